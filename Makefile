@@ -1,0 +1,45 @@
+BIN := $(CURDIR)/.bin
+GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc protoc-gen-grpc-gateway importprotos)
+MODULES := . test
+
+.PHONY: build dev test lint generate check-generated postgres
+
+# The workspace would let the tests' dependencies raise the product's.
+build:
+	GOWORK=off CGO_ENABLED=0 go build -o bin/hamlet ./cmd/hamlet
+
+dev: postgres build
+	bin/hamlet dev $(ARGS)
+
+# The end-to-end tests build the binary themselves, which Go's test cache cannot see.
+test: postgres
+	go test ./...
+	go test -count=1 ./test/...
+
+lint: check-generated $(BIN)/golangci-lint
+	$(BIN)/buf lint
+	$(BIN)/buf format proto --diff --exit-code
+	go vet work
+	set -e; for module in $(MODULES); do (cd $$module && $(BIN)/golangci-lint run ./...); done
+	cd tools && $(BIN)/golangci-lint run ./...
+
+generate: $(GENERATORS)
+	$(BIN)/importprotos third_party/proto
+	$(BIN)/buf format proto --write
+	$(BIN)/buf generate
+	$(BIN)/buf build proto --as-file-descriptor-set --exclude-imports --output proto/api.binpb
+	set -e; for config in services/*/sqlc.yaml; do $(BIN)/sqlc generate --file $$config; done
+
+check-generated: $(GENERATORS)
+	scripts/check-generated
+
+postgres:
+	@scripts/install-postgres
+
+$(GENERATORS) &: tools/go.mod tools/importprotos/main.go
+	CGO_ENABLED=0 GOBIN=$(BIN) go -C tools install tool ./importprotos
+	@touch $(GENERATORS)
+
+$(BIN)/golangci-lint: tools/golangci-lint/go.mod
+	CGO_ENABLED=0 GOWORK=off GOBIN=$(BIN) go -C tools/golangci-lint install tool
+	@touch $@

@@ -1,0 +1,69 @@
+package apierr
+
+import (
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/types/known/durationpb"
+)
+
+const domain = "hamlet"
+
+var grpcCodes = map[Code]codes.Code{
+	InvalidRequest:   codes.InvalidArgument,
+	Unauthenticated:  codes.Unauthenticated,
+	Forbidden:        codes.PermissionDenied,
+	NotFound:         codes.NotFound,
+	Conflict:         codes.Aborted,
+	Locked:           codes.FailedPrecondition,
+	RateLimited:      codes.ResourceExhausted,
+	Internal:         codes.Internal,
+	ApprovalRequired: codes.FailedPrecondition,
+}
+
+// GRPCStatus renders the error for gRPC, with its code as the ErrorInfo's reason.
+func (e *Error) GRPCStatus() *status.Status {
+	details := []protoadapt.MessageV1{&errdetails.ErrorInfo{Reason: string(e.Code), Domain: domain, Metadata: e.Details}}
+	if len(e.Violations) > 0 {
+		fields := make([]*errdetails.BadRequest_FieldViolation, len(e.Violations))
+		for i, v := range e.Violations {
+			fields[i] = &errdetails.BadRequest_FieldViolation{Field: v.Path, Description: v.Message}
+		}
+		details = append(details, &errdetails.BadRequest{FieldViolations: fields})
+	}
+	if e.RetryAfter > 0 {
+		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(e.RetryAfter)})
+	}
+	plain := status.New(grpcCodes[e.Code], e.Message)
+	detailed, err := plain.WithDetails(details...)
+	if err != nil {
+		return plain
+	}
+	return detailed
+}
+
+// fromStatus reverses GRPCStatus. It declines a status that gRPC itself made.
+func fromStatus(err error) (*Error, bool) {
+	st, ok := status.FromError(err)
+	if !ok {
+		return nil, false
+	}
+	e := &Error{Message: st.Message()}
+	for _, detail := range st.Details() {
+		switch detail := detail.(type) {
+		case *errdetails.ErrorInfo:
+			if detail.GetDomain() == domain {
+				e.Code, e.Details = Code(detail.GetReason()), detail.GetMetadata()
+			}
+		case *errdetails.BadRequest:
+			for _, field := range detail.GetFieldViolations() {
+				e.Violations = append(e.Violations, Violation{Path: field.GetField(), Message: field.GetDescription()})
+			}
+		case *errdetails.RetryInfo:
+			e.RetryAfter = detail.GetRetryDelay().AsDuration()
+		}
+	}
+	_, known := grpcCodes[e.Code]
+	return e, known
+}

@@ -1,0 +1,65 @@
+package apierr
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+)
+
+var httpStatuses = map[Code]int{
+	InvalidRequest:   http.StatusBadRequest,
+	Unauthenticated:  http.StatusUnauthorized,
+	Forbidden:        http.StatusForbidden,
+	NotFound:         http.StatusNotFound,
+	Conflict:         http.StatusConflict,
+	Locked:           http.StatusLocked,
+	RateLimited:      http.StatusTooManyRequests,
+	Internal:         http.StatusInternalServerError,
+	ApprovalRequired: http.StatusAccepted,
+}
+
+// HTTPStatus is the status with which REST and the web answer the code.
+func (c Code) HTTPStatus() int { return httpStatuses[c] }
+
+// DetailsJSON is the `details` of both REST and MCP: a list of violations, an object, or nil.
+func (e *Error) DetailsJSON() json.RawMessage {
+	switch {
+	case len(e.Violations) > 0:
+		return mustMarshal(e.Violations)
+	case e.RetryAfter > 0:
+		return mustMarshal(map[string]int{"retry_after_seconds": int(e.RetryAfter.Seconds())})
+	case len(e.Details) > 0:
+		return mustMarshal(e.Details)
+	default:
+		return nil
+	}
+}
+
+type restError struct {
+	Code    Code            `json:"code"`
+	Message string          `json:"message"`
+	Details json.RawMessage `json:"details"`
+}
+
+// WriteHTTP renders err for REST.
+func WriteHTTP(w http.ResponseWriter, err error) {
+	e := From(err)
+	w.Header().Set("Content-Type", "application/json")
+	if e.RetryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(e.RetryAfter.Seconds())))
+	}
+	if e.Code == Unauthenticated {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.WriteHeader(e.Code.HTTPStatus())
+	_, _ = w.Write(mustMarshal(map[string]restError{"error": {e.Code, e.Message, e.DetailsJSON()}}))
+}
+
+// mustMarshal takes only types that always encode.
+func mustMarshal[T []Violation | map[string]int | map[string]string | map[string]restError](value T) []byte {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}

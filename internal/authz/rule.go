@@ -1,0 +1,71 @@
+// Package authz decides whether a caller may make a call, from the rule that
+// the RPC declares in its proto.
+package authz
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+)
+
+const defaultDeadline = 15 * time.Second
+
+// Rule is what an RPC declares, with the defaults filled in.
+type Rule struct {
+	Role        apiv1.Role
+	Scope       string
+	Gated       bool
+	Operators   bool
+	Requesters  bool
+	Budget      apiv1.Budget
+	Deadline    time.Duration
+	ReadOnly    bool
+	InCommunity bool // its request names a community
+}
+
+// RuleFor returns the rule of a gRPC method, "/package.Service/Method".
+func RuleFor(fullMethod string) (Rule, error) {
+	name := strings.ReplaceAll(strings.TrimPrefix(fullMethod, "/"), "/", ".")
+	descriptor, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(name))
+	if err != nil {
+		return Rule{}, fmt.Errorf("find %s: %w", name, err)
+	}
+	method, ok := descriptor.(protoreflect.MethodDescriptor)
+	if !ok {
+		return Rule{}, fmt.Errorf("%s is not an RPC", name)
+	}
+	return RuleOf(method)
+}
+
+// RuleOf returns the rule that a method declares. Declaring none is an error.
+func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
+	options, _ := method.Options().(*descriptorpb.MethodOptions)
+	declared, _ := proto.GetExtension(options, apiv1.E_Rule).(*apiv1.Rule)
+	if declared.GetRole() == apiv1.Role_ROLE_UNSPECIFIED {
+		return Rule{}, fmt.Errorf("%s does not declare who may call it", method.FullName())
+	}
+	readOnly := options.GetIdempotencyLevel() == descriptorpb.MethodOptions_NO_SIDE_EFFECTS
+	budget := apiv1.Budget_BUDGET_WRITES
+	if readOnly {
+		budget = apiv1.Budget_BUDGET_READS
+	}
+	return Rule{
+		Role:        declared.GetRole(),
+		Scope:       declared.GetScope(),
+		Gated:       declared.GetGated(),
+		Operators:   declared.GetOperators(),
+		Requesters:  declared.GetRequesters(),
+		Budget:      cmp.Or(declared.GetBudget(), budget),
+		Deadline:    cmp.Or(time.Duration(declared.GetDeadlineSeconds())*time.Second, defaultDeadline),
+		ReadOnly:    readOnly,
+		InCommunity: method.Input().Fields().ByName("community") != nil,
+	}, nil
+}

@@ -1,0 +1,99 @@
+// Package database connects a service to its own schema in Postgres, and keeps that schema current.
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+)
+
+const defaultPoolSize = 12
+
+// Schema is one service's share of a database.
+type Schema struct {
+	Name       string
+	Migrations fs.FS             // goose files, in the folder "migrations"
+	Settings   map[string]string // Postgres settings for each connection
+}
+
+// Open waits for Postgres, and returns a pool whose queries see only this
+// schema. It refuses a schema that is older than the migrations.
+func (s Schema) Open(ctx context.Context, log *slog.Logger, url string) (*pgxpool.Pool, error) {
+	pool, err := s.connect(ctx, log, url)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkVersion(ctx, pool); err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return pool, nil
+}
+
+func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("database URL: %w", err)
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultPoolSize
+	}
+	settings := config.ConnConfig.RuntimeParams
+	settings["search_path"] = s.Name
+	settings["application_name"] = "hamlet-" + s.Name
+	settings["jit"] = "off" // It takes longer to start than any of our queries to run.
+	for name, value := range s.Settings {
+		settings[name] = value
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := waitUntilUp(ctx, log, pool); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	return pool, nil
+}
+
+// waitUntilUp gives up only on an answer that waiting cannot change, such as a wrong password.
+func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) error {
+	for {
+		err := pool.Ping(ctx)
+		refusal, answered := errors.AsType[*pgconn.PgError](err)
+		if err == nil || ctx.Err() != nil || answered && refusal.Code != pgerrcode.CannotConnectNow {
+			return err
+		}
+		log.WarnContext(ctx, "waiting for Postgres", "error", err)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// OrMissing turns a query's finding no row into the caller's `not_found`.
+func OrMissing(err error, noun string) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return apierr.Missing(noun)
+	}
+	return err
+}
+
+// Violates reports whether err is a breach of the named constraint.
+func Violates(err error, constraint string) bool {
+	breach, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && breach.ConstraintName == constraint
+}

@@ -1,0 +1,83 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+// Migrate creates the schema or brings it up to date. Concurrent runs take turns.
+func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error {
+	pool, err := s.connect(ctx, log, url)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+
+	// goose's own lock would not cover creating the schema. This one ends with its connection.
+	turn, err := pgx.ConnectConfig(ctx, pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer turn.Close(ctx)
+	if _, err := turn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('hamlet migrate'))"); err != nil {
+		return err
+	}
+	if _, err := turn.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+pgx.Identifier{s.Name}.Sanitize()); err != nil {
+		return fmt.Errorf("create schema %s: %w", s.Name, err)
+	}
+
+	provider, err := s.provider(pool)
+	if err != nil {
+		return err
+	}
+	defer provider.Close()
+	applied, err := provider.Up(ctx)
+	if err != nil {
+		return fmt.Errorf("migrate %s: %w", s.Name, err)
+	}
+	for _, migration := range applied {
+		log.InfoContext(ctx, "migrated", "schema", s.Name, "version", migration.Source.Version)
+	}
+	return nil
+}
+
+// checkVersion accepts a newer schema, which the old replicas of a rolling upgrade meet.
+func (s Schema) checkVersion(ctx context.Context, pool *pgxpool.Pool) error {
+	provider, err := s.provider(pool)
+	if err != nil {
+		return err
+	}
+	defer provider.Close()
+	sources := provider.ListSources()
+	needed := sources[len(sources)-1].Version
+
+	var migrated bool
+	if err := pool.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", goose.DefaultTablename).Scan(&migrated); err != nil {
+		return err
+	}
+	var found int64
+	if migrated {
+		if found, err = provider.GetDBVersion(ctx); err != nil {
+			return err
+		}
+	}
+	if found < needed {
+		return fmt.Errorf("the %s schema is at version %d, and this release needs %d: run `hamlet migrate`", s.Name, found, needed)
+	}
+	return nil
+}
+
+func (s Schema) provider(pool *pgxpool.Pool) (*goose.Provider, error) {
+	migrations, err := fs.Sub(s.Migrations, "migrations")
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), migrations)
+}

@@ -1,0 +1,44 @@
+package events
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"google.golang.org/protobuf/proto"
+
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+)
+
+// Outbox publishes the events that a service commits with its changes. The
+// service's migrations create the tables `outbox` and `outbox_stream`.
+type Outbox struct {
+	bus  *Bus
+	pool *pgxpool.Pool
+	wake chan struct{}
+}
+
+// NewOutbox returns an outbox, whose events wait until [Outbox.Relay] runs.
+func NewOutbox(bus *Bus, pool *pgxpool.Pool) *Outbox {
+	return &Outbox{bus: bus, pool: pool, wake: make(chan struct{}, 1)}
+}
+
+// Add stores an event in the transaction of the change that it describes.
+func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
+	payload, err := proto.Marshal(event)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", event.GetType(), err)
+	}
+	_, err = tx.Exec(ctx, "INSERT INTO outbox (id, community_id, type, payload) VALUES ($1, $2, $3, $4)",
+		event.GetId(), event.GetCommunityId(), event.GetType(), payload)
+	return err
+}
+
+// Wake spares the relay its wait, after a commit that added events.
+func (o *Outbox) Wake() {
+	select {
+	case o.wake <- struct{}{}:
+	default:
+	}
+}

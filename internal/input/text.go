@@ -1,0 +1,106 @@
+// Package input tidies and validates requests by what their protos declare, so
+// that a handler sees only clean values.
+package input
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+)
+
+// Tidy puts each string of a request into the form that its field declares, and
+// refuses text that cannot be stored or that shows nothing.
+func Tidy(request proto.Message) error {
+	return rewriteStrings(request.ProtoReflect(), "", func(field protoreflect.FieldDescriptor, text string) (string, string) {
+		if problem := unstorable(text); problem != "" {
+			return text, problem
+		}
+		kind, _ := proto.GetExtension(field.Options(), apiv1.E_Text).(apiv1.Text)
+		if (kind == apiv1.Text_TEXT_LINE || kind == apiv1.Text_TEXT_PROSE) && text != "" && IsBlank(text) {
+			return text, "must have a visible character"
+		}
+		return tidy(kind, text), ""
+	})
+}
+
+// CheckEncoding refuses text that cannot be stored, and changes nothing.
+// A client needs it, because invalid UTF-8 cannot even be sent.
+func CheckEncoding(request proto.Message) error {
+	return rewriteStrings(request.ProtoReflect(), "", func(_ protoreflect.FieldDescriptor, text string) (string, string) {
+		return text, unstorable(text)
+	})
+}
+
+// IsBlank reports whether a reader would see nothing of the text.
+func IsBlank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		const brailleBlank = '\u2800'
+		return r != brailleBlank && !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf,
+			unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	})
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\u2028", " ", "\u2029", " ")
+
+func tidy(kind apiv1.Text, text string) string {
+	switch kind {
+	case apiv1.Text_TEXT_WORD:
+		return strings.ToLower(strings.TrimSpace(text))
+	case apiv1.Text_TEXT_LINE:
+		return lineBreaks.Replace(strings.TrimSpace(text))
+	default:
+		return text
+	}
+}
+
+func unstorable(text string) (problem string) {
+	switch {
+	case !utf8.ValidString(text):
+		return "must be valid UTF-8"
+	case strings.ContainsRune(text, 0):
+		return "must not contain a NUL character"
+	default:
+		return ""
+	}
+}
+
+type rewriter func(field protoreflect.FieldDescriptor, text string) (rewritten, problem string)
+
+// rewriteStrings visits every string under message, and stops at the first problem.
+func rewriteStrings(message protoreflect.Message, prefix string, rewrite rewriter) (err error) {
+	visit := func(field protoreflect.FieldDescriptor, path string, value protoreflect.Value, set func(protoreflect.Value)) error {
+		if field.Message() != nil {
+			return rewriteStrings(value.Message(), path+".", rewrite)
+		}
+		rewritten, problem := rewrite(field, value.String())
+		if problem != "" {
+			return apierr.Invalid(path, "%s", problem)
+		}
+		if rewritten != value.String() {
+			set(protoreflect.ValueOfString(rewritten))
+		}
+		return nil
+	}
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		path := prefix + string(field.Name())
+		switch {
+		case field.IsMap(), field.Kind() != protoreflect.StringKind && field.Message() == nil:
+		case field.IsList():
+			list := value.List()
+			for i := 0; i < list.Len() && err == nil; i++ {
+				err = visit(field, fmt.Sprintf("%s[%d]", path, i), list.Get(i), func(v protoreflect.Value) { list.Set(i, v) })
+			}
+		default:
+			err = visit(field, path, value, func(v protoreflect.Value) { message.Set(field, v) })
+		}
+		return err == nil
+	})
+	return err
+}

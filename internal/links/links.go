@@ -1,0 +1,30 @@
+// Package links builds the absolute URLs that Hamlet hands out. They come from
+// the configured public URL, and never from a request.
+package links
+
+import "strings"
+
+// Site is an installation's public URL.
+type Site string
+
+// Path is the URL of a path that starts with a slash.
+func (s Site) Path(path string) string { return strings.TrimRight(string(s), "/") + path }
+
+// Community is a community's front page.
+func (s Site) Community(community string) string { return s.Path("/c/" + community) }
+
+// MCP is a community's MCP server.
+func (s Site) MCP(community string) string { return s.Community(community) + "/mcp" }
+
+// Topic is a thread's page.
+func (s Site) Topic(community, topic string) string { return s.Community(community) + "/t/" + topic }
+
+// Reply is a reply's place on its thread's page.
+func (s Site) Reply(community, topic, postID string) string {
+	return s.Topic(community, topic) + "#post-" + postID
+}
+
+// Article is an article's page.
+func (s Site) Article(community, article string) string {
+	return s.Community(community) + "/kb/" + article
+}

@@ -1,0 +1,57 @@
+// Package localnats runs a NATS server inside this process, for `hamlet dev` and tests.
+package localnats
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// Server is NATS with JetStream, on loopback.
+type Server struct {
+	// URL has the token that clients need.
+	URL string
+
+	options server.Options
+	nats    *server.Server
+}
+
+// Start runs a server that keeps its streams in dir.
+func Start(dir string) (*Server, error) {
+	s := &Server{options: server.Options{
+		Host:          "127.0.0.1",
+		Port:          server.RANDOM_PORT,
+		Authorization: rand.Text(),
+		JetStream:     true,
+		StoreDir:      dir,
+		NoSigs:        true,
+		NoLog:         true,
+	}}
+	return s, s.Resume()
+}
+
+// Resume starts a stopped server again, at the same URL.
+func (s *Server) Resume() (err error) {
+	options := s.options
+	if s.nats, err = server.NewServer(&options); err != nil {
+		return fmt.Errorf("start NATS: %w", err)
+	}
+	s.nats.Start()
+	if !s.nats.ReadyForConnections(10 * time.Second) {
+		s.Stop()
+		return errors.New("NATS did not start")
+	}
+	s.options.Port = options.Port
+	s.URL = (&url.URL{Scheme: "nats", User: url.User(options.Authorization), Host: s.nats.Addr().String()}).String()
+	return nil
+}
+
+// Stop ends the server and waits for it.
+func (s *Server) Stop() {
+	s.nats.Shutdown()
+	s.nats.WaitForShutdown()
+}

@@ -1,0 +1,31 @@
+// Package logging makes the logger that every part is given.
+package logging
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/hamlet/hamlet/internal/origin"
+)
+
+// New returns a logger that adds the context's request id to each line.
+func New(handler slog.Handler) *slog.Logger {
+	return slog.New(withRequestID{handler})
+}
+
+type withRequestID struct{ slog.Handler }
+
+func (h withRequestID) Handle(ctx context.Context, record slog.Record) error {
+	if id := origin.From(ctx).RequestID; id != "" {
+		record.AddAttrs(slog.String("request_id", id))
+	}
+	return h.Handler.Handle(ctx, record)
+}
+
+func (h withRequestID) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return withRequestID{h.Handler.WithAttrs(attrs)}
+}
+
+func (h withRequestID) WithGroup(name string) slog.Handler {
+	return withRequestID{h.Handler.WithGroup(name)}
+}

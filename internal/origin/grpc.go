@@ -1,0 +1,77 @@
+package origin
+
+import (
+	"context"
+	"crypto/subtle"
+	"net"
+	"strings"
+
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+)
+
+// These name both gRPC metadata and HTTP headers. The last three are between Hamlet's parts only.
+const (
+	AuthorizationHeader = "authorization"
+	RequestIDHeader     = "x-request-id"
+	ServiceTokenHeader  = "x-hamlet-service-token"
+	TransportHeader     = "x-hamlet-transport"
+	ClientAddressHeader = "x-hamlet-client-address"
+)
+
+// Incoming reads the origin of an RPC. A forwarded transport and address count only with the service token.
+func Incoming(ctx context.Context, serviceToken string) Origin {
+	first := func(key string) string {
+		if values := metadata.ValueFromIncomingContext(ctx, key); len(values) > 0 {
+			return values[0]
+		}
+		return ""
+	}
+	o := Origin{
+		RequestID:     RequestID(first(RequestIDHeader)),
+		Transport:     GRPC,
+		Authorization: first(AuthorizationHeader),
+		FromPart:      IsServiceToken(first(ServiceTokenHeader), serviceToken),
+	}
+	if o.FromPart {
+		o.Transport, o.ClientAddress = Transport(first(TransportHeader)), first(ClientAddressHeader)
+	} else if p, ok := peer.FromContext(ctx); ok {
+		o.ClientAddress, _, _ = net.SplitHostPort(p.Addr.String())
+	}
+	return o
+}
+
+// Outgoing makes the context's origin the whole of an RPC's metadata, so that
+// no header of a client's can ride along with the service token.
+func Outgoing(ctx context.Context, serviceToken string) context.Context {
+	o := From(ctx)
+	if o.Transport == "" {
+		o.Transport = System
+	}
+	return metadata.NewOutgoingContext(ctx, metadata.Pairs(
+		AuthorizationHeader, printable(o.Authorization),
+		RequestIDHeader, o.RequestID,
+		ServiceTokenHeader, serviceToken,
+		TransportHeader, string(o.Transport),
+		ClientAddressHeader, o.ClientAddress,
+	))
+}
+
+// IsServiceToken reports whether the token that was shown is the installation's.
+func IsServiceToken(shown, serviceToken string) bool {
+	return serviceToken != "" && subtle.ConstantTimeCompare([]byte(shown), []byte(serviceToken)) == 1
+}
+
+// printable keeps a mistyped credential a wrong credential: gRPC would fail the call over any other byte.
+func printable(header string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case r < ' ' || r > '~':
+			return '?'
+		default:
+			return r
+		}
+	}, header)
+}

@@ -1,0 +1,55 @@
+// Package origin carries the facts of a request from the edge through every
+// RPC, log line and event that follows from it.
+package origin
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/google/uuid"
+)
+
+// Transport is the door through which a request came.
+type Transport string
+
+// System is for what Hamlet does by itself.
+const (
+	Web    Transport = "web"
+	REST   Transport = "rest"
+	MCP    Transport = "mcp"
+	GRPC   Transport = "grpc"
+	System Transport = "system"
+)
+
+// Origin is where a request came from. It asserts no identity: each service
+// authenticates the credential itself.
+type Origin struct {
+	RequestID     string
+	Transport     Transport
+	ClientAddress string // an IP address
+	Authorization string // the caller's own header, "Bearer …"
+	FromPart      bool   // whoever sent it holds the service token
+}
+
+type contextKey struct{}
+
+// With returns a context whose RPCs and log lines carry o.
+func With(ctx context.Context, o Origin) context.Context {
+	return context.WithValue(ctx, contextKey{}, o)
+}
+
+// From returns the context's origin, which is zero outside a request.
+func From(ctx context.Context) Origin {
+	o, _ := ctx.Value(contextKey{}).(Origin)
+	return o
+}
+
+var wellFormedID = regexp.MustCompile(`^[A-Za-z0-9._:/+=-]{1,128}$`)
+
+// RequestID keeps a well-formed incoming id, and otherwise makes one.
+func RequestID(incoming string) string {
+	if wellFormedID.MatchString(incoming) {
+		return incoming
+	}
+	return uuid.NewString()
+}

@@ -1,0 +1,95 @@
+// Package rpc serves and dials gRPC the way every part of Hamlet does.
+package rpc
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/hamlet/hamlet/internal/authz"
+)
+
+const (
+	// An import batch of 4 MiB, with room to spare.
+	maxRequestBytes = 5 << 20
+	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
+	maxResponseBytes = 16 << 20
+
+	drainTimeout = 20 * time.Second
+)
+
+// Server is a gRPC server whose every RPC passes through [Server.intercept].
+type Server struct {
+	grpc         *grpc.Server
+	log          *slog.Logger
+	serviceToken string
+	resolve      authz.Resolver
+	undeclared   error
+}
+
+// NewServer returns a server with no services yet.
+func NewServer(log *slog.Logger, serviceToken string, resolve authz.Resolver) *Server {
+	return &Server{
+		grpc:         grpc.NewServer(grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true)),
+		log:          log,
+		serviceToken: serviceToken,
+		resolve:      resolve,
+	}
+}
+
+// RegisterService implements [grpc.ServiceRegistrar]. It wraps the handlers
+// rather than install interceptors, which never see a request that does not decode.
+func (s *Server) RegisterService(service *grpc.ServiceDesc, implementation any) {
+	guarded := *service
+	guarded.Methods, guarded.Streams = nil, nil
+	for _, method := range service.Methods {
+		method.Handler = s.guardUnary(s.declared(service, method.MethodName), method.Handler)
+		guarded.Methods = append(guarded.Methods, method)
+	}
+	for _, stream := range service.Streams {
+		stream.Handler = s.guardStream(s.declared(service, stream.StreamName), stream.Handler)
+		guarded.Streams = append(guarded.Streams, stream)
+	}
+	s.grpc.RegisterService(&guarded, implementation)
+}
+
+func (s *Server) declared(service *grpc.ServiceDesc, name string) method {
+	fullName := "/" + service.ServiceName + "/" + name
+	rule, err := authz.RuleFor(fullName)
+	s.undeclared = errors.Join(s.undeclared, err)
+	return method{name: fullName, rule: rule}
+}
+
+// Serve answers calls until ctx ends, and then lets those under way finish.
+// It refuses to start if an RPC declares no rule.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	if s.undeclared != nil {
+		return s.undeclared
+	}
+	healthServer := health.NewServer()
+	for name := range s.grpc.GetServiceInfo() {
+		healthServer.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)
+	}
+	grpc_health_v1.RegisterHealthServer(s.grpc, healthServer)
+	reflection.Register(s.grpc)
+
+	served := make(chan error, 1)
+	go func() { served <- s.grpc.Serve(listener) }()
+	select {
+	case err := <-served:
+		return err
+	case <-ctx.Done():
+	}
+	healthServer.Shutdown()
+	impatience := time.AfterFunc(drainTimeout, s.grpc.Stop)
+	defer impatience.Stop()
+	s.grpc.GracefulStop()
+	return nil
+}
