@@ -1,0 +1,4 @@
+-- +goose Up
+CREATE TABLE communities (
+    id uuid PRIMARY KEY
+);
