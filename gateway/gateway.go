@@ -1,0 +1,65 @@
+// Package gateway is Hamlet's one HTTP port: REST, and a proxy to the MCP bridge.
+// It holds no rules and no state. The service that owns an RPC decides each call.
+package gateway
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/rpc"
+)
+
+// Config is what the gateway needs. Addresses are host:port.
+type Config struct {
+	Log            *slog.Logger
+	ServiceToken   string
+	PublicURL      links.Site
+	TrustedProxies []netip.Prefix // whose X-Forwarded-For is believed
+
+	CommunityAddr, SearchAddr, MCPBridgeAddr string
+}
+
+// Run serves until ctx ends, and returns once the requests under way have finished.
+func Run(ctx context.Context, config Config, listener net.Listener) error {
+	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer community.Close()
+	search, err := rpc.Dial(config.SearchAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer search.Close()
+	toBridge := bridgeTransport()
+	defer toBridge.CloseIdleConnections()
+
+	rest, err := newREST(ctx, config.Log, bindingConn{community}, bindingConn{search})
+	if err != nil {
+		return err
+	}
+	clientAddress := trustedProxies(config.TrustedProxies).clientAddress
+	api := httpserve.WithOrigin(origin.REST, clientAddress, rest)
+	mcp := httpserve.WithOrigin(origin.MCP, clientAddress, newBridgeProxy(config, toBridge))
+
+	routes := http.NewServeMux()
+	routes.Handle("/api/", api)
+	routes.Handle("/mcp", mcp)
+	routes.Handle("/mcp/{$}", mcp)
+	routes.Handle("/c/{community}/mcp", mcp)
+	routes.Handle("/c/{community}/mcp/{$}", mcp)
+	routes.Handle("/", httpserve.WithOrigin(origin.Web, clientAddress, http.HandlerFunc(noSuchPage)))
+	return httpserve.Serve(ctx, config.Log, listener, routes)
+}
+
+func noSuchPage(w http.ResponseWriter, _ *http.Request) {
+	apierr.WriteHTTP(w, apierr.New(apierr.NotFound,
+		"Nothing is served at this path. REST is under /api/v1, and a community's MCP server is at /c/{community}/mcp."))
+}

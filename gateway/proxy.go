@@ -1,0 +1,50 @@
+package gateway
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/origin"
+)
+
+// bridgeTransport ignores HTTP_PROXY, which must never see the service token.
+func bridgeTransport() *http.Transport {
+	return &http.Transport{
+		DialContext:           (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		ResponseHeaderTimeout: time.Minute,
+		MaxIdleConnsPerHost:   128,
+		IdleConnTimeout:       time.Minute, // sooner than the bridge's, so that it never closes one that we are reusing
+		DisableCompression:    true,
+	}
+}
+
+// newBridgeProxy keeps the request's Host, by which the bridge tells its servers apart.
+func newBridgeProxy(config Config, transport http.RoundTripper) http.Handler {
+	return httpserve.LimitBody(&httputil.ReverseProxy{
+		Transport: transport,
+		ErrorLog:  slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		Rewrite: func(r *httputil.ProxyRequest) {
+			from := origin.From(r.In.Context())
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", config.MCPBridgeAddr
+			r.Out.Header.Set(origin.RequestIDHeader, from.RequestID)
+			r.Out.Header.Set(origin.ClientAddressHeader, from.ClientAddress)
+			r.Out.Header.Set(origin.ServiceTokenHeader, config.ServiceToken)
+			r.Out.Header.Del("Expect") // The body is here already.
+		},
+		ModifyResponse: func(response *http.Response) error {
+			// The gateway has set these, and the proxy would add them again.
+			response.Header.Del(origin.RequestIDHeader)
+			response.Header.Del("X-Content-Type-Options")
+			return nil
+		},
+		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
+			apierr.WriteHTTP(w, httpserve.Report(r.Context(), config.Log, fmt.Errorf("reach the MCP bridge: %w", err)))
+		},
+	})
+}

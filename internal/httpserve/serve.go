@@ -1,0 +1,71 @@
+// Package httpserve serves HTTP the way the gateway and the bridge both do.
+package httpserve
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/origin"
+)
+
+const (
+	drainTimeout   = 20 * time.Second
+	maxHeaderBytes = 64 << 10
+)
+
+// Serve answers requests until ctx ends, and then lets those under way finish.
+// A handler that streams for longer than the write timeout moves its own deadline.
+func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      5 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
+	}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(rewordingListener{listener}) }()
+	select {
+	case err := <-served:
+		return err
+	case <-ctx.Done():
+	}
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if err := server.Shutdown(patience); err != nil {
+		log.WarnContext(ctx, "cutting off the requests that are still under way", "error", err)
+		return server.Close()
+	}
+	return nil
+}
+
+// WithOrigin puts each request's origin in its context, and its id on the response.
+func WithOrigin(transport origin.Transport, clientAddress func(*http.Request) string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		from := origin.Origin{
+			RequestID:     origin.RequestID(r.Header.Get(origin.RequestIDHeader)),
+			Transport:     transport,
+			ClientAddress: clientAddress(r),
+			Authorization: r.Header.Get(origin.AuthorizationHeader),
+		}
+		w.Header().Set(origin.RequestIDHeader, from.RequestID)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		next.ServeHTTP(w, r.WithContext(origin.With(r.Context(), from)))
+	})
+}
+
+// Report returns err as the caller should see it. It logs a cause that is kept from the
+// caller, such as a part that is down, since no service has seen that request.
+func Report(ctx context.Context, log *slog.Logger, err error) *apierr.Error {
+	failure := apierr.From(err)
+	if cause := failure.Unwrap(); cause != nil && ctx.Err() == nil {
+		log.ErrorContext(ctx, "request failed", "error", cause.Error())
+	}
+	return failure
+}

@@ -1,0 +1,132 @@
+package jsonwire
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+)
+
+const (
+	byteOrderMark = "\ufeff"
+	maxDepth      = 32
+)
+
+// Decode reads a JSON object into request. No data at all is an empty object.
+//
+// A field that is already set came from the URL: the object may repeat it, and may not
+// contradict it. Hidden fields are unknown to it. The request's `update_mask`, if
+// it has one, comes to list the fields that the object gave.
+func Decode(data []byte, request proto.Message, hidden ...protoreflect.Name) error {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	if len(data) == 0 {
+		data = []byte("{}")
+	}
+	var object jsontext.Value
+	if err := json.Unmarshal(data, &object); err != nil {
+		return malformed(err)
+	}
+	message := request.ProtoReflect()
+	given, err := decodeObject(message, unquote(object), place{}, hidden)
+	if mask := message.Descriptor().Fields().ByName(updateMask); mask != nil {
+		message.Set(mask, protoreflect.ValueOfMessage((&fieldmaskpb.FieldMask{Paths: given}).ProtoReflect()))
+	}
+	return err
+}
+
+// decodeObject returns the names of the fields to which it gave a value.
+func decodeObject(message protoreflect.Message, object jsontext.Value, at place, hidden []protoreflect.Name) (given []string, err error) {
+	if at.depth > maxDepth {
+		return nil, at.refuse("is nested more than %d deep", maxDepth)
+	}
+	var members map[string]jsontext.Value
+	if json.Unmarshal(object, &members) != nil {
+		return nil, at.refuse("must be a JSON object")
+	}
+	fields := Fields(message.Descriptor(), hidden...)
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		field, err := find(fields, name, at)
+		if err != nil {
+			return nil, err
+		}
+		set, err := decodeField(message, field, members[name], at.field(name))
+		if err != nil {
+			return nil, err
+		}
+		if set {
+			given = append(given, name)
+		}
+	}
+	return given, nil
+}
+
+// decodeField reports whether it set the field. Null leaves it as it is.
+func decodeField(message protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (set bool, err error) {
+	if field.IsList() || !isText(field) {
+		raw = unquote(raw)
+	}
+	if raw.Kind() == 'n' {
+		return false, nil
+	}
+	var value protoreflect.Value
+	if field.IsList() {
+		value, err = decodeList(message, field, raw, at)
+	} else {
+		value, err = decodeOne(message, field, raw, at)
+	}
+	if err != nil {
+		return false, err
+	}
+	if message.Has(field) {
+		if !value.Equal(message.Get(field)) && !value.Equal(protoreflect.ValueOfString("")) {
+			return false, apierr.Invalid(at.path, "differs from the value in the URL")
+		}
+		return false, nil
+	}
+	message.Set(field, value)
+	return true, nil
+}
+
+func decodeList(parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (protoreflect.Value, error) {
+	var items []jsontext.Value
+	if json.Unmarshal(raw, &items) != nil {
+		return protoreflect.Value{}, at.refuse("must be a list")
+	}
+	list := parent.NewField(field)
+	for i, item := range items {
+		itemAt := place{path: fmt.Sprintf("%s[%d]", at.path, i), depth: at.depth}
+		if !isText(field) {
+			item = unquote(item)
+		}
+		if item.Kind() == 'n' {
+			return protoreflect.Value{}, itemAt.refuse("must be %s", expected(field))
+		}
+		value, err := decodeOne(parent, field, item, itemAt)
+		if err != nil {
+			return protoreflect.Value{}, err
+		}
+		list.List().Append(value)
+	}
+	return list, nil
+}
+
+// decodeOne reads a field's value, or one item of it if it is a list.
+func decodeOne(parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (protoreflect.Value, error) {
+	if !isObject(field) {
+		return decodeScalar(parent, field, raw, at)
+	}
+	value := parent.NewField(field)
+	if field.IsList() {
+		value = value.List().NewElement()
+	}
+	_, err := decodeObject(value.Message(), raw, at, nil)
+	return value, err
+}

@@ -1,0 +1,80 @@
+// Package mcpbridge serves Hamlet's tools over MCP. A tool is a name, a description
+// and one RPC. The bridge holds no rules and no state, so any replica can answer any request.
+package mcpbridge
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/rpc"
+)
+
+// Config is what the bridge needs. Addresses are host:port.
+type Config struct {
+	Log          *slog.Logger
+	ServiceToken string
+	PublicURL    links.Site
+
+	CommunityAddr, SearchAddr string
+}
+
+// Run serves until ctx ends, and returns once the calls under way have finished.
+func Run(ctx context.Context, config Config, listener net.Listener) error {
+	hosts, err := newHosts(config.PublicURL)
+	if err != nil {
+		return err
+	}
+	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer community.Close()
+	search, err := rpc.Dial(config.SearchAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer search.Close()
+
+	communityMCP, err := communityServer(community, search).handler(config.Log)
+	if err != nil {
+		return err
+	}
+	byPath := func(w http.ResponseWriter, r *http.Request) {
+		communityMCP.ServeHTTP(w, withCommunity(r, r.PathValue("community")))
+	}
+	byHost := func(w http.ResponseWriter, r *http.Request) {
+		if slug, ok := hosts.community(r); ok {
+			communityMCP.ServeHTTP(w, withCommunity(r, slug))
+			return
+		}
+		config.noSuchServer(w, r)
+	}
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("/c/{community}/mcp", byPath)
+	routes.HandleFunc("/c/{community}/mcp/{$}", byPath)
+	routes.HandleFunc("/mcp", byHost)
+	routes.HandleFunc("/mcp/{$}", byHost)
+	routes.HandleFunc("/", config.noSuchServer)
+	return httpserve.Serve(ctx, config.Log, listener,
+		httpserve.WithOrigin(origin.MCP, config.clientAddress, hosts.guard(httpserve.LimitBody(routes))))
+}
+
+func (c Config) noSuchServer(w http.ResponseWriter, _ *http.Request) {
+	apierr.WriteHTTP(w, apierr.New(apierr.NotFound, "There is no MCP server here. A community's is at %s.", c.PublicURL.MCP("{community}")))
+}
+
+// clientAddress believes a forwarded address only from the holder of the service token.
+func (c Config) clientAddress(r *http.Request) string {
+	if origin.IsServiceToken(r.Header.Get(origin.ServiceTokenHeader), c.ServiceToken) {
+		return r.Header.Get(origin.ClientAddressHeader)
+	}
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return address
+}

@@ -1,0 +1,73 @@
+package mcpbridge
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/mark3labs/mcp-go/mcp"
+	mcpserver "github.com/mark3labs/mcp-go/server"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/jsonwire"
+)
+
+// refusal is an error as MCP renders it.
+type refusal struct {
+	Error   string          `json:"error"`
+	Code    apierr.Code     `json:"code"`
+	Details json.RawMessage `json:"details,omitempty"`
+}
+
+func refusalSchema() *jsonschema.Schema {
+	return &jsonschema.Schema{
+		Type:        "object",
+		Description: "What a result with isError holds.",
+		Properties: map[string]*jsonschema.Schema{
+			"error":   {Type: "string"},
+			"code":    {Type: "string"},
+			"details": {Types: []string{"array", "object"}},
+		},
+		Required: []string{"error", "code"},
+	}
+}
+
+// toolHandler makes every failure a tool result, which the model gets to read, and none a protocol error.
+func (s server) toolHandler(log *slog.Logger, t tool, method protoreflect.MethodDescriptor) mcpserver.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		content, err := s.call(ctx, t, method, request.Params.RawArguments)
+		failed := err != nil
+		if failed {
+			failure := httpserve.Report(ctx, log, err)
+			if content, err = json.Marshal(refusal{failure.Message, failure.Code, failure.DetailsJSON()}); err != nil {
+				return nil, err
+			}
+		}
+		return &mcp.CallToolResult{
+			Content:              []mcp.Content{mcp.NewTextContent(string(content))},
+			RawStructuredContent: content,
+			IsError:              failed,
+		}, nil
+	}
+}
+
+func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDescriptor, arguments []byte) ([]byte, error) {
+	if err := s.admit(ctx); err != nil {
+		return nil, err
+	}
+	request, response := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
+	if err := jsonwire.Decode(arguments, request, s.impliedFields()...); err != nil {
+		return nil, err
+	}
+	for name, value := range s.implied {
+		request.Set(method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
+	}
+	if err := t.service.Invoke(ctx, t.method, request, response); err != nil {
+		return nil, err
+	}
+	return jsonwire.Encode(response)
+}

@@ -1,0 +1,64 @@
+package mcpbridge
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/links"
+)
+
+// hosts knows the names by which this installation is reached.
+type hosts struct {
+	public      string
+	crossOrigin *http.CrossOriginProtection
+}
+
+func newHosts(site links.Site) (hosts, error) {
+	public, err := url.Parse(string(site))
+	if err != nil {
+		return hosts{}, fmt.Errorf("public URL: %w", err)
+	}
+	h := hosts{public: hostname(public.Host), crossOrigin: http.NewCrossOriginProtection()}
+	if err := h.crossOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host); err != nil {
+		return hosts{}, fmt.Errorf("public URL: %w", err)
+	}
+	return h, nil
+}
+
+// community returns the slug in a host such as {community}.<public host>.
+func (h hosts) community(r *http.Request) (slug string, ok bool) {
+	host := hostname(r.Host)
+	slug, parent, _ := strings.Cut(host, ".")
+	return slug, host != h.public && (parent == h.public || parent == "localhost")
+}
+
+// guard keeps other sites' pages from using a visitor's browser to reach a private
+// installation: openly, which Origin shows, or by pointing a name of their own at it.
+func (h hosts) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case !h.isOurs(r):
+			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden,
+				"MCP is not served under this host name. Use the installation's public URL; a proxy in front must pass the Host header on."))
+		case h.crossOrigin.Check(r) != nil:
+			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden, "MCP does not take requests from another site's pages."))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// isOurs admits any IP address, which no other site can point elsewhere.
+func (h hosts) isOurs(r *http.Request) bool {
+	host := hostname(r.Host)
+	_, ofCommunity := h.community(r)
+	return ofCommunity || host == h.public || host == "localhost" || net.ParseIP(host) != nil
+}
+
+func hostname(authority string) string {
+	return strings.TrimSuffix(strings.ToLower((&url.URL{Host: authority}).Hostname()), ".")
+}

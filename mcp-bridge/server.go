@@ -1,0 +1,60 @@
+package mcpbridge
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+
+	mcpserver "github.com/mark3labs/mcp-go/server"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// server is one MCP server.
+type server struct {
+	name         string
+	title        string
+	instructions string
+	tools        []tool
+
+	// admit refuses a call whose kind of credential this server does not take.
+	admit func(context.Context) error
+	// implied gives the request fields that follow from the server's address, and so are not arguments.
+	implied map[protoreflect.Name]func(context.Context) string
+}
+
+// handler serves Streamable HTTP with no sessions, answering in plain JSON.
+func (s server) handler(log *slog.Logger) (http.Handler, error) {
+	core := mcpserver.NewMCPServer(s.name, version(),
+		mcpserver.WithTitle(s.title),
+		mcpserver.WithInstructions(s.instructions),
+		mcpserver.WithToolCapabilities(false),
+		mcpserver.WithRecovery(),
+	)
+	for _, t := range s.tools {
+		method, err := findMethod(t.method)
+		if err != nil {
+			return nil, fmt.Errorf("tool %s: %w", t.name, err)
+		}
+		definition, err := s.define(t, method)
+		if err != nil {
+			return nil, fmt.Errorf("tool %s: %w", t.name, err)
+		}
+		core.AddTool(definition, s.toolHandler(log, t, method))
+	}
+	return mcpserver.NewStreamableHTTPServer(core,
+		mcpserver.WithStateLess(true),
+		mcpserver.WithDisableStreaming(true),
+		mcpserver.WithStreamableHTTPLogger(log),
+		// Its list of hosts cannot hold one for every community, so hosts.guard does this job.
+		mcpserver.WithDisableLocalhostProtection(true),
+	), nil
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
