@@ -3,14 +3,21 @@ package search
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/rpc"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/engine"
+	"github.com/hamlet/hamlet/services/search/internal/indexer"
 )
 
 // Config is all that the service needs from outside.
@@ -30,13 +37,37 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 
 // Run serves until ctx ends, and returns once the calls under way have finished.
 func Run(ctx context.Context, config Config, listener net.Listener) error {
+	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	if err != nil {
+		if errors.Is(err, ctx.Err()) {
+			return nil
+		}
+		return err
+	}
+	defer pool.Close()
 	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
 	if err != nil {
 		return err
 	}
 	defer community.Close()
+	bus, err := events.Connect(config.Log, config.NATSURL)
+	if err != nil {
+		return err
+	}
+	defer bus.Close()
 
+	ix := indexer.New(config.Log, pool, communityv1.NewFeedServiceClient(community))
+	if err := bus.Watch(ix.Notice); err != nil {
+		return err
+	}
 	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
-	searchv1.RegisterSearchServiceServer(server, searchv1.UnimplementedSearchServiceServer{})
-	return server.Serve(ctx, listener)
+	searchv1.RegisterSearchServiceServer(server, engine.New(pool, config.PublicURL))
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return server.Serve(ctx, listener) })
+	group.Go(func() error {
+		ix.Run(ctx)
+		return nil
+	})
+	return group.Wait()
 }

@@ -10,5 +10,18 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
-// Schema is where the index lives.
-var Schema = database.Schema{Name: "search", Migrations: migrations}
+// Schema is where the indexes live.
+var Schema = database.Schema{
+	Name:       "search",
+	Migrations: migrations,
+	Settings: map[string]string{
+		// The planner cannot tell how many rows a lexeme has, nor that an import has just filled a table.
+		"enable_seqscan":                  "off",
+		"plan_cache_mode":                 "force_custom_plan",
+		"max_parallel_workers_per_gather": "0",
+		// A bitmap that outgrows this forgets rows, and must check every row of their pages again.
+		"work_mem": "32MB",
+		// A crash loses a batch together with its checkpoint, and it is pulled again.
+		"synchronous_commit": "off",
+	},
+}

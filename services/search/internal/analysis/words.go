@@ -1,0 +1,139 @@
+// Package analysis turns text into terms. Documents and queries go through the
+// same code, so a change here needs every index to be rebuilt.
+package analysis
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Word is a run of letters and digits, or one character of a script that puts no spaces between words.
+type Word struct {
+	// Term is the word as the index knows it. It is never empty, and holds only letters, digits, marks, + and #.
+	Term string
+	// Start and End are byte offsets into the text.
+	Start, End int
+	// Common is set for words such as "the", which say little by themselves.
+	Common bool
+	// Bond ties the word to the one before it.
+	Bond Bond
+}
+
+// Bond says how closely two neighbouring words belong together.
+type Bond uint8
+
+// The bonds, from none to the closest.
+const (
+	Apart      Bond = iota
+	Hyphenated      // real-time, which others write with a space
+	Fused           // max_connections, json.Unmarshal, std::vec, 上海
+)
+
+// Words splits text into its words.
+func Words(text string) []Word {
+	var words []Word
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			at += size
+			continue
+		}
+		word := Word{Start: at, End: at + wordLength(text[at:])}
+		word.Term, word.Common = normalise(text[word.Start:word.End])
+		if sign := languageSign(word.Term, text[word.End:]); sign != "" {
+			word.Term, word.Common, word.End = word.Term+sign, false, word.End+len(sign)
+		}
+		at = word.End + possessiveLength(text[word.End:])
+		if word.Term == "" {
+			continue
+		}
+		if len(words) > 0 {
+			word.Bond = bond(text, words[len(words)-1], word)
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// wordLength measures the word with which text starts.
+func wordLength(text string) int {
+	if isUnspaced(firstRune(text)) {
+		rest := text[norm.NFKC.NextBoundaryInString(text, true):]
+		return len(text) - len(strings.TrimLeftFunc(rest, isAttached))
+	}
+	end := strings.IndexFunc(text, func(r rune) bool { return !continuesWord(r) })
+	if end < 0 {
+		return len(text)
+	}
+	// The version in v1.2.3 or go1.22 starts a word of its own.
+	if rest, dotted := strings.CutPrefix(text[end:], "."); dotted && unicode.IsDigit(firstRune(rest)) {
+		if name := strings.TrimRightFunc(text[:end], unicode.IsDigit); name != "" {
+			return len(name)
+		}
+	}
+	return end
+}
+
+// languageSign returns the sign that makes c++ and c# other words than c.
+func languageSign(term, rest string) string {
+	if len(term) != 1 || !unicode.IsLetter(rune(term[0])) {
+		return ""
+	}
+	for _, sign := range []string{"++", "#"} {
+		if after, found := strings.CutPrefix(rest, sign); found {
+			if next := firstRune(after); !unicode.IsLetter(next) || isUnspaced(next) {
+				return sign
+			}
+		}
+	}
+	return ""
+}
+
+func possessiveLength(rest string) int {
+	for _, ending := range []string{"'s", "’s", "'S", "’S"} {
+		if after, found := strings.CutPrefix(rest, ending); found && !continuesWord(firstRune(after)) {
+			return len(ending)
+		}
+	}
+	return 0
+}
+
+func bond(text string, before, word Word) Bond {
+	switch text[before.End:word.Start] {
+	case "-":
+		return Hyphenated
+	case "_", "__", ".", "::":
+		return Fused
+	case "":
+		if isUnspaced(firstRune(text[before.Start:])) && isUnspaced(firstRune(text[word.Start:])) {
+			return Fused
+		}
+	}
+	return Apart
+}
+
+func continuesWord(r rune) bool {
+	return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !isUnspaced(r) || isAttached(r)
+}
+
+// isAttached is true of accents, and of invisible characters such as the soft hyphen.
+func isAttached(r rune) bool {
+	const zeroWidthSpace = '\u200b'
+	return r >= utf8.RuneSelf && r != zeroWidthSpace && unicode.In(r, unicode.M, unicode.Cf)
+}
+
+// isUnspaced includes Korean, which has spaces but joins particles to its words.
+func isUnspaced(r rune) bool {
+	const longVowel, halfWidthLongVowel = 'ー', 'ｰ'
+	return r >= utf8.RuneSelf && (r == longVowel || r == halfWidthLongVowel ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+func firstRune(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}

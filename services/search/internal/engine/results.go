@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/hamlet/hamlet/internal/nullable"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/snippet"
+)
+
+type document = db.GetDocumentsRow
+
+// documents leaves out any that was deleted, or moved out of the caller's sight, after it was ranked.
+func (e *Engine) documents(ctx context.Context, s scope, ids []string) (map[string]document, error) {
+	rows, err := e.queries.GetDocuments(ctx, db.GetDocumentsParams{IndexID: s.indexID, IDs: ids, CategoryIDs: s.caller.CategoryIDs()})
+	byID := make(map[string]document, len(rows))
+	for _, row := range rows {
+		byID[row.ID] = row
+	}
+	return byID, err
+}
+
+func (e *Engine) result(s scope, d document, score float64, highlighter *snippet.Highlighter) *searchv1.Result {
+	result := &searchv1.Result{
+		SourceType: d.SourceType,
+		SourceId:   d.ID,
+		TopicId:    wrapperspb.String(d.ThreadID),
+		Title:      d.Title,
+		Snippet:    highlighter.Snippet(d.Content),
+		Score:      score,
+		Author:     d.Author,
+		AuthorId:   d.AuthorID,
+		IsSolution: d.IsSolution,
+		CreatedAt:  timestamppb.New(d.CreatedAt),
+	}
+	if slug, ok := s.caller.CategorySlug(nullable.OrZero(d.CategoryID)); ok {
+		result.Category = wrapperspb.String(slug)
+	}
+	switch community := s.caller.CommunitySlug(); d.SourceType {
+	case "kb":
+		result.Url, result.TopicId = e.site.Article(community, d.Slug), nil
+	case "post":
+		result.Url = e.site.Reply(community, d.Slug, d.ID)
+	default:
+		result.Url = e.site.Topic(community, d.Slug)
+	}
+	return result
+}
+
+func idsOf(page []hit) []string {
+	ids := make([]string, len(page))
+	for i, h := range page {
+		ids[i] = h.id.String()
+	}
+	return ids
+}

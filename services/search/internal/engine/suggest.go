@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	"github.com/hamlet/hamlet/services/search/internal/analysis"
+	"github.com/hamlet/hamlet/services/search/internal/rank"
+	"github.com/hamlet/hamlet/services/search/internal/snippet"
+)
+
+const (
+	defaultAnswers = 5
+	// The verdict weighs this many threads whatever the limit, and so does not depend on it.
+	maxAnswers = 10
+)
+
+// suggestion is a thread or an article.
+type suggestion struct {
+	score        float64
+	best, answer document
+}
+
+func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
+	words := analysis.Words(req.GetQuestion())
+	telling := analysis.Telling(words)
+	bag, highlighter := rank.Bag{}, &snippet.Highlighter{}
+	bag.Add(telling, words)
+	for _, word := range telling {
+		highlighter.Mark(word)
+	}
+	s, err := e.openScope(ctx, slices.Collect(maps.Keys(bag)))
+	if err != nil {
+		return nil, err
+	}
+	scorer, found := rank.NewScorer(s.corpus, bag), hits{}
+	probes := planProbes(s.space, scorer.Terms, s.corpus.Documents, maxCandidates)
+	if err := e.gather(ctx, found, scorer, visibleIn(s), probes, maxCandidates); err != nil {
+		return nil, err
+	}
+	suggestions, err := e.suggestions(ctx, s, bestOfEachThread(found.ranked()))
+	if err != nil {
+		return nil, err
+	}
+	confidence, err := e.judge(ctx, s, rank.Gist(words), suggestions)
+	if err != nil {
+		return nil, err
+	}
+
+	response := &searchv1.SuggestAnswerResponse{Confidence: string(confidence), ShouldDeflect: confidence == rank.High}
+	for _, suggested := range suggestions[:min(len(suggestions), int(cmp.Or(req.GetLimit(), defaultAnswers)))] {
+		response.Answers = append(response.Answers, e.result(s, suggested.answer, suggested.score, highlighter))
+	}
+	return response, nil
+}
+
+func bestOfEachThread(ranked []hit) []hit {
+	var best []hit
+	seen := map[uuid.UUID]bool{}
+	for _, h := range ranked {
+		if len(best) < maxAnswers && !seen[h.thread] {
+			seen[h.thread] = true
+			best = append(best, h)
+		}
+	}
+	return best
+}
+
+// suggestions shows each thread as its solution, or else as its best post.
+func (e *Engine) suggestions(ctx context.Context, s scope, best []hit) ([]suggestion, error) {
+	threadIDs := make([]string, len(best))
+	for i, h := range best {
+		threadIDs[i] = h.thread.String()
+	}
+	solutionIDs, err := e.queries.ListSolutions(ctx, s.indexID, threadIDs)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := e.documents(ctx, s, append(idsOf(best), solutionIDs...))
+	if err != nil {
+		return nil, err
+	}
+	solutions := map[string]document{}
+	for _, d := range documents {
+		if d.IsSolution {
+			solutions[d.ThreadID] = d
+		}
+	}
+	var suggestions []suggestion
+	for _, h := range best {
+		post, ok := documents[h.id.String()]
+		if !ok {
+			continue
+		}
+		answer, solved := solutions[post.ThreadID]
+		if !solved {
+			answer = post
+		}
+		suggestions = append(suggestions, suggestion{score: h.score, best: post, answer: answer})
+	}
+	return suggestions, nil
+}
+
+func (e *Engine) judge(ctx context.Context, s scope, question []string, suggestions []suggestion) (rank.Confidence, error) {
+	threads := make([]rank.Thread, len(suggestions))
+	var titleTerms []string
+	for i, suggested := range suggestions {
+		threads[i] = rank.Thread{
+			Score:         suggested.score,
+			Title:         rank.Gist(analysis.Words(suggested.answer.Title)),
+			Best:          rank.Vector{Frequencies: suggested.best.Frequencies},
+			Answer:        rank.Vector{Frequencies: suggested.answer.Frequencies},
+			Authoritative: suggested.answer.IsSolution || suggested.answer.SourceType == "kb",
+		}
+		titleTerms = append(titleTerms, threads[i].Title...)
+	}
+	if err := e.loadFrequencies(ctx, s, titleTerms); err != nil {
+		return "", err
+	}
+	return rank.Judge(s.corpus, question, threads), nil
+}

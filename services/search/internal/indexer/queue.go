@@ -1,0 +1,62 @@
+package indexer
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// queue hands out communities in the order in which they asked, each to one worker at a time.
+type queue struct {
+	mu      sync.Mutex
+	changed *sync.Cond
+	waiting []string
+	queued  map[string]bool
+	taken   map[string]bool
+}
+
+func newQueue() *queue {
+	q := &queue{queued: map[string]bool{}, taken: map[string]bool{}}
+	q.changed = sync.NewCond(&q.mu)
+	return q
+}
+
+// add gives a community a turn that starts after this call, even if it is having one now.
+func (q *queue) add(communityID string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !q.queued[communityID] {
+		q.queued[communityID] = true
+		q.waiting = append(q.waiting, communityID)
+		q.changed.Signal()
+	}
+}
+
+// take waits for the next turn, which the caller ends with release. It fails once ctx has ended.
+func (q *queue) take(ctx context.Context) (communityID string, ok bool) {
+	defer context.AfterFunc(ctx, func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.changed.Broadcast()
+	})()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for ctx.Err() == nil {
+		if i := slices.IndexFunc(q.waiting, func(id string) bool { return !q.taken[id] }); i >= 0 {
+			communityID = q.waiting[i]
+			q.waiting = slices.Delete(q.waiting, i, i+1)
+			delete(q.queued, communityID)
+			q.taken[communityID] = true
+			return communityID, true
+		}
+		q.changed.Wait()
+	}
+	return "", false
+}
+
+func (q *queue) release(communityID string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	delete(q.taken, communityID)
+	q.changed.Signal()
+}

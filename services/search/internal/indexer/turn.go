@@ -1,0 +1,68 @@
+package indexer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/search/internal/db"
+)
+
+// turnTimeout frees a worker whose database has stopped answering.
+const turnTimeout = 2 * time.Minute
+
+// turn indexes one batch, unless another replica is at work on the community.
+// That replica hears the same events, so it will take another turn if one is due.
+func (ix *Indexer) turn(ctx context.Context, communityID string) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
+	defer cancel()
+	conn, err := ix.pool.Acquire(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Release()
+
+	queries := db.New(conn)
+	defer func() {
+		if queries.UnlockCommunities(ctx) != nil {
+			_ = conn.Conn().Close(ctx) // The lock must not go back into the pool.
+		}
+	}()
+	if locked, err := queries.TryLockCommunity(ctx, communityID); !locked {
+		return false, err
+	}
+	return ix.pull(ctx, conn.Conn(), communityID)
+}
+
+// pull writes through the connection that holds the lock, so an indexer that has lost the one cannot do the other.
+func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, communityID string) (more bool, err error) {
+	queries := db.New(conn)
+	index, err := queries.GetLiveIndex(ctx, communityID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		index, err = queries.CreateIndex(ctx, communityID)
+	}
+	if err != nil {
+		return false, err
+	}
+	batch, err := ix.feed.PullChanges(ctx, &communityv1.PullChangesRequest{
+		CommunityId: communityID,
+		After:       &communityv1.Checkpoint{Version: index.Version, DocumentId: index.DocumentID},
+	})
+	switch next := batch.GetNext(); {
+	case apierr.Is(err, apierr.NotFound):
+		return false, queries.RetireIndexes(ctx, communityID)
+	case err != nil:
+		return false, err
+	case next.GetVersion() < index.Version:
+		ix.log.WarnContext(ctx, "the index is ahead of the content, as after a restore, and starts afresh", "community_id", communityID)
+		return true, queries.RetireIndexes(ctx, communityID)
+	case next.GetVersion() == index.Version && next.GetDocumentId() == index.DocumentID:
+		return false, nil
+	default:
+		return batch.GetMore(), apply(ctx, conn, index.ID, batch)
+	}
+}
