@@ -26,12 +26,19 @@ type probe struct {
 // filter from the planner, which would otherwise walk the community's rows by their key.
 const candidatesSQL = `
 SELECT d.* FROM unnest(%[1]s::text[], %[2]s::integer[]) AS probe (query, most), LATERAL (
-    SELECT id, thread_id, is_solution, title_length, body_length, frequencies
+    SELECT id, thread_id, %[5]s, title_length, body_length, frequencies
     FROM (SELECT * FROM documents WHERE lexemes @@ probe.query::tsquery OFFSET 0) AS matching
     WHERE %[3]s
     LIMIT probe.most
 ) AS d
 LIMIT %[4]s`
+
+// ranking says how to score candidates.
+type ranking struct {
+	rank.Scorer
+	// boosted is the SQL condition under which a document earns [rank.Boost].
+	boosted string
+}
 
 type hit struct {
 	id, thread uuid.UUID
@@ -52,28 +59,29 @@ func (h hits) ranked() []hit {
 }
 
 // gather scores rows as they arrive, and keeps nothing else of them.
-func (e *Engine) gather(ctx context.Context, found hits, scorer rank.Scorer, where filter, probes []probe, most int) error {
+func (e *Engine) gather(ctx context.Context, found hits, by ranking, where filter, probes []probe, most int) error {
 	tsqueries, limits := make([]string, len(probes)), make([]int, len(probes))
 	for i, p := range probes {
 		tsqueries[i], limits[i] = p.tsquery, p.most
 	}
 	where.args = slices.Clone(where.args)
-	sql := fmt.Sprintf(candidatesSQL, where.bind(tsqueries), where.bind(limits), strings.Join(where.conditions, " AND "), where.bind(most))
+	sql := fmt.Sprintf(candidatesSQL,
+		where.bind(tsqueries), where.bind(limits), strings.Join(where.conditions, " AND "), where.bind(most), by.boosted)
 	rows, err := e.pool.Query(ctx, sql, where.args...)
 	if err != nil {
 		return err
 	}
 	var (
 		id, thread pgtype.UUID
-		isSolution bool
+		boosted bool
 		vector     rank.Vector
 	)
-	columns := []any{&id, &thread, &isSolution, &vector.TitleLength, &vector.BodyLength, (*pgtype.DriverBytes)(&vector.Frequencies)}
+	columns := []any{&id, &thread, &boosted, &vector.TitleLength, &vector.BodyLength, (*pgtype.DriverBytes)(&vector.Frequencies)}
 	_, err = pgx.ForEachRow(rows, columns, func() error {
 		if _, seen := found[id.Bytes]; !seen {
-			score := scorer.Score(vector)
-			if isSolution {
-				score *= rank.SolutionBoost
+			score := by.Score(vector)
+			if boosted {
+				score *= rank.Boost
 			}
 			found[id.Bytes] = hit{id: id.Bytes, thread: thread.Bytes, score: score}
 		}

@@ -60,13 +60,14 @@ func narrowedBy(s scope, filters *searchv1.SearchFilters) (filter, error) {
 	return f, nil
 }
 
-// spacedOffset is what becomes of +01:00 in a URL that does not escape the plus.
-var spacedOffset = regexp.MustCompile(`(:[\d.]+) \+?(\d\d(:?\d\d)?)$`)
+// lostPlus finds what becomes of +01:00 in a URL that does not escape the plus.
+var lostPlus = regexp.MustCompile(`(:[\d.]+) (\d)`)
+
+var spacing = strings.NewReplacer(" +", "+", " -", "-", " ", "T")
 
 // parseSince takes a date or a time without an offset to be in UTC.
 func parseSince(text string) (time.Time, error) {
-	text = spacedOffset.ReplaceAllString(strings.ToUpper(text), "$1+$2")
-	text = strings.Replace(text, " ", "T", 1)
+	text = spacing.Replace(lostPlus.ReplaceAllString(strings.ToUpper(text), "$1+$2"))
 	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05", "20060102", "20060102T150405"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
 			if since, err := time.Parse(layout+zone, text); err == nil {

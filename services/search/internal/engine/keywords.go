@@ -34,7 +34,7 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	if err != nil {
 		return nil, err
 	}
-	ranked, err := e.rankMatches(ctx, s, query, rank.NewScorer(s.corpus, bag), where)
+	ranked, err := e.rankMatches(ctx, s, query, ranking{rank.NewScorer(s.corpus, bag), "is_solution"}, where)
 	if err != nil {
 		return nil, err
 	}
@@ -63,16 +63,16 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 
 // rankMatches ranks every match, unless there are more than the total counts.
 // Those that it read by then are an arbitrary share, so it adds the ones that match by their title.
-func (e *Engine) rankMatches(ctx context.Context, s scope, query websearch.Query, scorer rank.Scorer, where filter) ([]hit, error) {
-	if len(scorer.Terms) == 0 {
+func (e *Engine) rankMatches(ctx context.Context, s scope, query websearch.Query, by ranking, where filter) ([]hit, error) {
+	if len(by.Terms) == 0 {
 		return nil, nil
 	}
 	where.requirePhrases(query)
 	found, matching := hits{}, matchAll(query, s.space.Anywhere)
-	err := e.gather(ctx, found, scorer, where, []probe{{matching, maxTotal + 1}}, maxTotal+1)
+	err := e.gather(ctx, found, by, where, []probe{{matching, maxTotal + 1}}, maxTotal+1)
 	if err == nil && len(found) > maxTotal {
 		byTitle := allOf(matching, matchAll(query, s.space.InTitle))
-		err = e.gather(ctx, found, scorer, where, []probe{{byTitle, maxCandidates}}, maxCandidates)
+		err = e.gather(ctx, found, by, where, []probe{{byTitle, maxCandidates}}, maxCandidates)
 	}
 	return found.ranked(), err
 }

@@ -14,8 +14,8 @@ const (
 
 	// combinedTerms is how many of the commoner terms are tried in twos and threes.
 	combinedTerms = 6
-	// titleBonus is about how much more a term adds to a score from the title than from the body.
-	titleBonus = 1.6
+	// titleBonus is about how many times as much a term adds to a score from the title as from the body.
+	titleBonus = 2.5
 )
 
 // planProbes chooses where to look for a question's best documents, reading at most about budget of them.

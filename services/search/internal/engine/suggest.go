@@ -38,9 +38,10 @@ func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 	if err != nil {
 		return nil, err
 	}
-	scorer, found := rank.NewScorer(s.corpus, bag), hits{}
-	probes := planProbes(s.space, scorer.Terms, s.corpus.Documents, maxCandidates)
-	if err := e.gather(ctx, found, scorer, visibleIn(s), probes, maxCandidates); err != nil {
+	// A solved thread is shown as its solution, so it earns the boost whichever of its posts matches best.
+	by, found := ranking{rank.NewScorer(s.corpus, bag), "solved OR source_type = 'kb'"}, hits{}
+	probes := planProbes(s.space, by.Terms, s.corpus.Documents, maxCandidates)
+	if err := e.gather(ctx, found, by, visibleIn(s), probes, maxCandidates); err != nil {
 		return nil, err
 	}
 	suggestions, err := e.suggestions(ctx, s, bestOfEachThread(found.ranked()))

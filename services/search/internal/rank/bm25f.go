@@ -15,8 +15,8 @@ const (
 	b           = 0.75
 	titleWeight = 3
 
-	// SolutionBoost multiplies the score of an accepted solution.
-	SolutionBoost = 1.15
+	// Boost multiplies the score of what has been accepted as an answer.
+	Boost = 1.15
 )
 
 // Corpus describes the documents that are searched. Its fields are sums,
@@ -88,16 +88,22 @@ func NewScorer(corpus Corpus, bag Bag) Scorer {
 	}
 }
 
-// Score is 0 for a document with none of the terms.
+// Score adds the BM25 of the title alone to the BM25F of the whole. A title says what a thread
+// is about, and under BM25F alone three mentions in passing would be worth as much.
 func (s Scorer) Score(v Vector) float64 {
-	perTitle := titleWeight / (1 - b + b*float64(v.TitleLength)/s.meanTitle)
-	perBody := 1 / (1 - b + b*float64(v.BodyLength)/s.meanBody)
+	titleSize := float64(v.TitleLength) / s.meanTitle
+	wholeSize := float64(titleWeight*v.TitleLength+v.BodyLength) / (titleWeight*s.meanTitle + s.meanBody)
 	var score float64
 	for _, term := range s.Terms {
 		if title, body := v.counts(term.hash); title > 0 || body > 0 {
-			frequency := float64(title)*perTitle + float64(body)*perBody
-			score += term.Weight * frequency * (k1 + 1) / (frequency + k1)
+			whole := titleWeight*float64(title) + float64(body)
+			score += term.Weight * (saturate(whole, wholeSize) + saturate(float64(title), titleSize))
 		}
 	}
 	return score
+}
+
+// saturate is 1 for one occurrence in a text of the mean size, and never reaches k1 + 1.
+func saturate(occurrences, size float64) float64 {
+	return occurrences * (k1 + 1) / (occurrences + k1*(1-b+b*size))
 }
