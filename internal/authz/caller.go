@@ -24,6 +24,14 @@ func CallerFrom(ctx context.Context) Caller {
 	return c
 }
 
+// In is the same caller acting in a community that their call did not name, such as one that it creates.
+func (c Caller) In(communityID, slug string) Caller {
+	return Caller{&accessv1.Caller{
+		Credential: c.GetCredential(), ActorId: c.GetActorId(), Label: c.GetLabel(), KeyId: c.GetKeyId(),
+		Community: &accessv1.Community{Id: communityID, Slug: slug},
+	}}
+}
+
 // IsAnonymous reports whether the caller showed no credential.
 func (c Caller) IsAnonymous() bool { return c.GetActorId() == "" }
 
@@ -74,4 +82,13 @@ func (c Caller) CategorySlug(id string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// NarrowTo lists the categories that a filter leaves: the one with this slug, or with none all that the caller may see.
+func (c Caller) NarrowTo(slug string) ([]string, error) {
+	if slug == "" {
+		return c.CategoryIDs(), nil
+	}
+	id, err := c.CategoryID(slug)
+	return []string{id}, err
 }

@@ -28,3 +28,6 @@ func (s Site) Reply(community, topic, postID string) string {
 func (s Site) Article(community, article string) string {
 	return s.Community(community) + "/kb/" + article
 }
+
+// Flags is the moderators' queue of flags.
+func (s Site) Flags(community string) string { return s.Community(community) + "/flags" }

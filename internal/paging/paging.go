@@ -25,6 +25,9 @@ type Key struct {
 	ID     uuid.UUID `json:"i,omitzero"`
 }
 
+// ByID is the key of a row in a list that is ordered by id.
+func ByID(id string) Key { return Key{ID: uuid.MustParse(id)} }
+
 // At is the key of a row in a list that is ordered by a time, and then by id.
 func At(moment time.Time, id string) Key { return Key{Time: moment, ID: uuid.MustParse(id)} }
 

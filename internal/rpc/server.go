@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -68,11 +69,20 @@ func (s *Server) declared(service *grpc.ServiceDesc, name string) method {
 }
 
 // Serve answers calls until ctx ends, and then lets those under way finish.
+// The workers run beside it until the last call has, since a call may wait on them.
 // It refuses to start if an RPC declares no rule.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+func (s *Server) Serve(ctx context.Context, listener net.Listener, workers ...func(context.Context)) error {
 	if s.undeclared != nil {
 		return s.undeclared
 	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	workCtx, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopWork()
+	for _, work := range workers {
+		running.Go(func() { work(workCtx) })
+	}
+
 	healthServer := health.NewServer()
 	for name := range s.grpc.GetServiceInfo() {
 		healthServer.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)

@@ -150,7 +150,9 @@ type Caller struct {
 	// An agent's scopes.
 	Scopes []string `protobuf:"bytes,9,rep,name=scopes,proto3" json:"scopes,omitempty"`
 	// The gated scopes in which an agent need not wait for a person.
-	AutoApprove   []string `protobuf:"bytes,10,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
+	AutoApprove []string `protobuf:"bytes,10,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
+	// They are a member by the community's `auto_join`, which their first write puts on record.
+	Joining       bool `protobuf:"varint,11,opt,name=joining,proto3" json:"joining,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +255,13 @@ func (x *Caller) GetAutoApprove() []string {
 		return x.AutoApprove
 	}
 	return nil
+}
+
+func (x *Caller) GetJoining() bool {
+	if x != nil {
+		return x.Joining
+	}
+	return false
 }
 
 // Community is a community as one caller sees it.
@@ -385,7 +394,7 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bhamlet/api/v1/options.proto\"c\n" +
 	"\x14ResolveCallerRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
-	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\"\xe1\x02\n" +
+	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\"\xfb\x02\n" +
 	"\x06Caller\x12<\n" +
 	"\n" +
 	"credential\x18\x01 \x01(\x0e2\x1c.hamlet.access.v1.CredentialR\n" +
@@ -399,7 +408,8 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\x06banned\x18\b \x01(\bR\x06banned\x12\x16\n" +
 	"\x06scopes\x18\t \x03(\tR\x06scopes\x12!\n" +
 	"\fauto_approve\x18\n" +
-	" \x03(\tR\vautoApprove\"\x85\x01\n" +
+	" \x03(\tR\vautoApprove\x12\x18\n" +
+	"\ajoining\x18\v \x01(\bR\ajoining\"\x85\x01\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x18\n" +

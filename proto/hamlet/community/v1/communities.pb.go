@@ -36,7 +36,7 @@ type Community struct {
 	Visibility string `protobuf:"bytes,5,opt,name=visibility,proto3" json:"visibility,omitempty"`
 	// "closed", "read", "moderated" or "open".
 	Network string `protobuf:"bytes,6,opt,name=network,proto3" json:"network,omitempty"`
-	// Whether every account may join it, private though it is.
+	// Whether every account of the installation counts as a member.
 	AutoJoin bool   `protobuf:"varint,7,opt,name=auto_join,json=autoJoin,proto3" json:"auto_join,omitempty"`
 	Url      string `protobuf:"bytes,8,opt,name=url,proto3" json:"url,omitempty"`
 	// The caller's role, or null.

@@ -1,0 +1,91 @@
+// Package community is the service that owns people, communities and all that is written in them.
+// It alone says who a credential is and what that caller may see.
+package community
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/periodic"
+	"github.com/hamlet/hamlet/internal/rpc"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/accounts"
+	"github.com/hamlet/hamlet/services/community/internal/agents"
+	"github.com/hamlet/hamlet/services/community/internal/articles"
+	"github.com/hamlet/hamlet/services/community/internal/communities"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/feed"
+	"github.com/hamlet/hamlet/services/community/internal/flags"
+	"github.com/hamlet/hamlet/services/community/internal/members"
+	"github.com/hamlet/hamlet/services/community/internal/threads"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Config is all that the service needs to know.
+type Config struct {
+	Log          *slog.Logger
+	DatabaseURL  string
+	NATSURL      string
+	ServiceToken string
+	PublicURL    links.Site
+	// OpenSignUp lets anyone create an account without an invitation.
+	OpenSignUp bool
+	// OpenCreation lets anyone with an account create a community.
+	OpenCreation bool
+}
+
+// Migrate creates or upgrades the service's schema.
+func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
+	return db.Schema.Migrate(ctx, log, databaseURL)
+}
+
+// Run serves gRPC on the listener until ctx ends.
+func Run(ctx context.Context, config Config, listener net.Listener) error {
+	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	authPool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer authPool.Close()
+	bus, err := events.Connect(config.Log, config.NATSURL)
+	if err != nil {
+		return err
+	}
+	defer bus.Close()
+
+	outbox := events.NewOutbox(bus, pool)
+	queries, site := db.New(pool), config.PublicURL
+	writer := &write.Writer{Pool: pool, Published: outbox.Wake}
+	resolver := &access.Service{DB: db.New(authPool)}
+
+	server := rpc.NewServer(config.Log, config.ServiceToken, resolver.ResolveCaller)
+	accessv1.RegisterAccessServiceServer(server, resolver)
+	communityv1.RegisterAccountServiceServer(server, &accounts.Service{
+		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), OpenSignUp: config.OpenSignUp,
+	})
+	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.OpenCreation})
+	communityv1.RegisterMemberServiceServer(server, &members.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
+	communityv1.RegisterThreadServiceServer(server, &threads.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
+
+	return server.Serve(ctx, listener,
+		outbox.Relay,
+		periodic.Job(config.Log, "pruning", time.Hour, func(ctx context.Context) error {
+			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx))
+		}),
+	)
+}

@@ -1,0 +1,51 @@
+package access
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// Topic finds a topic that the caller may see, by its id or its slug.
+func Topic(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetTopicRow, error) {
+	caller := authz.CallerFrom(ctx)
+	row, err := q.GetTopic(ctx, db.GetTopicParams{CommunityID: caller.CommunityID(), ID: asID(idOrSlug), Slug: idOrSlug})
+	return row, unlessHidden(caller, row.Topic, "topic", err)
+}
+
+// Post finds an opening post or a reply that the caller may see.
+func Post(ctx context.Context, q *db.Queries, id string) (db.GetPostRow, error) {
+	caller := authz.CallerFrom(ctx)
+	row, err := q.GetPost(ctx, caller.CommunityID(), id)
+	return row, unlessHidden(caller, row.Topic, "post", err)
+}
+
+// Article finds an article that the caller may see, by its id or its slug.
+func Article(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetArticleRow, error) {
+	caller := authz.CallerFrom(ctx)
+	row, err := q.GetArticle(ctx, db.GetArticleParams{
+		CommunityID: caller.CommunityID(), CategoryIDs: caller.CategoryIDs(), ID: asID(idOrSlug), Slug: idOrSlug,
+	})
+	return row, database.OrMissing(err, "article")
+}
+
+func unlessHidden(caller authz.Caller, topic db.Topic, noun string, err error) error {
+	if _, visible := caller.CategorySlug(topic.CategoryID); err == nil && !visible {
+		return apierr.Missing(noun)
+	}
+	return database.OrMissing(err, noun)
+}
+
+// asID is nil for a slug, since no slug is shaped like an id.
+func asID(idOrSlug string) *string {
+	id, err := uuid.Parse(idOrSlug)
+	if err != nil {
+		return nil
+	}
+	return new(id.String())
+}

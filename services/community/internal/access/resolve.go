@@ -1,0 +1,80 @@
+// Package access says who a credential is, and what that caller may see.
+// Nothing is cached, so every change of permission counts from the next request.
+package access
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/origin"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// Service implements AccessService.
+type Service struct {
+	// DB has connections of its own, which slow work cannot take.
+	DB *db.Queries
+}
+
+var errDeadCredential = apierr.New(apierr.Unauthenticated,
+	"This credential is unknown, expired, revoked or disabled. Send a live one as `Authorization: Bearer …`.")
+
+func (s *Service) ResolveCaller(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
+	caller, err := s.authenticate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := s.DB.GetStanding(ctx, nullable.IfSet(caller.GetActorId()), req.GetCommunity())
+	if err != nil {
+		return nil, err
+	}
+	if caller.GetActorId() != "" && !standing.Active {
+		return nil, errDeadCredential
+	}
+	if standing.VisitIsNews {
+		if err := s.DB.RecordVisit(ctx, *standing.CommunityID, caller.GetActorId()); err != nil {
+			return nil, err
+		}
+	}
+	return caller, place(ctx, s.DB, caller, req.GetCommunity(), standing)
+}
+
+// authenticate returns a caller who is not yet placed in a community.
+func (s *Service) authenticate(ctx context.Context) (*accessv1.Caller, error) {
+	from := origin.From(ctx)
+	if from.Authorization == "" {
+		return &accessv1.Caller{}, nil
+	}
+	key, err := s.DB.FindKey(ctx, Hash(from.Bearer()))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, errDeadCredential
+	}
+	if err != nil {
+		return nil, err
+	}
+	if key.UseIsNews {
+		if err := s.DB.RecordKeyUse(ctx, key.ID); err != nil {
+			return nil, err
+		}
+	}
+	return &accessv1.Caller{Credential: credentialOf(key), ActorId: key.ActorID, KeyId: key.ID}, nil
+}
+
+func credentialOf(key db.FindKeyRow) accessv1.Credential {
+	switch {
+	case key.Kind == AgentKey:
+		return accessv1.Credential_CREDENTIAL_AGENT_KEY
+	case key.Kind == SignIn:
+		return accessv1.Credential_CREDENTIAL_SIGN_IN
+	case slices.Contains(key.Scopes, ScopeAPI):
+		return accessv1.Credential_CREDENTIAL_API_KEY
+	default:
+		return accessv1.Credential_CREDENTIAL_NETWORK_KEY
+	}
+}

@@ -1,0 +1,57 @@
+package access
+
+import (
+	"context"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/nullable"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// place fills in the caller's role in a community, and what they may see of it.
+func place(ctx context.Context, q *db.Queries, caller *accessv1.Caller, slug string, standing db.GetStandingRow) error {
+	who := authz.Caller{Caller: caller}
+	caller.Label = nullable.OrZero(standing.Label)
+	caller.Operator = standing.Operator && !who.HasNetworkKey()
+	caller.Scopes, caller.AutoApprove = standing.Scopes, standing.AutoApprove
+	caller.Banned = standing.Banned
+	caller.Role, caller.Joining = roleOf(who, standing)
+	if standing.CommunityID == nil {
+		return nil
+	}
+
+	// An agent belongs to one community, and cannot see that there are others.
+	visible := who.AtLeast(authz.Member) || *standing.Visibility == "public" && !who.IsAgent()
+	caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: visible}
+	if !visible {
+		return nil
+	}
+	query := db.ListVisibleCategoriesParams{CommunityID: *standing.CommunityID, SeesAll: who.AtLeast(authz.Moderator)}
+	if who.AtLeast(authz.Member) {
+		query.MemberID = &caller.ActorId
+	}
+	categories, err := q.ListVisibleCategories(ctx, query)
+	for _, category := range categories {
+		caller.Community.Categories = append(caller.Community.Categories, &accessv1.Category{Id: category.ID, Slug: category.Slug})
+	}
+	return err
+}
+
+func roleOf(caller authz.Caller, standing db.GetStandingRow) (role apiv1.Role, joining bool) {
+	switch {
+	case caller.IsAnonymous():
+		return apiv1.Role_ROLE_ANYONE, false
+	case standing.CommunityID == nil, standing.Banned, caller.HasNetworkKey():
+		return apiv1.Role_ROLE_SIGNED_IN, false
+	case caller.IsAgent() && *standing.AgentCommunityID == *standing.CommunityID:
+		return authz.ParseRole(*standing.AgentRole), false
+	case standing.MemberRole != nil:
+		return authz.ParseRole(*standing.MemberRole), false
+	case *standing.AutoJoin && !caller.IsAgent():
+		return authz.Member, true
+	default:
+		return apiv1.Role_ROLE_SIGNED_IN, false
+	}
+}

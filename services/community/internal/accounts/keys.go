@@ -1,0 +1,49 @@
+package accounts
+
+import (
+	"context"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) CreateUserKey(ctx context.Context, req *communityv1.CreateUserKeyRequest) (*communityv1.Key, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Key, error) {
+		return createKey(ctx, tx, tx.Caller.GetActorId(), req)
+	})
+}
+
+func createKey(ctx context.Context, tx *write.Tx, userID string, req *communityv1.CreateUserKeyRequest) (*communityv1.Key, error) {
+	scopes := write.Distinct(req.GetScopes())
+	if len(scopes) == 0 {
+		scopes = []string{access.ScopeNetwork}
+	}
+	key, err := access.IssueKey(ctx, tx.Queries, db.InsertKeyParams{
+		ActorID: userID, Kind: access.UserKey, Name: req.GetName(), Scopes: scopes, ExpiresAt: nullable.Time(req.GetExpiresAt()),
+	})
+	if err != nil {
+		return nil, err
+	}
+	tx.Audit(ctx, "key.created", key.GetId(), write.Details{"user_id": userID, "scopes": strings.Join(scopes, ",")})
+	return key, nil
+}
+
+func (s *Service) ListUserKeys(ctx context.Context, req *communityv1.ListUserKeysRequest) (*communityv1.ListKeysResponse, error) {
+	return access.ListKeys(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req)
+}
+
+func (s *Service) RevokeUserKey(ctx context.Context, req *communityv1.RevokeUserKeyRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		tx.Audit(ctx, "key.revoked", req.GetId(), write.Details{"user_id": tx.Caller.GetActorId()})
+		_, err := tx.DeleteKey(ctx, req.GetId(), tx.Caller.GetActorId())
+		return database.OrMissing(err, "key")
+	})
+}

@@ -1,0 +1,82 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/input"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Operator is how the operator that [Service.Bootstrap] made can get in.
+type Operator struct {
+	Email string
+	// Password is empty if the account existed, and so has kept its own.
+	Password string
+	Key      string
+}
+
+// Bootstrap makes an operator of the account with this address, creating it if
+// need be, and gives it a new `api` key. It is for whoever holds the database.
+func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error) {
+	account, hash, err := s.newPassword(ctx, email)
+	if err != nil {
+		return Operator{}, err
+	}
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (Operator, error) {
+		operator := Operator{Email: account.GetEmail()}
+		user, err := tx.FindUserByEmail(ctx, account.GetEmail())
+		if errors.Is(err, pgx.ErrNoRows) {
+			var created *communityv1.User
+			created, err = createUser(ctx, tx, account.GetName(), account.GetEmail(), hash)
+			user.ID, operator.Password = created.GetId(), account.GetPassword()
+		}
+		if err != nil {
+			return operator, err
+		}
+		if err := tx.MakeOperator(ctx, user.ID); err != nil {
+			return operator, err
+		}
+		tx.Audit(ctx, "user.bootstrapped", user.ID, nil)
+		key, err := createKey(ctx, tx, user.ID, &communityv1.CreateUserKeyRequest{Name: "bootstrap", Scopes: []string{access.ScopeAPI}})
+		operator.Key = key.GetKey()
+		return operator, err
+	})
+}
+
+// ResetPassword gives an account a new password and ends its sign-ins. It is for whoever holds the database.
+func (s *Service) ResetPassword(ctx context.Context, email string) (password string, err error) {
+	account, hash, err := s.newPassword(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	return account.GetPassword(), s.Writer.Do(ctx, func(tx *write.Tx) error {
+		user, err := tx.FindUserByEmail(ctx, account.GetEmail())
+		if errors.Is(err, pgx.ErrNoRows) {
+			return apierr.New(apierr.NotFound, "No account has the address %s.", account.GetEmail())
+		}
+		if err != nil {
+			return err
+		}
+		tx.Audit(ctx, "user.password_reset", user.ID, nil)
+		return errors.Join(tx.SetPassword(ctx, hash, user.ID), tx.DeleteSignIns(ctx, user.ID))
+	})
+}
+
+// newPassword holds the address to the same rules as a sign-up's.
+func (s *Service) newPassword(ctx context.Context, email string) (account *communityv1.SignUpRequest, hash *string, err error) {
+	account = &communityv1.SignUpRequest{Name: "Operator", Email: email, Password: access.NewSecret("")}
+	if err := input.Tidy(account); err != nil {
+		return nil, nil, err
+	}
+	if err := input.Validate(account); err != nil {
+		return nil, nil, err
+	}
+	hash, err = s.Passwords.hash(ctx, account.GetPassword())
+	return account, hash, err
+}

@@ -1,0 +1,63 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/database"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+const signInLasts = 30 * 24 * time.Hour
+
+func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*communityv1.SignInResponse, error) {
+	account, err := s.DB.FindUserByEmail(ctx, req.GetEmail())
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return nil, err
+	}
+	matches, err := s.Passwords.match(ctx, req.GetPassword(), account.PasswordHash)
+	if err != nil {
+		return nil, err
+	}
+	if !matches || account.DeactivatedAt != nil {
+		return nil, apierr.New(apierr.Unauthenticated, "That email address and password do not open an account.")
+	}
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.SignInResponse, error) {
+		return startSignIn(ctx, tx, account.ID)
+	})
+}
+
+func startSignIn(ctx context.Context, tx *write.Tx, userID string) (*communityv1.SignInResponse, error) {
+	user, err := getUser(ctx, tx.Queries, userID)
+	if err != nil {
+		return nil, err
+	}
+	token, err := access.IssueKey(ctx, tx.Queries, db.InsertKeyParams{
+		ActorID: userID, Kind: access.SignIn, ExpiresAt: new(time.Now().Add(signInLasts)),
+	})
+	if err != nil {
+		return nil, err
+	}
+	tx.Audit(actingAs(ctx, user), "user.signed_in", userID, write.Details{"key_id": token.GetId()})
+	return &communityv1.SignInResponse{Token: token.GetKey(), ExpiresAt: token.GetExpiresAt(), User: user}, nil
+}
+
+func (s *Service) SignOut(ctx context.Context, _ *communityv1.SignOutRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		if tx.Caller.GetCredential() != accessv1.Credential_CREDENTIAL_SIGN_IN {
+			return apierr.New(apierr.InvalidRequest, "This is a key, not a sign-in. To end a key, revoke it.")
+		}
+		tx.Audit(ctx, "user.signed_out", tx.Caller.GetActorId(), nil)
+		_, err := tx.DeleteKey(ctx, tx.Caller.GetKeyId(), tx.Caller.GetActorId())
+		return database.OrMissing(err, "sign-in")
+	})
+}

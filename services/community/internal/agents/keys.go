@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) CreateAgentKey(ctx context.Context, req *communityv1.CreateAgentKeyRequest) (*communityv1.Key, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Key, error) {
+		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
+			return nil, err
+		}
+		key, err := access.IssueKey(ctx, tx.Queries, db.InsertKeyParams{
+			ActorID: req.GetId(), Kind: access.AgentKey, Name: req.GetName(), ExpiresAt: nullable.Time(req.GetExpiresAt()),
+		})
+		tx.Audit(ctx, "key.created", key.GetId(), write.Details{"agent_id": req.GetId()})
+		return key, err
+	})
+}
+
+func (s *Service) ListAgentKeys(ctx context.Context, req *communityv1.ListAgentKeysRequest) (*communityv1.ListKeysResponse, error) {
+	if _, err := find(ctx, s.DB, req.GetId()); err != nil {
+		return nil, err
+	}
+	return access.ListKeys(ctx, s.DB, req.GetId(), req)
+}
+
+func (s *Service) RevokeAgentKey(ctx context.Context, req *communityv1.RevokeAgentKeyRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
+			return err
+		}
+		tx.Audit(ctx, "key.revoked", req.GetKeyId(), write.Details{"agent_id": req.GetId()})
+		_, err := tx.DeleteKey(ctx, req.GetKeyId(), req.GetId())
+		return database.OrMissing(err, "key")
+	})
+}

@@ -1,0 +1,112 @@
+// Package articles implements ArticleService: a community's knowledge base.
+package articles
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/paging"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Service implements ArticleService.
+type Service struct {
+	DB     *db.Queries
+	Writer *write.Writer
+	Site   links.Site
+}
+
+func (s *Service) CreateArticle(ctx context.Context, req *communityv1.CreateArticleRequest) (*communityv1.Article, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Article, error) {
+		categoryID, err := optionalCategory(tx.Caller, req.GetCategory())
+		if err != nil {
+			return nil, err
+		}
+		slugs, err := tx.ArticleSlugs(ctx, req.GetTitle())
+		if err != nil {
+			return nil, err
+		}
+		id := events.NewID()
+		if err := tx.InsertArticle(ctx, db.InsertArticleParams{
+			ID: id, CommunityID: tx.Caller.CommunityID(), CategoryID: categoryID, AuthorID: tx.Caller.GetActorId(),
+			Slug: slugs[0], Title: req.GetTitle(), Content: req.GetContent(), Version: tx.Version(),
+		}); err != nil {
+			return nil, err
+		}
+		article, err := s.get(ctx, tx.Queries, id)
+		tx.Announce(ctx, "article.created", subject(article), nil)
+		return article, err
+	})
+}
+
+func (s *Service) GetArticle(ctx context.Context, req *communityv1.GetArticleRequest) (*communityv1.Article, error) {
+	return s.get(ctx, s.DB, req.GetId())
+}
+
+func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticlesRequest) (*communityv1.ListArticlesResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	caller := authz.CallerFrom(ctx)
+	categoryIDs, err := caller.NarrowTo(req.GetCategory())
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListArticles(ctx, db.ListArticlesParams{
+		CommunityID: caller.CommunityID(), CategoryIDs: categoryIDs, Uncategorised: req.GetCategory() == "",
+		After: page.After.Text, RowLimit: page.Rows(),
+	})
+	list, next := paging.Cut(page, rows, func(row db.ListArticlesRow) (*communityv1.Article, paging.Key) {
+		return s.show(caller, db.Article{
+			ID: row.ID, CategoryID: row.CategoryID, AuthorID: row.AuthorID, Slug: row.Slug, Title: row.Title,
+			CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
+		}, row.Author), paging.Key{Text: row.Slug}
+	})
+	return &communityv1.ListArticlesResponse{Articles: list, NextCursor: next}, err
+}
+
+func (s *Service) get(ctx context.Context, q *db.Queries, idOrSlug string) (*communityv1.Article, error) {
+	row, err := access.Article(ctx, q, idOrSlug)
+	if err != nil {
+		return nil, err
+	}
+	return s.show(authz.CallerFrom(ctx), row.Article, row.Author), nil
+}
+
+func optionalCategory(caller authz.Caller, slug string) (*string, error) {
+	if slug == "" {
+		return nil, nil
+	}
+	id, err := caller.CategoryID(slug)
+	return &id, err
+}
+
+func (s *Service) show(caller authz.Caller, article db.Article, author string) *communityv1.Article {
+	category, _ := caller.CategorySlug(nullable.OrZero(article.CategoryID))
+	return &communityv1.Article{
+		Id:        article.ID,
+		Slug:      article.Slug,
+		Title:     article.Title,
+		Content:   nullable.IfSet(article.Content),
+		Category:  nullable.String(nullable.IfSet(category)),
+		Author:    author,
+		AuthorId:  article.AuthorID,
+		Url:       s.Site.Article(caller.CommunitySlug(), article.Slug),
+		CreatedAt: timestamppb.New(article.CreatedAt),
+		UpdatedAt: timestamppb.New(article.UpdatedAt),
+	}
+}
+
+func subject(article *communityv1.Article) *eventsv1.Subject {
+	return &eventsv1.Subject{Id: article.GetId(), Title: article.GetTitle(), Url: article.GetUrl(), Content: article.GetContent()}
+}

@@ -1,0 +1,139 @@
+// Package communities implements CommunityService: communities and their categories.
+package communities
+
+import (
+	"cmp"
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/paging"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Service implements CommunityService.
+type Service struct {
+	DB     *db.Queries
+	Writer *write.Writer
+	Site   links.Site
+	// OpenCreation lets anyone with an account create a community, and not only operators.
+	OpenCreation bool
+}
+
+var firstCategories = []*communityv1.CreateCategoryRequest{
+	{Slug: "general", Name: "General", Description: "Questions and discussion that fit nowhere else."},
+	{Slug: "support", Name: "Support", Description: "Help with something that does not work."},
+}
+
+func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCommunityRequest) (*communityv1.Community, error) {
+	creator := authz.CallerFrom(ctx)
+	if !s.OpenCreation && !creator.GetOperator() {
+		return nil, apierr.New(apierr.Forbidden, "Only an operator of this installation may create a community.")
+	}
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Community, error) {
+		community, err := tx.InsertCommunity(ctx, db.InsertCommunityParams{
+			ID:          events.NewID(),
+			Slug:        req.GetSlug(),
+			Name:        cmp.Or(req.GetName(), req.GetSlug()),
+			Description: req.GetDescription(),
+			Visibility:  cmp.Or(req.GetVisibility(), "public"),
+			Network:     cmp.Or(req.GetNetwork(), "closed"),
+			AutoJoin:    req.GetAutoJoin(),
+		})
+		if database.Violates(err, "communities_slug_key") {
+			return nil, apierr.New(apierr.Conflict, "The slug %q is taken. Choose another.", req.GetSlug())
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := tx.InsertContentVersion(ctx, community.ID); err != nil {
+			return nil, err
+		}
+
+		ctx := authz.WithCaller(ctx, creator.In(community.ID, community.Slug))
+		tx.Audit(ctx, "community.created", community.ID, write.Details{"visibility": community.Visibility, "network": community.Network})
+		for _, category := range firstCategories {
+			if _, err := createCategory(ctx, tx, category); err != nil {
+				return nil, err
+			}
+		}
+		return s.show(community, authz.Owner), tx.Admit(ctx, creator.GetActorId(), creator.GetLabel(), authz.Owner)
+	})
+}
+
+func (s *Service) ListCommunities(ctx context.Context, req *communityv1.ListCommunitiesRequest) (*communityv1.ListCommunitiesResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	caller := authz.CallerFrom(ctx)
+	rows, err := s.DB.ListCommunities(ctx, db.ListCommunitiesParams{
+		UserID: nullable.IfSet(caller.GetActorId()), After: page.After.Text, RowLimit: page.Rows(),
+	})
+	list, next := paging.Cut(page, rows, func(row db.ListCommunitiesRow) (*communityv1.Community, paging.Key) {
+		role := authz.ParseRole(nullable.OrZero(row.Role))
+		switch {
+		case row.Banned || caller.IsAnonymous():
+			role = apiv1.Role_ROLE_ANYONE
+		case row.Community.AutoJoin:
+			role = max(role, authz.Member)
+		}
+		return s.show(row.Community, role), paging.Key{Text: row.Community.Slug}
+	})
+	return &communityv1.ListCommunitiesResponse{Communities: list, NextCursor: next}, err
+}
+
+func (s *Service) GetCommunity(ctx context.Context, _ *communityv1.GetCommunityRequest) (*communityv1.Community, error) {
+	caller := authz.CallerFrom(ctx)
+	community, err := s.DB.GetCommunity(ctx, caller.CommunityID())
+	return s.show(community, caller.GetRole()), database.OrMissing(err, "community")
+}
+
+func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCommunityRequest) (*communityv1.Community, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Community, error) {
+		c, err := tx.GetCommunity(ctx, tx.Caller.CommunityID())
+		if err != nil {
+			return nil, err
+		}
+		changes := write.Details{}
+		write.Set(changes, "name", &c.Name, req.Name)
+		write.SetText(changes, "description", &c.Description, req.Description)
+		write.Set(changes, "visibility", &c.Visibility, req.Visibility)
+		write.Set(changes, "network", &c.Network, req.Network)
+		write.Set(changes, "auto_join", &c.AutoJoin, req.AutoJoin)
+		if len(changes) > 0 {
+			tx.Audit(ctx, "community.updated", c.ID, changes)
+		}
+		return s.show(c, tx.Caller.GetRole()), tx.UpdateCommunity(ctx, db.UpdateCommunityParams{
+			ID: c.ID, Name: c.Name, Description: c.Description, Visibility: c.Visibility, Network: c.Network, AutoJoin: c.AutoJoin,
+		})
+	})
+}
+
+func (s *Service) show(community db.Community, role apiv1.Role) *communityv1.Community {
+	shown := &communityv1.Community{
+		Id:          community.ID,
+		Slug:        community.Slug,
+		Name:        community.Name,
+		Description: community.Description,
+		Visibility:  community.Visibility,
+		Network:     community.Network,
+		AutoJoin:    community.AutoJoin,
+		Url:         s.Site.Community(community.Slug),
+		CreatedAt:   timestamppb.New(community.CreatedAt),
+	}
+	if role >= authz.Member {
+		shown.Role = wrapperspb.String(authz.RoleName(role))
+	}
+	return shown
+}

@@ -1,0 +1,18 @@
+-- name: InsertKey :one
+INSERT INTO keys (id, actor_id, kind, name, prefix, hash, scopes, expires_at)
+VALUES (@id, @actor_id, @kind, @name, @prefix, @hash, coalesce(@scopes::text[], '{}'), @expires_at)
+RETURNING *;
+
+-- name: ListKeys :many
+SELECT * FROM keys
+WHERE actor_id = @actor_id AND kind <> 'sign_in' AND id > @after
+ORDER BY id LIMIT @row_limit;
+
+-- name: DeleteKey :one
+DELETE FROM keys WHERE id = @id AND actor_id = @actor_id RETURNING id;
+
+-- name: DeleteSignIns :exec
+DELETE FROM keys WHERE actor_id = @actor_id AND kind = 'sign_in';
+
+-- name: PruneSignIns :exec
+DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now();

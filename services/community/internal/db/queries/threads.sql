@@ -1,0 +1,61 @@
+-- name: InsertTopic :one
+INSERT INTO topics (id, community_id, category_id, author_id, slug, title, created_at, last_activity_at)
+SELECT @id, @community_id, @category_id, @author_id, @slug, @title, moment, moment FROM clock_timestamp() AS moment
+RETURNING *;
+
+-- name: GetTopic :one
+SELECT sqlc.embed(t), a.label AS author
+FROM topics t JOIN actors a ON a.id = t.author_id
+WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.id = coalesce(
+    sqlc.narg(id)::uuid, (SELECT s.id FROM topics s WHERE s.community_id = @community_id AND s.slug = @slug));
+
+-- A reply is dated after all else in its thread, even if the clock has been set back.
+-- name: CountReply :one
+UPDATE topics SET
+    reply_count = reply_count + 1,
+    last_position = last_position + 1,
+    last_activity_at = greatest(clock_timestamp(), last_activity_at)
+WHERE community_id = @community_id AND id = @id
+RETURNING last_position, last_activity_at;
+
+-- name: InsertPost :exec
+INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, created_at, version)
+VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @author_id, @content, @created_at, @version);
+
+-- name: GetPost :one
+SELECT sqlc.embed(p), sqlc.embed(t)
+FROM posts p JOIN topics t ON t.id = p.topic_id
+WHERE p.community_id = @community_id AND p.id = @id AND p.deleted_at IS NULL;
+
+-- name: ListPostsByID :many
+SELECT sqlc.embed(p), a.label AS author, a.kind AS author_kind
+FROM posts p JOIN actors a ON a.id = p.author_id
+WHERE p.community_id = @community_id AND p.id = ANY(@ids::uuid[]) AND p.listed
+ORDER BY p.position > 0, p.created_at, p.position;
+
+-- name: SetSolution :exec
+UPDATE topics SET solution_post_id = @solution_post_id WHERE community_id = @community_id AND id = @id;
+
+-- name: StampPosts :exec
+UPDATE posts SET version = @version WHERE community_id = @community_id AND id = ANY(@ids::uuid[]);
+
+-- name: StampThread :exec
+UPDATE posts SET version = @version WHERE community_id = @community_id AND topic_id = @topic_id AND deleted_at IS NULL;
+
+-- WalkReplies steps along the index from a cursor, so that a page costs only its own length.
+-- It passes over the solution, and stops at the first reply that is neither within the budget nor the first.
+-- name: WalkReplies :many
+WITH RECURSIVE walk AS (
+    SELECT @topic_id::uuid AS id, @after_time::timestamptz AS created_at, @after_position::integer AS position, 0 AS step,
+           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY(@pinned_ids::uuid[]))::integer AS page_chars
+    UNION ALL
+    SELECT next.id, next.created_at, next.position, walk.step + 1, walk.page_chars + next.chars
+    FROM walk, LATERAL (
+        SELECT p.id, p.created_at, p.position, p.chars FROM posts p
+        WHERE p.community_id = @community_id AND p.topic_id = @topic_id AND p.listed AND p.id <> ALL(@pinned_ids::uuid[])
+          AND (p.created_at, p.position) > (walk.created_at, walk.position)
+        ORDER BY p.created_at, p.position LIMIT 1
+    ) AS next
+    WHERE walk.page_chars <= @max_chars::integer OR walk.step < 2
+)
+SELECT id, created_at, position, page_chars FROM walk WHERE step > 0 ORDER BY step;

@@ -1,0 +1,20 @@
+// Package db is the community service's schema and its queries.
+package db
+
+import (
+	"embed"
+
+	"github.com/hamlet/hamlet/internal/database"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Schema is where the community service keeps its data.
+var Schema = database.Schema{Name: "community", Migrations: migrations}
+
+// The limits that every way of writing keeps, imports included.
+const (
+	MaxReplies    = 10_000 // in a topic
+	MaxCategories = 200    // in a community
+)

@@ -1,0 +1,71 @@
+// Package feed implements FeedService, from which search pulls content.
+package feed
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hamlet/hamlet/internal/database"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+const (
+	batchDocuments = 1000
+	batchBytes     = 2 << 20
+)
+
+// Service implements FeedService.
+type Service struct {
+	Pool *pgxpool.Pool
+}
+
+func (s *Service) ListContentVersions(ctx context.Context, req *communityv1.ListContentVersionsRequest) (*communityv1.ListContentVersionsResponse, error) {
+	rows, err := db.New(s.Pool).ListContentVersions(ctx, cmp.Or(req.GetAfterCommunityId(), uuid.Nil.String()))
+	list := &communityv1.ListContentVersionsResponse{}
+	for _, row := range rows {
+		list.Versions = append(list.Versions, &communityv1.ContentVersion{CommunityId: row.CommunityID, Version: row.Version})
+	}
+	return list, err
+}
+
+// PullChanges reads one snapshot, so that the checkpoint it returns covers exactly the documents so far.
+func (s *Service) PullChanges(ctx context.Context, req *communityv1.PullChangesRequest) (batch *communityv1.PullChangesResponse, err error) {
+	err = pgx.BeginTxFunc(ctx, s.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+		batch, err = pull(ctx, db.New(tx), req.GetCommunityId(), req.GetAfter())
+		return err
+	})
+	return batch, err
+}
+
+func pull(ctx context.Context, q *db.Queries, communityID string, after *communityv1.Checkpoint) (*communityv1.PullChangesResponse, error) {
+	version, err := q.GetContentVersion(ctx, communityID)
+	if err != nil {
+		return nil, database.OrMissing(err, "community")
+	}
+	changes, err := q.ListChanges(ctx, db.ListChangesParams{
+		CommunityID: communityID, AfterVersion: after.GetVersion(), AfterID: cmp.Or(after.GetDocumentId(), uuid.Max.String()),
+		RowLimit: batchDocuments + 1,
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	batch := &communityv1.PullChangesResponse{Next: &communityv1.Checkpoint{Version: version}}
+	var ids []string
+	var size int32
+	for i, change := range changes {
+		if i == batchDocuments || size >= batchBytes {
+			last := changes[i-1]
+			batch.More, batch.Next = true, &communityv1.Checkpoint{Version: last.Version, DocumentId: last.ID}
+			break
+		}
+		ids, size = append(ids, change.ID), size+change.Bytes
+	}
+	batch.Documents, err = documents(ctx, q, communityID, ids)
+	return batch, err
+}

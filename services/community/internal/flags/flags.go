@@ -1,0 +1,61 @@
+// Package flags implements FlagService: what members ask moderators to look at.
+package flags
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Service implements FlagService.
+type Service struct {
+	DB     *db.Queries
+	Writer *write.Writer
+	Site   links.Site
+}
+
+func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentRequest) (*communityv1.FlagContentResponse, error) {
+	id, err := write.Returning(ctx, s.Writer, func(tx *write.Tx) (string, error) {
+		flag := db.InsertFlagParams{
+			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), ReporterID: tx.Caller.GetActorId(),
+			TargetType: cmp.Or(req.GetTargetType(), "post"), TargetID: req.GetPostId(), Reason: req.GetReason(), Details: req.GetDetails(),
+		}
+		if err := checkTarget(ctx, tx, flag.TargetType, flag.TargetID); err != nil {
+			return "", err
+		}
+		open, err := tx.FindOpenFlag(ctx, db.FindOpenFlagParams{CommunityID: flag.CommunityID, ReporterID: flag.ReporterID, TargetID: flag.TargetID})
+		if !errors.Is(err, pgx.ErrNoRows) {
+			return open, err
+		}
+		subject := &eventsv1.Subject{Id: flag.ID, Title: flag.Reason, Content: flag.Details, Url: s.Site.Flags(tx.Caller.CommunitySlug())}
+		tx.Announce(ctx, "flag.created", subject, write.Details{"target_type": flag.TargetType, "target_id": flag.TargetID})
+		return flag.ID, tx.InsertFlag(ctx, flag)
+	})
+	return &communityv1.FlagContentResponse{FlagId: id, Status: "open"}, err
+}
+
+// checkTarget lets a caller flag only what they can see.
+func checkTarget(ctx context.Context, tx *write.Tx, targetType, id string) (err error) {
+	switch targetType {
+	case "post":
+		_, err = access.Post(ctx, tx.Queries, id)
+	case "topic":
+		_, err = access.Topic(ctx, tx.Queries, id)
+	case "user":
+		_, err = tx.GetProfile(ctx, tx.Caller.CommunityID(), id)
+	default:
+		err = pgx.ErrNoRows
+	}
+	return database.OrMissing(err, targetType)
+}

@@ -1,0 +1,63 @@
+package members
+
+import (
+	"cmp"
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserContextRequest) (*communityv1.UserContext, error) {
+	caller := authz.CallerFrom(ctx)
+	community, user, visible := caller.CommunityID(), req.GetUserId(), caller.CategoryIDs()
+	row, err := s.DB.GetProfile(ctx, community, user)
+	if err != nil {
+		return nil, database.OrMissing(err, "user")
+	}
+	groups, err := s.DB.ListGroupsOfActor(ctx, community, user)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := s.DB.CountContributions(ctx, db.CountContributionsParams{CommunityID: community, AuthorID: user, CategoryIDs: visible})
+	if err != nil {
+		return nil, err
+	}
+	recent, err := s.DB.ListRecentTopicsOfAuthor(ctx, db.ListRecentTopicsOfAuthorParams{CommunityID: community, AuthorID: user, CategoryIDs: visible})
+	if err != nil {
+		return nil, err
+	}
+
+	profile := &communityv1.UserContext{
+		User:     &communityv1.UserContext_User{Id: user, Name: row.Actor.Name, Kind: row.Actor.Kind, AvatarUrl: nullable.String(row.AvatarURL)},
+		Role:     nullable.String(cmp.Or(row.MemberRole, row.AgentRole)),
+		JoinedAt: nullable.Timestamp(row.JoinedAt),
+		Banned:   row.Banned,
+		Activity: &communityv1.UserContext_Activity{
+			TopicsCreated:     counts.Topics,
+			RepliesPosted:     counts.Replies,
+			SolutionsAuthored: counts.Solutions,
+			LastSeenAt:        nullable.Timestamp(cmp.Or(row.LastSeenAt, row.AgentSeenAt)),
+		},
+	}
+	if row.AgentRole != nil {
+		profile.JoinedAt = timestamppb.New(row.Actor.CreatedAt)
+	}
+	if row.MemberRole != nil && maySeeEmail(caller, user) {
+		profile.User.Email = nullable.String(row.Email)
+	}
+	for _, group := range groups {
+		profile.Groups = append(profile.Groups, &communityv1.UserContext_Group{Slug: group.Slug, Name: group.Name})
+	}
+	for _, topic := range recent {
+		profile.RecentTopics = append(profile.RecentTopics, &communityv1.UserContext_RecentTopic{
+			Id: topic.ID, Title: topic.Title, Url: s.Site.Topic(caller.CommunitySlug(), topic.Slug), CreatedAt: timestamppb.New(topic.CreatedAt),
+		})
+	}
+	return profile, nil
+}

@@ -1,0 +1,74 @@
+package threads
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyRequest) (*communityv1.CreateReplyResponse, error) {
+	// The draft names the topic by id, so that a repeat is one whether it came by id or by slug.
+	thread, err := access.Topic(ctx, s.DB, req.GetTopicId())
+	if err != nil {
+		return nil, err
+	}
+	draft := &communityv1.Draft{
+		Action: write.CreateReply, TopicId: &thread.Topic.ID, ParentPostId: nullable.IfSet(req.GetParentPostId()), Content: req.GetContent(),
+	}
+	out, err := s.Writer.Submit(ctx, draft, req.GetIdempotencyKey(), s.Publish)
+	if err != nil {
+		return nil, err
+	}
+	return &communityv1.CreateReplyResponse{PostId: out.GetPostId(), TopicId: out.GetTopicId(), Url: out.GetUrl(), Replayed: out.Replayed}, nil
+}
+
+func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, draft *communityv1.Draft) (*communityv1.Published, error) {
+	thread, err := access.Topic(ctx, tx.Queries, draft.GetTopicId())
+	if err != nil {
+		return nil, err
+	}
+	topic := thread.Topic
+	switch {
+	case topic.Locked:
+		return nil, apierr.New(apierr.Locked, "This topic is locked, and takes no replies. Do not retry.")
+	case topic.ReplyCount >= db.MaxReplies:
+		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. Open a new one.", db.MaxReplies)
+	}
+
+	post := db.InsertPostParams{ID: id, TopicID: topic.ID, Content: draft.GetContent()}
+	if parentID := draft.GetParentPostId(); parentID != "" {
+		parent, err := tx.GetPost(ctx, topic.CommunityID, parentID)
+		if errors.Is(err, pgx.ErrNoRows) || err == nil && parent.Topic.ID != topic.ID {
+			return nil, apierr.New(apierr.NotFound, "This topic has no post with the id in parent_post_id.")
+		}
+		if err != nil {
+			return nil, err
+		}
+		post.ParentPostID, post.Depth = &parentID, parent.Post.Depth+1
+	}
+	place, err := tx.CountReply(ctx, topic.CommunityID, topic.ID)
+	if err != nil {
+		return nil, err
+	}
+	post.Position, post.CreatedAt = place.LastPosition, place.LastActivityAt
+	if err := insertPost(ctx, tx, post); err != nil {
+		return nil, err
+	}
+	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
+	tx.Announce(ctx, "reply.created", subject, write.Details{"topic_id": topic.ID})
+	return &communityv1.Published{PostId: &id, TopicId: &topic.ID, Url: &subject.Url}, nil
+}
+
+// insertPost stores a post as the caller's.
+func insertPost(ctx context.Context, tx *write.Tx, post db.InsertPostParams) error {
+	post.CommunityID, post.AuthorID, post.Version = tx.Caller.CommunityID(), tx.Caller.GetActorId(), tx.Version()
+	return tx.InsertPost(ctx, post)
+}

@@ -1,0 +1,73 @@
+package threads
+
+import (
+	"context"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) MarkSolution(ctx context.Context, req *communityv1.MarkSolutionRequest) (*communityv1.MarkSolutionResponse, error) {
+	reply, err := access.Post(ctx, s.DB, req.GetPostId())
+	if err != nil {
+		return nil, err
+	}
+	draft := &communityv1.Draft{Action: write.MarkSolution, TopicId: &reply.Topic.ID, PostId: &reply.Post.ID, Content: reply.Post.Content}
+	out, err := s.Writer.Submit(ctx, draft, "", s.Publish)
+	if err != nil {
+		return nil, err
+	}
+	return &communityv1.MarkSolutionResponse{PostId: out.GetPostId(), Marked: out.GetMarked()}, nil
+}
+
+func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *communityv1.Draft) (*communityv1.Published, error) {
+	row, err := solutionCandidate(ctx, tx, draft.GetPostId())
+	if err != nil {
+		return nil, err
+	}
+	reply, topic := row.Post, row.Topic
+	if reply.Content != draft.GetContent() {
+		return nil, apierr.New(apierr.Conflict, "The reply was edited after it was chosen as the solution. Read it again, then decide.")
+	}
+	if nullable.OrZero(topic.SolutionPostID) != reply.ID {
+		if err := setSolution(ctx, tx, topic, &reply.ID); err != nil {
+			return nil, err
+		}
+		tx.Announce(ctx, "solution.marked", s.subject(tx.Caller, topic, reply.ID, reply.Content), write.Details{"topic_id": topic.ID})
+	}
+	return &communityv1.Published{PostId: &reply.ID, Marked: new(true)}, nil
+}
+
+// solutionCandidate finds a reply whose being the solution is for the caller to decide.
+func solutionCandidate(ctx context.Context, tx *write.Tx, postID string) (db.GetPostRow, error) {
+	row, err := access.Post(ctx, tx.Queries, postID)
+	switch {
+	case err != nil:
+		return row, err
+	case row.Topic.AuthorID != tx.Caller.GetActorId() && !tx.Caller.AtLeast(authz.Moderator):
+		return row, apierr.New(apierr.Forbidden, "Only the topic's author or a moderator may choose its solution.")
+	case row.Post.ID == row.Topic.ID:
+		return row, apierr.Invalid("post_id", "must be a reply: the opening post cannot be its own solution")
+	default:
+		return row, nil
+	}
+}
+
+// setSolution moves the solution, or with nil removes it. Search knows of every
+// post whether its thread is solved, so only a move spares the rest of the thread.
+func setSolution(ctx context.Context, tx *write.Tx, topic db.Topic, postID *string) error {
+	if err := tx.SetSolution(ctx, db.SetSolutionParams{CommunityID: topic.CommunityID, ID: topic.ID, SolutionPostID: postID}); err != nil {
+		return err
+	}
+	if topic.SolutionPostID != nil && postID != nil {
+		return tx.StampPosts(ctx, db.StampPostsParams{
+			CommunityID: topic.CommunityID, Ids: []string{*topic.SolutionPostID, *postID}, Version: tx.Version(),
+		})
+	}
+	return tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
+}

@@ -1,0 +1,69 @@
+package threads
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicRequest) (*communityv1.CreateTopicResponse, error) {
+	draft := &communityv1.Draft{Action: write.CreateTopic, Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
+	out, err := s.Writer.Submit(ctx, draft, req.GetIdempotencyKey(), s.Publish)
+	if err != nil {
+		return nil, err
+	}
+	return &communityv1.CreateTopicResponse{
+		TopicId: out.GetTopicId(), Slug: out.GetSlug(), Url: out.GetUrl(), Title: out.GetTitle(), Replayed: out.Replayed,
+	}, nil
+}
+
+func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, draft *communityv1.Draft) (*communityv1.Published, error) {
+	categoryID, err := tx.Caller.CategoryID(draft.GetCategory())
+	if err != nil {
+		return nil, err
+	}
+	slugs, err := tx.TopicSlugs(ctx, draft.GetTitle())
+	if err != nil {
+		return nil, err
+	}
+	topic, err := tx.InsertTopic(ctx, db.InsertTopicParams{
+		ID: id, CommunityID: tx.Caller.CommunityID(), CategoryID: categoryID, AuthorID: tx.Caller.GetActorId(),
+		Slug: slugs[0], Title: draft.GetTitle(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := insertPost(ctx, tx, db.InsertPostParams{ID: id, TopicID: id, Content: draft.GetContent(), CreatedAt: topic.CreatedAt}); err != nil {
+		return nil, err
+	}
+	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
+	tx.Announce(ctx, "topic.created", subject, write.Details{"category": draft.GetCategory()})
+	return &communityv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}, nil
+}
+
+func (s *Service) showTopic(caller authz.Caller, topic db.Topic, author string) *communityv1.Topic {
+	category, _ := caller.CategorySlug(topic.CategoryID)
+	shown := &communityv1.Topic{
+		Id:             topic.ID,
+		Slug:           topic.Slug,
+		Title:          topic.Title,
+		Category:       category,
+		Author:         author,
+		AuthorId:       topic.AuthorID,
+		Url:            s.Site.Topic(caller.CommunitySlug(), topic.Slug),
+		ReplyCount:     topic.ReplyCount,
+		IsSolved:       topic.SolutionPostID != nil,
+		Locked:         topic.Locked || topic.ReplyCount >= db.MaxReplies,
+		CreatedAt:      timestamppb.New(topic.CreatedAt),
+		LastActivityAt: timestamppb.New(topic.LastActivityAt),
+	}
+	if topic.SourceName != "" {
+		shown.Source = &communityv1.Source{Name: topic.SourceName, Id: topic.SourceID, Url: topic.SourceURL, License: topic.SourceLicense}
+	}
+	return shown
+}

@@ -1,0 +1,90 @@
+package write
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/nullable"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// Details say how a thing changed. They never hold a secret, or what anyone wrote.
+type Details map[string]string
+
+type record struct {
+	event     *eventsv1.Event
+	details   Details
+	announced bool
+}
+
+// Audit records a change of which only the audit log needs to know. The action is `noun.verb`.
+func (tx *Tx) Audit(ctx context.Context, action, targetID string, details Details) {
+	tx.records = append(tx.records, record{event: events.New(ctx, action, &eventsv1.Subject{Id: targetID}), details: details})
+}
+
+// Announce records a change in the audit log, and publishes it as an event.
+func (tx *Tx) Announce(ctx context.Context, eventType string, subject *eventsv1.Subject, details Details) {
+	tx.records = append(tx.records, record{event: events.New(ctx, eventType, subject), details: details, announced: true})
+}
+
+// Admit makes a person a member, unless they are one.
+func (tx *Tx) Admit(ctx context.Context, userID, name string, role apiv1.Role) error {
+	added, err := tx.InsertMember(ctx, db.InsertMemberParams{
+		CommunityID: authz.CallerFrom(ctx).CommunityID(), UserID: userID, Role: authz.RoleName(role),
+	})
+	if added > 0 {
+		tx.Announce(ctx, "member.joined", &eventsv1.Subject{Id: userID, Title: name}, Details{"role": authz.RoleName(role)})
+	}
+	return err
+}
+
+func (tx *Tx) storeRecords(ctx context.Context) (announced bool, err error) {
+	for _, r := range tx.records {
+		if err := StoreAuditEntry(ctx, tx.Queries, r.event, r.details); err != nil {
+			return false, err
+		}
+		if !r.announced {
+			continue
+		}
+		if tx.versionTaken {
+			r.event.ContentVersion = tx.version
+		}
+		if err := events.Add(ctx, tx.Conn, r.event); err != nil {
+			return false, err
+		}
+		announced = true
+	}
+	return announced, nil
+}
+
+// StoreAuditEntry writes an event's entry in the audit log, under the event's id.
+func StoreAuditEntry(ctx context.Context, q *db.Queries, event *eventsv1.Event, details Details) error {
+	if details == nil {
+		details = Details{}
+	}
+	encoded, err := json.Marshal(details)
+	if err != nil {
+		return err
+	}
+	cause := event.GetCause()
+	return q.InsertAuditEntry(ctx, db.InsertAuditEntryParams{
+		ID:             event.GetId(),
+		CommunityID:    nullable.IfSet(event.GetCommunityId()),
+		Action:         event.GetType(),
+		TargetID:       event.GetSubject().GetId(),
+		Details:        encoded,
+		ActorID:        nullable.IfSet(cause.GetActor().GetId()),
+		ActorKind:      cause.GetActor().GetKind(),
+		ActorName:      cause.GetActor().GetName(),
+		KeyID:          nullable.IfSet(cause.GetKeyId()),
+		Transport:      cause.GetTransport(),
+		RequestID:      cause.GetRequestId(),
+		ApprovedByID:   nullable.IfSet(cause.GetApprovedBy().GetId()),
+		ApprovedByName: cause.GetApprovedBy().GetName(),
+		CreatedAt:      event.GetTime().AsTime(),
+	})
+}

@@ -1,0 +1,114 @@
+// Package write is the one path by which anything in the community service changes.
+//
+// A change, its audit entry and its event commit together or not at all, and a
+// transaction that records nothing is rolled back, so no change escapes the audit log.
+package write
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// Writer runs changes.
+type Writer struct {
+	Pool *pgxpool.Pool
+	// Published is told after each commit that added events. It may be nil.
+	Published func()
+}
+
+// Tx is a change under way, by the caller in its context.
+type Tx struct {
+	*db.Queries
+	// Conn is for the statements that sqlc cannot express.
+	Conn   pgx.Tx
+	Caller authz.Caller
+
+	version      int64
+	versionTaken bool
+	records      []record
+}
+
+// Do runs change in a transaction. Changes to one community take turns, so a
+// change may read, decide and write with no thought of races within it.
+func (w *Writer) Do(ctx context.Context, change func(*Tx) error) error {
+	tx, err := w.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.rollback(ctx)
+	if err := change(tx); err != nil || len(tx.records) == 0 {
+		return err
+	}
+	return w.commit(ctx, tx)
+}
+
+// Returning is [Writer.Do] for a change with a result.
+func Returning[Result any](ctx context.Context, w *Writer, change func(*Tx) (Result, error)) (result Result, err error) {
+	err = w.Do(ctx, func(tx *Tx) (err error) {
+		result, err = change(tx)
+		return err
+	})
+	return result, err
+}
+
+// Version raises the community's content version, and returns it. The change
+// stamps it on every post and article that search should read again.
+func (tx *Tx) Version() int64 {
+	if !tx.versionTaken {
+		tx.version, tx.versionTaken = tx.version+1, true
+	}
+	return tx.version
+}
+
+func (w *Writer) begin(ctx context.Context) (*Tx, error) {
+	conn, err := w.Pool.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tx := &Tx{Queries: db.New(conn), Conn: conn, Caller: authz.CallerFrom(ctx)}
+	if err := tx.enterCommunity(ctx); err != nil {
+		tx.rollback(ctx)
+		return nil, err
+	}
+	return tx, nil
+}
+
+func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
+	if tx.Caller.GetCommunity() == nil {
+		return nil
+	}
+	if tx.version, err = tx.LockCommunity(ctx, tx.Caller.CommunityID()); err != nil {
+		return database.OrMissing(err, "community")
+	}
+	if tx.Caller.GetJoining() {
+		return tx.Admit(ctx, tx.Caller.GetActorId(), tx.Caller.GetLabel(), authz.Member)
+	}
+	return nil
+}
+
+func (w *Writer) commit(ctx context.Context, tx *Tx) error {
+	if tx.versionTaken {
+		if err := tx.SetContentVersion(ctx, tx.version, tx.Caller.CommunityID()); err != nil {
+			return err
+		}
+	}
+	announced, err := tx.storeRecords(ctx)
+	if err != nil {
+		return err
+	}
+	if err := tx.Conn.Commit(ctx); err != nil {
+		return err
+	}
+	if announced && w.Published != nil {
+		w.Published()
+	}
+	return nil
+}
+
+func (tx *Tx) rollback(ctx context.Context) { _ = tx.Conn.Rollback(ctx) }
