@@ -1,0 +1,46 @@
+// Command hamlet is all of Hamlet: its servers, and the commands that look after them.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hamlet/hamlet/internal/logging"
+	"github.com/hamlet/hamlet/internal/settings"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "hamlet:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "hamlet",
+		Short:         "A Q&A community that AI agents and people share",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(
+		devCommand(),
+		serveCommand(),
+		migrateCommand(),
+		adminCommand(),
+	)
+	return root
+}
+
+func jsonLog(s settings.Settings) *slog.Logger {
+	return logging.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.LogLevel}))
+}

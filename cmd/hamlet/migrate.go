@@ -1,0 +1,25 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack"
+)
+
+func migrateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "migrate",
+		Short: "Create or upgrade the schemas in HAMLET_DATABASE_URL",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			s, err := settings.ForDatabase(os.Getenv)
+			if err != nil {
+				return err
+			}
+			return stack.Migrate(command.Context(), jsonLog(s), s.DatabaseURL)
+		},
+	}
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack"
+)
+
+func serveCommand() *cobra.Command {
+	var parts []string
+	for _, part := range settings.Parts {
+		parts = append(parts, string(part))
+	}
+	return &cobra.Command{
+		Use:       "serve " + strings.Join(parts, "|"),
+		Short:     "Run one part, configured by HAMLET_* environment variables",
+		ValidArgs: parts,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 1 || !slices.Contains(parts, args[0]) {
+				return fmt.Errorf("name one part to serve: %s", strings.Join(parts, ", "))
+			}
+			ctx, part := command.Context(), settings.Part(args[0])
+			s, err := settings.ForPart(part, os.Getenv)
+			if err != nil {
+				return err
+			}
+			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+			if err != nil {
+				return err
+			}
+			log := jsonLog(s)
+			log.InfoContext(ctx, "starting", "part", part, "listen", listener.Addr().String())
+			return stack.RunPart(ctx, part, s, log, listener)
+		},
+	}
+}

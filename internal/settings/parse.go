@@ -1,0 +1,115 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hamlet/hamlet/internal/links"
+)
+
+// parser stores a variable's value. Its error continues the variable's name.
+type parser func(value string) error
+
+func into[T any](field *T, parse func(string) (T, error)) parser {
+	return func(value string) (err error) {
+		*field, err = parse(value)
+		return err
+	}
+}
+
+func listOf[T any](parse func(string) (T, error)) func(string) ([]T, error) {
+	return func(value string) (list []T, err error) {
+		for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+			parsed, err := parse(item)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, parsed)
+		}
+		return list, nil
+	}
+}
+
+func either(no, yes string) func(string) (bool, error) {
+	return func(value string) (bool, error) {
+		if !strings.EqualFold(value, no) && !strings.EqualFold(value, yes) {
+			return false, fmt.Errorf("must be %q or %q", no, yes)
+		}
+		return strings.EqualFold(value, yes), nil
+	}
+}
+
+func parseDatabaseURL(value string) (string, error) {
+	if _, err := pgxpool.ParseConfig(value); err != nil {
+		return "", errors.New("must be a Postgres URL, such as postgres://user:password@host:5432/hamlet, and any file that it names must exist")
+	}
+	return value, nil
+}
+
+func parseNATSURL(value string) (string, error) {
+	servers, err := listOf(func(server string) (string, error) {
+		if u, err := url.Parse(server); err != nil || u.Host == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
+			return "", errors.New("must be one or more NATS URLs, such as nats://host:4222")
+		}
+		return server, nil
+	})(value)
+	return strings.Join(servers, ","), err
+}
+
+func parseSecret(value string) (string, error) {
+	const shortest = 16
+	if len(value) < shortest || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return "", fmt.Errorf("must be at least %d printable ASCII characters; `openssl rand -hex 32` makes one", shortest)
+	}
+	return value, nil
+}
+
+func parseSite(value string) (links.Site, error) {
+	u, err := url.Parse(value)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" ||
+		strings.Trim(u.Path, "/") != "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return "", errors.New("must be an http or https URL with no path, such as https://hamlet.example.com")
+	}
+	return links.Site(u.Scheme + "://" + strings.ToLower(u.Host)), nil
+}
+
+func parseAddress(value string) (string, error) {
+	_, port, err := net.SplitHostPort(value)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return "", errors.New("must be host:port")
+	}
+	return value, nil
+}
+
+// parseTarget also takes an address as gRPC's users write it. DNS is how every address is resolved.
+func parseTarget(value string) (string, error) {
+	return parseAddress(strings.TrimPrefix(value, "dns:///"))
+}
+
+func parseRange(value string) (netip.Prefix, error) {
+	if address, err := netip.ParseAddr(value); err == nil {
+		return netip.PrefixFrom(address, address.BitLen()), nil
+	}
+	prefix, err := netip.ParsePrefix(value)
+	if err != nil {
+		return prefix, errors.New("must be a comma-separated list of ranges, such as 10.0.0.0/8,fd00::/8")
+	}
+	return prefix.Masked(), nil
+}
+
+func parseLevel(value string) (level slog.Level, err error) {
+	if level.UnmarshalText([]byte(value)) != nil {
+		return level, errors.New(`must be "debug", "info", "warn" or "error"`)
+	}
+	return level, nil
+}

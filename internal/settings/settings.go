@@ -1,0 +1,130 @@
+// Package settings reads Hamlet's environment variables, and reports every wrong one at once.
+package settings
+
+import (
+	"errors"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/hamlet/hamlet/internal/links"
+)
+
+// Part is one of the programs that `hamlet serve` runs.
+type Part string
+
+// Every part has the same name in commands, logs and settings.
+const (
+	Community Part = "community"
+	Search    Part = "search"
+	Gateway   Part = "gateway"
+	MCPBridge Part = "mcp-bridge"
+)
+
+// Parts lists them in an order in which each needs only those before it.
+var Parts = []Part{Community, Search, MCPBridge, Gateway}
+
+// ServesGRPC tells the services from the two parts that serve HTTP.
+func (p Part) ServesGRPC() bool { return p != Gateway && p != MCPBridge }
+
+// Settings are what the environment says. docs/settings.md describes each.
+type Settings struct {
+	DatabaseURL    string
+	NATSURL        string
+	ServiceToken   string
+	PublicURL      links.Site
+	Listen         string
+	Addresses      map[Part]string
+	OpenSignUp     bool
+	OpenCreation   bool
+	TrustedProxies []netip.Prefix
+	LogLevel       slog.Level
+}
+
+// Getenv looks a variable up, as [os.Getenv] does.
+type Getenv func(name string) string
+
+// ForPart reads the settings of `hamlet serve`.
+func ForPart(part Part, getenv Getenv) (Settings, error) {
+	s := Settings{Listen: ":9090"}
+	if !part.ServesGRPC() {
+		s.Listen = ":8080"
+	}
+	err := s.read(getenv, required[part])
+	return s, err
+}
+
+// ForDatabase reads the settings of the commands that need only the database.
+func ForDatabase(getenv Getenv) (s Settings, err error) {
+	err = s.read(getenv, []string{databaseURL})
+	return s, err
+}
+
+// ForDev reads the settings of `hamlet dev`, which needs none.
+func ForDev(getenv Getenv) (Settings, error) {
+	s := Settings{OpenSignUp: true, OpenCreation: true}
+	err := s.read(getenv, nil)
+	return s, err
+}
+
+const (
+	databaseURL  = "HAMLET_DATABASE_URL"
+	natsURL      = "HAMLET_NATS_URL"
+	serviceToken = "HAMLET_SERVICE_TOKEN"
+	publicURL    = "HAMLET_PUBLIC_URL"
+)
+
+var required = map[Part][]string{
+	Community: {serviceToken, publicURL, databaseURL, natsURL},
+	Search:    {serviceToken, publicURL, databaseURL, natsURL, addressOf(Community)},
+	MCPBridge: {serviceToken, publicURL, addressOf(Community), addressOf(Search)},
+	Gateway:   {serviceToken, publicURL, addressOf(Community), addressOf(Search), addressOf(MCPBridge)},
+}
+
+func addressOf(part Part) string {
+	return "HAMLET_" + strings.ToUpper(strings.ReplaceAll(string(part), "-", "_")) + "_ADDR"
+}
+
+// parsers says how each variable is read into s.
+func (s *Settings) parsers() map[string]parser {
+	parsers := map[string]parser{
+		databaseURL:                 into(&s.DatabaseURL, parseDatabaseURL),
+		natsURL:                     into(&s.NATSURL, parseNATSURL),
+		serviceToken:                into(&s.ServiceToken, parseSecret),
+		publicURL:                   into(&s.PublicURL, parseSite),
+		"HAMLET_LISTEN":             into(&s.Listen, parseAddress),
+		"HAMLET_SIGNUP":             into(&s.OpenSignUp, either("invite", "open")),
+		"HAMLET_COMMUNITY_CREATION": into(&s.OpenCreation, either("operators", "anyone")),
+		"HAMLET_TRUSTED_PROXIES":    into(&s.TrustedProxies, listOf(parseRange)),
+		"HAMLET_LOG_LEVEL":          into(&s.LogLevel, parseLevel),
+	}
+	s.Addresses = map[Part]string{}
+	for _, part := range Parts {
+		parsers[addressOf(part)] = func(value string) (err error) {
+			s.Addresses[part], err = parseTarget(value)
+			return err
+		}
+	}
+	return parsers
+}
+
+// read treats an empty variable as unset. No message repeats a value, which may be a secret.
+func (s *Settings) read(getenv Getenv, required []string) error {
+	var problems []string
+	for name, parse := range s.parsers() {
+		value := strings.TrimSpace(getenv(name))
+		if value == "" {
+			if slices.Contains(required, name) {
+				problems = append(problems, name+" is required")
+			}
+		} else if err := parse(value); err != nil {
+			problems = append(problems, name+" "+err.Error())
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	slices.Sort(problems)
+	return errors.New("wrong settings:\n  " + strings.Join(problems, "\n  "))
+}

@@ -1,0 +1,116 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net"
+	"slices"
+	"sync"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/hamlet/hamlet/internal/settings"
+)
+
+// Stack is every part in one process, talking real gRPC over loopback.
+type Stack struct {
+	// Settings are those that the parts were given, with their addresses.
+	Settings settings.Settings
+
+	log     *slog.Logger
+	failed  chan error
+	running map[settings.Part]func()
+}
+
+// Start runs the gateway on the listener and the other parts on free ports, and
+// returns when all answer. The settings name a migrated database and NATS.
+func Start(ctx context.Context, s settings.Settings, log *slog.Logger, gatewayListener net.Listener) (*Stack, error) {
+	s.ServiceToken, s.Addresses = cmp.Or(s.ServiceToken, rand.Text()), map[settings.Part]string{}
+	listeners := map[settings.Part]net.Listener{settings.Gateway: gatewayListener}
+	for _, part := range settings.Parts {
+		if listeners[part] == nil {
+			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+			if err != nil {
+				return nil, err
+			}
+			listeners[part] = listener
+		}
+		s.Addresses[part] = listeners[part].Addr().String()
+	}
+	stack := &Stack{Settings: s, log: log, failed: make(chan error, 1), running: map[settings.Part]func(){}}
+	for _, part := range settings.Parts {
+		if err := stack.start(ctx, part, listeners[part]); err != nil {
+			stack.Close()
+			return nil, err
+		}
+	}
+	return stack, nil
+}
+
+// Failed gives the error of the first part that ends by itself.
+func (s *Stack) Failed() <-chan error { return s.failed }
+
+// Stop drains one part.
+func (s *Stack) Stop(part settings.Part) {
+	if stop := s.running[part]; stop != nil {
+		stop()
+		delete(s.running, part)
+	}
+}
+
+// Resume starts a stopped part again, at the same address.
+func (s *Stack) Resume(ctx context.Context, part settings.Part) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Settings.Addresses[part])
+	if err != nil {
+		return err
+	}
+	return s.start(ctx, part, listener)
+}
+
+// Close drains the parts from the edge inwards, so that requests under way can finish.
+func (s *Stack) Close() {
+	for _, part := range slices.Backward(settings.Parts) {
+		s.Stop(part)
+	}
+}
+
+func (s *Stack) start(ctx context.Context, part settings.Part, listener net.Listener) error {
+	ready, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	runCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := RunPart(runCtx, part, s.Settings, s.log, listener); err != nil {
+			giveUp(err)
+			select {
+			case s.failed <- err:
+			default:
+			}
+		}
+	})
+	s.running[part] = func() {
+		stop()
+		running.Wait()
+	}
+	if !part.ServesGRPC() {
+		return nil
+	}
+	if err := waitUntilServing(ready, listener.Addr().String()); err != nil {
+		return cmp.Or(context.Cause(ready), err)
+	}
+	return nil
+}
+
+func waitUntilServing(ctx context.Context, address string) error {
+	conn, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{}, grpc.WaitForReady(true))
+	return err
+}
