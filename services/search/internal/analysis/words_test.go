@@ -22,20 +22,20 @@ func terms(text string) string {
 func TestWords(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"Running DOGS":              "run dog",
-		"c++, C# and c":             "c++ c# and c",
-		"c++17 a#b c#语言":            "c++ 17 a b c# 语 言",
-		"List<String>":              "list string",
-		"/etc/nginx/nginx.conf":     "etc nginx nginx conf",
-		"v1.2.3 go1.22 utf8.Valid":  "v 1 2 3 go 1 22 utf8 valid",
-		"the user’s key":            "the user key",
-		"l'œuvre à Noël":            "l oeuvr a noel",
-		"Straße ＡＢＣ ﬁn":             "strass abc fin",
+		"Running DOGS":               "run dog",
+		"c++, C# and c":              "c++ c# and c",
+		"c++17 a#b c#语言":             "c++ 17 a b c# 语 言",
+		"List<String>":               "list string",
+		"/etc/nginx/nginx.conf":      "etc nginx nginx conf",
+		"v1.2.3 go1.22 utf8.Valid":   "v 1 2 3 go 1 22 utf8 valid",
+		"the user’s key":             "the user key",
+		"l'œuvre à Noël":             "l oeuvr a noel",
+		"Straße ＡＢＣ ﬁn":              "strass abc fin",
 		"hy\u00adphen zero\u200bgap": "hyphen zero gap",
-		"docker容器":                  "docker 容 器",
-		"ｶﾞｰ ガー":                    "ガ ー ガ ー",
-		"हिंदी Привет":              "हिंदी привет",
-		"!!! 🤔 \u3164":              "",
+		"docker容器":                   "docker 容 器",
+		"ｶﾞｰ ガー":                     "ガ ー ガ ー",
+		"हिंदी Привет":               "हिंदी привет",
+		"!!! 🤔 \u3164":               "",
 	} {
 		assert.Equal(t, want, terms(text), text)
 	}

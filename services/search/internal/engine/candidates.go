@@ -73,7 +73,7 @@ func (e *Engine) gather(ctx context.Context, found hits, by ranking, where filte
 	}
 	var (
 		id, thread pgtype.UUID
-		boosted bool
+		boosted    bool
 		vector     rank.Vector
 	)
 	columns := []any{&id, &thread, &boosted, &vector.TitleLength, &vector.BodyLength, (*pgtype.DriverBytes)(&vector.Frequencies)}
