@@ -53,7 +53,7 @@ linters:
     depguard:
       rules:
         only-the-stack-joins-parts:
-          files: ["**/services/**", "**/gateway/**", "**/mcp-bridge/**", "**/internal/**", "!**/internal/stack/**", "!**/internal/dev/**"]
+          files: ["**/services/**", "**/gateway/**", "**/mcp-bridge/**", "**/internal/**", "!**/internal/stack/**", "!**/internal/dev/**", "!**/internal/events/*_test.go"]
           list-mode: lax
           deny:
             - {pkg: github.com/hamlet/hamlet/services/community$, desc: parts talk over gRPC}

@@ -1,0 +1,72 @@
+package rpc_test
+
+import (
+	"log/slog"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
+	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+func TestMain(m *testing.M) { stacktest.Main(m) }
+
+func TestServerRefusesToStartWithAnUndeclaredRPC(t *testing.T) {
+	t.Parallel()
+	server := rpc.NewServer(slog.New(slog.DiscardHandler), "", nil)
+	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
+	assert.ErrorContains(t, server.Serve(t.Context(), nil), "grpc.health.v1.Health.Check does not declare who may call it")
+}
+
+func TestServicesHaveHealthAndReflection(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	const service = "hamlet.search.v1.SearchService"
+	status, err := grpc_health_v1.NewHealthClient(h.Conns[settings.Search]).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: service})
+	require.NoError(t, err)
+	assert.Equal(t, grpc_health_v1.HealthCheckResponse_SERVING, status.GetStatus())
+
+	stream, err := reflectionv1.NewServerReflectionClient(h.Conns[settings.Search]).ServerReflectionInfo(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, stream.Send(&reflectionv1.ServerReflectionRequest{
+		MessageRequest: &reflectionv1.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: service},
+	}))
+	described, err := stream.Recv()
+	require.NoError(t, err)
+	assert.NotEmpty(t, described.GetFileDescriptorResponse().GetFileDescriptorProto())
+}
+
+func TestInvalidUTF8IsTheCallersFault(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	// On the wire this is a request whose first field, the community, is not text.
+	request := wrapperspb.Bytes([]byte("caf\xe9"))
+	err := h.Conns[settings.Community].Invoke(t.Context(), communityv1.CommunityService_GetCommunity_FullMethodName, request, &emptypb.Empty{})
+	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "UTF-8")
+}
+
+func TestMalformedRequestIDIsReplaced(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	answered := func(sent string) string {
+		var header metadata.MD
+		_, err := h.Accounts.GetMe(metadata.AppendToOutgoingContext(t.Context(), "x-request-id", sent), &communityv1.GetMeRequest{}, grpc.Header(&header))
+		stacktest.RequireCode(t, apierr.Unauthenticated, err)
+		return header.Get("x-request-id")[0]
+	}
+	assert.Equal(t, "build-7.step_2", answered("build-7.step_2"))
+	assert.NoError(t, uuid.Validate(answered(`" level=ERROR`)))
+}

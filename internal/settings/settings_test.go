@@ -1,0 +1,49 @@
+package settings_test
+
+import (
+	"net/netip"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/settings"
+)
+
+func environment(variables map[string]string) settings.Getenv {
+	return func(name string) string { return variables[name] }
+}
+
+func TestOneMessageNamesEveryWrongSetting(t *testing.T) {
+	t.Parallel()
+	_, err := settings.ForPart(settings.Search, environment(map[string]string{
+		"HAMLET_DATABASE_URL":    "postgres://hamlet:hunter2@db:port/hamlet",
+		"HAMLET_NATS_URL":        "nats://queue:4222",
+		"HAMLET_PUBLIC_URL":      "hamlet.example.com",
+		"HAMLET_SERVICE_TOKEN":   "hunter2",
+		"HAMLET_SIGNUP":          "closed",
+		"HAMLET_TRUSTED_PROXIES": "10.0.0.0/8,office",
+	}))
+	require.Error(t, err)
+	assert.Equal(t, []string{
+		"HAMLET_COMMUNITY_ADDR", "HAMLET_DATABASE_URL", "HAMLET_PUBLIC_URL", "HAMLET_SERVICE_TOKEN", "HAMLET_SIGNUP", "HAMLET_TRUSTED_PROXIES",
+	}, regexp.MustCompile(`HAMLET_\w+`).FindAllString(err.Error(), -1))
+	assert.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestValuesAsPeopleTypeThem(t *testing.T) {
+	t.Parallel()
+	s, err := settings.ForDev(environment(map[string]string{
+		"HAMLET_PUBLIC_URL":      "https://Hamlet.example.com/",
+		"HAMLET_SERVICE_TOKEN":   "read from a secret's file\n",
+		"HAMLET_SIGNUP":          "Invite",
+		"HAMLET_TRUSTED_PROXIES": "10.1.2.3/8, 192.0.2.1,",
+	}))
+	require.NoError(t, err)
+	assert.EqualValues(t, "https://hamlet.example.com", s.PublicURL)
+	assert.Equal(t, "read from a secret's file", s.ServiceToken)
+	assert.False(t, s.OpenSignUp)
+	assert.True(t, s.OpenCreation)
+	assert.Equal(t, []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.0.2.1/32")}, s.TrustedProxies)
+}

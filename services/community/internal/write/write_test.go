@@ -1,0 +1,42 @@
+package write_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+func TestAChangeCommitsWithItsAuditEntryAndEvent(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	agent := acme.TrustedAgent()
+	// Without the service token, a claim to have come through another door counts for nothing.
+	agent.Ctx = metadata.AppendToOutgoingContext(agent.Ctx, "x-request-id", "trace-me", "x-hamlet-transport", "web")
+	topic := acme.Topic(agent, "A question", "text")
+
+	assert.Equal(t, 1, h.Count(`
+		SELECT count(*) FROM community.audit_entries a JOIN community.outbox o USING (id) JOIN community.keys k ON k.id = a.key_id
+		WHERE a.request_id = 'trace-me' AND a.action = 'topic.created' AND a.transport = 'grpc' AND a.target_id = $1 AND a.actor_id = $2`,
+		topic, agent.ID))
+	assert.Contains(t, h.Log.String(), `"request_id":"trace-me"`)
+	assert.NotContains(t, h.Log.String(), agent.Key)
+}
+
+func TestNothingIsPublishedIfItsAuditEntryFails(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	h.Exec("ALTER TABLE community.audit_entries ADD CONSTRAINT broken_on_purpose CHECK (false) NOT VALID")
+
+	_, err := h.Threads.CreateTopic(acme.Owner.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: "Title", Content: "text"})
+	assert.NotContains(t, stacktest.RequireCode(t, apierr.Internal, err).Message, "broken_on_purpose")
+	assert.Contains(t, h.Log.String(), "broken_on_purpose")
+	assert.Zero(t, h.Count("SELECT count(*) FROM community.topics"))
+	assert.Zero(t, h.Count("SELECT count(*) FROM community.outbox WHERE type = 'topic.created'"))
+}
