@@ -12,6 +12,7 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/jsonwire"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
 type withheldKey struct{}
@@ -43,7 +44,7 @@ func bind(r *http.Request, request proto.Message) error {
 	if r.Method == http.MethodGet || r.Method == http.MethodDelete {
 		return jsonwire.DecodeQuery(r.URL.RawQuery, request)
 	}
-	body, err := httpserve.ReadBody(r, httpserve.MaxBodyBytes)
+	body, err := httpserve.ReadBody(r, bodyLimit(request))
 	if err != nil {
 		return err
 	}
@@ -51,4 +52,11 @@ func bind(r *http.Request, request proto.Message) error {
 		return apierr.New(apierr.InvalidRequest, "This route takes its fields in a JSON body, and no query string.")
 	}
 	return jsonwire.Decode(body, request)
+}
+
+func bodyLimit(request proto.Message) int64 {
+	if _, isBatch := request.(*communityv1.ImportRequest); isBatch {
+		return 4 << 20
+	}
+	return httpserve.MaxBodyBytes
 }

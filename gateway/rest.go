@@ -39,6 +39,7 @@ func newREST(ctx context.Context, log *slog.Logger, community, search bindingCon
 		communityv1.RegisterFlagServiceHandlerClient(ctx, mux, communityv1.NewFlagServiceClient(community)),
 		communityv1.RegisterMemberServiceHandlerClient(ctx, mux, communityv1.NewMemberServiceClient(community)),
 		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(community)),
+		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(community)),
 		searchv1.RegisterSearchServiceHandlerClient(ctx, mux, searchv1.NewSearchServiceClient(search)),
 	)
 }

@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(),
 		migrateCommand(),
 		adminCommand(),
+		importCommand(),
 	)
 	return root
 }

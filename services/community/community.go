@@ -25,6 +25,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/flags"
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
+	"github.com/hamlet/hamlet/services/community/internal/transfer"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -80,6 +81,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	communityv1.RegisterThreadServiceServer(server, &threads.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterTransferServiceServer(server, &transfer.Service{Writer: writer})
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
 
 	return server.Serve(ctx, listener,

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hamlet/hamlet/internal/dev"
+	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/stackexchange"
+)
+
+func importCommand() *cobra.Command {
+	command := &cobra.Command{Use: "import", Short: "Bring content into a community, through the API at HAMLET_URL or of `hamlet dev`"}
+	command.AddCommand(stackExchangeCommand())
+	return command
+}
+
+func stackExchangeCommand() *cobra.Command {
+	var options stackexchange.Options
+	command := sourceCommand("stackexchange", "Import a Stack Exchange data dump", func(path string) (importer.Source, error) {
+		return stackexchange.Open(path, options)
+	})
+	command.Flags().StringVar(&options.Source, "source", "", "a `name` that the dumps of one site share (default: derived from the first question)")
+	command.Flags().StringVar(&options.Site, "site", "", "the `address` of the dump's site, for links back to it")
+	command.Flags().StringVar(&options.License, "license", stackexchange.DefaultLicense, "the `licence` of questions that state none")
+	return command
+}
+
+func sourceCommand(name, short string, open func(path string) (importer.Source, error)) *cobra.Command {
+	var to importer.Destination
+	var dir string
+	command := &cobra.Command{
+		Use:   name + " PATH --community SLUG",
+		Short: short,
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			source, err := open(args[0])
+			if err != nil {
+				return err
+			}
+			if to.Server, err = findServer(dir); err != nil {
+				return err
+			}
+			report, err := importer.Run(command.Context(), source, to, os.Stderr)
+			if report != nil {
+				fmt.Print(report)
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&to.Community, "community", "", "the community's `slug`; it is created if it is missing")
+	command.Flags().BoolVar(&to.Public, "public", false, "if the community is created, make it public")
+	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category to import into (default general)")
+	command.Flags().StringVar(&dir, "data", dev.DefaultDir, "the `folder` with dev.json, which is read if HAMLET_URL is not set")
+	cobra.CheckErr(command.MarkFlagRequired("community"))
+	return command
+}
+
+// findServer never pairs dev.json's key with another server's URL.
+func findServer(dir string) (importer.Server, error) {
+	server := importer.Server{URL: strings.TrimSpace(os.Getenv("HAMLET_URL")), Key: strings.TrimSpace(os.Getenv("HAMLET_KEY"))}
+	if server.URL == "" {
+		file, err := dev.ReadFile(dir)
+		if err != nil {
+			return server, fmt.Errorf("set HAMLET_URL and HAMLET_KEY, or start `hamlet dev` and give its folder as --data: %w", err)
+		}
+		return importer.Server{URL: file.URL, Key: cmp.Or(server.Key, file.UserKey)}, nil
+	}
+	if u, err := url.Parse(server.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return server, errors.New("HAMLET_URL must be an http or https URL, such as https://hamlet.example.com")
+	}
+	if server.Key == "" {
+		return server, errors.New("HAMLET_URL is set, so HAMLET_KEY must be too: an admin's key with the scope api")
+	}
+	return server, nil
+}

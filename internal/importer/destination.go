@@ -1,0 +1,80 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+)
+
+const (
+	communitiesPath = "/api/v1/communities"
+
+	indexPollInterval = 50 * time.Millisecond
+	// How long the index may stand still before the wait for it is given up.
+	indexPatience = 2 * time.Minute
+)
+
+func (d Destination) path(below string) string {
+	return communitiesPath + "/" + url.PathEscape(d.Community) + below
+}
+
+// prepare returns the community, which it creates if it must.
+func (d Destination) prepare(ctx context.Context) (*communityv1.Community, error) {
+	community := &communityv1.Community{}
+	err := d.Server.call(ctx, http.MethodGet, d.path(""), nil, community)
+	if apierr.Is(err, apierr.NotFound) {
+		create := &communityv1.CreateCommunityRequest{Slug: d.Community, Visibility: "private"}
+		if d.Public {
+			create.Visibility = "public"
+		}
+		err = d.Server.call(ctx, http.MethodPost, communitiesPath, create, community)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open or create the community %q: %w", d.Community, err)
+	}
+	if d.Category == "" {
+		return community, nil
+	}
+	return community, d.checkCategory(ctx)
+}
+
+func (d Destination) checkCategory(ctx context.Context) error {
+	list := &communityv1.ListCategoriesResponse{}
+	if err := d.Server.call(ctx, http.MethodGet, d.path("/categories"), nil, list); err != nil {
+		return err
+	}
+	var slugs []string
+	for _, category := range list.GetCategories() {
+		if strings.EqualFold(category.GetSlug(), strings.TrimSpace(d.Category)) {
+			return nil
+		}
+		slugs = append(slugs, category.GetSlug())
+	}
+	return fmt.Errorf("the community has no category %q, only %s", d.Category, strings.Join(slugs, ", "))
+}
+
+// awaitIndex returns once search has reached a content version.
+func (d Destination) awaitIndex(ctx context.Context, version int64) error {
+	var reached int64
+	for movedAt := time.Now(); time.Since(movedAt) < indexPatience; {
+		status := &searchv1.IndexStatus{}
+		if err := d.Server.call(ctx, http.MethodGet, d.path("/search/status"), nil, status); err != nil {
+			return fmt.Errorf("the content is stored, and may not be searchable yet: %w", err)
+		}
+		if status.GetIndexedVersion() >= version {
+			return nil
+		}
+		if status.GetIndexedVersion() != reached {
+			reached, movedAt = status.GetIndexedVersion(), time.Now()
+		}
+		time.Sleep(indexPollInterval)
+	}
+	return fmt.Errorf("the content is stored, but search has stood at version %d of %d for %s: see the search service's log", reached, version, indexPatience)
+}

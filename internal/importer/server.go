@@ -1,0 +1,63 @@
+package importer
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+)
+
+const (
+	// Longer than any RPC's own deadline.
+	callTimeout      = 2 * time.Minute
+	maxResponseBytes = 16 << 20
+)
+
+// Server is a Hamlet installation, and a person's `api` key for it.
+type Server struct{ URL, Key string }
+
+// call makes one REST call. The request is nil for a GET. A refusal comes back as an [apierr.Error].
+func (s Server) call(ctx context.Context, method, path string, request, response proto.Message) (err error) {
+	var body []byte
+	if request != nil {
+		if body, err = (protojson.MarshalOptions{UseProtoNames: true}).Marshal(request); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(s.URL, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Authorization", "Bearer "+s.Key)
+	req.Header.Set("Content-Type", "application/json")
+	res, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return fmt.Errorf("no answer from Hamlet: %w", err)
+	}
+	defer res.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(res.Body, maxResponseBytes)); err != nil {
+		return fmt.Errorf("read the answer from %s: %w", req.URL, err)
+	}
+
+	if res.StatusCode == http.StatusOK && (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(body, response) == nil {
+		return nil
+	}
+	var refusal struct {
+		Error struct{ Code, Message string }
+	}
+	if json.Unmarshal(body, &refusal) != nil || refusal.Error.Code == "" {
+		return fmt.Errorf("%s answered %s, and not as Hamlet does", req.URL, res.Status)
+	}
+	return fmt.Errorf("%w (request %s)", apierr.New(apierr.Code(refusal.Error.Code), "%s", refusal.Error.Message), res.Header.Get("X-Request-Id"))
+}

@@ -1,0 +1,95 @@
+// Package stackexchange reads a Stack Exchange data dump for the importer.
+//
+// It holds one row's text at a time. Only ids and authors' names accumulate.
+package stackexchange
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Options say what a dump does not say of itself. All may be empty.
+type Options struct {
+	// Source tells this dump's ids from those of others. The default comes from its first question.
+	Source string
+	// Site is the address that the dump was taken from. The default comes from the folder's name, if that is a site's.
+	Site string
+	// License is for questions that state none.
+	License string
+}
+
+// DefaultLicense is that of Stack Exchange's public sites. Its version varies with a post's date.
+const DefaultLicense = "CC BY-SA"
+
+// Dump is an [importer.Source].
+type Dump struct {
+	posts, comments, users table
+	source                 string
+	credit                 credit
+}
+
+// Open finds the dump in a folder, or beside the file of posts that path names.
+func Open(path string, options Options) (*Dump, error) {
+	d := &Dump{posts: table{root: "posts"}, comments: table{root: "comments"}, users: table{root: "users"}}
+	folder, err := d.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	if d.credit, err = newCredit(options, folder); err != nil {
+		return nil, err
+	}
+	first, err := d.firstQuestion()
+	if err != nil {
+		return nil, err
+	}
+	// The first question stays the same when a dump is copied, cut short or added to.
+	d.source = cmp.Or(options.Source, "stackexchange-"+digest(first.get("Id"), first.get("CreationDate"), first.get("Title")))
+	return d, nil
+}
+
+func (d *Dump) Name() string { return d.source }
+
+func (d *Dump) Size() int64 { return d.posts.size + d.comments.size + d.users.size }
+
+func (d *Dump) locate(path string) (folder string, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	folder = path
+	if !info.IsDir() {
+		folder, d.posts.path, d.posts.size = filepath.Dir(path), path, info.Size()
+	}
+	for _, t := range []*table{&d.posts, &d.comments, &d.users} {
+		if t.path == "" {
+			if err := t.find(folder); err != nil {
+				return "", err
+			}
+		}
+	}
+	if d.posts.path == "" {
+		return "", fmt.Errorf("%s has no Posts.xml: give the folder of an unpacked dump", path)
+	}
+	return filepath.Abs(folder)
+}
+
+func (d *Dump) firstQuestion() (row, error) {
+	for r, err := range d.posts.rows(io.Discard) {
+		if err != nil || r.get("PostTypeId") == questionType {
+			return r, err
+		}
+	}
+	return row{}, fmt.Errorf("%s has no question: no readable <row> has PostTypeId=%q", d.posts.path, questionType)
+}
+
+// digest is stored, in sources' names and records' revisions, so it must never change.
+func digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}

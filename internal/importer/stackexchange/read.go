@@ -1,0 +1,109 @@
+package stackexchange
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/hamlet/hamlet/internal/importer"
+)
+
+// What the report calls a dump's items.
+const (
+	Questions = "questions"
+	Answers   = "answers"
+	Comments  = "comments"
+	Solutions = "solutions"
+	Authors   = "authors"
+	OtherRows = "other rows"
+)
+
+func (d *Dump) Nouns() []string {
+	return []string{Questions, Answers, Comments, Solutions, Authors, OtherRows}
+}
+
+// reading is one pass through a dump.
+type reading struct {
+	*Dump
+	emit     func(importer.Item) error
+	markdown markdown
+
+	names       map[string]string   // of users, by id
+	authorsSent map[string]bool     // by record id
+	asked       map[string]bool     // the ids of the questions so far
+	acceptedBy  map[string][]string // the questions that wait for an answer, by its id
+	early       map[int]bool        // which rows of the posts are answers that precede their question
+}
+
+func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
+	r := &reading{
+		Dump: d, emit: emit, markdown: newMarkdown(d.credit.site),
+		names: map[string]string{}, authorsSent: map[string]bool{},
+		asked: map[string]bool{}, acceptedBy: map[string][]string{}, early: map[int]bool{},
+	}
+	if err := each(d.users, progress, r.user); err != nil {
+		return err
+	}
+	if err := each(d.posts, progress, r.post); err != nil {
+		return err
+	}
+	if err := r.earlyAnswers(); err != nil {
+		return err
+	}
+	// These answers never came. The server may have them from another dump, and else says so.
+	for _, answerID := range slices.Sorted(maps.Keys(r.acceptedBy)) {
+		if err := r.solutions(answerID); err != nil {
+			return err
+		}
+	}
+	return each(d.comments, progress, r.comment)
+}
+
+// each visits a table's rows, and numbers them.
+func each(t table, progress io.Writer, visit func(number int, r row) error) error {
+	var number int
+	for r, err := range t.rows(progress) {
+		if err != nil {
+			return err
+		}
+		if err := visit(number, r); err != nil {
+			return err
+		}
+		number++
+	}
+	return nil
+}
+
+func (r *reading) post(number int, post row) error {
+	switch kind := post.get("PostTypeId"); {
+	case post.damage != nil:
+		return r.skip(OtherRows, post, post.damage)
+	case kind == questionType:
+		return r.question(post)
+	case kind != answerType:
+		return r.skip(OtherRows, post, errors.New("is neither a question nor an answer (most such posts describe a tag)"))
+	case !r.asked[post.get("ParentId")]:
+		r.early[number] = true
+		return nil
+	default:
+		return r.answer(post)
+	}
+}
+
+// earlyAnswers reads the posts again, so that no answer's text is held while it waits for its question.
+func (r *reading) earlyAnswers() error {
+	if len(r.early) == 0 {
+		return nil
+	}
+	return each(r.posts, io.Discard, func(number int, post row) error {
+		if !r.early[number] {
+			return nil
+		}
+		return r.answer(post)
+	})
+}
+
+func (r *reading) skip(noun string, of row, problem error) error {
+	return r.emit(importer.Item{Noun: noun, Label: of.label(), Problem: problem})
+}

@@ -1,0 +1,84 @@
+package stackexchange
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/hamlet/hamlet/internal/importer"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+func (r *reading) question(question row) error {
+	id := question.get("Id")
+	r.asked[id] = true
+	if accepted := question.get("AcceptedAnswerId"); accepted != "" {
+		r.acceptedBy[accepted] = append(r.acceptedBy[accepted], id)
+	}
+	post, problem := r.body(question)
+	if problem != nil {
+		return r.skip(Questions, question, problem)
+	}
+	topic := &communityv1.TopicRecord{Title: question.get("Title"), Post: post, Attribution: r.credit.attribute(question)}
+	return r.signed(post, question.get("OwnerUserId"), question.get("OwnerDisplayName"), importer.Item{
+		Noun: Questions, Label: question.label(),
+		Record: &communityv1.Record{
+			Id: id, Revision: digest(question.get("Title"), question.get("Body")), Kind: &communityv1.Record_Topic{Topic: topic},
+		},
+	})
+}
+
+func (r *reading) answer(answer row) error {
+	post, problem := r.body(answer)
+	if problem = cmp.Or(answer.require("ParentId"), problem); problem != nil {
+		return r.skip(Answers, answer, problem)
+	}
+	reply := &communityv1.ReplyRecord{TopicId: answer.get("ParentId"), Post: post}
+	err := r.signed(post, answer.get("OwnerUserId"), answer.get("OwnerDisplayName"), importer.Item{
+		Noun: Answers, Label: answer.label(),
+		Record: &communityv1.Record{Id: answer.get("Id"), Revision: digest(answer.get("Body")), Kind: &communityv1.Record_Reply{Reply: reply}},
+	})
+	if err != nil {
+		return err
+	}
+	return r.solutions(answer.get("Id"))
+}
+
+// solutions emits an answer's acceptance, if it has one, under the question's id.
+func (r *reading) solutions(answerID string) error {
+	defer delete(r.acceptedBy, answerID)
+	for _, questionID := range r.acceptedBy[answerID] {
+		solution := &communityv1.SolutionRecord{TopicId: questionID, ReplyId: answerID}
+		err := r.emit(importer.Item{
+			Noun: Solutions, Label: fmt.Sprintf("question %.20q", questionID),
+			Record: &communityv1.Record{Id: questionID, Revision: answerID, Kind: &communityv1.Record_Solution{Solution: solution}},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// comment takes the text as it is, since dumps keep comments in markdown.
+func (r *reading) comment(_ int, comment row) error {
+	created, problem := comment.time("CreationDate")
+	if problem = cmp.Or(comment.damage, comment.require("Id", "PostId", "Text"), problem); problem != nil {
+		return r.skip(Comments, comment, problem)
+	}
+	post := &communityv1.PostRecord{Content: comment.text("Text"), CreatedAt: created}
+	reply := &communityv1.ReplyRecord{ParentId: comment.get("PostId"), Post: post}
+	return r.signed(post, comment.get("UserId"), comment.get("UserDisplayName"), importer.Item{
+		Noun: Comments, Label: comment.label(),
+		// Comments are numbered apart from posts.
+		Record: &communityv1.Record{Id: "comment-" + comment.get("Id"), Revision: digest(comment.get("Text")), Kind: &communityv1.Record_Reply{Reply: reply}},
+	})
+}
+
+// body is a question's or an answer's text and dates.
+func (r *reading) body(post row) (*communityv1.PostRecord, error) {
+	created, createdErr := post.time("CreationDate")
+	edited, editedErr := post.time("LastEditDate")
+	content, contentErr := r.markdown.convert(post.text("Body"))
+	return &communityv1.PostRecord{Content: content, CreatedAt: created, EditedAt: edited},
+		cmp.Or(post.require("Id", "Body"), createdErr, editedErr, contentErr)
+}

@@ -1,0 +1,93 @@
+package stackexchange
+
+import (
+	"bufio"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Far more than the markup of the longest post that could be imported.
+const maxRowBytes = 4 << 20
+
+// damage is a fault in one row, after which reading can go on.
+type damage string
+
+func (d damage) Error() string { return string(d) }
+
+// scanner reads XML and can go on after a fault, which an [xml.Decoder] cannot.
+// It feeds its decoder byte by byte, so a new one can take over where the last gave up.
+type scanner struct {
+	*bufio.Reader
+	decoder    *xml.Decoder
+	line       int
+	last       byte
+	tokenBytes int
+	ended      bool
+}
+
+func newScanner(file io.Reader) *scanner {
+	s := &scanner{Reader: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10), line: 1}
+	s.restart()
+	return s
+}
+
+func (s *scanner) restart() {
+	s.decoder = xml.NewDecoder(s)
+	s.decoder.CharsetReader = func(label string, decoded io.Reader) (io.Reader, error) {
+		if !strings.HasPrefix(strings.ToLower(label), "utf") {
+			return nil, errors.New("save the file as UTF-8")
+		}
+		return decoded, nil
+	}
+}
+
+func (s *scanner) ReadByte() (b byte, err error) {
+	if s.tokenBytes++; s.tokenBytes > maxRowBytes {
+		return 0, damage(fmt.Sprintf("is longer than %d MiB", maxRowBytes>>20))
+	}
+	s.last, err = s.Reader.ReadByte()
+	if s.last == '\n' {
+		s.line++
+	}
+	s.ended = err == io.EOF
+	return s.last, err
+}
+
+// next returns a token, [io.EOF] wherever the file ends, a [damage], or an error that ends the reading.
+func (s *scanner) next() (xml.Token, error) {
+	s.tokenBytes = 0
+	token, err := s.decoder.RawToken()
+	syntax, malformed := errors.AsType[*xml.SyntaxError](err)
+	switch {
+	case malformed && s.ended:
+		return nil, io.EOF
+	case malformed:
+		return nil, damage(fmt.Sprintf("is not valid XML (%.80s)", syntax.Msg))
+	default:
+		return token, err
+	}
+}
+
+// skipTo resumes at the next tag that starts in one of these ways.
+func (s *scanner) skipTo(starts ...string) {
+	defer s.restart()
+	// A row that lacks its end is found out only at the start of the next.
+	for err := error(nil); err == nil; _, err = s.ReadByte() {
+		s.tokenBytes = 0
+		if s.last != '<' || s.UnreadByte() != nil {
+			continue
+		}
+		for _, start := range starts {
+			if ahead, _ := s.Peek(len(start)); string(ahead) == start {
+				return
+			}
+		}
+		_, _ = s.Discard(1)
+	}
+}

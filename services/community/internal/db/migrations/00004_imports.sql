@@ -1,0 +1,12 @@
+-- +goose Up
+-- What each imported record became. A row outlives edits to its target and the target's
+-- deletion, so importing again never undoes a moderator's work.
+CREATE TABLE imported_records (
+    community_id uuid NOT NULL REFERENCES communities ON DELETE CASCADE,
+    source       text COLLATE "C" NOT NULL,
+    kind         text COLLATE "C" NOT NULL,
+    source_id    text COLLATE "C" NOT NULL,
+    revision     text NOT NULL,
+    target_id    uuid NOT NULL,
+    PRIMARY KEY (community_id, source, kind, source_id)
+);

@@ -1,0 +1,45 @@
+-- A table's statistics lag far behind an import, so these lookups leave the planner
+-- no choice: LIMIT keeps each one a probe of the primary key.
+
+-- name: FindImportedRecords :many
+SELECT found.kind, found.source_id, found.revision, found.target_id
+FROM (SELECT unnest(@kinds::text[]) AS kind, unnest(@source_ids::text[]) AS source_id) AS wanted, LATERAL (
+    SELECT r.kind, r.source_id, r.revision, r.target_id FROM imported_records r
+    WHERE r.community_id = @community_id AND r.source = @source AND r.kind = wanted.kind AND r.source_id = wanted.source_id
+    LIMIT 1
+) AS found;
+
+-- name: FindStandingPosts :many
+SELECT found.id, found.depth, found.topic_id, found.locked, found.solution_post_id,
+       found.reply_count, found.last_position, found.last_activity_at
+FROM unnest(@ids::uuid[]) AS wanted, LATERAL (
+    SELECT p.id, p.depth, p.topic_id, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
+    FROM posts p JOIN topics t ON t.id = p.topic_id
+    WHERE p.community_id = @community_id AND p.id = wanted AND coalesce(p.deleted_at, t.deleted_at) IS NULL
+    LIMIT 1
+) AS found;
+
+-- name: CopyImportedRecords :copyfrom
+INSERT INTO imported_records (community_id, source, kind, source_id, revision, target_id) VALUES ($1, $2, $3, $4, $5, $6);
+
+-- name: CopyActors :copyfrom
+INSERT INTO actors (id, kind, community_id, name) VALUES ($1, $2, $3, $4);
+
+-- name: CopyTopics :copyfrom
+INSERT INTO topics (
+    id, community_id, category_id, author_id, slug, title, solution_post_id, reply_count, last_position,
+    created_at, last_activity_at, source_name, source_id, source_url, source_license)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+
+-- name: CopyPosts :copyfrom
+INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, created_at, edited_at, version)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+
+-- name: AdvanceTopic :batchexec
+UPDATE topics SET
+    solution_post_id = @solution_post_id, reply_count = @reply_count, last_position = @last_position, last_activity_at = @last_activity_at
+WHERE community_id = @community_id AND id = @id;
+
+-- name: StampThreads :exec
+UPDATE posts SET version = @version
+WHERE community_id = @community_id AND topic_id = ANY(@topic_ids::uuid[]) AND deleted_at IS NULL;
