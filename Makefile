@@ -1,18 +1,19 @@
 BIN := $(CURDIR)/.bin
 GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc protoc-gen-grpc-gateway importprotos)
 MODULES := . test
+NODE_MODULES := test/typescript/node_modules
 
 .PHONY: build dev test lint generate check-generated postgres
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
-	GOWORK=off CGO_ENABLED=0 go build -o bin/hamlet ./cmd/hamlet
+	GOWORK=off go build -o bin/hamlet ./cmd/hamlet
 
 dev: postgres build
 	bin/hamlet dev $(ARGS)
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
-test: postgres
+test: postgres $(NODE_MODULES)
 	go test ./...
 	go test -count=1 ./test/...
 
@@ -34,7 +35,12 @@ check-generated: $(GENERATORS)
 	scripts/check-generated
 
 postgres:
-	@scripts/install-postgres
+	@scripts/install postgres
+
+$(NODE_MODULES): test/typescript/package-lock.json
+	@scripts/install node
+	npm ci --prefix test/typescript --no-audit --no-fund
+	@touch $@
 
 $(GENERATORS) &: tools/go.mod tools/importprotos/main.go
 	CGO_ENABLED=0 GOBIN=$(BIN) go -C tools install tool ./importprotos

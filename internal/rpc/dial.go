@@ -3,11 +3,14 @@ package rpc
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/authz"
@@ -17,8 +20,22 @@ import (
 
 // Dial connects one part to another, lazily, so that parts start in any order.
 // Each call carries its context's origin, the service token and its RPC's deadline.
+//
+// Calls take turns among the replicas: those in a comma-separated list, or those that one name resolves to.
 func Dial(address, serviceToken string) (*grpc.ClientConn, error) {
-	conn, err := grpc.NewClient(address,
+	target, replicas := "dns:///"+address, manual.NewBuilderWithScheme("replicas")
+	if strings.Contains(address, ",") {
+		var state resolver.State
+		for replica := range strings.SplitSeq(address, ",") {
+			state.Addresses = append(state.Addresses, resolver.Address{Addr: replica})
+		}
+		replicas.InitialState(state)
+		target = "replicas:///hamlet"
+	}
+	conn, err := grpc.NewClient(target,
+		grpc.WithResolvers(replicas),
+		grpc.WithDisableServiceConfig(),
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)),
 		// The default waits up to two minutes, long after a part has come back.

@@ -91,9 +91,11 @@ func parseAddress(value string) (string, error) {
 	return value, nil
 }
 
-// parseTarget also takes an address as gRPC's users write it. DNS is how every address is resolved.
-func parseTarget(value string) (string, error) {
-	return parseAddress(strings.TrimPrefix(value, "dns:///"))
+// parseTargets reads one address or a list of replicas. It allows the prefix that
+// gRPC's users are used to, which says nothing here: every name is resolved by DNS.
+func parseTargets(value string) (string, error) {
+	addresses, err := listOf(parseAddress)(strings.TrimPrefix(value, "dns:///"))
+	return strings.Join(addresses, ","), err
 }
 
 func parseRange(value string) (netip.Prefix, error) {

@@ -28,6 +28,11 @@ var Parts = []Part{Community, Search, MCPBridge, Gateway}
 // ServesGRPC tells the services from the two parts that serve HTTP.
 func (p Part) ServesGRPC() bool { return p != Gateway && p != MCPBridge }
 
+// AddressVariable names the setting that tells the other parts where this one is.
+func (p Part) AddressVariable() string {
+	return "HAMLET_" + strings.ToUpper(strings.ReplaceAll(string(p), "-", "_")) + "_ADDR"
+}
+
 // Settings are what the environment says. docs/settings.md describes each.
 type Settings struct {
 	DatabaseURL    string
@@ -77,13 +82,9 @@ const (
 
 var required = map[Part][]string{
 	Community: {serviceToken, publicURL, databaseURL, natsURL},
-	Search:    {serviceToken, publicURL, databaseURL, natsURL, addressOf(Community)},
-	MCPBridge: {serviceToken, publicURL, addressOf(Community), addressOf(Search)},
-	Gateway:   {serviceToken, publicURL, addressOf(Community), addressOf(Search), addressOf(MCPBridge)},
-}
-
-func addressOf(part Part) string {
-	return "HAMLET_" + strings.ToUpper(strings.ReplaceAll(string(part), "-", "_")) + "_ADDR"
+	Search:    {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable()},
+	MCPBridge: {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable()},
+	Gateway:   {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable(), MCPBridge.AddressVariable()},
 }
 
 // parsers says how each variable is read into s.
@@ -101,8 +102,12 @@ func (s *Settings) parsers() map[string]parser {
 	}
 	s.Addresses = map[Part]string{}
 	for _, part := range Parts {
-		parsers[addressOf(part)] = func(value string) (err error) {
-			s.Addresses[part], err = parseTarget(value)
+		parsers[part.AddressVariable()] = func(value string) (err error) {
+			parse := parseAddress
+			if part.ServesGRPC() {
+				parse = parseTargets
+			}
+			s.Addresses[part], err = parse(value)
 			return err
 		}
 	}

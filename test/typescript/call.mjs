@@ -1,0 +1,18 @@
+// Usage: node call.mjs URL KEY CALLS. Makes each tool call in the JSON list, and prints the list of results.
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+
+const [url, key, calls] = process.argv.slice(2);
+const headers = key ? { Authorization: `Bearer ${key}` } : {};
+
+const client = new Client({ name: "test", version: "1" });
+await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+// The client checks results only against the schemas that it has listed.
+await client.listTools();
+
+const results = [];
+for (const call of JSON.parse(calls)) {
+  results.push(await client.callTool(call));
+}
+console.log(JSON.stringify(results));
+await client.close();
