@@ -26,6 +26,9 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    errcheck:
+      exclude-functions:
+        - github.com/hamlet/hamlet/internal/stack/stacktest.RequireCode # It returns what it has checked.
     staticcheck:
       checks: [all, -ST1000] # revive already asks for package comments.
     nolintlint:
@@ -53,7 +56,7 @@ linters:
     depguard:
       rules:
         only-the-stack-joins-parts:
-          files: ["**/services/**", "**/gateway/**", "**/mcp-bridge/**", "**/internal/**", "!**/internal/stack/**", "!**/internal/dev/**", "!**/internal/events/*_test.go"]
+          files: ["**/services/**", "**/gateway/**", "**/mcp-bridge/**", "**/internal/**", "!**/internal/stack/**", "!**/internal/dev/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/hamlet/hamlet/services/community$, desc: parts talk over gRPC}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"strings"
 	"time"
 
@@ -53,9 +54,7 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	settings["search_path"] = s.Name
 	settings["application_name"] = "hamlet-" + s.Name
 	settings["jit"] = "off" // It takes longer to start than any of our queries to run.
-	for name, value := range s.Settings {
-		settings[name] = value
-	}
+	maps.Copy(settings, s.Settings)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
