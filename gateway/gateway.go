@@ -45,18 +45,17 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	clientAddress := trustedProxies(config.TrustedProxies).clientAddress
-	api := httpserve.WithOrigin(origin.REST, clientAddress, rest)
-	mcp := httpserve.WithOrigin(origin.MCP, clientAddress, newBridgeProxy(config, toBridge))
+	mcp := newBridgeProxy(config, toBridge)
 
 	routes := http.NewServeMux()
-	routes.Handle("/api/", api)
+	routes.Handle("/api/", rest)
 	routes.Handle("/mcp", mcp)
 	routes.Handle("/mcp/{$}", mcp)
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
-	routes.Handle("/", httpserve.WithOrigin(origin.Web, clientAddress, http.HandlerFunc(noSuchPage)))
-	return httpserve.Serve(ctx, config.Log, listener, routes)
+	routes.HandleFunc("/", noSuchPage)
+	return httpserve.Serve(ctx, config.Log, listener,
+		httpserve.WithOrigin(origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
 }
 
 func noSuchPage(w http.ResponseWriter, _ *http.Request) {

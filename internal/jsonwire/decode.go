@@ -11,13 +11,14 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
-
-	"github.com/hamlet/hamlet/internal/apierr"
 )
 
 const (
 	byteOrderMark = "\ufeff"
-	maxDepth      = 32
+
+	// No valid request comes near these. They bound the work done before a service has seen the caller.
+	maxDepth = 32
+	maxItems = 10_000
 )
 
 // Decode reads a JSON object into request. No data at all is an empty object.
@@ -85,9 +86,14 @@ func decodeField(message protoreflect.Message, field protoreflect.FieldDescripto
 	if err != nil {
 		return false, err
 	}
+	if oneof := field.ContainingOneof(); oneof != nil {
+		if other := message.WhichOneof(oneof); other != nil && other != field {
+			return false, at.refuse("cannot be given together with %s", other.Name())
+		}
+	}
 	if message.Has(field) {
 		if !value.Equal(message.Get(field)) && !value.Equal(protoreflect.ValueOfString("")) {
-			return false, apierr.Invalid(at.path, "differs from the value in the URL")
+			return false, at.refuse("differs from the value in the URL")
 		}
 		return false, nil
 	}
@@ -99,6 +105,9 @@ func decodeList(parent protoreflect.Message, field protoreflect.FieldDescriptor,
 	var items []jsontext.Value
 	if json.Unmarshal(raw, &items) != nil {
 		return protoreflect.Value{}, at.refuse("must be a list")
+	}
+	if len(items) > maxItems {
+		return protoreflect.Value{}, at.refuse("has far too many items: %d", len(items))
 	}
 	list := parent.NewField(field)
 	for i, item := range items {

@@ -100,6 +100,7 @@ func TestDecodeNamesWhatItRefuses(t *testing.T) {
 		"word for number":  {`{"filters":"{\"limit\":\"five\"}"}`, "filters.limit", "whole number"},
 		"word for truth":   {`{"filters":{"solved_only":"maybe"}}`, "filters.solved_only", "true or false"},
 		"text for list":    {`{"filters":{"source_types":"kb"}}`, "filters.source_types", "must be a list"},
+		"endless list":     {`{"filters":{"source_types":[""` + strings.Repeat(`,""`, 10_000) + `]}}`, "filters.source_types", "too many"},
 		"null in a list":   {`{"filters":{"source_types":["kb",null]}}`, "filters.source_types[1]", "must be a string"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -127,6 +128,12 @@ func TestDecodeReadsTimes(t *testing.T) {
 
 	err := jsonwire.Decode([]byte(`{"expires_at":"31/01/2026"}`), &communityv1.CreateUserKeyRequest{})
 	assertRefused(t, err, "expires_at", "such as 2026-01-31T09:00:00Z")
+}
+
+func TestDecodeDropsNeitherOfTwoAlternatives(t *testing.T) {
+	t.Parallel()
+	err := jsonwire.Decode([]byte(`{"records":[{"author":{}},{"author":{},"topic":{}}]}`), &communityv1.ImportRequest{})
+	assertRefused(t, err, "records[1].topic", "together with author")
 }
 
 func TestDecodeFillsTheUpdateMask(t *testing.T) {

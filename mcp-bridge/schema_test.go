@@ -1,0 +1,71 @@
+package mcpbridge_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func TestToolsList(t *testing.T) {
+	t.Parallel()
+	url := stacktest.Start(t).URL + "/c/any/mcp"
+
+	t.Run("matches the golden files", func(t *testing.T) {
+		t.Parallel()
+		listed := send(t, http.MethodPost, url, message("tools/list", "{}"), nil).result(t)
+		var names []string
+		for _, tool := range parse[struct{ Tools []json.RawMessage }](t, listed).Tools {
+			name := parse[listedTool](t, tool).Name
+			names = append(names, name)
+			var got bytes.Buffer
+			require.NoError(t, json.Indent(&got, append(tool, '\n'), "", "  "))
+			path := filepath.Join("testdata", "community", name+".json")
+			if *update {
+				require.NoError(t, os.WriteFile(path, got.Bytes(), 0o644))
+			}
+			want, err := os.ReadFile(path)
+			require.NoError(t, err)
+			assert.Equal(t, string(want), got.String(), "if the change is meant: go test ./mcp-bridge -update")
+		}
+		assert.ElementsMatch(t, slices.Collect(maps.Keys(scopes)), names)
+	})
+
+	t.Run("has input schemas that every client takes", func(t *testing.T) {
+		t.Parallel()
+		for _, tool := range listTools(t, url) {
+			schema := tool.InputSchema
+			assert.Equal(t, "object", schema.Type, tool.Name)
+			assert.NotNil(t, schema.Properties, tool.Name)
+			assert.Empty(t, slices.Concat(schema.OneOf, schema.AnyOf, schema.AllOf), tool.Name)
+			encoded, err := json.Marshal(schema)
+			require.NoError(t, err)
+			assert.NotContains(t, string(encoded), "$ref", tool.Name)
+			assert.NotContains(t, schema.Properties, "community", tool.Name)
+			for name, property := range schema.Properties {
+				assert.NotEmpty(t, property.Description, "%s's %s has no comment in its proto", tool.Name, name)
+			}
+		}
+	})
+
+	t.Run("annotates the five that only read", func(t *testing.T) {
+		t.Parallel()
+		for _, tool := range listTools(t, url) {
+			reads := scopes[tool.Name] == "community:read" || scopes[tool.Name] == "user:read"
+			want := map[string]bool{"readOnlyHint": reads, "idempotentHint": reads, "destructiveHint": false, "openWorldHint": false}
+			assert.Equal(t, want, tool.Annotations, tool.Name)
+		}
+	})
+}

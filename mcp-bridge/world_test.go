@@ -1,0 +1,71 @@
+package mcpbridge_test
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+)
+
+func TestMain(m *testing.M) { stacktest.Main(m) }
+
+// scopes lists the nine tools, each with the scope that it needs.
+var scopes = map[string]string{
+	"search_community": "community:read",
+	"suggest_answer":   "community:read",
+	"get_topic":        "community:read",
+	"list_categories":  "community:read",
+	"get_user_context": "user:read",
+	"create_topic":     "topic:create",
+	"create_reply":     "reply:create",
+	"mark_solution":    "solution:mark",
+	"flag_content":     "content:flag",
+}
+
+// world is a community in which a trusted agent has asked, and the owner has answered.
+type world struct {
+	*stacktest.Hamlet
+	community    stacktest.Community
+	agent        stacktest.Actor
+	topic, reply string
+
+	mcpURL        string
+	outputSchemas map[string]*jsonschema.Resolved
+}
+
+func newWorld(t *testing.T) *world {
+	t.Helper()
+	w := &world{Hamlet: stacktest.Start(t), outputSchemas: map[string]*jsonschema.Resolved{}}
+	w.community = w.Community("demo")
+	w.agent = w.community.TrustedAgent()
+	w.topic = w.community.Topic(w.agent, "How do I rotate a certificate?", "The certificate of our proxy expires soon.")
+	w.reply = w.community.Reply(w.community.Owner, w.topic, "Rotate the certificate by renewing it, then reload the proxy.")
+
+	w.mcpURL = w.URL + "/c/demo/mcp"
+	for _, tool := range listTools(t, w.mcpURL) {
+		schema, err := tool.OutputSchema.Resolve(nil)
+		require.NoError(t, err)
+		w.outputSchemas[tool.Name] = schema
+	}
+	return w
+}
+
+// arguments returns those of a call that succeeds, with changes.
+func (w *world) arguments(tool string, changes object) object {
+	arguments := map[string]object{
+		"search_community": {"query": "certificate"},
+		"suggest_answer":   {"question": "How do I rotate a certificate?"},
+		"get_topic":        {"topic_id": w.topic},
+		"list_categories":  {},
+		"get_user_context": {"user_id": w.agent.ID},
+		"create_topic":     {"category": "support", "title": "Backups take hours", "content": "Can they be faster?"},
+		"create_reply":     {"topic_id": w.topic, "content": "Thank you."},
+		"mark_solution":    {"post_id": w.reply},
+		"flag_content":     {"post_id": w.reply, "reason": "spam"},
+	}[tool]
+	maps.Copy(arguments, changes)
+	return arguments
+}
