@@ -2,12 +2,17 @@ package stackexchange
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 
+	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	tables "github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
 )
 
 // markdown converts the HTML of one site's posts.
@@ -23,6 +28,13 @@ func newMarkdown(site string) markdown {
 		strikethrough.NewStrikethroughPlugin(),
 		tables.NewTablePlugin(tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal), tables.WithNewlineBehavior(tables.NewlineBehaviorPreserve)),
 	))
+	c.Register.RendererFor("blockquote", converter.TagTypeBlock, renderQuote, converter.PriorityEarly)
+	c.Register.RendererFor("code", converter.TagTypeInline, renderSpacedCode, converter.PriorityEarly)
+	c.Register.RendererFor("sup", converter.TagTypeInline, renderTag, converter.PriorityEarly)
+	c.Register.RendererFor("sub", converter.TagTypeInline, renderTag, converter.PriorityEarly)
+	c.Register.TextTransformer(protectEntities, converter.PriorityEarly)
+	c.Register.TextTransformer(spareEscapes, converter.PriorityLate)
+	c.Register.UnEscaper(opensTag, converter.PriorityStandard)
 	return markdown{converter: c, site: site}
 }
 
@@ -32,4 +44,39 @@ func (m markdown) convert(body string) (string, error) {
 		return "", fmt.Errorf("its HTML cannot be read (%w)", err)
 	}
 	return content, nil
+}
+
+var (
+	// The library stands this in for the line breaks of a code block until it has finished.
+	codeBreak  = string(marker.BytesMarkerCodeBlockNewline)
+	quoteLines = strings.NewReplacer("\n", "\n> ", codeBreak, codeBreak+"> ")
+	blankLines = regexp.MustCompile(`\n\s*\n`)
+)
+
+// renderQuote quotes every line of a code block. The library quotes only the first, which spills the rest.
+func renderQuote(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	var inner strings.Builder
+	ctx.RenderChildNodes(ctx, &inner, node)
+	if quoted := blankLines.ReplaceAllString(strings.TrimSpace(inner.String()), "\n\n"); quoted != "" {
+		fmt.Fprintf(w, "\n\n> %s\n\n", quoteLines.Replace(quoted))
+	}
+	return converter.RenderSuccess
+}
+
+// renderSpacedCode keeps the runs of spaces in inline code, which the library would close up.
+func renderSpacedCode(_ converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	code := dom.CollectText(node)
+	if !strings.Contains(code, "  ") || strings.ContainsAny(code, "`\n") {
+		return converter.RenderTryNext
+	}
+	fmt.Fprintf(w, "`%s`", code)
+	return converter.RenderSuccess
+}
+
+// renderTag keeps a tag that markdown has no form for, and without which 2<sup>10</sup> would read 210.
+func renderTag(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	fmt.Fprintf(w, "<%s>", node.Data)
+	ctx.RenderChildNodes(ctx, w, node)
+	fmt.Fprintf(w, "</%s>", node.Data)
+	return converter.RenderSuccess
 }

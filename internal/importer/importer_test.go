@@ -1,0 +1,84 @@
+package importer_test
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+func TestMain(m *testing.M) { stacktest.Main(m) }
+
+// notes is a source with a topic for each text.
+type notes []string
+
+func (notes) Name() string    { return "notes" }
+func (notes) Nouns() []string { return []string{"notes"} }
+func (notes) Size() int64     { return 1 }
+
+func (n notes) Read(_ io.Writer, emit func(importer.Item) error) error {
+	author := &communityv1.Record_Author{Author: &communityv1.AuthorRecord{Name: "Writer"}}
+	err := emit(importer.Item{Noun: "authors", Record: &communityv1.Record{Id: "writer", Kind: author}})
+	for i := 0; i < len(n) && err == nil; i++ {
+		id := strconv.Itoa(i)
+		topic := &communityv1.TopicRecord{Title: "Note " + id, Post: &communityv1.PostRecord{AuthorId: "writer", Content: n[i]}}
+		err = emit(importer.Item{Noun: "notes", Label: id, Record: &communityv1.Record{Id: id, Kind: &communityv1.Record_Topic{Topic: topic}}})
+	}
+	return err
+}
+
+func destination(h *stacktest.Hamlet, as stacktest.Actor, slug string) importer.Destination {
+	return importer.Destination{Server: importer.Server{URL: h.URL + "/", Key: as.Key}, Community: slug}
+}
+
+func TestBatchesKeepWithinTheServersLimits(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	largestInJSON := "x" + strings.Repeat("\x01", 65534)
+	source := slices.Concat(slices.Repeat(notes{"short"}, 1100), slices.Repeat(notes{largestInJSON}, 25), slices.Repeat(notes{"a\x00"}, 22))
+
+	report, err := importer.Run(t.Context(), source, destination(h, h.Person("Owner"), "notes"), io.Discard)
+	require.NoError(t, err)
+	assert.Equal(t, 1125, h.Count("SELECT count(*) FROM community.topics"))
+	assert.Equal(t, `               imported  unchanged    skipped
+notes              1125          0         22
+
+Skipped 22 of the notes: topic.post.content: must not contain a NUL character
+  1125, 1126, 1127, 1128, 1129, 1130, 1131, 1132, 1133, 1134, 1135, 1136, 1137, 1138, 1139, 1140, 1141, 1142, 1143, 1144 and 2 more
+`, report.String())
+}
+
+func TestTheDestination(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	owner := h.Person("Owner")
+	run := func(to importer.Destination) error {
+		_, err := importer.Run(t.Context(), notes{"text"}, to, io.Discard)
+		return err
+	}
+	require.NoError(t, run(destination(h, owner, "shut")))
+	assert.Equal(t, 1, h.Count("SELECT count(*) FROM community.communities WHERE slug = 'shut' AND visibility = 'private'"))
+
+	open := destination(h, owner, "open")
+	open.Public, open.Category = true, "nowhere"
+	require.ErrorContains(t, run(open), `no category "nowhere", only general, support`)
+	open.Category = "Support"
+	require.NoError(t, run(open))
+	thread, err := h.Threads.GetTopic(t.Context(), &communityv1.GetTopicRequest{Community: "open", TopicId: "note-0"})
+	require.NoError(t, err)
+	assert.Equal(t, "support", thread.GetTopic().GetCategory())
+
+	stranger := h.Person("Stranger")
+	stacktest.RequireCode(t, apierr.Forbidden, run(destination(h, stranger, "open")))
+	stacktest.RequireCode(t, apierr.Conflict, run(destination(h, stranger, "shut")))
+	stacktest.RequireCode(t, apierr.Unauthenticated, run(destination(h, stacktest.Actor{Key: "hmlt_u_wrong"}, "open")))
+}

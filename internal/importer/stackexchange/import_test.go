@@ -1,0 +1,137 @@
+package stackexchange_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/stackexchange"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+)
+
+func TestMain(m *testing.M) { stacktest.Main(m) }
+
+func run(t *testing.T, h *stacktest.Hamlet, c stacktest.Community, path string) (*importer.Report, error) {
+	t.Helper()
+	dump, err := stackexchange.Open(path, stackexchange.Options{})
+	require.NoError(t, err)
+	to := importer.Destination{Server: importer.Server{URL: h.URL, Key: c.Owner.Key}, Community: c.Slug}
+	return importer.Run(t.Context(), dump, to, io.Discard)
+}
+
+func TestADumpBecomesSearchableThreads(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	c := h.Community("pumps")
+	folder := filepath.Join(t.TempDir(), "pumps.stackexchange.com")
+	require.NoError(t, os.CopyFS(folder, os.DirFS(sample)))
+
+	report, err := run(t, h, c, folder)
+	require.NoError(t, err)
+	found, err := h.Search.Search(c.Owner.Ctx, &searchv1.SearchRequest{Community: c.Slug, Query: "max_flow"})
+	require.NoError(t, err)
+	assert.Len(t, found.GetResults(), 1)
+	assert.Equal(t, map[string]importer.Counts{
+		"questions": {Imported: 2}, "answers": {Imported: 2}, "comments": {Imported: 2}, "solutions": {Imported: 1},
+		"authors": {Imported: 5}, "other rows": {Skipped: 1},
+	}, report.Counts)
+
+	thread := c.Thread("why-does-my-pump-p2-rattle")
+	var posts []string
+	for _, p := range thread.GetPosts() {
+		posts = append(posts, fmt.Sprintf("%s %d %t %s: %s",
+			p.GetCreatedAt().AsTime().Format(time.StampMilli), p.GetDepth(), p.GetIsSolution(), p.GetAuthor(), p.GetContent()))
+	}
+	assert.Equal(t, []string{
+		"Aug  2 15:39:14.947 0 false Asker: It rattles at the *café* once max_flow is reached.",
+		"Aug  2 16:00:00.000 1 false Passer-by: Which `Model<T>` is it?",
+		"Aug  3 09:00:00.000 0 true Former member: Bleed it:\n\n```\npump --bleed && pump --start\n```",
+		"Aug  3 10:00:00.000 1 false Asker: That **worked**.",
+		"Aug  4 09:00:00.000 0 false Anonymous: Check the impeller.",
+	}, posts)
+	assert.Equal(t, "Why does my pump <P2> rattle?", thread.GetTopic().GetTitle())
+	assert.Equal(t, 18, thread.GetPosts()[0].GetEditedAt().AsTime().Day())
+	assert.EqualExportedValues(t, &communityv1.Source{
+		Name: "pumps.stackexchange.com", Id: "2", Url: "https://pumps.stackexchange.com/questions/2", License: "CC BY-SA 3.0",
+	}, thread.GetTopic().GetSource())
+	assert.Equal(t, "user77", c.Thread("which-valve-fits").GetTopic().GetAuthor())
+
+	report, err = run(t, h, c, sample)
+	require.NoError(t, err)
+	assert.Equal(t, importer.Counts{Unchanged: 2}, report.Counts["questions"], "a copy in another folder is the same source")
+	assert.Equal(t, 6, h.Count("SELECT count(*) FROM community.posts"))
+
+	other := files{"Posts.xml": strings.Replace(sampleFiles(t)["Posts.xml"], "rattle?", "leak?", 1)}
+	report, err = run(t, h, c, other.save(t))
+	require.NoError(t, err)
+	assert.Equal(t, importer.Counts{Imported: 2}, report.Counts["questions"], "another dump with the same ids is another source")
+}
+
+func TestAWholeDumpCompletesOneThatWasCutShort(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	c := h.Community("pumps")
+	cut := sampleFiles(t)
+	cut["Posts.xml"], _, _ = strings.Cut(cut["Posts.xml"], "Which valve")
+
+	report, err := run(t, h, c, cut.save(t))
+	require.ErrorContains(t, err, "Posts.xml: the file is cut short: it ends on line 7")
+	assert.Equal(t, importer.Counts{Imported: 1}, report.Counts["questions"])
+
+	report, err = run(t, h, c, sample)
+	require.NoError(t, err)
+	assert.Equal(t, importer.Counts{Imported: 1, Unchanged: 1}, report.Counts["questions"])
+	assert.Equal(t, importer.Counts{Imported: 1, Unchanged: 1}, report.Counts["answers"])
+	assert.True(t, c.Thread("why-does-my-pump-p2-rattle").GetTopic().GetIsSolved())
+}
+
+func TestEachBadRowIsReportedAndTheRestGoesOn(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	c := h.Community("pumps")
+	rows := []string{
+		`<posts>`,
+		`<row Id="1" PostTypeId="1" Title="Sound" Body="a" AcceptedAnswerId="99" OwnerDisplayName="&#x200B;" />`,
+		`<row Id="2" PostTypeId="2" ParentId="1" Body="&#x0;" />`,
+		`<row Id="3" PostTypeId="2" ParentId="1" Body="no end`,
+		`<row Id="4" PostTypeId="2" ParentId="1" Body="sound" />`,
+		`<row Id="5" PostTypeId="2" ParentId="1" Body="<p>not & escaped</p>" />`,
+		`<row Id="6" PostTypeId="2" ParentId="1" Body="` + strings.Repeat("x", 5<<20) + `" />`,
+		`<row Id="7" PostTypeId="2" ParentId="1" Body="` + strings.Repeat("x", 65536) + `" />`,
+		`<row Id="8" PostTypeId="2" ParentId="1" Body="&#x200B;" />`,
+		`<row Id="9" PostTypeId="2" ParentId="1" Body="a" CreationDate="02/08/2016" />`,
+		`<row PostTypeId="2" ParentId="1" Body="a" />`,
+		`<row Id="11" PostTypeId="2" ParentId="98" Body="a" />`,
+		`<row Id="12" PostTypeId="2" ParentId="1" Body="sound" />`,
+		`</posts>`,
+	}
+	report, err := run(t, h, c, files{"Posts.xml": strings.Join(rows, "\n")}.save(t))
+	require.NoError(t, err)
+
+	reasons := map[string]string{}
+	for _, skip := range report.Skips {
+		for _, label := range skip.Labels {
+			reasons[label] = skip.Reason
+		}
+	}
+	want := map[string]string{
+		"line 3": "U+0000", "line 4": "not valid XML", "line 6": "not valid XML", "line 7": "longer than 4 MiB",
+		"7": "65535", "8": "visible character", "9": "CreationDate must be", "line 11": "has no Id",
+		"11": "the post that it answers is missing", `question "1"`: "the accepted reply is missing",
+	}
+	assert.Len(t, reasons, len(want))
+	for label, reason := range want {
+		assert.Contains(t, reasons[label], reason, label)
+	}
+	assert.EqualValues(t, 2, c.Thread("sound").GetTopic().GetReplyCount())
+}
