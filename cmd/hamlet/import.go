@@ -16,7 +16,13 @@ import (
 )
 
 func importCommand() *cobra.Command {
-	command := &cobra.Command{Use: "import", Short: "Bring content into a community, through the API at HAMLET_URL or of `hamlet dev`"}
+	command := &cobra.Command{
+		Use:   "import",
+		Short: "Bring content into a community, through the API at HAMLET_URL or of `hamlet dev`",
+		// Left to itself, cobra answers an unknown kind of source with help and success.
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
 	command.AddCommand(stackExchangeCommand())
 	return command
 }
