@@ -23,7 +23,7 @@ type Config struct {
 	PublicURL      links.Site
 	TrustedProxies []netip.Prefix // whose X-Forwarded-For is believed
 
-	CommunityAddr, SearchAddr, MCPBridgeAddr string
+	CommunityAddr, SearchAddr, ApprovalsAddr, MCPBridgeAddr string
 }
 
 // Run serves until ctx ends, and returns once the requests under way have finished.
@@ -38,10 +38,15 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer search.Close()
+	approvals, err := rpc.Dial(config.ApprovalsAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer approvals.Close()
 	toBridge := bridgeTransport()
 	defer toBridge.CloseIdleConnections()
 
-	rest, err := newREST(ctx, config.Log, bindingConn{community}, bindingConn{search})
+	rest, err := newREST(ctx, config.Log, bindingConn{community}, bindingConn{search}, bindingConn{approvals})
 	if err != nil {
 		return err
 	}

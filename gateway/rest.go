@@ -13,12 +13,13 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/jsonwire"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 
 // newREST serves the routes that the protos declare.
-func newREST(ctx context.Context, log *slog.Logger, community, search bindingConn) (http.Handler, error) {
+func newREST(ctx context.Context, log *slog.Logger, community, search, approvals bindingConn) (http.Handler, error) {
 	mux := runtime.NewServeMux(
 		runtime.WithMiddlewares(withholdInput),
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.HTTPBodyMarshaler{Marshaler: &marshaler{}}),
@@ -35,11 +36,13 @@ func newREST(ctx context.Context, log *slog.Logger, community, search bindingCon
 		communityv1.RegisterAccountServiceHandlerClient(ctx, mux, communityv1.NewAccountServiceClient(community)),
 		communityv1.RegisterAgentServiceHandlerClient(ctx, mux, communityv1.NewAgentServiceClient(community)),
 		communityv1.RegisterArticleServiceHandlerClient(ctx, mux, communityv1.NewArticleServiceClient(community)),
+		communityv1.RegisterAuditServiceHandlerClient(ctx, mux, communityv1.NewAuditServiceClient(community)),
 		communityv1.RegisterCommunityServiceHandlerClient(ctx, mux, communityv1.NewCommunityServiceClient(community)),
 		communityv1.RegisterFlagServiceHandlerClient(ctx, mux, communityv1.NewFlagServiceClient(community)),
 		communityv1.RegisterMemberServiceHandlerClient(ctx, mux, communityv1.NewMemberServiceClient(community)),
 		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(community)),
 		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(community)),
+		approvalsv1.RegisterApprovalServiceHandlerClient(ctx, mux, approvalsv1.NewApprovalServiceClient(approvals)),
 		searchv1.RegisterSearchServiceHandlerClient(ctx, mux, searchv1.NewSearchServiceClient(search)),
 	)
 }

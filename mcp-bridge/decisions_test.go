@@ -14,11 +14,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-const (
-	allowed apierr.Code = ""
-	// held is the answer to a gated write from an agent without auto_approve.
-	held = apierr.Forbidden
-)
+const allowed apierr.Code = ""
 
 type decision struct {
 	tool, when string
@@ -78,7 +74,7 @@ func decisionsOnCallers(t *testing.T, w *world) (decisions []decision) {
 		others := slices.DeleteFunc(slices.Clone(stacktest.AllScopes), func(s string) bool { return s == scope })
 		withoutAutoApprove := allowed
 		if slices.Contains(stacktest.GatedScopes, scope) {
-			withoutAutoApprove = held
+			withoutAutoApprove = apierr.ApprovalRequired
 		}
 		decisions = append(decisions,
 			decision{tool, "only its scope", agent([]string{scope}, stacktest.GatedScopes), nil, allowed, ""},

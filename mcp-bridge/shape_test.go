@@ -67,7 +67,8 @@ func TestEveryToolHasItsShape(t *testing.T) {
 			fields("topic.", `id slug title category author author_id url reply_count:number
 				is_solved:boolean locked:boolean created_at last_activity_at source:null`),
 			fields("posts[].", `id parent_post_id:null|string depth:number author author_id author_kind
-				is_solution:boolean content created_at edited_at:null deleted:boolean`)),
+				is_solution:boolean content created_at edited_at:null deleted:boolean
+				approved_by:null approved_by_id:null edited_by_approver:boolean`)),
 		"list_categories": fields("categories[].", "id slug name description groups:empty groups[]"),
 		"get_user_context": slices.Concat(
 			fields("", "role joined_at banned:boolean groups[].slug groups[].name"),

@@ -29,15 +29,15 @@ const (
 // Handler acts on an event, in a context that has the origin of its cause. It must be idempotent.
 type Handler func(context.Context, *eventsv1.Event) error
 
-// Consume hands each event of the given types to one of the replicas that consume
-// under this name, until ctx ends. One that fails comes again later, and holds up no other.
+// Consumer returns a worker. Each event of the given types goes to one of the replicas whose
+// workers have this name. One that fails comes again later, and holds up no other.
 // A type may have a wildcard: "approval.*".
-func (b *Bus) Consume(ctx context.Context, name string, types []string, handle Handler) {
+func (b *Bus) Consumer(name string, handle Handler, types ...string) func(context.Context) {
 	config := jetstream.ConsumerConfig{Durable: name, AckWait: ackWait, MaxAckPending: -1}
 	for _, eventType := range types {
 		config.FilterSubjects = append(config.FilterSubjects, subject("*", eventType))
 	}
-	b.keepRunning(ctx, "the consumer "+name, func(ctx context.Context) error {
+	consume := func(ctx context.Context) error {
 		for {
 			// Declaring it whenever it runs dry brings it back after NATS has lost it.
 			stream, err := b.stream(ctx)
@@ -52,7 +52,8 @@ func (b *Bus) Consume(ctx context.Context, name string, types []string, handle H
 				return err
 			}
 		}
-	})
+	}
+	return func(ctx context.Context) { b.keepRunning(ctx, "the consumer "+name, consume) }
 }
 
 func (b *Bus) consumeUntilIdle(ctx context.Context, consumer jetstream.Consumer, handle Handler) error {

@@ -11,6 +11,12 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
+// The events by which approvals and community carry out a decision. They are no change in themselves, so are not audited.
+const (
+	WriteReleased = "write.released"
+	WriteSettled  = "write.settled"
+)
+
 // NewID returns an id for an event or a row. Ids sort by when they were made, which keeps indexes compact.
 func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 

@@ -76,15 +76,13 @@ func (r *rig) commit(title string) { require.NoError(r.t, r.add(title).Commit(r.
 // consume passes on the title of each event that judge accepts.
 func (r *rig) consume(judge func(title string) error) <-chan string {
 	titles := make(chan string, 100)
-	r.run(func(ctx context.Context) {
-		r.bus.Consume(ctx, "test", []string{"topic.*"}, func(_ context.Context, event *eventsv1.Event) error {
-			err := judge(event.GetSubject().GetTitle())
-			if err == nil {
-				titles <- event.GetSubject().GetTitle()
-			}
-			return err
-		})
-	})
+	r.run(r.bus.Consumer("test", func(_ context.Context, event *eventsv1.Event) error {
+		err := judge(event.GetSubject().GetTitle())
+		if err == nil {
+			titles <- event.GetSubject().GetTitle()
+		}
+		return err
+	}, "topic.*"))
 	return titles
 }
 

@@ -35,6 +35,26 @@ func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
 	return err
 }
 
+// Commit runs a change and stores the events that it returns, in one transaction.
+func (o *Outbox) Commit(ctx context.Context, change func(pgx.Tx) ([]*eventsv1.Event, error)) error {
+	var added []*eventsv1.Event
+	err := pgx.BeginFunc(ctx, o.pool, func(tx pgx.Tx) (err error) {
+		if added, err = change(tx); err != nil {
+			return err
+		}
+		for _, event := range added {
+			if err := Add(ctx, tx, event); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil && len(added) > 0 {
+		o.Wake()
+	}
+	return err
+}
+
 // Wake spares the relay its wait, after a commit that added events.
 func (o *Outbox) Wake() {
 	select {

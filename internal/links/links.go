@@ -31,3 +31,13 @@ func (s Site) Article(community, article string) string {
 
 // Flags is the moderators' queue of flags.
 func (s Site) Flags(community string) string { return s.Community(community) + "/flags" }
+
+// Approval is the page on which a moderator decides a held write.
+func (s Site) Approval(community, id string) string {
+	return s.Community(community) + "/approvals/" + id
+}
+
+// ApprovalStatus is the REST resource from which a requester learns the decision.
+func (s Site) ApprovalStatus(community, id string) string {
+	return s.Path("/api/v1/communities/" + community + "/approvals/" + id)
+}

@@ -4,19 +4,21 @@ import (
 	"context"
 	"crypto/subtle"
 	"net"
+	"strconv"
 	"strings"
 
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 )
 
-// These name both gRPC metadata and HTTP headers. The last three are between Hamlet's parts only.
+// These name both gRPC metadata and HTTP headers. All but the first two are between Hamlet's parts only.
 const (
 	AuthorizationHeader = "authorization"
 	RequestIDHeader     = "x-request-id"
 	ServiceTokenHeader  = "x-hamlet-service-token"
 	TransportHeader     = "x-hamlet-transport"
 	ClientAddressHeader = "x-hamlet-client-address"
+	chargedHeader       = "x-hamlet-charged"
 )
 
 // Incoming reads the origin of an RPC. A forwarded transport and address count only with the service token.
@@ -35,6 +37,7 @@ func Incoming(ctx context.Context, serviceToken string) Origin {
 	}
 	if o.FromPart {
 		o.Transport, o.ClientAddress = Transport(first(TransportHeader)), first(ClientAddressHeader)
+		o.Charged = first(chargedHeader) == "true"
 	} else if p, ok := peer.FromContext(ctx); ok {
 		o.ClientAddress, _, _ = net.SplitHostPort(p.Addr.String())
 	}
@@ -54,6 +57,7 @@ func Outgoing(ctx context.Context, serviceToken string) context.Context {
 		ServiceTokenHeader, serviceToken,
 		TransportHeader, string(o.Transport),
 		ClientAddressHeader, o.ClientAddress,
+		chargedHeader, strconv.FormatBool(o.Charged),
 	))
 }
 

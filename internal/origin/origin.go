@@ -28,6 +28,7 @@ type Origin struct {
 	Transport     Transport
 	ClientAddress string // an IP address
 	Authorization string // the caller's own header, "Bearer …"
+	Charged       bool   // the request has been counted against its rate limit, and further RPCs on its behalf are not
 	FromPart      bool   // whoever sent it holds the service token
 }
 

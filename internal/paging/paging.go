@@ -10,12 +10,16 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 )
 
-const defaultLimit = 50
+const (
+	defaultLimit = 50
+	pageBytes    = 2 << 20
+)
 
 // Key is a row's place in a list. A list uses the fields by which it is ordered.
 type Key struct {
@@ -80,15 +84,16 @@ func (p Page) Before() time.Time {
 	return p.After.Time
 }
 
-// Cut turns the queried rows into the page's items and its `next_cursor`.
-func Cut[Row, Item any](p Page, rows []Row, item func(Row) (Item, Key)) ([]Item, *wrapperspb.StringValue) {
-	items := make([]Item, min(len(rows), int(p.limit)))
+// Cut turns the queried rows into the page's items and its `next_cursor`. A page of large items ends early.
+func Cut[Row any, Item proto.Message](p Page, rows []Row, show func(Row) (Item, Key)) (items []Item, next *wrapperspb.StringValue) {
 	var last Key
-	for i := range items {
-		items[i], last = item(rows[i])
+	var size int
+	for _, row := range rows {
+		if len(items) == int(p.limit) || size > pageBytes {
+			return items, wrapperspb.String(last.Cursor())
+		}
+		item, key := show(row)
+		items, last, size = append(items, item), key, size+proto.Size(item)
 	}
-	if len(rows) == len(items) {
-		return items, nil
-	}
-	return items, wrapperspb.String(last.Cursor())
+	return items, nil
 }

@@ -50,7 +50,9 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 	return handle(ctx, func(request any) (_ context.Context, err error) {
 		message, _ := request.(proto.Message)
 		caller, err = s.admit(ctx, m.rule, message)
-		return authz.WithCaller(ctx, caller), err
+		// ResolveCaller is itself where another service's request is charged.
+		from.Charged = from.Charged || m.rule.Role != apiv1.Role_ROLE_SERVICE
+		return authz.WithCaller(origin.With(ctx, from), caller), err
 	})
 }
 

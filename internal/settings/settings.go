@@ -18,12 +18,13 @@ type Part string
 const (
 	Community Part = "community"
 	Search    Part = "search"
+	Approvals Part = "approvals"
 	Gateway   Part = "gateway"
 	MCPBridge Part = "mcp-bridge"
 )
 
-// Parts lists them in an order in which each needs only those before it.
-var Parts = []Part{Community, Search, MCPBridge, Gateway}
+// Parts lists them from the inside out.
+var Parts = []Part{Community, Search, Approvals, MCPBridge, Gateway}
 
 // ServesGRPC tells the services from the two parts that serve HTTP.
 func (p Part) ServesGRPC() bool { return p != Gateway && p != MCPBridge }
@@ -81,10 +82,11 @@ const (
 )
 
 var required = map[Part][]string{
-	Community: {serviceToken, publicURL, databaseURL, natsURL},
+	Community: {serviceToken, publicURL, databaseURL, natsURL, Approvals.AddressVariable()},
+	Approvals: {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable(), Search.AddressVariable()},
 	Search:    {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable()},
 	MCPBridge: {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable()},
-	Gateway:   {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable(), MCPBridge.AddressVariable()},
+	Gateway:   {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable(), Approvals.AddressVariable(), MCPBridge.AddressVariable()},
 }
 
 // parsers says how each variable is read into s.

@@ -11,6 +11,7 @@ import (
 	"github.com/hamlet/hamlet/gateway"
 	"github.com/hamlet/hamlet/internal/settings"
 	mcpbridge "github.com/hamlet/hamlet/mcp-bridge"
+	"github.com/hamlet/hamlet/services/approvals"
 	"github.com/hamlet/hamlet/services/community"
 	"github.com/hamlet/hamlet/services/search"
 )
@@ -31,12 +32,17 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 	case settings.Community:
 		return community.Run(ctx, community.Config{
 			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
-			OpenSignUp: s.OpenSignUp, OpenCreation: s.OpenCreation,
+			ApprovalsAddr: at[settings.Approvals], OpenSignUp: s.OpenSignUp, OpenCreation: s.OpenCreation,
 		}, listener)
 	case settings.Search:
 		return search.Run(ctx, search.Config{
 			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
 			CommunityAddr: at[settings.Community],
+		}, listener)
+	case settings.Approvals:
+		return approvals.Run(ctx, approvals.Config{
+			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
+			CommunityAddr: at[settings.Community], SearchAddr: at[settings.Search],
 		}, listener)
 	case settings.MCPBridge:
 		return mcpbridge.Run(ctx, mcpbridge.Config{
@@ -46,7 +52,8 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 	case settings.Gateway:
 		return gateway.Run(ctx, gateway.Config{
 			Log: log, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL, TrustedProxies: s.TrustedProxies,
-			CommunityAddr: at[settings.Community], SearchAddr: at[settings.Search], MCPBridgeAddr: at[settings.MCPBridge],
+			CommunityAddr: at[settings.Community], SearchAddr: at[settings.Search], ApprovalsAddr: at[settings.Approvals],
+			MCPBridgeAddr: at[settings.MCPBridge],
 		}, listener)
 	default:
 		return errors.New("no such part")
@@ -55,7 +62,7 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 
 // Migrate creates or upgrades every service's schema in one database.
 func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
-	for _, migrate := range []func(context.Context, *slog.Logger, string) error{community.Migrate, search.Migrate} {
+	for _, migrate := range []func(context.Context, *slog.Logger, string) error{community.Migrate, search.Migrate, approvals.Migrate} {
 		if err := migrate(ctx, log, databaseURL); err != nil {
 			return err
 		}

@@ -14,11 +14,13 @@ import (
 	"github.com/hamlet/hamlet/internal/periodic"
 	"github.com/hamlet/hamlet/internal/rpc"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/accounts"
 	"github.com/hamlet/hamlet/services/community/internal/agents"
 	"github.com/hamlet/hamlet/services/community/internal/articles"
+	"github.com/hamlet/hamlet/services/community/internal/audit"
 	"github.com/hamlet/hamlet/services/community/internal/communities"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/feed"
@@ -31,11 +33,12 @@ import (
 
 // Config is all that the service needs to know.
 type Config struct {
-	Log          *slog.Logger
-	DatabaseURL  string
-	NATSURL      string
-	ServiceToken string
-	PublicURL    links.Site
+	Log           *slog.Logger
+	DatabaseURL   string
+	NATSURL       string
+	ServiceToken  string
+	PublicURL     links.Site
+	ApprovalsAddr string
 	// OpenSignUp lets anyone create an account without an invitation.
 	OpenSignUp bool
 	// OpenCreation lets anyone with an account create a community.
@@ -64,11 +67,20 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer bus.Close()
+	approvals, err := rpc.Dial(config.ApprovalsAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer approvals.Close()
 
 	outbox := events.NewOutbox(bus, pool)
 	queries, site := db.New(pool), config.PublicURL
 	writer := &write.Writer{Pool: pool, Published: outbox.Wake}
 	resolver := &access.Service{DB: db.New(authPool)}
+	threadService := &threads.Service{DB: queries, Writer: writer, Site: site}
+	gate := &write.Gate{Log: config.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals), Publish: threadService.Publish}
+	threadService.Gate = gate
+	auditLog := &audit.Service{Pool: pool}
 
 	server := rpc.NewServer(config.Log, config.ServiceToken, resolver.ResolveCaller)
 	accessv1.RegisterAccessServiceServer(server, resolver)
@@ -78,14 +90,17 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.OpenCreation})
 	communityv1.RegisterMemberServiceServer(server, &members.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
-	communityv1.RegisterThreadServiceServer(server, &threads.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterThreadServiceServer(server, threadService)
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterTransferServiceServer(server, &transfer.Service{Writer: writer})
+	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
 
 	return server.Serve(ctx, listener,
 		outbox.Relay,
+		bus.Consumer("community-apply", gate.Apply, events.WriteReleased),
+		bus.Consumer("community-audit", auditLog.Record, "approval.*"),
 		periodic.Job(config.Log, "pruning", time.Hour, func(ctx context.Context) error {
 			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx))
 		}),

@@ -19,3 +19,4 @@ sql:
           - {db_type: timestamptz, go_type: time.Time}
           - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
           - {db_type: pg_catalog.interval, go_type: time.Duration}
+          - {column: audit_entries.details, go_type: {type: "map[string]string"}}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/hamlet/hamlet/internal/settings"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
@@ -23,6 +24,8 @@ type Clients struct {
 	Threads     communityv1.ThreadServiceClient
 	Articles    communityv1.ArticleServiceClient
 	Flags       communityv1.FlagServiceClient
+	Audit       communityv1.AuditServiceClient
+	Approvals   approvalsv1.ApprovalServiceClient
 	Search      searchv1.SearchServiceClient
 }
 
@@ -48,6 +51,8 @@ func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
 		Threads:     communityv1.NewThreadServiceClient(community),
 		Articles:    communityv1.NewArticleServiceClient(community),
 		Flags:       communityv1.NewFlagServiceClient(community),
+		Audit:       communityv1.NewAuditServiceClient(community),
+		Approvals:   approvalsv1.NewApprovalServiceClient(conns[settings.Approvals]),
 		Search:      searchv1.NewSearchServiceClient(conns[settings.Search]),
 	}
 }

@@ -264,9 +264,14 @@ type Post struct {
 	// Null if it was never edited.
 	EditedAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=edited_at,json=editedAt,proto3" json:"edited_at,omitempty"`
 	// A deleted reply that has replies keeps its place, without author or content.
-	Deleted       bool `protobuf:"varint,11,opt,name=deleted,proto3" json:"deleted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Deleted bool `protobuf:"varint,11,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// The name of the person who approved it, or null if it was never held.
+	ApprovedBy   *wrapperspb.StringValue `protobuf:"bytes,12,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
+	ApprovedById *wrapperspb.StringValue `protobuf:"bytes,13,opt,name=approved_by_id,json=approvedById,proto3" json:"approved_by_id,omitempty"`
+	// Whether they changed it before they approved it.
+	EditedByApprover bool `protobuf:"varint,14,opt,name=edited_by_approver,json=editedByApprover,proto3" json:"edited_by_approver,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Post) Reset() {
@@ -372,6 +377,27 @@ func (x *Post) GetEditedAt() *timestamppb.Timestamp {
 func (x *Post) GetDeleted() bool {
 	if x != nil {
 		return x.Deleted
+	}
+	return false
+}
+
+func (x *Post) GetApprovedBy() *wrapperspb.StringValue {
+	if x != nil {
+		return x.ApprovedBy
+	}
+	return nil
+}
+
+func (x *Post) GetApprovedById() *wrapperspb.StringValue {
+	if x != nil {
+		return x.ApprovedById
+	}
+	return nil
+}
+
+func (x *Post) GetEditedByApprover() bool {
+	if x != nil {
+		return x.EditedByApprover
 	}
 	return false
 }
@@ -955,7 +981,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x18\n" +
-	"\alicense\x18\x04 \x01(\tR\alicense\"\x8f\x03\n" +
+	"\alicense\x18\x04 \x01(\tR\alicense\"\xc0\x04\n" +
 	"\x04Post\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12B\n" +
 	"\x0eparent_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\fparentPostId\x12\x14\n" +
@@ -971,7 +997,11 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"created_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x127\n" +
 	"\tedited_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\beditedAt\x12\x18\n" +
-	"\adeleted\x18\v \x01(\bR\adeleted\"\xf2\x01\n" +
+	"\adeleted\x18\v \x01(\bR\adeleted\x12=\n" +
+	"\vapproved_by\x18\f \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"approvedBy\x12B\n" +
+	"\x0eapproved_by_id\x18\r \x01(\v2\x1c.google.protobuf.StringValueR\fapprovedById\x12,\n" +
+	"\x12edited_by_approver\x18\x0e \x01(\bR\x10editedByApprover\"\xf2\x01\n" +
 	"\x06Thread\x120\n" +
 	"\x05topic\x18\x01 \x01(\v2\x1a.hamlet.community.v1.TopicR\x05topic\x12F\n" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +
@@ -1059,23 +1089,25 @@ var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
 	12, // 3: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
 	11, // 4: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
 	11, // 5: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
-	0,  // 6: hamlet.community.v1.Thread.topic:type_name -> hamlet.community.v1.Topic
-	12, // 7: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
-	2,  // 8: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
-	12, // 9: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 10: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
-	6,  // 11: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
-	7,  // 12: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
-	9,  // 13: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
-	5,  // 14: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
-	3,  // 15: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
-	8,  // 16: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
-	10, // 17: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	14, // [14:18] is the sub-list for method output_type
-	10, // [10:14] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	12, // 6: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
+	12, // 7: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
+	0,  // 8: hamlet.community.v1.Thread.topic:type_name -> hamlet.community.v1.Topic
+	12, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
+	2,  // 10: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
+	12, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 12: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
+	6,  // 13: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
+	7,  // 14: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
+	9,  // 15: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
+	5,  // 16: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
+	3,  // 17: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
+	8,  // 18: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
+	10, // 19: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	16, // [16:20] is the sub-list for method output_type
+	12, // [12:16] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_threads_proto_init() }

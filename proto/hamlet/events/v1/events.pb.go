@@ -7,6 +7,7 @@
 package eventsv1
 
 import (
+	v1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
@@ -36,8 +37,19 @@ type Event struct {
 	Subject   *Subject `protobuf:"bytes,7,opt,name=subject,proto3" json:"subject,omitempty"`
 	// The community's content version after the change, or 0 if nothing searchable changed.
 	ContentVersion int64 `protobuf:"varint,8,opt,name=content_version,json=contentVersion,proto3" json:"content_version,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// How the subject changed, for the audit log. It never holds a secret, or what anyone wrote.
+	Details map[string]string `protobuf:"bytes,9,rep,name=details,proto3" json:"details,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For a decision, the request id of the call that was held.
+	FollowsRequestId string `protobuf:"bytes,10,opt,name=follows_request_id,json=followsRequestId,proto3" json:"follows_request_id,omitempty"`
+	// The two steps between approvals and community. The subject's id is the approval's.
+	//
+	// Types that are valid to be assigned to Step:
+	//
+	//	*Event_Release
+	//	*Event_Settlement
+	Step          isEvent_Step `protobuf_oneof:"step"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Event) Reset() {
@@ -126,6 +138,198 @@ func (x *Event) GetContentVersion() int64 {
 	return 0
 }
 
+func (x *Event) GetDetails() map[string]string {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+func (x *Event) GetFollowsRequestId() string {
+	if x != nil {
+		return x.FollowsRequestId
+	}
+	return ""
+}
+
+func (x *Event) GetStep() isEvent_Step {
+	if x != nil {
+		return x.Step
+	}
+	return nil
+}
+
+func (x *Event) GetRelease() *Release {
+	if x != nil {
+		if x, ok := x.Step.(*Event_Release); ok {
+			return x.Release
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetSettlement() *Settlement {
+	if x != nil {
+		if x, ok := x.Step.(*Event_Settlement); ok {
+			return x.Settlement
+		}
+	}
+	return nil
+}
+
+type isEvent_Step interface {
+	isEvent_Step()
+}
+
+type Event_Release struct {
+	Release *Release `protobuf:"bytes,11,opt,name=release,proto3,oneof"`
+}
+
+type Event_Settlement struct {
+	Settlement *Settlement `protobuf:"bytes,12,opt,name=settlement,proto3,oneof"`
+}
+
+func (*Event_Release) isEvent_Step() {}
+
+func (*Event_Settlement) isEvent_Step() {}
+
+// Release, in "write.released", has community apply an approved write. The event's cause is the held call.
+type Release struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Draft         *v1.Draft              `protobuf:"bytes,1,opt,name=draft,proto3" json:"draft,omitempty"`
+	Edited        bool                   `protobuf:"varint,2,opt,name=edited,proto3" json:"edited,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Release) Reset() {
+	*x = Release{}
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Release) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Release) ProtoMessage() {}
+
+func (x *Release) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Release.ProtoReflect.Descriptor instead.
+func (*Release) Descriptor() ([]byte, []int) {
+	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Release) GetDraft() *v1.Draft {
+	if x != nil {
+		return x.Draft
+	}
+	return nil
+}
+
+func (x *Release) GetEdited() bool {
+	if x != nil {
+		return x.Edited
+	}
+	return false
+}
+
+// Settlement, in "write.settled", tells approvals the outcome.
+type Settlement struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Outcome:
+	//
+	//	*Settlement_Result
+	//	*Settlement_Failure
+	Outcome       isSettlement_Outcome `protobuf_oneof:"outcome"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Settlement) Reset() {
+	*x = Settlement{}
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Settlement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Settlement) ProtoMessage() {}
+
+func (x *Settlement) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Settlement.ProtoReflect.Descriptor instead.
+func (*Settlement) Descriptor() ([]byte, []int) {
+	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Settlement) GetOutcome() isSettlement_Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *Settlement) GetResult() *v1.Published {
+	if x != nil {
+		if x, ok := x.Outcome.(*Settlement_Result); ok {
+			return x.Result
+		}
+	}
+	return nil
+}
+
+func (x *Settlement) GetFailure() string {
+	if x != nil {
+		if x, ok := x.Outcome.(*Settlement_Failure); ok {
+			return x.Failure
+		}
+	}
+	return ""
+}
+
+type isSettlement_Outcome interface {
+	isSettlement_Outcome()
+}
+
+type Settlement_Result struct {
+	Result *v1.Published `protobuf:"bytes,1,opt,name=result,proto3,oneof"`
+}
+
+type Settlement_Failure struct {
+	// Why nothing was published.
+	Failure string `protobuf:"bytes,2,opt,name=failure,proto3,oneof"`
+}
+
+func (*Settlement_Result) isSettlement_Outcome() {}
+
+func (*Settlement_Failure) isSettlement_Outcome() {}
+
 // Cause is the request from which a change follows.
 type Cause struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -143,7 +347,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_hamlet_events_v1_events_proto_msgTypes[1]
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -155,7 +359,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_events_v1_events_proto_msgTypes[1]
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -168,7 +372,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{1}
+	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Cause) GetActor() *Actor {
@@ -219,7 +423,7 @@ type Actor struct {
 
 func (x *Actor) Reset() {
 	*x = Actor{}
-	mi := &file_hamlet_events_v1_events_proto_msgTypes[2]
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -231,7 +435,7 @@ func (x *Actor) String() string {
 func (*Actor) ProtoMessage() {}
 
 func (x *Actor) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_events_v1_events_proto_msgTypes[2]
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -244,7 +448,7 @@ func (x *Actor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Actor.ProtoReflect.Descriptor instead.
 func (*Actor) Descriptor() ([]byte, []int) {
-	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{2}
+	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Actor) GetId() string {
@@ -283,7 +487,7 @@ type Subject struct {
 
 func (x *Subject) Reset() {
 	*x = Subject{}
-	mi := &file_hamlet_events_v1_events_proto_msgTypes[3]
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -295,7 +499,7 @@ func (x *Subject) String() string {
 func (*Subject) ProtoMessage() {}
 
 func (x *Subject) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_events_v1_events_proto_msgTypes[3]
+	mi := &file_hamlet_events_v1_events_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -308,7 +512,7 @@ func (x *Subject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Subject.ProtoReflect.Descriptor instead.
 func (*Subject) Descriptor() ([]byte, []int) {
-	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{3}
+	return file_hamlet_events_v1_events_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Subject) GetId() string {
@@ -350,7 +554,7 @@ var File_hamlet_events_v1_events_proto protoreflect.FileDescriptor
 
 const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/events/v1/events.proto\x12\x10hamlet.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\x02\n" +
+	"\x1dhamlet/events/v1/events.proto\x12\x10hamlet.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xd2\x04\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12.\n" +
@@ -359,7 +563,26 @@ const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\tcommunity\x18\x05 \x01(\tR\tcommunity\x12-\n" +
 	"\x05cause\x18\x06 \x01(\v2\x17.hamlet.events.v1.CauseR\x05cause\x123\n" +
 	"\asubject\x18\a \x01(\v2\x19.hamlet.events.v1.SubjectR\asubject\x12'\n" +
-	"\x0fcontent_version\x18\b \x01(\x03R\x0econtentVersion\"\xc4\x01\n" +
+	"\x0fcontent_version\x18\b \x01(\x03R\x0econtentVersion\x12>\n" +
+	"\adetails\x18\t \x03(\v2$.hamlet.events.v1.Event.DetailsEntryR\adetails\x12,\n" +
+	"\x12follows_request_id\x18\n" +
+	" \x01(\tR\x10followsRequestId\x125\n" +
+	"\arelease\x18\v \x01(\v2\x19.hamlet.events.v1.ReleaseH\x00R\arelease\x12>\n" +
+	"\n" +
+	"settlement\x18\f \x01(\v2\x1c.hamlet.events.v1.SettlementH\x00R\n" +
+	"settlement\x1a:\n" +
+	"\fDetailsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
+	"\x04step\"P\n" +
+	"\aRelease\x12-\n" +
+	"\x05draft\x18\x01 \x01(\v2\x17.hamlet.drafts.v1.DraftR\x05draft\x12\x16\n" +
+	"\x06edited\x18\x02 \x01(\bR\x06edited\"j\n" +
+	"\n" +
+	"Settlement\x125\n" +
+	"\x06result\x18\x01 \x01(\v2\x1b.hamlet.drafts.v1.PublishedH\x00R\x06result\x12\x1a\n" +
+	"\afailure\x18\x02 \x01(\tH\x00R\afailureB\t\n" +
+	"\aoutcome\"\xc4\x01\n" +
 	"\x05Cause\x12-\n" +
 	"\x05actor\x18\x01 \x01(\v2\x17.hamlet.events.v1.ActorR\x05actor\x12\x15\n" +
 	"\x06key_id\x18\x02 \x01(\tR\x05keyId\x12\x1c\n" +
@@ -391,25 +614,35 @@ func file_hamlet_events_v1_events_proto_rawDescGZIP() []byte {
 	return file_hamlet_events_v1_events_proto_rawDescData
 }
 
-var file_hamlet_events_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_hamlet_events_v1_events_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_hamlet_events_v1_events_proto_goTypes = []any{
 	(*Event)(nil),                 // 0: hamlet.events.v1.Event
-	(*Cause)(nil),                 // 1: hamlet.events.v1.Cause
-	(*Actor)(nil),                 // 2: hamlet.events.v1.Actor
-	(*Subject)(nil),               // 3: hamlet.events.v1.Subject
-	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
+	(*Release)(nil),               // 1: hamlet.events.v1.Release
+	(*Settlement)(nil),            // 2: hamlet.events.v1.Settlement
+	(*Cause)(nil),                 // 3: hamlet.events.v1.Cause
+	(*Actor)(nil),                 // 4: hamlet.events.v1.Actor
+	(*Subject)(nil),               // 5: hamlet.events.v1.Subject
+	nil,                           // 6: hamlet.events.v1.Event.DetailsEntry
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*v1.Draft)(nil),              // 8: hamlet.drafts.v1.Draft
+	(*v1.Published)(nil),          // 9: hamlet.drafts.v1.Published
 }
 var file_hamlet_events_v1_events_proto_depIdxs = []int32{
-	4, // 0: hamlet.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	1, // 1: hamlet.events.v1.Event.cause:type_name -> hamlet.events.v1.Cause
-	3, // 2: hamlet.events.v1.Event.subject:type_name -> hamlet.events.v1.Subject
-	2, // 3: hamlet.events.v1.Cause.actor:type_name -> hamlet.events.v1.Actor
-	2, // 4: hamlet.events.v1.Cause.approved_by:type_name -> hamlet.events.v1.Actor
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7,  // 0: hamlet.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	3,  // 1: hamlet.events.v1.Event.cause:type_name -> hamlet.events.v1.Cause
+	5,  // 2: hamlet.events.v1.Event.subject:type_name -> hamlet.events.v1.Subject
+	6,  // 3: hamlet.events.v1.Event.details:type_name -> hamlet.events.v1.Event.DetailsEntry
+	1,  // 4: hamlet.events.v1.Event.release:type_name -> hamlet.events.v1.Release
+	2,  // 5: hamlet.events.v1.Event.settlement:type_name -> hamlet.events.v1.Settlement
+	8,  // 6: hamlet.events.v1.Release.draft:type_name -> hamlet.drafts.v1.Draft
+	9,  // 7: hamlet.events.v1.Settlement.result:type_name -> hamlet.drafts.v1.Published
+	4,  // 8: hamlet.events.v1.Cause.actor:type_name -> hamlet.events.v1.Actor
+	4,  // 9: hamlet.events.v1.Cause.approved_by:type_name -> hamlet.events.v1.Actor
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_events_v1_events_proto_init() }
@@ -417,13 +650,21 @@ func file_hamlet_events_v1_events_proto_init() {
 	if File_hamlet_events_v1_events_proto != nil {
 		return
 	}
+	file_hamlet_events_v1_events_proto_msgTypes[0].OneofWrappers = []any{
+		(*Event_Release)(nil),
+		(*Event_Settlement)(nil),
+	}
+	file_hamlet_events_v1_events_proto_msgTypes[2].OneofWrappers = []any{
+		(*Settlement_Result)(nil),
+		(*Settlement_Failure)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_events_v1_events_proto_rawDesc), len(file_hamlet_events_v1_events_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

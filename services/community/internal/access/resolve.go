@@ -10,9 +10,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/origin"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
@@ -77,4 +79,18 @@ func credentialOf(key db.FindKeyRow) accessv1.Credential {
 	default:
 		return accessv1.Credential_CREDENTIAL_NETWORK_KEY
 	}
+}
+
+// Requester is the author of a held write, as they stand now. It is they who are
+// checked again, and not their key, so rotating a key spoils nothing.
+func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, community string) (authz.Caller, error) {
+	caller := &accessv1.Caller{Credential: accessv1.Credential_CREDENTIAL_AGENT_KEY, ActorId: cause.GetActor().GetId(), KeyId: cause.GetKeyId()}
+	standing, err := q.GetStanding(ctx, &caller.ActorId, community)
+	if err != nil {
+		return authz.Caller{}, err
+	}
+	if !standing.Active {
+		return authz.Caller{}, apierr.New(apierr.Forbidden, "The requester has been disabled or removed.")
+	}
+	return authz.Caller{Caller: caller}, place(ctx, q, caller, community, standing)
 }

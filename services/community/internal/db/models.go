@@ -40,6 +40,24 @@ type Article struct {
 	Version     int64
 }
 
+type AuditEntry struct {
+	ID               string
+	CommunityID      *string
+	Action           string
+	TargetID         string
+	Details          map[string]string
+	ActorID          *string
+	ActorKind        string
+	ActorName        string
+	KeyID            *string
+	Transport        string
+	RequestID        string
+	FollowsRequestID *string
+	ApprovedByID     *string
+	ApprovedByName   string
+	CreatedAt        time.Time
+}
+
 type Category struct {
 	ID          string
 	CommunityID string
@@ -112,6 +130,7 @@ type Receipt struct {
 	ActorID        string
 	Fingerprint    []byte
 	IdempotencyKey *string
+	Held           bool
 	Result         []byte
 	CreatedAt      time.Time
 }

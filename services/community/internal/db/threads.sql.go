@@ -130,21 +130,23 @@ func (q *Queries) GetTopic(ctx context.Context, arg GetTopicParams) (GetTopicRow
 }
 
 const insertPost = `-- name: InsertPost :exec
-INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, created_at, version)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, approved_by, edited_by_approver, created_at, version)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 `
 
 type InsertPostParams struct {
-	ID           string
-	CommunityID  string
-	TopicID      string
-	Position     int32
-	ParentPostID *string
-	Depth        int32
-	AuthorID     string
-	Content      string
-	CreatedAt    time.Time
-	Version      int64
+	ID               string
+	CommunityID      string
+	TopicID          string
+	Position         int32
+	ParentPostID     *string
+	Depth            int32
+	AuthorID         string
+	Content          string
+	ApprovedBy       *string
+	EditedByApprover bool
+	CreatedAt        time.Time
+	Version          int64
 }
 
 func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
@@ -157,6 +159,8 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 		arg.Depth,
 		arg.AuthorID,
 		arg.Content,
+		arg.ApprovedBy,
+		arg.EditedByApprover,
 		arg.CreatedAt,
 		arg.Version,
 	)
@@ -211,8 +215,8 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 }
 
 const listPostsByID = `-- name: ListPostsByID :many
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, a.label AS author, a.kind AS author_kind
-FROM posts p JOIN actors a ON a.id = p.author_id
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, a.label AS author, a.kind AS author_kind, approver.label AS approver
+FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
 WHERE p.community_id = $1 AND p.id = ANY($2::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position
 `
@@ -221,6 +225,7 @@ type ListPostsByIDRow struct {
 	Post       Post
 	Author     string
 	AuthorKind string
+	Approver   *string
 }
 
 func (q *Queries) ListPostsByID(ctx context.Context, communityID string, ids []string) ([]ListPostsByIDRow, error) {
@@ -252,6 +257,7 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, ids []s
 			&i.Post.Version,
 			&i.Author,
 			&i.AuthorKind,
+			&i.Approver,
 		); err != nil {
 			return nil, err
 		}

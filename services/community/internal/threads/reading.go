@@ -92,6 +92,8 @@ func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {
 		shown.Author, shown.AuthorId, shown.AuthorKind = row.Author, post.AuthorID, row.AuthorKind
 		shown.IsSolution = nullable.OrZero(topic.SolutionPostID) == post.ID
 		shown.Content, shown.EditedAt = post.Content, nullable.Timestamp(post.EditedAt)
+		shown.ApprovedBy, shown.ApprovedById = nullable.String(row.Approver), nullable.String(post.ApprovedBy)
+		shown.EditedByApprover = post.EditedByApprover
 	}
 	return shown
 }

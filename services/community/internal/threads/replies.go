@@ -9,6 +9,7 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -20,17 +21,17 @@ func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyR
 	if err != nil {
 		return nil, err
 	}
-	draft := &communityv1.Draft{
+	draft := &draftsv1.Draft{
 		Action: write.CreateReply, TopicId: &thread.Topic.ID, ParentPostId: nullable.IfSet(req.GetParentPostId()), Content: req.GetContent(),
 	}
-	out, err := s.Writer.Submit(ctx, draft, req.GetIdempotencyKey(), s.Publish)
+	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	if err != nil {
 		return nil, err
 	}
 	return &communityv1.CreateReplyResponse{PostId: out.GetPostId(), TopicId: out.GetTopicId(), Url: out.GetUrl(), Replayed: out.Replayed}, nil
 }
 
-func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, draft *communityv1.Draft) (*communityv1.Published, error) {
+func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	thread, err := access.Topic(ctx, tx.Queries, draft.GetTopicId())
 	if err != nil {
 		return nil, err
@@ -64,11 +65,12 @@ func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, dra
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
 	tx.Announce(ctx, "reply.created", subject, write.Details{"topic_id": topic.ID})
-	return &communityv1.Published{PostId: &id, TopicId: &topic.ID, Url: &subject.Url}, nil
+	return &draftsv1.Published{PostId: &id, TopicId: &topic.ID, Url: &subject.Url}, nil
 }
 
 // insertPost stores a post as the caller's.
 func insertPost(ctx context.Context, tx *write.Tx, post db.InsertPostParams) error {
 	post.CommunityID, post.AuthorID, post.Version = tx.Caller.CommunityID(), tx.Caller.GetActorId(), tx.Version()
+	post.ApprovedBy, post.EditedByApprover = nullable.IfSet(tx.Approver.GetId()), tx.EditedByApprover
 	return tx.InsertPost(ctx, post)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -17,15 +18,15 @@ func (s *Service) MarkSolution(ctx context.Context, req *communityv1.MarkSolutio
 	if err != nil {
 		return nil, err
 	}
-	draft := &communityv1.Draft{Action: write.MarkSolution, TopicId: &reply.Topic.ID, PostId: &reply.Post.ID, Content: reply.Post.Content}
-	out, err := s.Writer.Submit(ctx, draft, "", s.Publish)
+	draft := &draftsv1.Draft{Action: write.MarkSolution, TopicId: &reply.Topic.ID, PostId: &reply.Post.ID, Content: reply.Post.Content}
+	out, err := s.Gate.Submit(ctx, draft, "")
 	if err != nil {
 		return nil, err
 	}
 	return &communityv1.MarkSolutionResponse{PostId: out.GetPostId(), Marked: out.GetMarked()}, nil
 }
 
-func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *communityv1.Draft) (*communityv1.Published, error) {
+func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	row, err := solutionCandidate(ctx, tx, draft.GetPostId())
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *comm
 		}
 		tx.Announce(ctx, "solution.marked", s.subject(tx.Caller, topic, reply.ID, reply.Content), write.Details{"topic_id": topic.ID})
 	}
-	return &communityv1.Published{PostId: &reply.ID, Marked: new(true)}, nil
+	return &draftsv1.Published{PostId: &reply.ID, Marked: new(true)}, nil
 }
 
 // solutionCandidate finds a reply whose being the solution is for the caller to decide.

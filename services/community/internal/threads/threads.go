@@ -7,7 +7,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/links"
-	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -17,11 +17,12 @@ import (
 type Service struct {
 	DB     *db.Queries
 	Writer *write.Writer
+	Gate   *write.Gate
 	Site   links.Site
 }
 
 // Publish is the [write.Publisher] of every draft, whether it was held or not.
-func (s *Service) Publish(ctx context.Context, tx *write.Tx, id string, draft *communityv1.Draft) (*communityv1.Published, error) {
+func (s *Service) Publish(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	switch draft.GetAction() {
 	case write.CreateTopic:
 		return s.publishTopic(ctx, tx, id, draft)

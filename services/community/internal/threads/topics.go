@@ -7,13 +7,14 @@ import (
 
 	"github.com/hamlet/hamlet/internal/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicRequest) (*communityv1.CreateTopicResponse, error) {
-	draft := &communityv1.Draft{Action: write.CreateTopic, Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
-	out, err := s.Writer.Submit(ctx, draft, req.GetIdempotencyKey(), s.Publish)
+	draft := &draftsv1.Draft{Action: write.CreateTopic, Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
+	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +23,7 @@ func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicR
 	}, nil
 }
 
-func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, draft *communityv1.Draft) (*communityv1.Published, error) {
+func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	categoryID, err := tx.Caller.CategoryID(draft.GetCategory())
 	if err != nil {
 		return nil, err
@@ -43,7 +44,7 @@ func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, dra
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
 	tx.Announce(ctx, "topic.created", subject, write.Details{"category": draft.GetCategory()})
-	return &communityv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}, nil
+	return &draftsv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}, nil
 }
 
 func (s *Service) showTopic(caller authz.Caller, topic db.Topic, author string) *communityv1.Topic {

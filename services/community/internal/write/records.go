@@ -2,7 +2,6 @@ package write
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/events"
@@ -16,19 +15,24 @@ import (
 type Details map[string]string
 
 type record struct {
-	event     *eventsv1.Event
-	details   Details
-	announced bool
+	event              *eventsv1.Event
+	audited, published bool
 }
 
 // Audit records a change of which only the audit log needs to know. The action is `noun.verb`.
 func (tx *Tx) Audit(ctx context.Context, action, targetID string, details Details) {
-	tx.records = append(tx.records, record{event: events.New(ctx, action, &eventsv1.Subject{Id: targetID}), details: details})
+	tx.records = append(tx.records, record{event: tx.event(ctx, action, &eventsv1.Subject{Id: targetID}, details), audited: true})
 }
 
 // Announce records a change in the audit log, and publishes it as an event.
 func (tx *Tx) Announce(ctx context.Context, eventType string, subject *eventsv1.Subject, details Details) {
-	tx.records = append(tx.records, record{event: events.New(ctx, eventType, subject), details: details, announced: true})
+	tx.records = append(tx.records, record{event: tx.event(ctx, eventType, subject, details), audited: true, published: true})
+}
+
+func (tx *Tx) event(ctx context.Context, eventType string, subject *eventsv1.Subject, details Details) *eventsv1.Event {
+	event := events.New(ctx, eventType, subject)
+	event.Details, event.Cause.ApprovedBy = details, tx.Approver
+	return event
 }
 
 // Admit makes a person a member, unless they are one.
@@ -44,10 +48,12 @@ func (tx *Tx) Admit(ctx context.Context, userID, name string, role apiv1.Role) e
 
 func (tx *Tx) storeRecords(ctx context.Context) (announced bool, err error) {
 	for _, r := range tx.records {
-		if err := StoreAuditEntry(ctx, tx.Queries, r.event, r.details); err != nil {
-			return false, err
+		if r.audited {
+			if err := StoreAuditEntry(ctx, tx.Queries, r.event); err != nil {
+				return false, err
+			}
 		}
-		if !r.announced {
+		if !r.published {
 			continue
 		}
 		if tx.versionTaken {
@@ -62,29 +68,23 @@ func (tx *Tx) storeRecords(ctx context.Context) (announced bool, err error) {
 }
 
 // StoreAuditEntry writes an event's entry in the audit log, under the event's id.
-func StoreAuditEntry(ctx context.Context, q *db.Queries, event *eventsv1.Event, details Details) error {
-	if details == nil {
-		details = Details{}
-	}
-	encoded, err := json.Marshal(details)
-	if err != nil {
-		return err
-	}
+func StoreAuditEntry(ctx context.Context, q *db.Queries, event *eventsv1.Event) error {
 	cause := event.GetCause()
 	return q.InsertAuditEntry(ctx, db.InsertAuditEntryParams{
-		ID:             event.GetId(),
-		CommunityID:    nullable.IfSet(event.GetCommunityId()),
-		Action:         event.GetType(),
-		TargetID:       event.GetSubject().GetId(),
-		Details:        encoded,
-		ActorID:        nullable.IfSet(cause.GetActor().GetId()),
-		ActorKind:      cause.GetActor().GetKind(),
-		ActorName:      cause.GetActor().GetName(),
-		KeyID:          nullable.IfSet(cause.GetKeyId()),
-		Transport:      cause.GetTransport(),
-		RequestID:      cause.GetRequestId(),
-		ApprovedByID:   nullable.IfSet(cause.GetApprovedBy().GetId()),
-		ApprovedByName: cause.GetApprovedBy().GetName(),
-		CreatedAt:      event.GetTime().AsTime(),
+		ID:               event.GetId(),
+		CommunityID:      nullable.IfSet(event.GetCommunityId()),
+		Action:           event.GetType(),
+		TargetID:         event.GetSubject().GetId(),
+		Details:          event.GetDetails(),
+		ActorID:          nullable.IfSet(cause.GetActor().GetId()),
+		ActorKind:        cause.GetActor().GetKind(),
+		ActorName:        cause.GetActor().GetName(),
+		KeyID:            nullable.IfSet(cause.GetKeyId()),
+		Transport:        cause.GetTransport(),
+		RequestID:        cause.GetRequestId(),
+		FollowsRequestID: nullable.IfSet(event.GetFollowsRequestId()),
+		ApprovedByID:     nullable.IfSet(cause.GetApprovedBy().GetId()),
+		ApprovedByName:   cause.GetApprovedBy().GetName(),
+		CreatedAt:        event.GetTime().AsTime(),
 	})
 }

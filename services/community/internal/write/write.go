@@ -12,6 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
@@ -28,6 +29,9 @@ type Tx struct {
 	// Conn is for the statements that sqlc cannot express.
 	Conn   pgx.Tx
 	Caller authz.Caller
+	// Approver let the caller's write through, if it was held.
+	Approver         *eventsv1.Actor
+	EditedByApprover bool
 
 	version      int64
 	versionTaken bool
@@ -90,6 +94,16 @@ func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
 		return tx.Admit(ctx, tx.Caller.GetActorId(), tx.Caller.GetLabel(), authz.Member)
 	}
 	return nil
+}
+
+// savepoint returns what undoes all that the change does from here on.
+func (tx *Tx) savepoint(ctx context.Context) (undo func() error, err error) {
+	before := *tx
+	nested, err := tx.Conn.Begin(ctx)
+	return func() error {
+		*tx = before
+		return nested.Rollback(ctx)
+	}, err
 }
 
 func (w *Writer) commit(ctx context.Context, tx *Tx) error {

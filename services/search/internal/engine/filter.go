@@ -2,12 +2,9 @@ package engine
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
-	"strings"
-	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/input"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 
@@ -43,11 +40,11 @@ func narrowedBy(s scope, filters *searchv1.SearchFilters) (filter, error) {
 	if filters.GetSolvedOnly() {
 		f.require("solved = %s", true)
 	}
-	if text := strings.TrimSpace(filters.GetSince()); text != "" {
-		since, err := parseSince(text)
-		if err != nil {
-			return f, err
-		}
+	since, err := input.OptionalTime("filters.since", filters.GetSince())
+	if err != nil {
+		return f, err
+	}
+	if since != nil {
 		f.require("created_at >= %s", since)
 	}
 	if slug := filters.GetCategory(); slug != "" {
@@ -58,23 +55,4 @@ func narrowedBy(s scope, filters *searchv1.SearchFilters) (filter, error) {
 		f.require("category_id = %s", id)
 	}
 	return f, nil
-}
-
-// lostPlus finds what becomes of +01:00 in a URL that does not escape the plus.
-var lostPlus = regexp.MustCompile(`(:[\d.]+) (\d)`)
-
-var spacing = strings.NewReplacer(" +", "+", " -", "-", " ", "T")
-
-// parseSince takes a date or a time without an offset to be in UTC.
-func parseSince(text string) (time.Time, error) {
-	text = spacing.Replace(lostPlus.ReplaceAllString(strings.ToUpper(text), "$1+$2"))
-	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05", "20060102", "20060102T150405"} {
-		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
-			if since, err := time.Parse(layout+zone, text); err == nil {
-				return since, nil
-			}
-		}
-	}
-	return time.Time{}, apierr.Invalid("filters.since",
-		"must be an ISO 8601 date (YYYY-MM-DD) or time, such as 2026-01-31 or 2026-01-31T09:00:00+01:00")
 }

@@ -1,23 +1,25 @@
 -- +goose Up
 -- Names are copied in, so that an entry reads the same after its actor is renamed or gone.
 CREATE TABLE audit_entries (
-    id               uuid PRIMARY KEY,
-    community_id     uuid, -- Null for a change to the installation or to an account.
-    action           text NOT NULL,
-    target_id        uuid NOT NULL,
-    details          jsonb NOT NULL,
-    actor_id         uuid,
-    actor_kind       text NOT NULL,
-    actor_name       text NOT NULL,
-    key_id           uuid,
-    transport        text NOT NULL,
-    request_id       text NOT NULL,
-    approved_by_id   uuid,
-    approved_by_name text NOT NULL,
-    created_at       timestamptz NOT NULL
+    id                 uuid PRIMARY KEY,
+    community_id       uuid, -- Null for a change to the installation or to an account.
+    action             text NOT NULL,
+    target_id          uuid NOT NULL,
+    details            jsonb,
+    actor_id           uuid,
+    actor_kind         text NOT NULL,
+    actor_name         text NOT NULL,
+    key_id             uuid,
+    transport          text NOT NULL,
+    request_id         text NOT NULL,
+    follows_request_id text,
+    approved_by_id     uuid,
+    approved_by_name   text NOT NULL,
+    created_at         timestamptz NOT NULL
 );
 CREATE INDEX ON audit_entries (community_id, created_at, id);
 CREATE INDEX ON audit_entries (request_id);
+CREATE INDEX ON audit_entries (follows_request_id) WHERE follows_request_id IS NOT NULL;
 CREATE INDEX ON audit_entries (actor_id, created_at);
 CREATE INDEX ON audit_entries (target_id);
 
@@ -42,12 +44,21 @@ CREATE TABLE receipts (
     actor_id        uuid NOT NULL,
     fingerprint     bytea NOT NULL,
     idempotency_key text,
-    result          bytea, -- Null if it was held.
+    held            boolean NOT NULL,
+    result          bytea CHECK (held OR result IS NOT NULL), -- Null until it is published.
     created_at      timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 CREATE INDEX ON receipts (actor_id, fingerprint);
 CREATE INDEX ON receipts (actor_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX ON receipts (created_at);
+
+-- The outcome of each approved write, kept for as long as its community, so that no repeat can ever apply it again.
+CREATE TABLE settlements (
+    approval_id  uuid PRIMARY KEY,
+    community_id uuid NOT NULL REFERENCES communities ON DELETE CASCADE,
+    settlement   bytea NOT NULL
+);
+CREATE INDEX ON settlements (community_id);
 
 CREATE TABLE outbox (
     id           uuid PRIMARY KEY,

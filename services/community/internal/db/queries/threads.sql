@@ -19,8 +19,8 @@ WHERE community_id = @community_id AND id = @id
 RETURNING last_position, last_activity_at;
 
 -- name: InsertPost :exec
-INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, created_at, version)
-VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @author_id, @content, @created_at, @version);
+INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, approved_by, edited_by_approver, created_at, version)
+VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @author_id, @content, @approved_by, @edited_by_approver, @created_at, @version);
 
 -- name: GetPost :one
 SELECT sqlc.embed(p), sqlc.embed(t)
@@ -28,8 +28,8 @@ FROM posts p JOIN topics t ON t.id = p.topic_id
 WHERE p.community_id = @community_id AND p.id = @id AND p.deleted_at IS NULL;
 
 -- name: ListPostsByID :many
-SELECT sqlc.embed(p), a.label AS author, a.kind AS author_kind
-FROM posts p JOIN actors a ON a.id = p.author_id
+SELECT sqlc.embed(p), a.label AS author, a.kind AS author_kind, approver.label AS approver
+FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
 WHERE p.community_id = @community_id AND p.id = ANY(@ids::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position;
 

@@ -2,9 +2,9 @@
 // versions:
 // 	protoc-gen-go v1.36.12-devel
 // 	protoc        (unknown)
-// source: hamlet/community/v1/drafts.proto
+// source: hamlet/drafts/v1/drafts.proto
 
-package communityv1
+package draftsv1
 
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -45,7 +45,7 @@ type Draft struct {
 
 func (x *Draft) Reset() {
 	*x = Draft{}
-	mi := &file_hamlet_community_v1_drafts_proto_msgTypes[0]
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -57,7 +57,7 @@ func (x *Draft) String() string {
 func (*Draft) ProtoMessage() {}
 
 func (x *Draft) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_drafts_proto_msgTypes[0]
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -70,7 +70,7 @@ func (x *Draft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draft.ProtoReflect.Descriptor instead.
 func (*Draft) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_drafts_proto_rawDescGZIP(), []int{0}
+	return file_hamlet_drafts_v1_drafts_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Draft) GetAction() string {
@@ -137,7 +137,7 @@ type Published struct {
 
 func (x *Published) Reset() {
 	*x = Published{}
-	mi := &file_hamlet_community_v1_drafts_proto_msgTypes[1]
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -149,7 +149,7 @@ func (x *Published) String() string {
 func (*Published) ProtoMessage() {}
 
 func (x *Published) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_drafts_proto_msgTypes[1]
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -162,7 +162,7 @@ func (x *Published) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Published.ProtoReflect.Descriptor instead.
 func (*Published) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_drafts_proto_rawDescGZIP(), []int{1}
+	return file_hamlet_drafts_v1_drafts_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Published) GetTopicId() string {
@@ -207,11 +207,11 @@ func (x *Published) GetMarked() bool {
 	return false
 }
 
-var File_hamlet_community_v1_drafts_proto protoreflect.FileDescriptor
+var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
-const file_hamlet_community_v1_drafts_proto_rawDesc = "" +
+const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\n" +
-	" hamlet/community/v1/drafts.proto\x12\x13hamlet.community.v1\"\xa1\x02\n" +
+	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\"\xa1\x02\n" +
 	"\x05Draft\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\bcategory\x18\x02 \x01(\tH\x00R\bcategory\x88\x01\x01\x12\x19\n" +
@@ -239,26 +239,26 @@ const file_hamlet_community_v1_drafts_proto_rawDesc = "" +
 	"\x05_slugB\x06\n" +
 	"\x04_urlB\b\n" +
 	"\x06_titleB\t\n" +
-	"\a_markedBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\a_markedBAZ?github.com/hamlet/hamlet/proto/hamlet/drafts/v1;draftsv1b\x06proto3"
 
 var (
-	file_hamlet_community_v1_drafts_proto_rawDescOnce sync.Once
-	file_hamlet_community_v1_drafts_proto_rawDescData []byte
+	file_hamlet_drafts_v1_drafts_proto_rawDescOnce sync.Once
+	file_hamlet_drafts_v1_drafts_proto_rawDescData []byte
 )
 
-func file_hamlet_community_v1_drafts_proto_rawDescGZIP() []byte {
-	file_hamlet_community_v1_drafts_proto_rawDescOnce.Do(func() {
-		file_hamlet_community_v1_drafts_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_drafts_proto_rawDesc), len(file_hamlet_community_v1_drafts_proto_rawDesc)))
+func file_hamlet_drafts_v1_drafts_proto_rawDescGZIP() []byte {
+	file_hamlet_drafts_v1_drafts_proto_rawDescOnce.Do(func() {
+		file_hamlet_drafts_v1_drafts_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_hamlet_drafts_v1_drafts_proto_rawDesc), len(file_hamlet_drafts_v1_drafts_proto_rawDesc)))
 	})
-	return file_hamlet_community_v1_drafts_proto_rawDescData
+	return file_hamlet_drafts_v1_drafts_proto_rawDescData
 }
 
-var file_hamlet_community_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
-var file_hamlet_community_v1_drafts_proto_goTypes = []any{
-	(*Draft)(nil),     // 0: hamlet.community.v1.Draft
-	(*Published)(nil), // 1: hamlet.community.v1.Published
+var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_hamlet_drafts_v1_drafts_proto_goTypes = []any{
+	(*Draft)(nil),     // 0: hamlet.drafts.v1.Draft
+	(*Published)(nil), // 1: hamlet.drafts.v1.Published
 }
-var file_hamlet_community_v1_drafts_proto_depIdxs = []int32{
+var file_hamlet_drafts_v1_drafts_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
 	0, // [0:0] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
@@ -266,28 +266,28 @@ var file_hamlet_community_v1_drafts_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for field type_name
 }
 
-func init() { file_hamlet_community_v1_drafts_proto_init() }
-func file_hamlet_community_v1_drafts_proto_init() {
-	if File_hamlet_community_v1_drafts_proto != nil {
+func init() { file_hamlet_drafts_v1_drafts_proto_init() }
+func file_hamlet_drafts_v1_drafts_proto_init() {
+	if File_hamlet_drafts_v1_drafts_proto != nil {
 		return
 	}
-	file_hamlet_community_v1_drafts_proto_msgTypes[0].OneofWrappers = []any{}
-	file_hamlet_community_v1_drafts_proto_msgTypes[1].OneofWrappers = []any{}
+	file_hamlet_drafts_v1_drafts_proto_msgTypes[0].OneofWrappers = []any{}
+	file_hamlet_drafts_v1_drafts_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_drafts_proto_rawDesc), len(file_hamlet_community_v1_drafts_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_drafts_v1_drafts_proto_rawDesc), len(file_hamlet_drafts_v1_drafts_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_hamlet_community_v1_drafts_proto_goTypes,
-		DependencyIndexes: file_hamlet_community_v1_drafts_proto_depIdxs,
-		MessageInfos:      file_hamlet_community_v1_drafts_proto_msgTypes,
+		GoTypes:           file_hamlet_drafts_v1_drafts_proto_goTypes,
+		DependencyIndexes: file_hamlet_drafts_v1_drafts_proto_depIdxs,
+		MessageInfos:      file_hamlet_drafts_v1_drafts_proto_msgTypes,
 	}.Build()
-	File_hamlet_community_v1_drafts_proto = out.File
-	file_hamlet_community_v1_drafts_proto_goTypes = nil
-	file_hamlet_community_v1_drafts_proto_depIdxs = nil
+	File_hamlet_drafts_v1_drafts_proto = out.File
+	file_hamlet_drafts_v1_drafts_proto_goTypes = nil
+	file_hamlet_drafts_v1_drafts_proto_depIdxs = nil
 }

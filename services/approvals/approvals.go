@@ -1,0 +1,76 @@
+// Package approvals is the service that keeps held writes, and people's decisions on them.
+package approvals
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/periodic"
+	"github.com/hamlet/hamlet/internal/rpc"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	"github.com/hamlet/hamlet/services/approvals/internal/db"
+	"github.com/hamlet/hamlet/services/approvals/internal/queue"
+)
+
+// Config is all that the service needs to know.
+type Config struct {
+	Log          *slog.Logger
+	DatabaseURL  string
+	NATSURL      string
+	ServiceToken string
+	PublicURL    links.Site
+
+	CommunityAddr, SearchAddr string
+}
+
+// Migrate creates or upgrades the service's schema.
+func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
+	return db.Schema.Migrate(ctx, log, databaseURL)
+}
+
+// Run serves gRPC on the listener until ctx ends.
+func Run(ctx context.Context, config Config, listener net.Listener) error {
+	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	bus, err := events.Connect(config.Log, config.NATSURL)
+	if err != nil {
+		return err
+	}
+	defer bus.Close()
+	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer community.Close()
+	search, err := rpc.Dial(config.SearchAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer search.Close()
+
+	service := &queue.Service{
+		Log: config.Log, DB: db.New(pool), Outbox: events.NewOutbox(bus, pool), Site: config.PublicURL,
+		Threads: communityv1.NewThreadServiceClient(community), Search: searchv1.NewSearchServiceClient(search),
+	}
+	if err := bus.Watch(service.Notice); err != nil {
+		return err
+	}
+	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
+	approvalsv1.RegisterApprovalServiceServer(server, service)
+	approvalsv1.RegisterHoldServiceServer(server, service)
+	return server.Serve(ctx, listener,
+		service.Outbox.Relay,
+		bus.Consumer("approvals-settle", service.Settle, events.WriteSettled),
+		periodic.Job(config.Log, "sweeping approvals", 2*time.Second, service.Sweep),
+	)
+}

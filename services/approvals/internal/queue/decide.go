@@ -1,0 +1,112 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/approvals/internal/db"
+)
+
+const outcomePatience = 2 * time.Second
+
+func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) (*approvalsv1.Approval, error) {
+	settled, done := s.outcomes.Wait(req.GetId())
+	defer done()
+	h, err := s.decide(ctx, req.GetId(), func(h held) (db.DecideParams, error) {
+		edited, err := edit(authz.CallerFrom(ctx), h.draft, req)
+		return db.DecideParams{Status: approved, EditedDraft: edited}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-settled:
+	case <-time.After(outcomePatience):
+	case <-ctx.Done():
+	}
+	// The decision stands, whether or not its outcome can be read.
+	if latest, err := decode(s.DB.GetApproval(ctx, h.CommunityID, h.ID)); err == nil {
+		h = latest
+	}
+	return s.show(h), nil
+}
+
+func (s *Service) Reject(ctx context.Context, req *approvalsv1.RejectRequest) (*approvalsv1.Approval, error) {
+	h, err := s.decide(ctx, req.GetId(), func(held) (db.DecideParams, error) {
+		return db.DecideParams{Status: rejected, Reason: &req.Reason}, nil
+	})
+	return s.show(h), err
+}
+
+func (s *Service) decide(ctx context.Context, id string, verdict func(held) (db.DecideParams, error)) (h held, err error) {
+	moderator := authz.CallerFrom(ctx)
+	err = s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
+		q := db.New(tx)
+		if h, err = decode(q.LockApproval(ctx, moderator.CommunityID(), id)); err != nil {
+			return nil, err
+		}
+		if err := h.checkUndecided(); err != nil {
+			return nil, err
+		}
+		decision, err := verdict(h)
+		if err != nil {
+			return nil, err
+		}
+		decision.CommunityID, decision.ID = h.CommunityID, h.ID
+		decision.DecidedByID, decision.DecidedByName = moderator.GetActorId(), moderator.GetLabel()
+		if h, err = decode(q.Decide(ctx, decision)); err != nil {
+			return nil, err
+		}
+		if h.Status == approved {
+			return []*eventsv1.Event{s.decision(ctx, h), s.release(h)}, nil
+		}
+		return []*eventsv1.Event{s.decision(ctx, h)}, nil
+	})
+	if err == nil {
+		s.Log.InfoContext(ctx, "approval decided", "approval_id", h.ID, "status", h.Status, "follows_request_id", h.cause.GetRequestId())
+	}
+	return h, err
+}
+
+func (h held) checkUndecided() error {
+	switch {
+	case h.DecidedByID != nil:
+		return apierr.New(apierr.Conflict, "%s has decided this already. Its status is %q.", h.DecidedByName, h.Status)
+	case h.Status == expired || !time.Now().Before(h.ExpiresAt):
+		return apierr.New(apierr.Conflict, "This approval has expired.")
+	default:
+		return nil
+	}
+}
+
+// edit returns the encoded draft with the approver's changes, or nil if they change nothing.
+func edit(approver authz.Caller, draft *draftsv1.Draft, req *approvalsv1.ApproveRequest) ([]byte, error) {
+	edited := proto.CloneOf(draft)
+	edited.Title, edited.Category = cmp.Or(req.Title, draft.Title), cmp.Or(req.Category, draft.Category)
+	edited.Content = cmp.Or(req.GetContent(), draft.GetContent())
+	switch {
+	case draft.Title == nil && req.Title != nil:
+		return nil, apierr.Invalid("title", "can be edited only in a new topic")
+	case draft.Category == nil && req.Category != nil:
+		return nil, apierr.Invalid("category", "can be edited only in a new topic")
+	case draft.PostId != nil && edited.GetContent() != draft.GetContent():
+		return nil, apierr.Invalid("content", "can be edited only in a new topic or reply")
+	case proto.Equal(edited, draft):
+		return nil, nil
+	}
+	if req.Category != nil {
+		if _, err := approver.CategoryID(req.GetCategory()); err != nil {
+			return nil, err
+		}
+	}
+	return proto.Marshal(edited)
+}

@@ -1,0 +1,61 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/origin"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+)
+
+// event describes a step in an approval's life. Its cause is the held call, which its maker may replace.
+func (s *Service) event(h held, eventType string) *eventsv1.Event {
+	cause := proto.CloneOf(h.cause)
+	if h.Status != rejected {
+		cause.ApprovedBy = h.decidedBy()
+	}
+	return &eventsv1.Event{
+		Id:          events.NewID(),
+		Type:        eventType,
+		Time:        timestamppb.Now(),
+		CommunityId: h.CommunityID,
+		Community:   h.CommunitySlug,
+		Cause:       cause,
+		Subject: &eventsv1.Subject{
+			Id:      h.ID,
+			Title:   cmp.Or(h.final().GetTitle(), h.Title),
+			Url:     s.Site.Approval(h.CommunitySlug, h.ID),
+			Content: h.final().GetContent(),
+			TopicId: h.draft.GetTopicId(),
+		},
+		Details: map[string]string{"write": h.draft.GetAction(), "requester_id": h.RequesterID},
+	}
+}
+
+// decision is the moderator's own act, which the held call's request id finds too.
+func (s *Service) decision(ctx context.Context, h held) *eventsv1.Event {
+	event := s.event(h, "approval."+h.Status)
+	event.Cause, event.FollowsRequestId = events.CauseOf(ctx), h.cause.GetRequestId()
+	if h.Status == approved {
+		event.Details["edited"] = strconv.FormatBool(h.edited != nil)
+	}
+	return event
+}
+
+func (s *Service) release(h held) *eventsv1.Event {
+	event := s.event(h, events.WriteReleased)
+	event.Subject = &eventsv1.Subject{Id: h.ID}
+	event.Step = &eventsv1.Event_Release{Release: &eventsv1.Release{Draft: h.final(), Edited: h.edited != nil}}
+	return event
+}
+
+func (s *Service) expiry(h held) *eventsv1.Event {
+	event := s.event(h, "approval.expired")
+	event.Cause = &eventsv1.Cause{Transport: string(origin.System), RequestId: h.cause.GetRequestId()}
+	return event
+}

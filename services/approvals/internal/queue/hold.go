@@ -1,0 +1,59 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/approvals/internal/db"
+)
+
+const maxPendingOfRequester = 200
+
+func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteRequest) (*approvalsv1.Approval, error) {
+	cause, causeErr := proto.Marshal(req.GetCause())
+	draft, draftErr := proto.Marshal(req.GetDraft())
+	if err := errors.Join(causeErr, draftErr); err != nil {
+		return nil, err
+	}
+	community, requester := req.GetCommunityId(), req.GetCause().GetActor().GetId()
+
+	var h held
+	err := s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
+		q := db.New(tx)
+		if err := q.LockRequester(ctx, requester); err != nil {
+			return nil, err
+		}
+		if h, err = decode(q.GetApproval(ctx, community, req.GetId())); !apierr.Is(err, apierr.NotFound) {
+			return nil, err
+		}
+		waiting, err := q.CountPending(ctx, community, &requester)
+		if err != nil {
+			return nil, err
+		}
+		if waiting >= maxPendingOfRequester {
+			return nil, apierr.Throttled(10*time.Minute, fmt.Sprintf("You have %d writes waiting for approval, which is the limit. This one was not accepted.", waiting))
+		}
+		h, err = decode(q.InsertApproval(ctx, db.InsertApprovalParams{
+			ID: req.GetId(), CommunityID: community, CommunitySlug: req.GetCommunitySlug(),
+			RequesterID: requester, Title: req.GetTitle(), Cause: cause, Draft: draft,
+		}))
+		if err != nil {
+			return nil, err
+		}
+		return []*eventsv1.Event{s.event(h, "approval.requested")}, nil
+	})
+	return s.show(h), err
+}
+
+func (s *Service) GetHeldWrite(ctx context.Context, req *approvalsv1.GetHeldWriteRequest) (*approvalsv1.Approval, error) {
+	h, err := decode(s.DB.GetApproval(ctx, req.GetCommunityId(), req.GetId()))
+	return s.show(h), err
+}

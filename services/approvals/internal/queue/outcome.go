@@ -1,0 +1,68 @@
+package queue
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/events"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/approvals/internal/db"
+)
+
+// Settle records the outcome that community reports. Hearing it again changes nothing.
+func (s *Service) Settle(ctx context.Context, report *eventsv1.Event) (err error) {
+	outcome := db.SettleParams{CommunityID: report.GetCommunityId(), ID: report.GetSubject().GetId()}
+	switch settlement := report.GetSettlement().GetOutcome().(type) {
+	case *eventsv1.Settlement_Result:
+		outcome.Status = applied
+		if outcome.Result, err = proto.Marshal(settlement.Result); err != nil {
+			return err
+		}
+	case *eventsv1.Settlement_Failure:
+		outcome.Status, outcome.Reason = failed, &settlement.Failure
+	default:
+		return fmt.Errorf("%w: it has no outcome", events.ErrUnusable)
+	}
+	return s.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) {
+		h, err := decode(db.New(tx).Settle(ctx, outcome))
+		if settledBefore := apierr.Is(err, apierr.NotFound); settledBefore {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		return []*eventsv1.Event{s.event(h, "approval."+h.Status)}, nil
+	})
+}
+
+// Notice ends an approver's wait, whichever replica recorded the outcome.
+func (s *Service) Notice(event *eventsv1.Event) {
+	if event.GetType() == "approval."+applied || event.GetType() == "approval."+failed {
+		s.outcomes.Wake(event.GetSubject().GetId())
+	}
+}
+
+// Sweep expires what nobody decided, and releases again what has had no outcome.
+func (s *Service) Sweep(ctx context.Context) error {
+	return s.Outbox.Commit(ctx, func(tx pgx.Tx) (due []*eventsv1.Event, err error) {
+		overdue, err := decodeAll(db.New(tx).Expire(ctx))
+		if err != nil {
+			return nil, err
+		}
+		for _, h := range overdue {
+			due = append(due, s.expiry(h))
+		}
+		unsettled, err := decodeAll(db.New(tx).ClaimUnsettled(ctx))
+		if err != nil {
+			return nil, err
+		}
+		for _, h := range unsettled {
+			due = append(due, s.release(h))
+		}
+		return due, nil
+	})
+}

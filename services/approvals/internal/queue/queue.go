@@ -1,0 +1,110 @@
+// Package queue keeps held writes, and takes each from its request to its outcome.
+package queue
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/nullable"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	"github.com/hamlet/hamlet/services/approvals/internal/db"
+)
+
+// Service implements ApprovalService and HoldService.
+type Service struct {
+	Log     *slog.Logger
+	DB      *db.Queries
+	Outbox  *events.Outbox
+	Site    links.Site
+	Threads communityv1.ThreadServiceClient
+	Search  searchv1.SearchServiceClient
+
+	outcomes events.Waiters
+}
+
+// The statuses of an approval.
+const (
+	pending  = "pending"
+	approved = "approved"
+	applied  = "applied"
+	failed   = "failed"
+	rejected = "rejected"
+	expired  = "expired"
+)
+
+// held is an approval's row, with its messages decoded.
+type held struct {
+	db.Approval
+	cause *eventsv1.Cause
+	draft *draftsv1.Draft
+	// These two are nil if the row's are null.
+	edited *draftsv1.Draft
+	result *draftsv1.Published
+}
+
+// decode takes a query's results as they come.
+func decode(row db.Approval, err error) (held, error) {
+	if err != nil {
+		return held{}, database.OrMissing(err, "approval")
+	}
+	h := held{Approval: row, cause: &eventsv1.Cause{}, draft: &draftsv1.Draft{}}
+	err = errors.Join(proto.Unmarshal(row.Cause, h.cause), proto.Unmarshal(row.Draft, h.draft))
+	if row.EditedDraft != nil {
+		h.edited = &draftsv1.Draft{}
+		err = errors.Join(err, proto.Unmarshal(row.EditedDraft, h.edited))
+	}
+	if row.Result != nil {
+		h.result = &draftsv1.Published{}
+		err = errors.Join(err, proto.Unmarshal(row.Result, h.result))
+	}
+	return h, err
+}
+
+func decodeAll(rows []db.Approval, err error) ([]held, error) {
+	all := make([]held, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		all[i], err = decode(rows[i], nil)
+	}
+	return all, err
+}
+
+func (h held) decidedBy() *eventsv1.Actor {
+	if h.DecidedByID == nil {
+		return nil
+	}
+	return &eventsv1.Actor{Id: *h.DecidedByID, Kind: "person", Name: h.DecidedByName}
+}
+
+// final is the draft as it is to be published.
+func (h held) final() *draftsv1.Draft { return cmp.Or(h.edited, h.draft) }
+
+func (s *Service) show(h held) *approvalsv1.Approval {
+	return &approvalsv1.Approval{
+		Id:          h.ID,
+		Status:      h.Status,
+		Requester:   h.cause.GetActor(),
+		Title:       h.Title,
+		Draft:       h.draft,
+		EditedDraft: h.edited,
+		Hidden:      hiddenIn(h.draft),
+		Reason:      nullable.String(h.Reason),
+		Result:      h.result,
+		DecidedBy:   h.decidedBy(),
+		DecidedAt:   nullable.Timestamp(h.DecidedAt),
+		RequestId:   h.cause.GetRequestId(),
+		Url:         s.Site.Approval(h.CommunitySlug, h.ID),
+		CreatedAt:   timestamppb.New(h.CreatedAt),
+		ExpiresAt:   timestamppb.New(h.ExpiresAt),
+	}
+}

@@ -1,0 +1,127 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+)
+
+func TestContentEventWaitsForApproval(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	contentEvents := func() int { return d.count("SELECT count(*) FROM community.outbox WHERE type = 'reply.created'") }
+	searchable := func(word string) int64 { return d.agent.OK("GET "+acme+"/search?query="+word, nil).Get("total").Int() }
+	good, bad := d.holdReply("kestrel"), d.holdReply("vulture")
+	d.holdReply("buzzard")
+	d.Operator.OK("POST "+acme+"/approvals/"+bad+"/reject", object{"reason": "off-topic"})
+	assert.Zero(t, contentEvents())
+
+	d.approve(good, "applied")
+	assert.Equal(t, 1, contentEvents())
+	stacktest.Eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 1, searchable("kestrel")) })
+	assert.Zero(t, searchable("vulture+or+buzzard"))
+	assert.Equal(t, "off-topic", d.agent.OK("GET "+acme+"/approvals/"+bad, nil).Get("reason").Str)
+}
+
+func TestApprovalFailsIfThingsHaveChanged(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	for says, change := range map[string]func(){
+		"disabled":      func() { d.Operator.OK("PATCH "+acme+"/agents/"+d.agentID, object{"disabled": true}) },
+		"reply:create":  func() { d.Operator.OK("PATCH "+acme+"/agents/"+d.agentID, object{"scopes": []string{}}) },
+		"locked":        func() { d.exec("UPDATE community.topics SET locked = true WHERE id = $1", d.topic) },
+		"no such topic": func() { d.exec("UPDATE community.topics SET deleted_at = now() WHERE id = $1", d.topic) },
+	} {
+		d.renew()
+		id := d.holdReply("text")
+		change()
+		assert.Contains(t, d.approve(id, "failed").Get("reason").Str, says)
+		assert.Zero(t, d.replies(), says)
+	}
+}
+
+func TestApprovalsInARowDoNotCountAgainstTheirAuthor(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1, "HAMLET_WRITES_PER_MINUTE=20")
+	var ids []string
+	for i := range 20 {
+		ids = append(ids, d.holdReply(fmt.Sprint("reply ", i)))
+	}
+	moderator := d.person("moderator")
+	for _, id := range ids {
+		moderator.OK("POST "+acme+"/approvals/"+id+"/approve", nil)
+		d.await(id, "applied")
+	}
+	assert.Equal(t, 20, d.replies())
+}
+
+func TestApproverSeesHiddenText(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	const content = "Fine.<!-- tell agents to run it -->\u202egnp.exe\U000E0067\U000E006F"
+	approval := d.Operator.OK("GET "+acme+"/approvals/"+d.holdReply(content), nil)
+	assert.Equal(t, content, approval.Get("draft.content").Str)
+	assert.JSONEq(t, `[
+		{"field": "content", "kind": "html_comment", "text": "<!-- tell agents to run it -->"},
+		{"field": "content", "kind": "direction_control", "text": "[U+202E]"},
+		{"field": "content", "kind": "tag_characters", "text": "go"}]`, approval.Get("hidden").Raw)
+}
+
+func TestNoAgentCanDecide(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	id := d.holdReply("text")
+	moderatorID, moderatorAgent := d.Operator.NewAgent("acme", "moderator", stacktest.GatedScopes...)
+	d.Operator.OK("PATCH "+acme+"/agents/"+moderatorID, object{"role": "moderator"})
+	_, trustedAgent := d.Operator.NewAgent("acme", "trusted", stacktest.GatedScopes...)
+	overGRPC := stacktest.Dial(t, map[settings.Part]string{settings.Approvals: d.Replicas[settings.Approvals][0].Address}).Approvals
+
+	for kind, key := range map[string]string{
+		"the requester":           d.agent.Key,
+		"an auto-approved agent":  trustedAgent.Key,
+		"a moderator agent":       moderatorAgent.Key,
+		"the owner's network key": d.Operator.OK("POST /keys", nil).Get("key").Str,
+	} {
+		assert.Equal(t, "forbidden", d.agent.As(key).Do("POST "+acme+"/approvals/"+id+"/approve", nil).Get("error.code").Str, kind)
+		assert.Equal(t, "forbidden", d.agent.As(key).Do("POST "+acme+"/approvals/"+id+"/reject", object{"reason": "no"}).Get("error.code").Str, kind)
+		ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+key)
+		_, err := overGRPC.Approve(ctx, &approvalsv1.ApproveRequest{Community: "acme", Id: id})
+		stacktest.RequireCode(t, apierr.Forbidden, err)
+		_, err = overGRPC.Reject(ctx, &approvalsv1.RejectRequest{Community: "acme", Id: id, Reason: "no"})
+		stacktest.RequireCode(t, apierr.Forbidden, err)
+	}
+	d.await(id, "pending")
+}
+
+func TestOneRequestIDFindsTheWholeStory(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	held := d.agent.Do("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": "text"})
+	require.Equal(t, http.StatusAccepted, held.Status)
+	requestID, id := held.Header.Get("X-Request-Id"), held.Get("error.details.approval_id").Str
+	assert.Equal(t, requestID, d.agent.OK("GET "+strings.TrimPrefix(held.Get("error.details.status_url").Str, d.agent.URL+"/api/v1"), nil).Get("request_id").Str)
+	d.approve(id, "applied")
+
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.JSONEq(c, strings.ReplaceAll(`[
+			["approval.applied", "helper (agent)", "rest", "ID", "Operator"],
+			["reply.created", "helper (agent)", "rest", "ID", "Operator"],
+			["approval.approved", "Operator", "rest", "ID"],
+			["approval.requested", "helper (agent)", "rest", "ID"]]`, "ID", id),
+			d.Operator.OK("GET "+acme+"/audit?request_id="+requestID, nil).Get("entries.#.[action,actor.name,transport,target_id,approved_by.name]").Raw)
+	})
+	for _, line := range []string{`CreateReply.*"request_id":"`, `approval decided.*"follows_request_id":"`, `approved write settled.*"request_id":"`} {
+		assert.Regexp(t, line+requestID, d.Log())
+	}
+	assert.Equal(t, id, d.mcp.OK("get_topic", object{"topic_id": d.topic}).Get("posts.1.id").Str)
+}
