@@ -65,6 +65,26 @@ func TestACloseRivalStopsDeflectionWhateverTheLimit(t *testing.T) {
 	assert.Equal(t, "medium", response.GetConfidence())
 }
 
+func TestAThreadThatAsksSomethingElseDoesNotDeflect(t *testing.T) {
+	f := newForum(t)
+	for _, c := range []struct{ title, same, other string }{
+		{"How do I log in?", "Where can I log in?", "How do I log out?"},
+		{"How do I turn on dark mode?", "Turning dark mode on", "How do I turn off dark mode?"},
+		{"Why does the build work on Linux?", "Why do builds work on Linux?", "Why does the build not work on Linux?"},
+		{
+			"How do I enable two-factor authentication for my account?", "Enabling two factor authentication on an account",
+			"How do I disable two-factor authentication for my account?",
+		},
+		{"How do I upgrade Postgres from 14 to 15?", "Upgrading to Postgres 15 from 14", "How do I upgrade Postgres from 15 to 16?"},
+		{"How do I convert JSON to YAML?", "Converting JSON into YAML", "How do I convert YAML to JSON?"},
+	} {
+		solution := f.Reply(f.Owner, f.Topic(f.Owner, c.title, "As the title says."), "See the manual.")
+		f.Solve(solution)
+		f.requireVerdict(c.same, "high", solution)
+		f.requireVerdict(c.other, "medium", solution)
+	}
+}
+
 func TestQuestionsAreProseInAnyLanguage(t *testing.T) {
 	f := newForum(t)
 	removal := f.Article("What rm -rf does", "It removes a tree.")

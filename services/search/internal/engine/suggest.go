@@ -48,7 +48,7 @@ func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 	if err != nil {
 		return nil, err
 	}
-	confidence, err := e.judge(ctx, s, rank.Gist(words), suggestions)
+	confidence, err := e.judge(ctx, s, rank.NewQuestion(req.GetQuestion()), suggestions)
 	if err != nil {
 		return nil, err
 	}
@@ -107,18 +107,18 @@ func (e *Engine) suggestions(ctx context.Context, s scope, best []hit) ([]sugges
 	return suggestions, nil
 }
 
-func (e *Engine) judge(ctx context.Context, s scope, question []string, suggestions []suggestion) (rank.Confidence, error) {
+func (e *Engine) judge(ctx context.Context, s scope, question rank.Question, suggestions []suggestion) (rank.Confidence, error) {
 	threads := make([]rank.Thread, len(suggestions))
 	var titleTerms []string
 	for i, suggested := range suggestions {
 		threads[i] = rank.Thread{
 			Score:         suggested.score,
-			Title:         rank.Gist(analysis.Words(suggested.answer.Title)),
+			Title:         rank.NewQuestion(suggested.answer.Title),
 			Best:          rank.Vector{Frequencies: suggested.best.Frequencies},
 			Answer:        rank.Vector{Frequencies: suggested.answer.Frequencies},
 			Authoritative: suggested.answer.IsSolution || suggested.answer.SourceType == "kb",
 		}
-		titleTerms = append(titleTerms, threads[i].Title...)
+		titleTerms = append(titleTerms, threads[i].Title.Gist...)
 	}
 	if err := e.loadFrequencies(ctx, s, titleTerms); err != nil {
 		return "", err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
+	"github.com/hamlet/hamlet/services/search/internal/contrast"
 )
 
 // Confidence says how well the best answer fits a question.
@@ -32,32 +33,53 @@ const (
 // Thread is a thread or an article as the rule sees it.
 type Thread struct {
 	Score float64
-	Title []string // as Gist gives it
+	Title Question
 	// Best is the post that earned the score, and Answer the one that is shown.
 	Best, Answer Vector
 	// Authoritative is set if Answer is an accepted solution or an article.
 	Authoritative bool
 }
 
-// Gist returns the distinct terms that carry the meaning of a title or a question.
-func Gist(words []analysis.Word) []string {
-	return slices.Compact(slices.Sorted(analysis.Terms(analysis.Telling(words))))
+// Question is what a member or a title asks.
+type Question struct {
+	// Gist has the distinct terms that carry the meaning, sorted.
+	Gist []string
+
+	wording contrast.Wording
 }
 
-// Judge says how well the first thread answers the question, given as its gist.
+// NewQuestion reads a question or a title.
+func NewQuestion(text string) Question {
+	return Question{
+		Gist:    slices.Compact(slices.Sorted(analysis.Terms(analysis.Telling(analysis.Words(text))))),
+		wording: contrast.NewWording(text),
+	}
+}
+
+func (q Question) has(term string) bool {
+	_, found := slices.BinarySearch(q.Gist, term)
+	return found
+}
+
+func (q Question) differsFrom(other Question) bool {
+	return contrast.Differ(q.wording, other.wording)
+}
+
+// Judge says how well the first thread answers the question.
 // The corpus must cover the terms of the question and of the titles.
-func Judge(corpus Corpus, question []string, threads []Thread) Confidence {
+func Judge(corpus Corpus, question Question, threads []Thread) Confidence {
 	if len(threads) == 0 {
 		return Low
 	}
 	corpus.Documents += unseenDocuments
 	top := threads[0]
-	asksTheSame := corpus.share(question, in(top.Title)) >= leastQuestionInTitle &&
-		corpus.share(top.Title, in(question)) >= leastTitleInQuestion
+	alike := corpus.share(question.Gist, top.Title.has) >= leastQuestionInTitle &&
+		corpus.share(top.Title.Gist, question.has) >= leastTitleInQuestion
+	strong := alike && !question.differsFrom(top.Title) && !corpus.hasRival(question, threads)
 	switch {
-	case asksTheSame && !corpus.hasRival(threads) && top.Authoritative && coverage(question, top.Answer) >= leastCoverage:
+	case strong && top.Authoritative && coverage(question.Gist, top.Answer) >= leastCoverage:
 		return High
-	case asksTheSame || corpus.share(question, top.Best.Has) >= leastCoverage:
+	case alike || corpus.share(question.Gist, top.Best.Has) >= leastCoverage:
 		return Medium
 	default:
 		return Low
@@ -65,11 +87,13 @@ func Judge(corpus Corpus, question []string, threads []Thread) Confidence {
 }
 
 // hasRival reports whether a thread about something else scores nearly as well as the first.
-func (c Corpus) hasRival(threads []Thread) bool {
+// A twin that asks the opposite is a rival too, unless the question sides with the first.
+func (c Corpus) hasRival(question Question, threads []Thread) bool {
 	top := threads[0]
 	return slices.ContainsFunc(threads[1:], func(other Thread) bool {
-		twin := min(c.share(top.Title, in(other.Title)), c.share(other.Title, in(top.Title))) >= leastTwinOverlap
-		return other.Score > closestRival*top.Score && !twin
+		twin := min(c.share(top.Title.Gist, other.Title.has), c.share(other.Title.Gist, top.Title.has)) >= leastTwinOverlap
+		return other.Score > closestRival*top.Score &&
+			(!twin || top.Title.differsFrom(other.Title) && !question.differsFrom(other.Title))
 	})
 }
 
@@ -97,11 +121,4 @@ func coverage(terms []string, answer Vector) float64 {
 		}
 	}
 	return held / float64(len(terms))
-}
-
-func in(gist []string) func(string) bool {
-	return func(term string) bool {
-		_, found := slices.BinarySearch(gist, term)
-		return found
-	}
 }

@@ -34,7 +34,7 @@ func TestJudge(t *testing.T) {
 	const title = "How do I reset a forgotten password?"
 	thread := func(score float64, title string, authoritative bool) rank.Thread {
 		v := vector(title, "Follow the emailed link.")
-		return rank.Thread{Score: score, Title: rank.Gist(analysis.Words(title)), Best: v, Answer: v, Authoritative: authoritative}
+		return rank.Thread{Score: score, Title: rank.NewQuestion(title), Best: v, Answer: v, Authoritative: authoritative}
 	}
 	solved := thread(10, title, true)
 	// Three threads, in which "easily" has never been seen.
@@ -55,8 +55,11 @@ func TestJudge(t *testing.T) {
 		"broader than the title": {"password", []rank.Thread{solved}, rank.Medium},
 		"about something else":   {"Which password manager suits Android tablets?", []rank.Thread{solved}, rank.Low},
 		"no answer":              {title, nil, rank.Low},
+		"the opposite":           {"Why can't I reset a forgotten password?", []rank.Thread{solved}, rank.Medium},
+		"ahead of its opposite":  {"Log out", []rank.Thread{thread(10, "Log out", true), thread(10, "Log in", true)}, rank.High},
+		"between two opposites":  {"Turn dark mode", []rank.Thread{thread(10, "Turn on dark mode", true), thread(10, "Turn off dark mode", true)}, rank.Medium},
 		"half the terms covered": {"Reset forgotten Kerberos keytab", []rank.Thread{thread(10, "Kerberos keytab", true)}, rank.Medium},
 	} {
-		assert.Equal(t, c.want, rank.Judge(corpus, rank.Gist(analysis.Words(c.question)), c.threads), name)
+		assert.Equal(t, c.want, rank.Judge(corpus, rank.NewQuestion(c.question), c.threads), name)
 	}
 }
