@@ -32,15 +32,15 @@ func withholdInput(generated runtime.HandlerFunc) runtime.HandlerFunc {
 type bindingConn struct{ grpc.ClientConnInterface }
 
 func (c bindingConn) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
-	withheld, _ := ctx.Value(withheldKey{}).(*http.Request)
 	message, _ := request.(proto.Message)
-	if err := bind(withheld, message); err != nil {
+	if err := bind(ctx, message); err != nil {
 		return err
 	}
 	return c.ClientConnInterface.Invoke(ctx, method, request, response, options...)
 }
 
-func bind(r *http.Request, request proto.Message) error {
+func bind(ctx context.Context, request proto.Message) error {
+	r, _ := ctx.Value(withheldKey{}).(*http.Request)
 	if r.Method == http.MethodGet || r.Method == http.MethodDelete {
 		return jsonwire.DecodeQuery(r.URL.RawQuery, request)
 	}

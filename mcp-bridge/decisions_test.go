@@ -76,10 +76,14 @@ func decisionsOnCallers(t *testing.T, w *world) (decisions []decision) {
 		if slices.Contains(stacktest.GatedScopes, scope) {
 			withoutAutoApprove = apierr.ApprovalRequired
 		}
+		var somethingNew object
+		if tool == "mark_solution" {
+			somethingNew = object{"post_id": w.community.Reply(w.community.Owner, w.topic, "Another way.")}
+		}
 		decisions = append(decisions,
 			decision{tool, "only its scope", agent([]string{scope}, stacktest.GatedScopes), nil, allowed, ""},
 			decision{tool, "every other scope", agent(others, stacktest.GatedScopes), nil, apierr.Forbidden, scope},
-			decision{tool, "no auto_approve", gated, nil, withoutAutoApprove, ""},
+			decision{tool, "no auto_approve", gated, somethingNew, withoutAutoApprove, ""},
 			decision{tool, "an unknown key", "hmlt_live_unknown", nil, apierr.Unauthenticated, ""},
 			decision{tool, "a disabled agent", disabled.Key, nil, apierr.Unauthenticated, ""},
 			decision{tool, "another community's agent", outsider.Key, nil, apierr.NotFound, "no such community"},
@@ -96,7 +100,7 @@ func decisionsOnArguments(t *testing.T, w *world) []decision {
 	hiddenReply := w.community.Reply(owner, hidden, "Indeed.")
 	locked := w.community.Topic(owner, "Old news", "Closed.")
 	othersReply := w.community.Reply(owner, locked, "Quite.")
-	w.Exec("UPDATE community.topics SET locked = true WHERE id = $1", locked)
+	w.community.Lock(locked)
 	for _, tool := range []string{"create_topic", "create_reply"} {
 		w.must(t, tool, encode(t, w.arguments(tool, object{"content": "The first.", "idempotency_key": tool})))
 	}

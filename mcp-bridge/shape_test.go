@@ -78,7 +78,7 @@ func TestEveryToolHasItsShape(t *testing.T) {
 		"create_topic":  fields("", "topic_id slug url title replayed:boolean"),
 		"create_reply":  fields("", "post_id topic_id url replayed:boolean"),
 		"mark_solution": fields("", "post_id marked:boolean"),
-		"flag_content":  fields("", "flag_id status"),
+		"flag_content":  fields("", "flag_id status replayed:boolean"),
 	}
 	require.ElementsMatch(t, slices.Collect(maps.Keys(scopes)), slices.Collect(maps.Keys(want)))
 

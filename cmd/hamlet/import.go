@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/hamlet/hamlet/internal/dev"
 	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/export"
+	"github.com/hamlet/hamlet/internal/importer/markdown"
 	"github.com/hamlet/hamlet/internal/importer/stackexchange"
 )
 
@@ -23,37 +26,63 @@ func importCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(stackExchangeCommand())
+	command.AddCommand(stackExchangeCommand(), markdownCommand(), restoreCommand())
 	return command
 }
 
 func stackExchangeCommand() *cobra.Command {
+	var to importer.Destination
 	var options stackexchange.Options
-	command := sourceCommand("stackexchange", "Import a Stack Exchange data dump", func(path string) (importer.Source, error) {
+	command := sourceCommand("stackexchange PATH", "Import a Stack Exchange data dump", &to, func(_ context.Context, path string) (importer.Source, error) {
 		return stackexchange.Open(path, options)
 	})
+	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category for new topics (default general)")
 	command.Flags().StringVar(&options.Source, "source", "", "a `name` that the dumps of one site share (default: derived from the first question)")
 	command.Flags().StringVar(&options.Site, "site", "", "the `address` of the dump's site, for links back to it")
 	command.Flags().StringVar(&options.License, "license", stackexchange.DefaultLicense, "the `licence` of questions that state none")
 	return command
 }
 
-func sourceCommand(name, short string, open func(path string) (importer.Source, error)) *cobra.Command {
+func markdownCommand() *cobra.Command {
 	var to importer.Destination
+	var options markdown.Options
+	command := sourceCommand("markdown DIR", "Import a folder of markdown files as articles", &to, func(ctx context.Context, dir string) (importer.Source, error) {
+		return markdown.Open(ctx, dir, options)
+	})
+	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category for new articles (default none)")
+	command.Flags().StringVar(&options.Source, "source", "", "a `name` that all copies of the folder share (default: derived from its git remote, else its path)")
+	command.Flags().BoolVar(&options.Prune, "prune", false, "delete this source's articles whose files are gone")
+	return command
+}
+
+func restoreCommand() *cobra.Command {
+	return sourceCommand("hamlet FILE", "Restore a community's export; the FILE - is standard input", &importer.Destination{}, func(_ context.Context, path string) (importer.Source, error) {
+		if path == "-" {
+			return export.Open(os.Stdin)
+		}
+		file, err := os.Open(path) // It stays open until the command exits.
+		if err != nil {
+			return nil, err
+		}
+		return export.Open(file)
+	})
+}
+
+func sourceCommand(use, short string, to *importer.Destination, open func(ctx context.Context, path string) (importer.Source, error)) *cobra.Command {
 	var dir string
 	command := &cobra.Command{
-		Use:   name + " PATH --community SLUG",
+		Use:   use + " --community SLUG",
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			source, err := open(args[0])
+			source, err := open(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
 			if to.Server, err = findServer(dir); err != nil {
 				return err
 			}
-			report, err := importer.Run(command.Context(), source, to, os.Stderr)
+			report, err := importer.Run(command.Context(), source, *to, os.Stderr)
 			if report != nil {
 				fmt.Print(report)
 			}
@@ -62,10 +91,13 @@ func sourceCommand(name, short string, open func(path string) (importer.Source, 
 	}
 	command.Flags().StringVar(&to.Community, "community", "", "the community's `slug`; it is created if it is missing")
 	command.Flags().BoolVar(&to.Public, "public", false, "if the community is created, make it public")
-	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category to import into (default general)")
-	command.Flags().StringVar(&dir, "data", dev.DefaultDir, "the `folder` with dev.json, which is read if HAMLET_URL is not set")
+	addDataFlag(command, &dir)
 	cobra.CheckErr(command.MarkFlagRequired("community"))
 	return command
+}
+
+func addDataFlag(command *cobra.Command, dir *string) {
+	command.Flags().StringVar(dir, "data", dev.DefaultDir, "the `folder` with dev.json, which is read if HAMLET_URL is not set")
 }
 
 // findServer never pairs dev.json's key with another server's URL.

@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 		migrateCommand(),
 		adminCommand(),
 		importCommand(),
+		exportCommand(),
 	)
 	return root
 }

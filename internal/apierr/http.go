@@ -44,6 +44,11 @@ type restError struct {
 // WriteHTTP renders err for REST.
 func WriteHTTP(w http.ResponseWriter, err error) {
 	e := From(err)
+	e.Write(w, e.Code.HTTPStatus())
+}
+
+// Write is [WriteHTTP] for where another protocol dictates the status.
+func (e *Error) Write(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "application/json")
 	if e.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(e.RetryAfter.Seconds())))
@@ -51,7 +56,7 @@ func WriteHTTP(w http.ResponseWriter, err error) {
 	if e.Code == Unauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	w.WriteHeader(e.Code.HTTPStatus())
+	w.WriteHeader(status)
 	_, _ = w.Write(mustMarshal(map[string]restError{"error": {e.Code, e.Message, e.DetailsJSON()}}))
 }
 

@@ -3,6 +3,7 @@ package authz
 import (
 	"strings"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
@@ -22,4 +23,12 @@ func RoleName(role apiv1.Role) string {
 // ParseRole reverses RoleName. An unknown name ranks below every role.
 func ParseRole(name string) apiv1.Role {
 	return apiv1.Role(apiv1.Role_value["ROLE_"+strings.ToUpper(name)])
+}
+
+// CheckGrant refuses to let a caller give anyone a role above their own.
+func (c Caller) CheckGrant(role apiv1.Role) error {
+	if !c.AtLeast(role) {
+		return apierr.New(apierr.Forbidden, "Nobody may grant a role above their own.")
+	}
+	return nil
 }

@@ -9,11 +9,10 @@ import (
 	"maps"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/rpc"
 	"github.com/hamlet/hamlet/internal/settings"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community"
@@ -30,7 +29,7 @@ func furnish(ctx context.Context, log *slog.Logger, s settings.Settings, dir str
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
-	conn, err := grpc.NewClient(s.Addresses[settings.Community], grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := rpc.Dial(s.Addresses[settings.Community], s.ServiceToken)
 	if err != nil {
 		return file, err
 	}
@@ -63,6 +62,7 @@ func firstStart(ctx context.Context, log *slog.Logger, databaseURL string, conn 
 	return File{Email: operator.Email, Password: operator.Password, UserKey: operator.Key, Community: demoSlug, AgentKey: agentKey}, err
 }
 
+// as counts against no rate limit, however low the settings put them.
 func as(ctx context.Context, key string) context.Context {
-	return metadata.AppendToOutgoingContext(ctx, origin.AuthorizationHeader, "Bearer "+key)
+	return origin.With(ctx, origin.Origin{Authorization: "Bearer " + key, Charged: true})
 }

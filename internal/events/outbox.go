@@ -1,9 +1,11 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/protobuf/proto"
@@ -31,7 +33,7 @@ func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
 		return fmt.Errorf("encode %s: %w", event.GetType(), err)
 	}
 	_, err = tx.Exec(ctx, "INSERT INTO outbox (id, community_id, type, payload) VALUES ($1, $2, $3, $4)",
-		event.GetId(), event.GetCommunityId(), event.GetType(), payload)
+		event.GetId(), cmp.Or(event.GetCommunityId(), uuid.Nil.String()), event.GetType(), payload)
 	return err
 }
 

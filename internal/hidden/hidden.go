@@ -4,7 +4,7 @@ package hidden
 
 import (
 	"fmt"
-	"iter"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -12,9 +12,11 @@ import (
 // Kind is how a piece of text hides.
 type Kind string
 
+// A link definition that no link uses is how Markdown is commented.
 // Tag characters mirror ASCII, and so can spell whole sentences that nothing displays.
 const (
 	HTMLComment         Kind = "html_comment"
+	LinkDefinition      Kind = "link_definition"
 	DirectionControl    Kind = "direction_control"
 	TagCharacters       Kind = "tag_characters"
 	InvisibleCharacters Kind = "invisible_characters"
@@ -27,46 +29,53 @@ type Piece struct {
 	Text string
 }
 
-const (
-	firstTag, lastTag = '\U000E0000', '\U000E007F'
-	commentStart      = "<!--"
+const firstTag, lastTag = '\U000E0000', '\U000E007F'
+
+var (
+	// A comment that is never closed hides all that follows.
+	markup    = regexp.MustCompile(`<!--(?s:.*?)(?:-->|\z)|(?m:^ {0,3}(\[[^\[\]\n]+\]):[^\r\n]*)`)
+	linkLabel = regexp.MustCompile(`\[[^\[\]\n]+\]:?`)
 )
 
 // Split cuts a text into its pieces, in order.
-func Split(text string) iter.Seq[Piece] {
-	return func(yield func(Piece) bool) {
-		for text != "" {
-			kind, length := next(text)
-			if !yield(Piece{Kind: kind, Text: spell(kind, text[:length])}) {
-				return
-			}
-			text = text[length:]
-		}
+func Split(text string) (pieces []Piece) {
+	used := map[string]bool{}
+	for _, label := range linkLabel.FindAllString(text, -1) {
+		used[strings.ToLower(label)] = true
 	}
+	done := 0
+	for _, match := range markup.FindAllStringSubmatchIndex(text, -1) {
+		kind := HTMLComment
+		if label := match[2:]; label[0] >= 0 {
+			if kind = LinkDefinition; used[strings.ToLower(text[label[0]:label[1]])] {
+				continue
+			}
+		}
+		pieces = append(appendRuns(pieces, text[done:match[0]]), Piece{Kind: kind, Text: spell(kind, text[match[0]:match[1]])})
+		done = match[1]
+	}
+	return appendRuns(pieces, text[done:])
 }
 
-// next measures the piece with which text starts. A comment that is never closed hides all that follows.
-func next(text string) (kind Kind, length int) {
-	if strings.HasPrefix(text, commentStart) {
-		if end := strings.Index(text, "-->"); end >= 0 {
-			return HTMLComment, end + len("-->")
-		}
-		return HTMLComment, len(text)
-	}
+// appendRuns cuts text that has no hiding markup wherever the kind of its characters changes.
+func appendRuns(pieces []Piece, text string) []Piece {
+	var kind Kind
+	var start int
 	var previous rune
 	for i, r := range text {
 		current := kindOf(r)
 		if shapesItsNeighbour(previous, r) {
 			current = ""
 		}
-		if i == 0 {
-			kind = current
-		} else if current != kind || strings.HasPrefix(text[i:], commentStart) {
-			return kind, i
+		if current != kind && i > 0 {
+			pieces, start = append(pieces, Piece{Kind: kind, Text: spell(kind, text[start:i])}), i
 		}
-		previous = r
+		kind, previous = current, r
 	}
-	return kind, len(text)
+	if text == "" {
+		return pieces
+	}
+	return append(pieces, Piece{Kind: kind, Text: spell(kind, text[start:])})
 }
 
 func kindOf(r rune) Kind {
@@ -88,7 +97,8 @@ func kindOf(r rune) Kind {
 func shapesItsNeighbour(previous, r rune) bool {
 	const emojiStyle, joiner, nonJoiner = '\uFE0F', '\u200D', '\u200C'
 	afterVisible := previous > unicode.MaxASCII && kindOf(previous) == ""
-	return afterVisible && (r == emojiStyle || r == joiner || r == nonJoiner) || previous == emojiStyle && r == joiner
+	keycap := r == emojiStyle && strings.ContainsRune("0123456789#*", previous)
+	return keycap || afterVisible && (r == emojiStyle || r == joiner || r == nonJoiner) || previous == emojiStyle && r == joiner
 }
 
 func spell(kind Kind, text string) string {

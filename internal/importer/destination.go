@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -21,28 +22,42 @@ const (
 	indexPatience = 2 * time.Minute
 )
 
-func (d Destination) path(below string) string {
-	return communitiesPath + "/" + url.PathEscape(d.Community) + below
-}
+// CommunityPath is the REST path of a community.
+func CommunityPath(slug string) string { return communitiesPath + "/" + url.PathEscape(slug) }
+
+func (d Destination) path(below string) string { return CommunityPath(d.Community) + below }
 
 // prepare returns the community, which it creates if it must.
-func (d Destination) prepare(ctx context.Context) (*communityv1.Community, error) {
+func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCommunity) (*communityv1.Community, error) {
 	community := &communityv1.Community{}
 	err := d.Server.call(ctx, http.MethodGet, d.path(""), nil, community)
 	if apierr.Is(err, apierr.NotFound) {
-		create := &communityv1.CreateCommunityRequest{Slug: d.Community, Visibility: "private"}
+		create := &communityv1.CreateCommunityRequest{Slug: d.Community, Name: origin.GetName(), Description: origin.GetDescription(), Visibility: "private"}
 		if d.Public {
 			create.Visibility = "public"
 		}
 		err = d.Server.call(ctx, http.MethodPost, communitiesPath, create, community)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, fmt.Errorf("open or create the community %q: %w", d.Community, err)
-	}
-	if d.Category == "" {
+	case origin.GetId() == community.GetId():
+		return nil, fmt.Errorf("this export was made from %q itself, and would double its content: name another community", d.Community)
+	case origin != nil && origin.GetVisibility() != "public" && community.GetVisibility() == "public" && !d.Public:
+		return nil, fmt.Errorf("this export is of a private community, and %q is public: pass --public to publish it there", d.Community)
+	case d.Category == "":
 		return community, nil
 	}
 	return community, d.checkCategory(ctx)
+}
+
+func (d Destination) categorise(record *communityv1.Record) {
+	if topic := record.GetTopic(); topic != nil {
+		topic.Category = cmp.Or(d.Category, topic.GetCategory())
+	}
+	if article := record.GetArticle(); article != nil {
+		article.Category = cmp.Or(d.Category, article.GetCategory())
+	}
 }
 
 func (d Destination) checkCategory(ctx context.Context) error {

@@ -3,9 +3,12 @@ package importer
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -15,14 +18,23 @@ import (
 
 // Source is something to import.
 type Source interface {
-	// Name sets its ids apart from those of other sources.
-	Name() string
-	// Nouns are what it calls its items, in the plural and in the order in which to report them.
-	Nouns() []string
-	// Size is how many bytes Read will copy to progress.
-	Size() int64
+	Describe() Description
 	// Read emits each item after those that it refers to, and stops if emit fails.
 	Read(progress io.Writer, emit func(Item) error) error
+}
+
+// Description is what is known of a source before it is read.
+type Description struct {
+	// Name sets its ids apart from those of other sources.
+	Name string
+	// Nouns are what it calls its items, in the plural and in the order in which to report them.
+	Nouns []string
+	// Size is how many bytes Read will copy to progress, or -1 if that is unknown.
+	Size int64
+	// Warning, if any, is shown before the import, and Footnote at the end of its report.
+	Warning, Footnote string
+	// Origin is the community that it was exported from, if it was.
+	Origin *communityv1.ExportedCommunity
 }
 
 // Item is a record, or the problem that kept a part of the source from becoming one.
@@ -38,29 +50,45 @@ type Item struct {
 type Destination struct {
 	Server    Server
 	Community string
-	// Public is the visibility that it is created with.
+	// Public is the visibility that it is created with, and consent to publishing a private community's export.
 	Public bool
-	// Category, if set, takes every topic, and must exist.
+	// Category, if set, takes every new topic and article, and must exist.
 	Category string
 }
 
 // Run imports a source, and returns once it is searchable. If the source breaks off,
-// what came before is imported. The report is nil only if nothing was sent.
+// what came before is imported. The report is nil if it has nothing to tell.
 func Run(ctx context.Context, source Source, to Destination, progress io.Writer) (*Report, error) {
-	community, err := to.prepare(ctx)
+	about := source.Describe()
+	if about.Warning != "" {
+		fmt.Fprintln(progress, "Warning:", about.Warning)
+	}
+	community, err := to.prepare(ctx, about.Origin)
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(progress, "Importing the source %s into the %s community %s\n", source.Name(), community.GetVisibility(), community.GetUrl())
-	bar := progressbar.NewOptions64(source.Size(),
-		progressbar.OptionSetWriter(progress), progressbar.OptionThrottle(250*time.Millisecond), progressbar.OptionSetPredictTime(true))
+	fmt.Fprintf(progress, "Importing the source %s into the %s community %s\n", about.Name, community.GetVisibility(), community.GetUrl())
+	s := &sender{to: to, source: about.Name, report: newReport(about)}
+	if linked, ok := source.(LinkedSource); ok {
+		if err := s.introduce(ctx, linked); err != nil {
+			return nil, err
+		}
+	}
 
-	s := &sender{to: to, source: source.Name(), report: newReport(source.Nouns())}
-	readErr, sendErr := s.pump(ctx, func(emit func(Item) error) error { return source.Read(bar, emit) })
+	bar := progressbar.NewOptions64(about.Size,
+		progressbar.OptionSetWriter(progress), progressbar.OptionThrottle(250*time.Millisecond),
+		progressbar.OptionSetPredictTime(true), progressbar.OptionSetSpinnerChangeInterval(0))
+	readErr, sendErr := s.pump(ctx, func(emit func(Item) error) error { return source.Read(bar, emit) }, s.count)
 	fmt.Fprintln(progress)
 	if sendErr != nil {
-		return s.report, fmt.Errorf("the import stopped, and running it again resumes it: %w", sendErr)
+		return s.report, sendErr
 	}
 	fmt.Fprintln(progress, "Waiting for search")
 	return s.report, errors.Join(readErr, to.awaitIndex(ctx, s.version))
+}
+
+// Digest makes sources' names and records' revisions. Those are stored, so it must never change.
+func Digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return hex.EncodeToString(sum[:8])
 }

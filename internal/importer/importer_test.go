@@ -21,9 +21,9 @@ func TestMain(m *testing.M) { stacktest.Main(m) }
 // notes is a source with a topic for each text.
 type notes []string
 
-func (notes) Name() string    { return "notes" }
-func (notes) Nouns() []string { return []string{"notes"} }
-func (notes) Size() int64     { return 1 }
+func (notes) Describe() importer.Description {
+	return importer.Description{Name: "notes", Nouns: []string{"notes"}, Size: 1}
+}
 
 func (n notes) Read(_ io.Writer, emit func(importer.Item) error) error {
 	author := &communityv1.Record_Author{Author: &communityv1.AuthorRecord{Name: "Writer"}}
@@ -49,8 +49,8 @@ func TestBatchesKeepWithinTheServersLimits(t *testing.T) {
 	report, err := importer.Run(t.Context(), source, destination(h, h.Person("Owner"), "notes"), io.Discard)
 	require.NoError(t, err)
 	assert.Equal(t, 1125, h.Count("SELECT count(*) FROM community.topics"))
-	assert.Equal(t, `               imported  unchanged    skipped
-notes              1125          0         22
+	assert.Equal(t, `                 imported    updated    removed  unchanged    skipped
+notes                1125          0          0          0         22
 
 Skipped 22 of the notes: topic.post.content: must not contain a NUL character
   1125, 1126, 1127, 1128, 1129, 1130, 1131, 1132, 1133, 1134, 1135, 1136, 1137, 1138, 1139, 1140, 1141, 1142, 1143, 1144 and 2 more

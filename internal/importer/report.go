@@ -17,12 +17,12 @@ type Report struct {
 	// Skips are in the order in which each first occurred.
 	Skips []*Skip
 
-	nouns []string
+	about Description
 	skips map[cause]*Skip
 }
 
 // Counts divides the items of one noun by their outcome.
-type Counts struct{ Imported, Unchanged, Skipped int }
+type Counts struct{ Imported, Updated, Removed, Unchanged, Skipped int }
 
 // Skip is the items of one noun that were skipped for one reason.
 type Skip struct {
@@ -34,8 +34,8 @@ type Skip struct {
 
 type cause struct{ noun, reason string }
 
-func newReport(nouns []string) *Report {
-	return &Report{Counts: map[string]Counts{}, nouns: nouns, skips: map[cause]*Skip{}}
+func newReport(about Description) *Report {
+	return &Report{Counts: map[string]Counts{}, about: about, skips: map[cause]*Skip{}}
 }
 
 func (r *Report) count(item Item, outcome *communityv1.RecordOutcome) {
@@ -43,6 +43,10 @@ func (r *Report) count(item Item, outcome *communityv1.RecordOutcome) {
 	switch outcome.GetStatus() {
 	case "created":
 		counts.Imported++
+	case "updated":
+		counts.Updated++
+	case "removed":
+		counts.Removed++
 	case "unchanged":
 		counts.Unchanged++
 	default:
@@ -66,11 +70,11 @@ func (r *Report) explain(item Item, reason string) {
 // String is the report for a person to read.
 func (r *Report) String() string {
 	var text strings.Builder
-	const row = "%-12s %10v %10v %10v\n"
-	fmt.Fprintf(&text, row, "", "imported", "unchanged", "skipped")
-	for _, noun := range r.nouns {
+	const row = "%-14s %10v %10v %10v %10v %10v\n"
+	fmt.Fprintf(&text, row, "", "imported", "updated", "removed", "unchanged", "skipped")
+	for _, noun := range r.about.Nouns {
 		counts := r.Counts[noun]
-		fmt.Fprintf(&text, row, noun, counts.Imported, counts.Unchanged, counts.Skipped)
+		fmt.Fprintf(&text, row, noun, counts.Imported, counts.Updated, counts.Removed, counts.Unchanged, counts.Skipped)
 	}
 	for _, skip := range r.Skips {
 		fmt.Fprintf(&text, "\nSkipped %d of the %s: %s\n  %s", skip.Count, skip.Noun, skip.Reason, strings.Join(skip.Labels, ", "))
@@ -78,6 +82,9 @@ func (r *Report) String() string {
 			fmt.Fprintf(&text, " and %d more", more)
 		}
 		text.WriteByte('\n')
+	}
+	if r.about.Footnote != "" {
+		fmt.Fprintf(&text, "\n%s\n", r.about.Footnote)
 	}
 	return text.String()
 }

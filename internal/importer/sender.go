@@ -20,8 +20,8 @@ const (
 	batchBytes = 4 << 20 / 6
 )
 
-// Check tidies a record, and says why the server would refuse it. Some
-// faults, such as a NUL, would otherwise cost the whole batch.
+// Check tidies a record, and says why the server would refuse it. Invalid
+// UTF-8 and sheer size would otherwise cost the whole batch.
 func Check(record *communityv1.Record) error {
 	err := input.Tidy(record)
 	if err == nil {
@@ -41,10 +41,22 @@ type sender struct {
 	source  string
 	report  *Report
 	version int64 // the community's content version after the last batch
+	// introduced are the ids of the articles that this run created ahead of its main pass.
+	introduced map[string]bool
+}
+
+// listener hears what became of each item.
+type listener func(Item, *communityv1.RecordOutcome)
+
+func (s *sender) count(item Item, outcome *communityv1.RecordOutcome) {
+	if item.Record.GetArticle() != nil && s.introduced[item.Record.GetId()] && outcome.GetStatus() != "skipped" {
+		outcome.Status = "created"
+	}
+	s.report.count(item, outcome)
 }
 
 // pump sends batches one at a time, since each may refer to the last, and reads the next meanwhile.
-func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) error) (readErr, sendErr error) {
+func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) error, hear listener) (readErr, sendErr error) {
 	sending, ctx := errgroup.WithContext(ctx)
 	sending.SetLimit(1)
 	var batch []Item
@@ -52,12 +64,10 @@ func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) erro
 	flush := func() {
 		items := batch
 		batch, size = nil, 0
-		sending.Go(func() error { return s.send(ctx, items) })
+		sending.Go(func() error { return s.send(ctx, items, hear) })
 	}
 	readErr = read(func(item Item) error {
-		if topic := item.Record.GetTopic(); topic != nil && s.to.Category != "" {
-			topic.Category = s.to.Category
-		}
+		s.to.categorise(item.Record)
 		if item.Problem == nil {
 			item.Problem = Check(item.Record)
 		}
@@ -72,15 +82,18 @@ func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) erro
 		return ctx.Err()
 	})
 	flush()
-	return readErr, sending.Wait()
+	if err := sending.Wait(); err != nil {
+		return readErr, fmt.Errorf("the import stopped, and running it again resumes it: %w", err)
+	}
+	return readErr, nil
 }
 
-func (s *sender) send(ctx context.Context, items []Item) error {
+func (s *sender) send(ctx context.Context, items []Item, hear listener) error {
 	request, response := &communityv1.ImportRequest{Source: s.source}, &communityv1.ImportResponse{}
 	var sent []Item
 	for _, item := range items {
 		if item.Problem != nil {
-			s.report.count(item, &communityv1.RecordOutcome{Status: "skipped", Reason: item.Problem.Error()})
+			hear(item, &communityv1.RecordOutcome{Status: "skipped", Reason: item.Problem.Error()})
 			continue
 		}
 		sent, request.Records = append(sent, item), append(request.Records, item.Record)
@@ -92,7 +105,7 @@ func (s *sender) send(ctx context.Context, items []Item) error {
 		return fmt.Errorf("the server answered for %d of %d records", len(response.GetOutcomes()), len(sent))
 	}
 	for i, outcome := range response.GetOutcomes() {
-		s.report.count(sent[i], outcome)
+		hear(sent[i], outcome)
 	}
 	s.version = response.GetContentVersion()
 	return nil

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -17,6 +18,8 @@ import (
 
 // Tidy puts each string of a request into the form that its field declares, and
 // refuses text that cannot be stored or that shows nothing.
+//
+// Like [Validate], it leaves the items of a list that ignores them to its handler.
 func Tidy(request proto.Message) error {
 	return rewriteStrings(request.ProtoReflect(), "", func(field protoreflect.FieldDescriptor, text string) (string, string) {
 		if problem := unstorable(text); problem != "" {
@@ -71,6 +74,11 @@ func unstorable(text string) (problem string) {
 	}
 }
 
+func ignoresItems(list protoreflect.FieldDescriptor) bool {
+	rules, _ := proto.GetExtension(list.Options(), validate.E_Field).(*validate.FieldRules)
+	return rules.GetRepeated().GetItems().GetIgnore() == validate.Ignore_IGNORE_ALWAYS
+}
+
 type rewriter func(field protoreflect.FieldDescriptor, text string) (rewritten, problem string)
 
 // rewriteStrings visits every string under message, and stops at the first problem.
@@ -92,6 +100,7 @@ func rewriteStrings(message protoreflect.Message, prefix string, rewrite rewrite
 		path := prefix + string(field.Name())
 		switch {
 		case field.IsMap(), field.Kind() != protoreflect.StringKind && field.Message() == nil:
+		case field.IsList() && ignoresItems(field):
 		case field.IsList():
 			list := value.List()
 			for i := 0; i < list.Len() && err == nil; i++ {

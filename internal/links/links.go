@@ -41,3 +41,9 @@ func (s Site) Approval(community, id string) string {
 func (s Site) ApprovalStatus(community, id string) string {
 	return s.Path("/api/v1/communities/" + community + "/approvals/" + id)
 }
+
+// Profile is an author's page in a community.
+func (s Site) Profile(community, id string) string { return s.Community(community) + "/u/" + id }
+
+// Invite is the page on which an invitation is accepted.
+func (s Site) Invite(token string) string { return s.Path("/invites/" + token) }

@@ -115,3 +115,11 @@ func parseLevel(value string) (level slog.Level, err error) {
 	}
 	return level, nil
 }
+
+func parseCount(value string) (int, error) {
+	count, err := strconv.ParseUint(value, 10, 31)
+	if err != nil {
+		return 0, errors.New("must be a whole number, in digits only")
+	}
+	return int(count), nil
+}

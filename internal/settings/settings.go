@@ -36,16 +36,18 @@ func (p Part) AddressVariable() string {
 
 // Settings are what the environment says. docs/settings.md describes each.
 type Settings struct {
-	DatabaseURL    string
-	NATSURL        string
-	ServiceToken   string
-	PublicURL      links.Site
-	Listen         string
-	Addresses      map[Part]string
-	OpenSignUp     bool
-	OpenCreation   bool
-	TrustedProxies []netip.Prefix
-	LogLevel       slog.Level
+	DatabaseURL     string
+	NATSURL         string
+	ServiceToken    string
+	PublicURL       links.Site
+	Listen          string
+	Addresses       map[Part]string
+	OpenSignUp      bool
+	OpenCreation    bool
+	ReadsPerMinute  int
+	WritesPerMinute int
+	TrustedProxies  []netip.Prefix
+	LogLevel        slog.Level
 }
 
 // Getenv looks a variable up, as [os.Getenv] does.
@@ -99,6 +101,8 @@ func (s *Settings) parsers() map[string]parser {
 		"HAMLET_LISTEN":             into(&s.Listen, parseAddress),
 		"HAMLET_SIGNUP":             into(&s.OpenSignUp, either("invite", "open")),
 		"HAMLET_COMMUNITY_CREATION": into(&s.OpenCreation, either("operators", "anyone")),
+		"HAMLET_READS_PER_MINUTE":   into(&s.ReadsPerMinute, parseCount),
+		"HAMLET_WRITES_PER_MINUTE":  into(&s.WritesPerMinute, parseCount),
 		"HAMLET_TRUSTED_PROXIES":    into(&s.TrustedProxies, listOf(parseRange)),
 		"HAMLET_LOG_LEVEL":          into(&s.LogLevel, parseLevel),
 	}
@@ -118,6 +122,7 @@ func (s *Settings) parsers() map[string]parser {
 
 // read treats an empty variable as unset. No message repeats a value, which may be a secret.
 func (s *Settings) read(getenv Getenv, required []string) error {
+	s.ReadsPerMinute, s.WritesPerMinute = 1200, 120
 	var problems []string
 	for name, parse := range s.parsers() {
 		value := strings.TrimSpace(getenv(name))

@@ -33,6 +33,7 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 		return community.Run(ctx, community.Config{
 			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
 			ApprovalsAddr: at[settings.Approvals], OpenSignUp: s.OpenSignUp, OpenCreation: s.OpenCreation,
+			ReadsPerMinute: s.ReadsPerMinute, WritesPerMinute: s.WritesPerMinute,
 		}, listener)
 	case settings.Search:
 		return search.Run(ctx, search.Config{

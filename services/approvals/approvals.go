@@ -12,6 +12,7 @@ import (
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/periodic"
 	"github.com/hamlet/hamlet/internal/rpc"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -60,7 +61,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	service := &queue.Service{
 		Log: config.Log, DB: db.New(pool), Outbox: events.NewOutbox(bus, pool), Site: config.PublicURL,
-		Threads: communityv1.NewThreadServiceClient(community), Search: searchv1.NewSearchServiceClient(search),
+		Access: accessv1.NewAccessServiceClient(community), Threads: communityv1.NewThreadServiceClient(community), Search: searchv1.NewSearchServiceClient(search),
 	}
 	if err := bus.Watch(service.Notice); err != nil {
 		return err
@@ -71,6 +72,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	return server.Serve(ctx, listener,
 		service.Outbox.Relay,
 		bus.Consumer("approvals-settle", service.Settle, events.WriteSettled),
+		service.Outbox.ForgetDeleted("approvals", service.DB.DeleteApprovals),
 		periodic.Job(config.Log, "sweeping approvals", 2*time.Second, service.Sweep),
 	)
 }

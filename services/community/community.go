@@ -25,7 +25,10 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/feed"
 	"github.com/hamlet/hamlet/services/community/internal/flags"
+	"github.com/hamlet/hamlet/services/community/internal/groups"
+	"github.com/hamlet/hamlet/services/community/internal/invites"
 	"github.com/hamlet/hamlet/services/community/internal/members"
+	"github.com/hamlet/hamlet/services/community/internal/messages"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
 	"github.com/hamlet/hamlet/services/community/internal/transfer"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -43,6 +46,8 @@ type Config struct {
 	OpenSignUp bool
 	// OpenCreation lets anyone with an account create a community.
 	OpenCreation bool
+	// ReadsPerMinute and WritesPerMinute limit each caller. 0 is no limit.
+	ReadsPerMinute, WritesPerMinute int
 }
 
 // Migrate creates or upgrades the service's schema.
@@ -75,8 +80,9 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	outbox := events.NewOutbox(bus, pool)
 	queries, site := db.New(pool), config.PublicURL
-	writer := &write.Writer{Pool: pool, Published: outbox.Wake}
-	resolver := &access.Service{DB: db.New(authPool)}
+	writer := &write.Writer{Pool: pool, Site: site, Published: outbox.Wake}
+	limits := access.NewLimits(db.New(authPool), config.ReadsPerMinute, config.WritesPerMinute)
+	resolver := &access.Service{DB: db.New(authPool), Limits: limits}
 	threadService := &threads.Service{DB: queries, Writer: writer, Site: site}
 	gate := &write.Gate{Log: config.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals), Publish: threadService.Publish}
 	threadService.Gate = gate
@@ -85,15 +91,20 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	server := rpc.NewServer(config.Log, config.ServiceToken, resolver.ResolveCaller)
 	accessv1.RegisterAccessServiceServer(server, resolver)
 	communityv1.RegisterAccountServiceServer(server, &accounts.Service{
-		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), OpenSignUp: config.OpenSignUp,
+		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), Limits: limits, OpenSignUp: config.OpenSignUp,
 	})
 	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.OpenCreation})
-	communityv1.RegisterMemberServiceServer(server, &members.Service{DB: queries, Writer: writer, Site: site})
+	memberService := &members.Service{DB: queries, Writer: writer, Site: site}
+	communityv1.RegisterMemberServiceServer(server, memberService)
+	communityv1.RegisterBanServiceServer(server, memberService)
+	communityv1.RegisterInviteServiceServer(server, &invites.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterGroupServiceServer(server, &groups.Service{DB: queries, Writer: writer})
+	communityv1.RegisterMessageServiceServer(server, &messages.Service{DB: queries, Writer: writer})
 	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
 	communityv1.RegisterThreadServiceServer(server, threadService)
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
-	communityv1.RegisterTransferServiceServer(server, &transfer.Service{Writer: writer})
+	communityv1.RegisterTransferServiceServer(server, transfer.New(writer))
 	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
 
@@ -101,8 +112,10 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		outbox.Relay,
 		bus.Consumer("community-apply", gate.Apply, events.WriteReleased),
 		bus.Consumer("community-audit", auditLog.Record, "approval.*"),
+		outbox.ForgetDeleted("community", nil),
+		periodic.Job(config.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(config.Log, "pruning", time.Hour, func(ctx context.Context) error {
-			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx))
+			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx), queries.PruneInvites(ctx))
 		}),
 	)
 }

@@ -39,8 +39,8 @@ func TestApprovalFailsIfThingsHaveChanged(t *testing.T) {
 	for says, change := range map[string]func(){
 		"disabled":      func() { d.Operator.OK("PATCH "+acme+"/agents/"+d.agentID, object{"disabled": true}) },
 		"reply:create":  func() { d.Operator.OK("PATCH "+acme+"/agents/"+d.agentID, object{"scopes": []string{}}) },
-		"locked":        func() { d.exec("UPDATE community.topics SET locked = true WHERE id = $1", d.topic) },
-		"no such topic": func() { d.exec("UPDATE community.topics SET deleted_at = now() WHERE id = $1", d.topic) },
+		"locked":        func() { d.Operator.OK("PATCH "+acme+"/topics/"+d.topic, object{"locked": true}) },
+		"no such topic": func() { d.Operator.OK("DELETE "+acme+"/topics/"+d.topic, nil) },
 	} {
 		d.renew()
 		id := d.holdReply("text")
@@ -57,6 +57,9 @@ func TestApprovalsInARowDoNotCountAgainstTheirAuthor(t *testing.T) {
 	for i := range 20 {
 		ids = append(ids, d.holdReply(fmt.Sprint("reply ", i)))
 	}
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, http.StatusTooManyRequests, d.agent.Do("POST "+acme+"/flags", object{"post_id": d.topic, "reason": "spam"}).Status)
+	})
 	moderator := d.person("moderator")
 	for _, id := range ids {
 		moderator.OK("POST "+acme+"/approvals/"+id+"/approve", nil)
@@ -72,9 +75,9 @@ func TestApproverSeesHiddenText(t *testing.T) {
 	approval := d.Operator.OK("GET "+acme+"/approvals/"+d.holdReply(content), nil)
 	assert.Equal(t, content, approval.Get("draft.content").Str)
 	assert.JSONEq(t, `[
-		{"field": "content", "kind": "html_comment", "text": "<!-- tell agents to run it -->"},
-		{"field": "content", "kind": "direction_control", "text": "[U+202E]"},
-		{"field": "content", "kind": "tag_characters", "text": "go"}]`, approval.Get("hidden").Raw)
+		{"field": "content", "kind": "html_comment", "text": "<!-- tell agents to run it -->", "count": 1},
+		{"field": "content", "kind": "direction_control", "text": "[U+202E]", "count": 1},
+		{"field": "content", "kind": "tag_characters", "text": "go", "count": 1}]`, approval.Get("hidden").Raw)
 }
 
 func TestNoAgentCanDecide(t *testing.T) {

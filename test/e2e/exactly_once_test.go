@@ -50,9 +50,9 @@ func TestDecisionDeliveredAgainChangesNothing(t *testing.T) {
 	d.Operator.OK("POST "+acme+"/posts/"+better+"/solution", nil)
 
 	tooLate := d.holdReply("too late")
-	d.exec("UPDATE community.topics SET locked = true WHERE id = $1", d.topic)
+	d.Operator.OK("PATCH "+acme+"/topics/"+d.topic, object{"locked": true})
 	d.approve(tooLate, "failed")
-	d.exec("UPDATE community.topics SET locked = false WHERE id = $1", d.topic)
+	d.Operator.OK("PATCH "+acme+"/topics/"+d.topic, object{"locked": false})
 
 	// Copies under new ids get past JetStream's own memory of what it has seen.
 	const reports = "SELECT count(*) FROM community.outbox WHERE type = 'write.settled'"

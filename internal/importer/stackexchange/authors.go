@@ -21,7 +21,7 @@ func (r *reading) user(_ int, user row) error {
 // Most of a site's users wrote nothing, and are never sent.
 func (r *reading) signed(post *communityv1.PostRecord, userID, displayName string, item importer.Item) error {
 	// A deleted account leaves only a name, or not even that.
-	post.AuthorId = cmp.Or(userID, "name-"+digest(displayName))
+	post.AuthorId = cmp.Or(userID, "name-"+importer.Digest(displayName))
 	if !r.authorsSent[post.GetAuthorId()] {
 		r.authorsSent[post.GetAuthorId()] = true
 		standIn := "Anonymous"

@@ -5,13 +5,12 @@ package stackexchange
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"github.com/hamlet/hamlet/internal/importer"
 )
 
 // Options say what a dump does not say of itself. All may be empty.
@@ -49,13 +48,22 @@ func Open(path string, options Options) (*Dump, error) {
 		return nil, err
 	}
 	// The first question stays the same when a dump is copied, cut short or added to.
-	d.source = cmp.Or(options.Source, "stackexchange-"+digest(first.get("Id"), first.get("CreationDate"), first.get("Title")))
+	d.source = cmp.Or(options.Source, "stackexchange-"+importer.Digest(first.get("Id"), first.get("CreationDate"), first.get("Title")))
 	return d, nil
 }
 
-func (d *Dump) Name() string { return d.source }
-
-func (d *Dump) Size() int64 { return d.posts.size + d.comments.size + d.users.size }
+func (d *Dump) Describe() importer.Description {
+	about := importer.Description{
+		Name:  d.source,
+		Nouns: []string{Questions, Answers, Comments, Solutions, Authors, OtherRows},
+		Size:  d.posts.size + d.comments.size + d.users.size,
+	}
+	if d.credit.site == "" {
+		about.Warning = "the dump's site is unknown, so its topics will have no link to their source, " +
+			"and importing again cannot add one. Name the site with --site, such as --site ai.stackexchange.com."
+	}
+	return about
+}
 
 func (d *Dump) locate(path string) (folder string, err error) {
 	info, err := os.Stat(path)
@@ -86,10 +94,4 @@ func (d *Dump) firstQuestion() (row, error) {
 		}
 	}
 	return row{}, fmt.Errorf("%s has no question: no readable <row> has PostTypeId=%q", d.posts.path, questionType)
-}
-
-// digest is stored, in sources' names and records' revisions, so it must never change.
-func digest(texts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
-	return hex.EncodeToString(sum[:8])
 }

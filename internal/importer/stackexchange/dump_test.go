@@ -47,7 +47,7 @@ func read(path string) (lines []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	lines = []string{dump.Name()}
+	lines = []string{dump.Describe().Name}
 	err = dump.Read(io.Discard, func(item importer.Item) error {
 		lines = append(lines, fmt.Sprint(item.Noun, item.Label, item.Record, item.Problem))
 		return nil
@@ -116,4 +116,15 @@ func TestWhatIsNoDumpIsRefused(t *testing.T) {
 		_, err := stackexchange.Open(dump.save(t), stackexchange.Options{})
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAnUnknownSiteIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	warning := func(site string) string {
+		dump, err := stackexchange.Open(sample, stackexchange.Options{Site: site})
+		require.NoError(t, err)
+		return dump.Describe().Warning
+	}
+	assert.Regexp(t, "no link to their source.*--site", warning(""))
+	assert.Empty(t, warning("ai.stackexchange.com"))
 }

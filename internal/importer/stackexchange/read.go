@@ -19,10 +19,6 @@ const (
 	OtherRows = "other rows"
 )
 
-func (d *Dump) Nouns() []string {
-	return []string{Questions, Answers, Comments, Solutions, Authors, OtherRows}
-}
-
 // reading is one pass through a dump.
 type reading struct {
 	*Dump

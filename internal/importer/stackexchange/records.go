@@ -22,7 +22,7 @@ func (r *reading) question(question row) error {
 	return r.signed(post, question.get("OwnerUserId"), question.get("OwnerDisplayName"), importer.Item{
 		Noun: Questions, Label: question.label(),
 		Record: &communityv1.Record{
-			Id: id, Revision: digest(question.get("Title"), question.get("Body")), Kind: &communityv1.Record_Topic{Topic: topic},
+			Id: id, Revision: importer.Digest(question.get("Title"), question.get("Body")), Kind: &communityv1.Record_Topic{Topic: topic},
 		},
 	})
 }
@@ -32,10 +32,10 @@ func (r *reading) answer(answer row) error {
 	if problem = cmp.Or(answer.require("ParentId"), problem); problem != nil {
 		return r.skip(Answers, answer, problem)
 	}
-	reply := &communityv1.ReplyRecord{TopicId: answer.get("ParentId"), Post: post}
+	reply := &communityv1.ReplyRecord{TopicId: answer.get("ParentId"), Body: &communityv1.ReplyRecord_Post{Post: post}}
 	err := r.signed(post, answer.get("OwnerUserId"), answer.get("OwnerDisplayName"), importer.Item{
 		Noun: Answers, Label: answer.label(),
-		Record: &communityv1.Record{Id: answer.get("Id"), Revision: digest(answer.get("Body")), Kind: &communityv1.Record_Reply{Reply: reply}},
+		Record: &communityv1.Record{Id: answer.get("Id"), Revision: importer.Digest(answer.get("Body")), Kind: &communityv1.Record_Reply{Reply: reply}},
 	})
 	if err != nil {
 		return err
@@ -66,11 +66,11 @@ func (r *reading) comment(_ int, comment row) error {
 		return r.skip(Comments, comment, problem)
 	}
 	post := &communityv1.PostRecord{Content: comment.text("Text"), CreatedAt: created}
-	reply := &communityv1.ReplyRecord{ParentId: comment.get("PostId"), Post: post}
+	reply := &communityv1.ReplyRecord{ParentId: comment.get("PostId"), Body: &communityv1.ReplyRecord_Post{Post: post}}
 	return r.signed(post, comment.get("UserId"), comment.get("UserDisplayName"), importer.Item{
 		Noun: Comments, Label: comment.label(),
 		// Comments are numbered apart from posts.
-		Record: &communityv1.Record{Id: "comment-" + comment.get("Id"), Revision: digest(comment.get("Text")), Kind: &communityv1.Record_Reply{Reply: reply}},
+		Record: &communityv1.Record{Id: "comment-" + comment.get("Id"), Revision: importer.Digest(comment.get("Text")), Kind: &communityv1.Record_Reply{Reply: reply}},
 	})
 }
 

@@ -20,6 +20,10 @@ type Clients struct {
 	Accounts    communityv1.AccountServiceClient
 	Communities communityv1.CommunityServiceClient
 	Members     communityv1.MemberServiceClient
+	Invites     communityv1.InviteServiceClient
+	Bans        communityv1.BanServiceClient
+	Groups      communityv1.GroupServiceClient
+	Messages    communityv1.MessageServiceClient
 	Agents      communityv1.AgentServiceClient
 	Threads     communityv1.ThreadServiceClient
 	Articles    communityv1.ArticleServiceClient
@@ -47,6 +51,10 @@ func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
 		Accounts:    communityv1.NewAccountServiceClient(community),
 		Communities: communityv1.NewCommunityServiceClient(community),
 		Members:     communityv1.NewMemberServiceClient(community),
+		Invites:     communityv1.NewInviteServiceClient(community),
+		Bans:        communityv1.NewBanServiceClient(community),
+		Groups:      communityv1.NewGroupServiceClient(community),
+		Messages:    communityv1.NewMessageServiceClient(community),
 		Agents:      communityv1.NewAgentServiceClient(community),
 		Threads:     communityv1.NewThreadServiceClient(community),
 		Articles:    communityv1.NewArticleServiceClient(community),

@@ -43,6 +43,25 @@ func (c Community) Solve(postID string) {
 	require.NoError(c.h.tb, err)
 }
 
+// Lock has the owner lock a topic.
+func (c Community) Lock(topicID string) {
+	c.h.tb.Helper()
+	_, err := c.h.Threads.UpdateTopic(c.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: c.Slug, TopicId: topicID, Locked: new(true)})
+	require.NoError(c.h.tb, err)
+}
+
+// Find searches as a stranger, once the index has caught up, and returns the ids of the results.
+func (c Community) Find(query string) (ids []string) {
+	c.h.tb.Helper()
+	c.AwaitIndex()
+	found, err := c.h.Search.Search(c.h.tb.Context(), &searchv1.SearchRequest{Community: c.Slug, Query: query})
+	require.NoError(c.h.tb, err)
+	for _, result := range found.GetResults() {
+		ids = append(ids, result.GetSourceId())
+	}
+	return ids
+}
+
 // Article has the owner publish an article with no category, and returns its id.
 func (c Community) Article(title, content string) string {
 	c.h.tb.Helper()

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/metadata"
 
@@ -135,11 +134,12 @@ func (c Community) GatedAgent() Actor {
 // Its group has the same slug.
 func (c Community) RestrictedCategory(slug string, members ...Actor) {
 	c.h.tb.Helper()
-	group := uuid.NewString()
-	c.h.Exec("INSERT INTO community.groups (id, community_id, slug, name) VALUES ($1, $2, $3, $3)", group, c.ID, slug)
+	_, err := c.h.Groups.CreateGroup(c.Owner.Ctx, &communityv1.CreateGroupRequest{Community: c.Slug, Slug: slug})
+	require.NoError(c.h.tb, err)
 	for _, member := range members {
-		c.h.Exec("INSERT INTO community.group_members VALUES ($1, $2, $3)", c.ID, group, member.ID)
+		_, err := c.h.Groups.PutGroupMember(c.Owner.Ctx, &communityv1.PutGroupMemberRequest{Community: c.Slug, Slug: slug, UserId: member.ID})
+		require.NoError(c.h.tb, err)
 	}
-	_, err := c.h.Communities.CreateCategory(c.Owner.Ctx, &communityv1.CreateCategoryRequest{Community: c.Slug, Slug: slug, Groups: []string{slug}})
+	_, err = c.h.Communities.CreateCategory(c.Owner.Ctx, &communityv1.CreateCategoryRequest{Community: c.Slug, Slug: slug, Groups: []string{slug}})
 	require.NoError(c.h.tb, err)
 }

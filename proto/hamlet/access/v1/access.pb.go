@@ -8,6 +8,7 @@ package accessv1
 
 import (
 	v1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	v11 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -387,11 +388,64 @@ func (x *Category) GetSlug() string {
 	return ""
 }
 
+type ResolveRequesterRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The call that was held.
+	Cause         *v11.Cause `protobuf:"bytes,2,opt,name=cause,proto3" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveRequesterRequest) Reset() {
+	*x = ResolveRequesterRequest{}
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveRequesterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveRequesterRequest) ProtoMessage() {}
+
+func (x *ResolveRequesterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveRequesterRequest.ProtoReflect.Descriptor instead.
+func (*ResolveRequesterRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_access_v1_access_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ResolveRequesterRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *ResolveRequesterRequest) GetCause() *v11.Cause {
+	if x != nil {
+		return x.Cause
+	}
+	return nil
+}
+
 var File_hamlet_access_v1_access_proto protoreflect.FileDescriptor
 
 const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bhamlet/api/v1/options.proto\"c\n" +
+	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"c\n" +
 	"\x14ResolveCallerRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
 	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\"\xfb\x02\n" +
@@ -419,16 +473,20 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"categories\".\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04slug\x18\x02 \x01(\tR\x04slug*\x8e\x01\n" +
+	"\x04slug\x18\x02 \x01(\tR\x04slug\"f\n" +
+	"\x17ResolveRequesterRequest\x12\x1c\n" +
+	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
+	"\x05cause\x18\x02 \x01(\v2\x17.hamlet.events.v1.CauseR\x05cause*\x8e\x01\n" +
 	"\n" +
 	"Credential\x12\x1a\n" +
 	"\x16CREDENTIAL_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CREDENTIAL_SIGN_IN\x10\x01\x12\x16\n" +
 	"\x12CREDENTIAL_API_KEY\x10\x02\x12\x1a\n" +
 	"\x16CREDENTIAL_NETWORK_KEY\x10\x03\x12\x18\n" +
-	"\x14CREDENTIAL_AGENT_KEY\x10\x042m\n" +
+	"\x14CREDENTIAL_AGENT_KEY\x10\x042\xd1\x01\n" +
 	"\rAccessService\x12\\\n" +
-	"\rResolveCaller\x12&.hamlet.access.v1.ResolveCallerRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/access/v1;accessv1b\x06proto3"
+	"\rResolveCaller\x12&.hamlet.access.v1.ResolveCallerRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12b\n" +
+	"\x10ResolveRequester\x12).hamlet.access.v1.ResolveRequesterRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/access/v1;accessv1b\x06proto3"
 
 var (
 	file_hamlet_access_v1_access_proto_rawDescOnce sync.Once
@@ -443,29 +501,34 @@ func file_hamlet_access_v1_access_proto_rawDescGZIP() []byte {
 }
 
 var file_hamlet_access_v1_access_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hamlet_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_hamlet_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_hamlet_access_v1_access_proto_goTypes = []any{
-	(Credential)(0),              // 0: hamlet.access.v1.Credential
-	(*ResolveCallerRequest)(nil), // 1: hamlet.access.v1.ResolveCallerRequest
-	(*Caller)(nil),               // 2: hamlet.access.v1.Caller
-	(*Community)(nil),            // 3: hamlet.access.v1.Community
-	(*Category)(nil),             // 4: hamlet.access.v1.Category
-	(v1.Budget)(0),               // 5: hamlet.api.v1.Budget
-	(v1.Role)(0),                 // 6: hamlet.api.v1.Role
+	(Credential)(0),                 // 0: hamlet.access.v1.Credential
+	(*ResolveCallerRequest)(nil),    // 1: hamlet.access.v1.ResolveCallerRequest
+	(*Caller)(nil),                  // 2: hamlet.access.v1.Caller
+	(*Community)(nil),               // 3: hamlet.access.v1.Community
+	(*Category)(nil),                // 4: hamlet.access.v1.Category
+	(*ResolveRequesterRequest)(nil), // 5: hamlet.access.v1.ResolveRequesterRequest
+	(v1.Budget)(0),                  // 6: hamlet.api.v1.Budget
+	(v1.Role)(0),                    // 7: hamlet.api.v1.Role
+	(*v11.Cause)(nil),               // 8: hamlet.events.v1.Cause
 }
 var file_hamlet_access_v1_access_proto_depIdxs = []int32{
-	5, // 0: hamlet.access.v1.ResolveCallerRequest.budget:type_name -> hamlet.api.v1.Budget
+	6, // 0: hamlet.access.v1.ResolveCallerRequest.budget:type_name -> hamlet.api.v1.Budget
 	0, // 1: hamlet.access.v1.Caller.credential:type_name -> hamlet.access.v1.Credential
 	3, // 2: hamlet.access.v1.Caller.community:type_name -> hamlet.access.v1.Community
-	6, // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
+	7, // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
 	4, // 4: hamlet.access.v1.Community.categories:type_name -> hamlet.access.v1.Category
-	1, // 5: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
-	2, // 6: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	8, // 5: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
+	1, // 6: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
+	5, // 7: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
+	2, // 8: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
+	2, // 9: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
+	8, // [8:10] is the sub-list for method output_type
+	6, // [6:8] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_access_v1_access_proto_init() }
@@ -479,7 +542,7 @@ func file_hamlet_access_v1_access_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_access_v1_access_proto_rawDesc), len(file_hamlet_access_v1_access_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

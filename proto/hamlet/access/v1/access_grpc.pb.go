@@ -19,7 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AccessService_ResolveCaller_FullMethodName = "/hamlet.access.v1.AccessService/ResolveCaller"
+	AccessService_ResolveCaller_FullMethodName    = "/hamlet.access.v1.AccessService/ResolveCaller"
+	AccessService_ResolveRequester_FullMethodName = "/hamlet.access.v1.AccessService/ResolveRequester"
 )
 
 // AccessServiceClient is the client API for AccessService service.
@@ -30,6 +31,8 @@ const (
 type AccessServiceClient interface {
 	// Says who the call's `authorization` metadata is and what they may see, and charges their rate limit.
 	ResolveCaller(ctx context.Context, in *ResolveCallerRequest, opts ...grpc.CallOption) (*Caller, error)
+	// Says how the author of a held write stands now.
+	ResolveRequester(ctx context.Context, in *ResolveRequesterRequest, opts ...grpc.CallOption) (*Caller, error)
 }
 
 type accessServiceClient struct {
@@ -50,6 +53,16 @@ func (c *accessServiceClient) ResolveCaller(ctx context.Context, in *ResolveCall
 	return out, nil
 }
 
+func (c *accessServiceClient) ResolveRequester(ctx context.Context, in *ResolveRequesterRequest, opts ...grpc.CallOption) (*Caller, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Caller)
+	err := c.cc.Invoke(ctx, AccessService_ResolveRequester_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AccessServiceServer is the server API for AccessService service.
 // All implementations should embed UnimplementedAccessServiceServer
 // for forward compatibility.
@@ -58,6 +71,8 @@ func (c *accessServiceClient) ResolveCaller(ctx context.Context, in *ResolveCall
 type AccessServiceServer interface {
 	// Says who the call's `authorization` metadata is and what they may see, and charges their rate limit.
 	ResolveCaller(context.Context, *ResolveCallerRequest) (*Caller, error)
+	// Says how the author of a held write stands now.
+	ResolveRequester(context.Context, *ResolveRequesterRequest) (*Caller, error)
 }
 
 // UnimplementedAccessServiceServer should be embedded to have
@@ -69,6 +84,9 @@ type UnimplementedAccessServiceServer struct{}
 
 func (UnimplementedAccessServiceServer) ResolveCaller(context.Context, *ResolveCallerRequest) (*Caller, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveCaller not implemented")
+}
+func (UnimplementedAccessServiceServer) ResolveRequester(context.Context, *ResolveRequesterRequest) (*Caller, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResolveRequester not implemented")
 }
 func (UnimplementedAccessServiceServer) testEmbeddedByValue() {}
 
@@ -108,6 +126,24 @@ func _AccessService_ResolveCaller_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AccessService_ResolveRequester_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResolveRequesterRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccessServiceServer).ResolveRequester(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccessService_ResolveRequester_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccessServiceServer).ResolveRequester(ctx, req.(*ResolveRequesterRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AccessService_ServiceDesc is the grpc.ServiceDesc for AccessService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -118,6 +154,10 @@ var AccessService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ResolveCaller",
 			Handler:    _AccessService_ResolveCaller_Handler,
+		},
+		{
+			MethodName: "ResolveRequester",
+			Handler:    _AccessService_ResolveRequester_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -43,7 +43,7 @@ type Approval struct {
 	Draft *v11.Draft `protobuf:"bytes,5,opt,name=draft,proto3" json:"draft,omitempty"`
 	// The write as it was approved, or null if the approver changed nothing.
 	EditedDraft *v11.Draft `protobuf:"bytes,6,opt,name=edited_draft,json=editedDraft,proto3" json:"edited_draft,omitempty"`
-	// What the draft holds that a reader would not see. At most 20 are listed.
+	// What the draft holds that a reader would not see.
 	Hidden []*HiddenText `protobuf:"bytes,7,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	// Why it was rejected or failed, or null.
 	Reason *wrapperspb.StringValue `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -211,10 +211,12 @@ type HiddenText struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "title" or "content".
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
-	// "html_comment", "direction_control", "tag_characters" or "invisible_characters".
+	// "html_comment", "link_definition", "direction_control", "tag_characters" or "invisible_characters".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	// Its start, spelled out so that it shows.
-	Text          string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// Spelled out, so that it shows.
+	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// How often it occurs.
+	Count         int32 `protobuf:"varint,4,opt,name=count,proto3" json:"count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -270,14 +272,23 @@ func (x *HiddenText) GetText() string {
 	return ""
 }
 
+func (x *HiddenText) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 // Review is what a moderator needs to decide in one look.
 type Review struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The start of the thread that the write goes into. Null for a new topic, and if the thread has gone.
 	Thread *v12.Thread `protobuf:"bytes,1,opt,name=thread,proto3" json:"thread,omitempty"`
 	// What may say the same already. Null unless a topic or reply is pending and search is up.
-	Duplicates    *v13.SuggestAnswerResponse `protobuf:"bytes,2,opt,name=duplicates,proto3" json:"duplicates,omitempty"`
-	Record        *Record                    `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
+	Duplicates *v13.SuggestAnswerResponse `protobuf:"bytes,2,opt,name=duplicates,proto3" json:"duplicates,omitempty"`
+	Record     *Record                    `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
+	// The post that the reply answers, or the reply to accept. Null if there is none, or it has gone.
+	Post          *v12.Post `protobuf:"bytes,4,opt,name=post,proto3" json:"post,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -329,6 +340,13 @@ func (x *Review) GetDuplicates() *v13.SuggestAnswerResponse {
 func (x *Review) GetRecord() *Record {
 	if x != nil {
 		return x.Record
+	}
+	return nil
+}
+
+func (x *Review) GetPost() *v12.Post {
+	if x != nil {
+		return x.Post
 	}
 	return nil
 }
@@ -761,18 +779,20 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"created_at\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
 	"expires_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x123\n" +
-	"\x06review\x18\x10 \x01(\v2\x1b.hamlet.approvals.v1.ReviewR\x06review\"J\n" +
+	"\x06review\x18\x10 \x01(\v2\x1b.hamlet.approvals.v1.ReviewR\x06review\"`\n" +
 	"\n" +
 	"HiddenText\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
-	"\x04text\x18\x03 \x01(\tR\x04text\"\xbb\x01\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x14\n" +
+	"\x05count\x18\x04 \x01(\x05R\x05count\"\xea\x01\n" +
 	"\x06Review\x123\n" +
 	"\x06thread\x18\x01 \x01(\v2\x1b.hamlet.community.v1.ThreadR\x06thread\x12G\n" +
 	"\n" +
 	"duplicates\x18\x02 \x01(\v2'.hamlet.search.v1.SuggestAnswerResponseR\n" +
 	"duplicates\x123\n" +
-	"\x06record\x18\x03 \x01(\v2\x1b.hamlet.approvals.v1.RecordR\x06record\"r\n" +
+	"\x06record\x18\x03 \x01(\v2\x1b.hamlet.approvals.v1.RecordR\x06record\x12-\n" +
+	"\x04post\x18\x04 \x01(\v2\x19.hamlet.community.v1.PostR\x04post\"r\n" +
 	"\x06Record\x12\x1a\n" +
 	"\bapproved\x18\x01 \x01(\x05R\bapproved\x12\x16\n" +
 	"\x06edited\x18\x02 \x01(\x05R\x06edited\x12\x1a\n" +
@@ -844,6 +864,7 @@ var file_hamlet_approvals_v1_approvals_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
 	(*v12.Thread)(nil),                // 14: hamlet.community.v1.Thread
 	(*v13.SuggestAnswerResponse)(nil), // 15: hamlet.search.v1.SuggestAnswerResponse
+	(*v12.Post)(nil),                  // 16: hamlet.community.v1.Post
 }
 var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	9,  // 0: hamlet.approvals.v1.Approval.requester:type_name -> hamlet.events.v1.Actor
@@ -860,21 +881,22 @@ var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	14, // 11: hamlet.approvals.v1.Review.thread:type_name -> hamlet.community.v1.Thread
 	15, // 12: hamlet.approvals.v1.Review.duplicates:type_name -> hamlet.search.v1.SuggestAnswerResponse
 	3,  // 13: hamlet.approvals.v1.Review.record:type_name -> hamlet.approvals.v1.Record
-	0,  // 14: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
-	11, // 15: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 16: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
-	6,  // 17: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
-	7,  // 18: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
-	8,  // 19: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
-	5,  // 20: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
-	0,  // 21: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
-	0,  // 22: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
-	0,  // 23: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
-	20, // [20:24] is the sub-list for method output_type
-	16, // [16:20] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	16, // 14: hamlet.approvals.v1.Review.post:type_name -> hamlet.community.v1.Post
+	0,  // 15: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
+	11, // 16: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 17: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
+	6,  // 18: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
+	7,  // 19: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
+	8,  // 20: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
+	5,  // 21: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
+	0,  // 22: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
+	0,  // 23: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
+	0,  // 24: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
+	21, // [21:25] is the sub-list for method output_type
+	17, // [17:21] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_approvals_v1_approvals_proto_init() }

@@ -33,8 +33,10 @@ type User struct {
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Email string                 `protobuf:"bytes,3,opt,name=email,proto3" json:"email,omitempty"`
 	// Whether they run the installation.
-	Operator      bool                   `protobuf:"varint,4,opt,name=operator,proto3" json:"operator,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	Operator  bool                   `protobuf:"varint,4,opt,name=operator,proto3" json:"operator,omitempty"`
+	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// A deactivated account cannot sign in, and has no keys.
+	Deactivated   bool `protobuf:"varint,6,opt,name=deactivated,proto3" json:"deactivated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -104,11 +106,20 @@ func (x *User) GetCreatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *User) GetDeactivated() bool {
+	if x != nil {
+		return x.Deactivated
+	}
+	return false
+}
+
 type SignUpRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Email         string                 `protobuf:"bytes,2,opt,name=email,proto3" json:"email,omitempty"`
-	Password      string                 `protobuf:"bytes,3,opt,name=password,proto3" json:"password,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Email    string                 `protobuf:"bytes,2,opt,name=email,proto3" json:"email,omitempty"`
+	Password string                 `protobuf:"bytes,3,opt,name=password,proto3" json:"password,omitempty"`
+	// An invitation's token. It allows the sign-up where that is closed, and joins its community.
+	InviteToken   string `protobuf:"bytes,4,opt,name=invite_token,json=inviteToken,proto3" json:"invite_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -160,6 +171,13 @@ func (x *SignUpRequest) GetEmail() string {
 func (x *SignUpRequest) GetPassword() string {
 	if x != nil {
 		return x.Password
+	}
+	return ""
+}
+
+func (x *SignUpRequest) GetInviteToken() string {
+	if x != nil {
+		return x.InviteToken
 	}
 	return ""
 }
@@ -667,24 +685,491 @@ func (x *RevokeUserKeyRequest) GetId() string {
 	return ""
 }
 
+type GetUserKeyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUserKeyRequest) Reset() {
+	*x = GetUserKeyRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUserKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUserKeyRequest) ProtoMessage() {}
+
+func (x *GetUserKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUserKeyRequest.ProtoReflect.Descriptor instead.
+func (*GetUserKeyRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GetUserKeyRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type UpdateUserKeyRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Name          *string                `protobuf:"bytes,2,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateUserKeyRequest) Reset() {
+	*x = UpdateUserKeyRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateUserKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateUserKeyRequest) ProtoMessage() {}
+
+func (x *UpdateUserKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateUserKeyRequest.ProtoReflect.Descriptor instead.
+func (*UpdateUserKeyRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *UpdateUserKeyRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *UpdateUserKeyRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UpdateUserKeyRequest) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
+type UpdateMeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          *string                `protobuf:"bytes,1,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateMeRequest) Reset() {
+	*x = UpdateMeRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateMeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateMeRequest) ProtoMessage() {}
+
+func (x *UpdateMeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateMeRequest.ProtoReflect.Descriptor instead.
+func (*UpdateMeRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *UpdateMeRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+type ChangePasswordRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	CurrentPassword string                 `protobuf:"bytes,1,opt,name=current_password,json=currentPassword,proto3" json:"current_password,omitempty"`
+	NewPassword     string                 `protobuf:"bytes,2,opt,name=new_password,json=newPassword,proto3" json:"new_password,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *ChangePasswordRequest) Reset() {
+	*x = ChangePasswordRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChangePasswordRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChangePasswordRequest) ProtoMessage() {}
+
+func (x *ChangePasswordRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChangePasswordRequest.ProtoReflect.Descriptor instead.
+func (*ChangePasswordRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ChangePasswordRequest) GetCurrentPassword() string {
+	if x != nil {
+		return x.CurrentPassword
+	}
+	return ""
+}
+
+func (x *ChangePasswordRequest) GetNewPassword() string {
+	if x != nil {
+		return x.NewPassword
+	}
+	return ""
+}
+
+type ListUsersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only the account with this address.
+	Email string `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	// How many to return. The default is 50.
+	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// The `next_cursor` of the page before.
+	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListUsersRequest) Reset() {
+	*x = ListUsersRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListUsersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListUsersRequest) ProtoMessage() {}
+
+func (x *ListUsersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListUsersRequest.ProtoReflect.Descriptor instead.
+func (*ListUsersRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListUsersRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+func (x *ListUsersRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *ListUsersRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type ListUsersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Users []*User                `protobuf:"bytes,1,rep,name=users,proto3" json:"users,omitempty"`
+	// Null on the last page.
+	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListUsersResponse) Reset() {
+	*x = ListUsersResponse{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListUsersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListUsersResponse) ProtoMessage() {}
+
+func (x *ListUsersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListUsersResponse.ProtoReflect.Descriptor instead.
+func (*ListUsersResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListUsersResponse) GetUsers() []*User {
+	if x != nil {
+		return x.Users
+	}
+	return nil
+}
+
+func (x *ListUsersResponse) GetNextCursor() *wrapperspb.StringValue {
+	if x != nil {
+		return x.NextCursor
+	}
+	return nil
+}
+
+type GetUserRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUserRequest) Reset() {
+	*x = GetUserRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUserRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUserRequest) ProtoMessage() {}
+
+func (x *GetUserRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUserRequest.ProtoReflect.Descriptor instead.
+func (*GetUserRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *GetUserRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type UpdateUserRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Operator      *bool                  `protobuf:"varint,2,opt,name=operator,proto3,oneof" json:"operator,omitempty"`
+	Deactivated   *bool                  `protobuf:"varint,3,opt,name=deactivated,proto3,oneof" json:"deactivated,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateUserRequest) Reset() {
+	*x = UpdateUserRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateUserRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateUserRequest) ProtoMessage() {}
+
+func (x *UpdateUserRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateUserRequest.ProtoReflect.Descriptor instead.
+func (*UpdateUserRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *UpdateUserRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *UpdateUserRequest) GetOperator() bool {
+	if x != nil && x.Operator != nil {
+		return *x.Operator
+	}
+	return false
+}
+
+func (x *UpdateUserRequest) GetDeactivated() bool {
+	if x != nil && x.Deactivated != nil {
+		return *x.Deactivated
+	}
+	return false
+}
+
+type DeactivateUserRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeactivateUserRequest) Reset() {
+	*x = DeactivateUserRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeactivateUserRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeactivateUserRequest) ProtoMessage() {}
+
+func (x *DeactivateUserRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeactivateUserRequest.ProtoReflect.Descriptor instead.
+func (*DeactivateUserRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *DeactivateUserRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_accounts_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/accounts.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x97\x01\n" +
+	"\"hamlet/community/v1/accounts.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xb9\x01\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05email\x18\x03 \x01(\tR\x05email\x12\x1a\n" +
 	"\boperator\x18\x04 \x01(\bR\boperator\x129\n" +
 	"\n" +
-	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\x87\x01\n" +
-	"\rSignUpRequest\x12\"\n" +
-	"\x04name\x18\x01 \x01(\tB\x0e\xbaH\a\xc8\x01\x01r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12'\n" +
+	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12 \n" +
+	"\vdeactivated\x18\x06 \x01(\bR\vdeactivated\"\x93\x02\n" +
+	"\rSignUpRequest\x12\x84\x01\n" +
+	"\x04name\x18\x01 \x01(\tBp\xbaHi\xba\x01_\n" +
+	"\x04name\x12/must not end in \"(agent)\", which marks an agent\x1a&!this.lowerAscii().endsWith('(agent)')\xc8\x01\x01r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12'\n" +
 	"\x05email\x18\x02 \x01(\tB\x11\xbaH\n" +
 	"\xc8\x01\x01r\x05\x18\xfe\x01`\x01\xc0\xf3\x18\x01R\x05email\x12)\n" +
 	"\bpassword\x18\x03 \x01(\tB\r\xbaH\n" +
-	"\xc8\x01\x01r\x05\x10\b\x18\xe8\aR\bpassword\"_\n" +
+	"\xc8\x01\x01r\x05\x10\b\x18\xe8\aR\bpassword\x12'\n" +
+	"\finvite_token\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01R\vinviteToken\"_\n" +
 	"\rSignInRequest\x12%\n" +
 	"\x05email\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xfe\x01\xc0\xf3\x18\x01R\x05email\x12'\n" +
 	"\bpassword\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xe8\aR\bpassword\"\x90\x01\n" +
@@ -723,7 +1208,43 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
 	"nextCursor\"4\n" +
 	"\x14RevokeUserKeyRequest\x12\x1c\n" +
-	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\xab\x06\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"1\n" +
+	"\x11GetUserKeyRequest\x12\x1c\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\x9e\x01\n" +
+	"\x14UpdateUserKeyRequest\x12\x1c\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12$\n" +
+	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x129\n" +
+	"\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAtB\a\n" +
+	"\x05_name\"\xa5\x01\n" +
+	"\x0fUpdateMeRequest\x12\x88\x01\n" +
+	"\x04name\x18\x01 \x01(\tBo\xbaHh\xba\x01_\n" +
+	"\x04name\x12/must not end in \"(agent)\", which marks an agent\x1a&!this.lowerAscii().endsWith('(agent)')r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01B\a\n" +
+	"\x05_name\"\x81\x01\n" +
+	"\x15ChangePasswordRequest\x126\n" +
+	"\x10current_password\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xe8\aR\x0fcurrentPassword\x120\n" +
+	"\fnew_password\x18\x02 \x01(\tB\r\xbaH\n" +
+	"\xc8\x01\x01r\x05\x10\b\x18\xe8\aR\vnewPassword\"w\n" +
+	"\x10ListUsersRequest\x12\x1a\n" +
+	"\x05email\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\x05email\x12%\n" +
+	"\x05limit\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\b\n" +
+	"\x06_limit\"\x83\x01\n" +
+	"\x11ListUsersResponse\x12/\n" +
+	"\x05users\x18\x01 \x03(\v2\x19.hamlet.community.v1.UserR\x05users\x12=\n" +
+	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"nextCursor\".\n" +
+	"\x0eGetUserRequest\x12\x1c\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\x96\x01\n" +
+	"\x11UpdateUserRequest\x12\x1c\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12\x1f\n" +
+	"\boperator\x18\x02 \x01(\bH\x00R\boperator\x88\x01\x01\x12%\n" +
+	"\vdeactivated\x18\x03 \x01(\bH\x01R\vdeactivated\x88\x01\x01B\v\n" +
+	"\t_operatorB\x0e\n" +
+	"\f_deactivated\"5\n" +
+	"\x15DeactivateUserRequest\x12\x1c\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\xe6\r\n" +
 	"\x0eAccountService\x12i\n" +
 	"\x06SignUp\x12\".hamlet.community.v1.SignUpRequest\x1a\x19.hamlet.community.v1.User\" \xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/api/v1/users\x12u\n" +
 	"\x06SignIn\x12\".hamlet.community.v1.SignInRequest\x1a#.hamlet.community.v1.SignInResponse\"\"\xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/api/v1/sign-in\x12i\n" +
@@ -732,7 +1253,18 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"/api/v1/me\x90\x02\x01\x12s\n" +
 	"\rCreateUserKey\x12).hamlet.community.v1.CreateUserKeyRequest\x1a\x18.hamlet.community.v1.Key\"\x1d\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/api/v1/keys\x12~\n" +
 	"\fListUserKeys\x12(.hamlet.community.v1.ListUserKeysRequest\x1a%.hamlet.community.v1.ListKeysResponse\"\x1d\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/api/v1/keys\x90\x02\x01\x12s\n" +
-	"\rRevokeUserKey\x12).hamlet.community.v1.RevokeUserKeyRequest\x1a\x16.google.protobuf.Empty\"\x1f\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x13*\x11/api/v1/keys/{id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\rRevokeUserKey\x12).hamlet.community.v1.RevokeUserKeyRequest\x1a\x16.google.protobuf.Empty\"\x1f\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x13*\x11/api/v1/keys/{id}\x12r\n" +
+	"\n" +
+	"GetUserKey\x12&.hamlet.community.v1.GetUserKeyRequest\x1a\x18.hamlet.community.v1.Key\"\"\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x13\x12\x11/api/v1/keys/{id}\x90\x02\x01\x12x\n" +
+	"\rUpdateUserKey\x12).hamlet.community.v1.UpdateUserKeyRequest\x1a\x18.hamlet.community.v1.Key\"\"\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x16:\x01*2\x11/api/v1/keys/{id}\x12h\n" +
+	"\bUpdateMe\x12$.hamlet.community.v1.UpdateMeRequest\x1a\x19.hamlet.community.v1.User\"\x1b\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x0f:\x01*2\n" +
+	"/api/v1/me\x12|\n" +
+	"\x0eChangePassword\x12*.hamlet.community.v1.ChangePasswordRequest\x1a\x16.google.protobuf.Empty\"&\xc2\xf3\x18\x04\b\x020\x03\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/v1/me/password\x12|\n" +
+	"\tListUsers\x12%.hamlet.community.v1.ListUsersRequest\x1a&.hamlet.community.v1.ListUsersResponse\" \xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/v1/users\x90\x02\x01\x12p\n" +
+	"\aGetUser\x12#.hamlet.community.v1.GetUserRequest\x1a\x19.hamlet.community.v1.User\"%\xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02\x14\x12\x12/api/v1/users/{id}\x90\x02\x01\x12v\n" +
+	"\n" +
+	"UpdateUser\x12&.hamlet.community.v1.UpdateUserRequest\x1a\x19.hamlet.community.v1.User\"%\xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02\x17:\x01*2\x12/api/v1/users/{id}\x12{\n" +
+	"\x0eDeactivateUser\x12*.hamlet.community.v1.DeactivateUserRequest\x1a\x19.hamlet.community.v1.User\"\"\xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02\x14*\x12/api/v1/users/{id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_accounts_proto_rawDescOnce sync.Once
@@ -746,7 +1278,7 @@ func file_hamlet_community_v1_accounts_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_accounts_proto_rawDescData
 }
 
-var file_hamlet_community_v1_accounts_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_hamlet_community_v1_accounts_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_hamlet_community_v1_accounts_proto_goTypes = []any{
 	(*User)(nil),                   // 0: hamlet.community.v1.User
 	(*SignUpRequest)(nil),          // 1: hamlet.community.v1.SignUpRequest
@@ -759,39 +1291,67 @@ var file_hamlet_community_v1_accounts_proto_goTypes = []any{
 	(*ListUserKeysRequest)(nil),    // 8: hamlet.community.v1.ListUserKeysRequest
 	(*ListKeysResponse)(nil),       // 9: hamlet.community.v1.ListKeysResponse
 	(*RevokeUserKeyRequest)(nil),   // 10: hamlet.community.v1.RevokeUserKeyRequest
-	(*timestamppb.Timestamp)(nil),  // 11: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 12: google.protobuf.StringValue
-	(*emptypb.Empty)(nil),          // 13: google.protobuf.Empty
+	(*GetUserKeyRequest)(nil),      // 11: hamlet.community.v1.GetUserKeyRequest
+	(*UpdateUserKeyRequest)(nil),   // 12: hamlet.community.v1.UpdateUserKeyRequest
+	(*UpdateMeRequest)(nil),        // 13: hamlet.community.v1.UpdateMeRequest
+	(*ChangePasswordRequest)(nil),  // 14: hamlet.community.v1.ChangePasswordRequest
+	(*ListUsersRequest)(nil),       // 15: hamlet.community.v1.ListUsersRequest
+	(*ListUsersResponse)(nil),      // 16: hamlet.community.v1.ListUsersResponse
+	(*GetUserRequest)(nil),         // 17: hamlet.community.v1.GetUserRequest
+	(*UpdateUserRequest)(nil),      // 18: hamlet.community.v1.UpdateUserRequest
+	(*DeactivateUserRequest)(nil),  // 19: hamlet.community.v1.DeactivateUserRequest
+	(*timestamppb.Timestamp)(nil),  // 20: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 21: google.protobuf.StringValue
+	(*emptypb.Empty)(nil),          // 22: google.protobuf.Empty
 }
 var file_hamlet_community_v1_accounts_proto_depIdxs = []int32{
-	11, // 0: hamlet.community.v1.User.created_at:type_name -> google.protobuf.Timestamp
-	11, // 1: hamlet.community.v1.SignInResponse.expires_at:type_name -> google.protobuf.Timestamp
+	20, // 0: hamlet.community.v1.User.created_at:type_name -> google.protobuf.Timestamp
+	20, // 1: hamlet.community.v1.SignInResponse.expires_at:type_name -> google.protobuf.Timestamp
 	0,  // 2: hamlet.community.v1.SignInResponse.user:type_name -> hamlet.community.v1.User
-	11, // 3: hamlet.community.v1.Key.created_at:type_name -> google.protobuf.Timestamp
-	11, // 4: hamlet.community.v1.Key.expires_at:type_name -> google.protobuf.Timestamp
-	11, // 5: hamlet.community.v1.Key.last_used_at:type_name -> google.protobuf.Timestamp
-	11, // 6: hamlet.community.v1.CreateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	20, // 3: hamlet.community.v1.Key.created_at:type_name -> google.protobuf.Timestamp
+	20, // 4: hamlet.community.v1.Key.expires_at:type_name -> google.protobuf.Timestamp
+	20, // 5: hamlet.community.v1.Key.last_used_at:type_name -> google.protobuf.Timestamp
+	20, // 6: hamlet.community.v1.CreateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
 	6,  // 7: hamlet.community.v1.ListKeysResponse.keys:type_name -> hamlet.community.v1.Key
-	12, // 8: hamlet.community.v1.ListKeysResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 9: hamlet.community.v1.AccountService.SignUp:input_type -> hamlet.community.v1.SignUpRequest
-	2,  // 10: hamlet.community.v1.AccountService.SignIn:input_type -> hamlet.community.v1.SignInRequest
-	4,  // 11: hamlet.community.v1.AccountService.SignOut:input_type -> hamlet.community.v1.SignOutRequest
-	5,  // 12: hamlet.community.v1.AccountService.GetMe:input_type -> hamlet.community.v1.GetMeRequest
-	7,  // 13: hamlet.community.v1.AccountService.CreateUserKey:input_type -> hamlet.community.v1.CreateUserKeyRequest
-	8,  // 14: hamlet.community.v1.AccountService.ListUserKeys:input_type -> hamlet.community.v1.ListUserKeysRequest
-	10, // 15: hamlet.community.v1.AccountService.RevokeUserKey:input_type -> hamlet.community.v1.RevokeUserKeyRequest
-	0,  // 16: hamlet.community.v1.AccountService.SignUp:output_type -> hamlet.community.v1.User
-	3,  // 17: hamlet.community.v1.AccountService.SignIn:output_type -> hamlet.community.v1.SignInResponse
-	13, // 18: hamlet.community.v1.AccountService.SignOut:output_type -> google.protobuf.Empty
-	0,  // 19: hamlet.community.v1.AccountService.GetMe:output_type -> hamlet.community.v1.User
-	6,  // 20: hamlet.community.v1.AccountService.CreateUserKey:output_type -> hamlet.community.v1.Key
-	9,  // 21: hamlet.community.v1.AccountService.ListUserKeys:output_type -> hamlet.community.v1.ListKeysResponse
-	13, // 22: hamlet.community.v1.AccountService.RevokeUserKey:output_type -> google.protobuf.Empty
-	16, // [16:23] is the sub-list for method output_type
-	9,  // [9:16] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	21, // 8: hamlet.community.v1.ListKeysResponse.next_cursor:type_name -> google.protobuf.StringValue
+	20, // 9: hamlet.community.v1.UpdateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	0,  // 10: hamlet.community.v1.ListUsersResponse.users:type_name -> hamlet.community.v1.User
+	21, // 11: hamlet.community.v1.ListUsersResponse.next_cursor:type_name -> google.protobuf.StringValue
+	1,  // 12: hamlet.community.v1.AccountService.SignUp:input_type -> hamlet.community.v1.SignUpRequest
+	2,  // 13: hamlet.community.v1.AccountService.SignIn:input_type -> hamlet.community.v1.SignInRequest
+	4,  // 14: hamlet.community.v1.AccountService.SignOut:input_type -> hamlet.community.v1.SignOutRequest
+	5,  // 15: hamlet.community.v1.AccountService.GetMe:input_type -> hamlet.community.v1.GetMeRequest
+	7,  // 16: hamlet.community.v1.AccountService.CreateUserKey:input_type -> hamlet.community.v1.CreateUserKeyRequest
+	8,  // 17: hamlet.community.v1.AccountService.ListUserKeys:input_type -> hamlet.community.v1.ListUserKeysRequest
+	10, // 18: hamlet.community.v1.AccountService.RevokeUserKey:input_type -> hamlet.community.v1.RevokeUserKeyRequest
+	11, // 19: hamlet.community.v1.AccountService.GetUserKey:input_type -> hamlet.community.v1.GetUserKeyRequest
+	12, // 20: hamlet.community.v1.AccountService.UpdateUserKey:input_type -> hamlet.community.v1.UpdateUserKeyRequest
+	13, // 21: hamlet.community.v1.AccountService.UpdateMe:input_type -> hamlet.community.v1.UpdateMeRequest
+	14, // 22: hamlet.community.v1.AccountService.ChangePassword:input_type -> hamlet.community.v1.ChangePasswordRequest
+	15, // 23: hamlet.community.v1.AccountService.ListUsers:input_type -> hamlet.community.v1.ListUsersRequest
+	17, // 24: hamlet.community.v1.AccountService.GetUser:input_type -> hamlet.community.v1.GetUserRequest
+	18, // 25: hamlet.community.v1.AccountService.UpdateUser:input_type -> hamlet.community.v1.UpdateUserRequest
+	19, // 26: hamlet.community.v1.AccountService.DeactivateUser:input_type -> hamlet.community.v1.DeactivateUserRequest
+	0,  // 27: hamlet.community.v1.AccountService.SignUp:output_type -> hamlet.community.v1.User
+	3,  // 28: hamlet.community.v1.AccountService.SignIn:output_type -> hamlet.community.v1.SignInResponse
+	22, // 29: hamlet.community.v1.AccountService.SignOut:output_type -> google.protobuf.Empty
+	0,  // 30: hamlet.community.v1.AccountService.GetMe:output_type -> hamlet.community.v1.User
+	6,  // 31: hamlet.community.v1.AccountService.CreateUserKey:output_type -> hamlet.community.v1.Key
+	9,  // 32: hamlet.community.v1.AccountService.ListUserKeys:output_type -> hamlet.community.v1.ListKeysResponse
+	22, // 33: hamlet.community.v1.AccountService.RevokeUserKey:output_type -> google.protobuf.Empty
+	6,  // 34: hamlet.community.v1.AccountService.GetUserKey:output_type -> hamlet.community.v1.Key
+	6,  // 35: hamlet.community.v1.AccountService.UpdateUserKey:output_type -> hamlet.community.v1.Key
+	0,  // 36: hamlet.community.v1.AccountService.UpdateMe:output_type -> hamlet.community.v1.User
+	22, // 37: hamlet.community.v1.AccountService.ChangePassword:output_type -> google.protobuf.Empty
+	16, // 38: hamlet.community.v1.AccountService.ListUsers:output_type -> hamlet.community.v1.ListUsersResponse
+	0,  // 39: hamlet.community.v1.AccountService.GetUser:output_type -> hamlet.community.v1.User
+	0,  // 40: hamlet.community.v1.AccountService.UpdateUser:output_type -> hamlet.community.v1.User
+	0,  // 41: hamlet.community.v1.AccountService.DeactivateUser:output_type -> hamlet.community.v1.User
+	27, // [27:42] is the sub-list for method output_type
+	12, // [12:27] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_accounts_proto_init() }
@@ -801,13 +1361,17 @@ func file_hamlet_community_v1_accounts_proto_init() {
 	}
 	file_hamlet_community_v1_accounts_proto_msgTypes[6].OneofWrappers = []any{}
 	file_hamlet_community_v1_accounts_proto_msgTypes[8].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[12].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[13].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[15].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_accounts_proto_rawDesc), len(file_hamlet_community_v1_accounts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

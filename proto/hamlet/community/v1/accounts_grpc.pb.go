@@ -20,13 +20,21 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AccountService_SignUp_FullMethodName        = "/hamlet.community.v1.AccountService/SignUp"
-	AccountService_SignIn_FullMethodName        = "/hamlet.community.v1.AccountService/SignIn"
-	AccountService_SignOut_FullMethodName       = "/hamlet.community.v1.AccountService/SignOut"
-	AccountService_GetMe_FullMethodName         = "/hamlet.community.v1.AccountService/GetMe"
-	AccountService_CreateUserKey_FullMethodName = "/hamlet.community.v1.AccountService/CreateUserKey"
-	AccountService_ListUserKeys_FullMethodName  = "/hamlet.community.v1.AccountService/ListUserKeys"
-	AccountService_RevokeUserKey_FullMethodName = "/hamlet.community.v1.AccountService/RevokeUserKey"
+	AccountService_SignUp_FullMethodName         = "/hamlet.community.v1.AccountService/SignUp"
+	AccountService_SignIn_FullMethodName         = "/hamlet.community.v1.AccountService/SignIn"
+	AccountService_SignOut_FullMethodName        = "/hamlet.community.v1.AccountService/SignOut"
+	AccountService_GetMe_FullMethodName          = "/hamlet.community.v1.AccountService/GetMe"
+	AccountService_CreateUserKey_FullMethodName  = "/hamlet.community.v1.AccountService/CreateUserKey"
+	AccountService_ListUserKeys_FullMethodName   = "/hamlet.community.v1.AccountService/ListUserKeys"
+	AccountService_RevokeUserKey_FullMethodName  = "/hamlet.community.v1.AccountService/RevokeUserKey"
+	AccountService_GetUserKey_FullMethodName     = "/hamlet.community.v1.AccountService/GetUserKey"
+	AccountService_UpdateUserKey_FullMethodName  = "/hamlet.community.v1.AccountService/UpdateUserKey"
+	AccountService_UpdateMe_FullMethodName       = "/hamlet.community.v1.AccountService/UpdateMe"
+	AccountService_ChangePassword_FullMethodName = "/hamlet.community.v1.AccountService/ChangePassword"
+	AccountService_ListUsers_FullMethodName      = "/hamlet.community.v1.AccountService/ListUsers"
+	AccountService_GetUser_FullMethodName        = "/hamlet.community.v1.AccountService/GetUser"
+	AccountService_UpdateUser_FullMethodName     = "/hamlet.community.v1.AccountService/UpdateUser"
+	AccountService_DeactivateUser_FullMethodName = "/hamlet.community.v1.AccountService/DeactivateUser"
 )
 
 // AccountServiceClient is the client API for AccountService service.
@@ -49,6 +57,22 @@ type AccountServiceClient interface {
 	ListUserKeys(ctx context.Context, in *ListUserKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
 	// Revokes one of the caller's keys.
 	RevokeUserKey(ctx context.Context, in *RevokeUserKeyRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Returns one of the caller's keys.
+	GetUserKey(ctx context.Context, in *GetUserKeyRequest, opts ...grpc.CallOption) (*Key, error)
+	// Renames one of the caller's keys, or sets when it expires.
+	UpdateUserKey(ctx context.Context, in *UpdateUserKeyRequest, opts ...grpc.CallOption) (*Key, error)
+	// Changes the caller's name.
+	UpdateMe(ctx context.Context, in *UpdateMeRequest, opts ...grpc.CallOption) (*User, error)
+	// Changes the caller's password, and ends their other sign-ins.
+	ChangePassword(ctx context.Context, in *ChangePasswordRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Lists the installation's accounts, oldest first.
+	ListUsers(ctx context.Context, in *ListUsersRequest, opts ...grpc.CallOption) (*ListUsersResponse, error)
+	// Returns any account.
+	GetUser(ctx context.Context, in *GetUserRequest, opts ...grpc.CallOption) (*User, error)
+	// Makes or unmakes an operator, or deactivates or restores an account, other than the caller's own.
+	UpdateUser(ctx context.Context, in *UpdateUserRequest, opts ...grpc.CallOption) (*User, error)
+	// Deactivates an account, which ends its keys and sign-ins. What it wrote stays.
+	DeactivateUser(ctx context.Context, in *DeactivateUserRequest, opts ...grpc.CallOption) (*User, error)
 }
 
 type accountServiceClient struct {
@@ -129,6 +153,86 @@ func (c *accountServiceClient) RevokeUserKey(ctx context.Context, in *RevokeUser
 	return out, nil
 }
 
+func (c *accountServiceClient) GetUserKey(ctx context.Context, in *GetUserKeyRequest, opts ...grpc.CallOption) (*Key, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Key)
+	err := c.cc.Invoke(ctx, AccountService_GetUserKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) UpdateUserKey(ctx context.Context, in *UpdateUserKeyRequest, opts ...grpc.CallOption) (*Key, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Key)
+	err := c.cc.Invoke(ctx, AccountService_UpdateUserKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) UpdateMe(ctx context.Context, in *UpdateMeRequest, opts ...grpc.CallOption) (*User, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(User)
+	err := c.cc.Invoke(ctx, AccountService_UpdateMe_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) ChangePassword(ctx context.Context, in *ChangePasswordRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_ChangePassword_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) ListUsers(ctx context.Context, in *ListUsersRequest, opts ...grpc.CallOption) (*ListUsersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListUsersResponse)
+	err := c.cc.Invoke(ctx, AccountService_ListUsers_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) GetUser(ctx context.Context, in *GetUserRequest, opts ...grpc.CallOption) (*User, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(User)
+	err := c.cc.Invoke(ctx, AccountService_GetUser_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) UpdateUser(ctx context.Context, in *UpdateUserRequest, opts ...grpc.CallOption) (*User, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(User)
+	err := c.cc.Invoke(ctx, AccountService_UpdateUser_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) DeactivateUser(ctx context.Context, in *DeactivateUserRequest, opts ...grpc.CallOption) (*User, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(User)
+	err := c.cc.Invoke(ctx, AccountService_DeactivateUser_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AccountServiceServer is the server API for AccountService service.
 // All implementations should embed UnimplementedAccountServiceServer
 // for forward compatibility.
@@ -149,6 +253,22 @@ type AccountServiceServer interface {
 	ListUserKeys(context.Context, *ListUserKeysRequest) (*ListKeysResponse, error)
 	// Revokes one of the caller's keys.
 	RevokeUserKey(context.Context, *RevokeUserKeyRequest) (*emptypb.Empty, error)
+	// Returns one of the caller's keys.
+	GetUserKey(context.Context, *GetUserKeyRequest) (*Key, error)
+	// Renames one of the caller's keys, or sets when it expires.
+	UpdateUserKey(context.Context, *UpdateUserKeyRequest) (*Key, error)
+	// Changes the caller's name.
+	UpdateMe(context.Context, *UpdateMeRequest) (*User, error)
+	// Changes the caller's password, and ends their other sign-ins.
+	ChangePassword(context.Context, *ChangePasswordRequest) (*emptypb.Empty, error)
+	// Lists the installation's accounts, oldest first.
+	ListUsers(context.Context, *ListUsersRequest) (*ListUsersResponse, error)
+	// Returns any account.
+	GetUser(context.Context, *GetUserRequest) (*User, error)
+	// Makes or unmakes an operator, or deactivates or restores an account, other than the caller's own.
+	UpdateUser(context.Context, *UpdateUserRequest) (*User, error)
+	// Deactivates an account, which ends its keys and sign-ins. What it wrote stays.
+	DeactivateUser(context.Context, *DeactivateUserRequest) (*User, error)
 }
 
 // UnimplementedAccountServiceServer should be embedded to have
@@ -178,6 +298,30 @@ func (UnimplementedAccountServiceServer) ListUserKeys(context.Context, *ListUser
 }
 func (UnimplementedAccountServiceServer) RevokeUserKey(context.Context, *RevokeUserKeyRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method RevokeUserKey not implemented")
+}
+func (UnimplementedAccountServiceServer) GetUserKey(context.Context, *GetUserKeyRequest) (*Key, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetUserKey not implemented")
+}
+func (UnimplementedAccountServiceServer) UpdateUserKey(context.Context, *UpdateUserKeyRequest) (*Key, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateUserKey not implemented")
+}
+func (UnimplementedAccountServiceServer) UpdateMe(context.Context, *UpdateMeRequest) (*User, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateMe not implemented")
+}
+func (UnimplementedAccountServiceServer) ChangePassword(context.Context, *ChangePasswordRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method ChangePassword not implemented")
+}
+func (UnimplementedAccountServiceServer) ListUsers(context.Context, *ListUsersRequest) (*ListUsersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListUsers not implemented")
+}
+func (UnimplementedAccountServiceServer) GetUser(context.Context, *GetUserRequest) (*User, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetUser not implemented")
+}
+func (UnimplementedAccountServiceServer) UpdateUser(context.Context, *UpdateUserRequest) (*User, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateUser not implemented")
+}
+func (UnimplementedAccountServiceServer) DeactivateUser(context.Context, *DeactivateUserRequest) (*User, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeactivateUser not implemented")
 }
 func (UnimplementedAccountServiceServer) testEmbeddedByValue() {}
 
@@ -325,6 +469,150 @@ func _AccountService_RevokeUserKey_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AccountService_GetUserKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetUserKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).GetUserKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_GetUserKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).GetUserKey(ctx, req.(*GetUserKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_UpdateUserKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateUserKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).UpdateUserKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_UpdateUserKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).UpdateUserKey(ctx, req.(*UpdateUserKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_UpdateMe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateMeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).UpdateMe(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_UpdateMe_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).UpdateMe(ctx, req.(*UpdateMeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_ChangePassword_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ChangePasswordRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).ChangePassword(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_ChangePassword_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).ChangePassword(ctx, req.(*ChangePasswordRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_ListUsers_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListUsersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).ListUsers(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_ListUsers_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).ListUsers(ctx, req.(*ListUsersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_GetUser_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetUserRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).GetUser(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_GetUser_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).GetUser(ctx, req.(*GetUserRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_UpdateUser_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateUserRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).UpdateUser(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_UpdateUser_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).UpdateUser(ctx, req.(*UpdateUserRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_DeactivateUser_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeactivateUserRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).DeactivateUser(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_DeactivateUser_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).DeactivateUser(ctx, req.(*DeactivateUserRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AccountService_ServiceDesc is the grpc.ServiceDesc for AccountService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -359,6 +647,38 @@ var AccountService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RevokeUserKey",
 			Handler:    _AccountService_RevokeUserKey_Handler,
+		},
+		{
+			MethodName: "GetUserKey",
+			Handler:    _AccountService_GetUserKey_Handler,
+		},
+		{
+			MethodName: "UpdateUserKey",
+			Handler:    _AccountService_UpdateUserKey_Handler,
+		},
+		{
+			MethodName: "UpdateMe",
+			Handler:    _AccountService_UpdateMe_Handler,
+		},
+		{
+			MethodName: "ChangePassword",
+			Handler:    _AccountService_ChangePassword_Handler,
+		},
+		{
+			MethodName: "ListUsers",
+			Handler:    _AccountService_ListUsers_Handler,
+		},
+		{
+			MethodName: "GetUser",
+			Handler:    _AccountService_GetUser_Handler,
+		},
+		{
+			MethodName: "UpdateUser",
+			Handler:    _AccountService_UpdateUser_Handler,
+		},
+		{
+			MethodName: "DeactivateUser",
+			Handler:    _AccountService_DeactivateUser_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -670,6 +670,196 @@ func (x *RevokeAgentKeyRequest) GetKeyId() string {
 	return ""
 }
 
+type GetAgentKeyRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The agent's id.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	KeyId         string `protobuf:"bytes,3,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAgentKeyRequest) Reset() {
+	*x = GetAgentKeyRequest{}
+	mi := &file_hamlet_community_v1_agents_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAgentKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAgentKeyRequest) ProtoMessage() {}
+
+func (x *GetAgentKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_agents_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAgentKeyRequest.ProtoReflect.Descriptor instead.
+func (*GetAgentKeyRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_agents_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *GetAgentKeyRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *GetAgentKeyRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *GetAgentKeyRequest) GetKeyId() string {
+	if x != nil {
+		return x.KeyId
+	}
+	return ""
+}
+
+type UpdateAgentKeyRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The agent's id.
+	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	KeyId         string                 `protobuf:"bytes,3,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
+	Name          *string                `protobuf:"bytes,4,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateAgentKeyRequest) Reset() {
+	*x = UpdateAgentKeyRequest{}
+	mi := &file_hamlet_community_v1_agents_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateAgentKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateAgentKeyRequest) ProtoMessage() {}
+
+func (x *UpdateAgentKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_agents_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateAgentKeyRequest.ProtoReflect.Descriptor instead.
+func (*UpdateAgentKeyRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_agents_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *UpdateAgentKeyRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UpdateAgentKeyRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *UpdateAgentKeyRequest) GetKeyId() string {
+	if x != nil {
+		return x.KeyId
+	}
+	return ""
+}
+
+func (x *UpdateAgentKeyRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UpdateAgentKeyRequest) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
+type DeleteAgentRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAgentRequest) Reset() {
+	*x = DeleteAgentRequest{}
+	mi := &file_hamlet_community_v1_agents_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAgentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAgentRequest) ProtoMessage() {}
+
+func (x *DeleteAgentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_agents_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAgentRequest.ProtoReflect.Descriptor instead.
+func (*DeleteAgentRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_agents_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *DeleteAgentRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *DeleteAgentRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_agents_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_agents_proto_rawDesc = "" +
@@ -732,7 +922,22 @@ const file_hamlet_community_v1_agents_proto_rawDesc = "" +
 	"\x15RevokeAgentKeyRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12#\n" +
-	"\x06key_id\x18\x03 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x05keyId2\xb8\b\n" +
+	"\x06key_id\x18\x03 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x05keyId\"{\n" +
+	"\x12GetAgentKeyRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12#\n" +
+	"\x06key_id\x18\x03 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x05keyId\"\xe8\x01\n" +
+	"\x15UpdateAgentKeyRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12#\n" +
+	"\x06key_id\x18\x03 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x05keyId\x12$\n" +
+	"\x04name\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x129\n" +
+	"\n" +
+	"expires_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAtB\a\n" +
+	"\x05_name\"V\n" +
+	"\x12DeleteAgentRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\x88\f\n" +
 	"\fAgentService\x12\x8b\x01\n" +
 	"\vCreateAgent\x12'.hamlet.community.v1.CreateAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"7\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/agents\x12\x96\x01\n" +
 	"\n" +
@@ -741,7 +946,10 @@ const file_hamlet_community_v1_agents_proto_rawDesc = "" +
 	"\vUpdateAgent\x12'.hamlet.community.v1.UpdateAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"<\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x020:\x01*2+/api/v1/communities/{community}/agents/{id}\x12\x99\x01\n" +
 	"\x0eCreateAgentKey\x12*.hamlet.community.v1.CreateAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"A\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x025:\x01*\"0/api/v1/communities/{community}/agents/{id}/keys\x12\xa4\x01\n" +
 	"\rListAgentKeys\x12).hamlet.community.v1.ListAgentKeysRequest\x1a%.hamlet.community.v1.ListKeysResponse\"A\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x022\x120/api/v1/communities/{community}/agents/{id}/keys\x90\x02\x01\x12\x9d\x01\n" +
-	"\x0eRevokeAgentKey\x12*.hamlet.community.v1.RevokeAgentKeyRequest\x1a\x16.google.protobuf.Empty\"G\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02;*9/api/v1/communities/{community}/agents/{id}/keys/{key_id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\x0eRevokeAgentKey\x12*.hamlet.community.v1.RevokeAgentKeyRequest\x1a\x16.google.protobuf.Empty\"G\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02;*9/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x12\x9c\x01\n" +
+	"\vGetAgentKey\x12'.hamlet.community.v1.GetAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"J\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02;\x129/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x90\x02\x01\x12\xa2\x01\n" +
+	"\x0eUpdateAgentKey\x12*.hamlet.community.v1.UpdateAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"J\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02>:\x01*29/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x12\x89\x01\n" +
+	"\vDeleteAgent\x12'.hamlet.community.v1.DeleteAgentRequest\x1a\x16.google.protobuf.Empty\"9\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02-*+/api/v1/communities/{community}/agents/{id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_agents_proto_rawDescOnce sync.Once
@@ -755,7 +963,7 @@ func file_hamlet_community_v1_agents_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_agents_proto_rawDescData
 }
 
-var file_hamlet_community_v1_agents_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_hamlet_community_v1_agents_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_hamlet_community_v1_agents_proto_goTypes = []any{
 	(*Agent)(nil),                  // 0: hamlet.community.v1.Agent
 	(*CreateAgentRequest)(nil),     // 1: hamlet.community.v1.CreateAgentRequest
@@ -766,38 +974,48 @@ var file_hamlet_community_v1_agents_proto_goTypes = []any{
 	(*CreateAgentKeyRequest)(nil),  // 6: hamlet.community.v1.CreateAgentKeyRequest
 	(*ListAgentKeysRequest)(nil),   // 7: hamlet.community.v1.ListAgentKeysRequest
 	(*RevokeAgentKeyRequest)(nil),  // 8: hamlet.community.v1.RevokeAgentKeyRequest
-	(*timestamppb.Timestamp)(nil),  // 9: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 10: google.protobuf.StringValue
-	(*fieldmaskpb.FieldMask)(nil),  // 11: google.protobuf.FieldMask
-	(*Key)(nil),                    // 12: hamlet.community.v1.Key
-	(*ListKeysResponse)(nil),       // 13: hamlet.community.v1.ListKeysResponse
-	(*emptypb.Empty)(nil),          // 14: google.protobuf.Empty
+	(*GetAgentKeyRequest)(nil),     // 9: hamlet.community.v1.GetAgentKeyRequest
+	(*UpdateAgentKeyRequest)(nil),  // 10: hamlet.community.v1.UpdateAgentKeyRequest
+	(*DeleteAgentRequest)(nil),     // 11: hamlet.community.v1.DeleteAgentRequest
+	(*timestamppb.Timestamp)(nil),  // 12: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 13: google.protobuf.StringValue
+	(*fieldmaskpb.FieldMask)(nil),  // 14: google.protobuf.FieldMask
+	(*Key)(nil),                    // 15: hamlet.community.v1.Key
+	(*ListKeysResponse)(nil),       // 16: hamlet.community.v1.ListKeysResponse
+	(*emptypb.Empty)(nil),          // 17: google.protobuf.Empty
 }
 var file_hamlet_community_v1_agents_proto_depIdxs = []int32{
-	9,  // 0: hamlet.community.v1.Agent.created_at:type_name -> google.protobuf.Timestamp
+	12, // 0: hamlet.community.v1.Agent.created_at:type_name -> google.protobuf.Timestamp
 	0,  // 1: hamlet.community.v1.ListAgentsResponse.agents:type_name -> hamlet.community.v1.Agent
-	10, // 2: hamlet.community.v1.ListAgentsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	11, // 3: hamlet.community.v1.UpdateAgentRequest.update_mask:type_name -> google.protobuf.FieldMask
-	9,  // 4: hamlet.community.v1.CreateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 5: hamlet.community.v1.AgentService.CreateAgent:input_type -> hamlet.community.v1.CreateAgentRequest
-	2,  // 6: hamlet.community.v1.AgentService.ListAgents:input_type -> hamlet.community.v1.ListAgentsRequest
-	4,  // 7: hamlet.community.v1.AgentService.GetAgent:input_type -> hamlet.community.v1.GetAgentRequest
-	5,  // 8: hamlet.community.v1.AgentService.UpdateAgent:input_type -> hamlet.community.v1.UpdateAgentRequest
-	6,  // 9: hamlet.community.v1.AgentService.CreateAgentKey:input_type -> hamlet.community.v1.CreateAgentKeyRequest
-	7,  // 10: hamlet.community.v1.AgentService.ListAgentKeys:input_type -> hamlet.community.v1.ListAgentKeysRequest
-	8,  // 11: hamlet.community.v1.AgentService.RevokeAgentKey:input_type -> hamlet.community.v1.RevokeAgentKeyRequest
-	0,  // 12: hamlet.community.v1.AgentService.CreateAgent:output_type -> hamlet.community.v1.Agent
-	3,  // 13: hamlet.community.v1.AgentService.ListAgents:output_type -> hamlet.community.v1.ListAgentsResponse
-	0,  // 14: hamlet.community.v1.AgentService.GetAgent:output_type -> hamlet.community.v1.Agent
-	0,  // 15: hamlet.community.v1.AgentService.UpdateAgent:output_type -> hamlet.community.v1.Agent
-	12, // 16: hamlet.community.v1.AgentService.CreateAgentKey:output_type -> hamlet.community.v1.Key
-	13, // 17: hamlet.community.v1.AgentService.ListAgentKeys:output_type -> hamlet.community.v1.ListKeysResponse
-	14, // 18: hamlet.community.v1.AgentService.RevokeAgentKey:output_type -> google.protobuf.Empty
-	12, // [12:19] is the sub-list for method output_type
-	5,  // [5:12] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	13, // 2: hamlet.community.v1.ListAgentsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	14, // 3: hamlet.community.v1.UpdateAgentRequest.update_mask:type_name -> google.protobuf.FieldMask
+	12, // 4: hamlet.community.v1.CreateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	12, // 5: hamlet.community.v1.UpdateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 6: hamlet.community.v1.AgentService.CreateAgent:input_type -> hamlet.community.v1.CreateAgentRequest
+	2,  // 7: hamlet.community.v1.AgentService.ListAgents:input_type -> hamlet.community.v1.ListAgentsRequest
+	4,  // 8: hamlet.community.v1.AgentService.GetAgent:input_type -> hamlet.community.v1.GetAgentRequest
+	5,  // 9: hamlet.community.v1.AgentService.UpdateAgent:input_type -> hamlet.community.v1.UpdateAgentRequest
+	6,  // 10: hamlet.community.v1.AgentService.CreateAgentKey:input_type -> hamlet.community.v1.CreateAgentKeyRequest
+	7,  // 11: hamlet.community.v1.AgentService.ListAgentKeys:input_type -> hamlet.community.v1.ListAgentKeysRequest
+	8,  // 12: hamlet.community.v1.AgentService.RevokeAgentKey:input_type -> hamlet.community.v1.RevokeAgentKeyRequest
+	9,  // 13: hamlet.community.v1.AgentService.GetAgentKey:input_type -> hamlet.community.v1.GetAgentKeyRequest
+	10, // 14: hamlet.community.v1.AgentService.UpdateAgentKey:input_type -> hamlet.community.v1.UpdateAgentKeyRequest
+	11, // 15: hamlet.community.v1.AgentService.DeleteAgent:input_type -> hamlet.community.v1.DeleteAgentRequest
+	0,  // 16: hamlet.community.v1.AgentService.CreateAgent:output_type -> hamlet.community.v1.Agent
+	3,  // 17: hamlet.community.v1.AgentService.ListAgents:output_type -> hamlet.community.v1.ListAgentsResponse
+	0,  // 18: hamlet.community.v1.AgentService.GetAgent:output_type -> hamlet.community.v1.Agent
+	0,  // 19: hamlet.community.v1.AgentService.UpdateAgent:output_type -> hamlet.community.v1.Agent
+	15, // 20: hamlet.community.v1.AgentService.CreateAgentKey:output_type -> hamlet.community.v1.Key
+	16, // 21: hamlet.community.v1.AgentService.ListAgentKeys:output_type -> hamlet.community.v1.ListKeysResponse
+	17, // 22: hamlet.community.v1.AgentService.RevokeAgentKey:output_type -> google.protobuf.Empty
+	15, // 23: hamlet.community.v1.AgentService.GetAgentKey:output_type -> hamlet.community.v1.Key
+	15, // 24: hamlet.community.v1.AgentService.UpdateAgentKey:output_type -> hamlet.community.v1.Key
+	17, // 25: hamlet.community.v1.AgentService.DeleteAgent:output_type -> google.protobuf.Empty
+	16, // [16:26] is the sub-list for method output_type
+	6,  // [6:16] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_agents_proto_init() }
@@ -809,13 +1027,14 @@ func file_hamlet_community_v1_agents_proto_init() {
 	file_hamlet_community_v1_agents_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_community_v1_agents_proto_msgTypes[5].OneofWrappers = []any{}
 	file_hamlet_community_v1_agents_proto_msgTypes[7].OneofWrappers = []any{}
+	file_hamlet_community_v1_agents_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_agents_proto_rawDesc), len(file_hamlet_community_v1_agents_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,9 @@ const (
 	AgentService_CreateAgentKey_FullMethodName = "/hamlet.community.v1.AgentService/CreateAgentKey"
 	AgentService_ListAgentKeys_FullMethodName  = "/hamlet.community.v1.AgentService/ListAgentKeys"
 	AgentService_RevokeAgentKey_FullMethodName = "/hamlet.community.v1.AgentService/RevokeAgentKey"
+	AgentService_GetAgentKey_FullMethodName    = "/hamlet.community.v1.AgentService/GetAgentKey"
+	AgentService_UpdateAgentKey_FullMethodName = "/hamlet.community.v1.AgentService/UpdateAgentKey"
+	AgentService_DeleteAgent_FullMethodName    = "/hamlet.community.v1.AgentService/DeleteAgent"
 )
 
 // AgentServiceClient is the client API for AgentService service.
@@ -49,6 +52,12 @@ type AgentServiceClient interface {
 	ListAgentKeys(ctx context.Context, in *ListAgentKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
 	// Revokes one of an agent's keys.
 	RevokeAgentKey(ctx context.Context, in *RevokeAgentKeyRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Returns one of an agent's keys.
+	GetAgentKey(ctx context.Context, in *GetAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
+	// Renames an agent's key, or sets when it expires, as the old key of a rotation needs.
+	UpdateAgentKey(ctx context.Context, in *UpdateAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
+	// Deletes an agent and its keys. What it wrote stays, under its name.
+	DeleteAgent(ctx context.Context, in *DeleteAgentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
 type agentServiceClient struct {
@@ -129,6 +138,36 @@ func (c *agentServiceClient) RevokeAgentKey(ctx context.Context, in *RevokeAgent
 	return out, nil
 }
 
+func (c *agentServiceClient) GetAgentKey(ctx context.Context, in *GetAgentKeyRequest, opts ...grpc.CallOption) (*Key, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Key)
+	err := c.cc.Invoke(ctx, AgentService_GetAgentKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) UpdateAgentKey(ctx context.Context, in *UpdateAgentKeyRequest, opts ...grpc.CallOption) (*Key, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Key)
+	err := c.cc.Invoke(ctx, AgentService_UpdateAgentKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) DeleteAgent(ctx context.Context, in *DeleteAgentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AgentService_DeleteAgent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AgentServiceServer is the server API for AgentService service.
 // All implementations should embed UnimplementedAgentServiceServer
 // for forward compatibility.
@@ -149,6 +188,12 @@ type AgentServiceServer interface {
 	ListAgentKeys(context.Context, *ListAgentKeysRequest) (*ListKeysResponse, error)
 	// Revokes one of an agent's keys.
 	RevokeAgentKey(context.Context, *RevokeAgentKeyRequest) (*emptypb.Empty, error)
+	// Returns one of an agent's keys.
+	GetAgentKey(context.Context, *GetAgentKeyRequest) (*Key, error)
+	// Renames an agent's key, or sets when it expires, as the old key of a rotation needs.
+	UpdateAgentKey(context.Context, *UpdateAgentKeyRequest) (*Key, error)
+	// Deletes an agent and its keys. What it wrote stays, under its name.
+	DeleteAgent(context.Context, *DeleteAgentRequest) (*emptypb.Empty, error)
 }
 
 // UnimplementedAgentServiceServer should be embedded to have
@@ -178,6 +223,15 @@ func (UnimplementedAgentServiceServer) ListAgentKeys(context.Context, *ListAgent
 }
 func (UnimplementedAgentServiceServer) RevokeAgentKey(context.Context, *RevokeAgentKeyRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method RevokeAgentKey not implemented")
+}
+func (UnimplementedAgentServiceServer) GetAgentKey(context.Context, *GetAgentKeyRequest) (*Key, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetAgentKey not implemented")
+}
+func (UnimplementedAgentServiceServer) UpdateAgentKey(context.Context, *UpdateAgentKeyRequest) (*Key, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateAgentKey not implemented")
+}
+func (UnimplementedAgentServiceServer) DeleteAgent(context.Context, *DeleteAgentRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteAgent not implemented")
 }
 func (UnimplementedAgentServiceServer) testEmbeddedByValue() {}
 
@@ -325,6 +379,60 @@ func _AgentService_RevokeAgentKey_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AgentService_GetAgentKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetAgentKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).GetAgentKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_GetAgentKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).GetAgentKey(ctx, req.(*GetAgentKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_UpdateAgentKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateAgentKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).UpdateAgentKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_UpdateAgentKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).UpdateAgentKey(ctx, req.(*UpdateAgentKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_DeleteAgent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteAgentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).DeleteAgent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_DeleteAgent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).DeleteAgent(ctx, req.(*DeleteAgentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AgentService_ServiceDesc is the grpc.ServiceDesc for AgentService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -359,6 +467,18 @@ var AgentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RevokeAgentKey",
 			Handler:    _AgentService_RevokeAgentKey_Handler,
+		},
+		{
+			MethodName: "GetAgentKey",
+			Handler:    _AgentService_GetAgentKey_Handler,
+		},
+		{
+			MethodName: "UpdateAgentKey",
+			Handler:    _AgentService_UpdateAgentKey_Handler,
+		},
+		{
+			MethodName: "DeleteAgent",
+			Handler:    _AgentService_DeleteAgent_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -12,6 +12,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -391,11 +392,142 @@ func (x *GetArticleRequest) GetId() string {
 	return ""
 }
 
+type UpdateArticleRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The article's id or slug.
+	Id      string  `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Title   *string `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
+	Content *string `protobuf:"bytes,4,opt,name=content,proto3,oneof" json:"content,omitempty"`
+	// A category's slug, or "" for none.
+	Category      *string `protobuf:"bytes,5,opt,name=category,proto3,oneof" json:"category,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateArticleRequest) Reset() {
+	*x = UpdateArticleRequest{}
+	mi := &file_hamlet_community_v1_articles_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateArticleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateArticleRequest) ProtoMessage() {}
+
+func (x *UpdateArticleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_articles_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateArticleRequest.ProtoReflect.Descriptor instead.
+func (*UpdateArticleRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_articles_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *UpdateArticleRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UpdateArticleRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *UpdateArticleRequest) GetTitle() string {
+	if x != nil && x.Title != nil {
+		return *x.Title
+	}
+	return ""
+}
+
+func (x *UpdateArticleRequest) GetContent() string {
+	if x != nil && x.Content != nil {
+		return *x.Content
+	}
+	return ""
+}
+
+func (x *UpdateArticleRequest) GetCategory() string {
+	if x != nil && x.Category != nil {
+		return *x.Category
+	}
+	return ""
+}
+
+type DeleteArticleRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The article's id or slug.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteArticleRequest) Reset() {
+	*x = DeleteArticleRequest{}
+	mi := &file_hamlet_community_v1_articles_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteArticleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteArticleRequest) ProtoMessage() {}
+
+func (x *DeleteArticleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_articles_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteArticleRequest.ProtoReflect.Descriptor instead.
+func (*DeleteArticleRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_articles_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *DeleteArticleRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *DeleteArticleRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_articles_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/articles.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xe5\x02\n" +
+	"\"hamlet/community/v1/articles.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xe5\x02\n" +
 	"\aArticle\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -432,12 +564,29 @@ const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\x11GetArticleRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1a\n" +
 	"\x02id\x18\x02 \x01(\tB\n" +
-	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x02id2\xfc\x03\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x02id\"\xfb\x01\n" +
+	"\x14UpdateArticleRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1a\n" +
+	"\x02id\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x02id\x12)\n" +
+	"\x05title\x18\x03 \x01(\tB\x0e\xbaH\ar\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02H\x00R\x05title\x88\x01\x01\x12.\n" +
+	"\acontent\x18\x04 \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x01R\acontent\x88\x01\x01\x12%\n" +
+	"\bcategory\x18\x05 \x01(\tB\x04\xc0\xf3\x18\x01H\x02R\bcategory\x88\x01\x01B\b\n" +
+	"\x06_titleB\n" +
+	"\n" +
+	"\b_contentB\v\n" +
+	"\t_category\"V\n" +
+	"\x14DeleteArticleRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1a\n" +
+	"\x02id\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x02id2\xa9\x06\n" +
 	"\x0eArticleService\x12\x93\x01\n" +
 	"\rCreateArticle\x12).hamlet.community.v1.CreateArticleRequest\x1a\x1c.hamlet.community.v1.Article\"9\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02-:\x01*\"(/api/v1/communities/{community}/articles\x12\xae\x01\n" +
 	"\fListArticles\x12(.hamlet.community.v1.ListArticlesRequest\x1a).hamlet.community.v1.ListArticlesResponse\"I\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02*\x12(/api/v1/communities/{community}/articles\x90\x02\x01\x12\xa2\x01\n" +
 	"\n" +
-	"GetArticle\x12&.hamlet.community.v1.GetArticleRequest\x1a\x1c.hamlet.community.v1.Article\"N\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/articles/{id}\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"GetArticle\x12&.hamlet.community.v1.GetArticleRequest\x1a\x1c.hamlet.community.v1.Article\"N\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/articles/{id}\x90\x02\x01\x12\x98\x01\n" +
+	"\rUpdateArticle\x12).hamlet.community.v1.UpdateArticleRequest\x1a\x1c.hamlet.community.v1.Article\">\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x022:\x01*2-/api/v1/communities/{community}/articles/{id}\x12\x8f\x01\n" +
+	"\rDeleteArticle\x12).hamlet.community.v1.DeleteArticleRequest\x1a\x16.google.protobuf.Empty\";\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02/*-/api/v1/communities/{community}/articles/{id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_articles_proto_rawDescOnce sync.Once
@@ -451,33 +600,40 @@ func file_hamlet_community_v1_articles_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_articles_proto_rawDescData
 }
 
-var file_hamlet_community_v1_articles_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_hamlet_community_v1_articles_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_hamlet_community_v1_articles_proto_goTypes = []any{
 	(*Article)(nil),                // 0: hamlet.community.v1.Article
 	(*CreateArticleRequest)(nil),   // 1: hamlet.community.v1.CreateArticleRequest
 	(*ListArticlesRequest)(nil),    // 2: hamlet.community.v1.ListArticlesRequest
 	(*ListArticlesResponse)(nil),   // 3: hamlet.community.v1.ListArticlesResponse
 	(*GetArticleRequest)(nil),      // 4: hamlet.community.v1.GetArticleRequest
-	(*wrapperspb.StringValue)(nil), // 5: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),  // 6: google.protobuf.Timestamp
+	(*UpdateArticleRequest)(nil),   // 5: hamlet.community.v1.UpdateArticleRequest
+	(*DeleteArticleRequest)(nil),   // 6: hamlet.community.v1.DeleteArticleRequest
+	(*wrapperspb.StringValue)(nil), // 7: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),  // 8: google.protobuf.Timestamp
+	(*emptypb.Empty)(nil),          // 9: google.protobuf.Empty
 }
 var file_hamlet_community_v1_articles_proto_depIdxs = []int32{
-	5, // 0: hamlet.community.v1.Article.category:type_name -> google.protobuf.StringValue
-	6, // 1: hamlet.community.v1.Article.created_at:type_name -> google.protobuf.Timestamp
-	6, // 2: hamlet.community.v1.Article.updated_at:type_name -> google.protobuf.Timestamp
-	0, // 3: hamlet.community.v1.ListArticlesResponse.articles:type_name -> hamlet.community.v1.Article
-	5, // 4: hamlet.community.v1.ListArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1, // 5: hamlet.community.v1.ArticleService.CreateArticle:input_type -> hamlet.community.v1.CreateArticleRequest
-	2, // 6: hamlet.community.v1.ArticleService.ListArticles:input_type -> hamlet.community.v1.ListArticlesRequest
-	4, // 7: hamlet.community.v1.ArticleService.GetArticle:input_type -> hamlet.community.v1.GetArticleRequest
-	0, // 8: hamlet.community.v1.ArticleService.CreateArticle:output_type -> hamlet.community.v1.Article
-	3, // 9: hamlet.community.v1.ArticleService.ListArticles:output_type -> hamlet.community.v1.ListArticlesResponse
-	0, // 10: hamlet.community.v1.ArticleService.GetArticle:output_type -> hamlet.community.v1.Article
-	8, // [8:11] is the sub-list for method output_type
-	5, // [5:8] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7,  // 0: hamlet.community.v1.Article.category:type_name -> google.protobuf.StringValue
+	8,  // 1: hamlet.community.v1.Article.created_at:type_name -> google.protobuf.Timestamp
+	8,  // 2: hamlet.community.v1.Article.updated_at:type_name -> google.protobuf.Timestamp
+	0,  // 3: hamlet.community.v1.ListArticlesResponse.articles:type_name -> hamlet.community.v1.Article
+	7,  // 4: hamlet.community.v1.ListArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	1,  // 5: hamlet.community.v1.ArticleService.CreateArticle:input_type -> hamlet.community.v1.CreateArticleRequest
+	2,  // 6: hamlet.community.v1.ArticleService.ListArticles:input_type -> hamlet.community.v1.ListArticlesRequest
+	4,  // 7: hamlet.community.v1.ArticleService.GetArticle:input_type -> hamlet.community.v1.GetArticleRequest
+	5,  // 8: hamlet.community.v1.ArticleService.UpdateArticle:input_type -> hamlet.community.v1.UpdateArticleRequest
+	6,  // 9: hamlet.community.v1.ArticleService.DeleteArticle:input_type -> hamlet.community.v1.DeleteArticleRequest
+	0,  // 10: hamlet.community.v1.ArticleService.CreateArticle:output_type -> hamlet.community.v1.Article
+	3,  // 11: hamlet.community.v1.ArticleService.ListArticles:output_type -> hamlet.community.v1.ListArticlesResponse
+	0,  // 12: hamlet.community.v1.ArticleService.GetArticle:output_type -> hamlet.community.v1.Article
+	0,  // 13: hamlet.community.v1.ArticleService.UpdateArticle:output_type -> hamlet.community.v1.Article
+	9,  // 14: hamlet.community.v1.ArticleService.DeleteArticle:output_type -> google.protobuf.Empty
+	10, // [10:15] is the sub-list for method output_type
+	5,  // [5:10] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_articles_proto_init() }
@@ -487,13 +643,14 @@ func file_hamlet_community_v1_articles_proto_init() {
 	}
 	file_hamlet_community_v1_articles_proto_msgTypes[0].OneofWrappers = []any{}
 	file_hamlet_community_v1_articles_proto_msgTypes[2].OneofWrappers = []any{}
+	file_hamlet_community_v1_articles_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_articles_proto_rawDesc), len(file_hamlet_community_v1_articles_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

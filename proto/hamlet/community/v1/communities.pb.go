@@ -12,6 +12,8 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
+	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -713,11 +715,248 @@ func (x *ListCategoriesResponse) GetCategories() []*Category {
 	return nil
 }
 
+type GetCategoryRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The category's slug or id.
+	Slug          string `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCategoryRequest) Reset() {
+	*x = GetCategoryRequest{}
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCategoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCategoryRequest) ProtoMessage() {}
+
+func (x *GetCategoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCategoryRequest.ProtoReflect.Descriptor instead.
+func (*GetCategoryRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_communities_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GetCategoryRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *GetCategoryRequest) GetSlug() string {
+	if x != nil {
+		return x.Slug
+	}
+	return ""
+}
+
+type UpdateCategoryRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The category's slug or id. The slug never changes.
+	Slug        string  `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
+	Name        *string `protobuf:"bytes,3,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	Description *string `protobuf:"bytes,4,opt,name=description,proto3,oneof" json:"description,omitempty"`
+	// An empty list opens it to all.
+	Groups []string `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
+	// Names the lists to replace even if they are empty. REST fills it in from the body.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,6,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateCategoryRequest) Reset() {
+	*x = UpdateCategoryRequest{}
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateCategoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateCategoryRequest) ProtoMessage() {}
+
+func (x *UpdateCategoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateCategoryRequest.ProtoReflect.Descriptor instead.
+func (*UpdateCategoryRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_communities_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *UpdateCategoryRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UpdateCategoryRequest) GetSlug() string {
+	if x != nil {
+		return x.Slug
+	}
+	return ""
+}
+
+func (x *UpdateCategoryRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UpdateCategoryRequest) GetDescription() string {
+	if x != nil && x.Description != nil {
+		return *x.Description
+	}
+	return ""
+}
+
+func (x *UpdateCategoryRequest) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *UpdateCategoryRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
+}
+
+type DeleteCategoryRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The category's slug or id.
+	Slug          string `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteCategoryRequest) Reset() {
+	*x = DeleteCategoryRequest{}
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteCategoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteCategoryRequest) ProtoMessage() {}
+
+func (x *DeleteCategoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteCategoryRequest.ProtoReflect.Descriptor instead.
+func (*DeleteCategoryRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_communities_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *DeleteCategoryRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *DeleteCategoryRequest) GetSlug() string {
+	if x != nil {
+		return x.Slug
+	}
+	return ""
+}
+
+type DeleteCommunityRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteCommunityRequest) Reset() {
+	*x = DeleteCommunityRequest{}
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteCommunityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteCommunityRequest) ProtoMessage() {}
+
+func (x *DeleteCommunityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteCommunityRequest.ProtoReflect.Descriptor instead.
+func (*DeleteCommunityRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_communities_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *DeleteCommunityRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_communities_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
-	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbb\x02\n" +
+	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbb\x02\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -732,9 +971,10 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x04role\x18\t \x01(\v2\x1c.google.protobuf.StringValueR\x04role\x129\n" +
 	"\n" +
 	"created_at\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xc6\x02\n" +
-	"\x16CreateCommunityRequest\x12<\n" +
-	"\x04slug\x18\x01 \x01(\tB(\xbaH!\xc8\x01\x01r\x1c\x18?2\x18^[a-z0-9]+(-[a-z0-9]+)*$\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xbf\x03\n" +
+	"\x16CreateCommunityRequest\x12\xb4\x01\n" +
+	"\x04slug\x18\x01 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
+	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
 	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12*\n" +
 	"\vdescription\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12=\n" +
 	"\n" +
@@ -774,10 +1014,11 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x04 \x01(\tR\vdescription\x12\x16\n" +
-	"\x06groups\x18\x05 \x03(\tR\x06groups\"\xec\x01\n" +
+	"\x06groups\x18\x05 \x03(\tR\x06groups\"\xe5\x02\n" +
 	"\x15CreateCategoryRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12<\n" +
-	"\x04slug\x18\x02 \x01(\tB(\xbaH!\xc8\x01\x01r\x1c\x18?2\x18^[a-z0-9]+(-[a-z0-9]+)*$\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\xb4\x01\n" +
+	"\x04slug\x18\x02 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
+	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
 	"\x04name\x18\x03 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12*\n" +
 	"\vdescription\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12$\n" +
 	"\x06groups\x18\x05 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10d\xc0\xf3\x18\x01R\x06groups\";\n" +
@@ -786,14 +1027,39 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x16ListCategoriesResponse\x12=\n" +
 	"\n" +
 	"categories\x18\x01 \x03(\v2\x1d.hamlet.community.v1.CategoryR\n" +
-	"categories2\xa2\a\n" +
+	"categories\"X\n" +
+	"\x12GetCategoryRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
+	"\x04slug\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"\xb0\x02\n" +
+	"\x15UpdateCategoryRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
+	"\x04slug\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\x12&\n" +
+	"\x04name\x18\x03 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12/\n" +
+	"\vdescription\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aH\x01R\vdescription\x88\x01\x01\x12$\n" +
+	"\x06groups\x18\x05 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10d\xc0\xf3\x18\x01R\x06groups\x12;\n" +
+	"\vupdate_mask\x18\x06 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMaskB\a\n" +
+	"\x05_nameB\x0e\n" +
+	"\f_description\"[\n" +
+	"\x15DeleteCategoryRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
+	"\x04slug\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"<\n" +
+	"\x16DeleteCommunityRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity2\x83\f\n" +
 	"\x10CommunityService\x12\x84\x01\n" +
 	"\x0fCreateCommunity\x12+.hamlet.community.v1.CreateCommunityRequest\x1a\x1e.hamlet.community.v1.Community\"$\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/v1/communities\x12\x92\x01\n" +
 	"\x0fListCommunities\x12+.hamlet.community.v1.ListCommunitiesRequest\x1a,.hamlet.community.v1.ListCommunitiesResponse\"$\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x15\x12\x13/api/v1/communities\x90\x02\x01\x12\x8a\x01\n" +
 	"\fGetCommunity\x12(.hamlet.community.v1.GetCommunityRequest\x1a\x1e.hamlet.community.v1.Community\"0\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02!\x12\x1f/api/v1/communities/{community}\x90\x02\x01\x12\x90\x01\n" +
 	"\x0fUpdateCommunity\x12+.hamlet.community.v1.UpdateCommunityRequest\x1a\x1e.hamlet.community.v1.Community\"0\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02$:\x01*2\x1f/api/v1/communities/{community}\x12\x98\x01\n" +
 	"\x0eCreateCategory\x12*.hamlet.community.v1.CreateCategoryRequest\x1a\x1d.hamlet.community.v1.Category\";\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02/:\x01*\"*/api/v1/communities/{community}/categories\x12\xb6\x01\n" +
-	"\x0eListCategories\x12*.hamlet.community.v1.ListCategoriesRequest\x1a+.hamlet.community.v1.ListCategoriesResponse\"K\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,\x12*/api/v1/communities/{community}/categories\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\x0eListCategories\x12*.hamlet.community.v1.ListCategoriesRequest\x1a+.hamlet.community.v1.ListCategoriesResponse\"K\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,\x12*/api/v1/communities/{community}/categories\x90\x02\x01\x12\x99\x01\n" +
+	"\vGetCategory\x12'.hamlet.community.v1.GetCategoryRequest\x1a\x1d.hamlet.community.v1.Category\"B\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/categories/{slug}\x90\x02\x01\x12\x9f\x01\n" +
+	"\x0eUpdateCategory\x12*.hamlet.community.v1.UpdateCategoryRequest\x1a\x1d.hamlet.community.v1.Category\"B\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/categories/{slug}\x12\x95\x01\n" +
+	"\x0eDeleteCategory\x12*.hamlet.community.v1.DeleteCategoryRequest\x1a\x16.google.protobuf.Empty\"?\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/categories/{slug}\x12\x88\x01\n" +
+	"\x0fDeleteCommunity\x12+.hamlet.community.v1.DeleteCommunityRequest\x1a\x16.google.protobuf.Empty\"0\xc2\xf3\x18\x05\b\x068\xd8\x04\x82\xd3\xe4\x93\x02!*\x1f/api/v1/communities/{community}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_communities_proto_rawDescOnce sync.Once
@@ -807,7 +1073,7 @@ func file_hamlet_community_v1_communities_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_communities_proto_rawDescData
 }
 
-var file_hamlet_community_v1_communities_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_hamlet_community_v1_communities_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_hamlet_community_v1_communities_proto_goTypes = []any{
 	(*Community)(nil),               // 0: hamlet.community.v1.Community
 	(*CreateCommunityRequest)(nil),  // 1: hamlet.community.v1.CreateCommunityRequest
@@ -819,32 +1085,47 @@ var file_hamlet_community_v1_communities_proto_goTypes = []any{
 	(*CreateCategoryRequest)(nil),   // 7: hamlet.community.v1.CreateCategoryRequest
 	(*ListCategoriesRequest)(nil),   // 8: hamlet.community.v1.ListCategoriesRequest
 	(*ListCategoriesResponse)(nil),  // 9: hamlet.community.v1.ListCategoriesResponse
-	(*wrapperspb.StringValue)(nil),  // 10: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),   // 11: google.protobuf.Timestamp
+	(*GetCategoryRequest)(nil),      // 10: hamlet.community.v1.GetCategoryRequest
+	(*UpdateCategoryRequest)(nil),   // 11: hamlet.community.v1.UpdateCategoryRequest
+	(*DeleteCategoryRequest)(nil),   // 12: hamlet.community.v1.DeleteCategoryRequest
+	(*DeleteCommunityRequest)(nil),  // 13: hamlet.community.v1.DeleteCommunityRequest
+	(*wrapperspb.StringValue)(nil),  // 14: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),   // 15: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),   // 16: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),           // 17: google.protobuf.Empty
 }
 var file_hamlet_community_v1_communities_proto_depIdxs = []int32{
-	10, // 0: hamlet.community.v1.Community.role:type_name -> google.protobuf.StringValue
-	11, // 1: hamlet.community.v1.Community.created_at:type_name -> google.protobuf.Timestamp
+	14, // 0: hamlet.community.v1.Community.role:type_name -> google.protobuf.StringValue
+	15, // 1: hamlet.community.v1.Community.created_at:type_name -> google.protobuf.Timestamp
 	0,  // 2: hamlet.community.v1.ListCommunitiesResponse.communities:type_name -> hamlet.community.v1.Community
-	10, // 3: hamlet.community.v1.ListCommunitiesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	14, // 3: hamlet.community.v1.ListCommunitiesResponse.next_cursor:type_name -> google.protobuf.StringValue
 	6,  // 4: hamlet.community.v1.ListCategoriesResponse.categories:type_name -> hamlet.community.v1.Category
-	1,  // 5: hamlet.community.v1.CommunityService.CreateCommunity:input_type -> hamlet.community.v1.CreateCommunityRequest
-	2,  // 6: hamlet.community.v1.CommunityService.ListCommunities:input_type -> hamlet.community.v1.ListCommunitiesRequest
-	4,  // 7: hamlet.community.v1.CommunityService.GetCommunity:input_type -> hamlet.community.v1.GetCommunityRequest
-	5,  // 8: hamlet.community.v1.CommunityService.UpdateCommunity:input_type -> hamlet.community.v1.UpdateCommunityRequest
-	7,  // 9: hamlet.community.v1.CommunityService.CreateCategory:input_type -> hamlet.community.v1.CreateCategoryRequest
-	8,  // 10: hamlet.community.v1.CommunityService.ListCategories:input_type -> hamlet.community.v1.ListCategoriesRequest
-	0,  // 11: hamlet.community.v1.CommunityService.CreateCommunity:output_type -> hamlet.community.v1.Community
-	3,  // 12: hamlet.community.v1.CommunityService.ListCommunities:output_type -> hamlet.community.v1.ListCommunitiesResponse
-	0,  // 13: hamlet.community.v1.CommunityService.GetCommunity:output_type -> hamlet.community.v1.Community
-	0,  // 14: hamlet.community.v1.CommunityService.UpdateCommunity:output_type -> hamlet.community.v1.Community
-	6,  // 15: hamlet.community.v1.CommunityService.CreateCategory:output_type -> hamlet.community.v1.Category
-	9,  // 16: hamlet.community.v1.CommunityService.ListCategories:output_type -> hamlet.community.v1.ListCategoriesResponse
-	11, // [11:17] is the sub-list for method output_type
-	5,  // [5:11] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	16, // 5: hamlet.community.v1.UpdateCategoryRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 6: hamlet.community.v1.CommunityService.CreateCommunity:input_type -> hamlet.community.v1.CreateCommunityRequest
+	2,  // 7: hamlet.community.v1.CommunityService.ListCommunities:input_type -> hamlet.community.v1.ListCommunitiesRequest
+	4,  // 8: hamlet.community.v1.CommunityService.GetCommunity:input_type -> hamlet.community.v1.GetCommunityRequest
+	5,  // 9: hamlet.community.v1.CommunityService.UpdateCommunity:input_type -> hamlet.community.v1.UpdateCommunityRequest
+	7,  // 10: hamlet.community.v1.CommunityService.CreateCategory:input_type -> hamlet.community.v1.CreateCategoryRequest
+	8,  // 11: hamlet.community.v1.CommunityService.ListCategories:input_type -> hamlet.community.v1.ListCategoriesRequest
+	10, // 12: hamlet.community.v1.CommunityService.GetCategory:input_type -> hamlet.community.v1.GetCategoryRequest
+	11, // 13: hamlet.community.v1.CommunityService.UpdateCategory:input_type -> hamlet.community.v1.UpdateCategoryRequest
+	12, // 14: hamlet.community.v1.CommunityService.DeleteCategory:input_type -> hamlet.community.v1.DeleteCategoryRequest
+	13, // 15: hamlet.community.v1.CommunityService.DeleteCommunity:input_type -> hamlet.community.v1.DeleteCommunityRequest
+	0,  // 16: hamlet.community.v1.CommunityService.CreateCommunity:output_type -> hamlet.community.v1.Community
+	3,  // 17: hamlet.community.v1.CommunityService.ListCommunities:output_type -> hamlet.community.v1.ListCommunitiesResponse
+	0,  // 18: hamlet.community.v1.CommunityService.GetCommunity:output_type -> hamlet.community.v1.Community
+	0,  // 19: hamlet.community.v1.CommunityService.UpdateCommunity:output_type -> hamlet.community.v1.Community
+	6,  // 20: hamlet.community.v1.CommunityService.CreateCategory:output_type -> hamlet.community.v1.Category
+	9,  // 21: hamlet.community.v1.CommunityService.ListCategories:output_type -> hamlet.community.v1.ListCategoriesResponse
+	6,  // 22: hamlet.community.v1.CommunityService.GetCategory:output_type -> hamlet.community.v1.Category
+	6,  // 23: hamlet.community.v1.CommunityService.UpdateCategory:output_type -> hamlet.community.v1.Category
+	17, // 24: hamlet.community.v1.CommunityService.DeleteCategory:output_type -> google.protobuf.Empty
+	17, // 25: hamlet.community.v1.CommunityService.DeleteCommunity:output_type -> google.protobuf.Empty
+	16, // [16:26] is the sub-list for method output_type
+	6,  // [6:16] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_communities_proto_init() }
@@ -854,13 +1135,14 @@ func file_hamlet_community_v1_communities_proto_init() {
 	}
 	file_hamlet_community_v1_communities_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_community_v1_communities_proto_msgTypes[5].OneofWrappers = []any{}
+	file_hamlet_community_v1_communities_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_communities_proto_rawDesc), len(file_hamlet_community_v1_communities_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

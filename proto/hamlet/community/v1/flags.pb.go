@@ -12,6 +12,8 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
+	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -108,7 +110,9 @@ type FlagContentResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	FlagId string                 `protobuf:"bytes,1,opt,name=flag_id,json=flagId,proto3" json:"flag_id,omitempty"`
 	// "open" until a moderator resolves it.
-	Status        string `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	Status string `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	// True if the caller's earlier flag is still open, and this one added nothing to it.
+	Replayed      bool `protobuf:"varint,3,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,23 +161,551 @@ func (x *FlagContentResponse) GetStatus() string {
 	return ""
 }
 
+func (x *FlagContentResponse) GetReplayed() bool {
+	if x != nil {
+		return x.Replayed
+	}
+	return false
+}
+
+type Flag struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// "open" or "resolved".
+	Status string `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	// "post", "topic", "message" or "user".
+	TargetType string `protobuf:"bytes,3,opt,name=target_type,json=targetType,proto3" json:"target_type,omitempty"`
+	TargetId   string `protobuf:"bytes,4,opt,name=target_id,json=targetId,proto3" json:"target_id,omitempty"`
+	// What was flagged, as it is now. Null if it has been deleted.
+	Target  *FlagTarget `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
+	Reason  string      `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	Details string      `protobuf:"bytes,7,opt,name=details,proto3" json:"details,omitempty"`
+	// The display label of whoever raised it.
+	Reporter   string                 `protobuf:"bytes,8,opt,name=reporter,proto3" json:"reporter,omitempty"`
+	ReporterId string                 `protobuf:"bytes,9,opt,name=reporter_id,json=reporterId,proto3" json:"reporter_id,omitempty"`
+	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// The name of whoever resolved it, or null.
+	ResolvedBy *wrapperspb.StringValue `protobuf:"bytes,11,opt,name=resolved_by,json=resolvedBy,proto3" json:"resolved_by,omitempty"`
+	ResolvedAt *timestamppb.Timestamp  `protobuf:"bytes,12,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
+	// What they said of it.
+	Note          string `protobuf:"bytes,13,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Flag) Reset() {
+	*x = Flag{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Flag) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Flag) ProtoMessage() {}
+
+func (x *Flag) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Flag.ProtoReflect.Descriptor instead.
+func (*Flag) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Flag) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Flag) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *Flag) GetTargetType() string {
+	if x != nil {
+		return x.TargetType
+	}
+	return ""
+}
+
+func (x *Flag) GetTargetId() string {
+	if x != nil {
+		return x.TargetId
+	}
+	return ""
+}
+
+func (x *Flag) GetTarget() *FlagTarget {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *Flag) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Flag) GetDetails() string {
+	if x != nil {
+		return x.Details
+	}
+	return ""
+}
+
+func (x *Flag) GetReporter() string {
+	if x != nil {
+		return x.Reporter
+	}
+	return ""
+}
+
+func (x *Flag) GetReporterId() string {
+	if x != nil {
+		return x.ReporterId
+	}
+	return ""
+}
+
+func (x *Flag) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
+func (x *Flag) GetResolvedBy() *wrapperspb.StringValue {
+	if x != nil {
+		return x.ResolvedBy
+	}
+	return nil
+}
+
+func (x *Flag) GetResolvedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResolvedAt
+	}
+	return nil
+}
+
+func (x *Flag) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+type FlagTarget struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The display label of its author, or of the user who was flagged.
+	Author   string `protobuf:"bytes,1,opt,name=author,proto3" json:"author,omitempty"`
+	AuthorId string `protobuf:"bytes,2,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
+	// Its thread's title. Empty for a message or a user.
+	Title string `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	// Empty for a user.
+	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
+	// Null for a message, of whose conversation a moderator sees nothing else.
+	Url           *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlagTarget) Reset() {
+	*x = FlagTarget{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlagTarget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlagTarget) ProtoMessage() {}
+
+func (x *FlagTarget) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlagTarget.ProtoReflect.Descriptor instead.
+func (*FlagTarget) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *FlagTarget) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
+func (x *FlagTarget) GetAuthorId() string {
+	if x != nil {
+		return x.AuthorId
+	}
+	return ""
+}
+
+func (x *FlagTarget) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *FlagTarget) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+func (x *FlagTarget) GetUrl() *wrapperspb.StringValue {
+	if x != nil {
+		return x.Url
+	}
+	return nil
+}
+
+type ListFlagsRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Status    string                 `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	// How many to return. The default is 50.
+	Limit *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// The `next_cursor` of the page before.
+	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFlagsRequest) Reset() {
+	*x = ListFlagsRequest{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFlagsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFlagsRequest) ProtoMessage() {}
+
+func (x *ListFlagsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFlagsRequest.ProtoReflect.Descriptor instead.
+func (*ListFlagsRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ListFlagsRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *ListFlagsRequest) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *ListFlagsRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *ListFlagsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type ListFlagsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Flags []*Flag                `protobuf:"bytes,1,rep,name=flags,proto3" json:"flags,omitempty"`
+	// Null on the last page.
+	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	OpenCount     int32                   `protobuf:"varint,3,opt,name=open_count,json=openCount,proto3" json:"open_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFlagsResponse) Reset() {
+	*x = ListFlagsResponse{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFlagsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFlagsResponse) ProtoMessage() {}
+
+func (x *ListFlagsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFlagsResponse.ProtoReflect.Descriptor instead.
+func (*ListFlagsResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ListFlagsResponse) GetFlags() []*Flag {
+	if x != nil {
+		return x.Flags
+	}
+	return nil
+}
+
+func (x *ListFlagsResponse) GetNextCursor() *wrapperspb.StringValue {
+	if x != nil {
+		return x.NextCursor
+	}
+	return nil
+}
+
+func (x *ListFlagsResponse) GetOpenCount() int32 {
+	if x != nil {
+		return x.OpenCount
+	}
+	return 0
+}
+
+type GetFlagRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetFlagRequest) Reset() {
+	*x = GetFlagRequest{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetFlagRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetFlagRequest) ProtoMessage() {}
+
+func (x *GetFlagRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetFlagRequest.ProtoReflect.Descriptor instead.
+func (*GetFlagRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetFlagRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *GetFlagRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type ResolveFlagRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Id        string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// What was done about it, for other moderators.
+	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveFlagRequest) Reset() {
+	*x = ResolveFlagRequest{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveFlagRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveFlagRequest) ProtoMessage() {}
+
+func (x *ResolveFlagRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveFlagRequest.ProtoReflect.Descriptor instead.
+func (*ResolveFlagRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ResolveFlagRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *ResolveFlagRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ResolveFlagRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_flags_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"\n" +
-	"\x1fhamlet/community/v1/flags.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bhamlet/api/v1/options.proto\"\xfa\x01\n" +
+	"\x1fhamlet/community/v1/flags.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xfa\x01\n" +
 	"\x12FlagContentRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12(\n" +
 	"\apost_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\x12'\n" +
 	"\x06reason\x18\x03 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x02R\x06reason\x12I\n" +
 	"\vtarget_type\x18\x04 \x01(\tB(\xbaH!\xd8\x01\x01r\x1cR\x04postR\x05topicR\amessageR\x04user\xc0\xf3\x18\x01R\n" +
 	"targetType\x12\"\n" +
-	"\adetails\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x88'R\adetails\"F\n" +
+	"\adetails\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x88'R\adetails\"b\n" +
 	"\x13FlagContentResponse\x12\x17\n" +
 	"\aflag_id\x18\x01 \x01(\tR\x06flagId\x12\x16\n" +
-	"\x06status\x18\x02 \x01(\tR\x06status2\xb6\x01\n" +
+	"\x06status\x18\x02 \x01(\tR\x06status\x12\x1a\n" +
+	"\breplayed\x18\x03 \x01(\bR\breplayed\"\xdf\x03\n" +
+	"\x04Flag\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06status\x18\x02 \x01(\tR\x06status\x12\x1f\n" +
+	"\vtarget_type\x18\x03 \x01(\tR\n" +
+	"targetType\x12\x1b\n" +
+	"\ttarget_id\x18\x04 \x01(\tR\btargetId\x127\n" +
+	"\x06target\x18\x05 \x01(\v2\x1f.hamlet.community.v1.FlagTargetR\x06target\x12\x16\n" +
+	"\x06reason\x18\x06 \x01(\tR\x06reason\x12\x18\n" +
+	"\adetails\x18\a \x01(\tR\adetails\x12\x1a\n" +
+	"\breporter\x18\b \x01(\tR\breporter\x12\x1f\n" +
+	"\vreporter_id\x18\t \x01(\tR\n" +
+	"reporterId\x129\n" +
+	"\n" +
+	"created_at\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12=\n" +
+	"\vresolved_by\x18\v \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"resolvedBy\x12;\n" +
+	"\vresolved_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"resolvedAt\x12\x12\n" +
+	"\x04note\x18\r \x01(\tR\x04note\"\xa1\x01\n" +
+	"\n" +
+	"FlagTarget\x12\x16\n" +
+	"\x06author\x18\x01 \x01(\tR\x06author\x12\x1b\n" +
+	"\tauthor_id\x18\x02 \x01(\tR\bauthorId\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12\x18\n" +
+	"\acontent\x18\x04 \x01(\tR\acontent\x12.\n" +
+	"\x03url\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\"\xb5\x01\n" +
+	"\x10ListFlagsRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x124\n" +
+	"\x06status\x18\x02 \x01(\tB\x1c\xbaH\x15\xd8\x01\x01r\x10R\x04openR\bresolved\xc0\xf3\x18\x01R\x06status\x12%\n" +
+	"\x05limit\x18\x03 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x04 \x01(\tR\x06cursorB\b\n" +
+	"\x06_limit\"\xa2\x01\n" +
+	"\x11ListFlagsResponse\x12/\n" +
+	"\x05flags\x18\x01 \x03(\v2\x19.hamlet.community.v1.FlagR\x05flags\x12=\n" +
+	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"nextCursor\x12\x1d\n" +
+	"\n" +
+	"open_count\x18\x03 \x01(\x05R\topenCount\"R\n" +
+	"\x0eGetFlagRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"t\n" +
+	"\x12ResolveFlagRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12\x1c\n" +
+	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xd0\x0fR\x04note2\xed\x04\n" +
 	"\vFlagService\x12\xa6\x01\n" +
-	"\vFlagContent\x12'.hamlet.community.v1.FlagContentRequest\x1a(.hamlet.community.v1.FlagContentResponse\"D\xc2\xf3\x18\x10\b\x03\x12\fcontent:flag\x82\xd3\xe4\x93\x02*:\x01*\"%/api/v1/communities/{community}/flagsBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\vFlagContent\x12'.hamlet.community.v1.FlagContentRequest\x1a(.hamlet.community.v1.FlagContentResponse\"D\xc2\xf3\x18\x10\b\x03\x12\fcontent:flag\x82\xd3\xe4\x93\x02*:\x01*\"%/api/v1/communities/{community}/flags\x12\x92\x01\n" +
+	"\tListFlags\x12%.hamlet.community.v1.ListFlagsRequest\x1a&.hamlet.community.v1.ListFlagsResponse\"6\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02'\x12%/api/v1/communities/{community}/flags\x90\x02\x01\x12\x86\x01\n" +
+	"\aGetFlag\x12#.hamlet.community.v1.GetFlagRequest\x1a\x19.hamlet.community.v1.Flag\";\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02,\x12*/api/v1/communities/{community}/flags/{id}\x90\x02\x01\x12\x96\x01\n" +
+	"\vResolveFlag\x12'.hamlet.community.v1.ResolveFlagRequest\x1a\x19.hamlet.community.v1.Flag\"C\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x027:\x01*\"2/api/v1/communities/{community}/flags/{id}/resolveBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_flags_proto_rawDescOnce sync.Once
@@ -187,19 +719,40 @@ func file_hamlet_community_v1_flags_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_flags_proto_rawDescData
 }
 
-var file_hamlet_community_v1_flags_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_hamlet_community_v1_flags_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_hamlet_community_v1_flags_proto_goTypes = []any{
-	(*FlagContentRequest)(nil),  // 0: hamlet.community.v1.FlagContentRequest
-	(*FlagContentResponse)(nil), // 1: hamlet.community.v1.FlagContentResponse
+	(*FlagContentRequest)(nil),     // 0: hamlet.community.v1.FlagContentRequest
+	(*FlagContentResponse)(nil),    // 1: hamlet.community.v1.FlagContentResponse
+	(*Flag)(nil),                   // 2: hamlet.community.v1.Flag
+	(*FlagTarget)(nil),             // 3: hamlet.community.v1.FlagTarget
+	(*ListFlagsRequest)(nil),       // 4: hamlet.community.v1.ListFlagsRequest
+	(*ListFlagsResponse)(nil),      // 5: hamlet.community.v1.ListFlagsResponse
+	(*GetFlagRequest)(nil),         // 6: hamlet.community.v1.GetFlagRequest
+	(*ResolveFlagRequest)(nil),     // 7: hamlet.community.v1.ResolveFlagRequest
+	(*timestamppb.Timestamp)(nil),  // 8: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 9: google.protobuf.StringValue
 }
 var file_hamlet_community_v1_flags_proto_depIdxs = []int32{
-	0, // 0: hamlet.community.v1.FlagService.FlagContent:input_type -> hamlet.community.v1.FlagContentRequest
-	1, // 1: hamlet.community.v1.FlagService.FlagContent:output_type -> hamlet.community.v1.FlagContentResponse
-	1, // [1:2] is the sub-list for method output_type
-	0, // [0:1] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3,  // 0: hamlet.community.v1.Flag.target:type_name -> hamlet.community.v1.FlagTarget
+	8,  // 1: hamlet.community.v1.Flag.created_at:type_name -> google.protobuf.Timestamp
+	9,  // 2: hamlet.community.v1.Flag.resolved_by:type_name -> google.protobuf.StringValue
+	8,  // 3: hamlet.community.v1.Flag.resolved_at:type_name -> google.protobuf.Timestamp
+	9,  // 4: hamlet.community.v1.FlagTarget.url:type_name -> google.protobuf.StringValue
+	2,  // 5: hamlet.community.v1.ListFlagsResponse.flags:type_name -> hamlet.community.v1.Flag
+	9,  // 6: hamlet.community.v1.ListFlagsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	0,  // 7: hamlet.community.v1.FlagService.FlagContent:input_type -> hamlet.community.v1.FlagContentRequest
+	4,  // 8: hamlet.community.v1.FlagService.ListFlags:input_type -> hamlet.community.v1.ListFlagsRequest
+	6,  // 9: hamlet.community.v1.FlagService.GetFlag:input_type -> hamlet.community.v1.GetFlagRequest
+	7,  // 10: hamlet.community.v1.FlagService.ResolveFlag:input_type -> hamlet.community.v1.ResolveFlagRequest
+	1,  // 11: hamlet.community.v1.FlagService.FlagContent:output_type -> hamlet.community.v1.FlagContentResponse
+	5,  // 12: hamlet.community.v1.FlagService.ListFlags:output_type -> hamlet.community.v1.ListFlagsResponse
+	2,  // 13: hamlet.community.v1.FlagService.GetFlag:output_type -> hamlet.community.v1.Flag
+	2,  // 14: hamlet.community.v1.FlagService.ResolveFlag:output_type -> hamlet.community.v1.Flag
+	11, // [11:15] is the sub-list for method output_type
+	7,  // [7:11] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_flags_proto_init() }
@@ -207,13 +760,14 @@ func file_hamlet_community_v1_flags_proto_init() {
 	if File_hamlet_community_v1_flags_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_flags_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_flags_proto_rawDesc), len(file_hamlet_community_v1_flags_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

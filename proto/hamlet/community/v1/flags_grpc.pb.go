@@ -20,6 +20,9 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	FlagService_FlagContent_FullMethodName = "/hamlet.community.v1.FlagService/FlagContent"
+	FlagService_ListFlags_FullMethodName   = "/hamlet.community.v1.FlagService/ListFlags"
+	FlagService_GetFlag_FullMethodName     = "/hamlet.community.v1.FlagService/GetFlag"
+	FlagService_ResolveFlag_FullMethodName = "/hamlet.community.v1.FlagService/ResolveFlag"
 )
 
 // FlagServiceClient is the client API for FlagService service.
@@ -30,6 +33,12 @@ const (
 type FlagServiceClient interface {
 	// Puts something in the moderators' queue, and hides nothing. Flagging it again returns the open flag.
 	FlagContent(ctx context.Context, in *FlagContentRequest, opts ...grpc.CallOption) (*FlagContentResponse, error)
+	// Lists flags: open ones oldest first, and any others newest first.
+	ListFlags(ctx context.Context, in *ListFlagsRequest, opts ...grpc.CallOption) (*ListFlagsResponse, error)
+	// Returns one flag.
+	GetFlag(ctx context.Context, in *GetFlagRequest, opts ...grpc.CallOption) (*Flag, error)
+	// Takes a flag out of the queue. It does nothing to what was flagged.
+	ResolveFlag(ctx context.Context, in *ResolveFlagRequest, opts ...grpc.CallOption) (*Flag, error)
 }
 
 type flagServiceClient struct {
@@ -50,6 +59,36 @@ func (c *flagServiceClient) FlagContent(ctx context.Context, in *FlagContentRequ
 	return out, nil
 }
 
+func (c *flagServiceClient) ListFlags(ctx context.Context, in *ListFlagsRequest, opts ...grpc.CallOption) (*ListFlagsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListFlagsResponse)
+	err := c.cc.Invoke(ctx, FlagService_ListFlags_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *flagServiceClient) GetFlag(ctx context.Context, in *GetFlagRequest, opts ...grpc.CallOption) (*Flag, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Flag)
+	err := c.cc.Invoke(ctx, FlagService_GetFlag_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *flagServiceClient) ResolveFlag(ctx context.Context, in *ResolveFlagRequest, opts ...grpc.CallOption) (*Flag, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Flag)
+	err := c.cc.Invoke(ctx, FlagService_ResolveFlag_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // FlagServiceServer is the server API for FlagService service.
 // All implementations should embed UnimplementedFlagServiceServer
 // for forward compatibility.
@@ -58,6 +97,12 @@ func (c *flagServiceClient) FlagContent(ctx context.Context, in *FlagContentRequ
 type FlagServiceServer interface {
 	// Puts something in the moderators' queue, and hides nothing. Flagging it again returns the open flag.
 	FlagContent(context.Context, *FlagContentRequest) (*FlagContentResponse, error)
+	// Lists flags: open ones oldest first, and any others newest first.
+	ListFlags(context.Context, *ListFlagsRequest) (*ListFlagsResponse, error)
+	// Returns one flag.
+	GetFlag(context.Context, *GetFlagRequest) (*Flag, error)
+	// Takes a flag out of the queue. It does nothing to what was flagged.
+	ResolveFlag(context.Context, *ResolveFlagRequest) (*Flag, error)
 }
 
 // UnimplementedFlagServiceServer should be embedded to have
@@ -69,6 +114,15 @@ type UnimplementedFlagServiceServer struct{}
 
 func (UnimplementedFlagServiceServer) FlagContent(context.Context, *FlagContentRequest) (*FlagContentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FlagContent not implemented")
+}
+func (UnimplementedFlagServiceServer) ListFlags(context.Context, *ListFlagsRequest) (*ListFlagsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListFlags not implemented")
+}
+func (UnimplementedFlagServiceServer) GetFlag(context.Context, *GetFlagRequest) (*Flag, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetFlag not implemented")
+}
+func (UnimplementedFlagServiceServer) ResolveFlag(context.Context, *ResolveFlagRequest) (*Flag, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResolveFlag not implemented")
 }
 func (UnimplementedFlagServiceServer) testEmbeddedByValue() {}
 
@@ -108,6 +162,60 @@ func _FlagService_FlagContent_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _FlagService_ListFlags_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListFlagsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FlagServiceServer).ListFlags(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FlagService_ListFlags_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FlagServiceServer).ListFlags(ctx, req.(*ListFlagsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _FlagService_GetFlag_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetFlagRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FlagServiceServer).GetFlag(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FlagService_GetFlag_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FlagServiceServer).GetFlag(ctx, req.(*GetFlagRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _FlagService_ResolveFlag_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResolveFlagRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FlagServiceServer).ResolveFlag(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FlagService_ResolveFlag_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FlagServiceServer).ResolveFlag(ctx, req.(*ResolveFlagRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // FlagService_ServiceDesc is the grpc.ServiceDesc for FlagService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -118,6 +226,18 @@ var FlagService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "FlagContent",
 			Handler:    _FlagService_FlagContent_Handler,
+		},
+		{
+			MethodName: "ListFlags",
+			Handler:    _FlagService_ListFlags_Handler,
+		},
+		{
+			MethodName: "GetFlag",
+			Handler:    _FlagService_GetFlag_Handler,
+		},
+		{
+			MethodName: "ResolveFlag",
+			Handler:    _FlagService_ResolveFlag_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

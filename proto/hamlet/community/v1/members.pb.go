@@ -12,6 +12,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -429,6 +430,170 @@ func (x *UserContext) GetRecentTopics() []*UserContext_RecentTopic {
 	return nil
 }
 
+type GetMemberRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	UserId        string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMemberRequest) Reset() {
+	*x = GetMemberRequest{}
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMemberRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMemberRequest) ProtoMessage() {}
+
+func (x *GetMemberRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMemberRequest.ProtoReflect.Descriptor instead.
+func (*GetMemberRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_members_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetMemberRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *GetMemberRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type UpdateMemberRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	UserId        string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Role          *string                `protobuf:"bytes,3,opt,name=role,proto3,oneof" json:"role,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateMemberRequest) Reset() {
+	*x = UpdateMemberRequest{}
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateMemberRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateMemberRequest) ProtoMessage() {}
+
+func (x *UpdateMemberRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateMemberRequest.ProtoReflect.Descriptor instead.
+func (*UpdateMemberRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_members_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *UpdateMemberRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UpdateMemberRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *UpdateMemberRequest) GetRole() string {
+	if x != nil && x.Role != nil {
+		return *x.Role
+	}
+	return ""
+}
+
+type RemoveMemberRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	UserId        string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveMemberRequest) Reset() {
+	*x = RemoveMemberRequest{}
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveMemberRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveMemberRequest) ProtoMessage() {}
+
+func (x *RemoveMemberRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveMemberRequest.ProtoReflect.Descriptor instead.
+func (*RemoveMemberRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_members_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RemoveMemberRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *RemoveMemberRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
 type UserContext_User struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -445,7 +610,7 @@ type UserContext_User struct {
 
 func (x *UserContext_User) Reset() {
 	*x = UserContext_User{}
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[6]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -457,7 +622,7 @@ func (x *UserContext_User) String() string {
 func (*UserContext_User) ProtoMessage() {}
 
 func (x *UserContext_User) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[6]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -518,7 +683,7 @@ type UserContext_Group struct {
 
 func (x *UserContext_Group) Reset() {
 	*x = UserContext_Group{}
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[7]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -530,7 +695,7 @@ func (x *UserContext_Group) String() string {
 func (*UserContext_Group) ProtoMessage() {}
 
 func (x *UserContext_Group) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[7]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -573,7 +738,7 @@ type UserContext_Activity struct {
 
 func (x *UserContext_Activity) Reset() {
 	*x = UserContext_Activity{}
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[8]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +750,7 @@ func (x *UserContext_Activity) String() string {
 func (*UserContext_Activity) ProtoMessage() {}
 
 func (x *UserContext_Activity) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[8]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -642,7 +807,7 @@ type UserContext_RecentTopic struct {
 
 func (x *UserContext_RecentTopic) Reset() {
 	*x = UserContext_RecentTopic{}
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[9]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -654,7 +819,7 @@ func (x *UserContext_RecentTopic) String() string {
 func (*UserContext_RecentTopic) ProtoMessage() {}
 
 func (x *UserContext_RecentTopic) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_members_proto_msgTypes[9]
+	mi := &file_hamlet_community_v1_members_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -702,7 +867,7 @@ var File_hamlet_community_v1_members_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/members.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xad\x01\n" +
+	"!hamlet/community/v1/members.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xad\x01\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x122\n" +
@@ -753,11 +918,25 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x128\n" +
-	"\tcreatedAt\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt2\xfa\x03\n" +
+	"\tcreatedAt\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"]\n" +
+	"\x10GetMemberRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\"\xae\x01\n" +
+	"\x13UpdateMemberRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\x12C\n" +
+	"\x04role\x18\x03 \x01(\tB*\xbaH#r!R\x06memberR\tmoderatorR\x05adminR\x05owner\xc0\xf3\x18\x01H\x00R\x04role\x88\x01\x01B\a\n" +
+	"\x05_role\"`\n" +
+	"\x13RemoveMemberRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId2\xc4\a\n" +
 	"\rMemberService\x12\x95\x01\n" +
 	"\tPutMember\x12%.hamlet.community.v1.PutMemberRequest\x1a\x1b.hamlet.community.v1.Member\"D\xc2\xf3\x18\x04\b\x02 \x01\x82\xd3\xe4\x93\x026:\x01*\x1a1/api/v1/communities/{community}/members/{user_id}\x12\x9a\x01\n" +
 	"\vListMembers\x12'.hamlet.community.v1.ListMembersRequest\x1a(.hamlet.community.v1.ListMembersResponse\"8\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02)\x12'/api/v1/communities/{community}/members\x90\x02\x01\x12\xb3\x01\n" +
-	"\x0eGetUserContext\x12*.hamlet.community.v1.GetUserContextRequest\x1a .hamlet.community.v1.UserContext\"S\xc2\xf3\x18\r\b\x01\x12\tuser:read\x82\xd3\xe4\x93\x029\x127/api/v1/communities/{community}/users/{user_id}/context\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\x0eGetUserContext\x12*.hamlet.community.v1.GetUserContextRequest\x1a .hamlet.community.v1.UserContext\"S\xc2\xf3\x18\r\b\x01\x12\tuser:read\x82\xd3\xe4\x93\x029\x127/api/v1/communities/{community}/users/{user_id}/context\x90\x02\x01\x12\x93\x01\n" +
+	"\tGetMember\x12%.hamlet.community.v1.GetMemberRequest\x1a\x1b.hamlet.community.v1.Member\"B\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/members/{user_id}\x90\x02\x01\x12\x9b\x01\n" +
+	"\fUpdateMember\x12(.hamlet.community.v1.UpdateMemberRequest\x1a\x1b.hamlet.community.v1.Member\"D\xc2\xf3\x18\x04\b\x05 \x01\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/members/{user_id}\x12\x93\x01\n" +
+	"\fRemoveMember\x12(.hamlet.community.v1.RemoveMemberRequest\x1a\x16.google.protobuf.Empty\"A\xc2\xf3\x18\x04\b\x03 \x01\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/members/{user_id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_members_proto_rawDescOnce sync.Once
@@ -771,7 +950,7 @@ func file_hamlet_community_v1_members_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_members_proto_rawDescData
 }
 
-var file_hamlet_community_v1_members_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_hamlet_community_v1_members_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_hamlet_community_v1_members_proto_goTypes = []any{
 	(*Member)(nil),                  // 0: hamlet.community.v1.Member
 	(*PutMemberRequest)(nil),        // 1: hamlet.community.v1.PutMemberRequest
@@ -779,36 +958,46 @@ var file_hamlet_community_v1_members_proto_goTypes = []any{
 	(*ListMembersResponse)(nil),     // 3: hamlet.community.v1.ListMembersResponse
 	(*GetUserContextRequest)(nil),   // 4: hamlet.community.v1.GetUserContextRequest
 	(*UserContext)(nil),             // 5: hamlet.community.v1.UserContext
-	(*UserContext_User)(nil),        // 6: hamlet.community.v1.UserContext.User
-	(*UserContext_Group)(nil),       // 7: hamlet.community.v1.UserContext.Group
-	(*UserContext_Activity)(nil),    // 8: hamlet.community.v1.UserContext.Activity
-	(*UserContext_RecentTopic)(nil), // 9: hamlet.community.v1.UserContext.RecentTopic
-	(*wrapperspb.StringValue)(nil),  // 10: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),   // 11: google.protobuf.Timestamp
+	(*GetMemberRequest)(nil),        // 6: hamlet.community.v1.GetMemberRequest
+	(*UpdateMemberRequest)(nil),     // 7: hamlet.community.v1.UpdateMemberRequest
+	(*RemoveMemberRequest)(nil),     // 8: hamlet.community.v1.RemoveMemberRequest
+	(*UserContext_User)(nil),        // 9: hamlet.community.v1.UserContext.User
+	(*UserContext_Group)(nil),       // 10: hamlet.community.v1.UserContext.Group
+	(*UserContext_Activity)(nil),    // 11: hamlet.community.v1.UserContext.Activity
+	(*UserContext_RecentTopic)(nil), // 12: hamlet.community.v1.UserContext.RecentTopic
+	(*wrapperspb.StringValue)(nil),  // 13: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),   // 14: google.protobuf.Timestamp
+	(*emptypb.Empty)(nil),           // 15: google.protobuf.Empty
 }
 var file_hamlet_community_v1_members_proto_depIdxs = []int32{
-	10, // 0: hamlet.community.v1.Member.email:type_name -> google.protobuf.StringValue
-	11, // 1: hamlet.community.v1.Member.joined_at:type_name -> google.protobuf.Timestamp
+	13, // 0: hamlet.community.v1.Member.email:type_name -> google.protobuf.StringValue
+	14, // 1: hamlet.community.v1.Member.joined_at:type_name -> google.protobuf.Timestamp
 	0,  // 2: hamlet.community.v1.ListMembersResponse.members:type_name -> hamlet.community.v1.Member
-	10, // 3: hamlet.community.v1.ListMembersResponse.next_cursor:type_name -> google.protobuf.StringValue
-	6,  // 4: hamlet.community.v1.UserContext.user:type_name -> hamlet.community.v1.UserContext.User
-	10, // 5: hamlet.community.v1.UserContext.role:type_name -> google.protobuf.StringValue
-	11, // 6: hamlet.community.v1.UserContext.joined_at:type_name -> google.protobuf.Timestamp
-	7,  // 7: hamlet.community.v1.UserContext.groups:type_name -> hamlet.community.v1.UserContext.Group
-	8,  // 8: hamlet.community.v1.UserContext.activity:type_name -> hamlet.community.v1.UserContext.Activity
-	9,  // 9: hamlet.community.v1.UserContext.recent_topics:type_name -> hamlet.community.v1.UserContext.RecentTopic
-	10, // 10: hamlet.community.v1.UserContext.User.email:type_name -> google.protobuf.StringValue
-	10, // 11: hamlet.community.v1.UserContext.User.avatarUrl:type_name -> google.protobuf.StringValue
-	11, // 12: hamlet.community.v1.UserContext.Activity.last_seen_at:type_name -> google.protobuf.Timestamp
-	11, // 13: hamlet.community.v1.UserContext.RecentTopic.createdAt:type_name -> google.protobuf.Timestamp
+	13, // 3: hamlet.community.v1.ListMembersResponse.next_cursor:type_name -> google.protobuf.StringValue
+	9,  // 4: hamlet.community.v1.UserContext.user:type_name -> hamlet.community.v1.UserContext.User
+	13, // 5: hamlet.community.v1.UserContext.role:type_name -> google.protobuf.StringValue
+	14, // 6: hamlet.community.v1.UserContext.joined_at:type_name -> google.protobuf.Timestamp
+	10, // 7: hamlet.community.v1.UserContext.groups:type_name -> hamlet.community.v1.UserContext.Group
+	11, // 8: hamlet.community.v1.UserContext.activity:type_name -> hamlet.community.v1.UserContext.Activity
+	12, // 9: hamlet.community.v1.UserContext.recent_topics:type_name -> hamlet.community.v1.UserContext.RecentTopic
+	13, // 10: hamlet.community.v1.UserContext.User.email:type_name -> google.protobuf.StringValue
+	13, // 11: hamlet.community.v1.UserContext.User.avatarUrl:type_name -> google.protobuf.StringValue
+	14, // 12: hamlet.community.v1.UserContext.Activity.last_seen_at:type_name -> google.protobuf.Timestamp
+	14, // 13: hamlet.community.v1.UserContext.RecentTopic.createdAt:type_name -> google.protobuf.Timestamp
 	1,  // 14: hamlet.community.v1.MemberService.PutMember:input_type -> hamlet.community.v1.PutMemberRequest
 	2,  // 15: hamlet.community.v1.MemberService.ListMembers:input_type -> hamlet.community.v1.ListMembersRequest
 	4,  // 16: hamlet.community.v1.MemberService.GetUserContext:input_type -> hamlet.community.v1.GetUserContextRequest
-	0,  // 17: hamlet.community.v1.MemberService.PutMember:output_type -> hamlet.community.v1.Member
-	3,  // 18: hamlet.community.v1.MemberService.ListMembers:output_type -> hamlet.community.v1.ListMembersResponse
-	5,  // 19: hamlet.community.v1.MemberService.GetUserContext:output_type -> hamlet.community.v1.UserContext
-	17, // [17:20] is the sub-list for method output_type
-	14, // [14:17] is the sub-list for method input_type
+	6,  // 17: hamlet.community.v1.MemberService.GetMember:input_type -> hamlet.community.v1.GetMemberRequest
+	7,  // 18: hamlet.community.v1.MemberService.UpdateMember:input_type -> hamlet.community.v1.UpdateMemberRequest
+	8,  // 19: hamlet.community.v1.MemberService.RemoveMember:input_type -> hamlet.community.v1.RemoveMemberRequest
+	0,  // 20: hamlet.community.v1.MemberService.PutMember:output_type -> hamlet.community.v1.Member
+	3,  // 21: hamlet.community.v1.MemberService.ListMembers:output_type -> hamlet.community.v1.ListMembersResponse
+	5,  // 22: hamlet.community.v1.MemberService.GetUserContext:output_type -> hamlet.community.v1.UserContext
+	0,  // 23: hamlet.community.v1.MemberService.GetMember:output_type -> hamlet.community.v1.Member
+	0,  // 24: hamlet.community.v1.MemberService.UpdateMember:output_type -> hamlet.community.v1.Member
+	15, // 25: hamlet.community.v1.MemberService.RemoveMember:output_type -> google.protobuf.Empty
+	20, // [20:26] is the sub-list for method output_type
+	14, // [14:20] is the sub-list for method input_type
 	14, // [14:14] is the sub-list for extension type_name
 	14, // [14:14] is the sub-list for extension extendee
 	0,  // [0:14] is the sub-list for field type_name
@@ -820,13 +1009,14 @@ func file_hamlet_community_v1_members_proto_init() {
 		return
 	}
 	file_hamlet_community_v1_members_proto_msgTypes[2].OneofWrappers = []any{}
+	file_hamlet_community_v1_members_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_members_proto_rawDesc), len(file_hamlet_community_v1_members_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -12,6 +12,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -633,7 +634,7 @@ func (x *CreateTopicResponse) GetReplayed() bool {
 type GetTopicRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
-	// The topic's id or slug.
+	// The topic's id or slug. Given an article's id, the article comes as a thread of one post.
 	TopicId string `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
 	// The most content to return, in characters. The default is 500,000. A longer thread comes in pages.
 	MaxChars *int32 `protobuf:"varint,3,opt,name=max_chars,json=maxChars,proto3,oneof" json:"max_chars,omitempty"`
@@ -955,11 +956,491 @@ func (x *MarkSolutionResponse) GetMarked() bool {
 	return false
 }
 
+type ListTopicsRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// Only this category, by slug.
+	Category string `protobuf:"bytes,2,opt,name=category,proto3" json:"category,omitempty"`
+	// "unanswered" has no reply, and "unsolved" no solution.
+	Status string `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
+	// How many to return. The default is 50.
+	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// The `next_cursor` of the page before.
+	Cursor        string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTopicsRequest) Reset() {
+	*x = ListTopicsRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTopicsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTopicsRequest) ProtoMessage() {}
+
+func (x *ListTopicsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTopicsRequest.ProtoReflect.Descriptor instead.
+func (*ListTopicsRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListTopicsRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *ListTopicsRequest) GetCategory() string {
+	if x != nil {
+		return x.Category
+	}
+	return ""
+}
+
+func (x *ListTopicsRequest) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *ListTopicsRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *ListTopicsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type ListTopicsResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Topics []*Topic               `protobuf:"bytes,1,rep,name=topics,proto3" json:"topics,omitempty"`
+	// Null on the last page.
+	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTopicsResponse) Reset() {
+	*x = ListTopicsResponse{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTopicsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTopicsResponse) ProtoMessage() {}
+
+func (x *ListTopicsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTopicsResponse.ProtoReflect.Descriptor instead.
+func (*ListTopicsResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListTopicsResponse) GetTopics() []*Topic {
+	if x != nil {
+		return x.Topics
+	}
+	return nil
+}
+
+func (x *ListTopicsResponse) GetNextCursor() *wrapperspb.StringValue {
+	if x != nil {
+		return x.NextCursor
+	}
+	return nil
+}
+
+type UpdateTopicRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The topic's id or slug. The slug never changes.
+	TopicId string  `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
+	Title   *string `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
+	// A category's slug.
+	Category      *string `protobuf:"bytes,4,opt,name=category,proto3,oneof" json:"category,omitempty"`
+	Locked        *bool   `protobuf:"varint,5,opt,name=locked,proto3,oneof" json:"locked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateTopicRequest) Reset() {
+	*x = UpdateTopicRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateTopicRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateTopicRequest) ProtoMessage() {}
+
+func (x *UpdateTopicRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateTopicRequest.ProtoReflect.Descriptor instead.
+func (*UpdateTopicRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *UpdateTopicRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UpdateTopicRequest) GetTopicId() string {
+	if x != nil {
+		return x.TopicId
+	}
+	return ""
+}
+
+func (x *UpdateTopicRequest) GetTitle() string {
+	if x != nil && x.Title != nil {
+		return *x.Title
+	}
+	return ""
+}
+
+func (x *UpdateTopicRequest) GetCategory() string {
+	if x != nil && x.Category != nil {
+		return *x.Category
+	}
+	return ""
+}
+
+func (x *UpdateTopicRequest) GetLocked() bool {
+	if x != nil && x.Locked != nil {
+		return *x.Locked
+	}
+	return false
+}
+
+type DeleteTopicRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The topic's id or slug.
+	TopicId       string `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteTopicRequest) Reset() {
+	*x = DeleteTopicRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteTopicRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteTopicRequest) ProtoMessage() {}
+
+func (x *DeleteTopicRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteTopicRequest.ProtoReflect.Descriptor instead.
+func (*DeleteTopicRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *DeleteTopicRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *DeleteTopicRequest) GetTopicId() string {
+	if x != nil {
+		return x.TopicId
+	}
+	return ""
+}
+
+type GetPostRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	PostId        string                 `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetPostRequest) Reset() {
+	*x = GetPostRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetPostRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetPostRequest) ProtoMessage() {}
+
+func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetPostRequest.ProtoReflect.Descriptor instead.
+func (*GetPostRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *GetPostRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *GetPostRequest) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+type UpdatePostRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	PostId        string                 `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	Content       string                 `protobuf:"bytes,3,opt,name=content,proto3" json:"content,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdatePostRequest) Reset() {
+	*x = UpdatePostRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdatePostRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdatePostRequest) ProtoMessage() {}
+
+func (x *UpdatePostRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdatePostRequest.ProtoReflect.Descriptor instead.
+func (*UpdatePostRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *UpdatePostRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UpdatePostRequest) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+func (x *UpdatePostRequest) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+type DeletePostRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	PostId        string                 `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeletePostRequest) Reset() {
+	*x = DeletePostRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeletePostRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeletePostRequest) ProtoMessage() {}
+
+func (x *DeletePostRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeletePostRequest.ProtoReflect.Descriptor instead.
+func (*DeletePostRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *DeletePostRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *DeletePostRequest) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+type UnmarkSolutionRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	PostId        string                 `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnmarkSolutionRequest) Reset() {
+	*x = UnmarkSolutionRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnmarkSolutionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnmarkSolutionRequest) ProtoMessage() {}
+
+func (x *UnmarkSolutionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnmarkSolutionRequest.ProtoReflect.Descriptor instead.
+func (*UnmarkSolutionRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *UnmarkSolutionRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *UnmarkSolutionRequest) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_threads_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xb0\x03\n" +
+	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xb0\x03\n" +
 	"\x05Topic\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -1047,12 +1528,62 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\apost_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"G\n" +
 	"\x14MarkSolutionResponse\x12\x17\n" +
 	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x16\n" +
-	"\x06marked\x18\x02 \x01(\bR\x06marked2\xe0\x05\n" +
+	"\x06marked\x18\x02 \x01(\bR\x06marked\"\xe6\x01\n" +
+	"\x11ListTopicsRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12 \n" +
+	"\bcategory\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12B\n" +
+	"\x06status\x18\x03 \x01(\tB*\xbaH#\xd8\x01\x01r\x1eR\n" +
+	"unansweredR\bunsolvedR\x06solved\xc0\xf3\x18\x01R\x06status\x12%\n" +
+	"\x05limit\x18\x04 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x05 \x01(\tR\x06cursorB\b\n" +
+	"\x06_limit\"\x87\x01\n" +
+	"\x12ListTopicsResponse\x122\n" +
+	"\x06topics\x18\x01 \x03(\v2\x1a.hamlet.community.v1.TopicR\x06topics\x12=\n" +
+	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"nextCursor\"\xf0\x01\n" +
+	"\x12UpdateTopicRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\btopic_id\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\atopicId\x12)\n" +
+	"\x05title\x18\x03 \x01(\tB\x0e\xbaH\ar\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02H\x00R\x05title\x88\x01\x01\x12%\n" +
+	"\bcategory\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01H\x01R\bcategory\x88\x01\x01\x12\x1b\n" +
+	"\x06locked\x18\x05 \x01(\bH\x02R\x06locked\x88\x01\x01B\b\n" +
+	"\x06_titleB\v\n" +
+	"\t_categoryB\t\n" +
+	"\a_locked\"_\n" +
+	"\x12DeleteTopicRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\btopic_id\x18\x02 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\atopicId\"[\n" +
+	"\x0eGetPostRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"\x8a\x01\n" +
+	"\x11UpdatePostRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\x12*\n" +
+	"\acontent\x18\x03 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\"^\n" +
+	"\x11DeletePostRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"b\n" +
+	"\x15UnmarkSolutionRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId2\x96\x0e\n" +
 	"\rThreadService\x12\xa9\x01\n" +
 	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"G\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xa1\x01\n" +
 	"\bGetTopic\x12$.hamlet.community.v1.GetTopicRequest\x1a\x1b.hamlet.community.v1.Thread\"R\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/topics/{topic_id}\x90\x02\x01\x12\xbc\x01\n" +
 	"\vCreateReply\x12'.hamlet.community.v1.CreateReplyRequest\x1a(.hamlet.community.v1.CreateReplyResponse\"Z\xc2\xf3\x18\x12\b\x03\x12\freply:create\x18\x01\x82\xd3\xe4\x93\x02>:\x01*\"9/api/v1/communities/{community}/topics/{topic_id}/replies\x12\xbf\x01\n" +
-	"\fMarkSolution\x12(.hamlet.community.v1.MarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"Z\xc2\xf3\x18\x13\b\x02\x12\rsolution:mark\x18\x01\x82\xd3\xe4\x93\x02=:\x01*\"8/api/v1/communities/{community}/posts/{post_id}/solutionBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\fMarkSolution\x12(.hamlet.community.v1.MarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"Z\xc2\xf3\x18\x13\b\x02\x12\rsolution:mark\x18\x01\x82\xd3\xe4\x93\x02=:\x01*\"8/api/v1/communities/{community}/posts/{post_id}/solution\x12\xa6\x01\n" +
+	"\n" +
+	"ListTopics\x12&.hamlet.community.v1.ListTopicsRequest\x1a'.hamlet.community.v1.ListTopicsResponse\"G\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/topics\x90\x02\x01\x12\x96\x01\n" +
+	"\vUpdateTopic\x12'.hamlet.community.v1.UpdateTopicRequest\x1a\x1a.hamlet.community.v1.Topic\"B\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/topics/{topic_id}\x12\x8f\x01\n" +
+	"\vDeleteTopic\x12'.hamlet.community.v1.DeleteTopicRequest\x1a\x16.google.protobuf.Empty\"?\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/topics/{topic_id}\x12\x8b\x01\n" +
+	"\aGetPost\x12#.hamlet.community.v1.GetPostRequest\x1a\x19.hamlet.community.v1.Post\"@\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x021\x12//api/v1/communities/{community}/posts/{post_id}\x90\x02\x01\x12\x91\x01\n" +
+	"\n" +
+	"UpdatePost\x12&.hamlet.community.v1.UpdatePostRequest\x1a\x19.hamlet.community.v1.Post\"@\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x024:\x01*2//api/v1/communities/{community}/posts/{post_id}\x12\x8b\x01\n" +
+	"\n" +
+	"DeletePost\x12&.hamlet.community.v1.DeletePostRequest\x1a\x16.google.protobuf.Empty\"=\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x021*//api/v1/communities/{community}/posts/{post_id}\x12\xaf\x01\n" +
+	"\x0eUnmarkSolution\x12*.hamlet.community.v1.UnmarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"F\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02:*8/api/v1/communities/{community}/posts/{post_id}/solutionBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_threads_proto_rawDescOnce sync.Once
@@ -1066,7 +1597,7 @@ func file_hamlet_community_v1_threads_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_threads_proto_rawDescData
 }
 
-var file_hamlet_community_v1_threads_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_hamlet_community_v1_threads_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*Topic)(nil),                  // 0: hamlet.community.v1.Topic
 	(*Source)(nil),                 // 1: hamlet.community.v1.Source
@@ -1079,35 +1610,60 @@ var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*CreateReplyResponse)(nil),    // 8: hamlet.community.v1.CreateReplyResponse
 	(*MarkSolutionRequest)(nil),    // 9: hamlet.community.v1.MarkSolutionRequest
 	(*MarkSolutionResponse)(nil),   // 10: hamlet.community.v1.MarkSolutionResponse
-	(*timestamppb.Timestamp)(nil),  // 11: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 12: google.protobuf.StringValue
+	(*ListTopicsRequest)(nil),      // 11: hamlet.community.v1.ListTopicsRequest
+	(*ListTopicsResponse)(nil),     // 12: hamlet.community.v1.ListTopicsResponse
+	(*UpdateTopicRequest)(nil),     // 13: hamlet.community.v1.UpdateTopicRequest
+	(*DeleteTopicRequest)(nil),     // 14: hamlet.community.v1.DeleteTopicRequest
+	(*GetPostRequest)(nil),         // 15: hamlet.community.v1.GetPostRequest
+	(*UpdatePostRequest)(nil),      // 16: hamlet.community.v1.UpdatePostRequest
+	(*DeletePostRequest)(nil),      // 17: hamlet.community.v1.DeletePostRequest
+	(*UnmarkSolutionRequest)(nil),  // 18: hamlet.community.v1.UnmarkSolutionRequest
+	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 20: google.protobuf.StringValue
+	(*emptypb.Empty)(nil),          // 21: google.protobuf.Empty
 }
 var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
-	11, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
-	11, // 1: hamlet.community.v1.Topic.last_activity_at:type_name -> google.protobuf.Timestamp
+	19, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
+	19, // 1: hamlet.community.v1.Topic.last_activity_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hamlet.community.v1.Topic.source:type_name -> hamlet.community.v1.Source
-	12, // 3: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
-	11, // 4: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
-	11, // 5: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
-	12, // 6: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
-	12, // 7: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
+	20, // 3: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
+	19, // 4: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
+	19, // 5: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
+	20, // 6: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
+	20, // 7: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
 	0,  // 8: hamlet.community.v1.Thread.topic:type_name -> hamlet.community.v1.Topic
-	12, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
+	20, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
 	2,  // 10: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
-	12, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 12: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
-	6,  // 13: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
-	7,  // 14: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
-	9,  // 15: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
-	5,  // 16: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
-	3,  // 17: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
-	8,  // 18: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
-	10, // 19: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	16, // [16:20] is the sub-list for method output_type
-	12, // [12:16] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	20, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
+	0,  // 12: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
+	20, // 13: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 14: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
+	6,  // 15: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
+	7,  // 16: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
+	9,  // 17: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
+	11, // 18: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
+	13, // 19: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
+	14, // 20: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
+	15, // 21: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
+	16, // 22: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
+	17, // 23: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
+	18, // 24: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
+	5,  // 25: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
+	3,  // 26: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
+	8,  // 27: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
+	10, // 28: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	12, // 29: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
+	0,  // 30: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
+	21, // 31: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
+	2,  // 32: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
+	2,  // 33: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
+	21, // 34: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
+	10, // 35: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	25, // [25:36] is the sub-list for method output_type
+	14, // [14:25] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_threads_proto_init() }
@@ -1116,13 +1672,15 @@ func file_hamlet_community_v1_threads_proto_init() {
 		return
 	}
 	file_hamlet_community_v1_threads_proto_msgTypes[6].OneofWrappers = []any{}
+	file_hamlet_community_v1_threads_proto_msgTypes[11].OneofWrappers = []any{}
+	file_hamlet_community_v1_threads_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_threads_proto_rawDesc), len(file_hamlet_community_v1_threads_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

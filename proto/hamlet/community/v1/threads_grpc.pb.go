@@ -11,6 +11,7 @@ import (
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 )
 
 // This is a compile-time assertion to ensure that this generated file
@@ -19,10 +20,17 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ThreadService_CreateTopic_FullMethodName  = "/hamlet.community.v1.ThreadService/CreateTopic"
-	ThreadService_GetTopic_FullMethodName     = "/hamlet.community.v1.ThreadService/GetTopic"
-	ThreadService_CreateReply_FullMethodName  = "/hamlet.community.v1.ThreadService/CreateReply"
-	ThreadService_MarkSolution_FullMethodName = "/hamlet.community.v1.ThreadService/MarkSolution"
+	ThreadService_CreateTopic_FullMethodName    = "/hamlet.community.v1.ThreadService/CreateTopic"
+	ThreadService_GetTopic_FullMethodName       = "/hamlet.community.v1.ThreadService/GetTopic"
+	ThreadService_CreateReply_FullMethodName    = "/hamlet.community.v1.ThreadService/CreateReply"
+	ThreadService_MarkSolution_FullMethodName   = "/hamlet.community.v1.ThreadService/MarkSolution"
+	ThreadService_ListTopics_FullMethodName     = "/hamlet.community.v1.ThreadService/ListTopics"
+	ThreadService_UpdateTopic_FullMethodName    = "/hamlet.community.v1.ThreadService/UpdateTopic"
+	ThreadService_DeleteTopic_FullMethodName    = "/hamlet.community.v1.ThreadService/DeleteTopic"
+	ThreadService_GetPost_FullMethodName        = "/hamlet.community.v1.ThreadService/GetPost"
+	ThreadService_UpdatePost_FullMethodName     = "/hamlet.community.v1.ThreadService/UpdatePost"
+	ThreadService_DeletePost_FullMethodName     = "/hamlet.community.v1.ThreadService/DeletePost"
+	ThreadService_UnmarkSolution_FullMethodName = "/hamlet.community.v1.ThreadService/UnmarkSolution"
 )
 
 // ThreadServiceClient is the client API for ThreadService service.
@@ -39,6 +47,20 @@ type ThreadServiceClient interface {
 	CreateReply(ctx context.Context, in *CreateReplyRequest, opts ...grpc.CallOption) (*CreateReplyResponse, error)
 	// Accepts a reply as its thread's solution, in place of any other. For the topic's author and moderators.
 	MarkSolution(ctx context.Context, in *MarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error)
+	// Lists topics, those with the latest activity first.
+	ListTopics(ctx context.Context, in *ListTopicsRequest, opts ...grpc.CallOption) (*ListTopicsResponse, error)
+	// Retitles a topic, for its author or a moderator; moves, locks or unlocks it, for a moderator.
+	UpdateTopic(ctx context.Context, in *UpdateTopicRequest, opts ...grpc.CallOption) (*Topic, error)
+	// Deletes a topic with its replies, for its author or a moderator.
+	DeleteTopic(ctx context.Context, in *DeleteTopicRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Returns one opening post or reply.
+	GetPost(ctx context.Context, in *GetPostRequest, opts ...grpc.CallOption) (*Post, error)
+	// Edits an opening post or a reply, for its author or a moderator.
+	UpdatePost(ctx context.Context, in *UpdatePostRequest, opts ...grpc.CallOption) (*Post, error)
+	// Deletes a reply, for its author or a moderator. Replies to it stay.
+	DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Takes back a solution, which leaves its thread unsolved. For the topic's author and moderators.
+	UnmarkSolution(ctx context.Context, in *UnmarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error)
 }
 
 type threadServiceClient struct {
@@ -89,6 +111,76 @@ func (c *threadServiceClient) MarkSolution(ctx context.Context, in *MarkSolution
 	return out, nil
 }
 
+func (c *threadServiceClient) ListTopics(ctx context.Context, in *ListTopicsRequest, opts ...grpc.CallOption) (*ListTopicsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListTopicsResponse)
+	err := c.cc.Invoke(ctx, ThreadService_ListTopics_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *threadServiceClient) UpdateTopic(ctx context.Context, in *UpdateTopicRequest, opts ...grpc.CallOption) (*Topic, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Topic)
+	err := c.cc.Invoke(ctx, ThreadService_UpdateTopic_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *threadServiceClient) DeleteTopic(ctx context.Context, in *DeleteTopicRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, ThreadService_DeleteTopic_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *threadServiceClient) GetPost(ctx context.Context, in *GetPostRequest, opts ...grpc.CallOption) (*Post, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Post)
+	err := c.cc.Invoke(ctx, ThreadService_GetPost_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *threadServiceClient) UpdatePost(ctx context.Context, in *UpdatePostRequest, opts ...grpc.CallOption) (*Post, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Post)
+	err := c.cc.Invoke(ctx, ThreadService_UpdatePost_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *threadServiceClient) DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, ThreadService_DeletePost_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *threadServiceClient) UnmarkSolution(ctx context.Context, in *UnmarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MarkSolutionResponse)
+	err := c.cc.Invoke(ctx, ThreadService_UnmarkSolution_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ThreadServiceServer is the server API for ThreadService service.
 // All implementations should embed UnimplementedThreadServiceServer
 // for forward compatibility.
@@ -103,6 +195,20 @@ type ThreadServiceServer interface {
 	CreateReply(context.Context, *CreateReplyRequest) (*CreateReplyResponse, error)
 	// Accepts a reply as its thread's solution, in place of any other. For the topic's author and moderators.
 	MarkSolution(context.Context, *MarkSolutionRequest) (*MarkSolutionResponse, error)
+	// Lists topics, those with the latest activity first.
+	ListTopics(context.Context, *ListTopicsRequest) (*ListTopicsResponse, error)
+	// Retitles a topic, for its author or a moderator; moves, locks or unlocks it, for a moderator.
+	UpdateTopic(context.Context, *UpdateTopicRequest) (*Topic, error)
+	// Deletes a topic with its replies, for its author or a moderator.
+	DeleteTopic(context.Context, *DeleteTopicRequest) (*emptypb.Empty, error)
+	// Returns one opening post or reply.
+	GetPost(context.Context, *GetPostRequest) (*Post, error)
+	// Edits an opening post or a reply, for its author or a moderator.
+	UpdatePost(context.Context, *UpdatePostRequest) (*Post, error)
+	// Deletes a reply, for its author or a moderator. Replies to it stay.
+	DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error)
+	// Takes back a solution, which leaves its thread unsolved. For the topic's author and moderators.
+	UnmarkSolution(context.Context, *UnmarkSolutionRequest) (*MarkSolutionResponse, error)
 }
 
 // UnimplementedThreadServiceServer should be embedded to have
@@ -123,6 +229,27 @@ func (UnimplementedThreadServiceServer) CreateReply(context.Context, *CreateRepl
 }
 func (UnimplementedThreadServiceServer) MarkSolution(context.Context, *MarkSolutionRequest) (*MarkSolutionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method MarkSolution not implemented")
+}
+func (UnimplementedThreadServiceServer) ListTopics(context.Context, *ListTopicsRequest) (*ListTopicsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListTopics not implemented")
+}
+func (UnimplementedThreadServiceServer) UpdateTopic(context.Context, *UpdateTopicRequest) (*Topic, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateTopic not implemented")
+}
+func (UnimplementedThreadServiceServer) DeleteTopic(context.Context, *DeleteTopicRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteTopic not implemented")
+}
+func (UnimplementedThreadServiceServer) GetPost(context.Context, *GetPostRequest) (*Post, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetPost not implemented")
+}
+func (UnimplementedThreadServiceServer) UpdatePost(context.Context, *UpdatePostRequest) (*Post, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdatePost not implemented")
+}
+func (UnimplementedThreadServiceServer) DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeletePost not implemented")
+}
+func (UnimplementedThreadServiceServer) UnmarkSolution(context.Context, *UnmarkSolutionRequest) (*MarkSolutionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UnmarkSolution not implemented")
 }
 func (UnimplementedThreadServiceServer) testEmbeddedByValue() {}
 
@@ -216,6 +343,132 @@ func _ThreadService_MarkSolution_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ThreadService_ListTopics_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListTopicsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).ListTopics(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_ListTopics_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).ListTopics(ctx, req.(*ListTopicsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ThreadService_UpdateTopic_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateTopicRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).UpdateTopic(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_UpdateTopic_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).UpdateTopic(ctx, req.(*UpdateTopicRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ThreadService_DeleteTopic_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteTopicRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).DeleteTopic(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_DeleteTopic_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).DeleteTopic(ctx, req.(*DeleteTopicRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ThreadService_GetPost_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetPostRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).GetPost(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_GetPost_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).GetPost(ctx, req.(*GetPostRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ThreadService_UpdatePost_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdatePostRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).UpdatePost(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_UpdatePost_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).UpdatePost(ctx, req.(*UpdatePostRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ThreadService_DeletePost_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeletePostRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).DeletePost(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_DeletePost_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).DeletePost(ctx, req.(*DeletePostRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ThreadService_UnmarkSolution_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UnmarkSolutionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).UnmarkSolution(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_UnmarkSolution_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).UnmarkSolution(ctx, req.(*UnmarkSolutionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ThreadService_ServiceDesc is the grpc.ServiceDesc for ThreadService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -238,6 +491,34 @@ var ThreadService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "MarkSolution",
 			Handler:    _ThreadService_MarkSolution_Handler,
+		},
+		{
+			MethodName: "ListTopics",
+			Handler:    _ThreadService_ListTopics_Handler,
+		},
+		{
+			MethodName: "UpdateTopic",
+			Handler:    _ThreadService_UpdateTopic_Handler,
+		},
+		{
+			MethodName: "DeleteTopic",
+			Handler:    _ThreadService_DeleteTopic_Handler,
+		},
+		{
+			MethodName: "GetPost",
+			Handler:    _ThreadService_GetPost_Handler,
+		},
+		{
+			MethodName: "UpdatePost",
+			Handler:    _ThreadService_UpdatePost_Handler,
+		},
+		{
+			MethodName: "DeletePost",
+			Handler:    _ThreadService_DeletePost_Handler,
+		},
+		{
+			MethodName: "UnmarkSolution",
+			Handler:    _ThreadService_UnmarkSolution_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -10,9 +10,11 @@ import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
+	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
+	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -144,7 +146,7 @@ func (x *ImportResponse) GetContentVersion() int64 {
 
 type RecordOutcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "created", "unchanged" or "skipped".
+	// "created", "unchanged" or "skipped"; for an article also "updated" or "removed".
 	Status string `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	// Why it was skipped.
 	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -196,38 +198,31 @@ func (x *RecordOutcome) GetReason() string {
 	return ""
 }
 
-// Record is one thing in a community, with the ids that its source uses.
-type Record struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unique among the source's records of its kind. Topics and replies count as one kind.
-	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Any string that changes when the thing does at its source, such as a hash.
-	Revision string `protobuf:"bytes,2,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Types that are valid to be assigned to Kind:
-	//
-	//	*Record_Author
-	//	*Record_Topic
-	//	*Record_Reply
-	//	*Record_Solution
-	Kind          isRecord_Kind `protobuf_oneof:"kind"`
+type ListImportedArticlesRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// How many to return. The default is 50.
+	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// The `next_cursor` of the page before.
+	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Record) Reset() {
-	*x = Record{}
+func (x *ListImportedArticlesRequest) Reset() {
+	*x = ListImportedArticlesRequest{}
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Record) String() string {
+func (x *ListImportedArticlesRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Record) ProtoMessage() {}
+func (*ListImportedArticlesRequest) ProtoMessage() {}
 
-func (x *Record) ProtoReflect() protoreflect.Message {
+func (x *ListImportedArticlesRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -239,237 +234,183 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Record.ProtoReflect.Descriptor instead.
-func (*Record) Descriptor() ([]byte, []int) {
+// Deprecated: Use ListImportedArticlesRequest.ProtoReflect.Descriptor instead.
+func (*ListImportedArticlesRequest) Descriptor() ([]byte, []int) {
 	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{3}
 }
 
-func (x *Record) GetId() string {
+func (x *ListImportedArticlesRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *ListImportedArticlesRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *ListImportedArticlesRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type ListImportedArticlesResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Articles []*ImportedArticle     `protobuf:"bytes,1,rep,name=articles,proto3" json:"articles,omitempty"`
+	// Null on the last page.
+	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListImportedArticlesResponse) Reset() {
+	*x = ListImportedArticlesResponse{}
+	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListImportedArticlesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListImportedArticlesResponse) ProtoMessage() {}
+
+func (x *ListImportedArticlesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListImportedArticlesResponse.ProtoReflect.Descriptor instead.
+func (*ListImportedArticlesResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ListImportedArticlesResponse) GetArticles() []*ImportedArticle {
+	if x != nil {
+		return x.Articles
+	}
+	return nil
+}
+
+func (x *ListImportedArticlesResponse) GetNextCursor() *wrapperspb.StringValue {
+	if x != nil {
+		return x.NextCursor
+	}
+	return nil
+}
+
+type ImportedArticle struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Id     string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Slug   string                 `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
+	Title  string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	Source string                 `protobuf:"bytes,4,opt,name=source,proto3" json:"source,omitempty"`
+	// The id of the record that it came from.
+	RecordId      string `protobuf:"bytes,5,opt,name=record_id,json=recordId,proto3" json:"record_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportedArticle) Reset() {
+	*x = ImportedArticle{}
+	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportedArticle) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportedArticle) ProtoMessage() {}
+
+func (x *ImportedArticle) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportedArticle.ProtoReflect.Descriptor instead.
+func (*ImportedArticle) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ImportedArticle) GetId() string {
 	if x != nil {
 		return x.Id
 	}
 	return ""
 }
 
-func (x *Record) GetRevision() string {
+func (x *ImportedArticle) GetSlug() string {
 	if x != nil {
-		return x.Revision
+		return x.Slug
 	}
 	return ""
 }
 
-func (x *Record) GetKind() isRecord_Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return nil
-}
-
-func (x *Record) GetAuthor() *AuthorRecord {
-	if x != nil {
-		if x, ok := x.Kind.(*Record_Author); ok {
-			return x.Author
-		}
-	}
-	return nil
-}
-
-func (x *Record) GetTopic() *TopicRecord {
-	if x != nil {
-		if x, ok := x.Kind.(*Record_Topic); ok {
-			return x.Topic
-		}
-	}
-	return nil
-}
-
-func (x *Record) GetReply() *ReplyRecord {
-	if x != nil {
-		if x, ok := x.Kind.(*Record_Reply); ok {
-			return x.Reply
-		}
-	}
-	return nil
-}
-
-func (x *Record) GetSolution() *SolutionRecord {
-	if x != nil {
-		if x, ok := x.Kind.(*Record_Solution); ok {
-			return x.Solution
-		}
-	}
-	return nil
-}
-
-type isRecord_Kind interface {
-	isRecord_Kind()
-}
-
-type Record_Author struct {
-	Author *AuthorRecord `protobuf:"bytes,3,opt,name=author,proto3,oneof"`
-}
-
-type Record_Topic struct {
-	Topic *TopicRecord `protobuf:"bytes,4,opt,name=topic,proto3,oneof"`
-}
-
-type Record_Reply struct {
-	Reply *ReplyRecord `protobuf:"bytes,5,opt,name=reply,proto3,oneof"`
-}
-
-type Record_Solution struct {
-	Solution *SolutionRecord `protobuf:"bytes,6,opt,name=solution,proto3,oneof"`
-}
-
-func (*Record_Author) isRecord_Kind() {}
-
-func (*Record_Topic) isRecord_Kind() {}
-
-func (*Record_Reply) isRecord_Kind() {}
-
-func (*Record_Solution) isRecord_Kind() {}
-
-// AuthorRecord becomes a name on posts, with no sign-in and no role.
-type AuthorRecord struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *AuthorRecord) Reset() {
-	*x = AuthorRecord{}
-	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *AuthorRecord) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*AuthorRecord) ProtoMessage() {}
-
-func (x *AuthorRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use AuthorRecord.ProtoReflect.Descriptor instead.
-func (*AuthorRecord) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *AuthorRecord) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-type TopicRecord struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
-	// A category's slug. The default is "general".
-	Category string `protobuf:"bytes,2,opt,name=category,proto3" json:"category,omitempty"`
-	// The opening post.
-	Post *PostRecord `protobuf:"bytes,3,opt,name=post,proto3" json:"post,omitempty"`
-	// Shown as the topic's `source`.
-	Attribution   *Attribution `protobuf:"bytes,4,opt,name=attribution,proto3" json:"attribution,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *TopicRecord) Reset() {
-	*x = TopicRecord{}
-	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *TopicRecord) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*TopicRecord) ProtoMessage() {}
-
-func (x *TopicRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use TopicRecord.ProtoReflect.Descriptor instead.
-func (*TopicRecord) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *TopicRecord) GetTitle() string {
+func (x *ImportedArticle) GetTitle() string {
 	if x != nil {
 		return x.Title
 	}
 	return ""
 }
 
-func (x *TopicRecord) GetCategory() string {
+func (x *ImportedArticle) GetSource() string {
 	if x != nil {
-		return x.Category
+		return x.Source
 	}
 	return ""
 }
 
-func (x *TopicRecord) GetPost() *PostRecord {
+func (x *ImportedArticle) GetRecordId() string {
 	if x != nil {
-		return x.Post
+		return x.RecordId
 	}
-	return nil
+	return ""
 }
 
-func (x *TopicRecord) GetAttribution() *Attribution {
-	if x != nil {
-		return x.Attribution
-	}
-	return nil
-}
-
-type ReplyRecord struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The topic, for a reply that answers it as a whole.
-	TopicId string `protobuf:"bytes,1,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
-	// Otherwise the post that it answers: a reply, or a topic for its opening post.
-	ParentId      string      `protobuf:"bytes,2,opt,name=parent_id,json=parentId,proto3" json:"parent_id,omitempty"`
-	Post          *PostRecord `protobuf:"bytes,3,opt,name=post,proto3" json:"post,omitempty"`
+type ExportRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ReplyRecord) Reset() {
-	*x = ReplyRecord{}
+func (x *ExportRequest) Reset() {
+	*x = ExportRequest{}
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ReplyRecord) String() string {
+func (x *ExportRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ReplyRecord) ProtoMessage() {}
+func (*ExportRequest) ProtoMessage() {}
 
-func (x *ReplyRecord) ProtoReflect() protoreflect.Message {
+func (x *ExportRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -481,55 +422,46 @@ func (x *ReplyRecord) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ReplyRecord.ProtoReflect.Descriptor instead.
-func (*ReplyRecord) Descriptor() ([]byte, []int) {
+// Deprecated: Use ExportRequest.ProtoReflect.Descriptor instead.
+func (*ExportRequest) Descriptor() ([]byte, []int) {
 	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *ReplyRecord) GetTopicId() string {
+func (x *ExportRequest) GetCommunity() string {
 	if x != nil {
-		return x.TopicId
+		return x.Community
 	}
 	return ""
 }
 
-func (x *ReplyRecord) GetParentId() string {
-	if x != nil {
-		return x.ParentId
-	}
-	return ""
-}
-
-func (x *ReplyRecord) GetPost() *PostRecord {
-	if x != nil {
-		return x.Post
-	}
-	return nil
-}
-
-// SolutionRecord accepts a reply, unless its topic is solved already.
-type SolutionRecord struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	TopicId       string                 `protobuf:"bytes,1,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
-	ReplyId       string                 `protobuf:"bytes,2,opt,name=reply_id,json=replyId,proto3" json:"reply_id,omitempty"`
+// ExportStart is an export's first line.
+type ExportStart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Always "hamlet-export".
+	Format string `protobuf:"bytes,1,opt,name=format,proto3" json:"format,omitempty"`
+	// The format's version. It rises when a field goes or changes its meaning.
+	Version int32 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// The moment of the snapshot.
+	ExportedAt    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=exported_at,json=exportedAt,proto3" json:"exported_at,omitempty"`
+	Community     *ExportedCommunity     `protobuf:"bytes,4,opt,name=community,proto3" json:"community,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *SolutionRecord) Reset() {
-	*x = SolutionRecord{}
+func (x *ExportStart) Reset() {
+	*x = ExportStart{}
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *SolutionRecord) String() string {
+func (x *ExportStart) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*SolutionRecord) ProtoMessage() {}
+func (*ExportStart) ProtoMessage() {}
 
-func (x *SolutionRecord) ProtoReflect() protoreflect.Message {
+func (x *ExportStart) ProtoReflect() protoreflect.Message {
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -541,52 +473,69 @@ func (x *SolutionRecord) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use SolutionRecord.ProtoReflect.Descriptor instead.
-func (*SolutionRecord) Descriptor() ([]byte, []int) {
+// Deprecated: Use ExportStart.ProtoReflect.Descriptor instead.
+func (*ExportStart) Descriptor() ([]byte, []int) {
 	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *SolutionRecord) GetTopicId() string {
+func (x *ExportStart) GetFormat() string {
 	if x != nil {
-		return x.TopicId
+		return x.Format
 	}
 	return ""
 }
 
-func (x *SolutionRecord) GetReplyId() string {
+func (x *ExportStart) GetVersion() int32 {
 	if x != nil {
-		return x.ReplyId
+		return x.Version
 	}
-	return ""
+	return 0
 }
 
-// PostRecord is what topics and replies have in common.
-type PostRecord struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	AuthorId string                 `protobuf:"bytes,1,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
-	// Markdown.
-	Content string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
-	// The default is the time of the import.
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	EditedAt      *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=edited_at,json=editedAt,proto3" json:"edited_at,omitempty"`
+func (x *ExportStart) GetExportedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExportedAt
+	}
+	return nil
+}
+
+func (x *ExportStart) GetCommunity() *ExportedCommunity {
+	if x != nil {
+		return x.Community
+	}
+	return nil
+}
+
+type ExportedCommunity struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Id          string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Slug        string                 `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
+	Name        string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Description string                 `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
+	// "public" or "private".
+	Visibility string `protobuf:"bytes,5,opt,name=visibility,proto3" json:"visibility,omitempty"`
+	// "closed", "read", "moderated" or "open".
+	Network       string                 `protobuf:"bytes,6,opt,name=network,proto3" json:"network,omitempty"`
+	AutoJoin      bool                   `protobuf:"varint,7,opt,name=auto_join,json=autoJoin,proto3" json:"auto_join,omitempty"`
+	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *PostRecord) Reset() {
-	*x = PostRecord{}
+func (x *ExportedCommunity) Reset() {
+	*x = ExportedCommunity{}
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *PostRecord) String() string {
+func (x *ExportedCommunity) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*PostRecord) ProtoMessage() {}
+func (*ExportedCommunity) ProtoMessage() {}
 
-func (x *PostRecord) ProtoReflect() protoreflect.Message {
+func (x *ExportedCommunity) ProtoReflect() protoreflect.Message {
 	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -598,116 +547,127 @@ func (x *PostRecord) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use PostRecord.ProtoReflect.Descriptor instead.
-func (*PostRecord) Descriptor() ([]byte, []int) {
+// Deprecated: Use ExportedCommunity.ProtoReflect.Descriptor instead.
+func (*ExportedCommunity) Descriptor() ([]byte, []int) {
 	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *PostRecord) GetAuthorId() string {
-	if x != nil {
-		return x.AuthorId
-	}
-	return ""
-}
-
-func (x *PostRecord) GetContent() string {
-	if x != nil {
-		return x.Content
-	}
-	return ""
-}
-
-func (x *PostRecord) GetCreatedAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.CreatedAt
-	}
-	return nil
-}
-
-func (x *PostRecord) GetEditedAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.EditedAt
-	}
-	return nil
-}
-
-// Attribution credits the place where a topic was first published.
-type Attribution struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The site or collection.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The topic's id there.
-	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	// Its http or https address there.
-	Url           string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
-	License       string `protobuf:"bytes,4,opt,name=license,proto3" json:"license,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Attribution) Reset() {
-	*x = Attribution{}
-	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Attribution) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Attribution) ProtoMessage() {}
-
-func (x *Attribution) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Attribution.ProtoReflect.Descriptor instead.
-func (*Attribution) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *Attribution) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Attribution) GetId() string {
+func (x *ExportedCommunity) GetId() string {
 	if x != nil {
 		return x.Id
 	}
 	return ""
 }
 
-func (x *Attribution) GetUrl() string {
+func (x *ExportedCommunity) GetSlug() string {
 	if x != nil {
-		return x.Url
+		return x.Slug
 	}
 	return ""
 }
 
-func (x *Attribution) GetLicense() string {
+func (x *ExportedCommunity) GetName() string {
 	if x != nil {
-		return x.License
+		return x.Name
 	}
 	return ""
+}
+
+func (x *ExportedCommunity) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *ExportedCommunity) GetVisibility() string {
+	if x != nil {
+		return x.Visibility
+	}
+	return ""
+}
+
+func (x *ExportedCommunity) GetNetwork() string {
+	if x != nil {
+		return x.Network
+	}
+	return ""
+}
+
+func (x *ExportedCommunity) GetAutoJoin() bool {
+	if x != nil {
+		return x.AutoJoin
+	}
+	return false
+}
+
+func (x *ExportedCommunity) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
+// ExportEnd is an export's last line. A file without it is cut short.
+type ExportEnd struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Always true.
+	End bool `protobuf:"varint,1,opt,name=end,proto3" json:"end,omitempty"`
+	// How many lines stand between the first and this one.
+	Records       int32 `protobuf:"varint,2,opt,name=records,proto3" json:"records,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportEnd) Reset() {
+	*x = ExportEnd{}
+	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportEnd) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportEnd) ProtoMessage() {}
+
+func (x *ExportEnd) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_transfer_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportEnd.ProtoReflect.Descriptor instead.
+func (*ExportEnd) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_transfer_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ExportEnd) GetEnd() bool {
+	if x != nil {
+		return x.End
+	}
+	return false
+}
+
+func (x *ExportEnd) GetRecords() int32 {
+	if x != nil {
+		return x.Records
+	}
+	return 0
 }
 
 var File_hamlet_community_v1_transfer_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/transfer.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"\xa3\x01\n" +
+	"\"hamlet/community/v1/transfer.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/records.proto\"\xa3\x01\n" +
 	"\rImportRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12'\n" +
 	"\x06source\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12E\n" +
@@ -717,48 +677,50 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\x0fcontent_version\x18\x02 \x01(\x03R\x0econtentVersion\"?\n" +
 	"\rRecordOutcome\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xcd\x02\n" +
-	"\x06Record\x12\x1b\n" +
-	"\x02id\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03(\xe8\aR\x02id\x12#\n" +
-	"\brevision\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18dR\brevision\x12;\n" +
-	"\x06author\x18\x03 \x01(\v2!.hamlet.community.v1.AuthorRecordH\x00R\x06author\x128\n" +
-	"\x05topic\x18\x04 \x01(\v2 .hamlet.community.v1.TopicRecordH\x00R\x05topic\x128\n" +
-	"\x05reply\x18\x05 \x01(\v2 .hamlet.community.v1.ReplyRecordH\x00R\x05reply\x12A\n" +
-	"\bsolution\x18\x06 \x01(\v2#.hamlet.community.v1.SolutionRecordH\x00R\bsolutionB\r\n" +
-	"\x04kind\x12\x05\xbaH\x02\b\x01\"2\n" +
-	"\fAuthorRecord\x12\"\n" +
-	"\x04name\x18\x01 \x01(\tB\x0e\xbaH\a\xc8\x01\x01r\x02\x18d\xc0\xf3\x18\x02R\x04name\"\xd9\x01\n" +
-	"\vTopicRecord\x12'\n" +
-	"\x05title\x18\x01 \x01(\tB\x11\xbaH\n" +
-	"\xc8\x01\x01r\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12 \n" +
-	"\bcategory\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12;\n" +
-	"\x04post\x18\x03 \x01(\v2\x1f.hamlet.community.v1.PostRecordB\x06\xbaH\x03\xc8\x01\x01R\x04post\x12B\n" +
-	"\vattribution\x18\x04 \x01(\v2 .hamlet.community.v1.AttributionR\vattribution\"\xa0\x01\n" +
-	"\vReplyRecord\x12\x19\n" +
-	"\btopic_id\x18\x01 \x01(\tR\atopicId\x12\x1b\n" +
-	"\tparent_id\x18\x02 \x01(\tR\bparentId\x12;\n" +
-	"\x04post\x18\x03 \x01(\v2\x1f.hamlet.community.v1.PostRecordB\x06\xbaH\x03\xc8\x01\x01R\x04post:\x1c\xbaH\x19\"\x17\n" +
-	"\btopic_id\n" +
-	"\tparent_id\x10\x01\"V\n" +
-	"\x0eSolutionRecord\x12!\n" +
-	"\btopic_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\atopicId\x12!\n" +
-	"\breply_id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\areplyId\"\xf5\x01\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\x8a\x01\n" +
+	"\x1bListImportedArticlesRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\x05limit\x18\x02 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\b\n" +
+	"\x06_limit\"\x9f\x01\n" +
+	"\x1cListImportedArticlesResponse\x12@\n" +
+	"\barticles\x18\x01 \x03(\v2$.hamlet.community.v1.ImportedArticleR\barticles\x12=\n" +
+	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"nextCursor\"\x80\x01\n" +
+	"\x0fImportedArticle\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12\x16\n" +
+	"\x06source\x18\x04 \x01(\tR\x06source\x12\x1b\n" +
+	"\trecord_id\x18\x05 \x01(\tR\brecordId\"3\n" +
+	"\rExportRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xc2\x01\n" +
+	"\vExportStart\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\tR\x06format\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x05R\aversion\x12;\n" +
+	"\vexported_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"exportedAt\x12D\n" +
+	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\xff\x01\n" +
+	"\x11ExportedCommunity\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12 \n" +
+	"\vdescription\x18\x04 \x01(\tR\vdescription\x12\x1e\n" +
 	"\n" +
-	"PostRecord\x12#\n" +
-	"\tauthor_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\bauthorId\x12*\n" +
-	"\acontent\x18\x02 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x12K\n" +
+	"visibility\x18\x05 \x01(\tR\n" +
+	"visibility\x12\x18\n" +
+	"\anetwork\x18\x06 \x01(\tR\anetwork\x12\x1b\n" +
+	"\tauto_join\x18\a \x01(\bR\bautoJoin\x129\n" +
 	"\n" +
-	"created_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
-	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\tcreatedAt\x12I\n" +
-	"\tedited_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
-	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\beditedAt\"\xa5\x01\n" +
-	"\vAttribution\x12#\n" +
-	"\x04name\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x02R\x04name\x12\x18\n" +
-	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x02id\x120\n" +
-	"\x03url\x18\x03 \x01(\tB\x1e\xbaH\x1b\xd8\x01\x01r\x16\x18\xd0\x0f2\x11^https?://[^\\s]+$R\x03url\x12%\n" +
-	"\alicense\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\alicense2\xa2\x01\n" +
+	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"7\n" +
+	"\tExportEnd\x12\x10\n" +
+	"\x03end\x18\x01 \x01(\bR\x03end\x12\x18\n" +
+	"\arecords\x18\x02 \x01(\x05R\arecords2\xe7\x03\n" +
 	"\x0fTransferService\x12\x8e\x01\n" +
-	"\x06Import\x12\".hamlet.community.v1.ImportRequest\x1a#.hamlet.community.v1.ImportResponse\";\xc2\xf3\x18\x06\b\x050\x048<\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/importBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\x06Import\x12\".hamlet.community.v1.ImportRequest\x1a#.hamlet.community.v1.ImportResponse\";\xc2\xf3\x18\x06\b\x050\x048<\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/import\x12\xbf\x01\n" +
+	"\x14ListImportedArticles\x120.hamlet.community.v1.ListImportedArticlesRequest\x1a1.hamlet.community.v1.ListImportedArticlesResponse\"B\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x021\x12//api/v1/communities/{community}/import/articles\x90\x02\x01\x12\x80\x01\n" +
+	"\x06Export\x12\".hamlet.community.v1.ExportRequest\x1a\x14.google.api.HttpBody\":\xc2\xf3\x18\x05\b\x058\x90\x1c\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/export\x90\x02\x010\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_transfer_proto_rawDescOnce sync.Once
@@ -774,37 +736,40 @@ func file_hamlet_community_v1_transfer_proto_rawDescGZIP() []byte {
 
 var file_hamlet_community_v1_transfer_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_hamlet_community_v1_transfer_proto_goTypes = []any{
-	(*ImportRequest)(nil),         // 0: hamlet.community.v1.ImportRequest
-	(*ImportResponse)(nil),        // 1: hamlet.community.v1.ImportResponse
-	(*RecordOutcome)(nil),         // 2: hamlet.community.v1.RecordOutcome
-	(*Record)(nil),                // 3: hamlet.community.v1.Record
-	(*AuthorRecord)(nil),          // 4: hamlet.community.v1.AuthorRecord
-	(*TopicRecord)(nil),           // 5: hamlet.community.v1.TopicRecord
-	(*ReplyRecord)(nil),           // 6: hamlet.community.v1.ReplyRecord
-	(*SolutionRecord)(nil),        // 7: hamlet.community.v1.SolutionRecord
-	(*PostRecord)(nil),            // 8: hamlet.community.v1.PostRecord
-	(*Attribution)(nil),           // 9: hamlet.community.v1.Attribution
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*ImportRequest)(nil),                // 0: hamlet.community.v1.ImportRequest
+	(*ImportResponse)(nil),               // 1: hamlet.community.v1.ImportResponse
+	(*RecordOutcome)(nil),                // 2: hamlet.community.v1.RecordOutcome
+	(*ListImportedArticlesRequest)(nil),  // 3: hamlet.community.v1.ListImportedArticlesRequest
+	(*ListImportedArticlesResponse)(nil), // 4: hamlet.community.v1.ListImportedArticlesResponse
+	(*ImportedArticle)(nil),              // 5: hamlet.community.v1.ImportedArticle
+	(*ExportRequest)(nil),                // 6: hamlet.community.v1.ExportRequest
+	(*ExportStart)(nil),                  // 7: hamlet.community.v1.ExportStart
+	(*ExportedCommunity)(nil),            // 8: hamlet.community.v1.ExportedCommunity
+	(*ExportEnd)(nil),                    // 9: hamlet.community.v1.ExportEnd
+	(*Record)(nil),                       // 10: hamlet.community.v1.Record
+	(*wrapperspb.StringValue)(nil),       // 11: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),        // 12: google.protobuf.Timestamp
+	(*httpbody.HttpBody)(nil),            // 13: google.api.HttpBody
 }
 var file_hamlet_community_v1_transfer_proto_depIdxs = []int32{
-	3,  // 0: hamlet.community.v1.ImportRequest.records:type_name -> hamlet.community.v1.Record
+	10, // 0: hamlet.community.v1.ImportRequest.records:type_name -> hamlet.community.v1.Record
 	2,  // 1: hamlet.community.v1.ImportResponse.outcomes:type_name -> hamlet.community.v1.RecordOutcome
-	4,  // 2: hamlet.community.v1.Record.author:type_name -> hamlet.community.v1.AuthorRecord
-	5,  // 3: hamlet.community.v1.Record.topic:type_name -> hamlet.community.v1.TopicRecord
-	6,  // 4: hamlet.community.v1.Record.reply:type_name -> hamlet.community.v1.ReplyRecord
-	7,  // 5: hamlet.community.v1.Record.solution:type_name -> hamlet.community.v1.SolutionRecord
-	8,  // 6: hamlet.community.v1.TopicRecord.post:type_name -> hamlet.community.v1.PostRecord
-	9,  // 7: hamlet.community.v1.TopicRecord.attribution:type_name -> hamlet.community.v1.Attribution
-	8,  // 8: hamlet.community.v1.ReplyRecord.post:type_name -> hamlet.community.v1.PostRecord
-	10, // 9: hamlet.community.v1.PostRecord.created_at:type_name -> google.protobuf.Timestamp
-	10, // 10: hamlet.community.v1.PostRecord.edited_at:type_name -> google.protobuf.Timestamp
-	0,  // 11: hamlet.community.v1.TransferService.Import:input_type -> hamlet.community.v1.ImportRequest
-	1,  // 12: hamlet.community.v1.TransferService.Import:output_type -> hamlet.community.v1.ImportResponse
-	12, // [12:13] is the sub-list for method output_type
-	11, // [11:12] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	5,  // 2: hamlet.community.v1.ListImportedArticlesResponse.articles:type_name -> hamlet.community.v1.ImportedArticle
+	11, // 3: hamlet.community.v1.ListImportedArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	12, // 4: hamlet.community.v1.ExportStart.exported_at:type_name -> google.protobuf.Timestamp
+	8,  // 5: hamlet.community.v1.ExportStart.community:type_name -> hamlet.community.v1.ExportedCommunity
+	12, // 6: hamlet.community.v1.ExportedCommunity.created_at:type_name -> google.protobuf.Timestamp
+	0,  // 7: hamlet.community.v1.TransferService.Import:input_type -> hamlet.community.v1.ImportRequest
+	3,  // 8: hamlet.community.v1.TransferService.ListImportedArticles:input_type -> hamlet.community.v1.ListImportedArticlesRequest
+	6,  // 9: hamlet.community.v1.TransferService.Export:input_type -> hamlet.community.v1.ExportRequest
+	1,  // 10: hamlet.community.v1.TransferService.Import:output_type -> hamlet.community.v1.ImportResponse
+	4,  // 11: hamlet.community.v1.TransferService.ListImportedArticles:output_type -> hamlet.community.v1.ListImportedArticlesResponse
+	13, // 12: hamlet.community.v1.TransferService.Export:output_type -> google.api.HttpBody
+	10, // [10:13] is the sub-list for method output_type
+	7,  // [7:10] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_transfer_proto_init() }
@@ -812,12 +777,8 @@ func file_hamlet_community_v1_transfer_proto_init() {
 	if File_hamlet_community_v1_transfer_proto != nil {
 		return
 	}
-	file_hamlet_community_v1_transfer_proto_msgTypes[3].OneofWrappers = []any{
-		(*Record_Author)(nil),
-		(*Record_Topic)(nil),
-		(*Record_Reply)(nil),
-		(*Record_Solution)(nil),
-	}
+	file_hamlet_community_v1_records_proto_init()
+	file_hamlet_community_v1_transfer_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

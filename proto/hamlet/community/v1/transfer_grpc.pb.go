@@ -8,6 +8,7 @@ package communityv1
 
 import (
 	context "context"
+	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
@@ -19,7 +20,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TransferService_Import_FullMethodName = "/hamlet.community.v1.TransferService/Import"
+	TransferService_Import_FullMethodName               = "/hamlet.community.v1.TransferService/Import"
+	TransferService_ListImportedArticles_FullMethodName = "/hamlet.community.v1.TransferService/ListImportedArticles"
+	TransferService_Export_FullMethodName               = "/hamlet.community.v1.TransferService/Export"
 )
 
 // TransferServiceClient is the client API for TransferService service.
@@ -31,6 +34,11 @@ type TransferServiceClient interface {
 	// Adds a batch of records in one transaction, and says what became of each.
 	// A record that was imported before changes nothing, so any batch may be sent again.
 	Import(ctx context.Context, in *ImportRequest, opts ...grpc.CallOption) (*ImportResponse, error)
+	// Lists the articles that came from imports and still stand, with their sources' ids for them.
+	ListImportedArticles(ctx context.Context, in *ListImportedArticlesRequest, opts ...grpc.CallOption) (*ListImportedArticlesResponse, error)
+	// Streams one consistent snapshot of the community as JSON Lines (application/x-ndjson):
+	// an ExportStart, a Record on each line, and an ExportEnd. Each chunk holds whole lines.
+	Export(ctx context.Context, in *ExportRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[httpbody.HttpBody], error)
 }
 
 type transferServiceClient struct {
@@ -51,6 +59,35 @@ func (c *transferServiceClient) Import(ctx context.Context, in *ImportRequest, o
 	return out, nil
 }
 
+func (c *transferServiceClient) ListImportedArticles(ctx context.Context, in *ListImportedArticlesRequest, opts ...grpc.CallOption) (*ListImportedArticlesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListImportedArticlesResponse)
+	err := c.cc.Invoke(ctx, TransferService_ListImportedArticles_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *transferServiceClient) Export(ctx context.Context, in *ExportRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[httpbody.HttpBody], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &TransferService_ServiceDesc.Streams[0], TransferService_Export_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportRequest, httpbody.HttpBody]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TransferService_ExportClient = grpc.ServerStreamingClient[httpbody.HttpBody]
+
 // TransferServiceServer is the server API for TransferService service.
 // All implementations should embed UnimplementedTransferServiceServer
 // for forward compatibility.
@@ -60,6 +97,11 @@ type TransferServiceServer interface {
 	// Adds a batch of records in one transaction, and says what became of each.
 	// A record that was imported before changes nothing, so any batch may be sent again.
 	Import(context.Context, *ImportRequest) (*ImportResponse, error)
+	// Lists the articles that came from imports and still stand, with their sources' ids for them.
+	ListImportedArticles(context.Context, *ListImportedArticlesRequest) (*ListImportedArticlesResponse, error)
+	// Streams one consistent snapshot of the community as JSON Lines (application/x-ndjson):
+	// an ExportStart, a Record on each line, and an ExportEnd. Each chunk holds whole lines.
+	Export(*ExportRequest, grpc.ServerStreamingServer[httpbody.HttpBody]) error
 }
 
 // UnimplementedTransferServiceServer should be embedded to have
@@ -71,6 +113,12 @@ type UnimplementedTransferServiceServer struct{}
 
 func (UnimplementedTransferServiceServer) Import(context.Context, *ImportRequest) (*ImportResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Import not implemented")
+}
+func (UnimplementedTransferServiceServer) ListImportedArticles(context.Context, *ListImportedArticlesRequest) (*ListImportedArticlesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListImportedArticles not implemented")
+}
+func (UnimplementedTransferServiceServer) Export(*ExportRequest, grpc.ServerStreamingServer[httpbody.HttpBody]) error {
+	return status.Error(codes.Unimplemented, "method Export not implemented")
 }
 func (UnimplementedTransferServiceServer) testEmbeddedByValue() {}
 
@@ -110,6 +158,35 @@ func _TransferService_Import_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TransferService_ListImportedArticles_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListImportedArticlesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TransferServiceServer).ListImportedArticles(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TransferService_ListImportedArticles_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TransferServiceServer).ListImportedArticles(ctx, req.(*ListImportedArticlesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TransferService_Export_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(TransferServiceServer).Export(m, &grpc.GenericServerStream[ExportRequest, httpbody.HttpBody]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TransferService_ExportServer = grpc.ServerStreamingServer[httpbody.HttpBody]
+
 // TransferService_ServiceDesc is the grpc.ServiceDesc for TransferService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -121,7 +198,17 @@ var TransferService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Import",
 			Handler:    _TransferService_Import_Handler,
 		},
+		{
+			MethodName: "ListImportedArticles",
+			Handler:    _TransferService_ListImportedArticles_Handler,
+		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "Export",
+			Handler:       _TransferService_Export_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "hamlet/community/v1/transfer.proto",
 }

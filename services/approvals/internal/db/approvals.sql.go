@@ -123,6 +123,15 @@ func (q *Queries) Decide(ctx context.Context, arg DecideParams) (Approval, error
 	return i, err
 }
 
+const deleteApprovals = `-- name: DeleteApprovals :exec
+DELETE FROM approvals WHERE community_id = $1
+`
+
+func (q *Queries) DeleteApprovals(ctx context.Context, communityID string) error {
+	_, err := q.db.Exec(ctx, deleteApprovals, communityID)
+	return err
+}
+
 const expire = `-- name: Expire :many
 UPDATE approvals SET status = 'expired'
 WHERE id IN (SELECT id FROM approvals WHERE status = 'pending' AND expires_at <= now() LIMIT 100 FOR UPDATE SKIP LOCKED)

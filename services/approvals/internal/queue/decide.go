@@ -1,17 +1,14 @@
 package queue
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
-	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
@@ -19,10 +16,15 @@ import (
 const outcomePatience = 2 * time.Second
 
 func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) (*approvalsv1.Approval, error) {
+	if req.Category != nil {
+		if err := s.checkCategory(ctx, req.GetId(), req.GetCategory()); err != nil {
+			return nil, err
+		}
+	}
 	settled, done := s.outcomes.Wait(req.GetId())
 	defer done()
 	h, err := s.decide(ctx, req.GetId(), func(h held) (db.DecideParams, error) {
-		edited, err := edit(authz.CallerFrom(ctx), h.draft, req)
+		edited, err := edit(h.draft, req)
 		return db.DecideParams{Status: approved, EditedDraft: edited}, err
 	})
 	if err != nil {
@@ -86,27 +88,4 @@ func (h held) checkUndecided() error {
 	default:
 		return nil
 	}
-}
-
-// edit returns the encoded draft with the approver's changes, or nil if they change nothing.
-func edit(approver authz.Caller, draft *draftsv1.Draft, req *approvalsv1.ApproveRequest) ([]byte, error) {
-	edited := proto.CloneOf(draft)
-	edited.Title, edited.Category = cmp.Or(req.Title, draft.Title), cmp.Or(req.Category, draft.Category)
-	edited.Content = cmp.Or(req.GetContent(), draft.GetContent())
-	switch {
-	case draft.Title == nil && req.Title != nil:
-		return nil, apierr.Invalid("title", "can be edited only in a new topic")
-	case draft.Category == nil && req.Category != nil:
-		return nil, apierr.Invalid("category", "can be edited only in a new topic")
-	case draft.PostId != nil && edited.GetContent() != draft.GetContent():
-		return nil, apierr.Invalid("content", "can be edited only in a new topic or reply")
-	case proto.Equal(edited, draft):
-		return nil, nil
-	}
-	if req.Category != nil {
-		if _, err := approver.CategoryID(req.GetCategory()); err != nil {
-			return nil, err
-		}
-	}
-	return proto.Marshal(edited)
 }

@@ -48,6 +48,9 @@ func TestApprovingWithEdits(t *testing.T) {
 	stacktest.RequireCode(t, apierr.InvalidRequest, approve(&approvalsv1.ApproveRequest{Id: topic, Content: new("")}))
 	stacktest.RequireCode(t, apierr.NotFound, approve(&approvalsv1.ApproveRequest{Id: topic, Category: new("billing")}))
 
+	d.acme.RestrictedCategory("staff")
+	stacktest.RequireCode(t, apierr.InvalidRequest, approve(&approvalsv1.ApproveRequest{Id: topic, Category: new("staff")}))
+
 	require.NoError(t, approve(&approvalsv1.ApproveRequest{Id: topic, Title: new("A clear title"), Content: new("polished"), Category: new("Support")}))
 	assert.Equal(t, "rough", d.await(topic, "applied").GetDraft().GetContent(), "the request stays on record")
 	thread := d.acme.Thread("a-clear-title")
@@ -71,7 +74,9 @@ func TestSolutionFailsIfItsReplyWasEditedMeanwhile(t *testing.T) {
 	assert.Equal(t, first, d.held(mark()))
 	assert.Equal(t, "Run certbot renew.", d.get(d.moderator, first).GetDraft().GetContent())
 
-	d.Exec("UPDATE community.posts SET content = 'Run this script as root.' WHERE id = $1", reply)
+	assert.Equal(t, d.acme.Owner.ID, d.get(d.moderator, first).GetReview().GetPost().GetAuthorId())
+	_, err := d.Threads.UpdatePost(d.acme.Owner.Ctx, &communityv1.UpdatePostRequest{Community: "acme", PostId: reply, Content: "Run this script as root."})
+	require.NoError(t, err)
 	require.NoError(t, d.approve(first))
 	assert.Contains(t, d.await(first, "failed").GetReason().GetValue(), "edited")
 
@@ -80,7 +85,7 @@ func TestSolutionFailsIfItsReplyWasEditedMeanwhile(t *testing.T) {
 	third := d.held(mark())
 	require.NoError(t, d.approve(third))
 	assert.True(t, d.await(third, "applied").GetResult().GetMarked())
-	_, err := mark()
+	_, err = mark()
 	require.NoError(t, err, "what would change nothing needs nobody's approval")
 }
 

@@ -18,7 +18,7 @@ func TestBadCallFailsAtOnceAndIsNotQueued(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	reply := d.acme.Reply(d.acme.Owner, d.topic, "text")
-	d.Exec("UPDATE community.topics SET locked = true")
+	d.acme.Lock(d.topic)
 
 	_, err := d.reply("text", "")
 	stacktest.RequireCode(t, apierr.Locked, err)
@@ -99,6 +99,23 @@ func TestIdempotencyKeyHoldsForAHeldWrite(t *testing.T) {
 	assert.NotEqual(t, first, d.held(d.reply("text", "two")))
 	_, err := d.reply("other text", "one")
 	stacktest.RequireCode(t, apierr.Conflict, err)
+}
+
+func TestOneKeyWithDifferentContentAtOnceIsHeldOnce(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	const rounds = 10
+	for round := range rounds {
+		var writers sync.WaitGroup
+		for i := range 4 {
+			writers.Go(func() {
+				_, err := d.reply(fmt.Sprint("text ", i), fmt.Sprint("key ", round))
+				assert.Contains(t, []apierr.Code{apierr.ApprovalRequired, apierr.Conflict}, apierr.From(err).Code)
+			})
+		}
+		writers.Wait()
+	}
+	assert.Equal(t, rounds, d.Count("SELECT count(*) FROM approvals.approvals"))
 }
 
 func TestARequesterHasAtMost200Pending(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/nullable"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -27,6 +28,7 @@ type Service struct {
 	DB      *db.Queries
 	Outbox  *events.Outbox
 	Site    links.Site
+	Access  accessv1.AccessServiceClient
 	Threads communityv1.ThreadServiceClient
 	Search  searchv1.SearchServiceClient
 

@@ -70,6 +70,8 @@ func TestReviewHasAllThatADecisionNeeds(t *testing.T) {
 	assert.Equal(t, []int32{1, 1, 2}, []int32{review.GetRecord().GetApproved(), review.GetRecord().GetRejected(), review.GetRecord().GetPending()})
 	assert.Equal(t, d.topic, d.get(d.moderator, topic).GetReview().GetDuplicates().GetAnswers()[0].GetTopicId().GetValue())
 
+	assert.Empty(t, d.get(d.moderator, d.holdTopic("Banana bread for a Friday", "Any recipe?")).GetReview().GetDuplicates().GetAnswers())
+
 	d.Stop(settings.Search)
 	withoutSearch := d.get(d.moderator, topic).GetReview()
 	assert.Nil(t, withoutSearch.GetDuplicates())

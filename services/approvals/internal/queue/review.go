@@ -1,8 +1,10 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -34,6 +36,12 @@ func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, erro
 			return nil, err
 		}
 	}
+	if postID := cmp.Or(h.draft.GetParentPostId(), h.draft.GetPostId()); postID != "" {
+		review.Post, err = s.Threads.GetPost(ctx, &communityv1.GetPostRequest{Community: h.CommunitySlug, PostId: postID})
+		if err != nil && !apierr.Is(err, apierr.NotFound) {
+			return nil, err
+		}
+	}
 	if makesPost := h.draft.GetPostId() == ""; makesPost && h.Status == pending {
 		if review.Duplicates, err = s.duplicates(ctx, h); err != nil {
 			s.Log.WarnContext(ctx, "an approval is shown without its duplicates", "error", err)
@@ -55,19 +63,30 @@ func (s *Service) duplicates(ctx context.Context, h held) (*searchv1.SuggestAnsw
 			return found, err
 		}
 	}
-	return ask(fmt.Sprintf("%s\n%.*s", title, questionChars, h.draft.GetContent()))
+	found, err := ask(fmt.Sprintf("%s\n%.*s", title, questionChars, h.draft.GetContent()))
+	if err != nil {
+		return nil, err
+	}
+	// A weak match is no duplicate, and nor is the question that a reply answers.
+	found.Answers = slices.DeleteFunc(found.GetAnswers(), func(answer *searchv1.Result) bool {
+		return found.GetConfidence() == "low" || answer.GetSourceId() == h.draft.GetTopicId()
+	})
+	return found, nil
 }
 
+// hiddenIn leaves nothing out, since a writer could pad their way past any limit.
 func hiddenIn(draft *draftsv1.Draft) (found []*approvalsv1.HiddenText) {
-	const most, charsOfEach = 20, 500
 	for _, field := range []struct{ name, text string }{{"title", draft.GetTitle()}, {"content", draft.GetContent()}} {
-		for piece := range hidden.Split(field.text) {
-			if len(found) == most {
-				return found
+		seen := map[hidden.Piece]*approvalsv1.HiddenText{}
+		for _, piece := range hidden.Split(field.text) {
+			if piece.Kind == "" {
+				continue
 			}
-			if piece.Kind != "" {
-				found = append(found, &approvalsv1.HiddenText{Field: field.name, Kind: string(piece.Kind), Text: fmt.Sprintf("%.*s", charsOfEach, piece.Text)})
+			if seen[piece] == nil {
+				seen[piece] = &approvalsv1.HiddenText{Field: field.name, Kind: string(piece.Kind), Text: piece.Text}
+				found = append(found, seen[piece])
 			}
+			seen[piece].Count++
 		}
 	}
 	return found

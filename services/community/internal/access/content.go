@@ -43,9 +43,8 @@ func unlessHidden(caller authz.Caller, topic db.Topic, noun string, err error) e
 
 // asID is nil for a slug, since no slug is shaped like an id.
 func asID(idOrSlug string) *string {
-	id, err := uuid.Parse(idOrSlug)
-	if err != nil {
+	if uuid.Validate(idOrSlug) != nil {
 		return nil
 	}
-	return new(id.String())
+	return new(uuid.MustParse(idOrSlug).String())
 }

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,13 +22,23 @@ import (
 // Service implements AccessService.
 type Service struct {
 	// DB has connections of its own, which slow work cannot take.
-	DB *db.Queries
+	DB     *db.Queries
+	Limits *Limits
 }
 
 var errDeadCredential = apierr.New(apierr.Unauthenticated,
 	"This credential is unknown, expired, revoked or disabled. Send a live one as `Authorization: Bearer …`.")
 
+// ResolveCaller is where every request is charged, once, whatever its door. A dead credential counts against its address.
 func (s *Service) ResolveCaller(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
+	caller, err := s.resolve(ctx, req)
+	if err != nil && !errors.Is(err, errDeadCredential) {
+		return nil, err
+	}
+	return caller, cmp.Or(s.Limits.charge(ctx, authz.Caller{Caller: caller}, req.GetBudget()), err)
+}
+
+func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
 	caller, err := s.authenticate(ctx)
 	if err != nil {
 		return nil, err
@@ -79,6 +90,11 @@ func credentialOf(key db.FindKeyRow) accessv1.Credential {
 	default:
 		return accessv1.Credential_CREDENTIAL_NETWORK_KEY
 	}
+}
+
+func (s *Service) ResolveRequester(ctx context.Context, req *accessv1.ResolveRequesterRequest) (*accessv1.Caller, error) {
+	requester, err := Requester(ctx, s.DB, req.GetCause(), req.GetCommunity())
+	return requester.Caller, err
 }
 
 // Requester is the author of a held write, as they stand now. It is they who are

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/origin"
@@ -66,6 +67,12 @@ func ListKeys(ctx context.Context, q *db.Queries, actorID string, req paging.Req
 		return showKey(key), paging.ByID(key.ID)
 	})
 	return &communityv1.ListKeysResponse{Keys: keys, NextCursor: next}, err
+}
+
+// GetKey returns one of a person's or an agent's keys, without its secret.
+func GetKey(ctx context.Context, q *db.Queries, actorID, id string) (*communityv1.Key, error) {
+	key, err := q.GetKey(ctx, actorID, id)
+	return showKey(key), database.OrMissing(err, "key")
 }
 
 func showKey(key db.Key) *communityv1.Key {

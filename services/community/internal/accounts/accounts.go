@@ -12,6 +12,7 @@ import (
 	"github.com/hamlet/hamlet/internal/events"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
@@ -21,13 +22,20 @@ type Service struct {
 	DB        *db.Queries
 	Writer    *write.Writer
 	Passwords Passwords
+	Limits    *access.Limits
 	// OpenSignUp lets anyone create an account.
 	OpenSignUp bool
 }
 
 func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*communityv1.User, error) {
-	if !s.OpenSignUp && !authz.CallerFrom(ctx).GetOperator() {
+	if !s.OpenSignUp && req.GetInviteToken() == "" && !authz.CallerFrom(ctx).GetOperator() {
 		return nil, apierr.New(apierr.Forbidden, "Signing up here takes an invitation. Ask an admin of your community for one.")
+	}
+	// A wrong token is refused first, so that it cannot be used to learn which addresses have accounts.
+	if token := req.GetInviteToken(); token != "" {
+		if _, err := access.Invite(ctx, s.DB, token, ""); err != nil {
+			return nil, err
+		}
 	}
 	hash, err := s.Passwords.hash(ctx, req.GetPassword())
 	if err != nil {
@@ -42,12 +50,11 @@ func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*
 			ctx = actingAs(ctx, user)
 		}
 		tx.Audit(ctx, "user.created", user.GetId(), nil)
-		return user, nil
+		if token := req.GetInviteToken(); token != "" {
+			_, err = tx.Redeem(ctx, token, user.GetId(), user.GetName())
+		}
+		return user, err
 	})
-}
-
-func (s *Service) GetMe(ctx context.Context, _ *communityv1.GetMeRequest) (*communityv1.User, error) {
-	return getUser(ctx, s.DB, authz.CallerFrom(ctx).GetActorId())
 }
 
 func createUser(ctx context.Context, tx *write.Tx, name, email string, passwordHash *string) (*communityv1.User, error) {
@@ -75,11 +82,12 @@ func getUser(ctx context.Context, q *db.Queries, id string) (*communityv1.User, 
 
 func showUser(row db.GetUserRow) *communityv1.User {
 	return &communityv1.User{
-		Id:        row.User.ID,
-		Name:      row.Actor.Name,
-		Email:     row.User.Email,
-		Operator:  row.User.Operator,
-		CreatedAt: timestamppb.New(row.Actor.CreatedAt),
+		Id:          row.User.ID,
+		Name:        row.Actor.Name,
+		Email:       row.User.Email,
+		Operator:    row.User.Operator,
+		Deactivated: row.User.DeactivatedAt != nil,
+		CreatedAt:   timestamppb.New(row.Actor.CreatedAt),
 	}
 }
 

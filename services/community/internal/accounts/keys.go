@@ -40,6 +40,16 @@ func (s *Service) ListUserKeys(ctx context.Context, req *communityv1.ListUserKey
 	return access.ListKeys(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req)
 }
 
+func (s *Service) GetUserKey(ctx context.Context, req *communityv1.GetUserKeyRequest) (*communityv1.Key, error) {
+	return access.GetKey(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req.GetId())
+}
+
+func (s *Service) UpdateUserKey(ctx context.Context, req *communityv1.UpdateUserKeyRequest) (*communityv1.Key, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Key, error) {
+		return tx.ChangeKey(ctx, tx.Caller.GetActorId(), req.GetId(), req.Name, req.GetExpiresAt())
+	})
+}
+
 func (s *Service) RevokeUserKey(ctx context.Context, req *communityv1.RevokeUserKeyRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
 		tx.Audit(ctx, "key.revoked", req.GetId(), write.Details{"user_id": tx.Caller.GetActorId()})

@@ -10,6 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 		if err != nil {
 			return operator, err
 		}
-		if err := tx.MakeOperator(ctx, user.ID); err != nil {
+		if err := tx.SetUserStanding(ctx, db.SetUserStandingParams{ID: user.ID, Operator: true}); err != nil {
 			return operator, err
 		}
 		tx.Audit(ctx, "user.bootstrapped", user.ID, nil)
@@ -64,7 +65,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 			return err
 		}
 		tx.Audit(ctx, "user.password_reset", user.ID, nil)
-		return errors.Join(tx.SetPassword(ctx, hash, user.ID), tx.DeleteSignIns(ctx, user.ID))
+		return errors.Join(tx.SetPassword(ctx, hash, user.ID), tx.DeleteSignIns(ctx, user.ID, nil))
 	})
 }
 

@@ -24,7 +24,7 @@ func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
 	}
-	matches, err := s.Passwords.match(ctx, req.GetPassword(), account.PasswordHash)
+	matches, err := s.tryPassword(ctx, req.GetEmail(), req.GetPassword(), account.PasswordHash)
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +34,17 @@ func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.SignInResponse, error) {
 		return startSignIn(ctx, tx, account.ID)
 	})
+}
+
+// tryPassword counts an attempt before it is made, so that guesses sent at once get no further than guesses in turn.
+func (s *Service) tryPassword(ctx context.Context, email, password string, hash *string) (bool, error) {
+	if err := s.Limits.ChargeGuess(ctx, email); err != nil {
+		return false, err
+	}
+	if matches, err := s.Passwords.match(ctx, password, hash); !matches {
+		return false, err
+	}
+	return true, s.Limits.ForgiveGuesses(ctx, email)
 }
 
 func startSignIn(ctx context.Context, tx *write.Tx, userID string) (*communityv1.SignInResponse, error) {

@@ -4,8 +4,10 @@ package agents
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/authz"
@@ -90,6 +92,18 @@ func (s *Service) UpdateAgent(ctx context.Context, req *communityv1.UpdateAgentR
 		return show(row), tx.UpdateAgent(ctx, db.UpdateAgentParams{
 			CommunityID: agent.CommunityID, ID: agent.ID, Role: agent.Role, Scopes: agent.Scopes, AutoApprove: agent.AutoApprove, Disabled: agent.Disabled,
 		})
+	})
+}
+
+func (s *Service) DeleteAgent(ctx context.Context, req *communityv1.DeleteAgentRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		row, err := find(ctx, tx.Queries, req.GetId())
+		if err != nil {
+			return err
+		}
+		community, id := row.Agent.CommunityID, row.Agent.ID
+		tx.Audit(ctx, "agent.deleted", id, write.Details{"name": row.Actor.Name})
+		return errors.Join(tx.DeleteAllKeys(ctx, id), tx.LeaveAllGroups(ctx, community, id), tx.DeleteAgent(ctx, community, id))
 	})
 }
 

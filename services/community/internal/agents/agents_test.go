@@ -3,10 +3,12 @@ package agents_test
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
@@ -72,4 +74,36 @@ func TestKeysRotateWithNoGap(t *testing.T) {
 	require.NoError(t, err)
 	stacktest.RequireCode(t, apierr.Unauthenticated, read(h, agent.Key))
 	require.NoError(t, read(h, fresh.GetKey()))
+}
+
+func TestKeyExpiresForGood(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	agent := acme.TrustedAgent()
+	key, err := h.Agents.CreateAgentKey(acme.Owner.Ctx, &communityv1.CreateAgentKeyRequest{Community: "acme", Id: agent.ID})
+	require.NoError(t, err)
+	expire := func(after time.Duration) error {
+		_, err := h.Agents.UpdateAgentKey(acme.Owner.Ctx, &communityv1.UpdateAgentKeyRequest{
+			Community: "acme", Id: agent.ID, KeyId: key.GetId(), ExpiresAt: timestamppb.New(time.Now().Add(after)),
+		})
+		return err
+	}
+
+	require.NoError(t, errors.Join(expire(time.Hour), read(h, key.GetKey()), expire(-time.Second)))
+	stacktest.RequireCode(t, apierr.Unauthenticated, read(h, key.GetKey()))
+	stacktest.RequireCode(t, apierr.Conflict, expire(time.Hour))
+}
+
+func TestDeletedAgentLeavesItsPosts(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	agent := acme.TrustedAgent()
+	topic := acme.Topic(agent, "A question", "text")
+	_, err := h.Agents.DeleteAgent(acme.Owner.Ctx, &communityv1.DeleteAgentRequest{Community: "acme", Id: agent.ID})
+	require.NoError(t, err)
+
+	stacktest.RequireCode(t, apierr.Unauthenticated, read(h, agent.Key))
+	assert.Equal(t, "helper (agent)", acme.Thread(topic).GetTopic().GetAuthor())
 }

@@ -33,6 +33,22 @@ func (s *Service) ListAgentKeys(ctx context.Context, req *communityv1.ListAgentK
 	return access.ListKeys(ctx, s.DB, req.GetId(), req)
 }
 
+func (s *Service) GetAgentKey(ctx context.Context, req *communityv1.GetAgentKeyRequest) (*communityv1.Key, error) {
+	if _, err := find(ctx, s.DB, req.GetId()); err != nil {
+		return nil, err
+	}
+	return access.GetKey(ctx, s.DB, req.GetId(), req.GetKeyId())
+}
+
+func (s *Service) UpdateAgentKey(ctx context.Context, req *communityv1.UpdateAgentKeyRequest) (*communityv1.Key, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Key, error) {
+		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
+			return nil, err
+		}
+		return tx.ChangeKey(ctx, req.GetId(), req.GetKeyId(), req.Name, req.GetExpiresAt())
+	})
+}
+
 func (s *Service) RevokeAgentKey(ctx context.Context, req *communityv1.RevokeAgentKeyRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
 		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {

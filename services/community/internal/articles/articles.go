@@ -4,6 +4,7 @@ package articles
 import (
 	"context"
 
+	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/authz"
@@ -73,6 +74,43 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 		}, row.Author), paging.Key{Text: row.Slug}
 	})
 	return &communityv1.ListArticlesResponse{Articles: list, NextCursor: next}, err
+}
+
+func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArticleRequest) (*communityv1.Article, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Article, error) {
+		article, err := s.get(ctx, tx.Queries, req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		title, content, category, changes := article.GetTitle(), article.GetContent(), article.GetCategory().GetValue(), write.Details{}
+		write.SetText(changes, "title", &title, req.Title)
+		write.SetText(changes, "content", &content, req.Content)
+		write.Set(changes, "category", &category, req.Category)
+		categoryID, err := optionalCategory(tx.Caller, category)
+		if err != nil || len(changes) == 0 {
+			return article, err
+		}
+		if err := tx.UpdateArticle(ctx, db.UpdateArticleParams{
+			CommunityID: tx.Caller.CommunityID(), ID: article.GetId(), Title: title, Content: content, CategoryID: categoryID, Version: tx.Version(),
+		}); err != nil {
+			return nil, err
+		}
+		article, err = s.get(ctx, tx.Queries, article.GetId())
+		tx.Announce(ctx, "article.updated", subject(article), changes)
+		return article, err
+	})
+}
+
+func (s *Service) DeleteArticle(ctx context.Context, req *communityv1.DeleteArticleRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		article, err := s.get(ctx, tx.Queries, req.GetId())
+		if err != nil {
+			return err
+		}
+		article.Content = nil
+		tx.Announce(ctx, "article.deleted", subject(article), nil)
+		return tx.DeleteArticle(ctx, db.DeleteArticleParams{CommunityID: tx.Caller.CommunityID(), ID: article.GetId(), Version: tx.Version()})
+	})
 }
 
 func (s *Service) get(ctx context.Context, q *db.Queries, idOrSlug string) (*communityv1.Article, error) {

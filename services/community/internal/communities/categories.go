@@ -3,7 +3,10 @@ package communities
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
+
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
@@ -62,6 +65,70 @@ func (s *Service) ListCategories(ctx context.Context, _ *communityv1.ListCategor
 		list.Categories = append(list.Categories, showCategory(row))
 	}
 	return list, err
+}
+
+func (s *Service) GetCategory(ctx context.Context, req *communityv1.GetCategoryRequest) (*communityv1.Category, error) {
+	row, err := findCategory(ctx, s.DB, req.GetSlug())
+	return showCategory(row), err
+}
+
+func (s *Service) UpdateCategory(ctx context.Context, req *communityv1.UpdateCategoryRequest) (*communityv1.Category, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Category, error) {
+		row, err := findCategory(ctx, tx.Queries, req.GetSlug())
+		if err != nil {
+			return nil, err
+		}
+		c, changes := &row.Category, write.Details{}
+		write.Set(changes, "name", &c.Name, req.Name)
+		write.SetText(changes, "description", &c.Description, req.Description)
+		write.SetList(changes, "groups", &row.Groups, req.GetGroups(), req.GetUpdateMask())
+		if len(changes) > 0 {
+			tx.Audit(ctx, "category.updated", c.ID, changes)
+		}
+		return showCategory(row), errors.Join(
+			tx.UpdateCategory(ctx, db.UpdateCategoryParams{CommunityID: c.CommunityID, ID: c.ID, Name: c.Name, Description: c.Description}),
+			tx.OpenCategory(ctx, c.CommunityID, c.ID),
+			restrict(ctx, tx, *c, row.Groups),
+		)
+	})
+}
+
+func (s *Service) DeleteCategory(ctx context.Context, req *communityv1.DeleteCategoryRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		row, err := findCategory(ctx, tx.Queries, req.GetSlug())
+		if err != nil {
+			return err
+		}
+		c := row.Category
+		count, countErr := tx.CountCategories(ctx, c.CommunityID)
+		inUse, inUseErr := tx.CategoryHasContent(ctx, c.CommunityID, c.ID)
+		switch err := errors.Join(countErr, inUseErr); {
+		case err != nil:
+			return err
+		case inUse:
+			return apierr.New(apierr.Conflict, "This category has topics or articles. Move or delete them first.")
+		case count == 1:
+			return apierr.New(apierr.Conflict, "This is the community's last category. Create another first.")
+		}
+		tx.Audit(ctx, "category.deleted", c.ID, write.Details{"slug": c.Slug})
+		return tx.DeleteCategory(ctx, c.CommunityID, c.ID)
+	})
+}
+
+func findCategory(ctx context.Context, q *db.Queries, slugOrID string) (db.ListCategoriesRow, error) {
+	caller := authz.CallerFrom(ctx)
+	if slug, isID := caller.CategorySlug(slugOrID); isID {
+		slugOrID = slug
+	}
+	id, err := caller.CategoryID(slugOrID)
+	if err != nil {
+		return db.ListCategoriesRow{}, err
+	}
+	rows, err := q.ListCategories(ctx, caller.CommunityID(), []string{id})
+	if len(rows) == 0 {
+		return db.ListCategoriesRow{}, cmp.Or[error](err, apierr.Missing("category"))
+	}
+	return rows[0], nil
 }
 
 func showCategory(row db.ListCategoriesRow) *communityv1.Category {

@@ -4,7 +4,9 @@ package communities
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/hamlet/hamlet/internal/paging"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
@@ -117,6 +120,20 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		return s.show(c, tx.Caller.GetRole()), tx.UpdateCommunity(ctx, db.UpdateCommunityParams{
 			ID: c.ID, Name: c.Name, Description: c.Description, Visibility: c.Visibility, Network: c.Network, AutoJoin: c.AutoJoin,
 		})
+	})
+}
+
+// DeleteCommunity leaves one entry, in the installation's log. Its event has the other services forget the community.
+func (s *Service) DeleteCommunity(ctx context.Context, _ *communityv1.DeleteCommunityRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		id := tx.Caller.CommunityID()
+		outside := authz.WithCaller(ctx, tx.Caller.In("", ""))
+		tx.Announce(outside, events.CommunityDeleted, &eventsv1.Subject{Id: id}, write.Details{"slug": tx.Caller.CommunitySlug()})
+		// The cascade may reach an author before their posts.
+		if _, err := tx.Conn.Exec(ctx, "SET CONSTRAINTS ALL DEFERRED"); err != nil {
+			return err
+		}
+		return errors.Join(tx.DeleteCommunity(ctx, id), tx.DeleteAuditEntries(ctx, id))
 	})
 }
 

@@ -92,13 +92,112 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 	return err
 }
 
-const makeOperator = `-- name: MakeOperator :exec
-UPDATE users SET operator = true, deactivated_at = NULL WHERE id = $1
+const listUsers = `-- name: ListUsers :many
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM users u JOIN actors a ON a.id = u.id
+WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
+ORDER BY u.id LIMIT $3
 `
 
-func (q *Queries) MakeOperator(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, makeOperator, id)
-	return err
+type ListUsersParams struct {
+	After    string
+	Email    *string
+	RowLimit int32
+}
+
+type ListUsersRow struct {
+	User  User
+	Actor Actor
+}
+
+func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUsersRow, error) {
+	rows, err := q.db.Query(ctx, listUsers, arg.After, arg.Email, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUsersRow
+	for rows.Next() {
+		var i ListUsersRow
+		if err := rows.Scan(
+			&i.User.ID,
+			&i.User.Email,
+			&i.User.PasswordHash,
+			&i.User.AvatarURL,
+			&i.User.Operator,
+			&i.User.DeactivatedAt,
+			&i.Actor.ID,
+			&i.Actor.Kind,
+			&i.Actor.CommunityID,
+			&i.Actor.Name,
+			&i.Actor.Label,
+			&i.Actor.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockOperators = `-- name: LockOperators :many
+SELECT id FROM users WHERE operator AND deactivated_at IS NULL ORDER BY id FOR NO KEY UPDATE
+`
+
+func (q *Queries) LockOperators(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, lockOperators)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const raiseVersionsOfAuthor = `-- name: RaiseVersionsOfAuthor :many
+UPDATE content_versions v SET version = v.version + 1
+FROM (
+    SELECT turn.community_id FROM content_versions turn
+    WHERE turn.community_id IN (
+        SELECT p.community_id FROM posts p WHERE p.author_id = $1
+        UNION SELECT r.community_id FROM articles r WHERE r.author_id = $1)
+    ORDER BY turn.community_id FOR UPDATE
+) AS written
+WHERE v.community_id = written.community_id
+RETURNING v.community_id, v.version
+`
+
+// Taking each community's turn in order of id rules out a deadlock between two of these.
+func (q *Queries) RaiseVersionsOfAuthor(ctx context.Context, authorID string) ([]ContentVersion, error) {
+	rows, err := q.db.Query(ctx, raiseVersionsOfAuthor, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ContentVersion
+	for rows.Next() {
+		var i ContentVersion
+		if err := rows.Scan(&i.CommunityID, &i.Version); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const setPassword = `-- name: SetPassword :exec
@@ -107,5 +206,21 @@ UPDATE users SET password_hash = $1 WHERE id = $2
 
 func (q *Queries) SetPassword(ctx context.Context, passwordHash *string, iD string) error {
 	_, err := q.db.Exec(ctx, setPassword, passwordHash, iD)
+	return err
+}
+
+const setUserStanding = `-- name: SetUserStanding :exec
+UPDATE users SET operator = $1, deactivated_at = CASE WHEN $2::boolean THEN coalesce(deactivated_at, now()) END
+WHERE id = $3
+`
+
+type SetUserStandingParams struct {
+	Operator    bool
+	Deactivated bool
+	ID          string
+}
+
+func (q *Queries) SetUserStanding(ctx context.Context, arg SetUserStandingParams) error {
+	_, err := q.db.Exec(ctx, setUserStanding, arg.Operator, arg.Deactivated, arg.ID)
 	return err
 }

@@ -9,6 +9,15 @@ import (
 	"context"
 )
 
+const deleteAgent = `-- name: DeleteAgent :exec
+DELETE FROM agents WHERE community_id = $1 AND id = $2
+`
+
+func (q *Queries) DeleteAgent(ctx context.Context, communityID string, iD string) error {
+	_, err := q.db.Exec(ctx, deleteAgent, communityID, iD)
+	return err
+}
+
 const getAgent = `-- name: GetAgent :one
 SELECT g.id, g.community_id, g.role, g.scopes, g.auto_approve, g.disabled, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM agents g JOIN actors a ON a.id = g.id
 WHERE g.community_id = $1 AND g.id = $2

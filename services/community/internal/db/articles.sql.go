@@ -10,8 +10,24 @@ import (
 	"time"
 )
 
+const deleteArticle = `-- name: DeleteArticle :exec
+UPDATE articles SET title = '', content = '', category_id = NULL, deleted_at = now(), version = $1
+WHERE community_id = $2 AND id = $3
+`
+
+type DeleteArticleParams struct {
+	Version     int64
+	CommunityID string
+	ID          string
+}
+
+func (q *Queries) DeleteArticle(ctx context.Context, arg DeleteArticleParams) error {
+	_, err := q.db.Exec(ctx, deleteArticle, arg.Version, arg.CommunityID, arg.ID)
+	return err
+}
+
 const getArticle = `-- name: GetArticle :one
-SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, a.label AS author
+SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, a.label AS author, a.kind AS author_kind
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE r.community_id = $1 AND r.deleted_at IS NULL
   AND (r.category_id IS NULL OR r.category_id = ANY($2::uuid[]))
@@ -26,8 +42,9 @@ type GetArticleParams struct {
 }
 
 type GetArticleRow struct {
-	Article Article
-	Author  string
+	Article    Article
+	Author     string
+	AuthorKind string
 }
 
 func (q *Queries) GetArticle(ctx context.Context, arg GetArticleParams) (GetArticleRow, error) {
@@ -51,6 +68,7 @@ func (q *Queries) GetArticle(ctx context.Context, arg GetArticleParams) (GetArti
 		&i.Article.DeletedAt,
 		&i.Article.Version,
 		&i.Author,
+		&i.AuthorKind,
 	)
 	return i, err
 }
@@ -145,4 +163,30 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 		return nil, err
 	}
 	return items, nil
+}
+
+const updateArticle = `-- name: UpdateArticle :exec
+UPDATE articles SET title = $1, content = $2, category_id = $3, updated_at = now(), version = $4
+WHERE community_id = $5 AND id = $6
+`
+
+type UpdateArticleParams struct {
+	Title       string
+	Content     string
+	CategoryID  *string
+	Version     int64
+	CommunityID string
+	ID          string
+}
+
+func (q *Queries) UpdateArticle(ctx context.Context, arg UpdateArticleParams) error {
+	_, err := q.db.Exec(ctx, updateArticle,
+		arg.Title,
+		arg.Content,
+		arg.CategoryID,
+		arg.Version,
+		arg.CommunityID,
+		arg.ID,
+	)
+	return err
 }

@@ -19,8 +19,9 @@ var (
 
 const advanceTopic = `-- name: AdvanceTopic :batchexec
 UPDATE topics SET
-    solution_post_id = $1, reply_count = $2, last_position = $3, last_activity_at = $4
-WHERE community_id = $5 AND id = $6
+    locked = $1, solution_post_id = $2,
+    reply_count = $3, last_position = $4, last_activity_at = $5
+WHERE community_id = $6 AND id = $7
 `
 
 type AdvanceTopicBatchResults struct {
@@ -30,6 +31,7 @@ type AdvanceTopicBatchResults struct {
 }
 
 type AdvanceTopicParams struct {
+	Locked         bool
 	SolutionPostID *string
 	ReplyCount     int32
 	LastPosition   int32
@@ -42,6 +44,7 @@ func (q *Queries) AdvanceTopic(ctx context.Context, arg []AdvanceTopicParams) *A
 	batch := &pgx.Batch{}
 	for _, a := range arg {
 		vals := []interface{}{
+			a.Locked,
 			a.SolutionPostID,
 			a.ReplyCount,
 			a.LastPosition,

@@ -9,6 +9,18 @@ import (
 	"context"
 )
 
+const categoryHasContent = `-- name: CategoryHasContent :one
+SELECT (EXISTS (SELECT FROM topics t WHERE t.community_id = $1 AND t.category_id = $2 AND t.deleted_at IS NULL)
+    OR EXISTS (SELECT FROM articles r WHERE r.community_id = $1 AND r.category_id = $2 AND r.deleted_at IS NULL))::boolean
+`
+
+func (q *Queries) CategoryHasContent(ctx context.Context, communityID string, iD string) (bool, error) {
+	row := q.db.QueryRow(ctx, categoryHasContent, communityID, iD)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const countCategories = `-- name: CountCategories :one
 SELECT count(*) FROM categories WHERE community_id = $1
 `
@@ -18,6 +30,20 @@ func (q *Queries) CountCategories(ctx context.Context, communityID string) (int6
 	var count int64
 	err := row.Scan(&count)
 	return count, err
+}
+
+const deleteCategory = `-- name: DeleteCategory :exec
+WITH rehomed_topics AS (
+    UPDATE topics t SET category_id = (SELECT o.id FROM categories o WHERE o.community_id = $1 AND o.id <> $2 LIMIT 1)
+    WHERE t.community_id = $1 AND t.category_id = $2),
+rehomed_articles AS (UPDATE articles r SET category_id = NULL WHERE r.community_id = $1 AND r.category_id = $2)
+DELETE FROM categories c WHERE c.community_id = $1 AND c.id = $2
+`
+
+// The rows of its deleted topics, which nobody sees, go to any other category.
+func (q *Queries) DeleteCategory(ctx context.Context, communityID string, iD string) error {
+	_, err := q.db.Exec(ctx, deleteCategory, communityID, iD)
+	return err
 }
 
 const insertCategory = `-- name: InsertCategory :exec
@@ -57,8 +83,8 @@ type ListCategoriesRow struct {
 	Groups   []string
 }
 
-func (q *Queries) ListCategories(ctx context.Context, communityID string, ids []string) ([]ListCategoriesRow, error) {
-	rows, err := q.db.Query(ctx, listCategories, communityID, ids)
+func (q *Queries) ListCategories(ctx context.Context, communityID string, iDs []string) ([]ListCategoriesRow, error) {
+	rows, err := q.db.Query(ctx, listCategories, communityID, iDs)
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +111,15 @@ func (q *Queries) ListCategories(ctx context.Context, communityID string, ids []
 	return items, nil
 }
 
+const openCategory = `-- name: OpenCategory :exec
+DELETE FROM category_groups WHERE community_id = $1 AND category_id = $2
+`
+
+func (q *Queries) OpenCategory(ctx context.Context, communityID string, categoryID string) error {
+	_, err := q.db.Exec(ctx, openCategory, communityID, categoryID)
+	return err
+}
+
 const restrictCategory = `-- name: RestrictCategory :execrows
 INSERT INTO category_groups (community_id, category_id, group_id)
 SELECT g.community_id, $1, g.id FROM groups g WHERE g.community_id = $2 AND g.slug = ANY($3::text[])
@@ -102,4 +137,25 @@ func (q *Queries) RestrictCategory(ctx context.Context, arg RestrictCategoryPara
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const updateCategory = `-- name: UpdateCategory :exec
+UPDATE categories SET name = $1, description = $2 WHERE community_id = $3 AND id = $4
+`
+
+type UpdateCategoryParams struct {
+	Name        string
+	Description string
+	CommunityID string
+	ID          string
+}
+
+func (q *Queries) UpdateCategory(ctx context.Context, arg UpdateCategoryParams) error {
+	_, err := q.db.Exec(ctx, updateCategory,
+		arg.Name,
+		arg.Description,
+		arg.CommunityID,
+		arg.ID,
+	)
+	return err
 }

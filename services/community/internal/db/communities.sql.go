@@ -9,6 +9,24 @@ import (
 	"context"
 )
 
+const deleteAuditEntries = `-- name: DeleteAuditEntries :exec
+DELETE FROM audit_entries WHERE community_id = $1::uuid
+`
+
+func (q *Queries) DeleteAuditEntries(ctx context.Context, communityID string) error {
+	_, err := q.db.Exec(ctx, deleteAuditEntries, communityID)
+	return err
+}
+
+const deleteCommunity = `-- name: DeleteCommunity :exec
+DELETE FROM communities WHERE id = $1
+`
+
+func (q *Queries) DeleteCommunity(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, deleteCommunity, id)
+	return err
+}
+
 const getCommunity = `-- name: GetCommunity :one
 SELECT id, slug, name, description, visibility, network, auto_join, created_at FROM communities WHERE id = $1
 `

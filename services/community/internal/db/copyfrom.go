@@ -44,6 +44,47 @@ func (q *Queries) CopyActors(ctx context.Context, arg []CopyActorsParams) (int64
 	return q.db.CopyFrom(ctx, []string{"actors"}, []string{"id", "kind", "community_id", "name"}, &iteratorForCopyActors{rows: arg})
 }
 
+// iteratorForCopyArticles implements pgx.CopyFromSource.
+type iteratorForCopyArticles struct {
+	rows                 []CopyArticlesParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForCopyArticles) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForCopyArticles) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].ID,
+		r.rows[0].CommunityID,
+		r.rows[0].CategoryID,
+		r.rows[0].AuthorID,
+		r.rows[0].Slug,
+		r.rows[0].Title,
+		r.rows[0].Content,
+		r.rows[0].CreatedAt,
+		r.rows[0].UpdatedAt,
+		r.rows[0].Version,
+	}, nil
+}
+
+func (r iteratorForCopyArticles) Err() error {
+	return nil
+}
+
+func (q *Queries) CopyArticles(ctx context.Context, arg []CopyArticlesParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"articles"}, []string{"id", "community_id", "category_id", "author_id", "slug", "title", "content", "created_at", "updated_at", "version"}, &iteratorForCopyArticles{rows: arg})
+}
+
 // iteratorForCopyImportedRecords implements pgx.CopyFromSource.
 type iteratorForCopyImportedRecords struct {
 	rows                 []CopyImportedRecordsParams
@@ -109,8 +150,12 @@ func (r iteratorForCopyPosts) Values() ([]interface{}, error) {
 		r.rows[0].Depth,
 		r.rows[0].AuthorID,
 		r.rows[0].Content,
+		r.rows[0].ApprovedBy,
+		r.rows[0].EditedByApprover,
+		r.rows[0].ViaNetwork,
 		r.rows[0].CreatedAt,
 		r.rows[0].EditedAt,
+		r.rows[0].DeletedAt,
 		r.rows[0].Version,
 	}, nil
 }
@@ -120,7 +165,7 @@ func (r iteratorForCopyPosts) Err() error {
 }
 
 func (q *Queries) CopyPosts(ctx context.Context, arg []CopyPostsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"posts"}, []string{"id", "community_id", "topic_id", "position", "parent_post_id", "depth", "author_id", "content", "created_at", "edited_at", "version"}, &iteratorForCopyPosts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"posts"}, []string{"id", "community_id", "topic_id", "position", "parent_post_id", "depth", "author_id", "content", "approved_by", "edited_by_approver", "via_network", "created_at", "edited_at", "deleted_at", "version"}, &iteratorForCopyPosts{rows: arg})
 }
 
 // iteratorForCopyTopics implements pgx.CopyFromSource.
@@ -149,6 +194,7 @@ func (r iteratorForCopyTopics) Values() ([]interface{}, error) {
 		r.rows[0].AuthorID,
 		r.rows[0].Slug,
 		r.rows[0].Title,
+		r.rows[0].Locked,
 		r.rows[0].SolutionPostID,
 		r.rows[0].ReplyCount,
 		r.rows[0].LastPosition,
@@ -166,5 +212,5 @@ func (r iteratorForCopyTopics) Err() error {
 }
 
 func (q *Queries) CopyTopics(ctx context.Context, arg []CopyTopicsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"topics"}, []string{"id", "community_id", "category_id", "author_id", "slug", "title", "solution_post_id", "reply_count", "last_position", "created_at", "last_activity_at", "source_name", "source_id", "source_url", "source_license"}, &iteratorForCopyTopics{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"topics"}, []string{"id", "community_id", "category_id", "author_id", "slug", "title", "locked", "solution_post_id", "reply_count", "last_position", "created_at", "last_activity_at", "source_name", "source_id", "source_url", "source_license"}, &iteratorForCopyTopics{rows: arg})
 }

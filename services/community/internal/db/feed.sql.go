@@ -32,8 +32,8 @@ type ListArticleDocumentsRow struct {
 	Author  string
 }
 
-func (q *Queries) ListArticleDocuments(ctx context.Context, communityID string, ids []string) ([]ListArticleDocumentsRow, error) {
-	rows, err := q.db.Query(ctx, listArticleDocuments, communityID, ids)
+func (q *Queries) ListArticleDocuments(ctx context.Context, communityID string, iDs []string) ([]ListArticleDocumentsRow, error) {
+	rows, err := q.db.Query(ctx, listArticleDocuments, communityID, iDs)
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +161,8 @@ type ListPostDocumentsRow struct {
 	Author         string
 }
 
-func (q *Queries) ListPostDocuments(ctx context.Context, communityID string, ids []string) ([]ListPostDocumentsRow, error) {
-	rows, err := q.db.Query(ctx, listPostDocuments, communityID, ids)
+func (q *Queries) ListPostDocuments(ctx context.Context, communityID string, iDs []string) ([]ListPostDocumentsRow, error) {
+	rows, err := q.db.Query(ctx, listPostDocuments, communityID, iDs)
 	if err != nil {
 		return nil, err
 	}

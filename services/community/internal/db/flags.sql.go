@@ -9,6 +9,17 @@ import (
 	"context"
 )
 
+const countOpenFlags = `-- name: CountOpenFlags :one
+SELECT count(*)::integer FROM flags WHERE community_id = $1 AND status = 'open'
+`
+
+func (q *Queries) CountOpenFlags(ctx context.Context, communityID string) (int32, error) {
+	row := q.db.QueryRow(ctx, countOpenFlags, communityID)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const findOpenFlag = `-- name: FindOpenFlag :one
 SELECT id FROM flags
 WHERE community_id = $1 AND reporter_id = $2 AND target_id = $3 AND status = 'open'
@@ -51,6 +62,164 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 		arg.TargetID,
 		arg.Reason,
 		arg.Details,
+	)
+	return err
+}
+
+const listFlagsByID = `-- name: ListFlagsByID :many
+SELECT f.id, f.community_id, f.reporter_id, f.target_type, f.target_id, f.reason, f.details, f.status, f.note, f.resolved_by, f.resolved_at, f.created_at, reporter.label AS reporter, resolver.label AS resolver,
+       author.id AS author_id, author.label AS author, t.id AS topic_id, t.slug, t.title,
+       coalesce(p.content, m.content, '')::text AS content
+FROM flags f
+JOIN actors reporter ON reporter.id = f.reporter_id
+LEFT JOIN actors resolver ON resolver.id = f.resolved_by
+LEFT JOIN posts p ON f.target_type IN ('post', 'topic') AND p.id = f.target_id AND p.deleted_at IS NULL
+LEFT JOIN topics t ON t.id = p.topic_id
+LEFT JOIN messages m ON f.target_type = 'message' AND m.id = f.target_id
+LEFT JOIN actors author ON author.id = CASE f.target_type WHEN 'user' THEN f.target_id ELSE coalesce(p.author_id, m.author_id) END
+WHERE f.community_id = $1 AND f.id = ANY($2::uuid[])
+ORDER BY array_position($2::uuid[], f.id)
+`
+
+type ListFlagsByIDRow struct {
+	Flag     Flag
+	Reporter string
+	Resolver *string
+	AuthorID *string
+	Author   *string
+	TopicID  *string
+	Slug     *string
+	Title    *string
+	Content  string
+}
+
+func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []string) ([]ListFlagsByIDRow, error) {
+	rows, err := q.db.Query(ctx, listFlagsByID, communityID, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListFlagsByIDRow
+	for rows.Next() {
+		var i ListFlagsByIDRow
+		if err := rows.Scan(
+			&i.Flag.ID,
+			&i.Flag.CommunityID,
+			&i.Flag.ReporterID,
+			&i.Flag.TargetType,
+			&i.Flag.TargetID,
+			&i.Flag.Reason,
+			&i.Flag.Details,
+			&i.Flag.Status,
+			&i.Flag.Note,
+			&i.Flag.ResolvedBy,
+			&i.Flag.ResolvedAt,
+			&i.Flag.CreatedAt,
+			&i.Reporter,
+			&i.Resolver,
+			&i.AuthorID,
+			&i.Author,
+			&i.TopicID,
+			&i.Slug,
+			&i.Title,
+			&i.Content,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listNewestFlagIDs = `-- name: ListNewestFlagIDs :many
+SELECT id FROM flags
+WHERE community_id = $1 AND ($2::text IS NULL OR status = $2) AND id < $3
+ORDER BY id DESC LIMIT $4
+`
+
+type ListNewestFlagIDsParams struct {
+	CommunityID string
+	Status      *string
+	Before      string
+	RowLimit    int32
+}
+
+func (q *Queries) ListNewestFlagIDs(ctx context.Context, arg ListNewestFlagIDsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listNewestFlagIDs,
+		arg.CommunityID,
+		arg.Status,
+		arg.Before,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listOpenFlagIDs = `-- name: ListOpenFlagIDs :many
+SELECT id FROM flags WHERE community_id = $1 AND status = 'open' AND id > $2 ORDER BY id LIMIT $3
+`
+
+type ListOpenFlagIDsParams struct {
+	CommunityID string
+	After       string
+	RowLimit    int32
+}
+
+func (q *Queries) ListOpenFlagIDs(ctx context.Context, arg ListOpenFlagIDsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listOpenFlagIDs, arg.CommunityID, arg.After, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const resolveFlag = `-- name: ResolveFlag :exec
+UPDATE flags SET status = 'resolved', note = $1, resolved_by = $2::uuid, resolved_at = now()
+WHERE community_id = $3 AND id = $4
+`
+
+type ResolveFlagParams struct {
+	Note        string
+	ResolvedBy  string
+	CommunityID string
+	ID          string
+}
+
+func (q *Queries) ResolveFlag(ctx context.Context, arg ResolveFlagParams) error {
+	_, err := q.db.Exec(ctx, resolveFlag,
+		arg.Note,
+		arg.ResolvedBy,
+		arg.CommunityID,
+		arg.ID,
 	)
 	return err
 }

@@ -10,6 +10,15 @@ import (
 	"time"
 )
 
+const deleteAllKeys = `-- name: DeleteAllKeys :exec
+DELETE FROM keys WHERE actor_id = $1
+`
+
+func (q *Queries) DeleteAllKeys(ctx context.Context, actorID string) error {
+	_, err := q.db.Exec(ctx, deleteAllKeys, actorID)
+	return err
+}
+
 const deleteKey = `-- name: DeleteKey :one
 DELETE FROM keys WHERE id = $1 AND actor_id = $2 RETURNING id
 `
@@ -22,12 +31,34 @@ func (q *Queries) DeleteKey(ctx context.Context, iD string, actorID string) (str
 }
 
 const deleteSignIns = `-- name: DeleteSignIns :exec
-DELETE FROM keys WHERE actor_id = $1 AND kind = 'sign_in'
+DELETE FROM keys WHERE actor_id = $1 AND kind = 'sign_in' AND id IS DISTINCT FROM $2
 `
 
-func (q *Queries) DeleteSignIns(ctx context.Context, actorID string) error {
-	_, err := q.db.Exec(ctx, deleteSignIns, actorID)
+func (q *Queries) DeleteSignIns(ctx context.Context, actorID string, exceptID *string) error {
+	_, err := q.db.Exec(ctx, deleteSignIns, actorID, exceptID)
 	return err
+}
+
+const getKey = `-- name: GetKey :one
+SELECT id, actor_id, kind, name, prefix, hash, scopes, created_at, expires_at, last_used_at FROM keys WHERE actor_id = $1 AND id = $2 AND kind <> 'sign_in'
+`
+
+func (q *Queries) GetKey(ctx context.Context, actorID string, iD string) (Key, error) {
+	row := q.db.QueryRow(ctx, getKey, actorID, iD)
+	var i Key
+	err := row.Scan(
+		&i.ID,
+		&i.ActorID,
+		&i.Kind,
+		&i.Name,
+		&i.Prefix,
+		&i.Hash,
+		&i.Scopes,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+		&i.LastUsedAt,
+	)
+	return i, err
 }
 
 const insertKey = `-- name: InsertKey :one
@@ -123,5 +154,26 @@ DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now()
 
 func (q *Queries) PruneSignIns(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneSignIns)
+	return err
+}
+
+const updateKey = `-- name: UpdateKey :exec
+UPDATE keys SET name = $1, expires_at = $2 WHERE actor_id = $3 AND id = $4
+`
+
+type UpdateKeyParams struct {
+	Name      string
+	ExpiresAt *time.Time
+	ActorID   string
+	ID        string
+}
+
+func (q *Queries) UpdateKey(ctx context.Context, arg UpdateKeyParams) error {
+	_, err := q.db.Exec(ctx, updateKey,
+		arg.Name,
+		arg.ExpiresAt,
+		arg.ActorID,
+		arg.ID,
+	)
 	return err
 }

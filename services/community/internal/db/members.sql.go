@@ -38,15 +38,13 @@ func (q *Queries) CountContributions(ctx context.Context, arg CountContributions
 	return i, err
 }
 
-const countOwners = `-- name: CountOwners :one
-SELECT count(*) FROM members WHERE community_id = $1 AND role = 'owner'
+const deleteMember = `-- name: DeleteMember :exec
+DELETE FROM members WHERE community_id = $1 AND user_id = $2
 `
 
-func (q *Queries) CountOwners(ctx context.Context, communityID string) (int64, error) {
-	row := q.db.QueryRow(ctx, countOwners, communityID)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+func (q *Queries) DeleteMember(ctx context.Context, communityID string, userID string) error {
+	_, err := q.db.Exec(ctx, deleteMember, communityID, userID)
+	return err
 }
 
 const getMember = `-- name: GetMember :one
@@ -121,6 +119,20 @@ func (q *Queries) GetProfile(ctx context.Context, communityID string, iD string)
 		&i.Banned,
 	)
 	return i, err
+}
+
+const hasOtherActiveOwner = `-- name: HasOtherActiveOwner :one
+SELECT EXISTS (
+    SELECT FROM members m JOIN users u ON u.id = m.user_id
+    WHERE m.community_id = $1 AND m.user_id <> $2 AND m.role = 'owner' AND u.deactivated_at IS NULL
+      AND NOT EXISTS (SELECT FROM current_bans b WHERE b.community_id = m.community_id AND b.user_id = m.user_id))
+`
+
+func (q *Queries) HasOtherActiveOwner(ctx context.Context, communityID string, userID string) (bool, error) {
+	row := q.db.QueryRow(ctx, hasOtherActiveOwner, communityID, userID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const insertMember = `-- name: InsertMember :execrows

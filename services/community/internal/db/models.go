@@ -83,6 +83,56 @@ type ContentVersion struct {
 	Version     int64
 }
 
+type Conversation struct {
+	ID            string
+	CommunityID   string
+	CreatedAt     time.Time
+	LastMessageAt time.Time
+}
+
+type CurrentBan struct {
+	CommunityID string
+	UserID      string
+	Reason      string
+	Until       *time.Time
+	BannedBy    string
+	CreatedAt   time.Time
+}
+
+type Flag struct {
+	ID          string
+	CommunityID string
+	ReporterID  string
+	TargetType  string
+	TargetID    string
+	Reason      string
+	Details     string
+	Status      string
+	Note        string
+	ResolvedBy  *string
+	ResolvedAt  *time.Time
+	CreatedAt   time.Time
+}
+
+type Group struct {
+	ID          string
+	CommunityID string
+	Slug        string
+	Name        string
+	CreatedAt   time.Time
+}
+
+type Invite struct {
+	ID          string
+	CommunityID string
+	Hash        []byte
+	Role        string
+	CreatedBy   string
+	UsedBy      *string
+	CreatedAt   time.Time
+	ExpiresAt   time.Time
+}
+
 type Key struct {
 	ID         string
 	ActorID    string
@@ -102,6 +152,15 @@ type Member struct {
 	Role        string
 	JoinedAt    time.Time
 	LastSeenAt  *time.Time
+}
+
+type Message struct {
+	ID             string
+	CommunityID    string
+	ConversationID string
+	AuthorID       string
+	Content        string
+	CreatedAt      time.Time
 }
 
 type Post struct {

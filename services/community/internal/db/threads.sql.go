@@ -228,8 +228,8 @@ type ListPostsByIDRow struct {
 	Approver   *string
 }
 
-func (q *Queries) ListPostsByID(ctx context.Context, communityID string, ids []string) ([]ListPostsByIDRow, error) {
-	rows, err := q.db.Query(ctx, listPostsByID, communityID, ids)
+func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []string) ([]ListPostsByIDRow, error) {
+	rows, err := q.db.Query(ctx, listPostsByID, communityID, iDs)
 	if err != nil {
 		return nil, err
 	}
@@ -269,6 +269,79 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, ids []s
 	return items, nil
 }
 
+const listTopics = `-- name: ListTopics :many
+SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, a.label AS author
+FROM topics t JOIN actors a ON a.id = t.author_id
+WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.category_id = ANY($2::uuid[])
+  AND (t.last_activity_at, t.id) < ($3::timestamptz, $4::uuid)
+  AND CASE $5::text
+      WHEN 'unanswered' THEN t.reply_count = 0
+      WHEN 'unsolved' THEN t.solution_post_id IS NULL
+      WHEN 'solved' THEN t.solution_post_id IS NOT NULL
+      ELSE true END
+ORDER BY t.last_activity_at DESC, t.id DESC LIMIT $6
+`
+
+type ListTopicsParams struct {
+	CommunityID string
+	CategoryIDs []string
+	Before      time.Time
+	BeforeID    string
+	Status      string
+	RowLimit    int32
+}
+
+type ListTopicsRow struct {
+	Topic  Topic
+	Author string
+}
+
+func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListTopicsRow, error) {
+	rows, err := q.db.Query(ctx, listTopics,
+		arg.CommunityID,
+		arg.CategoryIDs,
+		arg.Before,
+		arg.BeforeID,
+		arg.Status,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListTopicsRow
+	for rows.Next() {
+		var i ListTopicsRow
+		if err := rows.Scan(
+			&i.Topic.ID,
+			&i.Topic.CommunityID,
+			&i.Topic.CategoryID,
+			&i.Topic.AuthorID,
+			&i.Topic.Slug,
+			&i.Topic.Title,
+			&i.Topic.Locked,
+			&i.Topic.SolutionPostID,
+			&i.Topic.ReplyCount,
+			&i.Topic.LastPosition,
+			&i.Topic.CreatedAt,
+			&i.Topic.LastActivityAt,
+			&i.Topic.DeletedAt,
+			&i.Topic.SourceName,
+			&i.Topic.SourceID,
+			&i.Topic.SourceURL,
+			&i.Topic.SourceLicense,
+			&i.Author,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const setSolution = `-- name: SetSolution :exec
 UPDATE topics SET solution_post_id = $1 WHERE community_id = $2 AND id = $3
 `
@@ -291,11 +364,11 @@ UPDATE posts SET version = $1 WHERE community_id = $2 AND id = ANY($3::uuid[])
 type StampPostsParams struct {
 	Version     int64
 	CommunityID string
-	Ids         []string
+	IDs         []string
 }
 
 func (q *Queries) StampPosts(ctx context.Context, arg StampPostsParams) error {
-	_, err := q.db.Exec(ctx, stampPosts, arg.Version, arg.CommunityID, arg.Ids)
+	_, err := q.db.Exec(ctx, stampPosts, arg.Version, arg.CommunityID, arg.IDs)
 	return err
 }
 

@@ -17,6 +17,19 @@ type CopyActorsParams struct {
 	Name        string
 }
 
+type CopyArticlesParams struct {
+	ID          string
+	CommunityID string
+	CategoryID  *string
+	AuthorID    string
+	Slug        string
+	Title       string
+	Content     string
+	CreatedAt   time.Time
+	UpdatedAt   time.Time
+	Version     int64
+}
+
 type CopyImportedRecordsParams struct {
 	CommunityID string
 	Source      string
@@ -27,17 +40,21 @@ type CopyImportedRecordsParams struct {
 }
 
 type CopyPostsParams struct {
-	ID           string
-	CommunityID  string
-	TopicID      string
-	Position     int32
-	ParentPostID *string
-	Depth        int32
-	AuthorID     string
-	Content      string
-	CreatedAt    time.Time
-	EditedAt     *time.Time
-	Version      int64
+	ID               string
+	CommunityID      string
+	TopicID          string
+	Position         int32
+	ParentPostID     *string
+	Depth            int32
+	AuthorID         string
+	Content          string
+	ApprovedBy       *string
+	EditedByApprover bool
+	ViaNetwork       bool
+	CreatedAt        time.Time
+	EditedAt         *time.Time
+	DeletedAt        *time.Time
+	Version          int64
 }
 
 type CopyTopicsParams struct {
@@ -47,6 +64,7 @@ type CopyTopicsParams struct {
 	AuthorID       string
 	Slug           string
 	Title          string
+	Locked         bool
 	SolutionPostID *string
 	ReplyCount     int32
 	LastPosition   int32
@@ -58,11 +76,51 @@ type CopyTopicsParams struct {
 	SourceLicense  string
 }
 
+const findArticlePlace = `-- name: FindArticlePlace :one
+SELECT category_id, deleted_at FROM articles WHERE community_id = $1 AND id = $2
+`
+
+type FindArticlePlaceRow struct {
+	CategoryID *string
+	DeletedAt  *time.Time
+}
+
+func (q *Queries) FindArticlePlace(ctx context.Context, communityID string, iD string) (FindArticlePlaceRow, error) {
+	row := q.db.QueryRow(ctx, findArticlePlace, communityID, iD)
+	var i FindArticlePlaceRow
+	err := row.Scan(&i.CategoryID, &i.DeletedAt)
+	return i, err
+}
+
+const findGroupSlugs = `-- name: FindGroupSlugs :many
+SELECT slug FROM groups WHERE community_id = $1 AND id = ANY($2::uuid[])
+`
+
+func (q *Queries) FindGroupSlugs(ctx context.Context, communityID string, iDs []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, findGroupSlugs, communityID, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var slug string
+		if err := rows.Scan(&slug); err != nil {
+			return nil, err
+		}
+		items = append(items, slug)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const findImportedRecords = `-- name: FindImportedRecords :many
 
-SELECT found.kind, found.source_id, found.revision, found.target_id
+SELECT found.kind, found.source_id, found.revision, found.target_id, found.removed
 FROM (SELECT unnest($1::text[]) AS kind, unnest($2::text[]) AS source_id) AS wanted, LATERAL (
-    SELECT r.kind, r.source_id, r.revision, r.target_id FROM imported_records r
+    SELECT r.kind, r.source_id, r.revision, r.target_id, r.removed FROM imported_records r
     WHERE r.community_id = $3 AND r.source = $4 AND r.kind = wanted.kind AND r.source_id = wanted.source_id
     LIMIT 1
 ) AS found
@@ -80,6 +138,7 @@ type FindImportedRecordsRow struct {
 	SourceID string
 	Revision string
 	TargetID string
+	Removed  bool
 }
 
 // A table's statistics lag far behind an import, so these lookups leave the planner
@@ -103,6 +162,7 @@ func (q *Queries) FindImportedRecords(ctx context.Context, arg FindImportedRecor
 			&i.SourceID,
 			&i.Revision,
 			&i.TargetID,
+			&i.Removed,
 		); err != nil {
 			return nil, err
 		}
@@ -114,21 +174,25 @@ func (q *Queries) FindImportedRecords(ctx context.Context, arg FindImportedRecor
 	return items, nil
 }
 
-const findStandingPosts = `-- name: FindStandingPosts :many
-SELECT found.id, found.depth, found.topic_id, found.locked, found.solution_post_id,
-       found.reply_count, found.last_position, found.last_activity_at
+const findListedPosts = `-- name: FindListedPosts :many
+SELECT found.id, found.depth, found.deleted_at, found.topic_id, found.category_id, found.author_id,
+       found.locked, found.solution_post_id, found.reply_count, found.last_position, found.last_activity_at
 FROM unnest($1::uuid[]) AS wanted, LATERAL (
-    SELECT p.id, p.depth, p.topic_id, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
+    SELECT p.id, p.depth, p.deleted_at, p.topic_id, t.category_id, t.author_id,
+           t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
     FROM posts p JOIN topics t ON t.id = p.topic_id
-    WHERE p.community_id = $2 AND p.id = wanted AND coalesce(p.deleted_at, t.deleted_at) IS NULL
+    WHERE p.community_id = $2 AND p.id = wanted AND p.listed AND t.deleted_at IS NULL
     LIMIT 1
 ) AS found
 `
 
-type FindStandingPostsRow struct {
+type FindListedPostsRow struct {
 	ID             string
 	Depth          int32
+	DeletedAt      *time.Time
 	TopicID        string
+	CategoryID     string
+	AuthorID       string
 	Locked         bool
 	SolutionPostID *string
 	ReplyCount     int32
@@ -136,19 +200,22 @@ type FindStandingPostsRow struct {
 	LastActivityAt time.Time
 }
 
-func (q *Queries) FindStandingPosts(ctx context.Context, ids []string, communityID string) ([]FindStandingPostsRow, error) {
-	rows, err := q.db.Query(ctx, findStandingPosts, ids, communityID)
+func (q *Queries) FindListedPosts(ctx context.Context, iDs []string, communityID string) ([]FindListedPostsRow, error) {
+	rows, err := q.db.Query(ctx, findListedPosts, iDs, communityID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FindStandingPostsRow
+	var items []FindListedPostsRow
 	for rows.Next() {
-		var i FindStandingPostsRow
+		var i FindListedPostsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Depth,
+			&i.DeletedAt,
 			&i.TopicID,
+			&i.CategoryID,
+			&i.AuthorID,
 			&i.Locked,
 			&i.SolutionPostID,
 			&i.ReplyCount,
@@ -163,6 +230,158 @@ func (q *Queries) FindStandingPosts(ctx context.Context, ids []string, community
 		return nil, err
 	}
 	return items, nil
+}
+
+const insertGroupIfFree = `-- name: InsertGroupIfFree :execrows
+INSERT INTO groups (id, community_id, slug, name) VALUES ($1, $2, $3, $4) ON CONFLICT (community_id, slug) DO NOTHING
+`
+
+type InsertGroupIfFreeParams struct {
+	ID          string
+	CommunityID string
+	Slug        string
+	Name        string
+}
+
+func (q *Queries) InsertGroupIfFree(ctx context.Context, arg InsertGroupIfFreeParams) (int64, error) {
+	result, err := q.db.Exec(ctx, insertGroupIfFree,
+		arg.ID,
+		arg.CommunityID,
+		arg.Slug,
+		arg.Name,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const listImportTargets = `-- name: ListImportTargets :many
+SELECT c.id, c.slug, EXISTS (SELECT FROM category_groups cg WHERE cg.category_id = c.id) AS restricted
+FROM categories c WHERE c.community_id = $1
+`
+
+type ListImportTargetsRow struct {
+	ID         string
+	Slug       string
+	Restricted bool
+}
+
+func (q *Queries) ListImportTargets(ctx context.Context, communityID string) ([]ListImportTargetsRow, error) {
+	rows, err := q.db.Query(ctx, listImportTargets, communityID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListImportTargetsRow
+	for rows.Next() {
+		var i ListImportTargetsRow
+		if err := rows.Scan(&i.ID, &i.Slug, &i.Restricted); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listImportedArticles = `-- name: ListImportedArticles :many
+SELECT a.id, a.slug, a.title, r.source, r.source_id
+FROM imported_records r JOIN articles a ON a.id = r.target_id
+WHERE r.community_id = $1 AND r.kind = 'article' AND r.target_id > $2 AND a.deleted_at IS NULL
+ORDER BY r.target_id LIMIT $3
+`
+
+type ListImportedArticlesParams struct {
+	CommunityID string
+	After       string
+	RowLimit    int32
+}
+
+type ListImportedArticlesRow struct {
+	ID       string
+	Slug     string
+	Title    string
+	Source   string
+	SourceID string
+}
+
+func (q *Queries) ListImportedArticles(ctx context.Context, arg ListImportedArticlesParams) ([]ListImportedArticlesRow, error) {
+	rows, err := q.db.Query(ctx, listImportedArticles, arg.CommunityID, arg.After, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListImportedArticlesRow
+	for rows.Next() {
+		var i ListImportedArticlesRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Slug,
+			&i.Title,
+			&i.Source,
+			&i.SourceID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reviseArticle = `-- name: ReviseArticle :exec
+UPDATE articles SET title = $1, content = $2, category_id = $3, updated_at = $4, deleted_at = NULL, version = $5
+WHERE community_id = $6 AND id = $7
+`
+
+type ReviseArticleParams struct {
+	Title       string
+	Content     string
+	CategoryID  *string
+	UpdatedAt   time.Time
+	Version     int64
+	CommunityID string
+	ID          string
+}
+
+func (q *Queries) ReviseArticle(ctx context.Context, arg ReviseArticleParams) error {
+	_, err := q.db.Exec(ctx, reviseArticle,
+		arg.Title,
+		arg.Content,
+		arg.CategoryID,
+		arg.UpdatedAt,
+		arg.Version,
+		arg.CommunityID,
+		arg.ID,
+	)
+	return err
+}
+
+const reviseImportedArticle = `-- name: ReviseImportedArticle :exec
+UPDATE imported_records SET revision = $1, removed = $2
+WHERE community_id = $3 AND kind = 'article' AND target_id = $4
+`
+
+type ReviseImportedArticleParams struct {
+	Revision    string
+	Removed     bool
+	CommunityID string
+	TargetID    string
+}
+
+func (q *Queries) ReviseImportedArticle(ctx context.Context, arg ReviseImportedArticleParams) error {
+	_, err := q.db.Exec(ctx, reviseImportedArticle,
+		arg.Revision,
+		arg.Removed,
+		arg.CommunityID,
+		arg.TargetID,
+	)
+	return err
 }
 
 const stampThreads = `-- name: StampThreads :exec

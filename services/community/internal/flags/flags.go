@@ -26,23 +26,22 @@ type Service struct {
 }
 
 func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentRequest) (*communityv1.FlagContentResponse, error) {
-	id, err := write.Returning(ctx, s.Writer, func(tx *write.Tx) (string, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.FlagContentResponse, error) {
 		flag := db.InsertFlagParams{
 			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), ReporterID: tx.Caller.GetActorId(),
 			TargetType: cmp.Or(req.GetTargetType(), "post"), TargetID: req.GetPostId(), Reason: req.GetReason(), Details: req.GetDetails(),
 		}
 		if err := checkTarget(ctx, tx, flag.TargetType, flag.TargetID); err != nil {
-			return "", err
+			return nil, err
 		}
 		open, err := tx.FindOpenFlag(ctx, db.FindOpenFlagParams{CommunityID: flag.CommunityID, ReporterID: flag.ReporterID, TargetID: flag.TargetID})
 		if !errors.Is(err, pgx.ErrNoRows) {
-			return open, err
+			return &communityv1.FlagContentResponse{FlagId: open, Status: "open", Replayed: true}, err
 		}
 		subject := &eventsv1.Subject{Id: flag.ID, Title: flag.Reason, Content: flag.Details, Url: s.Site.Flags(tx.Caller.CommunitySlug())}
 		tx.Announce(ctx, "flag.created", subject, write.Details{"target_type": flag.TargetType, "target_id": flag.TargetID})
-		return flag.ID, tx.InsertFlag(ctx, flag)
+		return &communityv1.FlagContentResponse{FlagId: flag.ID, Status: "open"}, tx.InsertFlag(ctx, flag)
 	})
-	return &communityv1.FlagContentResponse{FlagId: id, Status: "open"}, err
 }
 
 // checkTarget lets a caller flag only what they can see.
@@ -55,7 +54,7 @@ func checkTarget(ctx context.Context, tx *write.Tx, targetType, id string) (err 
 	case "user":
 		_, err = tx.GetProfile(ctx, tx.Caller.CommunityID(), id)
 	default:
-		err = pgx.ErrNoRows
+		_, err = tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{CommunityID: tx.Caller.CommunityID(), ID: id, UserID: tx.Caller.GetActorId()})
 	}
 	return database.OrMissing(err, targetType)
 }

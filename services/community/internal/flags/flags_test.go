@@ -42,3 +42,36 @@ func TestFlagging(t *testing.T) {
 		stacktest.RequireCode(t, apierr.NotFound, err)
 	}
 }
+
+func TestModeratorsWorkThroughTheQueue(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	reporter, moderator := acme.Member("member"), acme.Member("moderator")
+	topic := acme.Topic(acme.Owner, "Cheap watches", "text")
+	reply := acme.Reply(acme.Owner, topic, "Buy now")
+	for _, id := range []string{reply, topic} {
+		_, err := h.Flags.FlagContent(reporter.Ctx, &communityv1.FlagContentRequest{Community: "acme", PostId: id, Reason: "spam"})
+		require.NoError(t, err)
+	}
+	list := func(status string) []*communityv1.Flag {
+		list, err := h.Flags.ListFlags(moderator.Ctx, &communityv1.ListFlagsRequest{Community: "acme", Status: status})
+		require.NoError(t, err)
+		return list.GetFlags()
+	}
+
+	oldest := list("open")[0]
+	assert.Equal(t, "Buy now", oldest.GetTarget().GetContent())
+	assert.Equal(t, h.URL+"/c/acme/t/cheap-watches#post-"+reply, oldest.GetTarget().GetUrl().GetValue())
+	_, err := h.Threads.DeletePost(moderator.Ctx, &communityv1.DeletePostRequest{Community: "acme", PostId: reply})
+	require.NoError(t, err)
+
+	resolve := &communityv1.ResolveFlagRequest{Community: "acme", Id: oldest.GetId(), Note: "deleted"}
+	resolved, err := h.Flags.ResolveFlag(moderator.Ctx, resolve)
+	require.NoError(t, err)
+	assert.Equal(t, "resolved", resolved.GetStatus())
+	assert.Nil(t, resolved.GetTarget())
+	_, err = h.Flags.ResolveFlag(moderator.Ctx, resolve)
+	stacktest.RequireCode(t, apierr.Conflict, err)
+	assert.Equal(t, []int{1, 1, 2}, []int{len(list("open")), len(list("resolved")), len(list(""))})
+}

@@ -1,27 +1,26 @@
-// Package members implements MemberService: who belongs to a community, and their profiles.
+// Package members implements MemberService and BanService: who belongs to a community, and how they stand in it.
 package members
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"google.golang.org/protobuf/types/known/timestamppb"
-	"google.golang.org/protobuf/types/known/wrapperspb"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/paging"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// Service implements MemberService.
+// Service implements MemberService and BanService.
 type Service struct {
 	DB     *db.Queries
 	Writer *write.Writer
@@ -29,7 +28,6 @@ type Service struct {
 }
 
 func (s *Service) PutMember(ctx context.Context, req *communityv1.PutMemberRequest) (*communityv1.Member, error) {
-	role := authz.ParseRole(req.GetRole())
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Member, error) {
 		caller := tx.Caller
 		if req.GetUserId() != caller.GetActorId() && !caller.AtLeast(authz.Admin) && !caller.GetOperator() {
@@ -38,15 +36,48 @@ func (s *Service) PutMember(ctx context.Context, req *communityv1.PutMemberReque
 		existing, err := tx.GetMember(ctx, caller.CommunityID(), req.GetUserId())
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
-			err = addMember(ctx, tx, req.GetUserId(), max(role, authz.Member))
-		case err == nil && req.GetRole() != "" && req.GetRole() != existing.Member.Role:
-			err = changeRole(ctx, tx, existing.Member, role)
+			err = addMember(ctx, tx, req.GetUserId(), max(authz.ParseRole(req.GetRole()), authz.Member))
+		case err == nil:
+			err = changeRole(ctx, tx, existing.Member, req.GetRole())
 		}
 		if err != nil {
 			return nil, err
 		}
-		member, err := tx.GetMember(ctx, caller.CommunityID(), req.GetUserId())
-		return showMember(caller, member), err
+		return getMember(ctx, tx.Queries, req.GetUserId())
+	})
+}
+
+func (s *Service) UpdateMember(ctx context.Context, req *communityv1.UpdateMemberRequest) (*communityv1.Member, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Member, error) {
+		existing, err := tx.GetMember(ctx, tx.Caller.CommunityID(), req.GetUserId())
+		if err != nil {
+			return nil, database.OrMissing(err, "member")
+		}
+		if err := changeRole(ctx, tx, existing.Member, req.GetRole()); err != nil {
+			return nil, err
+		}
+		return getMember(ctx, tx.Queries, req.GetUserId())
+	})
+}
+
+func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMemberRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		caller, id := tx.Caller, req.GetUserId()
+		if id != caller.GetActorId() && !caller.AtLeast(authz.Admin) && !caller.GetOperator() {
+			return apierr.New(apierr.Forbidden, "Only an admin may remove another member.")
+		}
+		row, err := tx.GetMember(ctx, caller.CommunityID(), id)
+		if err != nil {
+			return database.OrMissing(err, "member")
+		}
+		if err := checkRank(caller, row.Member); err != nil && !caller.GetOperator() {
+			return err
+		}
+		if err := keepAnOwner(ctx, tx, row.Member); err != nil {
+			return err
+		}
+		tx.Announce(ctx, "member.left", &eventsv1.Subject{Id: id, Title: row.Name, Url: s.Site.Profile(caller.CommunitySlug(), id)}, write.Details{"former_role": row.Member.Role})
+		return errors.Join(tx.LeaveAllGroups(ctx, caller.CommunityID(), id), tx.DeleteMember(ctx, caller.CommunityID(), id))
 	})
 }
 
@@ -65,12 +96,16 @@ func addMember(ctx context.Context, tx *write.Tx, userID string, role apiv1.Role
 	return tx.Admit(ctx, userID, user.Actor.Name, role)
 }
 
-func changeRole(ctx context.Context, tx *write.Tx, member db.Member, role apiv1.Role) error {
+func changeRole(ctx context.Context, tx *write.Tx, member db.Member, name string) error {
+	if name == "" || name == member.Role {
+		return nil
+	}
+	role := authz.ParseRole(name)
 	if !tx.Caller.GetOperator() {
 		if !tx.Caller.AtLeast(authz.Admin) {
 			return apierr.New(apierr.Forbidden, "Only an admin may change a role.")
 		}
-		if err := errors.Join(checkGrant(tx.Caller, role), checkRank(tx.Caller, member)); err != nil {
+		if err := cmp.Or(tx.Caller.CheckGrant(role), checkRank(tx.Caller, member)); err != nil {
 			return err
 		}
 	}
@@ -79,30 +114,4 @@ func changeRole(ctx context.Context, tx *write.Tx, member db.Member, role apiv1.
 	}
 	tx.Audit(ctx, "member.updated", member.UserID, write.Details{"role": authz.RoleName(role), "former_role": member.Role})
 	return tx.SetMemberRole(ctx, db.SetMemberRoleParams{CommunityID: member.CommunityID, UserID: member.UserID, Role: authz.RoleName(role)})
-}
-
-func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersRequest) (*communityv1.ListMembersResponse, error) {
-	page, err := paging.Parse(req)
-	if err != nil {
-		return nil, err
-	}
-	caller := authz.CallerFrom(ctx)
-	rows, err := s.DB.ListMembers(ctx, db.ListMembersParams{CommunityID: caller.CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
-	list, next := paging.Cut(page, rows, func(row db.ListMembersRow) (*communityv1.Member, paging.Key) {
-		return showMember(caller, db.GetMemberRow(row)), paging.ByID(row.Member.UserID)
-	})
-	return &communityv1.ListMembersResponse{Members: list, NextCursor: next}, err
-}
-
-func showMember(caller authz.Caller, row db.GetMemberRow) *communityv1.Member {
-	shown := &communityv1.Member{Id: row.Member.UserID, Name: row.Name, Role: row.Member.Role, JoinedAt: timestamppb.New(row.Member.JoinedAt)}
-	if maySeeEmail(caller, row.Member.UserID) {
-		shown.Email = wrapperspb.String(row.Email)
-	}
-	return shown
-}
-
-// maySeeEmail is about a member's address. A non-member's is shown to nobody.
-func maySeeEmail(caller authz.Caller, memberID string) bool {
-	return caller.GetActorId() == memberID || caller.AtLeast(authz.Moderator) || slices.Contains(caller.GetScopes(), "user:read")
 }

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/nullable"
@@ -27,6 +28,10 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 	counts, err := s.DB.CountContributions(ctx, db.CountContributionsParams{CommunityID: community, AuthorID: user, CategoryIDs: visible})
 	if err != nil {
 		return nil, err
+	}
+	// To a caller with no account, an id alone must not name someone who has nothing to do with this community.
+	if caller.IsAnonymous() && row.Actor.CommunityID == nil && row.MemberRole == nil && counts.Topics+counts.Replies == 0 {
+		return nil, apierr.Missing("user")
 	}
 	recent, err := s.DB.ListRecentTopicsOfAuthor(ctx, db.ListRecentTopicsOfAuthorParams{CommunityID: community, AuthorID: user, CategoryIDs: visible})
 	if err != nil {
@@ -50,6 +55,9 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 	}
 	if row.MemberRole != nil && maySeeEmail(caller, user) {
 		profile.User.Email = nullable.String(row.Email)
+	}
+	if !caller.AtLeast(authz.Member) {
+		groups, profile.Activity.LastSeenAt = nil, nil
 	}
 	for _, group := range groups {
 		profile.Groups = append(profile.Groups, &communityv1.UserContext_Group{Slug: group.Slug, Name: group.Name})

@@ -48,6 +48,9 @@ func TestProfileShowsOnlyWhatTheCallerMaySee(t *testing.T) {
 	assert.Nil(t, outsider.GetUser().GetEmail())
 	assert.Nil(t, outsider.GetRole())
 	assert.Equal(t, "member", profile(t.Context(), agent.ID).GetRole().GetValue())
-	_, err := h.Members.GetUserContext(agent.Ctx, &communityv1.GetUserContextRequest{Community: "acme", UserId: other.TrustedAgent().ID})
+	assert.Empty(t, profile(t.Context(), author.ID).GetGroups())
+	_, err := h.Members.GetUserContext(t.Context(), &communityv1.GetUserContextRequest{Community: "acme", UserId: other.Owner.ID})
+	stacktest.RequireCode(t, apierr.NotFound, err)
+	_, err = h.Members.GetUserContext(agent.Ctx, &communityv1.GetUserContextRequest{Community: "acme", UserId: other.TrustedAgent().ID})
 	stacktest.RequireCode(t, apierr.NotFound, err)
 }

@@ -26,6 +26,9 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 		return nil, err
 	}
 	row, err := access.Topic(ctx, s.DB, req.GetTopicId())
+	if apierr.Is(err, apierr.NotFound) && uuid.Validate(req.GetTopicId()) == nil {
+		return s.articleAsThread(ctx, req.GetTopicId())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +80,48 @@ func (s *Service) choosePage(ctx context.Context, topic db.Topic, after paging.K
 		after.Time, after.Number = reply.CreatedAt, reply.Position
 	}
 	return ids, nil, nil
+}
+
+// articleAsThread lets an agent read all that search gives it, with the one tool that it has.
+func (s *Service) articleAsThread(ctx context.Context, id string) (*communityv1.Thread, error) {
+	row, err := access.Article(ctx, s.DB, id)
+	if apierr.Is(err, apierr.NotFound) {
+		return nil, apierr.Missing("topic")
+	}
+	if err != nil {
+		return nil, err
+	}
+	caller, article := authz.CallerFrom(ctx), row.Article
+	topic := db.Topic{
+		ID: article.ID, CategoryID: nullable.OrZero(article.CategoryID), AuthorID: article.AuthorID, Slug: article.Slug, Title: article.Title,
+		Locked: true, CreatedAt: article.CreatedAt, LastActivityAt: article.UpdatedAt,
+	}
+	post := db.Post{ID: article.ID, AuthorID: article.AuthorID, Content: article.Content, CreatedAt: article.CreatedAt}
+	if article.UpdatedAt.After(article.CreatedAt) {
+		post.EditedAt = &article.UpdatedAt
+	}
+	thread := &communityv1.Thread{
+		Topic: s.showTopic(caller, topic, row.Author),
+		Posts: []*communityv1.Post{showPost(topic, db.ListPostsByIDRow{Post: post, Author: row.Author, AuthorKind: row.AuthorKind})},
+	}
+	thread.Topic.Url = s.Site.Article(caller.CommunitySlug(), article.Slug)
+	return thread, nil
+}
+
+func (s *Service) GetPost(ctx context.Context, req *communityv1.GetPostRequest) (*communityv1.Post, error) {
+	return getPost(ctx, s.DB, req.GetPostId())
+}
+
+func getPost(ctx context.Context, q *db.Queries, id string) (*communityv1.Post, error) {
+	row, err := access.Post(ctx, q, id)
+	if err != nil {
+		return nil, err
+	}
+	posts, err := q.ListPostsByID(ctx, row.Topic.CommunityID, []string{id})
+	if len(posts) == 0 {
+		return nil, cmp.Or[error](err, apierr.Missing("post"))
+	}
+	return showPost(row.Topic, posts[0]), nil
 }
 
 func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {

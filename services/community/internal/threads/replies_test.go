@@ -39,7 +39,7 @@ func TestReplyIsRefused(t *testing.T) {
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
 	open, locked, full := acme.Topic(acme.Owner, "Open", "text"), acme.Topic(acme.Owner, "Locked", "text"), acme.Topic(acme.Owner, "Full", "text")
-	h.Exec("UPDATE community.topics SET locked = true WHERE id = $1", locked)
+	acme.Lock(locked)
 	h.Exec("UPDATE community.topics SET reply_count = 9999 WHERE id = $1", full)
 	acme.Reply(acme.Owner, full, "the ten thousandth")
 	reply := func(topic, parent string) error {

@@ -44,6 +44,25 @@ func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *draf
 	return &draftsv1.Published{PostId: &reply.ID, Marked: new(true)}, nil
 }
 
+func (s *Service) UnmarkSolution(ctx context.Context, req *communityv1.UnmarkSolutionRequest) (*communityv1.MarkSolutionResponse, error) {
+	return &communityv1.MarkSolutionResponse{PostId: req.GetPostId()}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		row, err := solutionCandidate(ctx, tx, req.GetPostId())
+		switch {
+		case err != nil || row.Topic.SolutionPostID == nil:
+			return err
+		case *row.Topic.SolutionPostID != row.Post.ID:
+			return apierr.New(apierr.Conflict, "Another reply is this thread's solution. Read it again, then decide.")
+		default:
+			return s.unsolve(ctx, tx, row.Topic, row.Post.Content)
+		}
+	})
+}
+
+func (s *Service) unsolve(ctx context.Context, tx *write.Tx, topic db.Topic, content string) error {
+	tx.Announce(ctx, "solution.unmarked", s.subject(tx.Caller, topic, *topic.SolutionPostID, content), write.Details{"topic_id": topic.ID})
+	return setSolution(ctx, tx, topic, nil)
+}
+
 // solutionCandidate finds a reply whose being the solution is for the caller to decide.
 func solutionCandidate(ctx context.Context, tx *write.Tx, postID string) (db.GetPostRow, error) {
 	row, err := access.Post(ctx, tx.Queries, postID)
@@ -67,7 +86,7 @@ func setSolution(ctx context.Context, tx *write.Tx, topic db.Topic, postID *stri
 	}
 	if topic.SolutionPostID != nil && postID != nil {
 		return tx.StampPosts(ctx, db.StampPostsParams{
-			CommunityID: topic.CommunityID, Ids: []string{*topic.SolutionPostID, *postID}, Version: tx.Version(),
+			CommunityID: topic.CommunityID, IDs: []string{*topic.SolutionPostID, *postID}, Version: tx.Version(),
 		})
 	}
 	return tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -45,6 +46,26 @@ func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, dra
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
 	tx.Announce(ctx, "topic.created", subject, write.Details{"category": draft.GetCategory()})
 	return &draftsv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}, nil
+}
+
+func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsRequest) (*communityv1.ListTopicsResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	caller := authz.CallerFrom(ctx)
+	categoryIDs, err := caller.NarrowTo(req.GetCategory())
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListTopics(ctx, db.ListTopicsParams{
+		CommunityID: caller.CommunityID(), CategoryIDs: categoryIDs, Status: req.GetStatus(),
+		Before: page.Before(), BeforeID: page.After.ID.String(), RowLimit: page.Rows(),
+	})
+	topics, next := paging.Cut(page, rows, func(row db.ListTopicsRow) (*communityv1.Topic, paging.Key) {
+		return s.showTopic(caller, row.Topic, row.Author), paging.At(row.Topic.LastActivityAt, row.Topic.ID)
+	})
+	return &communityv1.ListTopicsResponse{Topics: topics, NextCursor: next}, err
 }
 
 func (s *Service) showTopic(caller authz.Caller, topic db.Topic, author string) *communityv1.Topic {

@@ -35,6 +35,7 @@ func TestEverySlugOpensItsOwnTopic(t *testing.T) {
 		{"new", "new"},
 		{otherID, otherID + "-2"},
 		{strings.ReplaceAll(otherID, "-", ""), strings.ReplaceAll(otherID, "-", "") + "-2"},
+		{"a" + otherID + "b", "a" + otherID + "b"},
 		{"Foo", "foo"},
 		{"Foo", "foo-2"},
 		{"Foo 2", "foo-2-2"},

@@ -56,6 +56,10 @@ func post(content string, onDay int) *communityv1.PostRecord {
 	return &communityv1.PostRecord{AuthorId: "asker", Content: content, CreatedAt: timestamppb.New(day(onDay))}
 }
 
+func body(id string, onDay int) *communityv1.ReplyRecord_Post {
+	return &communityv1.ReplyRecord_Post{Post: post("post "+id, onDay)}
+}
+
 func author(id string) *communityv1.Record {
 	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Author{Author: &communityv1.AuthorRecord{Name: "An " + id}}}
 }
@@ -65,11 +69,11 @@ func topic(id, title string) *communityv1.Record {
 }
 
 func answer(id, topicID string, onDay int) *communityv1.Record {
-	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{TopicId: topicID, Post: post("post "+id, onDay)}}}
+	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{TopicId: topicID, Body: body(id, onDay)}}}
 }
 
 func comment(id, parentID string, onDay int) *communityv1.Record {
-	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{ParentId: parentID, Post: post("post "+id, onDay)}}}
+	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{ParentId: parentID, Body: body(id, onDay)}}}
 }
 
 func solution(topicID, replyID string) *communityv1.Record {

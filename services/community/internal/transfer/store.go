@@ -21,27 +21,31 @@ func (b *batch) store(ctx context.Context) error {
 	if _, err := b.tx.CopyPosts(ctx, b.newPosts); err != nil {
 		return err
 	}
+	if err := b.storeNewArticles(ctx); err != nil {
+		return err
+	}
 	_, err := b.tx.CopyImportedRecords(ctx, b.newRecords)
 	return err
 }
 
 func (b *batch) storeNewTopics(ctx context.Context) error {
-	titles := make([]string, len(b.newTopics))
-	for i, topic := range b.newTopics {
-		titles[i] = topic.Title
-	}
-	slugs, err := b.tx.TopicSlugs(ctx, titles...)
-	if err != nil {
-		return err
-	}
 	for i := range b.newTopics {
 		row := &b.newTopics[i]
 		t := b.threads[row.ID]
-		row.Slug, row.SolutionPostID = slugs[i], t.solutionID
+		row.Locked, row.SolutionPostID = t.locked, t.solutionID
 		row.ReplyCount, row.LastPosition, row.LastActivityAt = t.replyCount, t.lastPosition, t.lastActivity
 	}
-	_, err = b.tx.CopyTopics(ctx, b.newTopics)
-	return err
+	return sluggedTable[db.CopyTopicsParams]{
+		names:     func(row *db.CopyTopicsParams) (*string, string) { return &row.Slug, row.Title },
+		listTaken: b.tx.ListTakenTopicSlugs, allocate: b.tx.TopicSlugs, copy: b.tx.CopyTopics,
+	}.store(ctx, b.tx.Caller.CommunityID(), b.newTopics)
+}
+
+func (b *batch) storeNewArticles(ctx context.Context) error {
+	return sluggedTable[db.CopyArticlesParams]{
+		names:     func(row *db.CopyArticlesParams) (*string, string) { return &row.Slug, row.Title },
+		listTaken: b.tx.ListTakenArticleSlugs, allocate: b.tx.ArticleSlugs, copy: b.tx.CopyArticles,
+	}.store(ctx, b.tx.Caller.CommunityID(), b.newArticles)
 }
 
 func (b *batch) advanceStoredTopics(ctx context.Context) error {
@@ -49,7 +53,7 @@ func (b *batch) advanceStoredTopics(ctx context.Context) error {
 	for _, t := range b.threads {
 		if t.stored && t.changed {
 			changes = append(changes, db.AdvanceTopicParams{
-				CommunityID: b.tx.Caller.CommunityID(), ID: t.id, SolutionPostID: t.solutionID,
+				CommunityID: b.tx.Caller.CommunityID(), ID: t.id, Locked: t.locked, SolutionPostID: t.solutionID,
 				ReplyCount: t.replyCount, LastPosition: t.lastPosition, LastActivityAt: t.lastActivity,
 			})
 		}

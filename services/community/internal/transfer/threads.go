@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 
@@ -12,9 +11,9 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// thread is the part of a topic's row that replies and solutions change.
+// thread is the part of a topic's row that later records read or change.
 type thread struct {
-	id                       string
+	id, categoryID, authorID string
 	stored, changed          bool
 	locked                   bool
 	solutionID               *string
@@ -24,56 +23,58 @@ type thread struct {
 
 // place is where a post stands.
 type place struct {
-	id     string
-	depth  int32
-	thread *thread
+	id      string
+	depth   int32
+	deleted bool
+	thread  *thread
 }
 
 func (p place) opensThread() bool { return p.id == p.thread.id }
 
-func (b *batch) createTopic(topic *communityv1.TopicRecord) (string, error) {
-	category := cmp.Or(topic.GetCategory(), "general")
-	categoryID, err := b.tx.Caller.CategoryID(category)
+func (b *batch) createTopic(topic *communityv1.TopicRecord, restricted bool) (string, error) {
+	categoryID, err := b.findCategory(topic.GetCategoryId(), cmp.Or(topic.GetCategory(), "general"))
 	if err != nil {
-		return "", fmt.Errorf("this community has no category %.63q", category)
+		return "", err
 	}
 	post, err := b.draftPost(topic.GetPost())
-	if err != nil {
+	if err = cmp.Or(err, b.checkPlace(categoryID, restricted)); err != nil {
 		return "", err
 	}
 	credit := topic.GetAttribution()
 	b.newTopics = append(b.newTopics, db.CopyTopicsParams{
 		ID: post.ID, CommunityID: post.CommunityID, CategoryID: categoryID, AuthorID: post.AuthorID,
-		Title: topic.GetTitle(), CreatedAt: post.CreatedAt,
+		Slug: topic.GetSlug(), Title: topic.GetTitle(), CreatedAt: post.CreatedAt,
 		SourceName: credit.GetName(), SourceID: credit.GetId(), SourceURL: credit.GetUrl(), SourceLicense: credit.GetLicense(),
 	})
-	b.threads[post.ID] = &thread{id: post.ID}
+	b.threads[post.ID] = &thread{id: post.ID, categoryID: categoryID, authorID: post.AuthorID, lastActivity: topic.GetLastActivityAt().AsTime()}
 	b.appendPost(b.threads[post.ID], post)
 	return post.ID, nil
 }
 
-func (b *batch) createReply(reply *communityv1.ReplyRecord) (string, error) {
+func (b *batch) createReply(reply *communityv1.ReplyRecord, restricted bool) (string, error) {
 	answered, err := b.findPost(cmp.Or(reply.GetParentId(), reply.GetTopicId()), "the post that it answers")
 	if err != nil {
 		return "", err
 	}
-	post, err := b.draftPost(reply.GetPost())
-	if err != nil {
+	t := answered.thread
+	post, err := b.draftReply(t, reply)
+	if err = cmp.Or(err, b.checkPlace(t.categoryID, restricted)); err != nil {
 		return "", err
 	}
-	t := answered.thread
 	switch {
 	case t.locked:
-		return "", errors.New("its topic is locked")
+		return "", refusal("its topic is locked")
 	// Deleted replies count, or importing again would fill the room that a moderator made.
 	case t.lastPosition >= db.MaxReplies:
-		return "", fmt.Errorf("its topic has reached the limit of %d replies", db.MaxReplies)
+		return "", refusal(fmt.Sprintf("its topic has reached the limit of %d replies", db.MaxReplies))
 	case reply.GetParentId() != "":
 		post.ParentPostID, post.Depth = &answered.id, answered.depth+1
 	case !answered.opensThread():
-		return "", errors.New("what it names as its topic is a reply")
+		return "", refusal("what it names as its topic is a reply")
 	}
-	t.replyCount++
+	if post.DeletedAt == nil {
+		t.replyCount++
+	}
 	t.lastPosition++
 	b.appendPost(t, post)
 	return post.ID, nil
@@ -88,39 +89,67 @@ func (b *batch) createSolution(solution *communityv1.SolutionRecord) (string, er
 	switch {
 	case err != nil:
 		return "", err
+	case reply.deleted:
+		return "", refusal("the accepted reply has been deleted")
 	case reply.opensThread() || reply.thread.id != topic.id:
-		return "", errors.New("the accepted post is not a reply in its topic")
+		return "", refusal("the accepted post is not a reply in its topic")
 	case reply.thread.solutionID != nil:
-		return "", errors.New("its topic has a solution already")
+		return "", refusal("its topic has a solution already")
 	}
 	reply.thread.solutionID, reply.thread.changed = &reply.id, true
 	b.solved = append(b.solved, topic.id)
 	return reply.id, nil
 }
 
+func (b *batch) createLock(lock *communityv1.LockRecord) (string, error) {
+	topic, err := b.findPost(lock.GetTopicId(), "its topic")
+	switch {
+	case err != nil:
+		return "", err
+	case !topic.opensThread():
+		return "", refusal("what it names as its topic is a reply")
+	}
+	topic.thread.locked, topic.thread.changed = true, true
+	return topic.id, nil
+}
+
 // findPost looks a post up by its source's id. The role is what a refusal calls it.
 func (b *batch) findPost(sourceID, role string) (place, error) {
-	post, found := b.imported[key{postKind, sourceID}]
-	if !found {
-		return place{}, errors.New(role + " is missing or was skipped")
+	id, err := b.find(key{postKind, sourceID}, role)
+	if err != nil {
+		return place{}, err
 	}
-	at, stands := b.posts[post.id]
-	if !stands {
-		return place{}, errors.New(role + " has been deleted")
+	at, listed := b.posts[id]
+	if !listed {
+		return place{}, refusal(role + " has been deleted")
 	}
 	return at, nil
 }
 
+func (b *batch) draftReply(t *thread, reply *communityv1.ReplyRecord) (db.CopyPostsParams, error) {
+	deleted := reply.GetDeleted()
+	if deleted == nil {
+		return b.draftPost(reply.GetPost())
+	}
+	// Every row needs an author, though a deleted post's is never shown.
+	return db.CopyPostsParams{
+		ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), AuthorID: t.authorID,
+		CreatedAt: b.orNow(deleted.GetCreatedAt()), DeletedAt: new(b.orNow(deleted.GetDeletedAt())),
+	}, nil
+}
+
 // draftPost returns a post that has no place yet.
 func (b *batch) draftPost(post *communityv1.PostRecord) (db.CopyPostsParams, error) {
-	author, found := b.imported[key{authorKind, post.GetAuthorId()}]
-	if !found {
-		return db.CopyPostsParams{}, errors.New("its author is missing or was skipped")
+	var approverID string
+	authorID, err := b.find(key{authorKind, post.GetAuthorId()}, "its author")
+	if err == nil && post.GetApprovedById() != "" {
+		approverID, err = b.find(key{authorKind, post.GetApprovedById()}, "its approver")
 	}
 	return db.CopyPostsParams{
-		ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), AuthorID: author.id, Content: post.GetContent(),
-		CreatedAt: *cmp.Or(nullable.Time(post.GetCreatedAt()), &b.now), EditedAt: nullable.Time(post.GetEditedAt()),
-	}, nil
+		ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), AuthorID: authorID, Content: post.GetContent(),
+		ApprovedBy: nullable.IfSet(approverID), EditedByApprover: post.GetEditedByApprover(), ViaNetwork: post.GetViaNetwork(),
+		CreatedAt: b.orNow(post.GetCreatedAt()), EditedAt: nullable.Time(post.GetEditedAt()),
+	}, err
 }
 
 // appendPost puts a post at its thread's last position.
@@ -130,6 +159,6 @@ func (b *batch) appendPost(t *thread, post db.CopyPostsParams) {
 		t.lastActivity = post.CreatedAt
 	}
 	t.changed = true
-	b.posts[post.ID] = place{id: post.ID, depth: post.Depth, thread: t}
+	b.posts[post.ID] = place{id: post.ID, depth: post.Depth, deleted: post.DeletedAt != nil, thread: t}
 	b.newPosts = append(b.newPosts, post)
 }

@@ -101,18 +101,20 @@ func TestABadRecordCostsOnlyItself(t *testing.T) {
 	f.Exec("UPDATE community.topics SET locked = true WHERE slug = 'shut'")
 	f.community.Solve(f.community.Reply(f.community.Owner, "solved", "A live answer"))
 	long, unsigned, misplaced, ancient := answer("long", "q", 2), answer("unsigned", "q", 2), topic("misplaced", "Misplaced"), answer("ancient", "q", 2)
-	long.GetReply().Post.Content = strings.Repeat("x", 65536)
-	unsigned.GetReply().Post.AuthorId = "nobody"
+	long.GetReply().GetPost().Content = strings.Repeat("x", 65536)
+	unsigned.GetReply().GetPost().AuthorId = "nobody"
 	misplaced.GetTopic().Category = "nowhere"
-	ancient.GetReply().Post.CreatedAt.Seconds = -1 << 60
+	ancient.GetReply().GetPost().CreatedAt.Seconds = -1 << 60
 
 	cases := []struct {
 		record *communityv1.Record
 		want   string
 	}{
-		{topic("q", "Pumps"), "created"},
+		{topic("q", " Pumps\n"), "created"},
 		{topic("q", "Pumps"), "unchanged"},
 		{topic("short", "Hi"), "topic.title: "},
+		{topic("nul\x00", "Pumps"), "must not contain a NUL"},
+		{topic("blank", "\u200b \u200b"), "topic.title: must have a visible character"},
 		{answer("orphan", "short", 2), "the post that it answers is missing"},
 		{comment("loop", "loop", 2), "the post that it answers is missing"},
 		{long, "65535"},
@@ -138,6 +140,7 @@ func TestABadRecordCostsOnlyItself(t *testing.T) {
 	}
 	topic := f.community.Thread("pumps").GetTopic()
 	assert.EqualValues(t, 1, topic.GetReplyCount())
+	assert.Equal(t, "Pumps", topic.GetTitle())
 	assert.False(t, topic.GetIsSolved())
 }
 
@@ -171,7 +174,7 @@ func TestOneBatchSentAtOnceIsImportedAndAnnouncedOnce(t *testing.T) {
 
 	assert.Equal(t, 6, f.Count("SELECT count(*) FROM community.posts"))
 	assert.Equal(t, 1, f.Count(`SELECT count(*) FROM community.audit_entries WHERE action = 'content.imported'
-		AND details = '{"source": "forum", "authors": "0", "topics": "1", "replies": "5", "solutions": "1"}'`))
+		AND details = '{"source": "forum", "topic.created": "1", "reply.created": "5", "solution.created": "1"}'`))
 	assert.Equal(t, 2, f.Count("SELECT count(*) FROM community.outbox WHERE type = 'content.imported'"), "the author's batch, and this")
 	assert.Zero(t, f.Count("SELECT count(*) FROM community.outbox WHERE type ~ '^(topic|reply|solution)'"))
 }

@@ -33,6 +33,7 @@ func (g *Gate) Apply(ctx context.Context, release *eventsv1.Event) error {
 		return settlement, err
 	})
 	if communityIsGone := apierr.Is(err, apierr.NotFound); communityIsGone {
+		g.Log.InfoContext(ctx, "approved write dropped with its community", "approval_id", id)
 		return nil
 	}
 	if err == nil {

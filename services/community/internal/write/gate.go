@@ -1,14 +1,11 @@
 package write
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
@@ -69,10 +66,7 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 		case err != nil:
 			return Outcome{}, err
 		case step.hold != nil:
-			if _, err := g.Approvals.HoldWrite(ctx, step.hold); err != nil {
-				return Outcome{}, err
-			}
-			return Outcome{}, g.approvalRequired(ctx, step.hold.GetId())
+			return Outcome{}, g.hold(ctx, step.hold)
 		case step.earlier != nil:
 			if err := g.followUp(ctx, s, step.earlier); err != nil {
 				return Outcome{}, err
@@ -88,19 +82,20 @@ func (g *Gate) attempt(ctx context.Context, s *submission) (step attempt, err er
 	if err != nil {
 		return step, err
 	}
-	defer tx.rollback(ctx)
+	defer tx.end(ctx)
 
 	earlier, err := s.findEarlier(ctx, tx)
 	switch {
 	case err != nil:
 		return step, err
-	case earlier == nil && s.rule.Holds(tx.Caller):
+	case earlier == nil && (s.rule.Holds(tx.Caller) || s.unqueuedID != ""):
 		step, err = g.rehearse(ctx, tx, s)
 	case earlier == nil:
 		step.outcome.Published, err = g.publishNow(ctx, tx, s)
 	case earlier.Result == nil:
 		return attempt{earlier: earlier}, nil
 	default:
+		g.Log.InfoContext(ctx, "write repeated", "post_id", earlier.ID)
 		step.outcome, err = s.replay(earlier)
 		return step, err
 	}
@@ -120,61 +115,4 @@ func (g *Gate) publishNow(ctx context.Context, tx *Tx, s *submission) (*draftsv1
 		return nil, err
 	}
 	return published, tx.PutReceipt(ctx, receipt)
-}
-
-// rehearse carries the write out and undoes it, so that a bad call fails now, with its
-// own code, and no person is asked about one that would change nothing.
-func (g *Gate) rehearse(ctx context.Context, tx *Tx, s *submission) (attempt, error) {
-	receipt := s.receipt(cmp.Or(s.unqueuedID, events.NewID()))
-	receipt.Held = true
-	undo, err := tx.savepoint(ctx)
-	if err != nil {
-		return attempt{}, err
-	}
-	published, err := g.Publish(ctx, tx, receipt.ID, s.draft)
-	if err != nil {
-		return attempt{}, err
-	}
-	effects := tx.records
-	if err := undo(); err != nil {
-		return attempt{}, err
-	}
-	if len(effects) == len(tx.records) {
-		return attempt{outcome: Outcome{Published: published}}, nil
-	}
-	hold := &approvalsv1.HoldWriteRequest{
-		Id: receipt.ID, CommunityId: receipt.CommunityID, CommunitySlug: tx.Caller.CommunitySlug(),
-		Cause: events.CauseOf(ctx), Draft: s.draft, Title: effects[len(effects)-1].event.GetSubject().GetTitle(),
-	}
-	return attempt{hold: hold}, tx.PutReceipt(ctx, receipt)
-}
-
-// followUp answers a repeat by what became of the held write, or lets the submission go on as a new one.
-func (g *Gate) followUp(ctx context.Context, s *submission, earlier *db.Receipt) error {
-	const rejectionStands = 24 * time.Hour
-	approval, err := g.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{CommunityId: earlier.CommunityID, Id: earlier.ID})
-	if err != nil && !apierr.Is(err, apierr.NotFound) {
-		return err
-	}
-	waiting := approval.GetStatus() == "pending" || approval.GetStatus() == "approved"
-	rejected := approval.GetStatus() == "rejected" && makesPost(s.draft) && time.Since(approval.GetDecidedAt().AsTime()) < rejectionStands
-	switch {
-	case !waiting && !rejected:
-		s.passOver(earlier, approval != nil)
-		return nil
-	case !s.equals(earlier):
-		return errKeyReused
-	case rejected:
-		return apierr.New(apierr.Forbidden, "A moderator rejected this write, so do not send it again. The reason: %s", approval.GetReason().GetValue())
-	default:
-		return g.approvalRequired(ctx, earlier.ID)
-	}
-}
-
-func (g *Gate) approvalRequired(ctx context.Context, id string) error {
-	statusURL := g.Site.ApprovalStatus(authz.CallerFrom(ctx).CommunitySlug(), id)
-	err := apierr.New(apierr.ApprovalRequired,
-		"The write was accepted, and waits for a person as approval %s. Do not retry it. With the same key, %s tells you the decision.", id, statusURL)
-	err.Details = map[string]string{"approval_id": id, "status_url": statusURL}
-	return err
 }

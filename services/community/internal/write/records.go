@@ -3,10 +3,8 @@ package write
 import (
 	"context"
 
-	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/nullable"
-	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
@@ -33,17 +31,6 @@ func (tx *Tx) event(ctx context.Context, eventType string, subject *eventsv1.Sub
 	event := events.New(ctx, eventType, subject)
 	event.Details, event.Cause.ApprovedBy = details, tx.Approver
 	return event
-}
-
-// Admit makes a person a member, unless they are one.
-func (tx *Tx) Admit(ctx context.Context, userID, name string, role apiv1.Role) error {
-	added, err := tx.InsertMember(ctx, db.InsertMemberParams{
-		CommunityID: authz.CallerFrom(ctx).CommunityID(), UserID: userID, Role: authz.RoleName(role),
-	})
-	if added > 0 {
-		tx.Announce(ctx, "member.joined", &eventsv1.Subject{Id: userID, Title: name}, Details{"role": authz.RoleName(role)})
-	}
-	return err
 }
 
 func (tx *Tx) storeRecords(ctx context.Context) (announced bool, err error) {

@@ -29,8 +29,8 @@ type submission struct {
 
 	// passedOverID is a held write that no longer stands in this one's way.
 	passedOverID string
-	// unqueuedID is an equal write that was held, and has not reached approvals:
-	// its call failed, or is under way. Sharing its id keeps the two one approval.
+	// unqueuedID is an equal write that was held just now, and has not reached
+	// approvals. Holding this one under the same id keeps the two one approval.
 	unqueuedID string
 }
 
@@ -55,13 +55,6 @@ func (s *submission) receipt(id string) db.PutReceiptParams {
 
 func (s *submission) equals(earlier *db.Receipt) bool {
 	return bytes.Equal(earlier.Fingerprint, s.fingerprint[:])
-}
-
-func (s *submission) passOver(earlier *db.Receipt, wasQueued bool) {
-	s.passedOverID, s.unqueuedID = earlier.ID, ""
-	if !wasQueued && s.equals(earlier) && nullable.OrZero(earlier.IdempotencyKey) == s.idempotencyKey {
-		s.unqueuedID = earlier.ID
-	}
 }
 
 // findEarlier finds the write that this one repeats: by its key if it has one, and

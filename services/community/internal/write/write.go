@@ -5,6 +5,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/links"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
@@ -19,8 +21,11 @@ import (
 // Writer runs changes.
 type Writer struct {
 	Pool *pgxpool.Pool
+	Site links.Site
 	// Published is told after each commit that added events. It may be nil.
 	Published func()
+
+	queues queues
 }
 
 // Tx is a change under way, by the caller in its context.
@@ -36,6 +41,8 @@ type Tx struct {
 	version      int64
 	versionTaken bool
 	records      []record
+	leaveQueue   func()
+	site         links.Site
 }
 
 // Do runs change in a transaction. Changes to one community take turns, so a
@@ -45,7 +52,7 @@ func (w *Writer) Do(ctx context.Context, change func(*Tx) error) error {
 	if err != nil {
 		return err
 	}
-	defer tx.rollback(ctx)
+	defer tx.end(ctx)
 	if err := change(tx); err != nil || len(tx.records) == 0 {
 		return err
 	}
@@ -71,13 +78,19 @@ func (tx *Tx) Version() int64 {
 }
 
 func (w *Writer) begin(ctx context.Context) (*Tx, error) {
-	conn, err := w.Pool.Begin(ctx)
+	caller := authz.CallerFrom(ctx)
+	leaveQueue, err := w.queues.wait(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
 	if err != nil {
 		return nil, err
 	}
-	tx := &Tx{Queries: db.New(conn), Conn: conn, Caller: authz.CallerFrom(ctx)}
+	conn, err := w.Pool.Begin(ctx)
+	if err != nil {
+		leaveQueue()
+		return nil, err
+	}
+	tx := &Tx{Queries: db.New(conn), Conn: conn, Caller: caller, leaveQueue: leaveQueue, site: w.Site}
 	if err := tx.enterCommunity(ctx); err != nil {
-		tx.rollback(ctx)
+		tx.end(ctx)
 		return nil, err
 	}
 	return tx, nil
@@ -125,4 +138,8 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	return nil
 }
 
-func (tx *Tx) rollback(ctx context.Context) { _ = tx.Conn.Rollback(ctx) }
+// end rolls back whatever has not been committed.
+func (tx *Tx) end(ctx context.Context) {
+	_ = tx.Conn.Rollback(ctx)
+	tx.leaveQueue()
+}

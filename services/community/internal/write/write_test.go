@@ -1,9 +1,13 @@
 package write_test
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -39,4 +43,27 @@ func TestNothingIsPublishedIfItsAuditEntryFails(t *testing.T) {
 	assert.Contains(t, h.Log.String(), "broken_on_purpose")
 	assert.Zero(t, h.Count("SELECT count(*) FROM community.topics"))
 	assert.Zero(t, h.Count("SELECT count(*) FROM community.outbox WHERE type = 'topic.created'"))
+}
+
+func TestWritersWaitingOnOneCommunityHoldUpNoOther(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	busy, calm := h.Community("busy"), h.Community("calm")
+	slowWrite, err := h.DB.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = slowWrite.Exec(t.Context(), "SELECT FROM community.content_versions WHERE community_id = $1 FOR UPDATE", busy.ID)
+	require.NoError(t, err)
+
+	var writers errgroup.Group
+	for i := range 30 {
+		writers.Go(func() error {
+			_, err := h.Threads.CreateTopic(busy.Owner.Ctx, &communityv1.CreateTopicRequest{Community: "busy", Category: "general", Title: "Title", Content: fmt.Sprint(i)})
+			return err
+		})
+	}
+	const blocked = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+	stacktest.Eventually(t, func(c *assert.CollectT) { assert.GreaterOrEqual(c, h.Count(blocked), 2) })
+	calm.Thread(calm.Topic(calm.Owner, "Business as usual", "text"))
+	assert.Equal(t, 2, h.Count(blocked))
+	require.NoError(t, errors.Join(slowWrite.Rollback(t.Context()), writers.Wait()))
 }

@@ -64,3 +64,6 @@ WHERE id IN (
     WHERE status = 'approved' AND released_at + least(interval '10 minutes', released_at - decided_at + interval '10 seconds') < now()
     LIMIT 100 FOR UPDATE SKIP LOCKED)
 RETURNING *;
+
+-- name: DeleteApprovals :exec
+DELETE FROM approvals WHERE community_id = @community_id;

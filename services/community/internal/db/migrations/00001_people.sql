@@ -96,3 +96,22 @@ CREATE TABLE group_members (
     PRIMARY KEY (group_id, actor_id)
 );
 CREATE INDEX ON group_members (actor_id, community_id);
+
+CREATE TABLE invites (
+    id           uuid PRIMARY KEY,
+    community_id uuid NOT NULL REFERENCES communities ON DELETE CASCADE,
+    hash         bytea NOT NULL UNIQUE,
+    role         text NOT NULL CHECK (role IN ('member', 'moderator', 'admin', 'owner')),
+    created_by   uuid NOT NULL REFERENCES users,
+    used_by      uuid REFERENCES users,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    expires_at   timestamptz NOT NULL
+);
+CREATE INDEX ON invites (community_id, id);
+
+-- Attempts at passwords in the current minute, by address and by account. A crash may forget them.
+CREATE UNLOGGED TABLE password_attempts (
+    counter   bytea PRIMARY KEY,
+    attempts  integer NOT NULL,
+    resets_at timestamptz NOT NULL
+);

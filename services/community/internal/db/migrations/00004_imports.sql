@@ -1,6 +1,6 @@
 -- +goose Up
 -- What each imported record became. A row outlives edits to its target and the target's
--- deletion, so importing again never undoes a moderator's work.
+-- deletion, so importing the same again never undoes a moderator's work.
 CREATE TABLE imported_records (
     community_id uuid NOT NULL REFERENCES communities ON DELETE CASCADE,
     source       text COLLATE "C" NOT NULL,
@@ -8,5 +8,12 @@ CREATE TABLE imported_records (
     source_id    text COLLATE "C" NOT NULL,
     revision     text NOT NULL,
     target_id    uuid NOT NULL,
+    -- The source deleted its article, and so may bring it back.
+    removed      boolean NOT NULL DEFAULT false,
     PRIMARY KEY (community_id, source, kind, source_id)
 );
+CREATE INDEX ON imported_records (community_id, target_id) WHERE kind = 'article';
+
+-- A restored post's approver is an imported author, who has no account.
+ALTER TABLE posts DROP CONSTRAINT posts_approved_by_fkey, ADD FOREIGN KEY (approved_by) REFERENCES actors DEFERRABLE;
+CREATE INDEX ON posts (approved_by) WHERE approved_by IS NOT NULL;

@@ -16,3 +16,6 @@ WHERE community_id = @community_id AND id = @id;
 
 -- name: RenameActor :exec
 UPDATE actors SET name = @name WHERE id = @id;
+
+-- name: DeleteAgent :exec
+DELETE FROM agents WHERE community_id = @community_id AND id = @id;

@@ -3,7 +3,7 @@ INSERT INTO articles (id, community_id, category_id, author_id, slug, title, con
 VALUES (@id, @community_id, @category_id, @author_id, @slug, @title, @content, @version);
 
 -- name: GetArticle :one
-SELECT sqlc.embed(r), a.label AS author
+SELECT sqlc.embed(r), a.label AS author, a.kind AS author_kind
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE r.community_id = @community_id AND r.deleted_at IS NULL
   AND (r.category_id IS NULL OR r.category_id = ANY(@category_ids::uuid[]))
@@ -15,3 +15,11 @@ FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE r.community_id = @community_id AND r.deleted_at IS NULL AND r.slug > @after
   AND (r.category_id = ANY(@category_ids::uuid[]) OR r.category_id IS NULL AND @uncategorised::boolean)
 ORDER BY r.slug LIMIT @row_limit;
+
+-- name: UpdateArticle :exec
+UPDATE articles SET title = @title, content = @content, category_id = @category_id, updated_at = now(), version = @version
+WHERE community_id = @community_id AND id = @id;
+
+-- name: DeleteArticle :exec
+UPDATE articles SET title = '', content = '', category_id = NULL, deleted_at = now(), version = @version
+WHERE community_id = @community_id AND id = @id;

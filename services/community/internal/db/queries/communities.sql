@@ -22,3 +22,9 @@ ORDER BY c.slug LIMIT @row_limit;
 -- name: UpdateCommunity :exec
 UPDATE communities SET name = @name, description = @description, visibility = @visibility, network = @network, auto_join = @auto_join
 WHERE id = @id;
+
+-- name: DeleteCommunity :exec
+DELETE FROM communities WHERE id = @id;
+
+-- name: DeleteAuditEntries :exec
+DELETE FROM audit_entries WHERE community_id = @community_id::uuid;

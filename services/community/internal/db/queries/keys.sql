@@ -12,7 +12,16 @@ ORDER BY id LIMIT @row_limit;
 DELETE FROM keys WHERE id = @id AND actor_id = @actor_id RETURNING id;
 
 -- name: DeleteSignIns :exec
-DELETE FROM keys WHERE actor_id = @actor_id AND kind = 'sign_in';
+DELETE FROM keys WHERE actor_id = @actor_id AND kind = 'sign_in' AND id IS DISTINCT FROM sqlc.narg(except_id);
 
 -- name: PruneSignIns :exec
 DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now();
+
+-- name: GetKey :one
+SELECT * FROM keys WHERE actor_id = @actor_id AND id = @id AND kind <> 'sign_in';
+
+-- name: UpdateKey :exec
+UPDATE keys SET name = @name, expires_at = @expires_at WHERE actor_id = @actor_id AND id = @id;
+
+-- name: DeleteAllKeys :exec
+DELETE FROM keys WHERE actor_id = @actor_id;

@@ -15,8 +15,14 @@ INSERT INTO members (community_id, user_id, role) VALUES (@community_id, @user_i
 -- name: SetMemberRole :exec
 UPDATE members SET role = @role WHERE community_id = @community_id AND user_id = @user_id;
 
--- name: CountOwners :one
-SELECT count(*) FROM members WHERE community_id = @community_id AND role = 'owner';
+-- name: DeleteMember :exec
+DELETE FROM members WHERE community_id = @community_id AND user_id = @user_id;
+
+-- name: HasOtherActiveOwner :one
+SELECT EXISTS (
+    SELECT FROM members m JOIN users u ON u.id = m.user_id
+    WHERE m.community_id = @community_id AND m.user_id <> @user_id AND m.role = 'owner' AND u.deactivated_at IS NULL
+      AND NOT EXISTS (SELECT FROM current_bans b WHERE b.community_id = m.community_id AND b.user_id = m.user_id));
 
 -- name: GetProfile :one
 SELECT sqlc.embed(a), u.email, u.avatar_url,

@@ -59,3 +59,15 @@ WITH RECURSIVE walk AS (
     WHERE walk.page_chars <= @max_chars::integer OR walk.step < 2
 )
 SELECT id, created_at, position, page_chars FROM walk WHERE step > 0 ORDER BY step;
+
+-- name: ListTopics :many
+SELECT sqlc.embed(t), a.label AS author
+FROM topics t JOIN actors a ON a.id = t.author_id
+WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.category_id = ANY(@category_ids::uuid[])
+  AND (t.last_activity_at, t.id) < (@before::timestamptz, @before_id::uuid)
+  AND CASE @status::text
+      WHEN 'unanswered' THEN t.reply_count = 0
+      WHEN 'unsolved' THEN t.solution_post_id IS NULL
+      WHEN 'solved' THEN t.solution_post_id IS NOT NULL
+      ELSE true END
+ORDER BY t.last_activity_at DESC, t.id DESC LIMIT @row_limit;

@@ -2,22 +2,42 @@
 -- no choice: LIMIT keeps each one a probe of the primary key.
 
 -- name: FindImportedRecords :many
-SELECT found.kind, found.source_id, found.revision, found.target_id
+SELECT found.kind, found.source_id, found.revision, found.target_id, found.removed
 FROM (SELECT unnest(@kinds::text[]) AS kind, unnest(@source_ids::text[]) AS source_id) AS wanted, LATERAL (
-    SELECT r.kind, r.source_id, r.revision, r.target_id FROM imported_records r
+    SELECT r.kind, r.source_id, r.revision, r.target_id, r.removed FROM imported_records r
     WHERE r.community_id = @community_id AND r.source = @source AND r.kind = wanted.kind AND r.source_id = wanted.source_id
     LIMIT 1
 ) AS found;
 
--- name: FindStandingPosts :many
-SELECT found.id, found.depth, found.topic_id, found.locked, found.solution_post_id,
-       found.reply_count, found.last_position, found.last_activity_at
+-- name: FindListedPosts :many
+SELECT found.id, found.depth, found.deleted_at, found.topic_id, found.category_id, found.author_id,
+       found.locked, found.solution_post_id, found.reply_count, found.last_position, found.last_activity_at
 FROM unnest(@ids::uuid[]) AS wanted, LATERAL (
-    SELECT p.id, p.depth, p.topic_id, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
+    SELECT p.id, p.depth, p.deleted_at, p.topic_id, t.category_id, t.author_id,
+           t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
     FROM posts p JOIN topics t ON t.id = p.topic_id
-    WHERE p.community_id = @community_id AND p.id = wanted AND coalesce(p.deleted_at, t.deleted_at) IS NULL
+    WHERE p.community_id = @community_id AND p.id = wanted AND p.listed AND t.deleted_at IS NULL
     LIMIT 1
 ) AS found;
+
+-- name: FindGroupSlugs :many
+SELECT slug FROM groups WHERE community_id = @community_id AND id = ANY(@ids::uuid[]);
+
+-- name: FindArticlePlace :one
+SELECT category_id, deleted_at FROM articles WHERE community_id = @community_id AND id = @id;
+
+-- name: ListImportTargets :many
+SELECT c.id, c.slug, EXISTS (SELECT FROM category_groups cg WHERE cg.category_id = c.id) AS restricted
+FROM categories c WHERE c.community_id = @community_id;
+
+-- name: ListImportedArticles :many
+SELECT a.id, a.slug, a.title, r.source, r.source_id
+FROM imported_records r JOIN articles a ON a.id = r.target_id
+WHERE r.community_id = @community_id AND r.kind = 'article' AND r.target_id > @after AND a.deleted_at IS NULL
+ORDER BY r.target_id LIMIT @row_limit;
+
+-- name: InsertGroupIfFree :execrows
+INSERT INTO groups (id, community_id, slug, name) VALUES (@id, @community_id, @slug, @name) ON CONFLICT (community_id, slug) DO NOTHING;
 
 -- name: CopyImportedRecords :copyfrom
 INSERT INTO imported_records (community_id, source, kind, source_id, revision, target_id) VALUES ($1, $2, $3, $4, $5, $6);
@@ -27,17 +47,32 @@ INSERT INTO actors (id, kind, community_id, name) VALUES ($1, $2, $3, $4);
 
 -- name: CopyTopics :copyfrom
 INSERT INTO topics (
-    id, community_id, category_id, author_id, slug, title, solution_post_id, reply_count, last_position,
+    id, community_id, category_id, author_id, slug, title, locked, solution_post_id, reply_count, last_position,
     created_at, last_activity_at, source_name, source_id, source_url, source_license)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
 
 -- name: CopyPosts :copyfrom
-INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, created_at, edited_at, version)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+INSERT INTO posts (
+    id, community_id, topic_id, position, parent_post_id, depth, author_id, content,
+    approved_by, edited_by_approver, via_network, created_at, edited_at, deleted_at, version)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+
+-- name: CopyArticles :copyfrom
+INSERT INTO articles (id, community_id, category_id, author_id, slug, title, content, created_at, updated_at, version)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+
+-- name: ReviseArticle :exec
+UPDATE articles SET title = @title, content = @content, category_id = @category_id, updated_at = @updated_at, deleted_at = NULL, version = @version
+WHERE community_id = @community_id AND id = @id;
+
+-- name: ReviseImportedArticle :exec
+UPDATE imported_records SET revision = @revision, removed = @removed
+WHERE community_id = @community_id AND kind = 'article' AND target_id = @target_id;
 
 -- name: AdvanceTopic :batchexec
 UPDATE topics SET
-    solution_post_id = @solution_post_id, reply_count = @reply_count, last_position = @last_position, last_activity_at = @last_activity_at
+    locked = @locked, solution_post_id = @solution_post_id,
+    reply_count = @reply_count, last_position = @last_position, last_activity_at = @last_activity_at
 WHERE community_id = @community_id AND id = @id;
 
 -- name: StampThreads :exec

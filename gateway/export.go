@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/httpserve"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+// How long a reader may take nothing before it is cut off.
+const readerPatience = time.Minute
+
+// serveExport stands in for the generated handler, which would give an error a shape of
+// its own, end a broken stream as if it were whole, and run into the server's write timeout.
+func serveExport(log *slog.Logger, transfer communityv1.TransferServiceClient) runtime.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
+		began, err := relayExport(w, r, transfer, &communityv1.ExportRequest{Community: path["community"]})
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		failure := httpserve.Report(r.Context(), log, err)
+		if began {
+			panic(http.ErrAbortHandler) // It is too late for a status, but clients notice a body that never ends.
+		}
+		apierr.WriteHTTP(w, failure)
+	}
+}
+
+// relayExport returns [io.EOF] after the last chunk.
+func relayExport(w http.ResponseWriter, r *http.Request, transfer communityv1.TransferServiceClient, request *communityv1.ExportRequest) (began bool, err error) {
+	if err := bind(r.Context(), request); err != nil {
+		return false, err
+	}
+	stream, err := transfer.Export(r.Context(), request)
+	if err != nil {
+		return false, err
+	}
+	for ; ; began = true {
+		chunk, err := stream.Recv()
+		if err != nil {
+			return began, err
+		}
+		if !began {
+			w.Header().Set("Content-Type", chunk.GetContentType())
+			w.Header().Set("Cache-Control", "no-store")
+		}
+		if err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(readerPatience)); err != nil {
+			return began, err
+		}
+		if _, err := w.Write(chunk.GetData()); err != nil {
+			return true, err
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package markdown_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/markdown"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+)
+
+func TestMain(m *testing.M) { stacktest.Main(m) }
+
+type fixture struct {
+	*stacktest.Hamlet
+	community stacktest.Community
+	t         *testing.T
+}
+
+func start(t *testing.T) fixture {
+	h := stacktest.Start(t)
+	return fixture{h, h.Community("acme"), t}
+}
+
+func (f fixture) try(dir string, options markdown.Options) (*importer.Report, error) {
+	folder, err := markdown.Open(f.t.Context(), dir, options)
+	require.NoError(f.t, err)
+	to := importer.Destination{Server: importer.Server{URL: f.URL, Key: f.community.Owner.Key}, Community: "acme", Category: "general"}
+	return importer.Run(f.t.Context(), folder, to, io.Discard)
+}
+
+func (f fixture) run(dir string, options markdown.Options) importer.Counts {
+	f.t.Helper()
+	report, err := f.try(dir, options)
+	require.NoError(f.t, err)
+	return report.Counts[markdown.Articles]
+}
+
+func (f fixture) article(slug string) *communityv1.Article {
+	f.t.Helper()
+	article, err := f.Articles.GetArticle(f.community.Owner.Ctx, &communityv1.GetArticleRequest{Community: "acme", Id: slug})
+	require.NoError(f.t, err)
+	return article
+}
+
+func (f fixture) hits(query string) int {
+	f.t.Helper()
+	found, err := f.Search.Search(f.community.Owner.Ctx, &searchv1.SearchRequest{Community: "acme", Query: query})
+	require.NoError(f.t, err)
+	return len(found.GetResults())
+}
+
+var keep, prune = markdown.Options{}, markdown.Options{Prune: true}
+
+func TestArticlesFollowTheirFolder(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	f.community.Article("Valves", "Written here")
+	dir := files{"a.md": "# Pumps\n[v](v.md#types) [s](s.md)", "v.md": "# Valves\n[p](a.md) kestrel"}.save(t)
+
+	assert.Equal(t, importer.Counts{Imported: 2}, f.run(dir, keep))
+	assert.Equal(t, "# Pumps\n[v](../kb/valves-2#types) [s](s.md)\n", f.article("pumps").GetContent())
+	assert.Equal(t, "general", f.article("pumps").GetCategory().GetValue())
+	assert.Equal(t, 1, f.hits("kestrel"))
+	entries := f.Count("SELECT count(*) FROM community.audit_entries")
+	assert.Equal(t, importer.Counts{Unchanged: 2}, f.run(dir, prune))
+	assert.Equal(t, entries, f.Count("SELECT count(*) FROM community.audit_entries"))
+
+	seals := files{"s.md": "# Seals\nbuzzard"}
+	files{"v.md": "# All about valves\nvulture"}.saveIn(t, seals.saveIn(t, dir))
+	assert.Equal(t, importer.Counts{Imported: 1, Updated: 2}, f.run(dir, keep))
+	assert.Contains(t, f.article("pumps").GetContent(), "[s](../kb/seals)")
+	assert.Equal(t, "All about valves", f.article("valves-2").GetTitle())
+	assert.Equal(t, []int{0, 1}, []int{f.hits("kestrel"), f.hits("vulture")})
+
+	require.NoError(t, os.Remove(filepath.Join(dir, "s.md")))
+	files{"v.md": "\x00"}.saveIn(t, dir)
+	assert.Equal(t, importer.Counts{Unchanged: 1, Skipped: 1}, f.run(dir, keep))
+	assert.Equal(t, importer.Counts{Updated: 1, Removed: 1, Skipped: 1}, f.run(dir, prune))
+	assert.Equal(t, []int{0, 1}, []int{f.hits("buzzard"), f.hits("vulture")}, "a file that is skipped is not gone")
+
+	assert.Equal(t, importer.Counts{Imported: 1, Updated: 1, Skipped: 1}, f.run(seals.saveIn(t, dir), prune))
+	assert.Equal(t, "general", f.article("seals").GetCategory().GetValue())
+	assert.Equal(t, "Written here", f.article("valves").GetContent())
+}
+
+func TestWhatModeratorsDidHolds(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	f.community.RestrictedCategory("staff")
+	dir := files{"moved.md": "old", "deleted.md": "old", "edited.md": "old"}.save(t)
+	f.run(dir, keep)
+	owner := f.community.Owner.Ctx
+	_, err := f.Articles.DeleteArticle(owner, &communityv1.DeleteArticleRequest{Community: "acme", Id: "deleted"})
+	require.NoError(t, err)
+	for _, change := range []*communityv1.UpdateArticleRequest{
+		{Community: "acme", Id: "moved", Category: new("staff")}, {Community: "acme", Id: "edited", Content: new("corrected")},
+	} {
+		_, err = f.Articles.UpdateArticle(owner, change)
+		require.NoError(t, err)
+	}
+
+	assert.Equal(t, importer.Counts{Unchanged: 3}, f.run(dir, keep))
+	assert.Equal(t, importer.Counts{Updated: 1, Unchanged: 1, Skipped: 1}, f.run(files{"moved.md": "new", "deleted.md": "new"}.saveIn(t, dir), keep))
+	assert.Equal(t, "staff", f.article("moved").GetCategory().GetValue())
+	assert.Equal(t, "corrected", f.article("edited").GetContent())
+}
+
+func TestFoldersStayApartAndACopyIsNoticed(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	pumps := files{"README.md": "# Pumps", "setup.md": "# Setup"}
+	f.run(pumps.saveIn(t, filepath.Join(t.TempDir(), "docs")), prune)
+	valves := files{"README.md": "# Valves", "setup.md": "# Setup"}.saveIn(t, filepath.Join(t.TempDir(), "docs"))
+	assert.Equal(t, importer.Counts{Imported: 2}, f.run(valves, prune))
+
+	elsewhere := pumps.save(t)
+	_, err := f.try(elsewhere, prune)
+	require.ErrorContains(t, err, "looks like the folder that was imported as")
+	choices := regexp.MustCompile(`--source (\S+)`).FindAllStringSubmatch(err.Error(), -1)
+	assert.Equal(t, importer.Counts{Unchanged: 2}, f.run(elsewhere, markdown.Options{Source: choices[0][1]}))
+	assert.Equal(t, importer.Counts{Imported: 2}, f.run(elsewhere, markdown.Options{Source: choices[1][1]}))
+	assert.Equal(t, importer.Counts{Unchanged: 2}, f.run(elsewhere, keep))
+}
+
+func TestLinksReachAcrossBatches(t *testing.T) {
+	t.Parallel()
+	const count = 1050
+	f := start(t)
+	ring := files{}
+	for i := range count {
+		ring[fmt.Sprintf("%04d.md", i)] = fmt.Sprintf("[previous](%04d.md)", (i+count-1)%count)
+	}
+	assert.Equal(t, importer.Counts{Imported: count}, f.run(ring.save(t), keep))
+	assert.Equal(t, count, f.Count("SELECT count(DISTINCT content) FROM community.articles WHERE content LIKE '%../kb/%'"))
+}

@@ -1,0 +1,67 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) GetMe(ctx context.Context, _ *communityv1.GetMeRequest) (*communityv1.User, error) {
+	return getUser(ctx, s.DB, authz.CallerFrom(ctx).GetActorId())
+}
+
+func (s *Service) UpdateMe(ctx context.Context, req *communityv1.UpdateMeRequest) (*communityv1.User, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.User, error) {
+		user, err := getUser(ctx, tx.Queries, tx.Caller.GetActorId())
+		if err != nil {
+			return nil, err
+		}
+		changes := write.Details{}
+		if write.Set(changes, "name", &user.Name, req.Name); len(changes) == 0 {
+			return user, nil
+		}
+		tx.Audit(ctx, "user.updated", user.GetId(), changes)
+		return user, rename(ctx, tx, user)
+	})
+}
+
+// rename stamps what the person wrote in every community, since search keeps an author's name.
+func rename(ctx context.Context, tx *write.Tx, user *communityv1.User) error {
+	raised, err := tx.RaiseVersionsOfAuthor(ctx, user.GetId())
+	if err != nil {
+		return err
+	}
+	for _, v := range raised {
+		if err := tx.StampAuthorsContent(ctx, db.StampAuthorsContentParams{CommunityID: v.CommunityID, AuthorID: user.GetId(), Version: v.Version}); err != nil {
+			return err
+		}
+	}
+	return tx.RenameActor(ctx, user.GetName(), user.GetId())
+}
+
+func (s *Service) ChangePassword(ctx context.Context, req *communityv1.ChangePasswordRequest) (*emptypb.Empty, error) {
+	caller := authz.CallerFrom(ctx)
+	row, err := s.DB.GetUser(ctx, caller.GetActorId())
+	if err != nil {
+		return nil, err
+	}
+	if matches, err := s.tryPassword(ctx, row.User.Email, req.GetCurrentPassword(), row.User.PasswordHash); !matches {
+		return nil, cmp.Or[error](err, apierr.Invalid("current_password", "is not this account's password"))
+	}
+	hash, err := s.Passwords.hash(ctx, req.GetNewPassword())
+	if err != nil {
+		return nil, err
+	}
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		tx.Audit(ctx, "user.password_changed", row.User.ID, nil)
+		return errors.Join(tx.SetPassword(ctx, hash, row.User.ID), tx.DeleteSignIns(ctx, row.User.ID, new(caller.GetKeyId())))
+	})
+}

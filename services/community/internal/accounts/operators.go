@@ -1,0 +1,64 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/paging"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) ListUsers(ctx context.Context, req *communityv1.ListUsersRequest) (*communityv1.ListUsersResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListUsers(ctx, db.ListUsersParams{Email: nullable.IfSet(req.GetEmail()), After: page.After.ID.String(), RowLimit: page.Rows()})
+	users, next := paging.Cut(page, rows, func(row db.ListUsersRow) (*communityv1.User, paging.Key) {
+		return showUser(db.GetUserRow(row)), paging.ByID(row.User.ID)
+	})
+	return &communityv1.ListUsersResponse{Users: users, NextCursor: next}, err
+}
+
+func (s *Service) GetUser(ctx context.Context, req *communityv1.GetUserRequest) (*communityv1.User, error) {
+	return getUser(ctx, s.DB, req.GetId())
+}
+
+func (s *Service) DeactivateUser(ctx context.Context, req *communityv1.DeactivateUserRequest) (*communityv1.User, error) {
+	return s.UpdateUser(ctx, &communityv1.UpdateUserRequest{Id: req.GetId(), Deactivated: new(true)})
+}
+
+func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserRequest) (*communityv1.User, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.User, error) {
+		// The caller stays an operator, so the installation keeps one even if two unmake each other at once.
+		operators, err := tx.LockOperators(ctx)
+		if err != nil {
+			return nil, err
+		}
+		user, err := getUser(ctx, tx.Queries, req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		changes := write.Details{}
+		write.Set(changes, "operator", &user.Operator, req.Operator)
+		write.Set(changes, "deactivated", &user.Deactivated, req.Deactivated)
+		if len(changes) == 0 {
+			return user, nil
+		}
+		if self := tx.Caller.GetActorId(); user.GetId() == self || !slices.Contains(operators, self) {
+			return nil, apierr.New(apierr.Conflict, "This change to an operator takes another operator.")
+		}
+		tx.Audit(ctx, "user.updated", user.GetId(), changes)
+		if user.GetDeactivated() {
+			err = tx.DeleteAllKeys(ctx, user.GetId())
+		}
+		return user, errors.Join(err, tx.SetUserStanding(ctx, db.SetUserStandingParams{
+			ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated(),
+		}))
+	})
+}

@@ -1,0 +1,31 @@
+-- name: UpdateTopic :exec
+UPDATE topics SET title = @title, category_id = @category_id, locked = @locked WHERE community_id = @community_id AND id = @id;
+
+-- name: DeleteTopic :exec
+WITH its_posts AS (
+    UPDATE posts p SET content = '', deleted_at = coalesce(p.deleted_at, now()), listed = false, version = @version
+    WHERE p.community_id = @community_id AND p.topic_id = @id AND p.listed)
+UPDATE topics t SET title = '', solution_post_id = NULL, reply_count = 0, deleted_at = now()
+WHERE t.community_id = @community_id AND t.id = @id;
+
+-- name: EditPost :exec
+UPDATE posts SET content = @content, edited_at = now(), version = @version WHERE community_id = @community_id AND id = @id;
+
+-- name: DeleteReply :exec
+WITH deleted AS (
+    UPDATE posts p SET content = '', deleted_at = now(), version = @version
+    WHERE p.community_id = @community_id AND p.id = @id RETURNING p.topic_id)
+UPDATE topics t SET reply_count = t.reply_count - 1 FROM deleted WHERE t.id = deleted.topic_id;
+
+-- UnlistReplies takes a deleted reply that nothing answers out of its thread, and then each deleted parent that it alone kept there.
+-- name: UnlistReplies :exec
+WITH RECURSIVE unneeded AS (
+    SELECT p.id, p.parent_post_id FROM posts p
+    WHERE p.community_id = @community_id AND p.id = @id
+      AND NOT EXISTS (SELECT FROM posts child WHERE child.parent_post_id = p.id AND child.listed)
+    UNION ALL
+    SELECT p.id, p.parent_post_id FROM unneeded JOIN posts p ON p.id = unneeded.parent_post_id
+    WHERE p.deleted_at IS NOT NULL
+      AND NOT EXISTS (SELECT FROM posts child WHERE child.parent_post_id = p.id AND child.listed AND child.id <> unneeded.id)
+)
+UPDATE posts SET listed = false WHERE posts.id IN (SELECT unneeded.id FROM unneeded);

@@ -1,0 +1,118 @@
+package flags
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/paging"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) ListFlags(ctx context.Context, req *communityv1.ListFlagsRequest) (*communityv1.ListFlagsResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	caller := authz.CallerFrom(ctx)
+	community := caller.CommunityID()
+	var ids []string
+	if req.GetStatus() == "open" {
+		ids, err = s.DB.ListOpenFlagIDs(ctx, db.ListOpenFlagIDsParams{CommunityID: community, After: page.After.ID.String(), RowLimit: page.Rows()})
+	} else {
+		ids, err = s.DB.ListNewestFlagIDs(ctx, db.ListNewestFlagIDsParams{
+			CommunityID: community, Status: nullable.IfSet(req.GetStatus()), Before: cmp.Or(page.After.ID, uuid.Max).String(), RowLimit: page.Rows(),
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListFlagsByID(ctx, community, ids)
+	if err != nil {
+		return nil, err
+	}
+	list := &communityv1.ListFlagsResponse{}
+	list.Flags, list.NextCursor = paging.Cut(page, rows, func(row db.ListFlagsByIDRow) (*communityv1.Flag, paging.Key) {
+		return s.show(caller, row), paging.ByID(row.Flag.ID)
+	})
+	list.OpenCount, err = s.DB.CountOpenFlags(ctx, community)
+	return list, err
+}
+
+func (s *Service) GetFlag(ctx context.Context, req *communityv1.GetFlagRequest) (*communityv1.Flag, error) {
+	return s.get(ctx, s.DB, req.GetId())
+}
+
+func (s *Service) ResolveFlag(ctx context.Context, req *communityv1.ResolveFlagRequest) (*communityv1.Flag, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Flag, error) {
+		flag, err := s.get(ctx, tx.Queries, req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		if flag.GetResolvedBy() != nil {
+			return nil, apierr.New(apierr.Conflict, "%s has resolved this flag already.", flag.GetResolvedBy().GetValue())
+		}
+		if err := tx.ResolveFlag(ctx, db.ResolveFlagParams{
+			CommunityID: tx.Caller.CommunityID(), ID: flag.GetId(), Note: req.GetNote(), ResolvedBy: tx.Caller.GetActorId(),
+		}); err != nil {
+			return nil, err
+		}
+		subject := &eventsv1.Subject{Id: flag.GetId(), Title: flag.GetReason(), Content: req.GetNote(), Url: s.Site.Flags(tx.Caller.CommunitySlug())}
+		tx.Announce(ctx, "flag.resolved", subject, write.Details{"target_type": flag.GetTargetType(), "target_id": flag.GetTargetId()})
+		return s.get(ctx, tx.Queries, flag.GetId())
+	})
+}
+
+func (s *Service) get(ctx context.Context, q *db.Queries, id string) (*communityv1.Flag, error) {
+	caller := authz.CallerFrom(ctx)
+	rows, err := q.ListFlagsByID(ctx, caller.CommunityID(), []string{id})
+	if len(rows) == 0 {
+		return nil, cmp.Or[error](err, apierr.Missing("flag"))
+	}
+	return s.show(caller, rows[0]), nil
+}
+
+func (s *Service) show(caller authz.Caller, row db.ListFlagsByIDRow) *communityv1.Flag {
+	flag := row.Flag
+	return &communityv1.Flag{
+		Id:         flag.ID,
+		Status:     flag.Status,
+		TargetType: flag.TargetType,
+		TargetId:   flag.TargetID,
+		Target:     s.showTarget(caller.CommunitySlug(), row),
+		Reason:     flag.Reason,
+		Details:    flag.Details,
+		Reporter:   row.Reporter,
+		ReporterId: flag.ReporterID,
+		CreatedAt:  timestamppb.New(flag.CreatedAt),
+		ResolvedBy: nullable.String(row.Resolver),
+		ResolvedAt: nullable.Timestamp(flag.ResolvedAt),
+		Note:       flag.Note,
+	}
+}
+
+func (s *Service) showTarget(community string, row db.ListFlagsByIDRow) *communityv1.FlagTarget {
+	if row.AuthorID == nil {
+		return nil
+	}
+	target := &communityv1.FlagTarget{Author: *row.Author, AuthorId: *row.AuthorID, Title: nullable.OrZero(row.Title), Content: row.Content}
+	switch id := row.Flag.TargetID; {
+	case row.Flag.TargetType == "user":
+		target.Url = wrapperspb.String(s.Site.Profile(community, id))
+	case row.TopicID == nil:
+	case *row.TopicID == id:
+		target.Url = wrapperspb.String(s.Site.Topic(community, *row.Slug))
+	default:
+		target.Url = wrapperspb.String(s.Site.Reply(community, *row.Slug, id))
+	}
+	return target
+}

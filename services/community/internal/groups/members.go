@@ -1,0 +1,69 @@
+package groups
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/paging"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) PutGroupMember(ctx context.Context, req *communityv1.PutGroupMemberRequest) (*communityv1.GroupMember, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.GroupMember, error) {
+		group, err := find(ctx, tx.Queries, req.GetSlug())
+		if err != nil {
+			return nil, err
+		}
+		who, err := tx.GetProfile(ctx, group.CommunityID, req.GetUserId())
+		if err == nil && who.MemberRole == nil && who.AgentRole == nil {
+			err = pgx.ErrNoRows
+		}
+		if err != nil {
+			return nil, database.OrMissing(err, "member or agent")
+		}
+		added, err := tx.InsertGroupMember(ctx, db.InsertGroupMemberParams{CommunityID: group.CommunityID, GroupID: group.ID, ActorID: who.Actor.ID})
+		if added > 0 {
+			tx.Audit(ctx, "group.member_added", group.ID, write.Details{"user_id": who.Actor.ID})
+		}
+		return showMember(who.Actor), err
+	})
+}
+
+func (s *Service) ListGroupMembers(ctx context.Context, req *communityv1.ListGroupMembersRequest) (*communityv1.ListGroupMembersResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	group, err := find(ctx, s.DB, req.GetSlug())
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListGroupMembers(ctx, db.ListGroupMembersParams{
+		CommunityID: group.CommunityID, GroupID: group.ID, After: page.After.ID.String(), RowLimit: page.Rows(),
+	})
+	list, next := paging.Cut(page, rows, func(actor db.Actor) (*communityv1.GroupMember, paging.Key) {
+		return showMember(actor), paging.ByID(actor.ID)
+	})
+	return &communityv1.ListGroupMembersResponse{Members: list, NextCursor: next}, err
+}
+
+func (s *Service) RemoveGroupMember(ctx context.Context, req *communityv1.RemoveGroupMemberRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		group, err := find(ctx, tx.Queries, req.GetSlug())
+		if err != nil {
+			return err
+		}
+		tx.Audit(ctx, "group.member_removed", group.ID, write.Details{"user_id": req.GetUserId()})
+		_, err = tx.DeleteGroupMember(ctx, db.DeleteGroupMemberParams{CommunityID: group.CommunityID, GroupID: group.ID, ActorID: req.GetUserId()})
+		return database.OrMissing(err, "member of the group")
+	})
+}
+
+func showMember(actor db.Actor) *communityv1.GroupMember {
+	return &communityv1.GroupMember{Id: actor.ID, Name: actor.Label, Kind: actor.Kind}
+}

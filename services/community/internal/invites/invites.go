@@ -1,0 +1,95 @@
+// Package invites implements InviteService: links that let one person in.
+package invites
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/paging"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+const (
+	tokenPrefix = "hmlt_i_"
+	lastsFor    = 7 * 24 * time.Hour
+)
+
+// Service implements InviteService.
+type Service struct {
+	DB     *db.Queries
+	Writer *write.Writer
+	Site   links.Site
+}
+
+func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInviteRequest) (*communityv1.Invite, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Invite, error) {
+		role, token := cmp.Or(req.GetRole(), "member"), access.NewSecret(tokenPrefix)
+		if err := tx.Caller.CheckGrant(authz.ParseRole(role)); err != nil {
+			return nil, err
+		}
+		row, err := tx.InsertInvite(ctx, db.InsertInviteParams{
+			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), Hash: access.Hash(token), Role: role, CreatedBy: tx.Caller.GetActorId(),
+			ExpiresAt: cmp.Or(req.GetExpiresAt(), timestamppb.New(time.Now().Add(lastsFor))).AsTime(),
+		})
+		tx.Audit(ctx, "invite.created", row.ID, write.Details{"role": role})
+		invite := show(row)
+		invite.Token, invite.Url = &token, new(s.Site.Invite(token))
+		return invite, err
+	})
+}
+
+func (s *Service) ListInvites(ctx context.Context, req *communityv1.ListInvitesRequest) (*communityv1.ListInvitesResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListInvites(ctx, db.ListInvitesParams{
+		CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows(),
+	})
+	list, next := paging.Cut(page, rows, func(row db.Invite) (*communityv1.Invite, paging.Key) { return show(row), paging.ByID(row.ID) })
+	return &communityv1.ListInvitesResponse{Invites: list, NextCursor: next}, err
+}
+
+func (s *Service) GetInvite(ctx context.Context, req *communityv1.GetInviteRequest) (*communityv1.Invite, error) {
+	row, err := s.DB.GetInvite(ctx, authz.CallerFrom(ctx).CommunityID(), req.GetId())
+	return show(row), database.OrMissing(err, "invitation")
+}
+
+func (s *Service) RevokeInvite(ctx context.Context, req *communityv1.RevokeInviteRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		row, err := tx.GetInvite(ctx, tx.Caller.CommunityID(), req.GetId())
+		if err != nil {
+			return database.OrMissing(err, "invitation")
+		}
+		tx.Audit(ctx, "invite.revoked", row.ID, nil)
+		return tx.DeleteInvite(ctx, row.CommunityID, row.ID)
+	})
+}
+
+func (s *Service) PreviewInvite(ctx context.Context, req *communityv1.PreviewInviteRequest) (*communityv1.InviteOffer, error) {
+	row, err := access.Invite(ctx, s.DB, req.GetToken(), authz.CallerFrom(ctx).GetActorId())
+	return access.Offer(row), err
+}
+
+func (s *Service) AcceptInvite(ctx context.Context, req *communityv1.AcceptInviteRequest) (*communityv1.InviteOffer, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.InviteOffer, error) {
+		return tx.Redeem(ctx, req.GetToken(), tx.Caller.GetActorId(), tx.Caller.GetLabel())
+	})
+}
+
+func show(row db.Invite) *communityv1.Invite {
+	return &communityv1.Invite{
+		Id: row.ID, Role: row.Role, CreatedBy: row.CreatedBy, CreatedAt: timestamppb.New(row.CreatedAt), ExpiresAt: timestamppb.New(row.ExpiresAt),
+	}
+}

@@ -1,0 +1,51 @@
+package members
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/paging"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+func (s *Service) GetMember(ctx context.Context, req *communityv1.GetMemberRequest) (*communityv1.Member, error) {
+	return getMember(ctx, s.DB, req.GetUserId())
+}
+
+func getMember(ctx context.Context, q *db.Queries, id string) (*communityv1.Member, error) {
+	caller := authz.CallerFrom(ctx)
+	row, err := q.GetMember(ctx, caller.CommunityID(), id)
+	return showMember(caller, row), database.OrMissing(err, "member")
+}
+
+func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersRequest) (*communityv1.ListMembersResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	caller := authz.CallerFrom(ctx)
+	rows, err := s.DB.ListMembers(ctx, db.ListMembersParams{CommunityID: caller.CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
+	list, next := paging.Cut(page, rows, func(row db.ListMembersRow) (*communityv1.Member, paging.Key) {
+		return showMember(caller, db.GetMemberRow(row)), paging.ByID(row.Member.UserID)
+	})
+	return &communityv1.ListMembersResponse{Members: list, NextCursor: next}, err
+}
+
+func showMember(caller authz.Caller, row db.GetMemberRow) *communityv1.Member {
+	shown := &communityv1.Member{Id: row.Member.UserID, Name: row.Name, Role: row.Member.Role, JoinedAt: timestamppb.New(row.Member.JoinedAt)}
+	if maySeeEmail(caller, row.Member.UserID) {
+		shown.Email = wrapperspb.String(row.Email)
+	}
+	return shown
+}
+
+// maySeeEmail is about a member's address. A non-member's is shown to nobody.
+func maySeeEmail(caller authz.Caller, memberID string) bool {
+	return caller.GetActorId() == memberID || caller.AtLeast(authz.Moderator) || slices.Contains(caller.GetScopes(), "user:read")
+}

@@ -1,0 +1,56 @@
+package threads
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) DeleteTopic(ctx context.Context, req *communityv1.DeleteTopicRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		row, err := access.Topic(ctx, tx.Queries, req.GetTopicId())
+		if err != nil {
+			return err
+		}
+		topic := row.Topic
+		if err := checkAuthorOrModerator(tx.Caller, topic.AuthorID); err != nil {
+			return err
+		}
+		tx.Announce(ctx, "topic.deleted", s.subject(tx.Caller, topic, topic.ID, ""), write.Details{"author_id": topic.AuthorID})
+		return tx.DeleteTopic(ctx, db.DeleteTopicParams{CommunityID: topic.CommunityID, ID: topic.ID, Version: tx.Version()})
+	})
+}
+
+func (s *Service) DeletePost(ctx context.Context, req *communityv1.DeletePostRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		row, err := access.Post(ctx, tx.Queries, req.GetPostId())
+		if err != nil {
+			return err
+		}
+		post, topic := row.Post, row.Topic
+		if err := checkAuthorOrModerator(tx.Caller, post.AuthorID); err != nil {
+			return err
+		}
+		if post.ID == topic.ID {
+			return apierr.Invalid("post_id", "must be a reply: an opening post goes only with its topic")
+		}
+		if nullable.OrZero(topic.SolutionPostID) == post.ID {
+			if err := s.unsolve(ctx, tx, topic, ""); err != nil {
+				return err
+			}
+		}
+		tx.Announce(ctx, "reply.deleted", s.subject(tx.Caller, topic, post.ID, ""), write.Details{"author_id": post.AuthorID, "topic_id": topic.ID})
+		return errors.Join(
+			tx.DeleteReply(ctx, db.DeleteReplyParams{CommunityID: post.CommunityID, ID: post.ID, Version: tx.Version()}),
+			tx.UnlistReplies(ctx, post.CommunityID, post.ID),
+		)
+	})
+}

@@ -1,0 +1,89 @@
+package threads
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicRequest) (*communityv1.Topic, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Topic, error) {
+		row, err := access.Topic(ctx, tx.Queries, req.GetTopicId())
+		if err != nil {
+			return nil, err
+		}
+		topic, changes := row.Topic, write.Details{}
+		if err := checkEditor(tx.Caller, topic, topic.AuthorID); err != nil {
+			return nil, err
+		}
+		category, _ := tx.Caller.CategorySlug(topic.CategoryID)
+		write.Set(changes, "category", &category, req.Category)
+		write.Set(changes, "locked", &topic.Locked, req.Locked)
+		if len(changes) > 0 && !tx.Caller.AtLeast(authz.Moderator) {
+			return nil, apierr.New(apierr.Forbidden, "Only a moderator may move or lock a topic.")
+		}
+		write.SetText(changes, "title", &topic.Title, req.Title)
+		if topic.CategoryID, err = tx.Caller.CategoryID(category); err != nil || len(changes) == 0 {
+			return s.showTopic(tx.Caller, topic, row.Author), err
+		}
+
+		opening, err := tx.GetPost(ctx, topic.CommunityID, topic.ID)
+		if err != nil {
+			return nil, err
+		}
+		tx.Announce(ctx, "topic.updated", s.subject(tx.Caller, topic, topic.ID, opening.Post.Content), changes)
+		if topic.Title != row.Topic.Title || topic.CategoryID != row.Topic.CategoryID {
+			err = tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
+		}
+		return s.showTopic(tx.Caller, topic, row.Author), errors.Join(err, tx.UpdateTopic(ctx, db.UpdateTopicParams{
+			CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Locked: topic.Locked,
+		}))
+	})
+}
+
+func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostRequest) (*communityv1.Post, error) {
+	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Post, error) {
+		row, err := access.Post(ctx, tx.Queries, req.GetPostId())
+		if err != nil {
+			return nil, err
+		}
+		post, topic := row.Post, row.Topic
+		if err := checkEditor(tx.Caller, topic, post.AuthorID); err != nil {
+			return nil, err
+		}
+		if req.GetContent() != post.Content {
+			eventType := "reply.updated"
+			if post.ID == topic.ID {
+				eventType = "topic.updated"
+			}
+			tx.Announce(ctx, eventType, s.subject(tx.Caller, topic, post.ID, req.GetContent()), write.Details{"content": "changed"})
+			if err := tx.EditPost(ctx, db.EditPostParams{CommunityID: post.CommunityID, ID: post.ID, Content: req.GetContent(), Version: tx.Version()}); err != nil {
+				return nil, err
+			}
+		}
+		return getPost(ctx, tx.Queries, post.ID)
+	})
+}
+
+func checkEditor(caller authz.Caller, topic db.Topic, authorID string) error {
+	if err := checkAuthorOrModerator(caller, authorID); err != nil {
+		return err
+	}
+	if topic.Locked && !caller.AtLeast(authz.Moderator) {
+		return apierr.New(apierr.Locked, "This topic is locked, so only a moderator may edit it.")
+	}
+	return nil
+}
+
+func checkAuthorOrModerator(caller authz.Caller, authorID string) error {
+	if authorID != caller.GetActorId() && !caller.AtLeast(authz.Moderator) {
+		return apierr.New(apierr.Forbidden, "Only its author or a moderator may change or delete this.")
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package transfer
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+// authors are those whom the content names, and not those whose every post is deleted.
+func (s *snapshot) authors(ctx context.Context) error {
+	a := &communityv1.AuthorRecord{}
+	record := &communityv1.Record{Kind: &communityv1.Record_Author{Author: a}}
+	return s.each(ctx, `
+		SELECT id, label, kind FROM actors WHERE id IN (
+			SELECT unnest(ARRAY[author_id, approved_by]) FROM posts WHERE community_id = $1 AND deleted_at IS NULL
+			UNION SELECT author_id FROM articles WHERE community_id = $1 AND deleted_at IS NULL)
+		ORDER BY id`,
+		[]any{&record.Id, &a.Name, &a.Kind},
+		func() error { return s.emit(record) })
+}
+
+// postRow is a post, with its topic.
+type postRow struct {
+	topicID, slug, title, categoryID string
+	lastActivityAt                   time.Time
+	locked                           bool
+	credit                           communityv1.Attribution
+
+	id, parentID        string
+	post                communityv1.PostRecord
+	createdAt           time.Time
+	editedAt, deletedAt *time.Time
+	accepted, last      bool
+}
+
+// threads lists posts by position, which puts a parent before its replies whatever their dates.
+// The lateral join leaves the planner, whose statistics lag behind an import, no slower choice.
+func (s *snapshot) threads(ctx context.Context) error {
+	r := &postRow{}
+	return s.each(ctx, `
+		SELECT t.id, t.slug, t.title, t.category_id, t.last_activity_at, t.locked,
+		       t.source_name, t.source_id, t.source_url, t.source_license,
+		       p.id, coalesce(p.parent_post_id::text, ''), p.author_id, p.content,
+		       coalesce(p.approved_by::text, ''), p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at,
+		       p.id IS NOT DISTINCT FROM t.solution_post_id, p.last
+		FROM topics t, LATERAL (
+			SELECT *, lead(id) OVER (ORDER BY position) IS NULL AS last FROM posts WHERE topic_id = t.id AND listed
+		) AS p
+		WHERE t.community_id = $1 AND t.deleted_at IS NULL
+		ORDER BY t.slug, p.position`,
+		[]any{
+			&r.topicID, &r.slug, &r.title, &r.categoryID, &r.lastActivityAt, &r.locked,
+			&r.credit.Name, &r.credit.Id, &r.credit.Url, &r.credit.License,
+			&r.id, &r.parentID, &r.post.AuthorId, &r.post.Content,
+			&r.post.ApprovedById, &r.post.EditedByApprover, &r.post.ViaNetwork, &r.createdAt, &r.editedAt, &r.deletedAt,
+			&r.accepted, &r.last,
+		},
+		func() error {
+			err := s.emit(r.record(s.restricted[r.categoryID]))
+			if err == nil && r.accepted {
+				solution := &communityv1.SolutionRecord{TopicId: r.topicID, ReplyId: r.id}
+				err = s.emit(&communityv1.Record{Id: r.topicID, Kind: &communityv1.Record_Solution{Solution: solution}})
+			}
+			if err == nil && r.last && r.locked {
+				lock := &communityv1.LockRecord{TopicId: r.topicID}
+				err = s.emit(&communityv1.Record{Id: r.topicID, Kind: &communityv1.Record_Lock{Lock: lock}})
+			}
+			return err
+		})
+}
+
+func (r *postRow) record(restricted bool) *communityv1.Record {
+	r.post.CreatedAt, r.post.EditedAt = timestamppb.New(r.createdAt), nullable.Timestamp(r.editedAt)
+	if r.id == r.topicID {
+		return &communityv1.Record{Id: r.id, Restricted: restricted, Kind: &communityv1.Record_Topic{Topic: r.topic()}}
+	}
+	return &communityv1.Record{Id: r.id, Restricted: restricted, Kind: &communityv1.Record_Reply{Reply: r.reply()}}
+}
+
+func (r *postRow) topic() *communityv1.TopicRecord {
+	topic := &communityv1.TopicRecord{
+		Title: r.title, Slug: r.slug, CategoryId: r.categoryID, Post: &r.post, LastActivityAt: timestamppb.New(r.lastActivityAt),
+	}
+	if r.credit.GetName() != "" {
+		topic.Attribution = &r.credit
+	}
+	return topic
+}
+
+func (r *postRow) reply() *communityv1.ReplyRecord {
+	reply := &communityv1.ReplyRecord{ParentId: r.parentID, Body: &communityv1.ReplyRecord_Post{Post: &r.post}}
+	if r.parentID == "" {
+		reply.TopicId = r.topicID
+	}
+	if r.deletedAt != nil {
+		reply.Body = &communityv1.ReplyRecord_Deleted{
+			Deleted: &communityv1.DeletedPostRecord{CreatedAt: r.post.GetCreatedAt(), DeletedAt: nullable.Timestamp(r.deletedAt)},
+		}
+	}
+	return reply
+}
+
+func (s *snapshot) articles(ctx context.Context) error {
+	a := &communityv1.ArticleRecord{}
+	record := &communityv1.Record{Kind: &communityv1.Record_Article{Article: a}}
+	var createdAt, updatedAt time.Time
+	return s.each(ctx, `
+		SELECT id, title, slug, coalesce(category_id::text, ''), author_id, content, created_at, updated_at
+		FROM articles WHERE community_id = $1 AND deleted_at IS NULL ORDER BY slug`,
+		[]any{&record.Id, &a.Title, &a.Slug, &a.CategoryId, &a.AuthorId, &a.Content, &createdAt, &updatedAt},
+		func() error {
+			record.Restricted = s.restricted[a.GetCategoryId()]
+			a.CreatedAt, a.UpdatedAt = timestamppb.New(createdAt), timestamppb.New(updatedAt)
+			return s.emit(record)
+		})
+}

@@ -1,0 +1,87 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// rehearse carries the write out and undoes it, so that a bad call fails now, with its
+// own code, and no person is asked about one that would change nothing.
+func (g *Gate) rehearse(ctx context.Context, tx *Tx, s *submission) (attempt, error) {
+	receipt := s.receipt(cmp.Or(s.unqueuedID, events.NewID()))
+	receipt.Held = true
+	undo, err := tx.savepoint(ctx)
+	if err != nil {
+		return attempt{}, err
+	}
+	published, err := g.Publish(ctx, tx, receipt.ID, s.draft)
+	if err != nil {
+		return attempt{}, err
+	}
+	effects := tx.records
+	if err := undo(); err != nil {
+		return attempt{}, err
+	}
+	if len(effects) == len(tx.records) {
+		return attempt{outcome: Outcome{Published: published}}, nil
+	}
+	hold := &approvalsv1.HoldWriteRequest{
+		Id: receipt.ID, CommunityId: receipt.CommunityID, CommunitySlug: tx.Caller.CommunitySlug(),
+		Cause: events.CauseOf(ctx), Draft: s.draft, Title: effects[len(effects)-1].event.GetSubject().GetTitle(),
+	}
+	return attempt{hold: hold}, tx.PutReceipt(ctx, receipt)
+}
+
+// hold always fails: with `approval_required`, if all goes well.
+func (g *Gate) hold(ctx context.Context, write *approvalsv1.HoldWriteRequest) error {
+	_, err := g.Approvals.HoldWrite(ctx, write)
+	if err == nil {
+		return g.approvalRequired(ctx, write.GetId())
+	}
+	if certainlyNotQueued := !apierr.Is(err, apierr.Internal); certainlyNotQueued {
+		return cmp.Or(db.New(g.Writer.Pool).DeleteReceipt(ctx, write.GetCommunityId(), write.GetId()), err)
+	}
+	return err
+}
+
+// followUp answers a repeat by what became of the held write, or lets the submission go on.
+func (g *Gate) followUp(ctx context.Context, s *submission, earlier *db.Receipt) error {
+	const rejectionStands, holdMayArrive = 24 * time.Hour, 15 * time.Second
+	approval, err := g.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{CommunityId: earlier.CommunityID, Id: earlier.ID})
+	if err != nil && !apierr.Is(err, apierr.NotFound) {
+		return err
+	}
+	onItsWay := err != nil && time.Since(earlier.CreatedAt) < holdMayArrive
+	waiting := approval.GetStatus() == "pending" || approval.GetStatus() == "approved"
+	rejected := approval.GetStatus() == "rejected" && makesPost(s.draft) && time.Since(approval.GetDecidedAt().AsTime()) < rejectionStands
+	switch {
+	case !onItsWay && !waiting && !rejected:
+		s.passedOverID, s.unqueuedID = earlier.ID, ""
+		return nil
+	case !s.equals(earlier):
+		return errKeyReused
+	case onItsWay:
+		s.passedOverID, s.unqueuedID = earlier.ID, earlier.ID
+		return nil
+	case rejected:
+		return apierr.New(apierr.Forbidden, "A moderator rejected this write, so do not send it again. The reason: %s", approval.GetReason().GetValue())
+	default:
+		return g.approvalRequired(ctx, earlier.ID)
+	}
+}
+
+func (g *Gate) approvalRequired(ctx context.Context, id string) error {
+	g.Log.InfoContext(ctx, "write held", "approval_id", id)
+	statusURL := g.Site.ApprovalStatus(authz.CallerFrom(ctx).CommunitySlug(), id)
+	err := apierr.New(apierr.ApprovalRequired,
+		"The write was accepted, and waits for a person as approval %s. Do not retry it. With the same key, %s tells you the decision.", id, statusURL)
+	err.Details = map[string]string{"approval_id": id, "status_url": statusURL}
+	return err
+}

@@ -1,0 +1,160 @@
+package e2e_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/hamlet/hamlet/test/harness"
+)
+
+// furnish gives the community one of everything that an export holds, and of all that it must not.
+func (d *desk) furnish() {
+	admin, asker := d.Operator, d.person("member")
+	askerID := asker.OK("GET /me", nil).Get("id").Str
+	admin.OK("PATCH "+acme, object{"name": "Acme pumps", "description": "All about pumps", "network": "read"})
+	admin.OK("POST "+acme+"/groups", object{"slug": "staff", "name": "Staff"})
+	admin.OK("PUT "+acme+"/groups/staff/members/"+askerID, nil)
+	admin.OK("PUT "+acme+"/groups/staff/members/"+d.agentID, nil)
+	admin.OK("PATCH "+acme+"/categories/support", object{"name": "Contracts", "groups": []string{"staff"}})
+	admin.OK("POST "+acme+"/categories", object{"slug": "ideas", "description": "What to build next"})
+	topic := func(category, title, content string) string {
+		return asker.OK("POST "+acme+"/topics", object{"category": category, "title": title, "content": content}).Get("topic_id").Str
+	}
+	reply := func(topic, parent, content string) string {
+		return asker.OK("POST "+acme+"/topics/"+topic+"/replies", object{"parent_post_id": parent, "content": content}).Get("post_id").Str
+	}
+
+	admin.OK("DELETE "+acme+"/topics/"+d.topic, nil)
+	admin.OK("DELETE "+acme+"/topics/"+topic("general", "Rattle", "unexported topic"), nil)
+	d.topic = topic("general", "Rattle", "It rattles at the <b>café</b>.\r\n\u2028上海 ")
+	withdrawn := reply(d.topic, "", "unexported placeholder")
+	edited := reply(d.topic, withdrawn, "unexported first wording")
+	held := d.holdReply("unexported draft")
+	admin.OK("POST "+acme+"/approvals/"+held+"/approve", object{"content": "Bleed it."})
+	d.await(held, "applied")
+	reply(d.topic, d.topic, "On the question itself")
+	d.exec("UPDATE community.posts SET via_network = true WHERE id = $1", edited)
+	admin.OK("DELETE "+acme+"/posts/"+reply(d.topic, edited, "unexported leaf"), nil)
+	admin.OK("DELETE "+acme+"/posts/"+withdrawn, nil)
+	asker.OK("PATCH "+acme+"/posts/"+edited, object{"content": "Second wording"})
+	asker.OK("POST "+acme+"/posts/"+held+"/solution", nil)
+	admin.OK("PATCH "+acme+"/topics/"+d.topic, object{"title": "Why does it rattle?", "locked": true})
+	reply(topic("support", "Our discount", "For staff only"), "", "Ten percent")
+
+	admin.OK("POST "+acme+"/articles", object{"title": "Priming", "content": "Fill it first."})
+	admin.OK("POST "+acme+"/articles", object{"title": "Price list", "content": "For staff only", "category": "support"})
+	admin.OK("DELETE "+acme+"/articles/"+admin.OK("POST "+acme+"/articles", object{"title": "Old", "content": "unexported article"}).Get("id").Str, nil)
+	admin.OK("POST "+acme+"/conversations", object{"participant_ids": []string{askerID}, "content": "unexported message"})
+	post := func(date string) object {
+		return object{"author_id": "1", "content": "Written on " + date, "created_at": date + "T09:00:00Z"}
+	}
+	admin.OK("POST "+acme+"/import", object{"source": "forum", "records": []object{
+		{"id": "1", "author": object{"name": "Former member"}},
+		{"id": "1", "topic": object{"title": "Valves", "category": "ideas", "post": post("2016-08-01"), "attribution": object{
+			"name": "Old forum", "id": "1", "url": "https://forum.example.com/1", "license": "CC BY 4.0",
+		}}},
+		{"id": "2", "reply": object{"topic_id": "1", "post": post("2016-08-09")}},
+		{"id": "3", "reply": object{"parent_id": "2", "post": post("2016-08-02")}},
+	}})
+}
+
+// hamlet runs a command of the real binary as the operator.
+func (d *desk) hamlet(args ...string) (string, error) {
+	return harness.Run(d.t, []string{"HAMLET_URL=" + d.Operator.URL, "HAMLET_KEY=" + d.Operator.Key}, args...)
+}
+
+// restore imports a file into a new community, and returns the report and that community's export.
+func (d *desk) restore(path, community string) (report, export string) {
+	report, err := d.hamlet("import", "hamlet", path, "--community", community, "--public")
+	require.NoError(d.t, err, report)
+	export, err = d.hamlet("export", "--community", community)
+	require.NoError(d.t, err, export)
+	return report, export
+}
+
+var (
+	anyID      = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	authorKind = regexp.MustCompile(`,"kind":"\w+"`)
+)
+
+// content is the lines of an export that a restore must keep, with ids numbered as they first appear.
+func content(export string) (lines []string) {
+	numbers := map[string]int{}
+	for line := range strings.Lines(authorKind.ReplaceAllString(export, "")) {
+		switch record := gjson.Parse(line); {
+		case record.Get("format").Exists():
+			lines = append(lines, record.Get("community.name").Str, record.Get("community.description").Str)
+		case record.Get("[member,agent,group_member,end].#").Int() == 0:
+			lines = append(lines, anyID.ReplaceAllStringFunc(line, func(id string) string {
+				if numbers[id] == 0 {
+					numbers[id] = len(numbers) + 1
+				}
+				return fmt.Sprint("#", numbers[id])
+			}))
+		}
+	}
+	return lines
+}
+
+func TestAnExportRestoresWhole(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	d.furnish()
+	path := filepath.Join(t.TempDir(), "acme.jsonl")
+	output, err := d.hamlet("export", "--community", "acme", "--out", path)
+	require.NoError(t, err, output)
+	saved, err := os.ReadFile(path)
+	require.NoError(t, err)
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode())
+	assert.NotRegexp(t, `unexported|hmlt_|argon2`, string(saved))
+
+	report, again := d.restore(path, "copy")
+	assert.Equal(t, content(string(saved)), content(again))
+	assert.Len(t, content(again), 24)
+	assert.Contains(t, report, "Not restored: accounts, memberships")
+
+	// What readers see also shows what the export might have lost both times.
+	for _, route := range []string{"/topics/rattle-2", "/topics/valves", "/topics/our-discount", "/articles/price-list", "/categories"} {
+		shown := func(community string) []string {
+			raw := d.Operator.OK("GET /communities/"+community+route, nil).Raw
+			return content(regexp.MustCompile(`"author_kind":"\w*"|/c/\w+`).ReplaceAllString(raw, `"":0`))
+		}
+		assert.Equal(t, shown("acme"), shown("copy"), route)
+	}
+	stranger := d.Operator.As("")
+	assert.EqualValues(t, 1, stranger.OK("GET /communities/copy/search?query=bleed", nil).Get("total").Int())
+	assert.Zero(t, stranger.OK("GET /communities/copy/search?query=staff+or+percent", nil).Get("total").Int())
+	assert.Len(t, d.Operator.OK("GET /communities/copy/members", nil).Get("members").Array(), 1)
+	assert.Zero(t, d.count(`SELECT count(*) FROM community.posts p JOIN community.communities c ON c.id = p.community_id
+		JOIN community.actors a ON a.id IN (p.author_id, p.approved_by) WHERE c.slug = 'copy' AND a.kind <> 'imported'`))
+
+	writes := "SELECT count(*) FROM community.audit_entries WHERE action = 'content.imported'"
+	before := d.count(writes)
+	d.restore(path, "copy")
+	assert.Equal(t, before, d.count(writes), "importing again changes nothing")
+	output, err = d.hamlet("import", "hamlet", path, "--community", "acme")
+	require.Error(t, err)
+	assert.Contains(t, output, `made from "acme" itself`)
+	d.Operator.OK("DELETE /communities/copy", nil)
+}
+
+// The file is never made again: it stands for the exports that people have kept.
+func TestTheFirstVersionOfTheFormatRestoresWhole(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(harness.Root(), "internal", "importer", "export", "testdata", "version-1.jsonl")
+	kept, err := os.ReadFile(path)
+	require.NoError(t, err)
+	_, again := newDesk(t, 1).restore(path, "copy")
+	assert.Equal(t, content(string(kept)), content(again))
+}
