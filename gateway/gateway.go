@@ -16,37 +16,27 @@ import (
 	"github.com/hamlet/hamlet/internal/rpc"
 )
 
-// Config is what the gateway needs. Addresses are host:port.
+// Config is what the gateway needs.
 type Config struct {
 	Log            *slog.Logger
 	ServiceToken   string
 	PublicURL      links.Site
 	TrustedProxies []netip.Prefix // whose X-Forwarded-For is believed
-
-	CommunityAddr, SearchAddr, ApprovalsAddr, MCPBridgeAddr string
+	Services       rpc.Addresses
+	MCPBridgeAddr  string // host:port
 }
 
 // Run serves until ctx ends, and returns once the requests under way have finished.
 func Run(ctx context.Context, config Config, listener net.Listener) error {
-	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	services, err := rpc.DialServices(config.Services, config.ServiceToken)
 	if err != nil {
 		return err
 	}
-	defer community.Close()
-	search, err := rpc.Dial(config.SearchAddr, config.ServiceToken)
-	if err != nil {
-		return err
-	}
-	defer search.Close()
-	approvals, err := rpc.Dial(config.ApprovalsAddr, config.ServiceToken)
-	if err != nil {
-		return err
-	}
-	defer approvals.Close()
+	defer services.Close()
 	toBridge := bridgeTransport()
 	defer toBridge.CloseIdleConnections()
 
-	rest, err := newREST(ctx, config.Log, bindingConn{community}, bindingConn{search}, bindingConn{approvals})
+	rest, err := newREST(ctx, config.Log, bindingConn{services})
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/logging"
+	"github.com/hamlet/hamlet/internal/rpc"
 )
 
 func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
@@ -38,8 +39,8 @@ func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
 	go func() {
 		address := down.Addr().String()
 		stopped <- Run(ctx, Config{
-			Log:           logging.New(slog.NewTextHandler(&log, nil)),
-			CommunityAddr: address, SearchAddr: address, MCPBridgeAddr: address,
+			Log:      logging.New(slog.NewTextHandler(&log, nil)),
+			Services: rpc.Addresses{Community: address, Search: address}, MCPBridgeAddr: address,
 		}, gateway)
 	}()
 

@@ -16,10 +16,11 @@ import (
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
 
 // newREST serves the routes that the protos declare.
-func newREST(ctx context.Context, log *slog.Logger, community, search, approvals bindingConn) (http.Handler, error) {
+func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.Handler, error) {
 	mux := runtime.NewServeMux(
 		runtime.WithMiddlewares(withholdInput),
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.HTTPBodyMarshaler{Marshaler: &marshaler{}}),
@@ -33,22 +34,23 @@ func newREST(ctx context.Context, log *slog.Logger, community, search, approvals
 		runtime.WithWriteContentLength(),
 	)
 	return mux, errors.Join(
-		communityv1.RegisterAccountServiceHandlerClient(ctx, mux, communityv1.NewAccountServiceClient(community)),
-		communityv1.RegisterAgentServiceHandlerClient(ctx, mux, communityv1.NewAgentServiceClient(community)),
-		communityv1.RegisterArticleServiceHandlerClient(ctx, mux, communityv1.NewArticleServiceClient(community)),
-		communityv1.RegisterAuditServiceHandlerClient(ctx, mux, communityv1.NewAuditServiceClient(community)),
-		communityv1.RegisterBanServiceHandlerClient(ctx, mux, communityv1.NewBanServiceClient(community)),
-		communityv1.RegisterCommunityServiceHandlerClient(ctx, mux, communityv1.NewCommunityServiceClient(community)),
-		communityv1.RegisterFlagServiceHandlerClient(ctx, mux, communityv1.NewFlagServiceClient(community)),
-		communityv1.RegisterGroupServiceHandlerClient(ctx, mux, communityv1.NewGroupServiceClient(community)),
-		communityv1.RegisterInviteServiceHandlerClient(ctx, mux, communityv1.NewInviteServiceClient(community)),
-		communityv1.RegisterMemberServiceHandlerClient(ctx, mux, communityv1.NewMemberServiceClient(community)),
-		communityv1.RegisterMessageServiceHandlerClient(ctx, mux, communityv1.NewMessageServiceClient(community)),
-		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(community)),
-		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(community)),
-		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/export", serveExport(log, communityv1.NewTransferServiceClient(community))),
-		approvalsv1.RegisterApprovalServiceHandlerClient(ctx, mux, approvalsv1.NewApprovalServiceClient(approvals)),
-		searchv1.RegisterSearchServiceHandlerClient(ctx, mux, searchv1.NewSearchServiceClient(search)),
+		communityv1.RegisterAccountServiceHandlerClient(ctx, mux, communityv1.NewAccountServiceClient(services)),
+		communityv1.RegisterAgentServiceHandlerClient(ctx, mux, communityv1.NewAgentServiceClient(services)),
+		communityv1.RegisterArticleServiceHandlerClient(ctx, mux, communityv1.NewArticleServiceClient(services)),
+		communityv1.RegisterAuditServiceHandlerClient(ctx, mux, communityv1.NewAuditServiceClient(services)),
+		communityv1.RegisterBanServiceHandlerClient(ctx, mux, communityv1.NewBanServiceClient(services)),
+		communityv1.RegisterCommunityServiceHandlerClient(ctx, mux, communityv1.NewCommunityServiceClient(services)),
+		communityv1.RegisterFlagServiceHandlerClient(ctx, mux, communityv1.NewFlagServiceClient(services)),
+		communityv1.RegisterGroupServiceHandlerClient(ctx, mux, communityv1.NewGroupServiceClient(services)),
+		communityv1.RegisterInviteServiceHandlerClient(ctx, mux, communityv1.NewInviteServiceClient(services)),
+		communityv1.RegisterMemberServiceHandlerClient(ctx, mux, communityv1.NewMemberServiceClient(services)),
+		communityv1.RegisterMessageServiceHandlerClient(ctx, mux, communityv1.NewMessageServiceClient(services)),
+		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(services)),
+		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(services)),
+		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/export", serveExport(log, communityv1.NewTransferServiceClient(services))),
+		approvalsv1.RegisterApprovalServiceHandlerClient(ctx, mux, approvalsv1.NewApprovalServiceClient(services)),
+		searchv1.RegisterSearchServiceHandlerClient(ctx, mux, searchv1.NewSearchServiceClient(services)),
+		webhookv1.RegisterWebhookServiceHandlerClient(ctx, mux, webhookv1.NewWebhookServiceClient(services)),
 	)
 }
 

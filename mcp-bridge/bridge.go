@@ -15,13 +15,12 @@ import (
 	"github.com/hamlet/hamlet/internal/rpc"
 )
 
-// Config is what the bridge needs. Addresses are host:port.
+// Config is what the bridge needs.
 type Config struct {
 	Log          *slog.Logger
 	ServiceToken string
 	PublicURL    links.Site
-
-	CommunityAddr, SearchAddr string
+	Services     rpc.Addresses
 }
 
 // Run serves until ctx ends, and returns once the calls under way have finished.
@@ -30,18 +29,13 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	services, err := rpc.DialServices(config.Services, config.ServiceToken)
 	if err != nil {
 		return err
 	}
-	defer community.Close()
-	search, err := rpc.Dial(config.SearchAddr, config.ServiceToken)
-	if err != nil {
-		return err
-	}
-	defer search.Close()
+	defer services.Close()
 
-	communityMCP, err := communityServer(community, search).handler(config.Log)
+	communityMCP, err := communityServer(services).handler(config.Log)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDesc
 	for name, value := range s.implied {
 		request.Set(method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
 	}
-	if err := t.service.Invoke(ctx, t.method, request, response); err != nil {
+	if err := s.services.Invoke(ctx, t.method, request, response); err != nil {
 		return nil, err
 	}
 	return jsonwire.Encode(response)

@@ -27,12 +27,13 @@ A refusal is a result with isError, a code, and a message that says what to do. 
 
 // communityServer is the MCP server that every community has. Only a tool call looks at
 // the slug, so connecting and listing the tools reveal nothing about which communities exist.
-func communityServer(community, search grpc.ClientConnInterface) server {
+func communityServer(services grpc.ClientConnInterface) server {
 	return server{
 		name:         "hamlet",
 		title:        "Hamlet community",
 		instructions: communityInstructions,
-		tools:        communityTools(community, search),
+		tools:        communityTools,
+		services:     services,
 		admit:        requireAgentKey,
 		implied:      map[protoreflect.Name]func(context.Context) string{"community": communityFrom},
 	}

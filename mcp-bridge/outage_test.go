@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/rpc"
 )
 
 func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
@@ -32,12 +34,12 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 	go func() {
 		stopped <- Run(t.Context(), Config{
 			Log: slog.New(slog.DiscardHandler), PublicURL: "https://example.com",
-			CommunityAddr: down.Addr().String(), SearchAddr: down.Addr().String(),
+			Services: rpc.Addresses{Community: down.Addr().String(), Search: down.Addr().String()},
 		}, bridge)
 	}()
 	t.Cleanup(func() { assert.NoError(t, <-stopped) })
 
-	for _, tool := range communityTools(nil, nil) {
+	for _, tool := range communityTools {
 		call := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q}}`, tool.name)
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+bridge.Addr().String()+"/c/demo/mcp", strings.NewReader(call))
 		require.NoError(t, err)

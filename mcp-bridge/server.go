@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -20,6 +21,7 @@ type server struct {
 	title        string
 	instructions string
 	tools        []tool
+	services     grpc.ClientConnInterface
 
 	// admit refuses a call whose kind of credential this server does not take.
 	admit func(context.Context) error

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
@@ -22,7 +21,6 @@ type tool struct {
 	name        string
 	title       string
 	description string
-	service     grpc.ClientConnInterface
 	method      string // "/package.Service/Method"
 }
 

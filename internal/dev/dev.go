@@ -4,8 +4,11 @@ package dev
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -47,6 +50,11 @@ func Run(ctx context.Context, config Config) error {
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
 		return err
 	}
+	if s.WebhookEncryptionKey == "" {
+		if s.WebhookEncryptionKey, err = keptSecret(filepath.Join(config.Dir, "webhook.key")); err != nil {
+			return err
+		}
+	}
 
 	if s.DatabaseURL == "" {
 		postgres, err := localpg.Start(ctx, filepath.Join(config.Dir, "postgres"))
@@ -87,6 +95,16 @@ func Run(ctx context.Context, config Config) error {
 	case err := <-parts.Failed():
 		return err
 	}
+}
+
+// keptSecret reads a secret, which it makes the first time.
+func keptSecret(path string) (string, error) {
+	secret, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		secret = []byte(rand.Text())
+		err = os.WriteFile(path, secret, 0o600)
+	}
+	return string(secret), err
 }
 
 // ping reports a mistyped URL, for which the parts themselves would wait.

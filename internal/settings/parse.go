@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -122,4 +123,12 @@ func parseCount(value string) (int, error) {
 		return 0, errors.New("must be a whole number, in digits only")
 	}
 	return int(count), nil
+}
+
+func parseWait(value string) (time.Duration, error) {
+	wait, err := time.ParseDuration(strings.ToLower(value))
+	if err != nil || wait < 0 || wait > 7*24*time.Hour {
+		return 0, errors.New("must be a comma-separated list of waits of up to 168h, each with its unit, such as 5s,5m,2h")
+	}
+	return wait, nil
 }

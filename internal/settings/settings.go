@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hamlet/hamlet/internal/links"
 )
@@ -19,12 +20,13 @@ const (
 	Community Part = "community"
 	Search    Part = "search"
 	Approvals Part = "approvals"
+	Webhook   Part = "webhook"
 	Gateway   Part = "gateway"
 	MCPBridge Part = "mcp-bridge"
 )
 
 // Parts lists them from the inside out.
-var Parts = []Part{Community, Search, Approvals, MCPBridge, Gateway}
+var Parts = []Part{Community, Search, Approvals, Webhook, MCPBridge, Gateway}
 
 // ServesGRPC tells the services from the two parts that serve HTTP.
 func (p Part) ServesGRPC() bool { return p != Gateway && p != MCPBridge }
@@ -48,6 +50,15 @@ type Settings struct {
 	WritesPerMinute int
 	TrustedProxies  []netip.Prefix
 	LogLevel        slog.Level
+
+	WebhookEncryptionKey string
+	WebhookAllowedRanges []netip.Prefix
+	WebhookRetrySchedule []time.Duration
+}
+
+var defaultRetrySchedule = []time.Duration{
+	5 * time.Second, 5 * time.Minute, 30 * time.Minute,
+	2 * time.Hour, 5 * time.Hour, 10 * time.Hour, 14 * time.Hour, 20 * time.Hour, 24 * time.Hour,
 }
 
 // Getenv looks a variable up, as [os.Getenv] does.
@@ -81,30 +92,35 @@ const (
 	natsURL      = "HAMLET_NATS_URL"
 	serviceToken = "HAMLET_SERVICE_TOKEN"
 	publicURL    = "HAMLET_PUBLIC_URL"
+	webhookKey   = "HAMLET_WEBHOOK_ENCRYPTION_KEY"
 )
 
 var required = map[Part][]string{
 	Community: {serviceToken, publicURL, databaseURL, natsURL, Approvals.AddressVariable()},
 	Approvals: {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable(), Search.AddressVariable()},
 	Search:    {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable()},
+	Webhook:   {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable(), webhookKey},
 	MCPBridge: {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable()},
-	Gateway:   {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable(), Approvals.AddressVariable(), MCPBridge.AddressVariable()},
+	Gateway:   {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable(), Approvals.AddressVariable(), Webhook.AddressVariable(), MCPBridge.AddressVariable()},
 }
 
 // parsers says how each variable is read into s.
 func (s *Settings) parsers() map[string]parser {
 	parsers := map[string]parser{
-		databaseURL:                 into(&s.DatabaseURL, parseDatabaseURL),
-		natsURL:                     into(&s.NATSURL, parseNATSURL),
-		serviceToken:                into(&s.ServiceToken, parseSecret),
-		publicURL:                   into(&s.PublicURL, parseSite),
-		"HAMLET_LISTEN":             into(&s.Listen, parseAddress),
-		"HAMLET_SIGNUP":             into(&s.OpenSignUp, either("invite", "open")),
-		"HAMLET_COMMUNITY_CREATION": into(&s.OpenCreation, either("operators", "anyone")),
-		"HAMLET_READS_PER_MINUTE":   into(&s.ReadsPerMinute, parseCount),
-		"HAMLET_WRITES_PER_MINUTE":  into(&s.WritesPerMinute, parseCount),
-		"HAMLET_TRUSTED_PROXIES":    into(&s.TrustedProxies, listOf(parseRange)),
-		"HAMLET_LOG_LEVEL":          into(&s.LogLevel, parseLevel),
+		databaseURL:                     into(&s.DatabaseURL, parseDatabaseURL),
+		natsURL:                         into(&s.NATSURL, parseNATSURL),
+		serviceToken:                    into(&s.ServiceToken, parseSecret),
+		publicURL:                       into(&s.PublicURL, parseSite),
+		"HAMLET_LISTEN":                 into(&s.Listen, parseAddress),
+		"HAMLET_SIGNUP":                 into(&s.OpenSignUp, either("invite", "open")),
+		"HAMLET_COMMUNITY_CREATION":     into(&s.OpenCreation, either("operators", "anyone")),
+		"HAMLET_READS_PER_MINUTE":       into(&s.ReadsPerMinute, parseCount),
+		"HAMLET_WRITES_PER_MINUTE":      into(&s.WritesPerMinute, parseCount),
+		"HAMLET_TRUSTED_PROXIES":        into(&s.TrustedProxies, listOf(parseRange)),
+		webhookKey:                      into(&s.WebhookEncryptionKey, parseSecret),
+		"HAMLET_WEBHOOK_ALLOW_CIDRS":    into(&s.WebhookAllowedRanges, listOf(parseRange)),
+		"HAMLET_WEBHOOK_RETRY_SCHEDULE": into(&s.WebhookRetrySchedule, listOf(parseWait)),
+		"HAMLET_LOG_LEVEL":              into(&s.LogLevel, parseLevel),
 	}
 	s.Addresses = map[Part]string{}
 	for _, part := range Parts {
@@ -122,7 +138,7 @@ func (s *Settings) parsers() map[string]parser {
 
 // read treats an empty variable as unset. No message repeats a value, which may be a secret.
 func (s *Settings) read(getenv Getenv, required []string) error {
-	s.ReadsPerMinute, s.WritesPerMinute = 1200, 120
+	s.ReadsPerMinute, s.WritesPerMinute, s.WebhookRetrySchedule = 1200, 120, defaultRetrySchedule
 	var problems []string
 	for name, parse := range s.parsers() {
 		value := strings.TrimSpace(getenv(name))

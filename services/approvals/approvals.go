@@ -27,8 +27,7 @@ type Config struct {
 	NATSURL      string
 	ServiceToken string
 	PublicURL    links.Site
-
-	CommunityAddr, SearchAddr string
+	Services     rpc.Addresses
 }
 
 // Migrate creates or upgrades the service's schema.
@@ -48,25 +47,20 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer bus.Close()
-	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	services, err := rpc.DialServices(config.Services, config.ServiceToken)
 	if err != nil {
 		return err
 	}
-	defer community.Close()
-	search, err := rpc.Dial(config.SearchAddr, config.ServiceToken)
-	if err != nil {
-		return err
-	}
-	defer search.Close()
+	defer services.Close()
 
 	service := &queue.Service{
 		Log: config.Log, DB: db.New(pool), Outbox: events.NewOutbox(bus, pool), Site: config.PublicURL,
-		Access: accessv1.NewAccessServiceClient(community), Threads: communityv1.NewThreadServiceClient(community), Search: searchv1.NewSearchServiceClient(search),
+		Access: accessv1.NewAccessServiceClient(services), Threads: communityv1.NewThreadServiceClient(services), Search: searchv1.NewSearchServiceClient(services),
 	}
 	if err := bus.Watch(service.Notice); err != nil {
 		return err
 	}
-	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
+	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(services))
 	approvalsv1.RegisterApprovalServiceServer(server, service)
 	approvalsv1.RegisterHoldServiceServer(server, service)
 	return server.Serve(ctx, listener,

@@ -111,7 +111,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	return server.Serve(ctx, listener,
 		outbox.Relay,
 		bus.Consumer("community-apply", gate.Apply, events.WriteReleased),
-		bus.Consumer("community-audit", auditLog.Record, "approval.*"),
+		bus.Consumer("community-audit", auditLog.Record, "approval.*", "webhook.*"),
 		outbox.ForgetDeleted("community", nil),
 		periodic.Job(config.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(config.Log, "pruning", time.Hour, func(ctx context.Context) error {

@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -67,8 +66,7 @@ func orderOfWork(t *testing.T, operator harness.Client) {
 // BenchmarkTimeToSearchable reports how long after its write returns a post can be found, and that as a multiple of the write.
 func BenchmarkTimeToSearchable(b *testing.B) {
 	operator := harness.StartDev(b, b.TempDir(), "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0").Operator
-	var writing time.Duration
-	var lags []time.Duration
+	var writes, lags []time.Duration
 	for b.Loop() {
 		word, start := fmt.Sprint("word", len(lags)), time.Now()
 		operator.OK("POST /communities/demo/topics", object{"category": "general", "title": word, "content": "text"})
@@ -76,10 +74,9 @@ func BenchmarkTimeToSearchable(b *testing.B) {
 		for operator.OK("GET /communities/demo/search?query="+word, nil).Get("total").Int() == 0 {
 			require.Less(b, time.Since(written), time.Minute)
 		}
-		writing, lags = writing+written.Sub(start), append(lags, time.Since(written))
+		writes, lags = append(writes, written.Sub(start)), append(lags, time.Since(written))
 	}
-	slices.Sort(lags)
-	b.ReportMetric(lags[len(lags)/2].Seconds()*1000, "p50-ms")
-	b.ReportMetric(lags[len(lags)-1].Seconds()*1000, "max-ms")
-	b.ReportMetric(float64(lags[len(lags)/2])/float64(writing)*float64(len(lags)), "p50/write")
+	b.ReportMetric(harness.Percentile(lags, 50), "p50-ms")
+	b.ReportMetric(harness.Percentile(lags, 100), "max-ms")
+	b.ReportMetric(harness.Percentile(lags, 50)/harness.Percentile(writes, 50), "p50/write")
 }

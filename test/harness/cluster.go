@@ -49,7 +49,10 @@ func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
 	require.NoError(tb, err)
 	tb.Cleanup(c.NATS.Stop)
 
-	env := []string{"HAMLET_DATABASE_URL=" + c.DatabaseURL, "HAMLET_NATS_URL=" + c.NATS.URL, "HAMLET_SERVICE_TOKEN=" + rand.Text()}
+	env := []string{
+		"HAMLET_DATABASE_URL=" + c.DatabaseURL, "HAMLET_NATS_URL=" + c.NATS.URL,
+		"HAMLET_SERVICE_TOKEN=" + rand.Text(), "HAMLET_WEBHOOK_ENCRYPTION_KEY=" + rand.Text(),
+	}
 	for _, part := range settings.Parts {
 		var addresses []string
 		for range replicas {

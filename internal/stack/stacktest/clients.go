@@ -11,6 +11,7 @@ import (
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
 
 // Clients call the services directly, with no service token.
@@ -30,6 +31,7 @@ type Clients struct {
 	Flags       communityv1.FlagServiceClient
 	Audit       communityv1.AuditServiceClient
 	Approvals   approvalsv1.ApprovalServiceClient
+	Webhooks    webhookv1.WebhookServiceClient
 	Search      searchv1.SearchServiceClient
 }
 
@@ -61,6 +63,7 @@ func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
 		Flags:       communityv1.NewFlagServiceClient(community),
 		Audit:       communityv1.NewAuditServiceClient(community),
 		Approvals:   approvalsv1.NewApprovalServiceClient(conns[settings.Approvals]),
+		Webhooks:    webhookv1.NewWebhookServiceClient(conns[settings.Webhook]),
 		Search:      searchv1.NewSearchServiceClient(conns[settings.Search]),
 	}
 }

@@ -6,8 +6,10 @@
 package stacktest
 
 import (
+	"crypto/rand"
 	"log/slog"
 	"net"
+	"net/netip"
 	"testing"
 	"time"
 
@@ -65,6 +67,7 @@ func Start(tb testing.TB, adjust ...func(*settings.Settings)) *Hamlet {
 
 	s := settings.Settings{
 		DatabaseURL: migratedDatabase(tb), NATSURL: h.NATS.URL, PublicURL: links.Site(h.URL), OpenSignUp: true, OpenCreation: true,
+		WebhookEncryptionKey: rand.Text(), WebhookAllowedRanges: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	}
 	for _, change := range adjust {
 		change(&s)

@@ -1,0 +1,50 @@
+-- name: FanOut :execrows
+WITH first_sight AS (
+    INSERT INTO seen_events (id, community_id)
+    SELECT @event_id, @community_id WHERE EXISTS (SELECT FROM endpoints x WHERE x.community_id = @community_id)
+    ON CONFLICT DO NOTHING RETURNING id)
+INSERT INTO deliveries (community_id, endpoint_id, event_id, event_type, request_id, body)
+SELECT e.community_id, e.id, first_sight.id, @event_type::text, @request_id, @body
+FROM first_sight, endpoints e
+WHERE e.community_id = @community_id AND e.created_at <= @event_time AND e.events && ARRAY['*', @event_type::text]
+ON CONFLICT DO NOTHING;
+
+-- Replicas claim in turn, so that the cap on each endpoint holds over all of them.
+-- name: TakeTurnToClaim :exec
+SELECT pg_advisory_xact_lock(hashtextextended('claiming webhook deliveries', 0));
+
+-- Claim serves first the endpoints that have the fewest attempts under way.
+-- name: Claim :many
+WITH chosen AS (
+    SELECT due.id
+    FROM endpoints e,
+         LATERAL (SELECT count(*) AS busy FROM deliveries l WHERE l.endpoint_id = e.id AND l.leased_until > now()) AS leases,
+         LATERAL (
+            SELECT d.id, d.due_at FROM deliveries d
+            WHERE d.endpoint_id = e.id AND d.due_at <= now() AND (d.leased_until IS NULL OR d.leased_until <= now())
+            ORDER BY d.due_at LIMIT greatest(0, sqlc.arg(per_endpoint)::integer - leases.busy) FOR NO KEY UPDATE SKIP LOCKED
+         ) AS due
+    WHERE e.status = 'active'
+    ORDER BY leases.busy, due.due_at LIMIT @free_workers::integer
+)
+UPDATE deliveries SET leased_until = now() + make_interval(secs => @lease_seconds::float8)
+FROM endpoints
+WHERE deliveries.id IN (SELECT chosen.id FROM chosen) AND endpoints.id = deliveries.endpoint_id
+RETURNING deliveries.*, endpoints.url, ARRAY(
+    SELECT s.sealed FROM secrets s WHERE s.endpoint_id = endpoints.id AND (s.expires_at IS NULL OR s.expires_at > now())
+    ORDER BY s.created_at DESC LIMIT 10)::bytea[] AS secrets;
+
+-- It changes nothing if the lease has passed to another worker, or a replay has cancelled it.
+-- name: EndLease :exec
+UPDATE deliveries SET status = @status, failures = @failures, due_at = @due_at, leased_until = NULL, updated_at = now()
+WHERE id = @id AND leased_until = @leased_until;
+
+-- name: InsertAttempt :exec
+INSERT INTO attempts (delivery_id, started_at, duration_ms, status_code, response, error)
+SELECT d.id, @started_at, @duration_ms, @status_code, @response, @error FROM deliveries d WHERE d.id = @delivery_id;
+
+-- name: PruneDeliveries :execrows
+DELETE FROM deliveries WHERE id IN (SELECT old.id FROM deliveries old WHERE old.updated_at < now() - interval '30 days' LIMIT 10000);
+
+-- name: PruneSeenEvents :exec
+DELETE FROM seen_events WHERE seen_at < @before;

@@ -1,0 +1,124 @@
+package delivery
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/services/webhook/internal/db"
+	"github.com/hamlet/hamlet/services/webhook/internal/egress"
+)
+
+const responseBytes = 1 << 10
+
+var errNoSecret = errors.New("the secret cannot be decrypted, because HAMLET_WEBHOOK_ENCRYPTION_KEY has changed; rotate the secret")
+
+// attempt is how one try went. A receiver's failure is a fact to record, and no error of ours.
+type attempt struct {
+	started    time.Time
+	took       time.Duration
+	status     int // 0 if there was no response
+	response   string
+	retryAfter time.Duration
+	problem    string // why there was no response
+}
+
+func (a attempt) succeeded() bool { return a.status/100 == 2 }
+
+func (d *Dispatcher) attempt(ctx context.Context, delivery db.ClaimRow) attempt {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	a := attempt{started: time.Now()}
+	if err := d.post(ctx, delivery, &a); err != nil {
+		a.problem = describe(err)
+	}
+	a.took = time.Since(a.started)
+	return a
+}
+
+func (d *Dispatcher) post(ctx context.Context, delivery db.ClaimRow, a *attempt) error {
+	signatures, err := d.sign(delivery, a.started)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, delivery.URL, bytes.NewReader(delivery.Body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "Hamlet-Webhooks")
+	request.Header.Set(origin.RequestIDHeader, delivery.RequestID)
+	request.Header.Set(standardwebhooks.HeaderWebhookID, delivery.EventID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(a.started.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signatures)
+	response, err := d.client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	// The status decides, whatever becomes of the body.
+	start, _ := io.ReadAll(io.LimitReader(response.Body, responseBytes))
+	a.status, a.retryAfter = response.StatusCode, parseRetryAfter(response.Header.Get("Retry-After"), time.Now())
+	a.response = strings.ReplaceAll(strings.ToValidUTF8(string(start), "\uFFFD"), "\x00", "\uFFFD")
+	return nil
+}
+
+// sign uses each live secret that can be decrypted.
+func (d *Dispatcher) sign(delivery db.ClaimRow, now time.Time) (string, error) {
+	var signatures []string
+	for _, sealed := range delivery.Secrets {
+		secret, err := d.Box.Open(delivery.EndpointID, sealed)
+		if err != nil {
+			continue
+		}
+		signer, err := standardwebhooks.NewWebhookRaw(secret)
+		if err != nil {
+			return "", err
+		}
+		signature, err := signer.Sign(delivery.EventID, now, delivery.Body)
+		if err != nil {
+			return "", err
+		}
+		signatures = append(signatures, signature)
+	}
+	if len(signatures) == 0 {
+		return "", errNoSecret
+	}
+	return strings.Join(signatures, " "), nil
+}
+
+// describe is for a community's admin. Go's own messages would show them the operator's addresses and resolver.
+func describe(err error) string {
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "the certificate was refused: " + strconv.Quote(certificate.Err.Error())
+	}
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	switch {
+	case errors.Is(err, errNoSecret):
+		return errNoSecret.Error()
+	case errors.Is(err, egress.ErrNotPublic):
+		return "the URL " + egress.ErrNotPublic.Error()
+	case unresolved:
+		return "the host name did not resolve"
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Sprintf("there was no response within %s", attemptTimeout)
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return "the connection was refused"
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return "the URL says https, and the receiver speaks plain http"
+	default:
+		return "the connection failed before there was an HTTP response"
+	}
+}

@@ -1,0 +1,86 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/origin"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/webhook/internal/db"
+)
+
+// deliver makes one attempt and records it. If recording fails, the lease runs out and the delivery is attempted again.
+func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
+	ctx = origin.With(ctx, origin.Origin{RequestID: delivery.RequestID, Transport: origin.System})
+	a := d.attempt(ctx, delivery)
+	abandoned := ctx.Err() != nil && a.status == 0
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease-attemptTimeout)
+	defer cancel()
+
+	var err error
+	if abandoned { // Our shutting down is no failure of the receiver's.
+		err = db.New(d.Pool).EndLease(ctx, unchanged(delivery))
+	} else {
+		d.Log.InfoContext(ctx, "webhook attempt", "webhook_id", delivery.EndpointID, "delivery_id", delivery.ID,
+			"event_type", delivery.EventType, "status_code", a.status, "problem", a.problem, "duration_ms", a.took.Milliseconds())
+		err = d.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) { return d.record(ctx, db.New(tx), delivery, a) })
+	}
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		d.Log.WarnContext(ctx, "recording a webhook attempt failed", "delivery_id", delivery.ID, "error", err)
+	}
+}
+
+func unchanged(delivery db.ClaimRow) db.EndLeaseParams {
+	return db.EndLeaseParams{ID: delivery.ID, LeasedUntil: delivery.LeasedUntil, Status: delivery.Status, Failures: delivery.Failures, DueAt: delivery.DueAt}
+}
+
+func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.ClaimRow, a attempt) ([]*eventsv1.Event, error) {
+	endpoint, err := q.LockEndpoint(ctx, delivery.CommunityID, delivery.EndpointID)
+	if err != nil {
+		return nil, err
+	}
+	next := unchanged(delivery)
+	next.Status, next.DueAt = "succeeded", nil
+	if !a.succeeded() {
+		next.Status, next.Failures = "failed", next.Failures+1
+		if wait, retry := nextWait(d.RetrySchedule, int(next.Failures), a.retryAfter); retry {
+			next.Status, next.DueAt = "pending", new(time.Now().Add(wait))
+		}
+	}
+	if err := errors.Join(q.EndLease(ctx, next), q.InsertAttempt(ctx, db.InsertAttemptParams{
+		DeliveryID: delivery.ID, StartedAt: a.started, DurationMS: int32(a.took.Milliseconds()),
+		StatusCode: nullable.IfSet(int32(a.status)), Response: a.response, Error: nullable.IfSet(a.problem),
+	})); err != nil {
+		return nil, err
+	}
+	if endpoint.URL != delivery.URL { // The attempt says nothing of where the endpoint leads now.
+		return nil, nil
+	}
+	return judge(ctx, q, endpoint, a)
+}
+
+// judge keeps track of how long an endpoint has been failing, and disables one that is past hope.
+func judge(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (news []*eventsv1.Event, err error) {
+	wasFailing := endpoint.FailingSince != nil
+	if a.succeeded() {
+		endpoint.FailingSince = nil
+	} else {
+		endpoint.FailingSince = cmp.Or(endpoint.FailingSince, &a.started)
+		if reason := reasonToDisable(a, *endpoint.FailingSince); reason != "" && endpoint.Status == "active" {
+			endpoint.Status, endpoint.DisabledReason = "disabled", &reason
+			disabled := events.New(ctx, "webhook.disabled", &eventsv1.Subject{Id: endpoint.ID})
+			disabled.CommunityId, disabled.Community, disabled.Details = endpoint.CommunityID, endpoint.CommunitySlug, map[string]string{"reason": reason}
+			news = append(news, disabled)
+		}
+	}
+	if wasFailing == !a.succeeded() && news == nil {
+		return nil, nil
+	}
+	return news, q.Save(ctx, endpoint)
+}

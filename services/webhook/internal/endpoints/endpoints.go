@@ -1,0 +1,181 @@
+package endpoints
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/paging"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
+	"github.com/hamlet/hamlet/services/webhook/internal/db"
+	"github.com/hamlet/hamlet/services/webhook/internal/delivery"
+)
+
+const maxEndpoints = 20
+
+func (s *Service) CreateWebhook(ctx context.Context, req *webhookv1.CreateWebhookRequest) (*webhookv1.Webhook, error) {
+	types := req.GetEvents()
+	if len(types) == 0 {
+		types = []string{"*"}
+	}
+	types, typesErr := checkTypes(types)
+	if err := cmp.Or(s.Policy.CheckURL(req.GetUrl()), typesErr); err != nil {
+		return nil, err
+	}
+	caller, id := authz.CallerFrom(ctx), events.NewID()
+	secret, sealed := s.Box.New(id)
+	var endpoint db.Endpoint
+	err := s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
+		q := db.New(tx)
+		if err := q.LockCommunity(ctx, caller.CommunityID()); err != nil {
+			return nil, err
+		}
+		if count, err := q.CountEndpoints(ctx, caller.CommunityID()); err != nil || count >= maxEndpoints {
+			return nil, cmp.Or[error](err, apierr.New(apierr.InvalidRequest, "A community has at most %d webhooks.", maxEndpoints))
+		}
+		// Events are dated by the services' clocks, and so is what they are compared with.
+		endpoint, err = q.InsertEndpoint(ctx, db.InsertEndpointParams{
+			ID: id, CommunityID: caller.CommunityID(), CommunitySlug: caller.CommunitySlug(),
+			URL: req.GetUrl(), Description: req.GetDescription(), Events: types, CreatedAt: time.Now(),
+		})
+		if err != nil {
+			return nil, err
+		}
+		return audited(ctx, "webhook.created", id, details{"host": hostOf(endpoint.URL), "events": strings.Join(types, ",")}), q.AddSecret(ctx, id, sealed)
+	})
+	webhook := show(endpoint, db.CountBacklogRow{})
+	webhook.Secret = &secret
+	return webhook, err
+}
+
+func (s *Service) ListWebhooks(ctx context.Context, req *webhookv1.ListWebhooksRequest) (*webhookv1.ListWebhooksResponse, error) {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListEndpoints(ctx, db.ListEndpointsParams{CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
+	list, next := paging.Cut(page, rows, func(endpoint db.Endpoint) (*webhookv1.Webhook, paging.Key) {
+		backlog, countErr := s.DB.CountBacklog(ctx, endpoint.ID)
+		err = cmp.Or(err, countErr)
+		return show(endpoint, backlog), paging.ByID(endpoint.ID)
+	})
+	return &webhookv1.ListWebhooksResponse{Webhooks: list, NextCursor: next}, err
+}
+
+func (s *Service) GetWebhook(ctx context.Context, req *webhookv1.GetWebhookRequest) (*webhookv1.Webhook, error) {
+	return get(ctx, s.DB, req.GetId())
+}
+
+func (s *Service) UpdateWebhook(ctx context.Context, req *webhookv1.UpdateWebhookRequest) (*webhookv1.Webhook, error) {
+	err := s.change(ctx, req.GetId(), "webhook.updated", func(q *db.Queries, endpoint db.Endpoint) (details, error) {
+		changes, err := s.patch(&endpoint, req)
+		if err != nil || len(changes) == 0 {
+			return nil, err
+		}
+		return changes, q.Save(ctx, endpoint)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return get(ctx, s.DB, req.GetId())
+}
+
+// patch gives an endpoint that is moved or resumed a fresh five days.
+func (s *Service) patch(endpoint *db.Endpoint, req *webhookv1.UpdateWebhookRequest) (details, error) {
+	changes := details{}
+	if req.Url != nil && req.GetUrl() != endpoint.URL {
+		if err := s.Policy.CheckURL(req.GetUrl()); err != nil {
+			return nil, err
+		}
+		endpoint.URL, endpoint.FailingSince, changes["host"] = req.GetUrl(), nil, hostOf(req.GetUrl())
+	}
+	if len(req.GetEvents()) > 0 || slices.Contains(req.GetUpdateMask().GetPaths(), "events") {
+		types, err := checkTypes(req.GetEvents())
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Equal(types, endpoint.Events) {
+			endpoint.Events, changes["events"] = types, strings.Join(types, ",")
+		}
+	}
+	if req.Description != nil && req.GetDescription() != endpoint.Description {
+		endpoint.Description, changes["description"] = req.GetDescription(), "changed"
+	}
+	status := map[bool]string{true: "paused", false: "active"}[req.GetPaused()]
+	if req.Paused != nil && status != endpoint.Status {
+		endpoint.Status, endpoint.DisabledReason, endpoint.FailingSince, changes["status"] = status, nil, nil, status
+	}
+	return changes, nil
+}
+
+func (s *Service) DeleteWebhook(ctx context.Context, req *webhookv1.DeleteWebhookRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, s.change(ctx, req.GetId(), "webhook.deleted", func(q *db.Queries, endpoint db.Endpoint) (details, error) {
+		return details{"host": hostOf(endpoint.URL)}, q.DeleteEndpoint(ctx, endpoint.CommunityID, endpoint.ID)
+	})
+}
+
+func (s *Service) RotateSecret(ctx context.Context, req *webhookv1.RotateSecretRequest) (webhook *webhookv1.Webhook, err error) {
+	err = s.change(ctx, req.GetId(), "webhook.secret_rotated", func(q *db.Queries, endpoint db.Endpoint) (_ details, err error) {
+		if webhook, err = get(ctx, q, endpoint.ID); err != nil {
+			return nil, err
+		}
+		secret, sealed := s.Box.New(endpoint.ID)
+		webhook.Secret = &secret
+		return details{}, q.AddSecret(ctx, endpoint.ID, sealed)
+	})
+	return webhook, err
+}
+
+func checkTypes(types []string) ([]string, error) {
+	if len(types) == 0 {
+		return nil, apierr.Invalid("events", "must name at least one type; to get none, pause the webhook")
+	}
+	for i, eventType := range types {
+		if eventType != "*" && !slices.Contains(delivery.Types, eventType) {
+			return nil, apierr.Invalid(fmt.Sprintf("events[%d]", i), `must be "*" or one of %s`, strings.Join(delivery.Types, ", "))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(types))), nil
+}
+
+func find(ctx context.Context, q *db.Queries, id string) (db.Endpoint, error) {
+	endpoint, err := q.GetEndpoint(ctx, authz.CallerFrom(ctx).CommunityID(), id)
+	return endpoint, database.OrMissing(err, "webhook")
+}
+
+func get(ctx context.Context, q *db.Queries, id string) (*webhookv1.Webhook, error) {
+	endpoint, err := find(ctx, q, id)
+	if err != nil {
+		return nil, err
+	}
+	backlog, err := q.CountBacklog(ctx, id)
+	return show(endpoint, backlog), err
+}
+
+func show(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhook {
+	return &webhookv1.Webhook{
+		Id:             endpoint.ID,
+		Url:            endpoint.URL,
+		Description:    endpoint.Description,
+		Events:         endpoint.Events,
+		Status:         endpoint.Status,
+		DisabledReason: nullable.String(endpoint.DisabledReason),
+		FailingSince:   nullable.Timestamp(endpoint.FailingSince),
+		PendingCount:   backlog.Pending,
+		FailedCount:    backlog.Failed,
+		CreatedAt:      timestamppb.New(endpoint.CreatedAt),
+	}
+}

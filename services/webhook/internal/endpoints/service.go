@@ -1,0 +1,60 @@
+// Package endpoints implements WebhookService: a community's endpoints, and the log of what was sent to them.
+package endpoints
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/webhook/internal/db"
+	"github.com/hamlet/hamlet/services/webhook/internal/egress"
+	"github.com/hamlet/hamlet/services/webhook/internal/secrets"
+)
+
+// Service implements WebhookService.
+type Service struct {
+	DB     *db.Queries
+	Outbox *events.Outbox
+	Box    secrets.Box
+	Policy egress.Policy
+	Site   links.Site
+	// Queued is told when a change may have made a delivery due.
+	Queued func()
+}
+
+type details = map[string]string
+
+// change runs edit on a locked endpoint. Its event, for the audit log, is left out if the details are nil.
+func (s *Service) change(ctx context.Context, id, action string, edit func(*db.Queries, db.Endpoint) (details, error)) error {
+	defer s.Queued()
+	return s.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) {
+		q := db.New(tx)
+		endpoint, err := q.LockEndpoint(ctx, authz.CallerFrom(ctx).CommunityID(), id)
+		if err != nil {
+			return nil, database.OrMissing(err, "webhook")
+		}
+		changes, err := edit(q, endpoint)
+		if changes == nil {
+			return nil, err
+		}
+		return audited(ctx, action, id, changes), err
+	})
+}
+
+func audited(ctx context.Context, action, id string, changes details) []*eventsv1.Event {
+	event := events.New(ctx, action, &eventsv1.Subject{Id: id})
+	event.Details = changes
+	return []*eventsv1.Event{event}
+}
+
+// hostOf is all of a URL that the audit log gets, since its path is often a secret.
+func hostOf(checkedURL string) string {
+	u, _ := url.Parse(checkedURL)
+	return u.Host
+}

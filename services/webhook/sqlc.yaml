@@ -1,0 +1,21 @@
+version: "2"
+sql:
+  - engine: postgresql
+    schema: internal/db/migrations
+    queries: internal/db/queries
+    gen:
+      go:
+        package: db
+        out: internal/db
+        sql_package: pgx/v5
+        emit_pointers_for_null_types: true
+        omit_unused_structs: true
+        query_parameter_limit: 2
+        initialisms: [id, url]
+        rename: {delivery_ids: DeliveryIDs, duration_ms: DurationMS}
+        overrides:
+          - {db_type: uuid, go_type: string}
+          - {db_type: uuid, nullable: true, go_type: {type: string, pointer: true}}
+          - {db_type: timestamptz, go_type: time.Time}
+          - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+          - {db_type: pg_catalog.interval, go_type: time.Duration}

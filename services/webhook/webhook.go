@@ -1,0 +1,81 @@
+// Package webhook is the service that takes a community's events to its receivers.
+package webhook
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/periodic"
+	"github.com/hamlet/hamlet/internal/rpc"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
+	"github.com/hamlet/hamlet/services/webhook/internal/db"
+	"github.com/hamlet/hamlet/services/webhook/internal/delivery"
+	"github.com/hamlet/hamlet/services/webhook/internal/endpoints"
+	"github.com/hamlet/hamlet/services/webhook/internal/secrets"
+)
+
+// Config is all that the service needs to know.
+type Config struct {
+	Log           *slog.Logger
+	DatabaseURL   string
+	NATSURL       string
+	ServiceToken  string
+	PublicURL     links.Site
+	CommunityAddr string
+	// EncryptionKey protects endpoints' secrets at rest.
+	EncryptionKey string
+	// AllowedRanges are the non-public addresses that webhooks may reach.
+	AllowedRanges []netip.Prefix
+	// RetrySchedule is the waits between attempts.
+	RetrySchedule []time.Duration
+}
+
+// Migrate creates or upgrades the service's schema.
+func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
+	return db.Schema.Migrate(ctx, log, databaseURL)
+}
+
+// Run serves gRPC on the listener, and delivers, until ctx ends.
+func Run(ctx context.Context, config Config, listener net.Listener) error {
+	box, err := secrets.NewBox(config.EncryptionKey)
+	if err != nil {
+		return err
+	}
+	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	bus, err := events.Connect(config.Log, config.NATSURL)
+	if err != nil {
+		return err
+	}
+	defer bus.Close()
+	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	if err != nil {
+		return err
+	}
+	defer community.Close()
+
+	queries, outbox := db.New(pool), events.NewOutbox(bus, pool)
+	dispatcher := delivery.NewDispatcher(delivery.Config{
+		Log: config.Log, Pool: pool, Outbox: outbox, Box: box, Policy: config.AllowedRanges, RetrySchedule: config.RetrySchedule,
+	})
+	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
+	webhookv1.RegisterWebhookServiceServer(server, &endpoints.Service{
+		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: config.PublicURL, Queued: dispatcher.Wake,
+	})
+	return server.Serve(ctx, listener,
+		outbox.Relay,
+		outbox.ForgetDeleted("webhook", queries.DeleteCommunity),
+		bus.Consumer("webhook-enqueue", dispatcher.Enqueue, delivery.Types...),
+		dispatcher.Run,
+		periodic.Job(config.Log, "pruning deliveries", time.Hour, dispatcher.Prune),
+	)
+}
