@@ -54,6 +54,8 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	settings["search_path"] = s.Name
 	settings["application_name"] = "hamlet-" + s.Name
 	settings["jit"] = "off" // It takes longer to start than any of our queries to run.
+	// A replica whose machine vanishes would otherwise keep its locks for hours.
+	settings["idle_in_transaction_session_timeout"] = "2min"
 	maps.Copy(settings, s.Settings)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {

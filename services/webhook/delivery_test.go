@@ -59,6 +59,26 @@ func TestRedirectIsAFailureAndRetryAfterIsHeeded(t *testing.T) {
 	delivery := r.await("pending:1")[0]
 	assert.WithinRange(t, delivery.GetNextAttemptAt().AsTime(), time.Now().Add(58*time.Minute), time.Now().Add(67*time.Minute))
 	assert.Len(t, r.received, 1)
+
+	r.answerStatus(http.StatusOK)
+	_, err := r.Webhooks.ReplayFailed(r.admin, &webhookv1.ReplayFailedRequest{Community: "acme", Id: r.webhook.GetId()})
+	require.NoError(t, err)
+	r.await("succeeded:2")
+}
+
+func TestOverloadedReceiverPutsOffAllItsDeliveries(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 0)
+	r.answerWith(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "2")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	r.post()
+	refused := r.await("pending:1")[0].GetAttempts()[0].GetStartedAt().AsTime()
+	r.answerStatus(http.StatusOK)
+	r.post()
+	next := r.await("succeeded:1 succeeded:2")[0].GetAttempts()[0].GetStartedAt().AsTime()
+	assert.GreaterOrEqual(t, next.Sub(refused), 2*time.Second)
 }
 
 func TestHopelessEndpointIsDisabledAndItsEventsWait(t *testing.T) {
@@ -101,8 +121,15 @@ func TestHangingEndpointTakesOnlyItsShare(t *testing.T) {
 	for range 20 {
 		r.post()
 	}
-	stacktest.Eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 20, healthy.Load()) })
-	assert.Len(t, r.received, 8)
+	stacktest.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, []int{20, 8}, []int{int(healthy.Load()), len(r.received)}) })
+
+	for _, delivery := range r.await(strings.TrimSpace(strings.Repeat("pending:0 ", 20))) {
+		_, err := r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{Community: "acme", Id: r.webhook.GetId(), DeliveryId: delivery.GetId()})
+		require.NoError(t, err)
+	}
+	r.post()
+	stacktest.Eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 21, healthy.Load()) })
+	assert.Len(t, r.received, 8, "replaying gets no more")
 }
 
 func TestEndpointGetsOnlyWhatItChoseSinceItExists(t *testing.T) {
@@ -132,8 +159,11 @@ func TestLogIsKeptFor30Days(t *testing.T) {
 	r.post()
 	r.post()
 	deliveries := r.await("succeeded:1 succeeded:1")
+	r.update(&webhookv1.UpdateWebhookRequest{Paused: new(true)})
+	r.post()
+	r.await("pending:0 succeeded:1 succeeded:1")
 	r.Exec("UPDATE webhook.deliveries SET updated_at = now() - CASE id WHEN $1 THEN interval '29 days' ELSE interval '31 days' END", deliveries[0].GetId())
 	r.Stop(settings.Webhook)
 	require.NoError(t, r.Resume(t.Context(), settings.Webhook))
-	assert.Equal(t, deliveries[0].GetId(), r.await("succeeded:1")[0].GetId())
+	assert.Equal(t, deliveries[0].GetId(), r.await("failed:0 succeeded:1")[1].GetId())
 }

@@ -74,7 +74,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	return server.Serve(ctx, listener,
 		outbox.Relay,
 		outbox.ForgetDeleted("webhook", queries.DeleteCommunity),
-		bus.Consumer("webhook-enqueue", dispatcher.Enqueue, delivery.Types...),
+		bus.Consumer("webhook-enqueue", dispatcher.Enqueue, webhookv1.EventTypes...),
 		dispatcher.Run,
 		periodic.Job(config.Log, "pruning deliveries", time.Hour, dispatcher.Prune),
 	)

@@ -120,7 +120,15 @@ func TestEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T) {
 	tries, accepted := map[string]int{}, map[string]bool{}
 	halfway, allAccepted := make(chan struct{}), make(chan struct{})
 	reachHalfway, finish := sync.OnceFunc(func() { close(halfway) }), sync.OnceFunc(func() { close(allAccepted) })
+	var hanging atomic.Bool
+	caught := make(chan struct{})
+	catch := sync.OnceFunc(func() { close(caught) })
 	webhook := subscribe(t, d.Operator, acme, func(r *http.Request, body gjson.Result) int {
+		if hanging.Load() {
+			catch()
+			<-r.Context().Done()
+			return http.StatusGatewayTimeout
+		}
 		mutex.Lock()
 		defer mutex.Unlock()
 		if tries[r.Header.Get("Webhook-Id")]++; tries[r.Header.Get("Webhook-Id")] <= 2 {
@@ -143,14 +151,29 @@ func TestEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T) {
 		}
 	}
 
-	for i := range total {
-		d.Operator.OK("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": fmt.Sprint("reply ", i)})
-		if i == total*2/3 {
-			await(halfway)
-			d.Replicas[settings.Webhook][0].Kill()
+	post := func(from, to int) {
+		for i := from; i < to; i++ {
+			d.Operator.OK("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": fmt.Sprint("reply ", i)})
 		}
 	}
+
+	post(0, total/2)
+	await(halfway)
+	// The survivor steps aside for a moment, so that the victim is sure to die holding a lease.
+	victim, survivor := d.Replicas[settings.Webhook][0], d.Replicas[settings.Webhook][1]
+	survivor.Stop()
+	hanging.Store(true)
+	post(total/2, total/2+3)
+	await(caught)
+	victim.Kill()
+	hanging.Store(false)
+	require.Positive(t, d.count("SELECT count(*) FROM webhook.deliveries WHERE leased_until BETWEEN now() AND now() + interval '1 minute'"))
+	survivor.Start()
+	post(total/2+3, total)
 	await(allAccepted)
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.JSONEq(c, "[0, 0]", d.Operator.OK("GET "+webhook, nil).Get("[pending_count,failed_count]").Raw)
+	})
 	mutex.Lock()
 	defer mutex.Unlock()
 	assert.Len(t, tries, total, "each event keeps one webhook-id")

@@ -358,8 +358,10 @@ type CreateWebhookRequest struct {
 	// An http or https URL on the public internet.
 	Url string `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
 	// Event types, such as "topic.created". The default is "*", for all.
-	Events        []string `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
-	Description   string   `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
+	Events      []string `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
+	Description string   `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
+	// Tells an empty list, which is refused, from none. REST fills it in from the body.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,5,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -420,6 +422,13 @@ func (x *CreateWebhookRequest) GetDescription() string {
 		return x.Description
 	}
 	return ""
+}
+
+func (x *CreateWebhookRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
 }
 
 type ListWebhooksRequest struct {
@@ -1250,12 +1259,14 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"\vstatus_code\x18\x03 \x01(\v2\x1b.google.protobuf.Int32ValueR\n" +
 	"statusCode\x12\x1a\n" +
 	"\bresponse\x18\x04 \x01(\tR\bresponse\x122\n" +
-	"\x05error\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x05error\"\xb3\x01\n" +
+	"\x05error\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x05error\"\xf0\x01\n" +
 	"\x14CreateWebhookRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12!\n" +
 	"\x03url\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xd0\x0f\xc0\xf3\x18\x02R\x03url\x12$\n" +
 	"\x06events\x18\x03 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10d\xc0\xf3\x18\x01R\x06events\x12.\n" +
-	"\vdescription\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xc0\xf3\x18\x02R\vdescription\"\x82\x01\n" +
+	"\vdescription\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xc8\x01\xc0\xf3\x18\x02R\vdescription\x12;\n" +
+	"\vupdate_mask\x18\x05 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMask\"\x82\x01\n" +
 	"\x13ListWebhooksRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
@@ -1383,38 +1394,39 @@ var file_hamlet_webhook_v1_webhooks_proto_depIdxs = []int32{
 	18, // 6: hamlet.webhook.v1.Attempt.started_at:type_name -> google.protobuf.Timestamp
 	19, // 7: hamlet.webhook.v1.Attempt.status_code:type_name -> google.protobuf.Int32Value
 	17, // 8: hamlet.webhook.v1.Attempt.error:type_name -> google.protobuf.StringValue
-	0,  // 9: hamlet.webhook.v1.ListWebhooksResponse.webhooks:type_name -> hamlet.webhook.v1.Webhook
-	17, // 10: hamlet.webhook.v1.ListWebhooksResponse.next_cursor:type_name -> google.protobuf.StringValue
-	20, // 11: hamlet.webhook.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 12: hamlet.webhook.v1.ListDeliveriesResponse.deliveries:type_name -> hamlet.webhook.v1.Delivery
-	17, // 13: hamlet.webhook.v1.ListDeliveriesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	3,  // 14: hamlet.webhook.v1.WebhookService.CreateWebhook:input_type -> hamlet.webhook.v1.CreateWebhookRequest
-	4,  // 15: hamlet.webhook.v1.WebhookService.ListWebhooks:input_type -> hamlet.webhook.v1.ListWebhooksRequest
-	6,  // 16: hamlet.webhook.v1.WebhookService.GetWebhook:input_type -> hamlet.webhook.v1.GetWebhookRequest
-	7,  // 17: hamlet.webhook.v1.WebhookService.UpdateWebhook:input_type -> hamlet.webhook.v1.UpdateWebhookRequest
-	8,  // 18: hamlet.webhook.v1.WebhookService.DeleteWebhook:input_type -> hamlet.webhook.v1.DeleteWebhookRequest
-	9,  // 19: hamlet.webhook.v1.WebhookService.RotateSecret:input_type -> hamlet.webhook.v1.RotateSecretRequest
-	10, // 20: hamlet.webhook.v1.WebhookService.SendTestEvent:input_type -> hamlet.webhook.v1.SendTestEventRequest
-	11, // 21: hamlet.webhook.v1.WebhookService.ListDeliveries:input_type -> hamlet.webhook.v1.ListDeliveriesRequest
-	13, // 22: hamlet.webhook.v1.WebhookService.GetDelivery:input_type -> hamlet.webhook.v1.GetDeliveryRequest
-	14, // 23: hamlet.webhook.v1.WebhookService.ReplayDelivery:input_type -> hamlet.webhook.v1.ReplayDeliveryRequest
-	15, // 24: hamlet.webhook.v1.WebhookService.ReplayFailed:input_type -> hamlet.webhook.v1.ReplayFailedRequest
-	0,  // 25: hamlet.webhook.v1.WebhookService.CreateWebhook:output_type -> hamlet.webhook.v1.Webhook
-	5,  // 26: hamlet.webhook.v1.WebhookService.ListWebhooks:output_type -> hamlet.webhook.v1.ListWebhooksResponse
-	0,  // 27: hamlet.webhook.v1.WebhookService.GetWebhook:output_type -> hamlet.webhook.v1.Webhook
-	0,  // 28: hamlet.webhook.v1.WebhookService.UpdateWebhook:output_type -> hamlet.webhook.v1.Webhook
-	21, // 29: hamlet.webhook.v1.WebhookService.DeleteWebhook:output_type -> google.protobuf.Empty
-	0,  // 30: hamlet.webhook.v1.WebhookService.RotateSecret:output_type -> hamlet.webhook.v1.Webhook
-	1,  // 31: hamlet.webhook.v1.WebhookService.SendTestEvent:output_type -> hamlet.webhook.v1.Delivery
-	12, // 32: hamlet.webhook.v1.WebhookService.ListDeliveries:output_type -> hamlet.webhook.v1.ListDeliveriesResponse
-	1,  // 33: hamlet.webhook.v1.WebhookService.GetDelivery:output_type -> hamlet.webhook.v1.Delivery
-	1,  // 34: hamlet.webhook.v1.WebhookService.ReplayDelivery:output_type -> hamlet.webhook.v1.Delivery
-	16, // 35: hamlet.webhook.v1.WebhookService.ReplayFailed:output_type -> hamlet.webhook.v1.ReplayFailedResponse
-	25, // [25:36] is the sub-list for method output_type
-	14, // [14:25] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	20, // 9: hamlet.webhook.v1.CreateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
+	0,  // 10: hamlet.webhook.v1.ListWebhooksResponse.webhooks:type_name -> hamlet.webhook.v1.Webhook
+	17, // 11: hamlet.webhook.v1.ListWebhooksResponse.next_cursor:type_name -> google.protobuf.StringValue
+	20, // 12: hamlet.webhook.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 13: hamlet.webhook.v1.ListDeliveriesResponse.deliveries:type_name -> hamlet.webhook.v1.Delivery
+	17, // 14: hamlet.webhook.v1.ListDeliveriesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	3,  // 15: hamlet.webhook.v1.WebhookService.CreateWebhook:input_type -> hamlet.webhook.v1.CreateWebhookRequest
+	4,  // 16: hamlet.webhook.v1.WebhookService.ListWebhooks:input_type -> hamlet.webhook.v1.ListWebhooksRequest
+	6,  // 17: hamlet.webhook.v1.WebhookService.GetWebhook:input_type -> hamlet.webhook.v1.GetWebhookRequest
+	7,  // 18: hamlet.webhook.v1.WebhookService.UpdateWebhook:input_type -> hamlet.webhook.v1.UpdateWebhookRequest
+	8,  // 19: hamlet.webhook.v1.WebhookService.DeleteWebhook:input_type -> hamlet.webhook.v1.DeleteWebhookRequest
+	9,  // 20: hamlet.webhook.v1.WebhookService.RotateSecret:input_type -> hamlet.webhook.v1.RotateSecretRequest
+	10, // 21: hamlet.webhook.v1.WebhookService.SendTestEvent:input_type -> hamlet.webhook.v1.SendTestEventRequest
+	11, // 22: hamlet.webhook.v1.WebhookService.ListDeliveries:input_type -> hamlet.webhook.v1.ListDeliveriesRequest
+	13, // 23: hamlet.webhook.v1.WebhookService.GetDelivery:input_type -> hamlet.webhook.v1.GetDeliveryRequest
+	14, // 24: hamlet.webhook.v1.WebhookService.ReplayDelivery:input_type -> hamlet.webhook.v1.ReplayDeliveryRequest
+	15, // 25: hamlet.webhook.v1.WebhookService.ReplayFailed:input_type -> hamlet.webhook.v1.ReplayFailedRequest
+	0,  // 26: hamlet.webhook.v1.WebhookService.CreateWebhook:output_type -> hamlet.webhook.v1.Webhook
+	5,  // 27: hamlet.webhook.v1.WebhookService.ListWebhooks:output_type -> hamlet.webhook.v1.ListWebhooksResponse
+	0,  // 28: hamlet.webhook.v1.WebhookService.GetWebhook:output_type -> hamlet.webhook.v1.Webhook
+	0,  // 29: hamlet.webhook.v1.WebhookService.UpdateWebhook:output_type -> hamlet.webhook.v1.Webhook
+	21, // 30: hamlet.webhook.v1.WebhookService.DeleteWebhook:output_type -> google.protobuf.Empty
+	0,  // 31: hamlet.webhook.v1.WebhookService.RotateSecret:output_type -> hamlet.webhook.v1.Webhook
+	1,  // 32: hamlet.webhook.v1.WebhookService.SendTestEvent:output_type -> hamlet.webhook.v1.Delivery
+	12, // 33: hamlet.webhook.v1.WebhookService.ListDeliveries:output_type -> hamlet.webhook.v1.ListDeliveriesResponse
+	1,  // 34: hamlet.webhook.v1.WebhookService.GetDelivery:output_type -> hamlet.webhook.v1.Delivery
+	1,  // 35: hamlet.webhook.v1.WebhookService.ReplayDelivery:output_type -> hamlet.webhook.v1.Delivery
+	16, // 36: hamlet.webhook.v1.WebhookService.ReplayFailed:output_type -> hamlet.webhook.v1.ReplayFailedResponse
+	26, // [26:37] is the sub-list for method output_type
+	15, // [15:26] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_webhook_v1_webhooks_proto_init() }

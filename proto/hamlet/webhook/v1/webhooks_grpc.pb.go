@@ -59,7 +59,7 @@ type WebhookServiceClient interface {
 	GetDelivery(ctx context.Context, in *GetDeliveryRequest, opts ...grpc.CallOption) (*Delivery, error)
 	// Sends a delivery again now, whatever its status, under the same `webhook-id` and with all its retries.
 	ReplayDelivery(ctx context.Context, in *ReplayDeliveryRequest, opts ...grpc.CallOption) (*Delivery, error)
-	// Replays every delivery that has failed since a time.
+	// Replays every delivery that has failed since a time, whether for good or with retries left.
 	ReplayFailed(ctx context.Context, in *ReplayFailedRequest, opts ...grpc.CallOption) (*ReplayFailedResponse, error)
 }
 
@@ -207,7 +207,7 @@ type WebhookServiceServer interface {
 	GetDelivery(context.Context, *GetDeliveryRequest) (*Delivery, error)
 	// Sends a delivery again now, whatever its status, under the same `webhook-id` and with all its retries.
 	ReplayDelivery(context.Context, *ReplayDeliveryRequest) (*Delivery, error)
-	// Replays every delivery that has failed since a time.
+	// Replays every delivery that has failed since a time, whether for good or with retries left.
 	ReplayFailed(context.Context, *ReplayFailedRequest) (*ReplayFailedResponse, error)
 }
 

@@ -48,6 +48,17 @@ func (q *Queries) CountEndpoints(ctx context.Context, communityID string) (int64
 	return count, err
 }
 
+const countLiveSecrets = `-- name: CountLiveSecrets :one
+SELECT count(*) FROM secrets WHERE endpoint_id = $1 AND (expires_at IS NULL OR expires_at > now())
+`
+
+func (q *Queries) CountLiveSecrets(ctx context.Context, endpointID string) (int64, error) {
+	row := q.db.QueryRow(ctx, countLiveSecrets, endpointID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const deleteCommunity = `-- name: DeleteCommunity :exec
 WITH seen AS (DELETE FROM seen_events s WHERE s.community_id = $1)
 DELETE FROM endpoints e WHERE e.community_id = $1
@@ -68,7 +79,7 @@ func (q *Queries) DeleteEndpoint(ctx context.Context, communityID string, iD str
 }
 
 const getEndpoint = `-- name: GetEndpoint :one
-SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, created_at FROM endpoints WHERE community_id = $1 AND id = $2
+SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at FROM endpoints WHERE community_id = $1 AND id = $2
 `
 
 func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string) (Endpoint, error) {
@@ -84,6 +95,7 @@ func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string
 		&i.Status,
 		&i.DisabledReason,
 		&i.FailingSince,
+		&i.NotBefore,
 		&i.CreatedAt,
 	)
 	return i, err
@@ -92,7 +104,7 @@ func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string
 const insertEndpoint = `-- name: InsertEndpoint :one
 INSERT INTO endpoints (id, community_id, community_slug, url, description, events, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7)
-RETURNING id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, created_at
+RETURNING id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at
 `
 
 type InsertEndpointParams struct {
@@ -126,13 +138,14 @@ func (q *Queries) InsertEndpoint(ctx context.Context, arg InsertEndpointParams) 
 		&i.Status,
 		&i.DisabledReason,
 		&i.FailingSince,
+		&i.NotBefore,
 		&i.CreatedAt,
 	)
 	return i, err
 }
 
 const listEndpoints = `-- name: ListEndpoints :many
-SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, created_at FROM endpoints WHERE community_id = $1 AND id > $2 ORDER BY id LIMIT $3
+SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at FROM endpoints WHERE community_id = $1 AND id > $2 ORDER BY id LIMIT $3
 `
 
 type ListEndpointsParams struct {
@@ -160,6 +173,7 @@ func (q *Queries) ListEndpoints(ctx context.Context, arg ListEndpointsParams) ([
 			&i.Status,
 			&i.DisabledReason,
 			&i.FailingSince,
+			&i.NotBefore,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -182,7 +196,7 @@ func (q *Queries) LockCommunity(ctx context.Context, communityID string) error {
 }
 
 const lockEndpoint = `-- name: LockEndpoint :one
-SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, created_at FROM endpoints WHERE community_id = $1 AND id = $2 FOR NO KEY UPDATE
+SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at FROM endpoints WHERE community_id = $1 AND id = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockEndpoint(ctx context.Context, communityID string, iD string) (Endpoint, error) {
@@ -198,6 +212,7 @@ func (q *Queries) LockEndpoint(ctx context.Context, communityID string, iD strin
 		&i.Status,
 		&i.DisabledReason,
 		&i.FailingSince,
+		&i.NotBefore,
 		&i.CreatedAt,
 	)
 	return i, err
@@ -215,8 +230,8 @@ func (q *Queries) PruneSecrets(ctx context.Context) error {
 const saveEndpoint = `-- name: SaveEndpoint :exec
 UPDATE endpoints SET
     url = $1, description = $2, events = $3,
-    status = $4, disabled_reason = $5, failing_since = $6
-WHERE community_id = $7 AND id = $8
+    status = $4, disabled_reason = $5, failing_since = $6, not_before = $7
+WHERE community_id = $8 AND id = $9
 `
 
 type SaveEndpointParams struct {
@@ -226,6 +241,7 @@ type SaveEndpointParams struct {
 	Status         string
 	DisabledReason *string
 	FailingSince   *time.Time
+	NotBefore      time.Time
 	CommunityID    string
 	ID             string
 }
@@ -238,6 +254,7 @@ func (q *Queries) SaveEndpoint(ctx context.Context, arg SaveEndpointParams) erro
 		arg.Status,
 		arg.DisabledReason,
 		arg.FailingSince,
+		arg.NotBefore,
 		arg.CommunityID,
 		arg.ID,
 	)

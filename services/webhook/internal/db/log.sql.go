@@ -169,7 +169,7 @@ func (q *Queries) ListDeliveries(ctx context.Context, arg ListDeliveriesParams) 
 }
 
 const replayDelivery = `-- name: ReplayDelivery :exec
-UPDATE deliveries SET status = 'pending', failures = 0, due_at = now(), leased_until = NULL, updated_at = now()
+UPDATE deliveries SET status = 'pending', failures = 0, due_at = now(), updated_at = now()
 WHERE community_id = $1 AND endpoint_id = $2 AND id = $3
 `
 
@@ -186,7 +186,7 @@ func (q *Queries) ReplayDelivery(ctx context.Context, arg ReplayDeliveryParams) 
 
 const replayFailed = `-- name: ReplayFailed :execrows
 UPDATE deliveries SET status = 'pending', failures = 0, due_at = now(), updated_at = now()
-WHERE community_id = $1 AND endpoint_id = $2 AND status = 'failed' AND updated_at >= $3
+WHERE community_id = $1 AND endpoint_id = $2 AND (status = 'failed' OR status = 'pending' AND failures > 0) AND updated_at >= $3
 `
 
 type ReplayFailedParams struct {

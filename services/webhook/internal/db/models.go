@@ -43,5 +43,6 @@ type Endpoint struct {
 	Status         string
 	DisabledReason *string
 	FailingSince   *time.Time
+	NotBefore      time.Time
 	CreatedAt      time.Time
 }

@@ -20,15 +20,15 @@ WITH chosen AS (
             WHERE d.endpoint_id = e.id AND d.due_at <= now() AND (d.leased_until IS NULL OR d.leased_until <= now())
             ORDER BY d.due_at LIMIT greatest(0, $2::integer - leases.busy) FOR NO KEY UPDATE SKIP LOCKED
          ) AS due
-    WHERE e.status = 'active'
-    ORDER BY leases.busy, due.due_at LIMIT $3::integer
+    WHERE e.status = 'active' AND e.not_before <= now()
+    ORDER BY leases.busy + row_number() OVER (PARTITION BY e.id ORDER BY due.due_at), due.due_at LIMIT $3::integer
 )
 UPDATE deliveries SET leased_until = now() + make_interval(secs => $1::float8)
 FROM endpoints
 WHERE deliveries.id IN (SELECT chosen.id FROM chosen) AND endpoints.id = deliveries.endpoint_id
 RETURNING deliveries.id, deliveries.community_id, deliveries.endpoint_id, deliveries.event_id, deliveries.event_type, deliveries.request_id, deliveries.body, deliveries.status, deliveries.failures, deliveries.due_at, deliveries.leased_until, deliveries.created_at, deliveries.updated_at, endpoints.url, ARRAY(
     SELECT s.sealed FROM secrets s WHERE s.endpoint_id = endpoints.id AND (s.expires_at IS NULL OR s.expires_at > now())
-    ORDER BY s.created_at DESC LIMIT 10)::bytea[] AS secrets
+    ORDER BY s.created_at DESC)::bytea[] AS secrets
 `
 
 type ClaimParams struct {
@@ -93,27 +93,11 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error
 }
 
 const endLease = `-- name: EndLease :exec
-UPDATE deliveries SET status = $1, failures = $2, due_at = $3, leased_until = NULL, updated_at = now()
-WHERE id = $4 AND leased_until = $5
+UPDATE deliveries SET leased_until = NULL WHERE id = $1 AND leased_until = $2
 `
 
-type EndLeaseParams struct {
-	Status      string
-	Failures    int32
-	DueAt       *time.Time
-	ID          string
-	LeasedUntil *time.Time
-}
-
-// It changes nothing if the lease has passed to another worker, or a replay has cancelled it.
-func (q *Queries) EndLease(ctx context.Context, arg EndLeaseParams) error {
-	_, err := q.db.Exec(ctx, endLease,
-		arg.Status,
-		arg.Failures,
-		arg.DueAt,
-		arg.ID,
-		arg.LeasedUntil,
-	)
+func (q *Queries) EndLease(ctx context.Context, iD string, leasedUntil *time.Time) error {
+	_, err := q.db.Exec(ctx, endLease, iD, leasedUntil)
 	return err
 }
 
@@ -153,6 +137,16 @@ func (q *Queries) FanOut(ctx context.Context, arg FanOutParams) (int64, error) {
 	return result.RowsAffected(), nil
 }
 
+const giveUpWaiting = `-- name: GiveUpWaiting :exec
+UPDATE deliveries SET status = 'failed', due_at = NULL, updated_at = now() WHERE status = 'pending' AND updated_at < now() - interval '30 days'
+`
+
+// What has waited too long stays in sight as a failure, and can still be replayed.
+func (q *Queries) GiveUpWaiting(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, giveUpWaiting)
+	return err
+}
+
 const insertAttempt = `-- name: InsertAttempt :exec
 INSERT INTO attempts (delivery_id, started_at, duration_ms, status_code, response, error)
 SELECT d.id, $1, $2, $3, $4, $5 FROM deliveries d WHERE d.id = $6
@@ -180,7 +174,8 @@ func (q *Queries) InsertAttempt(ctx context.Context, arg InsertAttemptParams) er
 }
 
 const pruneDeliveries = `-- name: PruneDeliveries :execrows
-DELETE FROM deliveries WHERE id IN (SELECT old.id FROM deliveries old WHERE old.updated_at < now() - interval '30 days' LIMIT 10000)
+DELETE FROM deliveries WHERE id IN (
+    SELECT old.id FROM deliveries old WHERE old.status <> 'pending' AND old.updated_at < now() - interval '30 days' LIMIT 10000 FOR UPDATE SKIP LOCKED)
 `
 
 func (q *Queries) PruneDeliveries(ctx context.Context) (int64, error) {
@@ -197,6 +192,33 @@ DELETE FROM seen_events WHERE seen_at < $1
 
 func (q *Queries) PruneSeenEvents(ctx context.Context, before time.Time) error {
 	_, err := q.db.Exec(ctx, pruneSeenEvents, before)
+	return err
+}
+
+const setOutcome = `-- name: SetOutcome :exec
+UPDATE deliveries SET status = $1, failures = $2, due_at = $3, updated_at = now()
+WHERE id = $4 AND leased_until = $5 AND due_at = $6
+`
+
+type SetOutcomeParams struct {
+	Status       string
+	Failures     int32
+	DueAt        *time.Time
+	ID           string
+	LeasedUntil  *time.Time
+	ClaimedDueAt *time.Time
+}
+
+// It changes nothing if the lease has passed to another worker, or the delivery was replayed meanwhile.
+func (q *Queries) SetOutcome(ctx context.Context, arg SetOutcomeParams) error {
+	_, err := q.db.Exec(ctx, setOutcome,
+		arg.Status,
+		arg.Failures,
+		arg.DueAt,
+		arg.ID,
+		arg.LeasedUntil,
+		arg.ClaimedDueAt,
+	)
 	return err
 }
 

@@ -11,4 +11,8 @@ import (
 var migrations embed.FS
 
 // Schema is where the webhook service keeps its data.
-var Schema = database.Schema{Name: "webhook", Migrations: migrations}
+var Schema = database.Schema{
+	Name: "webhook", Migrations: migrations,
+	// Replicas take turns to claim, so one that freezes in its turn must soon lose it.
+	Settings: map[string]string{"idle_in_transaction_session_timeout": "10s"},
+}

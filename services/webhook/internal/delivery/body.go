@@ -7,17 +7,6 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
-// Types are the events that an endpoint can choose from. Hamlet's other events are its own business.
-var Types = []string{
-	"topic.created", "topic.updated", "topic.deleted",
-	"reply.created", "reply.updated", "reply.deleted",
-	"solution.marked", "solution.unmarked",
-	"article.created", "article.updated", "article.deleted",
-	"flag.created", "flag.resolved",
-	"member.joined", "member.left", "member.banned",
-	"approval.requested", "approval.applied", "approval.rejected", "approval.failed", "approval.expired",
-}
-
 // body is spelled out, so that a field added to Hamlet's own events is not published by accident.
 type body struct {
 	ID         string    `json:"id"`

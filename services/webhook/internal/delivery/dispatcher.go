@@ -132,6 +132,9 @@ func (d *Dispatcher) claim(ctx context.Context) (claimed []db.ClaimRow, err erro
 // Prune removes what is past keeping.
 func (d *Dispatcher) Prune(ctx context.Context) error {
 	q := db.New(d.Pool)
+	if err := q.GiveUpWaiting(ctx); err != nil {
+		return err
+	}
 	for {
 		pruned, err := q.PruneDeliveries(ctx)
 		if err != nil || pruned == 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -25,7 +26,7 @@ func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 
 	var err error
 	if abandoned { // Our shutting down is no failure of the receiver's.
-		err = db.New(d.Pool).EndLease(ctx, unchanged(delivery))
+		err = db.New(d.Pool).EndLease(ctx, delivery.ID, delivery.LeasedUntil)
 	} else {
 		d.Log.InfoContext(ctx, "webhook attempt", "webhook_id", delivery.EndpointID, "delivery_id", delivery.ID,
 			"event_type", delivery.EventType, "status_code", a.status, "problem", a.problem, "duration_ms", a.took.Milliseconds())
@@ -36,24 +37,19 @@ func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 	}
 }
 
-func unchanged(delivery db.ClaimRow) db.EndLeaseParams {
-	return db.EndLeaseParams{ID: delivery.ID, LeasedUntil: delivery.LeasedUntil, Status: delivery.Status, Failures: delivery.Failures, DueAt: delivery.DueAt}
-}
-
 func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.ClaimRow, a attempt) ([]*eventsv1.Event, error) {
 	endpoint, err := q.LockEndpoint(ctx, delivery.CommunityID, delivery.EndpointID)
 	if err != nil {
 		return nil, err
 	}
-	next := unchanged(delivery)
-	next.Status, next.DueAt = "succeeded", nil
+	next := db.SetOutcomeParams{ID: delivery.ID, LeasedUntil: delivery.LeasedUntil, ClaimedDueAt: delivery.DueAt, Status: "succeeded", Failures: delivery.Failures}
 	if !a.succeeded() {
 		next.Status, next.Failures = "failed", next.Failures+1
 		if wait, retry := nextWait(d.RetrySchedule, int(next.Failures), a.retryAfter); retry {
 			next.Status, next.DueAt = "pending", new(time.Now().Add(wait))
 		}
 	}
-	if err := errors.Join(q.EndLease(ctx, next), q.InsertAttempt(ctx, db.InsertAttemptParams{
+	if err := errors.Join(q.SetOutcome(ctx, next), q.EndLease(ctx, delivery.ID, delivery.LeasedUntil), q.InsertAttempt(ctx, db.InsertAttemptParams{
 		DeliveryID: delivery.ID, StartedAt: a.started, DurationMS: int32(a.took.Milliseconds()),
 		StatusCode: nullable.IfSet(int32(a.status)), Response: a.response, Error: nullable.IfSet(a.problem),
 	})); err != nil {
@@ -67,7 +63,10 @@ func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.Clai
 
 // judge keeps track of how long an endpoint has been failing, and disables one that is past hope.
 func judge(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (news []*eventsv1.Event, err error) {
-	wasFailing := endpoint.FailingSince != nil
+	changed := a.succeeded() == (endpoint.FailingSince != nil)
+	if overloaded := a.status == http.StatusTooManyRequests || a.status == http.StatusServiceUnavailable; overloaded && a.retryAfter > 0 {
+		endpoint.NotBefore, changed = time.Now().Add(a.retryAfter), true
+	}
 	if a.succeeded() {
 		endpoint.FailingSince = nil
 	} else {
@@ -79,7 +78,7 @@ func judge(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) 
 			news = append(news, disabled)
 		}
 	}
-	if wasFailing == !a.succeeded() && news == nil {
+	if !changed && news == nil {
 		return nil, nil
 	}
 	return news, q.Save(ctx, endpoint)

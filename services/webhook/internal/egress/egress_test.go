@@ -43,6 +43,7 @@ func TestCheckURL(t *testing.T) {
 	t.Parallel()
 	for text, says := range map[string]string{
 		"example.com/hook":              "http or https",
+		"https://example.com:99999":     "port",
 		"ftp://example.com":             "http or https",
 		"https:///hook":                 "http or https",
 		"https://exa mple.com":          "http or https",

@@ -2,9 +2,11 @@
 package egress
 
 import (
+	"cmp"
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 )
@@ -59,6 +61,9 @@ func (p Policy) CheckURL(text string) error {
 		return apierr.Invalid("url", "must be an http or https URL, such as https://example.com/hooks/hamlet")
 	case u.User != nil:
 		return apierr.Invalid("url", "must not hold a user name or password; verify the signature instead")
+	}
+	if port, err := strconv.ParseUint(cmp.Or(u.Port(), "443"), 10, 16); err != nil || port == 0 {
+		return apierr.Invalid("url", "must have a port from 1 to 65535")
 	}
 	if address, err := netip.ParseAddr(u.Hostname()); err == nil && !p.Allows(address) {
 		return apierr.Invalid("url", "%s", ErrNotPublic)

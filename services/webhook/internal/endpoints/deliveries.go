@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
@@ -23,6 +24,9 @@ import (
 
 func (s *Service) SendTestEvent(ctx context.Context, req *webhookv1.SendTestEventRequest) (sent *webhookv1.Delivery, err error) {
 	err = s.change(ctx, req.GetId(), "webhook.tested", func(q *db.Queries, endpoint db.Endpoint) (details, error) {
+		if endpoint.Status != "active" {
+			return nil, apierr.New(apierr.Conflict, "This webhook is %s, so a test would only wait. Resume it first.", endpoint.Status)
+		}
 		event := events.New(ctx, "webhook.test", &eventsv1.Subject{Id: endpoint.ID, Title: "A test from Hamlet", Url: s.Site.Community(endpoint.CommunitySlug)})
 		body, err := delivery.Body(event)
 		if err != nil {

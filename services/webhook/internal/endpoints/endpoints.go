@@ -21,14 +21,17 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
-	"github.com/hamlet/hamlet/services/webhook/internal/delivery"
 )
 
-const maxEndpoints = 20
+const (
+	maxEndpoints = 20
+	// Each live secret adds a signature to every request.
+	maxLiveSecrets = 10
+)
 
 func (s *Service) CreateWebhook(ctx context.Context, req *webhookv1.CreateWebhookRequest) (*webhookv1.Webhook, error) {
 	types := req.GetEvents()
-	if len(types) == 0 {
+	if len(types) == 0 && !slices.Contains(req.GetUpdateMask().GetPaths(), "events") {
 		types = []string{"*"}
 	}
 	types, typesErr := checkTypes(types)
@@ -93,7 +96,7 @@ func (s *Service) UpdateWebhook(ctx context.Context, req *webhookv1.UpdateWebhoo
 	return get(ctx, s.DB, req.GetId())
 }
 
-// patch gives an endpoint that is moved or resumed a fresh five days.
+// patch gives an endpoint that is moved or resumed a fresh start.
 func (s *Service) patch(endpoint *db.Endpoint, req *webhookv1.UpdateWebhookRequest) (details, error) {
 	changes := details{}
 	if req.Url != nil && req.GetUrl() != endpoint.URL {
@@ -118,6 +121,9 @@ func (s *Service) patch(endpoint *db.Endpoint, req *webhookv1.UpdateWebhookReque
 	if req.Paused != nil && status != endpoint.Status {
 		endpoint.Status, endpoint.DisabledReason, endpoint.FailingSince, changes["status"] = status, nil, nil, status
 	}
+	if changes["host"] != "" || changes["status"] != "" {
+		endpoint.NotBefore = time.Time{}
+	}
 	return changes, nil
 }
 
@@ -132,6 +138,9 @@ func (s *Service) RotateSecret(ctx context.Context, req *webhookv1.RotateSecretR
 		if webhook, err = get(ctx, q, endpoint.ID); err != nil {
 			return nil, err
 		}
+		if live, err := q.CountLiveSecrets(ctx, endpoint.ID); err != nil || live >= maxLiveSecrets {
+			return nil, cmp.Or[error](err, apierr.New(apierr.Conflict, "%d of this webhook's secrets still sign. Wait for the oldest to end its 24 hours.", live))
+		}
 		secret, sealed := s.Box.New(endpoint.ID)
 		webhook.Secret = &secret
 		return details{}, q.AddSecret(ctx, endpoint.ID, sealed)
@@ -144,8 +153,8 @@ func checkTypes(types []string) ([]string, error) {
 		return nil, apierr.Invalid("events", "must name at least one type; to get none, pause the webhook")
 	}
 	for i, eventType := range types {
-		if eventType != "*" && !slices.Contains(delivery.Types, eventType) {
-			return nil, apierr.Invalid(fmt.Sprintf("events[%d]", i), `must be "*" or one of %s`, strings.Join(delivery.Types, ", "))
+		if eventType != "*" && !slices.Contains(webhookv1.EventTypes, eventType) {
+			return nil, apierr.Invalid(fmt.Sprintf("events[%d]", i), `must be "*" or one of %s`, strings.Join(webhookv1.EventTypes, ", "))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(types))), nil

@@ -9,6 +9,7 @@ CREATE TABLE endpoints (
     status          text NOT NULL DEFAULT 'active' CHECK (status IN ('active', 'paused', 'disabled')),
     disabled_reason text CHECK ((disabled_reason IS NOT NULL) = (status = 'disabled')),
     failing_since   timestamptz,
+    not_before      timestamptz NOT NULL DEFAULT now(), -- A receiver that is overloaded can put it off.
     created_at      timestamptz NOT NULL
 );
 CREATE INDEX ON endpoints (community_id, id);

@@ -25,7 +25,7 @@ SELECT (SELECT count(*) FROM deliveries p WHERE p.endpoint_id = @endpoint_id AND
 -- name: SaveEndpoint :exec
 UPDATE endpoints SET
     url = @url, description = @description, events = @events,
-    status = @status, disabled_reason = @disabled_reason, failing_since = @failing_since
+    status = @status, disabled_reason = @disabled_reason, failing_since = @failing_since, not_before = @not_before
 WHERE community_id = @community_id AND id = @id;
 
 -- name: DeleteEndpoint :exec
@@ -38,6 +38,9 @@ DELETE FROM endpoints e WHERE e.community_id = @community_id;
 -- name: AddSecret :exec
 WITH replaced AS (UPDATE secrets old SET expires_at = now() + interval '24 hours' WHERE old.endpoint_id = @endpoint_id AND old.expires_at IS NULL)
 INSERT INTO secrets (endpoint_id, sealed) VALUES (@endpoint_id, @sealed);
+
+-- name: CountLiveSecrets :one
+SELECT count(*) FROM secrets WHERE endpoint_id = @endpoint_id AND (expires_at IS NULL OR expires_at > now());
 
 -- name: PruneSecrets :exec
 DELETE FROM secrets WHERE expires_at < now();

@@ -20,9 +20,9 @@ SELECT recent.* FROM unnest(@delivery_ids::uuid[]) AS wanted,
 ORDER BY recent.started_at;
 
 -- name: ReplayDelivery :exec
-UPDATE deliveries SET status = 'pending', failures = 0, due_at = now(), leased_until = NULL, updated_at = now()
+UPDATE deliveries SET status = 'pending', failures = 0, due_at = now(), updated_at = now()
 WHERE community_id = @community_id AND endpoint_id = @endpoint_id AND id = @id;
 
 -- name: ReplayFailed :execrows
 UPDATE deliveries SET status = 'pending', failures = 0, due_at = now(), updated_at = now()
-WHERE community_id = @community_id AND endpoint_id = @endpoint_id AND status = 'failed' AND updated_at >= @since;
+WHERE community_id = @community_id AND endpoint_id = @endpoint_id AND (status = 'failed' OR status = 'pending' AND failures > 0) AND updated_at >= @since;

@@ -24,27 +24,35 @@ WITH chosen AS (
             WHERE d.endpoint_id = e.id AND d.due_at <= now() AND (d.leased_until IS NULL OR d.leased_until <= now())
             ORDER BY d.due_at LIMIT greatest(0, sqlc.arg(per_endpoint)::integer - leases.busy) FOR NO KEY UPDATE SKIP LOCKED
          ) AS due
-    WHERE e.status = 'active'
-    ORDER BY leases.busy, due.due_at LIMIT @free_workers::integer
+    WHERE e.status = 'active' AND e.not_before <= now()
+    ORDER BY leases.busy + row_number() OVER (PARTITION BY e.id ORDER BY due.due_at), due.due_at LIMIT @free_workers::integer
 )
 UPDATE deliveries SET leased_until = now() + make_interval(secs => @lease_seconds::float8)
 FROM endpoints
 WHERE deliveries.id IN (SELECT chosen.id FROM chosen) AND endpoints.id = deliveries.endpoint_id
 RETURNING deliveries.*, endpoints.url, ARRAY(
     SELECT s.sealed FROM secrets s WHERE s.endpoint_id = endpoints.id AND (s.expires_at IS NULL OR s.expires_at > now())
-    ORDER BY s.created_at DESC LIMIT 10)::bytea[] AS secrets;
+    ORDER BY s.created_at DESC)::bytea[] AS secrets;
 
--- It changes nothing if the lease has passed to another worker, or a replay has cancelled it.
+-- It changes nothing if the lease has passed to another worker, or the delivery was replayed meanwhile.
+-- name: SetOutcome :exec
+UPDATE deliveries SET status = @status, failures = @failures, due_at = @due_at, updated_at = now()
+WHERE id = @id AND leased_until = @leased_until AND due_at = @claimed_due_at;
+
 -- name: EndLease :exec
-UPDATE deliveries SET status = @status, failures = @failures, due_at = @due_at, leased_until = NULL, updated_at = now()
-WHERE id = @id AND leased_until = @leased_until;
+UPDATE deliveries SET leased_until = NULL WHERE id = @id AND leased_until = @leased_until;
 
 -- name: InsertAttempt :exec
 INSERT INTO attempts (delivery_id, started_at, duration_ms, status_code, response, error)
 SELECT d.id, @started_at, @duration_ms, @status_code, @response, @error FROM deliveries d WHERE d.id = @delivery_id;
 
+-- What has waited too long stays in sight as a failure, and can still be replayed.
+-- name: GiveUpWaiting :exec
+UPDATE deliveries SET status = 'failed', due_at = NULL, updated_at = now() WHERE status = 'pending' AND updated_at < now() - interval '30 days';
+
 -- name: PruneDeliveries :execrows
-DELETE FROM deliveries WHERE id IN (SELECT old.id FROM deliveries old WHERE old.updated_at < now() - interval '30 days' LIMIT 10000);
+DELETE FROM deliveries WHERE id IN (
+    SELECT old.id FROM deliveries old WHERE old.status <> 'pending' AND old.updated_at < now() - interval '30 days' LIMIT 10000 FOR UPDATE SKIP LOCKED);
 
 -- name: PruneSeenEvents :exec
 DELETE FROM seen_events WHERE seen_at < @before;
