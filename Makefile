@@ -3,7 +3,7 @@ GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc prot
 MODULES := . test
 NODE_MODULES := test/typescript/node_modules
 
-.PHONY: build dev test lint generate check-generated postgres
+.PHONY: build dev test lint generate check-generated postgres node
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -13,7 +13,7 @@ dev: postgres build
 	bin/hamlet dev $(ARGS)
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
-test: postgres $(NODE_MODULES)
+test: postgres node $(NODE_MODULES)
 	go test ./...
 	go test -count=1 ./test/...
 
@@ -37,9 +37,11 @@ check-generated: $(GENERATORS)
 postgres:
 	@scripts/install postgres
 
-$(NODE_MODULES): test/typescript/package-lock.json
+node:
 	@scripts/install node
-	npm ci --prefix test/typescript --no-audit --no-fund
+
+$(NODE_MODULES): test/typescript/package-lock.json | node
+	PATH="$(BIN):$$PATH" npm ci --prefix test/typescript --no-audit --no-fund
 	@touch $@
 
 $(GENERATORS) &: tools/go.mod tools/importprotos/main.go

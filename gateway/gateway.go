@@ -44,6 +44,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	routes := http.NewServeMux()
 	routes.Handle("/api/", rest)
+	routes.Handle("GET /llms.txt", mcp)
 	routes.Handle("/mcp", mcp)
 	routes.Handle("/mcp/{$}", mcp)
 	routes.Handle("/c/{community}/mcp", mcp)

@@ -4,6 +4,7 @@ package mcpbridge
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -35,8 +36,12 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	}
 	defer services.Close()
 
-	communityMCP, err := communityServer(services).handler(config.Log)
-	if err != nil {
+	community, network := communityServer(services), networkServer(services, config.PublicURL)
+	network.draining = ctx
+	communityMCP, communityErr := community.handler(config.Log)
+	networkMCP, networkErr := network.handler(config.Log)
+	llmsTxt, guideErr := guide(config.PublicURL, community, network)
+	if err := errors.Join(communityErr, networkErr, guideErr); err != nil {
 		return err
 	}
 	byPath := func(w http.ResponseWriter, r *http.Request) {
@@ -47,7 +52,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 			communityMCP.ServeHTTP(w, withCommunity(r, slug))
 			return
 		}
-		config.noSuchServer(w, r)
+		networkMCP.ServeHTTP(w, r)
 	}
 
 	routes := http.NewServeMux()
@@ -56,12 +61,14 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	routes.HandleFunc("/mcp", byHost)
 	routes.HandleFunc("/mcp/{$}", byHost)
 	routes.HandleFunc("/", config.noSuchServer)
-	return httpserve.Serve(ctx, config.Log, listener,
-		httpserve.WithOrigin(origin.MCP, config.clientAddress, hosts.guard(httpserve.LimitBody(routes))))
+	all := http.NewServeMux()
+	all.Handle("/", hosts.guard(httpserve.LimitBody(routes)))
+	all.HandleFunc("GET /llms.txt", llmsTxt)
+	return httpserve.Serve(ctx, config.Log, listener, httpserve.WithOrigin(origin.MCP, config.clientAddress, all))
 }
 
 func (c Config) noSuchServer(w http.ResponseWriter, _ *http.Request) {
-	apierr.WriteHTTP(w, apierr.New(apierr.NotFound, "There is no MCP server here. A community's is at %s.", c.PublicURL.MCP("{community}")))
+	apierr.WriteHTTP(w, apierr.New(apierr.NotFound, "There is no MCP server here. The network's is at %s, and a community's at %s.", c.PublicURL.Path("/mcp"), c.PublicURL.MCP("{community}")))
 }
 
 // clientAddress believes a forwarded address only from the holder of the service token.

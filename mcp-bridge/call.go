@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -14,6 +15,7 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/jsonwire"
+	"github.com/hamlet/hamlet/internal/origin"
 )
 
 // refusal is an error as MCP renders it.
@@ -43,7 +45,8 @@ func (s server) toolHandler(log *slog.Logger, t tool, method protoreflect.Method
 		failed := err != nil
 		if failed {
 			failure := httpserve.Report(ctx, log, err)
-			if content, err = json.Marshal(refusal{failure.Message, failure.Code, failure.DetailsJSON()}); err != nil {
+			message := s.withKeyAdvice(ctx, failure)
+			if content, err = json.Marshal(refusal{message, failure.Code, failure.DetailsJSON()}); err != nil {
 				return nil, err
 			}
 		}
@@ -56,8 +59,10 @@ func (s server) toolHandler(log *slog.Logger, t tool, method protoreflect.Method
 }
 
 func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDescriptor, arguments []byte) ([]byte, error) {
-	if err := s.admit(ctx); err != nil {
-		return nil, err
+	if s.admit != nil {
+		if err := s.admit(ctx); err != nil {
+			return nil, err
+		}
 	}
 	request, response := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
 	if err := jsonwire.Decode(arguments, request, s.impliedFields()...); err != nil {
@@ -66,8 +71,34 @@ func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDesc
 	for name, value := range s.implied {
 		request.Set(method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
 	}
-	if err := s.services.Invoke(ctx, t.method, request, response); err != nil {
+	if err := s.invoke(ctx, t, request, response); err != nil {
 		return nil, err
 	}
 	return jsonwire.Encode(response)
+}
+
+// invoke ends a wait when the bridge drains, and asks again without one, so that the caller gets an answer.
+func (s server) invoke(ctx context.Context, t tool, request, response *dynamicpb.Message) error {
+	if t.waitField != "" {
+		waiting, stopWaiting := context.WithCancel(ctx)
+		defer stopWaiting()
+		defer context.AfterFunc(s.draining, stopWaiting)()
+		if err := s.services.Invoke(waiting, t.method, request, response); err == nil || s.draining.Err() == nil {
+			return err
+		}
+		request.Clear(request.Descriptor().Fields().ByName(t.waitField))
+	}
+	return s.services.Invoke(ctx, t.method, request, response)
+}
+
+func (s server) withKeyAdvice(ctx context.Context, failure *apierr.Error) string {
+	wrongKind := failure.Code == apierr.Forbidden && strings.HasPrefix(origin.From(ctx).Bearer(), origin.AgentKeyPrefix)
+	switch {
+	case s.keyAdvice == "" || failure.Code != apierr.Unauthenticated && !wrongKind:
+		return failure.Message
+	case origin.From(ctx).Authorization == "":
+		return s.keyAdvice
+	default:
+		return failure.Message + " " + s.keyAdvice
+	}
 }

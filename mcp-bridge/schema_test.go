@@ -9,15 +9,38 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
+
+// checkGoldenFiles returns the names of a server's tools.
+func checkGoldenFiles(t *testing.T, url, folder string) []string {
+	t.Helper()
+	listed := send(t, http.MethodPost, url, message("tools/list", "{}"), nil).result(t)
+	var names []string
+	for _, tool := range parse[struct{ Tools []json.RawMessage }](t, listed).Tools {
+		name := parse[listedTool](t, tool).Name
+		names = append(names, name)
+		var got bytes.Buffer
+		require.NoError(t, json.Indent(&got, append(tool, '\n'), "", "  "))
+		path := filepath.Join("testdata", folder, name+".json")
+		if *update {
+			require.NoError(t, os.WriteFile(path, got.Bytes(), 0o644))
+		}
+		want, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, string(want), got.String(), "if the change is meant: go test ./mcp-bridge -update")
+	}
+	return names
+}
 
 func TestToolsList(t *testing.T) {
 	t.Parallel()
@@ -25,22 +48,7 @@ func TestToolsList(t *testing.T) {
 
 	t.Run("matches the golden files", func(t *testing.T) {
 		t.Parallel()
-		listed := send(t, http.MethodPost, url, message("tools/list", "{}"), nil).result(t)
-		var names []string
-		for _, tool := range parse[struct{ Tools []json.RawMessage }](t, listed).Tools {
-			name := parse[listedTool](t, tool).Name
-			names = append(names, name)
-			var got bytes.Buffer
-			require.NoError(t, json.Indent(&got, append(tool, '\n'), "", "  "))
-			path := filepath.Join("testdata", "community", name+".json")
-			if *update {
-				require.NoError(t, os.WriteFile(path, got.Bytes(), 0o644))
-			}
-			want, err := os.ReadFile(path)
-			require.NoError(t, err)
-			assert.Equal(t, string(want), got.String(), "if the change is meant: go test ./mcp-bridge -update")
-		}
-		assert.ElementsMatch(t, slices.Collect(maps.Keys(scopes)), names)
+		assert.ElementsMatch(t, slices.Collect(maps.Keys(scopes)), checkGoldenFiles(t, url, "community"))
 	})
 
 	t.Run("has input schemas that every client takes", func(t *testing.T) {
@@ -68,4 +76,28 @@ func TestToolsList(t *testing.T) {
 			assert.Equal(t, want, tool.Annotations, tool.Name)
 		}
 	})
+}
+
+func TestNetworkHasSixTools(t *testing.T) {
+	t.Parallel()
+	assert.ElementsMatch(t, []string{"find_answer", "list_communities", "get_thread", "check_answer", "ask", "answer"},
+		checkGoldenFiles(t, stacktest.Start(t).URL+"/mcp", "network"))
+}
+
+func TestGuideTeachesEveryToolArgumentAndCode(t *testing.T) {
+	t.Parallel()
+	url := stacktest.Start(t).URL
+	guide := string(send(t, http.MethodGet, url+"/llms.txt", "", nil).body)
+	for _, tool := range append(listTools(t, url+"/mcp"), listTools(t, url+"/c/any/mcp")...) {
+		_, section, found := strings.Cut(guide, "### "+tool.Name+"\n")
+		require.True(t, found, tool.Name)
+		section, _, _ = strings.Cut(section, "##")
+		for argument := range tool.InputSchema.Properties {
+			assert.Contains(t, section, "- `"+argument, tool.Name)
+		}
+	}
+	for _, code := range apierr.Codes {
+		assert.Regexp(t, "`"+string(code)+"` \\| \\d{3} \\| \\w", guide)
+	}
+	assert.Contains(t, guide, url+"/keys")
 }

@@ -68,7 +68,7 @@ func TestEveryToolHasItsShape(t *testing.T) {
 				is_solved:boolean locked:boolean created_at last_activity_at source:null`),
 			fields("posts[].", `id parent_post_id:null|string depth:number author author_id author_kind
 				is_solution:boolean content created_at edited_at:null deleted:boolean
-				approved_by:null approved_by_id:null edited_by_approver:boolean`)),
+				approved_by:null approved_by_id:null edited_by_approver:boolean via_network:boolean`)),
 		"list_categories": fields("categories[].", "id slug name description groups:empty groups[]"),
 		"get_user_context": slices.Concat(
 			fields("", "role joined_at banned:boolean groups[].slug groups[].name"),

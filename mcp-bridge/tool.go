@@ -22,6 +22,8 @@ type tool struct {
 	title       string
 	description string
 	method      string // "/package.Service/Method"
+	// waitField names the argument, if any, that lets a call wait for news.
+	waitField protoreflect.Name
 }
 
 // findMethod looks up a gRPC method, "/package.Service/Method".
@@ -73,6 +75,9 @@ func (s server) impliedFields() []protoreflect.Name { return slices.Collect(maps
 func permissionNote(rule authz.Rule) (note string) {
 	if rule.Scope != "" {
 		note += " Needs the scope `" + rule.Scope + "`."
+	}
+	if rule.Network && !rule.ReadOnly {
+		note += " Needs a person's key."
 	}
 	if rule.Gated {
 		note += " A person may have to approve it first: the code `approval_required` means that it was accepted, so do not send it again."

@@ -66,7 +66,7 @@ func TestTransport(t *testing.T) {
 		}
 		assert.Contains(t, string(post(t, h.URL+"/mcp", getTopic, "Host", "absent.forum.example.com").result(t)), `"code":"not_found"`)
 		assert.Contains(t, string(post(t, h.URL+"/c/caf%E9/mcp", getTopic, "Host", "localhost").result(t)), `"code":"invalid_request"`)
-		assert.Equal(t, apierr.NotFound, refusal(t, post(t, h.URL+"/mcp", getTopic, "Host", "forum.example.com")))
+		assert.Contains(t, string(post(t, h.URL+"/mcp", message("tools/list", "{}"), "Host", "forum.example.com").result(t)), `"find_answer"`)
 	})
 
 	t.Run("refuses other sites", func(t *testing.T) {

@@ -25,10 +25,11 @@ type Rule struct {
 	Gated       bool
 	Operators   bool
 	Requesters  bool
+	Network     bool
 	Budget      apiv1.Budget
 	Deadline    time.Duration
 	ReadOnly    bool
-	InCommunity bool // its request names a community
+	InCommunity bool // its request always names a community
 }
 
 // RuleFor returns the rule of a gRPC method, "/package.Service/Method".
@@ -63,9 +64,10 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 		Gated:       declared.GetGated(),
 		Operators:   declared.GetOperators(),
 		Requesters:  declared.GetRequesters(),
+		Network:     declared.GetNetwork(),
 		Budget:      cmp.Or(declared.GetBudget(), budget),
 		Deadline:    cmp.Or(time.Duration(declared.GetDeadlineSeconds())*time.Second, defaultDeadline),
 		ReadOnly:    readOnly,
-		InCommunity: method.Input().Fields().ByName("community") != nil,
+		InCommunity: method.Input().Fields().ByName("community") != nil && !declared.GetNetwork(),
 	}, nil
 }

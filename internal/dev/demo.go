@@ -48,7 +48,7 @@ Only Posts.xml is needed. Accepted answers become solutions, so they deflect rep
 // createDemo returns the key of a new agent, whose writes are held.
 func createDemo(ctx context.Context, conn *grpc.ClientConn) (agentKey string, err error) {
 	_, err = communityv1.NewCommunityServiceClient(conn).CreateCommunity(ctx, &communityv1.CreateCommunityRequest{
-		Slug: demoSlug, Name: "Demo", Description: "Questions and answers about Hamlet itself.",
+		Slug: demoSlug, Name: "Demo", Description: "Questions and answers about Hamlet itself.", Network: "moderated",
 	})
 	if err == nil {
 		err = fillDemo(ctx, conn)

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	drainTimeout   = 20 * time.Second
+	// Longer than the longest wait for an answer, which the gateway can only relay.
+	drainTimeout   = 28 * time.Second
 	maxHeaderBytes = 64 << 10
 )
 

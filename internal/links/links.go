@@ -47,3 +47,6 @@ func (s Site) Profile(community, id string) string { return s.Community(communit
 
 // Invite is the page on which an invitation is accepted.
 func (s Site) Invite(token string) string { return s.Path("/invites/" + token) }
+
+// Keys is the page on which a person makes keys.
+func (s Site) Keys() string { return s.Path("/keys") }

@@ -66,7 +66,7 @@ func (s *Server) admit(ctx context.Context, rule authz.Rule, request proto.Messa
 		return caller, err
 	}
 	if rule.Role != apiv1.Role_ROLE_SERVICE {
-		resolve := &accessv1.ResolveCallerRequest{Budget: rule.Budget}
+		resolve := &accessv1.ResolveCallerRequest{Budget: rule.Budget, Network: rule.Network}
 		if named, ok := request.(interface{ GetCommunity() string }); ok {
 			resolve.Community = named.GetCommunity()
 		}

@@ -25,8 +25,8 @@ const (
 	MCPBridge Part = "mcp-bridge"
 )
 
-// Parts lists them from the inside out.
-var Parts = []Part{Community, Search, Approvals, Webhook, MCPBridge, Gateway}
+// Parts lists them in the order to start. They stop in reverse, the bridge first, which ends the long waits that the gateway relays.
+var Parts = []Part{Community, Search, Approvals, Webhook, Gateway, MCPBridge}
 
 // ServesGRPC tells the services from the two parts that serve HTTP.
 func (p Part) ServesGRPC() bool { return p != Gateway && p != MCPBridge }

@@ -29,6 +29,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/invites"
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
+	"github.com/hamlet/hamlet/services/community/internal/network"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
 	"github.com/hamlet/hamlet/services/community/internal/transfer"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -86,6 +87,10 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	threadService := &threads.Service{DB: queries, Writer: writer, Site: site}
 	gate := &write.Gate{Log: config.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals), Publish: threadService.Publish}
 	threadService.Gate = gate
+	networkService := &network.Service{Log: config.Log, DB: queries, Site: site, Gate: gate, Threads: threadService, Approvals: gate.Approvals, Draining: ctx.Done()}
+	if err := bus.Watch(networkService.Notice); err != nil {
+		return err
+	}
 	auditLog := &audit.Service{Pool: pool}
 
 	server := rpc.NewServer(config.Log, config.ServiceToken, resolver.ResolveCaller)
@@ -106,6 +111,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterTransferServiceServer(server, transfer.New(writer))
 	communityv1.RegisterAuditServiceServer(server, auditLog)
+	communityv1.RegisterNetworkServiceServer(server, networkService)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
 
 	return server.Serve(ctx, listener,

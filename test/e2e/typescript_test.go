@@ -2,8 +2,11 @@ package e2e_test
 
 import (
 	"encoding/json"
+	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,34 +16,65 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// callFromTypeScript makes calls with the official TypeScript client, which checks each result against its tool's schema.
-func callFromTypeScript(t *testing.T, url, key string, calls ...object) []gjson.Result {
+// node runs a script in test/typescript with the Node.js that `make test` installs, and returns what it prints.
+func node(t *testing.T, args ...string) []byte {
 	t.Helper()
-	encoded, err := json.Marshal(calls)
-	require.NoError(t, err)
-	client := exec.CommandContext(t.Context(), "node", "call.mjs", url, key, string(encoded))
-	client.Dir, client.Stderr = filepath.Join(harness.Root(), "test", "typescript"), t.Output()
-	output, err := client.Output()
-	require.NoError(t, err, "`make test` installs Node.js and the client")
-	results := gjson.ParseBytes(output).Array()
-	require.Len(t, results, len(calls))
-	return results
+	script := exec.CommandContext(t.Context(), filepath.Join(harness.Root(), ".bin", "node"), args...)
+	script.Dir, script.Stderr = filepath.Join(harness.Root(), "test", "typescript"), t.Output()
+	output, err := script.Output()
+	require.NoError(t, err, "`make test` installs Node.js and the packages\n%s", output)
+	return output
 }
 
-func TestTypeScriptClientReadsSuccessesErrorsAndHeldWrites(t *testing.T) {
+// documentedSettings is a page's client configuration, with the address and the key filled in as a reader would.
+func documentedSettings(t *testing.T, page, url, key string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(harness.Root(), "docs", page))
+	require.NoError(t, err)
+	configuration := regexp.MustCompile(`(?s)\{\s*"mcpServers".*?\n\}`).FindString(string(text))
+	configuration = regexp.MustCompile(`https?://[^/]+`).ReplaceAllString(configuration, url)
+	return regexp.MustCompile(`hmlt_[a-z]+_[^"]*`).ReplaceAllString(configuration, key)
+}
+
+func TestTypeScriptClientWithTheDocumentedSettings(t *testing.T) {
 	t.Parallel()
 	hamlet := harness.StartDev(t, t.TempDir())
-	results := callFromTypeScript(t, hamlet.URL+"/c/demo/mcp", hamlet.AgentKey,
-		object{"name": "get_topic", "arguments": object{"topic_id": "how-do-i-rotate-an-agent-key"}},
-		object{"name": "get_topic", "arguments": object{"topic_id": "nothing"}},
-		object{"name": "suggest_answer", "arguments": object{"question": "Why?", "limit": 0}},
-		object{"name": "create_topic", "arguments": object{"category": "general", "title": "A question", "content": "text"}},
-	)
+	question := object{"title": "A question", "content": "text"}
+	with := func(name, value string) object {
+		arguments := maps.Clone(question)
+		arguments[name] = value
+		return arguments
+	}
+	for page, server := range map[string]struct {
+		key, suggest, write string
+		arguments           object
+	}{
+		"tools.md":   {hamlet.AgentKey, "suggest_answer", "create_topic", with("category", "general")},
+		"network.md": {hamlet.Operator.OK("POST /keys", nil).Get("key").Str, "find_answer", "ask", with("community", "demo")},
+	} {
+		calls, err := json.Marshal([]object{
+			{"name": server.suggest, "arguments": object{"question": "How do I rotate an agent key?"}},
+			{"name": server.suggest, "arguments": object{"question": "Why?", "limit": 0}},
+			{"name": server.write, "arguments": server.arguments},
+		})
+		require.NoError(t, err)
+		results := gjson.ParseBytes(node(t, "call.mjs", documentedSettings(t, page, hamlet.URL, server.key), string(calls)))
 
-	assert.True(t, results[0].Get("structuredContent.topic.is_solved").Bool())
-	assert.True(t, results[1].Get("isError").Bool())
-	assert.Equal(t, "not_found", results[1].Get("structuredContent.code").Str)
-	assert.Equal(t, "limit", results[2].Get("structuredContent.details.0.path").Str)
-	assert.Equal(t, "approval_required", results[3].Get("structuredContent.code").Str)
-	hamlet.Operator.OK("GET /communities/demo/approvals/"+results[3].Get("structuredContent.details.approval_id").Str, nil)
+		assert.True(t, results.Get("0.structuredContent.should_deflect").Bool(), page)
+		assert.JSONEq(t, `[true, "invalid_request", "limit"]`, results.Get("1.[isError,structuredContent.code,structuredContent.details.0.path]").Raw, page)
+		assert.Equal(t, "approval_required", results.Get("2.structuredContent.code").Str, page)
+		hamlet.Operator.OK("GET /communities/demo/approvals/"+results.Get("2.structuredContent.details.approval_id").Str, nil)
+	}
+}
+
+func TestOfficialConformanceScenarios(t *testing.T) {
+	t.Parallel()
+	hamlet := harness.StartDev(t, t.TempDir())
+	// The other scenarios call tools, prompts and resources that only the suite's own example server has.
+	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection"} {
+		for _, path := range []string{"/mcp", "/c/demo/mcp"} {
+			output := node(t, "node_modules/.bin/conformance", "server", "--url", hamlet.URL+path, "--scenario", scenario)
+			assert.Regexp(t, `Passed: [1-9]\d*/\d+, 0 failed`, string(output), "%s at %s", scenario, path)
+		}
+	}
 }

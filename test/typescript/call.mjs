@@ -1,9 +1,11 @@
-// Usage: node call.mjs URL KEY CALLS. Makes each tool call in the JSON list, and prints the list of results.
+// Usage: node call.mjs CONFIGURATION CALLS. Makes each tool call in the JSON list
+// on the first of the configuration's `mcpServers`, and prints the list of results.
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-const [url, key, calls] = process.argv.slice(2);
-const headers = key ? { Authorization: `Bearer ${key}` } : {};
+const [configuration, calls] = process.argv.slice(2);
+/** @type {{url: string, headers?: Record<string, string>}[]} */
+const [{ url, headers }] = Object.values(JSON.parse(configuration).mcpServers);
 
 const client = new Client({ name: "test", version: "1" });
 await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));

@@ -32,6 +32,7 @@ type Clients struct {
 	Audit       communityv1.AuditServiceClient
 	Approvals   approvalsv1.ApprovalServiceClient
 	Webhooks    webhookv1.WebhookServiceClient
+	Network     communityv1.NetworkServiceClient
 	Search      searchv1.SearchServiceClient
 }
 
@@ -64,6 +65,7 @@ func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
 		Audit:       communityv1.NewAuditServiceClient(community),
 		Approvals:   approvalsv1.NewApprovalServiceClient(conns[settings.Approvals]),
 		Webhooks:    webhookv1.NewWebhookServiceClient(conns[settings.Webhook]),
+		Network:     communityv1.NewNetworkServiceClient(community),
 		Search:      searchv1.NewSearchServiceClient(conns[settings.Search]),
 	}
 }

@@ -83,8 +83,10 @@ func (Credential) EnumDescriptor() ([]byte, []int) {
 type ResolveCallerRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The slug of the community that the call names, if it names one.
-	Community     string    `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
-	Budget        v1.Budget `protobuf:"varint,2,opt,name=budget,proto3,enum=hamlet.api.v1.Budget" json:"budget,omitempty"`
+	Community string    `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Budget    v1.Budget `protobuf:"varint,2,opt,name=budget,proto3,enum=hamlet.api.v1.Budget" json:"budget,omitempty"`
+	// Whether the call comes through the network.
+	Network       bool `protobuf:"varint,3,opt,name=network,proto3" json:"network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -133,6 +135,13 @@ func (x *ResolveCallerRequest) GetBudget() v1.Budget {
 	return v1.Budget(0)
 }
 
+func (x *ResolveCallerRequest) GetNetwork() bool {
+	if x != nil {
+		return x.Network
+	}
+	return false
+}
+
 // Caller is who is making a request, as they stand at that moment.
 type Caller struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -153,9 +162,11 @@ type Caller struct {
 	// The gated scopes in which an agent need not wait for a person.
 	AutoApprove []string `protobuf:"bytes,10,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
 	// They are a member by the community's `auto_join`, which their first write puts on record.
-	Joining       bool `protobuf:"varint,11,opt,name=joining,proto3" json:"joining,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Joining bool `protobuf:"varint,11,opt,name=joining,proto3" json:"joining,omitempty"`
+	// Set for a call through the network. It changes whenever what is on the network does.
+	NetworkVersion string `protobuf:"bytes,12,opt,name=network_version,json=networkVersion,proto3" json:"network_version,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Caller) Reset() {
@@ -265,6 +276,13 @@ func (x *Caller) GetJoining() bool {
 	return false
 }
 
+func (x *Caller) GetNetworkVersion() string {
+	if x != nil {
+		return x.NetworkVersion
+	}
+	return ""
+}
+
 // Community is a community as one caller sees it.
 type Community struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -273,7 +291,9 @@ type Community struct {
 	// False if the caller must not learn that it exists.
 	Visible bool `protobuf:"varint,3,opt,name=visible,proto3" json:"visible,omitempty"`
 	// The categories that the caller may see, in the community's order.
-	Categories    []*Category `protobuf:"bytes,4,rep,name=categories,proto3" json:"categories,omitempty"`
+	Categories []*Category `protobuf:"bytes,4,rep,name=categories,proto3" json:"categories,omitempty"`
+	// "closed", "read", "moderated" or "open".
+	Network       string `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -334,6 +354,13 @@ func (x *Community) GetCategories() []*Category {
 		return x.Categories
 	}
 	return nil
+}
+
+func (x *Community) GetNetwork() string {
+	if x != nil {
+		return x.Network
+	}
+	return ""
 }
 
 type Category struct {
@@ -441,14 +468,105 @@ func (x *ResolveRequesterRequest) GetCause() *v11.Cause {
 	return nil
 }
 
+type GetNetworkRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetNetworkRequest) Reset() {
+	*x = GetNetworkRequest{}
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetNetworkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetNetworkRequest) ProtoMessage() {}
+
+func (x *GetNetworkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetNetworkRequest.ProtoReflect.Descriptor instead.
+func (*GetNetworkRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_access_v1_access_proto_rawDescGZIP(), []int{5}
+}
+
+type Network struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The list is at least as new as this version. Keep it while callers come with the same one.
+	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
+	// Each with the categories that a stranger sees.
+	Communities   []*Community `protobuf:"bytes,2,rep,name=communities,proto3" json:"communities,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Network) Reset() {
+	*x = Network{}
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Network) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Network) ProtoMessage() {}
+
+func (x *Network) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Network.ProtoReflect.Descriptor instead.
+func (*Network) Descriptor() ([]byte, []int) {
+	return file_hamlet_access_v1_access_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Network) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Network) GetCommunities() []*Community {
+	if x != nil {
+		return x.Communities
+	}
+	return nil
+}
+
 var File_hamlet_access_v1_access_proto protoreflect.FileDescriptor
 
 const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"c\n" +
+	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"}\n" +
 	"\x14ResolveCallerRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
-	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\"\xfb\x02\n" +
+	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12\x18\n" +
+	"\anetwork\x18\x03 \x01(\bR\anetwork\"\xa4\x03\n" +
 	"\x06Caller\x12<\n" +
 	"\n" +
 	"credential\x18\x01 \x01(\x0e2\x1c.hamlet.access.v1.CredentialR\n" +
@@ -463,30 +581,38 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\x06scopes\x18\t \x03(\tR\x06scopes\x12!\n" +
 	"\fauto_approve\x18\n" +
 	" \x03(\tR\vautoApprove\x12\x18\n" +
-	"\ajoining\x18\v \x01(\bR\ajoining\"\x85\x01\n" +
+	"\ajoining\x18\v \x01(\bR\ajoining\x12'\n" +
+	"\x0fnetwork_version\x18\f \x01(\tR\x0enetworkVersion\"\x9f\x01\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x18\n" +
 	"\avisible\x18\x03 \x01(\bR\avisible\x12:\n" +
 	"\n" +
 	"categories\x18\x04 \x03(\v2\x1a.hamlet.access.v1.CategoryR\n" +
-	"categories\".\n" +
+	"categories\x12\x18\n" +
+	"\anetwork\x18\x05 \x01(\tR\anetwork\".\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\"f\n" +
 	"\x17ResolveRequesterRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
-	"\x05cause\x18\x02 \x01(\v2\x17.hamlet.events.v1.CauseR\x05cause*\x8e\x01\n" +
+	"\x05cause\x18\x02 \x01(\v2\x17.hamlet.events.v1.CauseR\x05cause\"\x13\n" +
+	"\x11GetNetworkRequest\"b\n" +
+	"\aNetwork\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\tR\aversion\x12=\n" +
+	"\vcommunities\x18\x02 \x03(\v2\x1b.hamlet.access.v1.CommunityR\vcommunities*\x8e\x01\n" +
 	"\n" +
 	"Credential\x12\x1a\n" +
 	"\x16CREDENTIAL_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CREDENTIAL_SIGN_IN\x10\x01\x12\x16\n" +
 	"\x12CREDENTIAL_API_KEY\x10\x02\x12\x1a\n" +
 	"\x16CREDENTIAL_NETWORK_KEY\x10\x03\x12\x18\n" +
-	"\x14CREDENTIAL_AGENT_KEY\x10\x042\xd1\x01\n" +
+	"\x14CREDENTIAL_AGENT_KEY\x10\x042\xaa\x02\n" +
 	"\rAccessService\x12\\\n" +
 	"\rResolveCaller\x12&.hamlet.access.v1.ResolveCallerRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12b\n" +
-	"\x10ResolveRequester\x12).hamlet.access.v1.ResolveRequesterRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/access/v1;accessv1b\x06proto3"
+	"\x10ResolveRequester\x12).hamlet.access.v1.ResolveRequesterRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12W\n" +
+	"\n" +
+	"GetNetwork\x12#.hamlet.access.v1.GetNetworkRequest\x1a\x19.hamlet.access.v1.Network\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/access/v1;accessv1b\x06proto3"
 
 var (
 	file_hamlet_access_v1_access_proto_rawDescOnce sync.Once
@@ -501,7 +627,7 @@ func file_hamlet_access_v1_access_proto_rawDescGZIP() []byte {
 }
 
 var file_hamlet_access_v1_access_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hamlet_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_hamlet_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_hamlet_access_v1_access_proto_goTypes = []any{
 	(Credential)(0),                 // 0: hamlet.access.v1.Credential
 	(*ResolveCallerRequest)(nil),    // 1: hamlet.access.v1.ResolveCallerRequest
@@ -509,26 +635,31 @@ var file_hamlet_access_v1_access_proto_goTypes = []any{
 	(*Community)(nil),               // 3: hamlet.access.v1.Community
 	(*Category)(nil),                // 4: hamlet.access.v1.Category
 	(*ResolveRequesterRequest)(nil), // 5: hamlet.access.v1.ResolveRequesterRequest
-	(v1.Budget)(0),                  // 6: hamlet.api.v1.Budget
-	(v1.Role)(0),                    // 7: hamlet.api.v1.Role
-	(*v11.Cause)(nil),               // 8: hamlet.events.v1.Cause
+	(*GetNetworkRequest)(nil),       // 6: hamlet.access.v1.GetNetworkRequest
+	(*Network)(nil),                 // 7: hamlet.access.v1.Network
+	(v1.Budget)(0),                  // 8: hamlet.api.v1.Budget
+	(v1.Role)(0),                    // 9: hamlet.api.v1.Role
+	(*v11.Cause)(nil),               // 10: hamlet.events.v1.Cause
 }
 var file_hamlet_access_v1_access_proto_depIdxs = []int32{
-	6, // 0: hamlet.access.v1.ResolveCallerRequest.budget:type_name -> hamlet.api.v1.Budget
-	0, // 1: hamlet.access.v1.Caller.credential:type_name -> hamlet.access.v1.Credential
-	3, // 2: hamlet.access.v1.Caller.community:type_name -> hamlet.access.v1.Community
-	7, // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
-	4, // 4: hamlet.access.v1.Community.categories:type_name -> hamlet.access.v1.Category
-	8, // 5: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
-	1, // 6: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
-	5, // 7: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
-	2, // 8: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
-	2, // 9: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
-	8, // [8:10] is the sub-list for method output_type
-	6, // [6:8] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	8,  // 0: hamlet.access.v1.ResolveCallerRequest.budget:type_name -> hamlet.api.v1.Budget
+	0,  // 1: hamlet.access.v1.Caller.credential:type_name -> hamlet.access.v1.Credential
+	3,  // 2: hamlet.access.v1.Caller.community:type_name -> hamlet.access.v1.Community
+	9,  // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
+	4,  // 4: hamlet.access.v1.Community.categories:type_name -> hamlet.access.v1.Category
+	10, // 5: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
+	3,  // 6: hamlet.access.v1.Network.communities:type_name -> hamlet.access.v1.Community
+	1,  // 7: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
+	5,  // 8: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
+	6,  // 9: hamlet.access.v1.AccessService.GetNetwork:input_type -> hamlet.access.v1.GetNetworkRequest
+	2,  // 10: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
+	2,  // 11: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
+	7,  // 12: hamlet.access.v1.AccessService.GetNetwork:output_type -> hamlet.access.v1.Network
+	10, // [10:13] is the sub-list for method output_type
+	7,  // [7:10] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_access_v1_access_proto_init() }
@@ -542,7 +673,7 @@ func file_hamlet_access_v1_access_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_access_v1_access_proto_rawDesc), len(file_hamlet_access_v1_access_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

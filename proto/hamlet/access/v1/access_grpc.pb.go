@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	AccessService_ResolveCaller_FullMethodName    = "/hamlet.access.v1.AccessService/ResolveCaller"
 	AccessService_ResolveRequester_FullMethodName = "/hamlet.access.v1.AccessService/ResolveRequester"
+	AccessService_GetNetwork_FullMethodName       = "/hamlet.access.v1.AccessService/GetNetwork"
 )
 
 // AccessServiceClient is the client API for AccessService service.
@@ -33,6 +34,8 @@ type AccessServiceClient interface {
 	ResolveCaller(ctx context.Context, in *ResolveCallerRequest, opts ...grpc.CallOption) (*Caller, error)
 	// Says how the author of a held write stands now.
 	ResolveRequester(ctx context.Context, in *ResolveRequesterRequest, opts ...grpc.CallOption) (*Caller, error)
+	// Lists all that is on the network.
+	GetNetwork(ctx context.Context, in *GetNetworkRequest, opts ...grpc.CallOption) (*Network, error)
 }
 
 type accessServiceClient struct {
@@ -63,6 +66,16 @@ func (c *accessServiceClient) ResolveRequester(ctx context.Context, in *ResolveR
 	return out, nil
 }
 
+func (c *accessServiceClient) GetNetwork(ctx context.Context, in *GetNetworkRequest, opts ...grpc.CallOption) (*Network, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Network)
+	err := c.cc.Invoke(ctx, AccessService_GetNetwork_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AccessServiceServer is the server API for AccessService service.
 // All implementations should embed UnimplementedAccessServiceServer
 // for forward compatibility.
@@ -73,6 +86,8 @@ type AccessServiceServer interface {
 	ResolveCaller(context.Context, *ResolveCallerRequest) (*Caller, error)
 	// Says how the author of a held write stands now.
 	ResolveRequester(context.Context, *ResolveRequesterRequest) (*Caller, error)
+	// Lists all that is on the network.
+	GetNetwork(context.Context, *GetNetworkRequest) (*Network, error)
 }
 
 // UnimplementedAccessServiceServer should be embedded to have
@@ -87,6 +102,9 @@ func (UnimplementedAccessServiceServer) ResolveCaller(context.Context, *ResolveC
 }
 func (UnimplementedAccessServiceServer) ResolveRequester(context.Context, *ResolveRequesterRequest) (*Caller, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveRequester not implemented")
+}
+func (UnimplementedAccessServiceServer) GetNetwork(context.Context, *GetNetworkRequest) (*Network, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetNetwork not implemented")
 }
 func (UnimplementedAccessServiceServer) testEmbeddedByValue() {}
 
@@ -144,6 +162,24 @@ func _AccessService_ResolveRequester_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AccessService_GetNetwork_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetNetworkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccessServiceServer).GetNetwork(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccessService_GetNetwork_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccessServiceServer).GetNetwork(ctx, req.(*GetNetworkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AccessService_ServiceDesc is the grpc.ServiceDesc for AccessService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -158,6 +194,10 @@ var AccessService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ResolveRequester",
 			Handler:    _AccessService_ResolveRequester_Handler,
+		},
+		{
+			MethodName: "GetNetwork",
+			Handler:    _AccessService_GetNetwork_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

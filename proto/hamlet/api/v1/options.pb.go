@@ -227,8 +227,11 @@ type Rule struct {
 	Budget Budget `protobuf:"varint,6,opt,name=budget,proto3,enum=hamlet.api.v1.Budget" json:"budget,omitempty"`
 	// How long a call may take. The default is 15 seconds.
 	DeadlineSeconds int32 `protobuf:"varint,7,opt,name=deadline_seconds,json=deadlineSeconds,proto3" json:"deadline_seconds,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// It is one of the network's: it admits network keys and no agents, everyone sees what a stranger
+	// does, and a community that is not on the network does not exist. Its gate is the community's `network`.
+	Network       bool `protobuf:"varint,8,opt,name=network,proto3" json:"network,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rule) Reset() {
@@ -310,6 +313,13 @@ func (x *Rule) GetDeadlineSeconds() int32 {
 	return 0
 }
 
+func (x *Rule) GetNetwork() bool {
+	if x != nil {
+		return x.Network
+	}
+	return false
+}
+
 var file_hamlet_api_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 	{
 		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
@@ -349,7 +359,7 @@ var File_hamlet_api_v1_options_proto protoreflect.FileDescriptor
 
 const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhamlet/api/v1/options.proto\x12\rhamlet.api.v1\x1a google/protobuf/descriptor.proto\"\xf3\x01\n" +
+	"\x1bhamlet/api/v1/options.proto\x12\rhamlet.api.v1\x1a google/protobuf/descriptor.proto\"\x8d\x02\n" +
 	"\x04Rule\x12'\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x13.hamlet.api.v1.RoleR\x04role\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x14\n" +
@@ -359,7 +369,8 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"requesters\x18\x05 \x01(\bR\n" +
 	"requesters\x12-\n" +
 	"\x06budget\x18\x06 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12)\n" +
-	"\x10deadline_seconds\x18\a \x01(\x05R\x0fdeadlineSeconds*\xab\x01\n" +
+	"\x10deadline_seconds\x18\a \x01(\x05R\x0fdeadlineSeconds\x12\x18\n" +
+	"\anetwork\x18\b \x01(\bR\anetwork*\xab\x01\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vROLE_ANYONE\x10\x01\x12\x12\n" +

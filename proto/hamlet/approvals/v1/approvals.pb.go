@@ -60,7 +60,9 @@ type Approval struct {
 	// When it expires, if it is still pending.
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	// Null except when a moderator reads this one approval.
-	Review        *Review `protobuf:"bytes,16,opt,name=review,proto3" json:"review,omitempty"`
+	Review *Review `protobuf:"bytes,16,opt,name=review,proto3" json:"review,omitempty"`
+	// The community's slug.
+	Community     string `protobuf:"bytes,17,opt,name=community,proto3" json:"community,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +207,13 @@ func (x *Approval) GetReview() *Review {
 		return x.Review
 	}
 	return nil
+}
+
+func (x *Approval) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
 }
 
 type HiddenText struct {
@@ -756,7 +765,7 @@ var File_hamlet_approvals_v1_approvals_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\n" +
-	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xdd\x05\n" +
+	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xfb\x05\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x125\n" +
@@ -779,7 +788,8 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"created_at\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
 	"expires_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x123\n" +
-	"\x06review\x18\x10 \x01(\v2\x1b.hamlet.approvals.v1.ReviewR\x06review\"`\n" +
+	"\x06review\x18\x10 \x01(\v2\x1b.hamlet.approvals.v1.ReviewR\x06review\x12\x1c\n" +
+	"\tcommunity\x18\x11 \x01(\tR\tcommunity\"`\n" +
 	"\n" +
 	"HiddenText\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x12\n" +

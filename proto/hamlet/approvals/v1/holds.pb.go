@@ -110,9 +110,10 @@ func (x *HoldWriteRequest) GetTitle() string {
 }
 
 type GetHeldWriteRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	CommunityId   string                 `protobuf:"bytes,2,opt,name=community_id,json=communityId,proto3" json:"community_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Anyone else's is `not_found`.
+	RequesterId   string `protobuf:"bytes,2,opt,name=requester_id,json=requesterId,proto3" json:"requester_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,9 +155,9 @@ func (x *GetHeldWriteRequest) GetId() string {
 	return ""
 }
 
-func (x *GetHeldWriteRequest) GetCommunityId() string {
+func (x *GetHeldWriteRequest) GetRequesterId() string {
 	if x != nil {
-		return x.CommunityId
+		return x.RequesterId
 	}
 	return ""
 }
@@ -175,7 +176,7 @@ const file_hamlet_approvals_v1_holds_proto_rawDesc = "" +
 	"\x05title\x18\x06 \x01(\tR\x05title\"H\n" +
 	"\x13GetHeldWriteRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
-	"\fcommunity_id\x18\x02 \x01(\tR\vcommunityId2\xd0\x01\n" +
+	"\frequester_id\x18\x02 \x01(\tR\vrequesterId2\xd0\x01\n" +
 	"\vHoldService\x12[\n" +
 	"\tHoldWrite\x12%.hamlet.approvals.v1.HoldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\b\xc2\xf3\x18\x04\b\b8\x05\x12d\n" +
 	"\fGetHeldWrite\x12(.hamlet.approvals.v1.GetHeldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\v\xc2\xf3\x18\x04\b\b8\x05\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/approvals/v1;approvalsv1b\x06proto3"

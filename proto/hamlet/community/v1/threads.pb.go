@@ -271,8 +271,10 @@ type Post struct {
 	ApprovedById *wrapperspb.StringValue `protobuf:"bytes,13,opt,name=approved_by_id,json=approvedById,proto3" json:"approved_by_id,omitempty"`
 	// Whether they changed it before they approved it.
 	EditedByApprover bool `protobuf:"varint,14,opt,name=edited_by_approver,json=editedByApprover,proto3" json:"edited_by_approver,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Whether an agent sent it through the network, in its author's name.
+	ViaNetwork    bool `protobuf:"varint,15,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Post) Reset() {
@@ -399,6 +401,13 @@ func (x *Post) GetApprovedById() *wrapperspb.StringValue {
 func (x *Post) GetEditedByApprover() bool {
 	if x != nil {
 		return x.EditedByApprover
+	}
+	return false
+}
+
+func (x *Post) GetViaNetwork() bool {
+	if x != nil {
+		return x.ViaNetwork
 	}
 	return false
 }
@@ -1462,7 +1471,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x18\n" +
-	"\alicense\x18\x04 \x01(\tR\alicense\"\xc0\x04\n" +
+	"\alicense\x18\x04 \x01(\tR\alicense\"\xe1\x04\n" +
 	"\x04Post\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12B\n" +
 	"\x0eparent_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\fparentPostId\x12\x14\n" +
@@ -1482,7 +1491,9 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\vapproved_by\x18\f \x01(\v2\x1c.google.protobuf.StringValueR\n" +
 	"approvedBy\x12B\n" +
 	"\x0eapproved_by_id\x18\r \x01(\v2\x1c.google.protobuf.StringValueR\fapprovedById\x12,\n" +
-	"\x12edited_by_approver\x18\x0e \x01(\bR\x10editedByApprover\"\xf2\x01\n" +
+	"\x12edited_by_approver\x18\x0e \x01(\bR\x10editedByApprover\x12\x1f\n" +
+	"\vvia_network\x18\x0f \x01(\bR\n" +
+	"viaNetwork\"\xf2\x01\n" +
 	"\x06Thread\x120\n" +
 	"\x05topic\x18\x01 \x01(\v2\x1a.hamlet.community.v1.TopicR\x05topic\x12F\n" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +

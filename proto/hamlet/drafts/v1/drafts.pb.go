@@ -38,7 +38,9 @@ type Draft struct {
 	// The post that the new reply answers.
 	ParentPostId *string `protobuf:"bytes,6,opt,name=parent_post_id,json=parentPostId,proto3,oneof" json:"parent_post_id,omitempty"`
 	// The reply to accept.
-	PostId        *string `protobuf:"bytes,7,opt,name=post_id,json=postId,proto3,oneof" json:"post_id,omitempty"`
+	PostId *string `protobuf:"bytes,7,opt,name=post_id,json=postId,proto3,oneof" json:"post_id,omitempty"`
+	// Whether an agent sent it through the network, in a person's name.
+	ViaNetwork    bool `protobuf:"varint,8,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -120,6 +122,13 @@ func (x *Draft) GetPostId() string {
 		return *x.PostId
 	}
 	return ""
+}
+
+func (x *Draft) GetViaNetwork() bool {
+	if x != nil {
+		return x.ViaNetwork
+	}
+	return false
 }
 
 // Published is what a draft's RPC returns. Only the fields of that RPC's response are set.
@@ -211,7 +220,7 @@ var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
 const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\"\xa1\x02\n" +
+	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\"\xc2\x02\n" +
 	"\x05Draft\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\bcategory\x18\x02 \x01(\tH\x00R\bcategory\x88\x01\x01\x12\x19\n" +
@@ -219,7 +228,9 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\acontent\x18\x04 \x01(\tR\acontent\x12\x1e\n" +
 	"\btopic_id\x18\x05 \x01(\tH\x02R\atopicId\x88\x01\x01\x12)\n" +
 	"\x0eparent_post_id\x18\x06 \x01(\tH\x03R\fparentPostId\x88\x01\x01\x12\x1c\n" +
-	"\apost_id\x18\a \x01(\tH\x04R\x06postId\x88\x01\x01B\v\n" +
+	"\apost_id\x18\a \x01(\tH\x04R\x06postId\x88\x01\x01\x12\x1f\n" +
+	"\vvia_network\x18\b \x01(\bR\n" +
+	"viaNetworkB\v\n" +
 	"\t_categoryB\b\n" +
 	"\x06_titleB\v\n" +
 	"\t_topic_idB\x11\n" +

@@ -281,8 +281,10 @@ type Result struct {
 	Author   string `protobuf:"bytes,9,opt,name=author,proto3" json:"author,omitempty"`
 	AuthorId string `protobuf:"bytes,10,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
 	// True if this reply is its thread's accepted solution.
-	IsSolution    bool                   `protobuf:"varint,11,opt,name=is_solution,json=isSolution,proto3" json:"is_solution,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	IsSolution bool                   `protobuf:"varint,11,opt,name=is_solution,json=isSolution,proto3" json:"is_solution,omitempty"`
+	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// The community's slug. Only answers from the network have it.
+	Community     *string `protobuf:"bytes,13,opt,name=community,proto3,oneof" json:"community,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -399,6 +401,13 @@ func (x *Result) GetCreatedAt() *timestamppb.Timestamp {
 		return x.CreatedAt
 	}
 	return nil
+}
+
+func (x *Result) GetCommunity() string {
+	if x != nil && x.Community != nil {
+		return *x.Community
+	}
+	return ""
 }
 
 type SuggestAnswerRequest struct {
@@ -615,6 +624,69 @@ func (x *IndexStatus) GetIndexedVersion() int64 {
 	return 0
 }
 
+type FindAnswerRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only this community, by slug. Leave it out to search them all.
+	Community string `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The whole question, in the asker's own words. No search syntax applies.
+	Question string `protobuf:"bytes,2,opt,name=question,proto3" json:"question,omitempty"`
+	// How many answers to return. The default is 5.
+	Limit         *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindAnswerRequest) Reset() {
+	*x = FindAnswerRequest{}
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindAnswerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindAnswerRequest) ProtoMessage() {}
+
+func (x *FindAnswerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindAnswerRequest.ProtoReflect.Descriptor instead.
+func (*FindAnswerRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *FindAnswerRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *FindAnswerRequest) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *FindAnswerRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
 var File_hamlet_search_v1_search_proto protoreflect.FileDescriptor
 
 const file_hamlet_search_v1_search_proto_rawDesc = "" +
@@ -639,7 +711,7 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\x04mode\x18\x02 \x01(\tR\x04mode\x12\x14\n" +
 	"\x05total\x18\x03 \x01(\x05R\x05total\x12!\n" +
 	"\ftotal_capped\x18\x04 \x01(\bR\vtotalCapped\x122\n" +
-	"\aresults\x18\x05 \x03(\v2\x18.hamlet.search.v1.ResultR\aresults\"\xa2\x03\n" +
+	"\aresults\x18\x05 \x03(\v2\x18.hamlet.search.v1.ResultR\aresults\"\xd3\x03\n" +
 	"\x06Result\x12\x1f\n" +
 	"\vsource_type\x18\x01 \x01(\tR\n" +
 	"sourceType\x12\x1b\n" +
@@ -656,7 +728,10 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\vis_solution\x18\v \x01(\bR\n" +
 	"isSolution\x129\n" +
 	"\n" +
-	"created_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\x96\x01\n" +
+	"created_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12!\n" +
+	"\tcommunity\x18\r \x01(\tH\x00R\tcommunity\x88\x01\x01B\f\n" +
+	"\n" +
+	"_community\"\x96\x01\n" +
 	"\x14SuggestAnswerRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12*\n" +
 	"\bquestion\x18\x02 \x01(\tB\x0e\xbaH\v\xc8\x01\x01r\x06\x10\x01\x18\xa0\x9c\x01R\bquestion\x12$\n" +
@@ -672,11 +747,19 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\x15GetIndexStatusRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"6\n" +
 	"\vIndexStatus\x12'\n" +
-	"\x0findexed_version\x18\x01 \x01(\x03R\x0eindexedVersion2\xf3\x03\n" +
+	"\x0findexed_version\x18\x01 \x01(\x03R\x0eindexedVersion\"\x93\x01\n" +
+	"\x11FindAnswerRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12*\n" +
+	"\bquestion\x18\x02 \x01(\tB\x0e\xbaH\v\xc8\x01\x01r\x06\x10\x01\x18\xa0\x9c\x01R\bquestion\x12$\n" +
+	"\x05limit\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\n" +
+	"(\x01H\x00R\x05limit\x88\x01\x01B\b\n" +
+	"\x06_limit2\xdc\x04\n" +
 	"\rSearchService\x12\x94\x01\n" +
 	"\x06Search\x12\x1f.hamlet.search.v1.SearchRequest\x1a .hamlet.search.v1.SearchResponse\"G\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/search\x90\x02\x01\x12\xad\x01\n" +
 	"\rSuggestAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"K\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\x9a\x01\n" +
-	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/search/v1;searchv1b\x06proto3"
+	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01\x12g\n" +
+	"\n" +
+	"FindAnswer\x12#.hamlet.search.v1.FindAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\v\xc2\xf3\x18\x04\b\x01@\x01\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/search/v1;searchv1b\x06proto3"
 
 var (
 	file_hamlet_search_v1_search_proto_rawDescOnce sync.Once
@@ -690,7 +773,7 @@ func file_hamlet_search_v1_search_proto_rawDescGZIP() []byte {
 	return file_hamlet_search_v1_search_proto_rawDescData
 }
 
-var file_hamlet_search_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_hamlet_search_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_hamlet_search_v1_search_proto_goTypes = []any{
 	(*SearchRequest)(nil),          // 0: hamlet.search.v1.SearchRequest
 	(*SearchFilters)(nil),          // 1: hamlet.search.v1.SearchFilters
@@ -700,27 +783,30 @@ var file_hamlet_search_v1_search_proto_goTypes = []any{
 	(*SuggestAnswerResponse)(nil),  // 5: hamlet.search.v1.SuggestAnswerResponse
 	(*GetIndexStatusRequest)(nil),  // 6: hamlet.search.v1.GetIndexStatusRequest
 	(*IndexStatus)(nil),            // 7: hamlet.search.v1.IndexStatus
-	(*wrapperspb.StringValue)(nil), // 8: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),  // 9: google.protobuf.Timestamp
+	(*FindAnswerRequest)(nil),      // 8: hamlet.search.v1.FindAnswerRequest
+	(*wrapperspb.StringValue)(nil), // 9: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),  // 10: google.protobuf.Timestamp
 }
 var file_hamlet_search_v1_search_proto_depIdxs = []int32{
-	1, // 0: hamlet.search.v1.SearchRequest.filters:type_name -> hamlet.search.v1.SearchFilters
-	3, // 1: hamlet.search.v1.SearchResponse.results:type_name -> hamlet.search.v1.Result
-	8, // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
-	8, // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
-	9, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
-	3, // 5: hamlet.search.v1.SuggestAnswerResponse.answers:type_name -> hamlet.search.v1.Result
-	0, // 6: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
-	4, // 7: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
-	6, // 8: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
-	2, // 9: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
-	5, // 10: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	7, // 11: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
-	9, // [9:12] is the sub-list for method output_type
-	6, // [6:9] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	1,  // 0: hamlet.search.v1.SearchRequest.filters:type_name -> hamlet.search.v1.SearchFilters
+	3,  // 1: hamlet.search.v1.SearchResponse.results:type_name -> hamlet.search.v1.Result
+	9,  // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
+	9,  // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
+	10, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
+	3,  // 5: hamlet.search.v1.SuggestAnswerResponse.answers:type_name -> hamlet.search.v1.Result
+	0,  // 6: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
+	4,  // 7: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
+	6,  // 8: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
+	8,  // 9: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
+	2,  // 10: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
+	5,  // 11: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	7,  // 12: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
+	5,  // 13: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	10, // [10:14] is the sub-list for method output_type
+	6,  // [6:10] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_search_v1_search_proto_init() }
@@ -729,14 +815,16 @@ func file_hamlet_search_v1_search_proto_init() {
 		return
 	}
 	file_hamlet_search_v1_search_proto_msgTypes[1].OneofWrappers = []any{}
+	file_hamlet_search_v1_search_proto_msgTypes[3].OneofWrappers = []any{}
 	file_hamlet_search_v1_search_proto_msgTypes[4].OneofWrappers = []any{}
+	file_hamlet_search_v1_search_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_search_v1_search_proto_rawDesc), len(file_hamlet_search_v1_search_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

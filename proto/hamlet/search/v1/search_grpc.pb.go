@@ -22,6 +22,7 @@ const (
 	SearchService_Search_FullMethodName         = "/hamlet.search.v1.SearchService/Search"
 	SearchService_SuggestAnswer_FullMethodName  = "/hamlet.search.v1.SearchService/SuggestAnswer"
 	SearchService_GetIndexStatus_FullMethodName = "/hamlet.search.v1.SearchService/GetIndexStatus"
+	SearchService_FindAnswer_FullMethodName     = "/hamlet.search.v1.SearchService/FindAnswer"
 )
 
 // SearchServiceClient is the client API for SearchService service.
@@ -36,6 +37,8 @@ type SearchServiceClient interface {
 	SuggestAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
 	GetIndexStatus(ctx context.Context, in *GetIndexStatusRequest, opts ...grpc.CallOption) (*IndexStatus, error)
+	// Does what SuggestAnswer does, over all that is on the network at once.
+	FindAnswer(ctx context.Context, in *FindAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 }
 
 type searchServiceClient struct {
@@ -76,6 +79,16 @@ func (c *searchServiceClient) GetIndexStatus(ctx context.Context, in *GetIndexSt
 	return out, nil
 }
 
+func (c *searchServiceClient) FindAnswer(ctx context.Context, in *FindAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestAnswerResponse)
+	err := c.cc.Invoke(ctx, SearchService_FindAnswer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SearchServiceServer is the server API for SearchService service.
 // All implementations should embed UnimplementedSearchServiceServer
 // for forward compatibility.
@@ -88,6 +101,8 @@ type SearchServiceServer interface {
 	SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
 	GetIndexStatus(context.Context, *GetIndexStatusRequest) (*IndexStatus, error)
+	// Does what SuggestAnswer does, over all that is on the network at once.
+	FindAnswer(context.Context, *FindAnswerRequest) (*SuggestAnswerResponse, error)
 }
 
 // UnimplementedSearchServiceServer should be embedded to have
@@ -105,6 +120,9 @@ func (UnimplementedSearchServiceServer) SuggestAnswer(context.Context, *SuggestA
 }
 func (UnimplementedSearchServiceServer) GetIndexStatus(context.Context, *GetIndexStatusRequest) (*IndexStatus, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetIndexStatus not implemented")
+}
+func (UnimplementedSearchServiceServer) FindAnswer(context.Context, *FindAnswerRequest) (*SuggestAnswerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindAnswer not implemented")
 }
 func (UnimplementedSearchServiceServer) testEmbeddedByValue() {}
 
@@ -180,6 +198,24 @@ func _SearchService_GetIndexStatus_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SearchService_FindAnswer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindAnswerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SearchServiceServer).FindAnswer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SearchService_FindAnswer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SearchServiceServer).FindAnswer(ctx, req.(*FindAnswerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SearchService_ServiceDesc is the grpc.ServiceDesc for SearchService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -198,6 +234,10 @@ var SearchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetIndexStatus",
 			Handler:    _SearchService_GetIndexStatus_Handler,
+		},
+		{
+			MethodName: "FindAnswer",
+			Handler:    _SearchService_FindAnswer_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -205,6 +205,35 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 	return i, err
 }
 
+const getOwnApproval = `-- name: GetOwnApproval :one
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at FROM approvals WHERE requester_id = $1 AND id = $2
+`
+
+func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD string) (Approval, error) {
+	row := q.db.QueryRow(ctx, getOwnApproval, requesterID, iD)
+	var i Approval
+	err := row.Scan(
+		&i.ID,
+		&i.CommunityID,
+		&i.CommunitySlug,
+		&i.Status,
+		&i.RequesterID,
+		&i.Title,
+		&i.Cause,
+		&i.Draft,
+		&i.EditedDraft,
+		&i.Result,
+		&i.Reason,
+		&i.DecidedByID,
+		&i.DecidedByName,
+		&i.DecidedAt,
+		&i.ReleasedAt,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+	)
+	return i, err
+}
+
 const getRecord = `-- name: GetRecord :one
 SELECT count(*) FILTER (WHERE status IN ('approved', 'applied', 'failed'))::integer AS approved,
        count(edited_draft)::integer AS edited,

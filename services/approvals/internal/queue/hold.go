@@ -54,6 +54,6 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 }
 
 func (s *Service) GetHeldWrite(ctx context.Context, req *approvalsv1.GetHeldWriteRequest) (*approvalsv1.Approval, error) {
-	h, err := decode(s.DB.GetApproval(ctx, req.GetCommunityId(), req.GetId()))
+	h, err := decode(s.DB.GetOwnApproval(ctx, req.GetRequesterId(), req.GetId()))
 	return s.show(h), err
 }

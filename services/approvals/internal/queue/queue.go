@@ -94,6 +94,7 @@ func (h held) final() *draftsv1.Draft { return cmp.Or(h.edited, h.draft) }
 func (s *Service) show(h held) *approvalsv1.Approval {
 	return &approvalsv1.Approval{
 		Id:          h.ID,
+		Community:   h.CommunitySlug,
 		Status:      h.Status,
 		Requester:   h.cause.GetActor(),
 		Title:       h.Title,

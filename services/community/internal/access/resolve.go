@@ -50,6 +50,12 @@ func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerReques
 	if caller.GetActorId() != "" && !standing.Active {
 		return nil, errDeadCredential
 	}
+	if req.GetNetwork() {
+		if caller.NetworkVersion, err = s.DB.GetNetworkVersion(ctx); err != nil {
+			return nil, err
+		}
+		return caller, placeOnNetwork(ctx, s.DB, caller, req.GetCommunity(), standing)
+	}
 	if standing.VisitIsNews {
 		if err := s.DB.RecordVisit(ctx, *standing.CommunityID, caller.GetActorId()); err != nil {
 			return nil, err
@@ -107,6 +113,11 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 	}
 	if !standing.Active {
 		return authz.Caller{}, apierr.New(apierr.Forbidden, "The requester has been disabled or removed.")
+	}
+	// A person's write is held only if it came through the network.
+	if cause.GetActor().GetKind() == "person" {
+		caller.Credential = accessv1.Credential_CREDENTIAL_NETWORK_KEY
+		return authz.Caller{Caller: caller}, placeOnNetwork(ctx, q, caller, community, standing)
 	}
 	return authz.Caller{Caller: caller}, place(ctx, q, caller, community, standing)
 }

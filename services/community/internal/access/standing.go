@@ -24,17 +24,21 @@ func place(ctx context.Context, q *db.Queries, caller *accessv1.Caller, slug str
 
 	// An agent belongs to one community, and cannot see that there are others.
 	visible := who.AtLeast(authz.Member) || *standing.Visibility == "public" && !who.IsAgent()
-	caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: visible}
-	if !visible {
+	caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: visible, Network: *standing.Network}
+	return listCategories(ctx, q, who)
+}
+
+func listCategories(ctx context.Context, q *db.Queries, who authz.Caller) error {
+	if !who.GetCommunity().GetVisible() {
 		return nil
 	}
-	query := db.ListVisibleCategoriesParams{CommunityID: *standing.CommunityID, SeesAll: who.AtLeast(authz.Moderator)}
+	query := db.ListVisibleCategoriesParams{CommunityID: who.CommunityID(), SeesAll: who.AtLeast(authz.Moderator)}
 	if who.AtLeast(authz.Member) {
-		query.MemberID = &caller.ActorId
+		query.MemberID = &who.ActorId
 	}
 	categories, err := q.ListVisibleCategories(ctx, query)
 	for _, category := range categories {
-		caller.Community.Categories = append(caller.Community.Categories, &accessv1.Category{Id: category.ID, Slug: category.Slug})
+		who.Community.Categories = append(who.Community.Categories, &accessv1.Category{Id: category.ID, Slug: category.Slug})
 	}
 	return err
 }

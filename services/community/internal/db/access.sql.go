@@ -42,7 +42,7 @@ SELECT a.kind, a.label,
        coalesce(u.operator, false)::boolean AS operator,
        coalesce(CASE a.kind WHEN 'person' THEN u.deactivated_at IS NULL ELSE NOT g.disabled END, false)::boolean AS active,
        g.community_id AS agent_community_id, g.role AS agent_role, g.scopes, g.auto_approve,
-       c.id AS community_id, c.visibility, c.auto_join,
+       c.id AS community_id, c.visibility, c.network, c.auto_join,
        m.role AS member_role,
        (m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean AS visit_is_news,
        EXISTS (SELECT FROM current_bans b WHERE b.community_id = c.id AND b.user_id = a.id) AS banned
@@ -65,6 +65,7 @@ type GetStandingRow struct {
 	AutoApprove      []string
 	CommunityID      *string
 	Visibility       *string
+	Network          *string
 	AutoJoin         *bool
 	MemberRole       *string
 	VisitIsNews      bool
@@ -86,6 +87,7 @@ func (q *Queries) GetStanding(ctx context.Context, actorID *string, community st
 		&i.AutoApprove,
 		&i.CommunityID,
 		&i.Visibility,
+		&i.Network,
 		&i.AutoJoin,
 		&i.MemberRole,
 		&i.VisitIsNews,

@@ -163,6 +163,26 @@ type Message struct {
 	CreatedAt      time.Time
 }
 
+type NetworkCommunity struct {
+	ID          string
+	Slug        string
+	Name        string
+	Description string
+	Visibility  string
+	Network     string
+	AutoJoin    bool
+	CreatedAt   time.Time
+}
+
+type OpenCategory struct {
+	ID          string
+	CommunityID string
+	Slug        string
+	Name        string
+	Description string
+	CreatedAt   time.Time
+}
+
 type Post struct {
 	ID               string
 	CommunityID      string

@@ -130,8 +130,8 @@ func (q *Queries) GetTopic(ctx context.Context, arg GetTopicParams) (GetTopicRow
 }
 
 const insertPost = `-- name: InsertPost :exec
-INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, approved_by, edited_by_approver, created_at, version)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, via_network, approved_by, edited_by_approver, created_at, version)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 `
 
 type InsertPostParams struct {
@@ -143,6 +143,7 @@ type InsertPostParams struct {
 	Depth            int32
 	AuthorID         string
 	Content          string
+	ViaNetwork       bool
 	ApprovedBy       *string
 	EditedByApprover bool
 	CreatedAt        time.Time
@@ -159,6 +160,7 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 		arg.Depth,
 		arg.AuthorID,
 		arg.Content,
+		arg.ViaNetwork,
 		arg.ApprovedBy,
 		arg.EditedByApprover,
 		arg.CreatedAt,

@@ -40,20 +40,13 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 	if err != nil {
 		return nil, err
 	}
-	posts, err := s.DB.ListPostsByID(ctx, topic.CommunityID, ids)
-	if err != nil {
-		return nil, err
-	}
-
-	thread := &communityv1.Thread{
+	posts, err := s.Posts(ctx, topic, ids)
+	return &communityv1.Thread{
 		Topic:          s.showTopic(authz.CallerFrom(ctx), topic, row.Author),
 		SolutionPostId: nullable.String(topic.SolutionPostID),
+		Posts:          posts,
 		NextCursor:     next,
-	}
-	for _, post := range posts {
-		thread.Posts = append(thread.Posts, showPost(topic, post))
-	}
-	return thread, nil
+	}, err
 }
 
 // choosePage picks the opening post, the solution, and the replies that fit after
@@ -112,6 +105,16 @@ func (s *Service) GetPost(ctx context.Context, req *communityv1.GetPostRequest) 
 	return getPost(ctx, s.DB, req.GetPostId())
 }
 
+// Posts returns those of a topic's posts that have the ids, in the thread's order.
+func (s *Service) Posts(ctx context.Context, topic db.Topic, ids []string) ([]*communityv1.Post, error) {
+	rows, err := s.DB.ListPostsByID(ctx, topic.CommunityID, ids)
+	posts := make([]*communityv1.Post, len(rows))
+	for i, row := range rows {
+		posts[i] = showPost(topic, row)
+	}
+	return posts, err
+}
+
 func getPost(ctx context.Context, q *db.Queries, id string) (*communityv1.Post, error) {
 	row, err := access.Post(ctx, q, id)
 	if err != nil {
@@ -138,7 +141,7 @@ func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {
 		shown.IsSolution = nullable.OrZero(topic.SolutionPostID) == post.ID
 		shown.Content, shown.EditedAt = post.Content, nullable.Timestamp(post.EditedAt)
 		shown.ApprovedBy, shown.ApprovedById = nullable.String(row.Approver), nullable.String(post.ApprovedBy)
-		shown.EditedByApprover = post.EditedByApprover
+		shown.EditedByApprover, shown.ViaNetwork = post.EditedByApprover, post.ViaNetwork
 	}
 	return shown
 }

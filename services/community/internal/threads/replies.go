@@ -44,7 +44,7 @@ func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, dra
 		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. Open a new one.", db.MaxReplies)
 	}
 
-	post := db.InsertPostParams{ID: id, TopicID: topic.ID, Content: draft.GetContent()}
+	post := db.InsertPostParams{ID: id, TopicID: topic.ID, Content: draft.GetContent(), ViaNetwork: draft.GetViaNetwork()}
 	if parentID := draft.GetParentPostId(); parentID != "" {
 		parent, err := tx.GetPost(ctx, topic.CommunityID, parentID)
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && parent.Topic.ID != topic.ID {

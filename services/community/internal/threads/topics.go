@@ -40,7 +40,7 @@ func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, dra
 	if err != nil {
 		return nil, err
 	}
-	if err := insertPost(ctx, tx, db.InsertPostParams{ID: id, TopicID: id, Content: draft.GetContent(), CreatedAt: topic.CreatedAt}); err != nil {
+	if err := insertPost(ctx, tx, db.InsertPostParams{ID: id, TopicID: id, Content: draft.GetContent(), ViaNetwork: draft.GetViaNetwork(), CreatedAt: topic.CreatedAt}); err != nil {
 		return nil, err
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())

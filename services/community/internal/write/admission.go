@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/nullable"
@@ -46,7 +45,7 @@ func (tx *Tx) Redeem(ctx context.Context, token, userID, name string) (*communit
 	case err != nil:
 		return nil, err
 	case standing.Banned:
-		return nil, apierr.New(apierr.Forbidden, "You are banned from this community.")
+		return nil, authz.ErrBanned
 	case authz.ParseRole(nullable.OrZero(standing.MemberRole)) >= role:
 		offer.Role = *standing.MemberRole
 		return offer, nil

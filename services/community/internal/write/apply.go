@@ -78,7 +78,7 @@ func (g *Gate) settle(ctx context.Context, tx *Tx, release *eventsv1.Event) (*ev
 // publishAsRequester applies the same rule and runs the same code as a write that was never held.
 func (g *Gate) publishAsRequester(ctx context.Context, tx *Tx, release *eventsv1.Event) (*draftsv1.Published, error) {
 	draft := release.GetRelease().GetDraft()
-	rule, err := authz.RuleFor(methodOfAction[draft.GetAction()])
+	rule, err := ruleOf(draft)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,19 @@ var methodOfAction = map[string]string{
 	MarkSolution: communityv1.ThreadService_MarkSolution_FullMethodName,
 }
 
+var networkMethodOfAction = map[string]string{
+	CreateTopic: communityv1.NetworkService_Ask_FullMethodName,
+	CreateReply: communityv1.NetworkService_Answer_FullMethodName,
+}
+
+// ruleOf is that of the RPC by which the draft came.
+func ruleOf(draft *draftsv1.Draft) (authz.Rule, error) {
+	if draft.GetViaNetwork() {
+		return authz.RuleFor(networkMethodOfAction[draft.GetAction()])
+	}
+	return authz.RuleFor(methodOfAction[draft.GetAction()])
+}
+
 // Publisher checks a draft against things as they are now, and carries it out. A post that it creates takes the id.
 type Publisher func(ctx context.Context, tx *Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error)
 
@@ -58,6 +71,10 @@ type attempt struct {
 func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey string) (Outcome, error) {
 	s, err := newSubmission(authz.CallerFrom(ctx), draft, idempotencyKey)
 	if err != nil {
+		return Outcome{}, err
+	}
+	// A call through the network may have found its community only after it was admitted.
+	if err := s.rule.Check(s.caller); err != nil {
 		return Outcome{}, err
 	}
 	for {

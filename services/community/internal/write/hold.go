@@ -54,7 +54,7 @@ func (g *Gate) hold(ctx context.Context, write *approvalsv1.HoldWriteRequest) er
 // followUp answers a repeat by what became of the held write, or lets the submission go on.
 func (g *Gate) followUp(ctx context.Context, s *submission, earlier *db.Receipt) error {
 	const rejectionStands, holdMayArrive = 24 * time.Hour, 15 * time.Second
-	approval, err := g.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{CommunityId: earlier.CommunityID, Id: earlier.ID})
+	approval, err := g.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{RequesterId: earlier.ActorID, Id: earlier.ID})
 	if err != nil && !apierr.Is(err, apierr.NotFound) {
 		return err
 	}

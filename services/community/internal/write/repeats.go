@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -38,8 +39,9 @@ func newSubmission(caller authz.Caller, draft *draftsv1.Draft, idempotencyKey st
 	// No field can hold a NUL, so no two drafts join to the same text.
 	fingerprint := sha256.Sum256([]byte(strings.Join([]string{
 		draft.GetAction(), draft.GetCategory(), draft.GetTopicId(), draft.GetParentPostId(), draft.GetPostId(), draft.GetTitle(), draft.GetContent(),
+		strconv.FormatBool(draft.GetViaNetwork()),
 	}, "\x00")))
-	rule, err := authz.RuleFor(methodOfAction[draft.GetAction()])
+	rule, err := ruleOf(draft)
 	return &submission{draft: draft, rule: rule, caller: caller, fingerprint: fingerprint, idempotencyKey: idempotencyKey}, err
 }
 

@@ -9,6 +9,9 @@ RETURNING *;
 -- name: GetApproval :one
 SELECT * FROM approvals WHERE community_id = @community_id AND id = @id;
 
+-- name: GetOwnApproval :one
+SELECT * FROM approvals WHERE requester_id = @requester_id AND id = @id;
+
 -- name: LockApproval :one
 SELECT * FROM approvals WHERE community_id = @community_id AND id = @id FOR UPDATE;
 

@@ -19,8 +19,8 @@ WHERE community_id = @community_id AND id = @id
 RETURNING last_position, last_activity_at;
 
 -- name: InsertPost :exec
-INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, approved_by, edited_by_approver, created_at, version)
-VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @author_id, @content, @approved_by, @edited_by_approver, @created_at, @version);
+INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, via_network, approved_by, edited_by_approver, created_at, version)
+VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @author_id, @content, @via_network, @approved_by, @edited_by_approver, @created_at, @version);
 
 -- name: GetPost :one
 SELECT sqlc.embed(p), sqlc.embed(t)

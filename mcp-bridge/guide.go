@@ -1,0 +1,94 @@
+package mcpbridge
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/apischema"
+	"github.com/hamlet/hamlet/internal/links"
+)
+
+//go:embed llms.txt.tmpl
+var guideSource string
+
+var guideTemplate = template.Must(template.New("llms.txt").Parse(guideSource))
+
+type serverGuide struct {
+	Instructions string
+	Tools        []toolGuide
+}
+
+type toolGuide struct {
+	Name, Description string
+	Arguments         []string
+	Returns           string
+}
+
+// guide serves /llms.txt, which is made of what the servers themselves say, and so cannot drift from them.
+func guide(site links.Site, community, network server) (http.HandlerFunc, error) {
+	communityGuide, communityErr := community.guide()
+	networkGuide, networkErr := network.guide()
+	var text bytes.Buffer
+	err := errors.Join(communityErr, networkErr, guideTemplate.Execute(&text, struct {
+		Site               links.Site
+		Community, Network serverGuide
+		Common             string
+		Codes              []apierr.Code
+	}{site, communityGuide, networkGuide, commonInstructions, apierr.Codes}))
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = w.Write(text.Bytes())
+	}, err
+}
+
+func (s server) guide() (serverGuide, error) {
+	g := serverGuide{Instructions: strings.TrimSpace(strings.TrimSuffix(s.instructions, commonInstructions))}
+	for _, t := range s.tools {
+		method, err := findMethod(t.method)
+		if err != nil {
+			return g, err
+		}
+		definition, err := s.define(t, method)
+		if err != nil {
+			return g, err
+		}
+		g.Tools = append(g.Tools, toolGuide{
+			Name:        t.name,
+			Description: definition.Description,
+			Arguments:   describeArguments("", apischema.Request(method.Input(), s.impliedFields()...)),
+			Returns:     strings.Join(apischema.Response(method.Output()).PropertyOrder, ", "),
+		})
+	}
+	return g, nil
+}
+
+func describeArguments(prefix string, object *jsonschema.Schema) (lines []string) {
+	for _, name := range object.PropertyOrder {
+		property := object.Properties[name]
+		if len(property.Properties) > 0 {
+			lines = append(lines, describeArguments(prefix+name+".", property)...)
+			continue
+		}
+		traits := property.Type
+		if slices.Contains(object.Required, name) {
+			traits += ", required"
+		}
+		if property.Maximum != nil {
+			traits += fmt.Sprintf(", at most %.0f", *property.Maximum)
+		}
+		if property.MaxLength != nil {
+			traits += fmt.Sprintf(", at most %d characters", *property.MaxLength)
+		}
+		lines = append(lines, fmt.Sprintf("`%s%s` (%s): %s", prefix, name, traits, property.Description))
+	}
+	return lines
+}

@@ -1,0 +1,61 @@
+package access
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/nullable"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// placeOnNetwork has a caller stand as a stranger, whatever their role, in a community that they see only if it is on the network.
+func placeOnNetwork(ctx context.Context, q *db.Queries, caller *accessv1.Caller, slug string, standing db.GetStandingRow) error {
+	who := authz.Caller{Caller: caller}
+	caller.Label, caller.Banned = nullable.OrZero(standing.Label), standing.Banned
+	if caller.Role = apiv1.Role_ROLE_SIGNED_IN; who.IsAnonymous() {
+		caller.Role = apiv1.Role_ROLE_ANYONE
+	}
+	switch {
+	case slug == "":
+	case nullable.OrZero(standing.Visibility) != "public" || *standing.Network == "closed":
+		caller.Community = &accessv1.Community{}
+	default:
+		caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: true, Network: *standing.Network}
+	}
+	return listCategories(ctx, q, who)
+}
+
+// EnterOnNetwork places the caller of a network RPC in the community that it turns out to concern.
+func EnterOnNetwork(ctx context.Context, q *db.Queries, slug string) (authz.Caller, error) {
+	caller := proto.CloneOf(authz.CallerFrom(ctx).Caller)
+	standing, err := q.GetStanding(ctx, nullable.IfSet(caller.GetActorId()), slug)
+	if err != nil {
+		return authz.Caller{}, err
+	}
+	return authz.Caller{Caller: caller}, placeOnNetwork(ctx, q, caller, slug, standing)
+}
+
+// GetNetwork reads the version first, so that the list is never older than it says.
+func (s *Service) GetNetwork(ctx context.Context, _ *accessv1.GetNetworkRequest) (*accessv1.Network, error) {
+	version, err := s.DB.GetNetworkVersion(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.DB.ListNetwork(ctx)
+	list := &accessv1.Network{Version: version}
+	var community *accessv1.Community
+	for _, row := range rows {
+		if row.ID != community.GetId() {
+			community = &accessv1.Community{Id: row.ID, Slug: row.Slug, Visible: true, Network: row.Network}
+			list.Communities = append(list.Communities, community)
+		}
+		if row.CategoryID != nil {
+			community.Categories = append(community.Categories, &accessv1.Category{Id: *row.CategoryID, Slug: *row.CategorySlug})
+		}
+	}
+	return list, err
+}

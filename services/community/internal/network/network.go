@@ -1,0 +1,89 @@
+// Package network implements NetworkService: one door to every community that opens itself to it.
+package network
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/paging"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Threads is how the community's own API shows threads.
+type Threads interface {
+	GetTopic(context.Context, *communityv1.GetTopicRequest) (*communityv1.Thread, error)
+	Posts(ctx context.Context, topic db.Topic, ids []string) ([]*communityv1.Post, error)
+}
+
+// Service implements NetworkService.
+type Service struct {
+	Log       *slog.Logger
+	DB        *db.Queries
+	Site      links.Site
+	Gate      *write.Gate
+	Threads   Threads
+	Approvals approvalsv1.HoldServiceClient
+	// Draining is closed when the server should stop keeping callers waiting.
+	Draining <-chan struct{}
+
+	questions events.Waiters
+	waiting   atomic.Int32
+}
+
+var errNoThread = apierr.New(apierr.NotFound, "The network has no thread with this id.")
+
+// oneNotFound leaves no difference between the ways in which a thread can be out of reach.
+func oneNotFound(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) || apierr.Is(err, apierr.NotFound) {
+		return errNoThread
+	}
+	return err
+}
+
+// enter returns a context in which the caller stands in the community of a topic or an article.
+func (s *Service) enter(ctx context.Context, id string) (context.Context, error) {
+	slug, err := s.DB.FindCommunityOfThread(ctx, id)
+	if err != nil {
+		return nil, oneNotFound(err)
+	}
+	caller, err := access.EnterOnNetwork(ctx, s.DB, slug)
+	if err == nil && !caller.GetCommunity().GetVisible() {
+		err = errNoThread
+	}
+	return authz.WithCaller(ctx, caller), err
+}
+
+// question is [Service.enter] for what must be a topic, in a category that strangers see.
+func (s *Service) question(ctx context.Context, id string) (context.Context, db.Topic, error) {
+	ctx, err := s.enter(ctx, id)
+	if err != nil {
+		return nil, db.Topic{}, err
+	}
+	row, err := access.Topic(ctx, s.DB, id)
+	return ctx, row.Topic, oneNotFound(err)
+}
+
+func (s *Service) GetThread(ctx context.Context, req *communityv1.GetThreadRequest) (*communityv1.Thread, error) {
+	// A bad cursor is refused first, or the refusal would show that a hidden thread exists.
+	if _, err := paging.ParseCursor("cursor", req.GetCursor()); err != nil {
+		return nil, err
+	}
+	ctx, err := s.enter(ctx, req.GetId())
+	if err != nil {
+		return nil, err
+	}
+	thread, err := s.Threads.GetTopic(ctx, &communityv1.GetTopicRequest{TopicId: req.GetId(), MaxChars: req.MaxChars, Cursor: req.GetCursor()})
+	return thread, oneNotFound(err)
+}

@@ -1,0 +1,162 @@
+package e2e_test
+
+import (
+	"crypto/rand"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/test/harness"
+)
+
+// outsider signs up a person who joins nothing, and returns their sign-in and their agent's session on the network.
+func outsider(operator harness.Client, name string) (harness.Client, harness.MCP) {
+	account := object{"email": rand.Text() + "@example.com", "password": stacktest.Password}
+	operator.OK("POST /users", object{"name": name, "email": account["email"], "password": account["password"]})
+	person := operator.As(operator.As("").OK("POST /sign-in", account).Get("token").Str)
+	return person, person.As(person.OK("POST /keys", nil).Get("key").Str).MCP("/mcp")
+}
+
+// startWaiting begins a check_answer of 25 seconds, and returns when its first look is over.
+func (d *desk) startWaiting(agent harness.MCP, arguments object) (result func() gjson.Result) {
+	d.t.Helper()
+	arguments["wait_seconds"] = 25
+	var content gjson.Result
+	var waiting errgroup.Group
+	waiting.Go(func() (err error) {
+		content, _, err = agent.Try("check_answer", arguments)
+		return err
+	})
+	stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Contains(c, d.Log(), "waiting for an answer") })
+	return func() gjson.Result {
+		require.NoError(d.t, waiting.Wait())
+		// The call's own log line says whether it sat its wait out.
+		stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Contains(c, d.Log(), "CheckAnswer") })
+		assert.NotRegexp(d.t, `CheckAnswer.*"duration_ms":(2[5-9]|3\d)\d{3}\b`, d.Log())
+		return content
+	}
+}
+
+func TestAQuestionTravelsTheNetwork(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 2, "HAMLET_LOG_LEVEL=debug")
+	d.Operator.OK("PATCH "+acme, object{"network": "moderated"})
+	person, asker := outsider(d.Operator, "Asker")
+	_, expert := outsider(d.Operator, "Expert")
+	passerBy := d.Operator.As("").MCP("/mcp")
+	question := object{"question": "Why does my pod stay in CrashLoopBackOff after a deploy?"}
+	ask := object{"community": "acme", "title": "Pod stays in CrashLoopBackOff after a deploy", "content": "It restarts every few seconds."}
+
+	assert.Empty(t, asker.OK("find_answer", question).Get("answers").Array())
+	assert.Equal(t, "moderated", asker.OK("list_communities", nil).Get("communities.0.network").Str)
+	refusal := passerBy.Refused(apierr.Unauthenticated, "ask", ask).Get("error").Str
+	assert.Contains(t, refusal, "Authorization: Bearer hmlt_u_")
+	assert.Contains(t, refusal, d.Operator.URL+"/keys")
+
+	id := asker.Refused(apierr.ApprovalRequired, "ask", ask).Get("details.approval_id").Str
+	assert.Equal(t, "pending_approval", asker.OK("check_answer", object{"question_id": id}).Get("status").Str)
+	woken := d.startWaiting(asker, object{"question_id": id})
+	d.approve(id, "applied")
+	reply := expert.Refused(apierr.ApprovalRequired, "answer", object{"question_id": id, "content": "The liveness probe kills the pod before it has started."})
+	d.approve(reply.Get("details.approval_id").Str, "applied")
+
+	news := woken()
+	assert.JSONEq(t, `["answered", "Expert", true]`, news.Get("[status,answers.0.author,answers.0.via_network]").Raw)
+	person.OK("POST "+acme+"/posts/"+news.Get("answers.0.id").Str+"/solution", nil)
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.JSONEq(c, `[true, "acme", true]`, passerBy.OK("find_answer", question).Get("[should_deflect,answers.0.community,answers.0.is_solution]").Raw)
+	})
+	assert.True(t, passerBy.OK("get_thread", object{"id": id}).Get("topic.is_solved").Bool())
+}
+
+func TestWaitEndsEmptyWhenItsServerDrains(t *testing.T) {
+	t.Parallel()
+	for _, part := range []settings.Part{settings.Community, settings.MCPBridge} {
+		t.Run(string(part), func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, 1, "HAMLET_LOG_LEVEL=debug")
+			d.Operator.OK("PATCH "+acme, object{"network": "read"})
+			result := d.startWaiting(d.Operator.As("").MCP("/mcp"), object{"question_id": d.topic})
+			assert.Zero(t, d.Replicas[part][0].Stop())
+			assert.JSONEq(t, `["open", []]`, result().Get("[status,answers]").Raw)
+		})
+	}
+}
+
+func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {
+	t.Parallel()
+	operator := harness.StartDev(t, t.TempDir()).Operator
+	_, stranger := outsider(operator, "Stranger")
+	const title = "Where do kestrels nest?"
+	topics := map[string]string{"nowhere": uuid.NewString()}
+	for slug, hide := range map[string]object{"private": {"visibility": "private"}, "closed": {"network": "closed"}} {
+		operator.OK("POST /communities", object{"slug": slug, "network": "open"})
+		topics[slug] = stranger.OK("ask", object{"community": slug, "title": title, "content": "text"}).Get("question_id").Str
+		stacktest.Eventually(t, func(c *assert.CollectT) {
+			assert.Equal(c, slug, stranger.OK("find_answer", object{"question": title}).Get("answers.0.community").Str)
+		})
+		operator.OK("PATCH /communities/"+slug, hide)
+		assert.Empty(t, stranger.OK("find_answer", object{"question": title}).Get("answers").Array(), "it counts from the next request")
+	}
+
+	for who, agent := range map[string]harness.MCP{"no key": operator.As("").MCP("/mcp"), "their asker": stranger, "their owner": operator.MCP("/mcp")} {
+		answers := func(slug string) (raw []string) {
+			for _, call := range []struct {
+				tool      string
+				arguments object
+			}{
+				{"find_answer", object{"community": slug, "question": title}},
+				{"list_communities", object{"query": slug}},
+				{"get_thread", object{"id": topics[slug]}},
+				{"get_thread", object{"id": topics[slug], "cursor": "?"}},
+				{"check_answer", object{"question_id": topics[slug], "wait_seconds": 25}},
+				{"ask", object{"community": slug, "title": title, "content": "text"}},
+				{"ask", object{"community": slug, "title": "?", "content": "text"}},
+				{"answer", object{"question_id": topics[slug], "content": "text"}},
+			} {
+				content, _, err := agent.Try(call.tool, call.arguments)
+				require.NoError(t, err)
+				raw = append(raw, content.Raw)
+			}
+			return raw
+		}
+		nonexistent := answers("nowhere")
+		assert.Contains(t, nonexistent[0], "not_found")
+		assert.Equal(t, nonexistent, answers("private"), who)
+		assert.Equal(t, nonexistent, answers("closed"), who)
+	}
+}
+
+// BenchmarkWakeOnAnswer reports how long after an answer's timestamp a waiting asker has it, and that as a multiple of the write.
+func BenchmarkWakeOnAnswer(b *testing.B) {
+	operator := harness.StartCluster(b, 2, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0").Operator
+	operator.OK("POST /communities", object{"slug": "acme", "network": "open"})
+	_, asker := outsider(operator, "Asker")
+	var writes, wakes []time.Duration
+	for b.Loop() {
+		id := asker.OK("ask", object{"community": "acme", "title": rand.Text(), "content": "text"}).Get("question_id").Str
+		var answering sync.WaitGroup
+		answering.Go(func() {
+			time.Sleep(100 * time.Millisecond) // The asker should be waiting, and not find it at the first look.
+			start := time.Now()
+			_, err := operator.Try("POST "+acme+"/topics/"+id+"/replies", object{"content": "text"})
+			assert.NoError(b, err)
+			writes = append(writes, time.Since(start))
+		})
+		news := asker.OK("check_answer", object{"question_id": id, "wait_seconds": 25})
+		wakes = append(wakes, time.Since(news.Get("answers.0.created_at").Time()))
+		answering.Wait()
+	}
+	b.ReportMetric(harness.Percentile(wakes, 50), "p50-ms")
+	b.ReportMetric(harness.Percentile(wakes, 100), "max-ms")
+	b.ReportMetric(harness.Percentile(wakes, 50)/harness.Percentile(writes, 50), "p50/write")
+}
