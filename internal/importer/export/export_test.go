@@ -78,7 +78,8 @@ func TestAFileThatIsNotWholeSaysWhere(t *testing.T) {
 	for _, c := range []struct{ content, want string }{
 		{"", "the file is empty"},
 		{"\x1f\x8b\x08", "line 1: expected the uncompressed JSON Lines"},
-		{strings.Join(lines[1:], ""), "line 1: expected"},
+		{strings.Join(lines[1:], ""), "line 1: expected the first line"},
+		{strings.Replace(clean, "-25T", "-25 ", 1), "Timestamp"},
 		{strings.Replace(clean, `"version":1`, `"version":2`, 1), "has version 2, and this Hamlet reads up to 1"},
 		{strings.Join(lines[:9], ""), "cut short: it ends on line 9"},
 		{strings.Join(lines[:9], "") + lines[9][:20], "cut short: it ends on line 10"},

@@ -50,8 +50,10 @@ func (f *File) readStart() error {
 	start := &communityv1.ExportStart{}
 	err := protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(f.lines.Bytes(), start)
 	switch {
-	case err != nil || start.GetFormat() != "hamlet-export":
-		return fmt.Errorf(`line %d: expected the uncompressed JSON Lines of a Hamlet export, whose first line has "format":"hamlet-export"`, f.lines.number)
+	case err != nil:
+		return fmt.Errorf("line %d: expected the uncompressed JSON Lines of a Hamlet export: %w", f.lines.number, err)
+	case start.GetFormat() != "hamlet-export":
+		return fmt.Errorf(`line %d: expected the first line of a Hamlet export, which has "format":"hamlet-export"`, f.lines.number)
 	case start.GetVersion() > newestVersion:
 		return fmt.Errorf("the export has version %d, and this Hamlet reads up to %d: upgrade it", start.GetVersion(), newestVersion)
 	case start.GetVersion() < 1 || start.GetCommunity().GetId() == "":
