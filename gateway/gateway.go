@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 
+	"github.com/hamlet/hamlet/gateway/openapi"
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/links"
@@ -50,10 +51,15 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	description, err := openapi.Handler(config.PublicURL)
+	if err != nil {
+		return err
+	}
 	mcp := newBridgeProxy(config, toBridge)
 
 	routes := http.NewServeMux()
 	routes.Handle("/api/", rest)
+	routes.Handle("GET /openapi.json", description)
 	routes.Handle("/mcp", mcp)
 	routes.Handle("/mcp/{$}", mcp)
 	routes.Handle("/c/{community}/mcp", mcp)

@@ -1,6 +1,8 @@
 package apischema
 
 import (
+	"strings"
+
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/proto"
@@ -54,4 +56,48 @@ func constrainString(schema *jsonschema.Schema, rules *validate.StringRules) {
 	case rules.GetEmail():
 		schema.Format = "email"
 	}
+}
+
+// explain adds to a description the rules for which JSON Schema has no keyword.
+func explain(schema *jsonschema.Schema, rules *validate.FieldRules) {
+	sentences := []string{schema.Description}
+	for _, rule := range rules.GetCel() {
+		sentences = append(sentences, "It "+rule.GetMessage()+".")
+	}
+	if rules.GetTimestamp().GetGtNow() {
+		sentences = append(sentences, "It must be in the future.")
+	}
+	schema.Description = strings.TrimSpace(strings.Join(sentences, " "))
+}
+
+// choices has a schema for each set of fields of which a request may give only one.
+func choices(message protoreflect.MessageDescriptor) (schemas []*jsonschema.Schema) {
+	for i := range message.Oneofs().Len() {
+		oneof := message.Oneofs().Get(i)
+		if oneof.IsSynthetic() {
+			continue
+		}
+		names := make([]string, oneof.Fields().Len())
+		for j := range names {
+			names[j] = string(oneof.Fields().Get(j).Name())
+		}
+		rules, _ := proto.GetExtension(oneof.Options(), validate.E_Oneof).(*validate.OneofRules)
+		schemas = append(schemas, choice(names, rules.GetRequired()))
+	}
+	rules, _ := proto.GetExtension(message.Options(), validate.E_Message).(*validate.MessageRules)
+	for _, oneof := range rules.GetOneof() {
+		schemas = append(schemas, choice(oneof.GetFields(), oneof.GetRequired()))
+	}
+	return schemas
+}
+
+func choice(names []string, required bool) *jsonschema.Schema {
+	schema := &jsonschema.Schema{}
+	for _, name := range names {
+		schema.OneOf = append(schema.OneOf, &jsonschema.Schema{Required: []string{name}})
+	}
+	if !required {
+		schema.OneOf = append(schema.OneOf, &jsonschema.Schema{Not: &jsonschema.Schema{AnyOf: schema.CloneSchemas().OneOf}})
+	}
+	return schema
 }

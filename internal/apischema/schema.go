@@ -1,7 +1,8 @@
 // Package apischema describes the API's messages in JSON Schema, from their
 // fields, rules and comments, so that no schema is written by hand.
 //
-// Schemas are inlined, because many MCP clients do not follow $ref.
+// [Request] and [Response] inline everything, because many MCP clients do not
+// follow $ref. [Components] names each message, as OpenAPI's tools prefer.
 package apischema
 
 import (
@@ -13,29 +14,45 @@ import (
 
 // Request describes what [jsonwire.Decode] takes, with the rules that the service will apply.
 func Request(message protoreflect.MessageDescriptor, hidden ...protoreflect.Name) *jsonschema.Schema {
-	schema := emptyObject()
-	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
-	for _, field := range jsonwire.Fields(message, hidden...) {
-		property := describe(field, func(nested protoreflect.MessageDescriptor) *jsonschema.Schema { return Request(nested) })
-		rules := rulesOf(field)
-		constrain(property, rules)
-		addProperty(schema, field, property, rules.GetRequired())
-	}
-	return schema
+	return request(message, hidden, func(nested protoreflect.MessageDescriptor) *jsonschema.Schema { return Request(nested) })
 }
 
 // Response describes what [jsonwire.Encode] gives. It admits other fields, so that
 // a client holding an older schema still accepts a newer server's results.
 func Response(message protoreflect.MessageDescriptor) *jsonschema.Schema {
+	return response(message, Response)
+}
+
+func request(message protoreflect.MessageDescriptor, hidden []protoreflect.Name, nested objectDescriber) *jsonschema.Schema {
+	schema := emptyObject()
+	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	for _, field := range jsonwire.Fields(message, hidden...) {
+		property := describe(field, nested)
+		rules := rulesOf(field)
+		constrain(property, rules)
+		addProperty(schema, field, property, rules.GetRequired() || rules.GetRepeated().GetMinItems() > 0)
+	}
+	return schema
+}
+
+func response(message protoreflect.MessageDescriptor, nested objectDescriber) *jsonschema.Schema {
 	schema := emptyObject()
 	for _, field := range jsonwire.Fields(message) {
-		property := describe(field, Response)
+		property := describe(field, nested)
 		alwaysSent := field.ContainingOneof() == nil
 		if alwaysSent && field.HasPresence() {
-			property.Type, property.Types = "", []string{property.Type, "null"}
+			property = orNull(property)
 		}
 		addProperty(schema, field, property, alwaysSent)
 	}
+	return schema
+}
+
+func orNull(schema *jsonschema.Schema) *jsonschema.Schema {
+	if schema.Ref != "" {
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{schema, {Type: "null"}}}
+	}
+	schema.Type, schema.Types = "", []string{schema.Type, "null"}
 	return schema
 }
 
@@ -79,7 +96,9 @@ func describeOne(field protoreflect.FieldDescriptor, object objectDescriber) *js
 		return &jsonschema.Schema{Type: "integer"}
 	case protoreflect.DoubleKind, protoreflect.FloatKind:
 		return &jsonschema.Schema{Type: "number"}
-	default: // Bytes, enumerations and 64-bit integers are strings too.
+	case protoreflect.Int64Kind:
+		return &jsonschema.Schema{Type: "string", Format: "int64", Pattern: "^-?[0-9]+$"}
+	default: // Bytes and enumerations are strings too.
 		return &jsonschema.Schema{Type: "string"}
 	}
 }
