@@ -1,0 +1,76 @@
+package api_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/apischema"
+)
+
+func TestEveryRPCHasARow(t *testing.T) {
+	t.Parallel()
+	assert.Len(t, rpcs, len(apischema.Methods()), "rows and OpenAPI's operations go by an RPC's short name, so no two may share one")
+	for name := range rpcs {
+		assert.True(t, slices.ContainsFunc(table, func(r row) bool { return r.rpc == name }), "%s needs a row in the table", name)
+	}
+	for _, r := range table {
+		assert.NotNil(t, rpcs[r.rpc], "the table has a row for %s, which is no RPC", r.rpc)
+	}
+}
+
+func TestEveryCallerInAPublicCommunity(t *testing.T) {
+	t.Parallel()
+	s := newWorld(t).newScene("public")
+	for _, r := range rowsWhere(namesCommunity) {
+		s.check(r, r.policy.inPublic)
+	}
+}
+
+func TestEveryCallerInAPrivateCommunity(t *testing.T) {
+	t.Parallel()
+	s := newWorld(t).newScene("private")
+	for _, r := range rowsWhere(namesCommunity) {
+		s.check(r, r.policy.inPrivate)
+	}
+}
+
+func TestEveryCallerOutsideCommunities(t *testing.T) {
+	t.Parallel()
+	s := newWorld(t).newScene("private")
+	for _, r := range rowsWhere(func(method protoreflect.MethodDescriptor) bool { return !namesCommunity(method) }) {
+		s.check(r, r.policy.inPublic)
+	}
+}
+
+func rowsWhere(keep func(protoreflect.MethodDescriptor) bool) []row {
+	return slices.DeleteFunc(slices.Clone(table), func(r row) bool { return rpcs[r.rpc] == nil || !keep(rpcs[r.rpc]) })
+}
+
+// check makes a row's call as every kind of caller, through every door.
+func (s *scene) check(r row, want func(kind) apierr.Code) {
+	s.run(r.rpc, func(t *testing.T) {
+		for _, k := range everyKind {
+			for name, enter := range s.doorsTo(rpcs[r.rpc]) {
+				caller := s.caller(k, r.policy.scope)
+				if r.rpc == "SignOut" && slices.Contains(people, k) {
+					caller.Key = s.do("SignIn", `{"email": %q, "password": "$password"}`, caller.Email).Get("token").Str
+				}
+				_, err := enter(caller.Key, s.newCall(r.rpc, s.fill(r.request, caller)))
+				assert.Equal(t, want(k), decision(err), "%s over %s, with %s: %v", k, name, r.request, err)
+				if err == nil && writes(rpcs[r.rpc]) {
+					s.restore(r.rpc, k)
+				}
+			}
+		}
+	})
+}
+
+func writes(method protoreflect.MethodDescriptor) bool {
+	options, _ := method.Options().(*descriptorpb.MethodOptions)
+	return options.GetIdempotencyLevel() != descriptorpb.MethodOptions_NO_SIDE_EFFECTS
+}

@@ -1,0 +1,142 @@
+package api_test
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+)
+
+// kind is a kind of caller, as they stand towards the community that a call names.
+type kind string
+
+const (
+	nobody    kind = "no credential"
+	stranger  kind = "stranger"
+	banned    kind = "banned admin"
+	member    kind = "member"
+	moderator kind = "moderator"
+	admin     kind = "admin"
+	owner     kind = "owner"
+	operator  kind = "operator who is no member"
+
+	trustedAgent   kind = "agent with auto_approve"
+	heldAgent      kind = "agent without auto_approve"
+	moderatorAgent kind = "moderator agent"
+	unscopedAgent  kind = "agent with every other scope"
+	networkKey     kind = "owner's network key"
+
+	foreignBanned    kind = "person banned elsewhere"
+	foreignMember    kind = "member elsewhere"
+	foreignModerator kind = "moderator elsewhere"
+	foreignAdmin     kind = "admin elsewhere"
+	foreignOwner     kind = "owner elsewhere"
+
+	foreignAgent          kind = "agent elsewhere"
+	foreignModeratorAgent kind = "moderator agent elsewhere"
+	foreignUnscopedAgent  kind = "agent elsewhere with no scope"
+	foreignNetworkKey     kind = "network key of an owner elsewhere"
+)
+
+var (
+	members       = []kind{member, moderator, admin, owner}
+	strangers     = []kind{stranger, operator, foreignBanned, foreignMember, foreignModerator, foreignAdmin, foreignOwner}
+	people        = slices.Concat(members, strangers, []kind{banned})
+	agents        = []kind{trustedAgent, heldAgent, moderatorAgent, unscopedAgent}
+	foreignAgents = []kind{foreignAgent, foreignModeratorAgent, foreignUnscopedAgent}
+	networkKeys   = []kind{networkKey, foreignNetworkKey}
+	mayRequest    = slices.Concat(people, agents, networkKeys)
+	everyKind     = slices.Concat([]kind{nobody}, people, agents, foreignAgents, networkKeys)
+)
+
+const allowed apierr.Code = "allowed"
+
+// The policies restate the documented rules. They must never be derived from what the protos declare.
+var (
+	internalOnly = policy{internal: true}.answer(apierr.Forbidden, everyKind...)
+	closed       = policy{}.answer(apierr.Forbidden, everyKind...).answer(apierr.Unauthenticated, nobody)
+
+	// For calls that name no community.
+	operatorsOnly = closed.allow(operator)
+	anyAccount    = closed.allow(people...)
+	anyPerson     = anyAccount.allow(nobody)
+	holderOnly    = closed.answer(apierr.NotFound, people...)
+
+	// For calls in a community.
+	closedHere     = closed.answer(apierr.NotFound, foreignAgents...)
+	ownersOnly     = closedHere.allow(owner)
+	adminsOnly     = ownersOnly.allow(admin)
+	moderatorsOnly = adminsOnly.allow(moderator)
+	membersOnly    = moderatorsOnly.allow(member)
+	readers        = closedHere.allow(people...).allow(nobody)
+
+	// The category is restricted to a group of the member, the trusted agent and the banned admin.
+	insiders = readers.orScope("community:read").answer(apierr.NotFound, people...).answer(apierr.NotFound, nobody, heldAgent).allow(members...)
+
+	// The owner and the member are in the conversation.
+	participantsRead  = closedHere.answer(apierr.NotFound, people...).allow(owner, member)
+	participantsWrite = participantsRead.answer(apierr.Forbidden, banned)
+	participantsFlag  = membersOnly.orScope("content:flag").answer(apierr.NotFound, moderator, admin, trustedAgent, heldAgent, moderatorAgent)
+
+	// The requester is the caller, or else the held agent.
+	reviewersOnly         = moderatorsOnly.forRequesters()
+	anyRequester          = reviewersOnly.allow(mayRequest...)
+	requesterAndReviewers = reviewersOnly.answer(apierr.NotFound, mayRequest...).allow(heldAgent, moderator, admin, owner)
+)
+
+// policy is the decision for each kind of caller, where the community is public.
+type policy struct {
+	decisions map[kind]apierr.Code
+	scope     string
+	internal  bool
+
+	operatorsEnter      bool // even a private community
+	networkKeysAreHeard bool // and not refused out of hand
+}
+
+func (p policy) answer(code apierr.Code, kinds ...kind) policy {
+	decisions := map[kind]apierr.Code{}
+	maps.Copy(decisions, p.decisions)
+	for _, k := range kinds {
+		decisions[k] = code
+	}
+	p.decisions = decisions
+	return p
+}
+
+func (p policy) allow(kinds ...kind) policy { return p.answer(allowed, kinds...) }
+
+func (p policy) orScope(scope string) policy {
+	p.scope = scope
+	return p.allow(trustedAgent, heldAgent, moderatorAgent)
+}
+
+func (p policy) orGatedScope(scope string) policy {
+	return p.orScope(scope).answer(apierr.ApprovalRequired, heldAgent)
+}
+
+func (p policy) orOperators() policy {
+	p.operatorsEnter = true
+	return p.allow(operator)
+}
+
+func (p policy) forRequesters() policy {
+	p.networkKeysAreHeard = true
+	return p
+}
+
+func (p policy) inPublic(k kind) apierr.Code { return p.decisions[k] }
+
+// inPrivate is the decision in a private community, which exists only for its members and
+// agents. An outsider gets another answer only if it is the same for every slug.
+func (p policy) inPrivate(k kind) apierr.Code {
+	public := p.decisions[k]
+	switch {
+	case slices.Contains(members, k), slices.Contains(agents, k), k == operator && p.operatorsEnter:
+		return public
+	case p.internal, public == apierr.Unauthenticated, slices.Contains(networkKeys, k) && !p.networkKeysAreHeard:
+		return public
+	default:
+		return apierr.NotFound
+	}
+}
