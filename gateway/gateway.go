@@ -1,4 +1,4 @@
-// Package gateway is Hamlet's one HTTP port: REST, and a proxy to the MCP bridge.
+// Package gateway is Hamlet's one HTTP port: REST, the web pages, and a proxy to the MCP bridge.
 // It holds no rules and no state. The service that owns an RPC decides each call.
 package gateway
 
@@ -10,7 +10,7 @@ import (
 	"net/netip"
 
 	"github.com/hamlet/hamlet/gateway/openapi"
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/gateway/web"
 	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/origin"
@@ -45,6 +45,10 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
+	pages, err := web.New(web.Config{Log: config.Log, PublicURL: config.PublicURL, Services: services, REST: rest})
+	if err != nil {
+		return err
+	}
 	mcp := newBridgeProxy(config, toBridge)
 
 	routes := http.NewServeMux()
@@ -55,12 +59,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	routes.Handle("/mcp/{$}", mcp)
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
-	routes.HandleFunc("/", noSuchPage)
+	routes.Handle("/", pages)
 	return httpserve.Serve(ctx, config.Log, listener,
 		httpserve.WithOrigin(origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
-}
-
-func noSuchPage(w http.ResponseWriter, _ *http.Request) {
-	apierr.WriteHTTP(w, apierr.New(apierr.NotFound,
-		"Nothing is served at this path. REST is under /api/v1, and a community's MCP server is at /c/{community}/mcp."))
 }

@@ -26,7 +26,7 @@ func TestEveryRPCHasARow(t *testing.T) {
 func TestEveryCallerInAPublicCommunity(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t).newScene("public")
-	for _, r := range rowsWhere(namesCommunity) {
+	for _, r := range rowsWhere(concernsCommunity) {
 		s.check(r, r.policy.inPublic)
 	}
 }
@@ -34,7 +34,7 @@ func TestEveryCallerInAPublicCommunity(t *testing.T) {
 func TestEveryCallerInAPrivateCommunity(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t).newScene("private")
-	for _, r := range rowsWhere(namesCommunity) {
+	for _, r := range rowsWhere(concernsCommunity) {
 		s.check(r, r.policy.inPrivate)
 	}
 }
@@ -42,9 +42,14 @@ func TestEveryCallerInAPrivateCommunity(t *testing.T) {
 func TestEveryCallerOutsideCommunities(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t).newScene("private")
-	for _, r := range rowsWhere(func(method protoreflect.MethodDescriptor) bool { return !namesCommunity(method) }) {
+	for _, r := range rowsWhere(func(method protoreflect.MethodDescriptor) bool { return !concernsCommunity(method) }) {
 		s.check(r, r.policy.inPublic)
 	}
+}
+
+// concernsCommunity includes the network's RPCs, which find theirs by a thread's id.
+func concernsCommunity(method protoreflect.MethodDescriptor) bool {
+	return namesCommunity(method) || method.Parent().Name() == "NetworkService"
 }
 
 func rowsWhere(keep func(protoreflect.MethodDescriptor) bool) []row {

@@ -70,6 +70,10 @@ var (
 	membersOnly    = moderatorsOnly.allow(member)
 	readers        = closedHere.allow(people...).allow(nobody)
 
+	// The community's network is open.
+	networkReaders = policy{decisions: anyPerson.allow(networkKeys...).decisions, network: true}
+	networkWriters = networkReaders.answer(apierr.Unauthenticated, nobody).answer(apierr.Forbidden, banned)
+
 	// The category is restricted to a group of the member, the trusted agent and the banned admin.
 	insiders = readers.orScope("community:read").answer(apierr.NotFound, people...).answer(apierr.NotFound, nobody, heldAgent).allow(members...)
 
@@ -89,6 +93,8 @@ type policy struct {
 	decisions map[kind]apierr.Code
 	scope     string
 	internal  bool
+	network   bool
+	global    bool // and so the same beside a private community
 
 	operatorsEnter      bool // even a private community
 	networkKeysAreHeard bool // and not refused out of hand
@@ -125,6 +131,11 @@ func (p policy) forRequesters() policy {
 	return p
 }
 
+func (p policy) everywhere() policy {
+	p.global = true
+	return p
+}
+
 func (p policy) inPublic(k kind) apierr.Code { return p.decisions[k] }
 
 // inPrivate is the decision in a private community, which exists only for its members and
@@ -132,6 +143,10 @@ func (p policy) inPublic(k kind) apierr.Code { return p.decisions[k] }
 func (p policy) inPrivate(k kind) apierr.Code {
 	public := p.decisions[k]
 	switch {
+	case p.global, p.network && (public == apierr.Unauthenticated || slices.Contains(slices.Concat(agents, foreignAgents), k)):
+		return public
+	case p.network:
+		return apierr.NotFound
 	case slices.Contains(members, k), slices.Contains(agents, k), k == operator && p.operatorsEnter:
 		return public
 	case p.internal, public == apierr.Unauthenticated, slices.Contains(networkKeys, k) && !p.networkKeysAreHeard:

@@ -101,7 +101,7 @@ func (s *scene) open() {
 
 func (s *scene) found(roles map[kind]string, toBan kind) {
 	s.slug = unique()
-	s.do("CreateCommunity", `{"slug": %q, "visibility": %q}`, s.slug, s.visibility)
+	s.do("CreateCommunity", `{"slug": %q, "visibility": %q, "network": "open"}`, s.slug, s.visibility)
 	for k, role := range roles {
 		s.do("PutMember", `{"user_id": %q, "role": %q}`, s.people[k].ID, role)
 	}

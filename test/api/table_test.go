@@ -15,6 +15,7 @@ type row struct {
 var table = []row{
 	{"ResolveCaller", internalOnly, `{}`},
 	{"ResolveRequester", internalOnly, `{}`},
+	{"GetNetwork", internalOnly, `{}`},
 	{"ListContentVersions", internalOnly, `{}`},
 	{"PullChanges", internalOnly, `{}`},
 	{"HoldWrite", internalOnly, `{}`},
@@ -161,6 +162,25 @@ var table = []row{
 	{"ListAuditEntries", adminsOnly, `{"actor_id": "${usedKey.agent_id}"}`},
 	{"ListAuditEntries", adminsOnly, `{"key_id": "$usedKey"}`},
 	{"ListAuditEntries", adminsOnly, `{"target_id": "$topic"}`},
+
+	{"CreateWebhook", adminsOnly, `{"url": "$receiver", "events": ["member.banned"]}`},
+	{"ListWebhooks", adminsOnly, `{}`},
+	{"GetWebhook", adminsOnly, `{"id": "$webhook"}`},
+	{"UpdateWebhook", adminsOnly, `{"id": "$webhook", "paused": true}`},
+	{"DeleteWebhook", adminsOnly, `{"id": "$webhook"}`},
+	{"RotateSecret", adminsOnly, `{"id": "$webhook"}`},
+	{"SendTestEvent", adminsOnly, `{"id": "$webhook"}`},
+	{"ListDeliveries", adminsOnly, `{"id": "$webhook"}`},
+	{"GetDelivery", adminsOnly, `{"id": "$webhook", "delivery_id": "$delivery"}`},
+	{"ReplayDelivery", adminsOnly, `{"id": "$webhook", "delivery_id": "$delivery"}`},
+	{"ReplayFailed", adminsOnly, `{"id": "$webhook", "since": "2026-01-31"}`},
+
+	{"ListNetworkCommunities", networkReaders.everywhere(), `{}`},
+	{"FindAnswer", networkReaders, `{"question": "Why does the pump rattle?"}`},
+	{"GetThread", networkReaders, `{"id": "$topic"}`},
+	{"CheckAnswer", networkReaders, `{"question_id": "$topic"}`},
+	{"Ask", networkWriters, `{"category": "${category.slug}", "title": "Pump $unique", "content": "Why?"}`},
+	{"Answer", networkWriters, `{"question_id": "$topic", "content": "$unique"}`},
 
 	{"Import", adminsOnly, `{"source": "$unique", "records": $records}`},
 	{"ListImportedArticles", adminsOnly, `{}`},

@@ -80,6 +80,11 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 		return s.hold("CreateTopic", `{"category": "general", "title": "Pump $unique", "content": "Why?"}`)
 	case "heldReply":
 		return s.hold("CreateReply", `{"topic_id": "$topic", "parent_post_id": "$reply", "content": "Bleed the pump. <!-- $unique -->"}`)
+	case "webhook":
+		s.Exec("DELETE FROM webhook.endpoints WHERE community_slug = $1", s.slug) // A community may have only so many.
+		return s.do("CreateWebhook", `{"url": "$receiver", "events": ["member.banned"]}`)
+	case "delivery":
+		return s.do("SendTestEvent", `{"id": "$webhook"}`)
 	case "conversation":
 		return s.doAs(s.people[owner], "CreateConversation", `{"participant_ids": [%q], "content": "Hello."}`, s.people[member].ID)
 	case "message":
@@ -101,6 +106,8 @@ func (s *scene) fill(request string, me stacktest.Actor) string {
 			return time.Now().AddDate(0, 0, 1).Format(time.RFC3339)
 		case "password":
 			return stacktest.Password
+		case "receiver":
+			return s.URL + "/api/v1/nowhere"
 		case "records":
 			return records
 		case "founder":

@@ -647,7 +647,7 @@ type GetTopicRequest struct {
 	TopicId string `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
 	// The most content to return, in characters. The default is 500,000. A longer thread comes in pages.
 	MaxChars *int32 `protobuf:"varint,3,opt,name=max_chars,json=maxChars,proto3,oneof" json:"max_chars,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the page before, or a reply's id to start the page at that reply.
 	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -13,7 +13,6 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/paging"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -76,10 +75,6 @@ func (s *Service) question(ctx context.Context, id string) (context.Context, db.
 }
 
 func (s *Service) GetThread(ctx context.Context, req *communityv1.GetThreadRequest) (*communityv1.Thread, error) {
-	// A bad cursor is refused first, or the refusal would show that a hidden thread exists.
-	if _, err := paging.ParseCursor("cursor", req.GetCursor()); err != nil {
-		return nil, err
-	}
 	ctx, err := s.enter(ctx, req.GetId())
 	if err != nil {
 		return nil, err

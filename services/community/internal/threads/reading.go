@@ -3,8 +3,10 @@ package threads
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -21,10 +23,6 @@ const defaultMaxChars = 500_000
 
 // GetTopic takes three queries, however long the thread.
 func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest) (*communityv1.Thread, error) {
-	after, err := paging.ParseCursor("cursor", req.GetCursor())
-	if err != nil {
-		return nil, err
-	}
 	row, err := access.Topic(ctx, s.DB, req.GetTopicId())
 	if apierr.Is(err, apierr.NotFound) && uuid.Validate(req.GetTopicId()) == nil {
 		return s.articleAsThread(ctx, req.GetTopicId())
@@ -33,8 +31,9 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 		return nil, err
 	}
 	topic := row.Topic
-	if req.GetCursor() != "" && after.ID.String() != topic.ID {
-		return nil, apierr.Invalid("cursor", "must come from a page of the same topic")
+	after, err := s.startOfPage(ctx, topic, req.GetCursor())
+	if err != nil {
+		return nil, err
 	}
 	ids, next, err := s.choosePage(ctx, topic, after, cmp.Or(req.GetMaxChars(), defaultMaxChars))
 	if err != nil {
@@ -47,6 +46,23 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 		Posts:          posts,
 		NextCursor:     next,
 	}, err
+}
+
+// startOfPage reads a cursor, or a reply's id, which is how a link to one reply of a long thread finds its page.
+func (s *Service) startOfPage(ctx context.Context, topic db.Topic, cursor string) (paging.Key, error) {
+	foreign := apierr.Invalid("cursor", "must come from a page of the same topic, or be the id of one of its replies")
+	if id, err := uuid.Parse(cursor); err == nil {
+		row, err := s.DB.GetPost(ctx, topic.CommunityID, id.String())
+		if errors.Is(err, pgx.ErrNoRows) || err == nil && row.Topic.ID != topic.ID {
+			err = foreign
+		}
+		return paging.Key{Time: row.Post.CreatedAt, Number: row.Post.Position - 1, ID: uuid.MustParse(topic.ID)}, err
+	}
+	after, err := paging.ParseCursor("cursor", cursor)
+	if err == nil && cursor != "" && after.ID.String() != topic.ID {
+		err = foreign
+	}
+	return after, err
 }
 
 // choosePage picks the opening post, the solution, and the replies that fit after
@@ -73,32 +89,6 @@ func (s *Service) choosePage(ctx context.Context, topic db.Topic, after paging.K
 		after.Time, after.Number = reply.CreatedAt, reply.Position
 	}
 	return ids, nil, nil
-}
-
-// articleAsThread lets an agent read all that search gives it, with the one tool that it has.
-func (s *Service) articleAsThread(ctx context.Context, id string) (*communityv1.Thread, error) {
-	row, err := access.Article(ctx, s.DB, id)
-	if apierr.Is(err, apierr.NotFound) {
-		return nil, apierr.Missing("topic")
-	}
-	if err != nil {
-		return nil, err
-	}
-	caller, article := authz.CallerFrom(ctx), row.Article
-	topic := db.Topic{
-		ID: article.ID, CategoryID: nullable.OrZero(article.CategoryID), AuthorID: article.AuthorID, Slug: article.Slug, Title: article.Title,
-		Locked: true, CreatedAt: article.CreatedAt, LastActivityAt: article.UpdatedAt,
-	}
-	post := db.Post{ID: article.ID, AuthorID: article.AuthorID, Content: article.Content, CreatedAt: article.CreatedAt}
-	if article.UpdatedAt.After(article.CreatedAt) {
-		post.EditedAt = &article.UpdatedAt
-	}
-	thread := &communityv1.Thread{
-		Topic: s.showTopic(caller, topic, row.Author),
-		Posts: []*communityv1.Post{showPost(topic, db.ListPostsByIDRow{Post: post, Author: row.Author, AuthorKind: row.AuthorKind})},
-	}
-	thread.Topic.Url = s.Site.Article(caller.CommunitySlug(), article.Slug)
-	return thread, nil
 }
 
 func (s *Service) GetPost(ctx context.Context, req *communityv1.GetPostRequest) (*communityv1.Post, error) {

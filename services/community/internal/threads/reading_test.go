@@ -27,6 +27,10 @@ func TestLongThreadComesInPages(t *testing.T) {
 	acme.Solve(solution)
 	others := slices.Delete(slices.Clone(replies), 479, 480)
 
+	linked, err := h.Threads.GetTopic(t.Context(), &communityv1.GetTopicRequest{Community: "acme", TopicId: topic, MaxChars: new(int32(1)), Cursor: replies[300]})
+	require.NoError(t, err)
+	assert.Equal(t, replies[300], linked.GetPosts()[1].GetId())
+
 	for maxChars, wantPages := range map[int32]int{501 * postChars: 1, 501*postChars - 1: 2, 100 * postChars: 6, 1: 500} {
 		request := &communityv1.GetTopicRequest{Community: "acme", TopicId: topic, MaxChars: &maxChars}
 		var reached []string

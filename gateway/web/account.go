@@ -1,0 +1,36 @@
+package web
+
+import (
+	"encoding/json"
+)
+
+func (s *site) accountRoutes() {
+	account := needs("", func(v *visit) error { return render(v, "account", "Your account", struct{}{}) })
+	s.pageWithForm("/account", account, simply(s.accounts.UpdateMe, "Your name has changed.", "/account"))
+	s.form("/account/password", account, simply(s.accounts.ChangePassword, "Your password has changed, and your other sign-ins have ended.", "/account"))
+
+	keys := listing("keys", "Your keys", s.accounts.ListUserKeys)
+	s.pageWithForm("/keys", keys, func(v *visit) (string, error) {
+		key, err := submit(v, s.accounts.CreateUserKey)
+		v.Secret = key.GetKey()
+		return "", err
+	})
+	s.form("/keys/{id}/revoke", keys, simply(s.accounts.RevokeUserKey, "The key is revoked.", "/keys"))
+}
+
+// MCPConfiguration is what to paste into a client to use the secret: on the community's server, or outside one the network's.
+func (v *visit) MCPConfiguration() (string, error) {
+	type server struct {
+		Type    string            `json:"type"`
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers"`
+	}
+	name, address := "hamlet-network", v.site.PublicURL.Path("/mcp")
+	if slug := v.Community.GetSlug(); slug != "" {
+		name, address = "hamlet-"+slug, v.site.PublicURL.MCP(slug)
+	}
+	configuration, err := json.MarshalIndent(map[string]map[string]server{
+		"mcpServers": {name: {Type: "http", URL: address, Headers: map[string]string{"Authorization": "Bearer " + v.Secret}}},
+	}, "", "  ")
+	return string(configuration), err
+}

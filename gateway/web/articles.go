@@ -1,0 +1,36 @@
+package web
+
+import (
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+func (s *site) articleRoutes() {
+	const articlePath = "/c/{community}/kb/{id}"
+	s.page("/c/{community}/kb", listing("articles", "Articles", s.articles.ListArticles))
+	s.page(articlePath, s.articlePage)
+	s.form(articlePath+"/delete", s.articlePage, simply(s.articles.DeleteArticle, "The article is deleted.", "/c/{community}/kb"))
+	s.pageWithForm(articlePath+"/edit", needs("moderator", s.articleEditor), simply(s.articles.UpdateArticle, "", articlePath))
+	// Not under /kb, where it would hide an article with that slug.
+	s.pageWithForm("/c/{community}/new-article", needs("moderator", s.articleEditor), func(v *visit) (string, error) {
+		article, err := submit(v, s.articles.CreateArticle)
+		return local(article.GetUrl()), err
+	})
+}
+
+func (s *site) articlePage(v *visit) error {
+	article, err := fetch(v, s.articles.GetArticle)
+	return render(v, "article", article.GetTitle(), article, err)
+}
+
+func (s *site) articleEditor(v *visit) (err error) {
+	title, article := "New article", &communityv1.Article{}
+	if v.r.PathValue("id") != "" {
+		title = "Edit article"
+		article, err = fetch(v, s.articles.GetArticle)
+	}
+	categories, categoriesErr := s.categories(v)
+	return render(v, "article-editor", title, struct {
+		*communityv1.Article
+		Categories []*communityv1.Category
+	}{article, categories}, err, categoriesErr)
+}

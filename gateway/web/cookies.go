@@ -1,0 +1,55 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const (
+	signInCookie = "hamlet_sign_in"
+	noticeCookie = "hamlet_notice"
+)
+
+func (s *site) secure() bool { return strings.HasPrefix(string(s.PublicURL), "https:") }
+
+// cookieName has the prefix that keeps a sibling subdomain from setting it, where HTTPS allows that.
+func (s *site) cookieName(name string) string {
+	if s.secure() {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func (v *visit) cookie(name string) string {
+	cookie, err := v.r.Cookie(v.site.cookieName(name))
+	if err != nil {
+		return ""
+	}
+	value, _ := url.QueryUnescape(cookie.Value)
+	return value
+}
+
+func (v *visit) setCookie(name, value string, lasts time.Duration) {
+	http.SetCookie(v.w, &http.Cookie{
+		Name: v.site.cookieName(name), Value: url.QueryEscape(value), Path: "/", MaxAge: int(lasts.Seconds()),
+		HttpOnly: true, Secure: v.site.secure(), SameSite: http.SameSiteLaxMode,
+	})
+}
+
+func (v *visit) clearCookie(name string) { v.setCookie(name, "", -time.Second) }
+
+// notify leaves a line for the page that follows a redirect.
+func (v *visit) notify(notice string) {
+	if notice != "" {
+		v.setCookie(noticeCookie, fmt.Sprintf("%.300s", notice), time.Minute)
+	}
+}
+
+func (v *visit) takeNotice() {
+	if v.Notice = v.cookie(noticeCookie); v.Notice != "" {
+		v.clearCookie(noticeCookie)
+	}
+}

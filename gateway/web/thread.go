@@ -1,0 +1,99 @@
+package web
+
+import (
+	"cmp"
+
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+const (
+	topicPath = "/c/{community}/t/{topic_id}"
+	postPath  = topicPath + "/posts/{post_id}"
+	// Replies are indented only this deep, which a phone can still show.
+	deepestIndent = 3
+)
+
+func (s *site) threadRoutes() {
+	s.page(topicPath, s.threadPage)
+	s.form(topicPath+"/replies", s.threadPage, func(v *visit) (string, error) {
+		reply, err := submit(v, s.threads.CreateReply)
+		return local(reply.GetUrl()), err
+	})
+	s.form(topicPath+"/lock", s.threadPage, simply(s.threads.UpdateTopic, "", topicPath))
+	s.form(topicPath+"/delete", s.threadPage, simply(s.threads.DeleteTopic, "The topic is deleted.", "/c/{community}"))
+	s.form(postPath+"/delete", s.threadPage, simply(s.threads.DeletePost, "The reply is deleted.", topicPath))
+	s.form(postPath+"/solution", s.threadPage, simply(s.threads.MarkSolution, "", topicPath+"#post-{post_id}"))
+	s.form(postPath+"/unmark", s.threadPage, simply(s.threads.UnmarkSolution, "The topic is unsolved again.", topicPath))
+}
+
+// branch is a post, followed by all the replies that descend from it.
+type branch []placedPost
+
+type placedPost struct {
+	*communityv1.Post
+	Visit  *visit
+	Topic  *communityv1.Topic
+	Indent int
+	// Parent is set where the indent does not show which post this one answers.
+	Parent *communityv1.Post
+}
+
+func (s *site) threadPage(v *visit) error {
+	thread, err := fetch(v, s.threads.GetTopic)
+	if err != nil {
+		return err
+	}
+	data := struct {
+		*communityv1.Thread
+		Opening, Solution branch
+		Replies           []branch
+		ReplyTo           *communityv1.Post
+	}{Thread: thread}
+	for _, b := range branches(v, thread) {
+		switch {
+		case b[0].GetId() == thread.GetTopic().GetId():
+			data.Opening = b
+		case b[0].GetIsSolution():
+			data.Solution = b
+		default:
+			data.Replies = append(data.Replies, b)
+		}
+	}
+	if id := v.Carried("parent_post_id"); id != "" {
+		// If the post has gone, the reply is to the topic.
+		data.ReplyTo, _ = s.threads.GetPost(v.ctx, &communityv1.GetPostRequest{Community: v.slug(), PostId: id})
+	}
+	return render(v, "thread", thread.GetTopic().GetTitle(), data)
+}
+
+// branches arranges a page's posts. The solution starts a branch, and so does a reply whose parent is on another page.
+func branches(v *visit, thread *communityv1.Thread) (all []branch) {
+	byID, children := map[string]*communityv1.Post{}, map[string][]*communityv1.Post{}
+	for _, post := range thread.GetPosts() {
+		byID[post.GetId()] = post
+	}
+	var roots []*communityv1.Post
+	for _, post := range thread.GetPosts() {
+		if parent := post.GetParentPostId().GetValue(); byID[parent] == nil || post.GetIsSolution() {
+			roots = append(roots, post)
+		} else {
+			children[parent] = append(children[parent], post)
+		}
+	}
+	var descend func(b branch, post *communityv1.Post, depth int) branch
+	descend = func(b branch, post *communityv1.Post, depth int) branch {
+		placed := placedPost{Post: post, Visit: v, Topic: thread.GetTopic(), Indent: min(depth, deepestIndent)}
+		if parent := post.GetParentPostId().GetValue(); parent != "" && (depth == 0 || depth > deepestIndent) {
+			placed.Parent = cmp.Or(byID[parent], &communityv1.Post{Id: parent})
+		}
+		b = append(b, placed)
+		for _, child := range children[post.GetId()] {
+			b = descend(b, child, depth+1)
+		}
+		return b
+	}
+	for _, root := range roots {
+		all = append(all, descend(nil, root, 0))
+	}
+	return all
+}

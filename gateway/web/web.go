@@ -1,0 +1,95 @@
+// Package web is Hamlet's pages. They are rendered on the server, from the same
+// RPCs as REST and with the visitor's own credential, so they hold no rules.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+
+	"google.golang.org/grpc"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/links"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
+)
+
+// Config is what the pages need.
+type Config struct {
+	Log       *slog.Logger
+	PublicURL links.Site
+	Services  grpc.ClientConnInterface
+	// REST streams the export.
+	REST http.Handler
+}
+
+// Nothing inline and nothing from elsewhere, so text that did become markup could still do nothing.
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+type site struct {
+	Config
+	mux *http.ServeMux
+
+	accounts    communityv1.AccountServiceClient
+	agents      communityv1.AgentServiceClient
+	articles    communityv1.ArticleServiceClient
+	audit       communityv1.AuditServiceClient
+	bans        communityv1.BanServiceClient
+	communities communityv1.CommunityServiceClient
+	flags       communityv1.FlagServiceClient
+	groups      communityv1.GroupServiceClient
+	invites     communityv1.InviteServiceClient
+	members     communityv1.MemberServiceClient
+	messages    communityv1.MessageServiceClient
+	threads     communityv1.ThreadServiceClient
+	approvals   approvalsv1.ApprovalServiceClient
+	search      searchv1.SearchServiceClient
+	webhooks    webhookv1.WebhookServiceClient
+}
+
+// New returns the handler of every page. Its requests' contexts must have their origin.
+func New(config Config) (http.Handler, error) {
+	conn := chargedOnce{config.Services}
+	s := &site{
+		Config:      config,
+		mux:         http.NewServeMux(),
+		accounts:    communityv1.NewAccountServiceClient(conn),
+		agents:      communityv1.NewAgentServiceClient(conn),
+		articles:    communityv1.NewArticleServiceClient(conn),
+		audit:       communityv1.NewAuditServiceClient(conn),
+		bans:        communityv1.NewBanServiceClient(conn),
+		communities: communityv1.NewCommunityServiceClient(conn),
+		flags:       communityv1.NewFlagServiceClient(conn),
+		groups:      communityv1.NewGroupServiceClient(conn),
+		invites:     communityv1.NewInviteServiceClient(conn),
+		members:     communityv1.NewMemberServiceClient(conn),
+		messages:    communityv1.NewMessageServiceClient(conn),
+		threads:     communityv1.NewThreadServiceClient(conn),
+		approvals:   approvalsv1.NewApprovalServiceClient(conn),
+		search:      searchv1.NewSearchServiceClient(conn),
+		webhooks:    webhookv1.NewWebhookServiceClient(conn),
+	}
+	s.mux.Handle("GET /static/", serveStatic())
+	s.page("/", func(*visit) error { return apierr.Missing("page") })
+	for _, addRoutes := range []func(){
+		s.homeRoutes, s.signInRoutes, s.accountRoutes, s.browsingRoutes, s.threadRoutes, s.writingRoutes, s.articleRoutes, s.messageRoutes,
+		s.approvalRoutes, s.flagRoutes, s.settingsRoutes, s.peopleRoutes, s.agentRoutes, s.webhookRoutes,
+	} {
+		addRoutes()
+	}
+
+	crossOrigin := http.NewCrossOriginProtection()
+	crossOrigin.SetDenyHandler(s.handle(func(*visit) error {
+		return apierr.New(apierr.Forbidden, "This form was sent from another site, so nothing was done.")
+	}))
+	guarded := crossOrigin.Handler(s.mux)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
+		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("Cache-Control", "no-store")
+		guarded.ServeHTTP(w, r)
+	}), crossOrigin.AddTrustedOrigin(string(config.PublicURL))
+}

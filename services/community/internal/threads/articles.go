@@ -1,0 +1,38 @@
+package threads
+
+import (
+	"context"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/nullable"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+)
+
+// articleAsThread lets an agent read all that search gives it, with the one tool that it has.
+func (s *Service) articleAsThread(ctx context.Context, id string) (*communityv1.Thread, error) {
+	row, err := access.Article(ctx, s.DB, id)
+	if apierr.Is(err, apierr.NotFound) {
+		return nil, apierr.Missing("topic")
+	}
+	if err != nil {
+		return nil, err
+	}
+	caller, article := authz.CallerFrom(ctx), row.Article
+	topic := db.Topic{
+		ID: article.ID, CategoryID: nullable.OrZero(article.CategoryID), AuthorID: article.AuthorID, Slug: article.Slug, Title: article.Title,
+		Locked: true, CreatedAt: article.CreatedAt, LastActivityAt: article.UpdatedAt,
+	}
+	post := db.Post{ID: article.ID, AuthorID: article.AuthorID, Content: article.Content, CreatedAt: article.CreatedAt}
+	if article.UpdatedAt.After(article.CreatedAt) {
+		post.EditedAt = &article.UpdatedAt
+	}
+	thread := &communityv1.Thread{
+		Topic: s.showTopic(caller, topic, row.Author),
+		Posts: []*communityv1.Post{showPost(topic, db.ListPostsByIDRow{Post: post, Author: row.Author, AuthorKind: row.AuthorKind})},
+	}
+	thread.Topic.Url = s.Site.Article(caller.CommunitySlug(), article.Slug)
+	return thread, nil
+}
