@@ -4,6 +4,7 @@ package authz
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -70,4 +71,17 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 		ReadOnly:    readOnly,
 		InCommunity: method.Input().Fields().ByName("community") != nil && !declared.GetNetwork(),
 	}, nil
+}
+
+type ruleKey struct{}
+
+// WithRule notes the rule under which a call was admitted, for a write to check again once its turn has come.
+func WithRule(ctx context.Context, r Rule) context.Context {
+	return context.WithValue(ctx, ruleKey{}, r)
+}
+
+// RuleFrom returns that rule, if the context is an RPC's.
+func RuleFrom(ctx context.Context) (Rule, bool) {
+	r, ok := ctx.Value(ruleKey{}).(Rule)
+	return r, ok
 }

@@ -52,7 +52,7 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 		caller, err = s.admit(ctx, m.rule, message)
 		// ResolveCaller is itself where another service's request is charged.
 		from.Charged = from.Charged || m.rule.Role != apiv1.Role_ROLE_SERVICE
-		return authz.WithCaller(origin.With(ctx, from), caller), err
+		return authz.WithCaller(authz.WithRule(origin.With(ctx, from), m.rule), caller), err
 	})
 }
 

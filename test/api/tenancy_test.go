@@ -24,8 +24,8 @@ var referenceName = regexp.MustCompile(`^(id|.+_ids?|slug|category|groups)$`)
 // notReferences have the names of references, and point to nothing in a community.
 var notReferences = []string{
 	"CreateCategory.slug", "CreateGroup.slug", // a new one
-	"ListAuditEntries.request_id", // any text
-	"Import.records",              // the source's own ids
+	"ListAuditEntries.request_id", "ListDeliveries.request_id", // any text
+	"Import.records", // the source's own ids
 }
 
 // otherAnswers are where another community's id is not `not_found`. It must still get the answer that an unknown id does.

@@ -174,12 +174,11 @@ type Flag struct {
 	// "open" or "resolved".
 	Status string `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
 	// "post", "topic", "message" or "user".
-	TargetType string `protobuf:"bytes,3,opt,name=target_type,json=targetType,proto3" json:"target_type,omitempty"`
-	TargetId   string `protobuf:"bytes,4,opt,name=target_id,json=targetId,proto3" json:"target_id,omitempty"`
-	// What was flagged, as it is now. Null if it has been deleted.
-	Target  *FlagTarget `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
-	Reason  string      `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
-	Details string      `protobuf:"bytes,7,opt,name=details,proto3" json:"details,omitempty"`
+	TargetType string      `protobuf:"bytes,3,opt,name=target_type,json=targetType,proto3" json:"target_type,omitempty"`
+	TargetId   string      `protobuf:"bytes,4,opt,name=target_id,json=targetId,proto3" json:"target_id,omitempty"`
+	Target     *FlagTarget `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
+	Reason     string      `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	Details    string      `protobuf:"bytes,7,opt,name=details,proto3" json:"details,omitempty"`
 	// The display label of whoever raised it.
 	Reporter   string                 `protobuf:"bytes,8,opt,name=reporter,proto3" json:"reporter,omitempty"`
 	ReporterId string                 `protobuf:"bytes,9,opt,name=reporter_id,json=reporterId,proto3" json:"reporter_id,omitempty"`
@@ -321,10 +320,11 @@ type FlagTarget struct {
 	AuthorId string `protobuf:"bytes,2,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
 	// Its thread's title. Empty for a message or a user.
 	Title string `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
-	// Empty for a user.
+	// As it was when it was flagged, and once the flag is resolved as it is now. Empty for a user.
 	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
-	// Null for a message, of whose conversation a moderator sees nothing else.
+	// Null for a message, of whose conversation a moderator sees nothing else, and for what is deleted.
 	Url           *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
+	Deleted       bool                    `protobuf:"varint,6,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,6 +392,13 @@ func (x *FlagTarget) GetUrl() *wrapperspb.StringValue {
 		return x.Url
 	}
 	return nil
+}
+
+func (x *FlagTarget) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
 }
 
 type ListFlagsRequest struct {
@@ -673,14 +680,15 @@ const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"resolvedBy\x12;\n" +
 	"\vresolved_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"resolvedAt\x12\x12\n" +
-	"\x04note\x18\r \x01(\tR\x04note\"\xa1\x01\n" +
+	"\x04note\x18\r \x01(\tR\x04note\"\xbb\x01\n" +
 	"\n" +
 	"FlagTarget\x12\x16\n" +
 	"\x06author\x18\x01 \x01(\tR\x06author\x12\x1b\n" +
 	"\tauthor_id\x18\x02 \x01(\tR\bauthorId\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x18\n" +
 	"\acontent\x18\x04 \x01(\tR\acontent\x12.\n" +
-	"\x03url\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\"\xb5\x01\n" +
+	"\x03url\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\x12\x18\n" +
+	"\adeleted\x18\x06 \x01(\bR\adeleted\"\xb5\x01\n" +
 	"\x10ListFlagsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x124\n" +
 	"\x06status\x18\x02 \x01(\tB\x1c\xbaH\x15\xd8\x01\x01r\x10R\x04openR\bresolved\xc0\xf3\x18\x01R\x06status\x12%\n" +

@@ -51,7 +51,7 @@ type ThreadServiceClient interface {
 	ListTopics(ctx context.Context, in *ListTopicsRequest, opts ...grpc.CallOption) (*ListTopicsResponse, error)
 	// Retitles a topic, for its author or a moderator; moves, locks or unlocks it, for a moderator.
 	UpdateTopic(ctx context.Context, in *UpdateTopicRequest, opts ...grpc.CallOption) (*Topic, error)
-	// Deletes a topic with its replies, for its author or a moderator.
+	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(ctx context.Context, in *DeleteTopicRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Returns one opening post or reply.
 	GetPost(ctx context.Context, in *GetPostRequest, opts ...grpc.CallOption) (*Post, error)
@@ -199,7 +199,7 @@ type ThreadServiceServer interface {
 	ListTopics(context.Context, *ListTopicsRequest) (*ListTopicsResponse, error)
 	// Retitles a topic, for its author or a moderator; moves, locks or unlocks it, for a moderator.
 	UpdateTopic(context.Context, *UpdateTopicRequest) (*Topic, error)
-	// Deletes a topic with its replies, for its author or a moderator.
+	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(context.Context, *DeleteTopicRequest) (*emptypb.Empty, error)
 	// Returns one opening post or reply.
 	GetPost(context.Context, *GetPostRequest) (*Post, error)

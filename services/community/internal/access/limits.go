@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -20,7 +21,9 @@ import (
 )
 
 const (
-	guessesPerMinute = 10
+	// One address cannot lock an account's owner out, and many cannot guess freely.
+	guessesFromOneAddress = 10
+	guessesFromAll        = 100
 	// Past this many callers in a minute, new ones share a bucket, so that memory stays bounded.
 	mostBuckets = 100_000
 )
@@ -94,17 +97,25 @@ func (l *Limits) take(key bucketKey, perMinute int) error {
 	return apierr.Throttled(wait, fmt.Sprintf("You are over the limit of %d %s a minute.", perMinute, noun))
 }
 
-// ChargeGuess counts an attempt at one account's password, from whichever address.
+// ChargeGuess counts an attempt at one account's password.
 func (l *Limits) ChargeGuess(ctx context.Context, email string) error {
 	if l.perMinute[apiv1.Budget_BUDGET_PASSWORDS] == 0 {
 		return nil
 	}
-	return l.countAttempt(ctx, "account "+email, guessesPerMinute, "There have been too many wrong passwords for this account.")
+	const reason = "There have been too many wrong passwords for this account."
+	if err := l.countAttempt(ctx, guesser(ctx, email), guessesFromOneAddress, reason); err != nil {
+		return err
+	}
+	return l.countAttempt(ctx, "account "+email, guessesFromAll, reason)
 }
 
 // ForgiveGuesses follows an attempt that was right.
 func (l *Limits) ForgiveGuesses(ctx context.Context, email string) error {
-	return l.db.ForgetPasswordAttempts(ctx, Hash("account "+email))
+	return errors.Join(l.db.ForgetPasswordAttempts(ctx, Hash(guesser(ctx, email))), l.db.ForgetPasswordAttempts(ctx, Hash("account "+email)))
+}
+
+func guesser(ctx context.Context, email string) string {
+	return "guesser " + network(origin.From(ctx).ClientAddress) + " " + email
 }
 
 func (l *Limits) countAttempt(ctx context.Context, counter string, limit int, reason string) error {

@@ -121,3 +121,28 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 	}
 	return authz.Caller{Caller: caller}, place(ctx, q, caller, community, standing)
 }
+
+// Recheck brings the context's caller up to date, in place, and applies the call's rule again. A write
+// needs it after waiting for its community's turn, in which the caller may have been demoted or removed.
+func Recheck(ctx context.Context, q *db.Queries) error {
+	rule, isRPC := authz.RuleFrom(ctx)
+	if !isRPC {
+		return nil
+	}
+	caller := authz.CallerFrom(ctx)
+	slug := caller.CommunitySlug()
+	standing, err := q.GetStanding(ctx, nullable.IfSet(caller.GetActorId()), slug)
+	switch {
+	case err != nil:
+	case !standing.Active:
+		err = errDeadCredential
+	case rule.Network:
+		err = placeOnNetwork(ctx, q, caller.Caller, slug, standing)
+	default:
+		err = place(ctx, q, caller.Caller, slug, standing)
+	}
+	if err != nil {
+		return err
+	}
+	return rule.Check(caller)
+}

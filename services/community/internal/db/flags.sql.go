@@ -39,8 +39,8 @@ func (q *Queries) FindOpenFlag(ctx context.Context, arg FindOpenFlagParams) (str
 }
 
 const insertFlag = `-- name: InsertFlag :exec
-INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, reason, details)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, author_id, content, reason, details)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type InsertFlagParams struct {
@@ -49,6 +49,8 @@ type InsertFlagParams struct {
 	ReporterID  string
 	TargetType  string
 	TargetID    string
+	AuthorID    string
+	Content     string
 	Reason      string
 	Details     string
 }
@@ -60,6 +62,8 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 		arg.ReporterID,
 		arg.TargetType,
 		arg.TargetID,
+		arg.AuthorID,
+		arg.Content,
 		arg.Reason,
 		arg.Details,
 	)
@@ -67,16 +71,17 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 }
 
 const listFlagsByID = `-- name: ListFlagsByID :many
-SELECT f.id, f.community_id, f.reporter_id, f.target_type, f.target_id, f.reason, f.details, f.status, f.note, f.resolved_by, f.resolved_at, f.created_at, reporter.label AS reporter, resolver.label AS resolver,
-       author.id AS author_id, author.label AS author, t.id AS topic_id, t.slug, t.title,
-       coalesce(p.content, m.content, '')::text AS content
+SELECT f.id, f.community_id, f.reporter_id, f.target_type, f.target_id, f.author_id, f.content, f.reason, f.details, f.status, f.note, f.resolved_by, f.resolved_at, f.created_at, reporter.label AS reporter, resolver.label AS resolver,
+       author.label AS author, t.id AS topic_id, t.slug, t.title,
+       (f.target_type <> 'user' AND p.id IS NULL AND m.id IS NULL)::boolean AS deleted,
+       coalesce(nullif(f.content, ''), p.content, m.content, '')::text AS content
 FROM flags f
 JOIN actors reporter ON reporter.id = f.reporter_id
 LEFT JOIN actors resolver ON resolver.id = f.resolved_by
 LEFT JOIN posts p ON f.target_type IN ('post', 'topic') AND p.id = f.target_id AND p.deleted_at IS NULL
 LEFT JOIN topics t ON t.id = p.topic_id
 LEFT JOIN messages m ON f.target_type = 'message' AND m.id = f.target_id
-LEFT JOIN actors author ON author.id = CASE f.target_type WHEN 'user' THEN f.target_id ELSE coalesce(p.author_id, m.author_id) END
+JOIN actors author ON author.id = f.author_id
 WHERE f.community_id = $1 AND f.id = ANY($2::uuid[])
 ORDER BY array_position($2::uuid[], f.id)
 `
@@ -85,11 +90,11 @@ type ListFlagsByIDRow struct {
 	Flag     Flag
 	Reporter string
 	Resolver *string
-	AuthorID *string
-	Author   *string
+	Author   string
 	TopicID  *string
 	Slug     *string
 	Title    *string
+	Deleted  bool
 	Content  string
 }
 
@@ -108,6 +113,8 @@ func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []s
 			&i.Flag.ReporterID,
 			&i.Flag.TargetType,
 			&i.Flag.TargetID,
+			&i.Flag.AuthorID,
+			&i.Flag.Content,
 			&i.Flag.Reason,
 			&i.Flag.Details,
 			&i.Flag.Status,
@@ -117,11 +124,11 @@ func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []s
 			&i.Flag.CreatedAt,
 			&i.Reporter,
 			&i.Resolver,
-			&i.AuthorID,
 			&i.Author,
 			&i.TopicID,
 			&i.Slug,
 			&i.Title,
+			&i.Deleted,
 			&i.Content,
 		); err != nil {
 			return nil, err
@@ -203,7 +210,7 @@ func (q *Queries) ListOpenFlagIDs(ctx context.Context, arg ListOpenFlagIDsParams
 }
 
 const resolveFlag = `-- name: ResolveFlag :exec
-UPDATE flags SET status = 'resolved', note = $1, resolved_by = $2::uuid, resolved_at = now()
+UPDATE flags SET status = 'resolved', content = '', note = $1, resolved_by = $2::uuid, resolved_at = now()
 WHERE community_id = $3 AND id = $4
 `
 

@@ -105,6 +105,8 @@ type Flag struct {
 	ReporterID  string
 	TargetType  string
 	TargetID    string
+	AuthorID    string
+	Content     string
 	Reason      string
 	Details     string
 	Status      string

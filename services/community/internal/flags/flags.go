@@ -31,8 +31,8 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), ReporterID: tx.Caller.GetActorId(),
 			TargetType: cmp.Or(req.GetTargetType(), "post"), TargetID: req.GetPostId(), Reason: req.GetReason(), Details: req.GetDetails(),
 		}
-		if err := checkTarget(ctx, tx, flag.TargetType, flag.TargetID); err != nil {
-			return nil, err
+		if err := noteTarget(ctx, tx, &flag); err != nil {
+			return nil, database.OrMissing(err, flag.TargetType)
 		}
 		open, err := tx.FindOpenFlag(ctx, db.FindOpenFlagParams{CommunityID: flag.CommunityID, ReporterID: flag.ReporterID, TargetID: flag.TargetID})
 		if !errors.Is(err, pgx.ErrNoRows) {
@@ -44,17 +44,23 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 	})
 }
 
-// checkTarget lets a caller flag only what they can see.
-func checkTarget(ctx context.Context, tx *write.Tx, targetType, id string) (err error) {
-	switch targetType {
-	case "post":
-		_, err = access.Post(ctx, tx.Queries, id)
-	case "topic":
-		_, err = access.Topic(ctx, tx.Queries, id)
+// noteTarget lets a caller flag only what they can see, and keeps it as they saw it.
+func noteTarget(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) error {
+	switch flag.TargetType {
 	case "user":
-		_, err = tx.GetProfile(ctx, tx.Caller.CommunityID(), id)
-	default:
-		_, err = tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{CommunityID: tx.Caller.CommunityID(), ID: id, UserID: tx.Caller.GetActorId()})
+		flag.AuthorID = flag.TargetID
+		_, err := tx.GetProfile(ctx, flag.CommunityID, flag.TargetID)
+		return err
+	case "message":
+		message, err := tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{CommunityID: flag.CommunityID, ID: flag.TargetID, UserID: flag.ReporterID})
+		flag.AuthorID, flag.Content = message.AuthorID, message.Content
+		return err
+	case "topic":
+		if _, err := access.Topic(ctx, tx.Queries, flag.TargetID); err != nil {
+			return err
+		}
 	}
-	return database.OrMissing(err, targetType)
+	row, err := access.Post(ctx, tx.Queries, flag.TargetID)
+	flag.AuthorID, flag.Content = row.Post.AuthorID, row.Post.Content
+	return err
 }

@@ -66,11 +66,15 @@ func TestModeratorsWorkThroughTheQueue(t *testing.T) {
 	_, err := h.Threads.DeletePost(moderator.Ctx, &communityv1.DeletePostRequest{Community: "acme", PostId: reply})
 	require.NoError(t, err)
 
+	evidence := list("open")[0].GetTarget()
+	assert.Equal(t, []string{"Buy now", acme.Owner.ID}, []string{evidence.GetContent(), evidence.GetAuthorId()})
+	assert.True(t, evidence.GetDeleted())
+
 	resolve := &communityv1.ResolveFlagRequest{Community: "acme", Id: oldest.GetId(), Note: "deleted"}
 	resolved, err := h.Flags.ResolveFlag(moderator.Ctx, resolve)
 	require.NoError(t, err)
 	assert.Equal(t, "resolved", resolved.GetStatus())
-	assert.Nil(t, resolved.GetTarget())
+	assert.Empty(t, resolved.GetTarget().GetContent())
 	_, err = h.Flags.ResolveFlag(moderator.Ctx, resolve)
 	stacktest.RequireCode(t, apierr.Conflict, err)
 	assert.Equal(t, []int{1, 1, 2}, []int{len(list("open")), len(list("resolved")), len(list(""))})

@@ -101,10 +101,9 @@ func (s *Service) show(caller authz.Caller, row db.ListFlagsByIDRow) *communityv
 }
 
 func (s *Service) showTarget(community string, row db.ListFlagsByIDRow) *communityv1.FlagTarget {
-	if row.AuthorID == nil {
-		return nil
+	target := &communityv1.FlagTarget{
+		Author: row.Author, AuthorId: row.Flag.AuthorID, Title: nullable.OrZero(row.Title), Content: row.Content, Deleted: row.Deleted,
 	}
-	target := &communityv1.FlagTarget{Author: *row.Author, AuthorId: *row.AuthorID, Title: nullable.OrZero(row.Title), Content: row.Content}
 	switch id := row.Flag.TargetID; {
 	case row.Flag.TargetType == "user":
 		target.Url = wrapperspb.String(s.Site.Profile(community, id))

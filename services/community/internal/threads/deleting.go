@@ -1,12 +1,14 @@
 package threads
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -21,8 +23,14 @@ func (s *Service) DeleteTopic(ctx context.Context, req *communityv1.DeleteTopicR
 			return err
 		}
 		topic := row.Topic
-		if err := checkAuthorOrModerator(tx.Caller, topic.AuthorID); err != nil {
+		if err := checkEditor(tx.Caller, topic, topic.AuthorID); err != nil {
 			return err
+		}
+		if !tx.Caller.AtLeast(authz.Moderator) {
+			answers, err := tx.ListAnswers(ctx, db.ListAnswersParams{CommunityID: topic.CommunityID, TopicID: topic.ID, AskerID: topic.AuthorID, RowLimit: 1})
+			if err != nil || len(answers) > 0 {
+				return cmp.Or[error](err, apierr.New(apierr.Forbidden, "Others have replied, and their replies would go with the topic. Flag it for a moderator instead."))
+			}
 		}
 		tx.Announce(ctx, "topic.deleted", s.subject(tx.Caller, topic, topic.ID, ""), write.Details{"author_id": topic.AuthorID})
 		return tx.DeleteTopic(ctx, db.DeleteTopicParams{CommunityID: topic.CommunityID, ID: topic.ID, Version: tx.Version()})
@@ -36,7 +44,7 @@ func (s *Service) DeletePost(ctx context.Context, req *communityv1.DeletePostReq
 			return err
 		}
 		post, topic := row.Post, row.Topic
-		if err := checkAuthorOrModerator(tx.Caller, post.AuthorID); err != nil {
+		if err := checkEditor(tx.Caller, topic, post.AuthorID); err != nil {
 			return err
 		}
 		if post.ID == topic.ID {

@@ -72,18 +72,14 @@ func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostReq
 }
 
 func checkEditor(caller authz.Caller, topic db.Topic, authorID string) error {
-	if err := checkAuthorOrModerator(caller, authorID); err != nil {
-		return err
-	}
-	if topic.Locked && !caller.AtLeast(authz.Moderator) {
-		return apierr.New(apierr.Locked, "This topic is locked, so only a moderator may edit it.")
-	}
-	return nil
-}
-
-func checkAuthorOrModerator(caller authz.Caller, authorID string) error {
-	if authorID != caller.GetActorId() && !caller.AtLeast(authz.Moderator) {
+	switch {
+	case caller.AtLeast(authz.Moderator):
+		return nil
+	case authorID != caller.GetActorId():
 		return apierr.New(apierr.Forbidden, "Only its author or a moderator may change or delete this.")
+	case topic.Locked:
+		return apierr.New(apierr.Locked, "This topic is locked, so only a moderator may change or delete anything in it.")
+	default:
+		return nil
 	}
-	return nil
 }

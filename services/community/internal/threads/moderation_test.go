@@ -135,3 +135,21 @@ func TestDeletedReplyKeepsItsPlaceOnlyForItsReplies(t *testing.T) {
 	assert.Zero(t, acme.Thread(topic).GetTopic().GetReplyCount())
 	assert.NotEqual(t, parent, acme.Reply(acme.Owner, topic, "parent"), "writing a deleted post again is no repeat")
 }
+
+func TestMemberCannotDeleteWhatOthersWroteOrLocked(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	author := acme.Member("member")
+	alone, answered, locked := acme.Topic(author, "Alone", "text"), acme.Topic(author, "Answered", "text"), acme.Topic(author, "Locked", "text")
+	acme.Reply(author, alone, "Anyone?")
+	acme.Reply(acme.Owner, answered, "An answer.")
+	acme.Lock(locked)
+	remove := func(id string) error {
+		_, err := h.Threads.DeleteTopic(author.Ctx, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: id})
+		return err
+	}
+	require.NoError(t, remove(alone))
+	stacktest.RequireCode(t, apierr.Forbidden, remove(answered))
+	stacktest.RequireCode(t, apierr.Locked, remove(locked))
+}

@@ -73,10 +73,6 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 	if err != nil {
 		return Outcome{}, err
 	}
-	// A call through the network may have found its community only after it was admitted.
-	if err := s.rule.Check(s.caller); err != nil {
-		return Outcome{}, err
-	}
 	for {
 		step, err := g.attempt(ctx, s)
 		switch {

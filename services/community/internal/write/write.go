@@ -15,6 +15,7 @@ import (
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/links"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
@@ -102,6 +103,9 @@ func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
 	}
 	if tx.version, err = tx.LockCommunity(ctx, tx.Caller.CommunityID()); err != nil {
 		return database.OrMissing(err, "community")
+	}
+	if err := access.Recheck(ctx, tx.Queries); err != nil {
+		return err
 	}
 	if tx.Caller.GetJoining() {
 		return tx.Admit(ctx, tx.Caller.GetActorId(), tx.Caller.GetLabel(), authz.Member)

@@ -67,3 +67,34 @@ func TestWritersWaitingOnOneCommunityHoldUpNoOther(t *testing.T) {
 	assert.Equal(t, 2, h.Count(blocked))
 	require.NoError(t, errors.Join(slowWrite.Rollback(t.Context()), writers.Wait()))
 }
+
+func TestAWriteIsJudgedByHowItsCallerStandsWhenItsTurnComes(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	acme := h.Community("acme")
+	demoted, removed := acme.Member("admin"), acme.Member("member")
+	acme.Update(&communityv1.UpdateCommunityRequest{Visibility: new("private")})
+	earlier, err := h.DB.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = earlier.Exec(t.Context(), "SELECT FROM community.content_versions FOR UPDATE")
+	require.NoError(t, err)
+
+	var regaining, rejoining errgroup.Group
+	put := func(who stacktest.Actor, role string) func() error {
+		return func() error {
+			_, err := h.Members.PutMember(who.Ctx, &communityv1.PutMemberRequest{Community: "acme", UserId: who.ID, Role: role})
+			return err
+		}
+	}
+	regaining.Go(put(demoted, "admin"))
+	rejoining.Go(put(removed, ""))
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, 2, h.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"))
+	})
+	_, err = earlier.Exec(t.Context(), `WITH removal AS (DELETE FROM community.members WHERE user_id = $1)
+		UPDATE community.members SET role = 'member' WHERE user_id = $2`, removed.ID, demoted.ID)
+	require.NoError(t, errors.Join(err, earlier.Commit(t.Context())))
+
+	stacktest.RequireCode(t, apierr.Forbidden, regaining.Wait())
+	stacktest.RequireCode(t, apierr.NotFound, rejoining.Wait())
+}

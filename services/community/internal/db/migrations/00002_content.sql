@@ -101,6 +101,9 @@ CREATE TABLE flags (
     reporter_id  uuid NOT NULL REFERENCES actors DEFERRABLE,
     target_type  text NOT NULL CHECK (target_type IN ('post', 'topic', 'message', 'user')),
     target_id    uuid NOT NULL,
+    -- Whose it was and what it said, so that deleting or editing it does not clear its author. Resolving erases the text.
+    author_id    uuid NOT NULL REFERENCES actors DEFERRABLE,
+    content      text NOT NULL,
     reason       text NOT NULL,
     details      text NOT NULL,
     status       text NOT NULL DEFAULT 'open' CHECK (status IN ('open', 'resolved')),
@@ -111,3 +114,4 @@ CREATE TABLE flags (
 );
 CREATE INDEX ON flags (community_id, status, id);
 CREATE INDEX ON flags (reporter_id, target_id);
+CREATE INDEX ON flags (author_id);

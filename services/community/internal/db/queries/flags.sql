@@ -3,8 +3,8 @@ SELECT id FROM flags
 WHERE community_id = @community_id AND reporter_id = @reporter_id AND target_id = @target_id AND status = 'open';
 
 -- name: InsertFlag :exec
-INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, reason, details)
-VALUES (@id, @community_id, @reporter_id, @target_type, @target_id, @reason, @details);
+INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, author_id, content, reason, details)
+VALUES (@id, @community_id, @reporter_id, @target_type, @target_id, @author_id, @content, @reason, @details);
 
 -- name: ListOpenFlagIDs :many
 SELECT id FROM flags WHERE community_id = @community_id AND status = 'open' AND id > @after ORDER BY id LIMIT @row_limit;
@@ -19,18 +19,19 @@ SELECT count(*)::integer FROM flags WHERE community_id = @community_id AND statu
 
 -- name: ListFlagsByID :many
 SELECT sqlc.embed(f), reporter.label AS reporter, resolver.label AS resolver,
-       author.id AS author_id, author.label AS author, t.id AS topic_id, t.slug, t.title,
-       coalesce(p.content, m.content, '')::text AS content
+       author.label AS author, t.id AS topic_id, t.slug, t.title,
+       (f.target_type <> 'user' AND p.id IS NULL AND m.id IS NULL)::boolean AS deleted,
+       coalesce(nullif(f.content, ''), p.content, m.content, '')::text AS content
 FROM flags f
 JOIN actors reporter ON reporter.id = f.reporter_id
 LEFT JOIN actors resolver ON resolver.id = f.resolved_by
 LEFT JOIN posts p ON f.target_type IN ('post', 'topic') AND p.id = f.target_id AND p.deleted_at IS NULL
 LEFT JOIN topics t ON t.id = p.topic_id
 LEFT JOIN messages m ON f.target_type = 'message' AND m.id = f.target_id
-LEFT JOIN actors author ON author.id = CASE f.target_type WHEN 'user' THEN f.target_id ELSE coalesce(p.author_id, m.author_id) END
+JOIN actors author ON author.id = f.author_id
 WHERE f.community_id = @community_id AND f.id = ANY(@ids::uuid[])
 ORDER BY array_position(@ids::uuid[], f.id);
 
 -- name: ResolveFlag :exec
-UPDATE flags SET status = 'resolved', note = @note, resolved_by = @resolved_by::uuid, resolved_at = now()
+UPDATE flags SET status = 'resolved', content = '', note = @note, resolved_by = @resolved_by::uuid, resolved_at = now()
 WHERE community_id = @community_id AND id = @id;
