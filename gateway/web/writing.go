@@ -11,7 +11,7 @@ func (s *site) writingRoutes() {
 		return local(topic.GetUrl()), err
 	})
 	s.mux.Handle("GET /c/{community}/ask/suggestions", s.handle(func(v *visit) error {
-		found, err := fetch(v, s.search.SuggestAnswer)
+		found, err := s.likelyAnswers(v, v.Query("question"))
 		if err != nil {
 			return err
 		}
@@ -25,12 +25,16 @@ func (s *site) askPage(v *visit) error {
 	categories, err := s.categories(v)
 	suggestions := view[*searchv1.SuggestAnswerResponse]{visit: v}
 	if title := v.Carried("title"); title != "" {
-		suggestions.Data, _ = s.search.SuggestAnswer(v.ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: title})
+		suggestions.Data, _ = s.likelyAnswers(v, title)
 	}
 	return render(v, "ask", "Ask a question", struct {
 		Categories  []*communityv1.Category
 		Suggestions view[*searchv1.SuggestAnswerResponse]
 	}{categories, suggestions}, err)
+}
+
+func (s *site) likelyAnswers(v *visit, question string) (*searchv1.SuggestAnswerResponse, error) {
+	return s.search.SuggestAnswer(v.ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
 }
 
 func (s *site) editPage(v *visit) error {

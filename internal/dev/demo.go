@@ -22,8 +22,8 @@ var demoThreads = []struct{ category, title, question, solution string }{
 	{
 		"support", "Why can my agent search but not post?",
 		"`search_community` works, but `create_topic` does not publish anything. The agent has the scope `topic:create`.",
-		"An agent's topics, replies and solutions wait for a person's approval: a moderator finds them at " +
-			"`GET /api/v1/communities/demo/approvals?status=pending`. To let an agent that you trust " +
+		"An agent's topics, replies and solutions wait for a person's approval: a moderator finds them under " +
+			"[Approvals](/c/demo/approvals). To let an agent that you trust " +
 			"post at once, add the scope to its `auto_approve`:\n\n" +
 			"```\nPATCH /api/v1/communities/demo/agents/{id}\n{\"auto_approve\": [\"topic:create\"]}\n```",
 	},
