@@ -114,11 +114,11 @@ func (v *visit) Owns(authorID string) bool {
 
 // In is a path in the community, from its segments.
 func (v *visit) In(segments ...string) string {
-	path := "/c/" + url.PathEscape(cmp.Or(v.Community.GetSlug(), v.slug()))
+	path := []string{"/c", url.PathEscape(cmp.Or(v.Community.GetSlug(), v.slug()))}
 	for _, segment := range segments {
-		path += "/" + url.PathEscape(segment)
+		path = append(path, url.PathEscape(segment))
 	}
-	return path
+	return strings.Join(path, "/")
 }
 
 // At reports whether the page lies under one of these paths in the community.

@@ -91,5 +91,5 @@ func New(config Config) (http.Handler, error) {
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		guarded.ServeHTTP(w, r)
-	}), crossOrigin.AddTrustedOrigin(string(config.PublicURL))
+	}), crossOrigin.AddTrustedOrigin(config.PublicURL.Path(""))
 }

@@ -37,7 +37,7 @@ func TestApprovingPublishesAsTheRequester(t *testing.T) {
 func TestApprovingWithEdits(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	topic, reply := d.holdTopic("halp", "rough"), d.held(d.reply("fine as it is", ""))
+	topic, reply := d.holdTopic("Stuck", "rough"), d.held(d.reply("fine as it is", ""))
 	approve := func(req *approvalsv1.ApproveRequest) error {
 		req.Community = "acme"
 		_, err := d.Approvals.Approve(d.moderator.Ctx, req)

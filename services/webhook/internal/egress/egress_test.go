@@ -17,14 +17,14 @@ import (
 // The addresses here are only ever classified. Nothing connects to them.
 func TestOnlyPublicAddressesAreAllowed(t *testing.T) {
 	t.Parallel()
-	for _, text := range strings.Fields(`
+	for text := range strings.FieldsSeq(`
 		0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 100.127.255.255 127.0.0.1 127.255.0.9 169.254.169.254 172.16.0.1 172.31.255.255
 		192.0.0.170 192.0.2.1 192.168.1.1 198.19.0.1 224.0.0.1 240.0.0.1 255.255.255.255
 		:: ::1 ::127.0.0.1 ::ffff:127.0.0.1 ::ffff:10.0.0.1 ::ffff:0:10.0.0.1 64:ff9b::a9fe:a9fe 64:ff9b:1::1 100::1
 		2001::1 2001:db8::1 2002:7f00:1:: fc00::1 fd00:ec2::254 fe80::1 fe80::1%eth0 fec0::1 ff02::1`) {
 		assert.False(t, egress.Policy{}.Allows(netip.MustParseAddr(text)), text)
 	}
-	for _, text := range strings.Fields(`9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 223.255.255.255
+	for text := range strings.FieldsSeq(`9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 223.255.255.255
 		::ffff:11.0.0.1 64:ff9b::11.0.0.1 2600::1 2001:200::1`) {
 		assert.True(t, egress.Policy{}.Allows(netip.MustParseAddr(text)), text)
 	}
