@@ -5,7 +5,7 @@ import (
 )
 
 func (s *site) accountRoutes() {
-	account := needs("", func(v *visit) error { return render(v, "account", "Your account", struct{}{}) })
+	account := needs("", listing("account", "Your account", s.accounts.GetSignInOptions))
 	s.pageWithForm("/account", account, simply(s.accounts.UpdateMe, "Your name has changed.", "/account"))
 	s.form("/account/password", account, simply(s.accounts.ChangePassword, "Your password has changed, and your other sign-ins have ended.", "/account"))
 

@@ -14,6 +14,7 @@ import (
 func (s *site) signInRoutes() {
 	s.pageWithForm("/sign-in", s.signInPage, s.signIn)
 	s.pageWithForm("/sign-up", s.signUpPage, s.signUp)
+	s.singleSignOnRoutes()
 	s.form("/sign-out", s.signInPage, s.signOut)
 	s.pageWithForm("/invites/{token}", s.invitePage, func(v *visit) (string, error) {
 		offer, err := submit(v, s.invites.AcceptInvite)
@@ -32,18 +33,36 @@ func (v *visit) SignInLink() string {
 // Carried is a value that a page got in its URL, and passes on through its form.
 func (v *visit) Carried(name string) string { return cmp.Or(v.r.PostForm.Get(name), v.Query(name)) }
 
-func (s *site) signInPage(v *visit) error { return render(v, "sign-in", "Sign in", struct{}{}) }
+// waysIn is what a page offers a stranger, and where it then takes them.
+type waysIn struct {
+	*communityv1.SignInOptions
+	Next string
+}
+
+func (s *site) signInPage(v *visit) error { return s.offerSignIn(v, v.Carried("next")) }
+
+func (s *site) offerSignIn(v *visit, next string) error {
+	options, err := fetch(v, s.accounts.GetSignInOptions)
+	return render(v, "sign-in", "Sign in", waysIn{options, next}, err)
+}
 
 func (s *site) signUpPage(v *visit) error {
-	return render(v, "sign-up", "Create an account", struct{}{})
+	options, err := fetch(v, s.accounts.GetSignInOptions)
+	next := v.Carried("next")
+	if token := v.Carried("invite_token"); token != "" {
+		next = "/invites/" + url.PathEscape(token)
+	}
+	return render(v, "sign-up", "Create an account", waysIn{options, next}, err)
 }
 
 func (s *site) invitePage(v *visit) error {
 	offer, err := fetch(v, s.invites.PreviewInvite)
+	options, optionsErr := fetch(v, s.accounts.GetSignInOptions)
 	return render(v, "invite", "You are invited", struct {
 		*communityv1.InviteOffer
+		*communityv1.SignInOptions
 		Token string
-	}{offer, v.r.PathValue("token")}, err)
+	}{offer, options, v.r.PathValue("token")}, err, optionsErr)
 }
 
 // signIn goes as a stranger, since a sign-in that has ended would be refused along with the password.
@@ -53,8 +72,12 @@ func (s *site) signIn(v *visit) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	v.setCookie(signInCookie, signIn.GetToken(), time.Until(signIn.GetExpiresAt().AsTime()))
+	v.keep(signIn)
 	return local(v.Carried("next")), nil
+}
+
+func (v *visit) keep(signIn *communityv1.SignInResponse) {
+	v.setCookie(signInCookie, signIn.GetToken(), time.Until(signIn.GetExpiresAt().AsTime()))
 }
 
 func (s *site) signUp(v *visit) (string, error) {

@@ -4,6 +4,9 @@ package links
 
 import "strings"
 
+// SignInCallback is the path to which a single sign-on provider sends people back.
+const SignInCallback = "/sign-in/callback"
+
 // Site is an installation's public URL.
 type Site string
 

@@ -84,6 +84,18 @@ func parseSite(value string) (links.Site, error) {
 	return links.Site(u.Scheme + "://" + strings.ToLower(u.Host)), nil
 }
 
+// parseIssuer changes nothing, since an issuer must match its tokens exactly, to the last slash.
+func parseIssuer(value string) (string, error) {
+	u, err := url.Parse(value)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" ||
+		u.User != nil || u.RawQuery != "" || u.Fragment != "" || strings.Contains(u.Path, "/.well-known/") {
+		return "", errors.New("must be the provider's issuer URL, without /.well-known/openid-configuration, such as https://id.example.com/realms/staff")
+	}
+	return value, nil
+}
+
+func verbatim(value string) (string, error) { return value, nil }
+
 func parseAddress(value string) (string, error) {
 	_, port, err := net.SplitHostPort(value)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {

@@ -51,6 +51,11 @@ type Settings struct {
 	TrustedProxies  []netip.Prefix
 	LogLevel        slog.Level
 
+	OIDCIssuer       string
+	OIDCClientID     string
+	OIDCClientSecret string
+	NoPasswords      bool
+
 	WebhookEncryptionKey string
 	WebhookAllowedRanges []netip.Prefix
 	WebhookRetrySchedule []time.Duration
@@ -93,6 +98,11 @@ const (
 	serviceToken = "HAMLET_SERVICE_TOKEN"
 	publicURL    = "HAMLET_PUBLIC_URL"
 	webhookKey   = "HAMLET_WEBHOOK_ENCRYPTION_KEY"
+
+	oidcIssuer       = "HAMLET_OIDC_ISSUER"
+	oidcClientID     = "HAMLET_OIDC_CLIENT_ID"
+	oidcClientSecret = "HAMLET_OIDC_CLIENT_SECRET"
+	passwordSignIn   = "HAMLET_PASSWORD_SIGNIN"
 )
 
 var required = map[Part][]string{
@@ -113,6 +123,10 @@ func (s *Settings) parsers() map[string]parser {
 		publicURL:                       into(&s.PublicURL, parseSite),
 		"HAMLET_LISTEN":                 into(&s.Listen, parseAddress),
 		"HAMLET_SIGNUP":                 into(&s.OpenSignUp, either("invite", "open")),
+		oidcIssuer:                      into(&s.OIDCIssuer, parseIssuer),
+		oidcClientID:                    into(&s.OIDCClientID, verbatim),
+		oidcClientSecret:                into(&s.OIDCClientSecret, verbatim),
+		passwordSignIn:                  into(&s.NoPasswords, either("true", "false")),
 		"HAMLET_COMMUNITY_CREATION":     into(&s.OpenCreation, either("operators", "anyone")),
 		"HAMLET_READS_PER_MINUTE":       into(&s.ReadsPerMinute, parseCount),
 		"HAMLET_WRITES_PER_MINUTE":      into(&s.WritesPerMinute, parseCount),
@@ -150,9 +164,28 @@ func (s *Settings) read(getenv Getenv, required []string) error {
 			problems = append(problems, name+" "+err.Error())
 		}
 	}
+	problems = append(problems, s.signInProblems(getenv)...)
 	if len(problems) == 0 {
 		return nil
 	}
 	slices.Sort(problems)
 	return errors.New("wrong settings:\n  " + strings.Join(problems, "\n  "))
+}
+
+// signInProblems are those that no variable has by itself.
+func (s *Settings) signInProblems(getenv Getenv) (problems []string) {
+	together := []string{oidcIssuer, oidcClientID, oidcClientSecret}
+	for _, name := range together {
+		if strings.TrimSpace(getenv(name)) == "" {
+			problems = append(problems, name+" is required with the other settings of single sign-on")
+		}
+	}
+	switch {
+	case len(problems) < len(together):
+		return problems
+	case s.NoPasswords:
+		return []string{passwordSignIn + " cannot be false without single sign-on, or nobody could sign in"}
+	default:
+		return nil
+	}
 }

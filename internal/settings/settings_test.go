@@ -47,3 +47,21 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	assert.True(t, s.OpenCreation)
 	assert.Equal(t, []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.0.2.1/32")}, s.TrustedProxies)
 }
+
+func TestSingleSignOnIsAllOrNothing(t *testing.T) {
+	t.Parallel()
+	variables := map[string]string{"HAMLET_PASSWORD_SIGNIN": "False"}
+	_, err := settings.ForDev(environment(variables))
+	require.ErrorContains(t, err, "HAMLET_PASSWORD_SIGNIN cannot be false")
+
+	variables["HAMLET_OIDC_ISSUER"] = "https://id.example.com/.well-known/openid-configuration"
+	_, err = settings.ForDev(environment(variables))
+	require.Error(t, err)
+	assert.Equal(t, []string{"HAMLET_OIDC_CLIENT_ID", "HAMLET_OIDC_CLIENT_SECRET", "HAMLET_OIDC_ISSUER"}, regexp.MustCompile(`HAMLET_\w+`).FindAllString(err.Error(), -1))
+
+	variables["HAMLET_OIDC_ISSUER"], variables["HAMLET_OIDC_CLIENT_ID"], variables["HAMLET_OIDC_CLIENT_SECRET"] = "https://id.example.com/", "hamlet", "secret"
+	s, err := settings.ForDev(environment(variables))
+	require.NoError(t, err)
+	assert.Equal(t, "https://id.example.com/", s.OIDCIssuer)
+	assert.True(t, s.NoPasswords)
+}

@@ -38,6 +38,7 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 		return community.Run(ctx, community.Config{
 			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
 			ApprovalsAddr: at.Approvals, OpenSignUp: s.OpenSignUp, OpenCreation: s.OpenCreation,
+			OIDCIssuer: s.OIDCIssuer, OIDCClientID: s.OIDCClientID, OIDCClientSecret: s.OIDCClientSecret, NoPasswords: s.NoPasswords,
 			ReadsPerMinute: s.ReadsPerMinute, WritesPerMinute: s.WritesPerMinute,
 		}, listener)
 	case settings.Search:

@@ -45,10 +45,23 @@ type Config struct {
 	ApprovalsAddr string
 	// OpenSignUp lets anyone create an account without an invitation.
 	OpenSignUp bool
+	// OIDCIssuer is empty without single sign-on.
+	OIDCIssuer, OIDCClientID, OIDCClientSecret string
+	// NoPasswords leaves single sign-on as the only way in.
+	NoPasswords bool
 	// OpenCreation lets anyone with an account create a community.
 	OpenCreation bool
 	// ReadsPerMinute and WritesPerMinute limit each caller. 0 is no limit.
 	ReadsPerMinute, WritesPerMinute int
+}
+
+func (c Config) provider() *accounts.Provider {
+	if c.OIDCIssuer == "" {
+		return nil
+	}
+	return &accounts.Provider{
+		Log: c.Log, Issuer: c.OIDCIssuer, ClientID: c.OIDCClientID, ClientSecret: c.OIDCClientSecret, CallbackURL: c.PublicURL.Path(links.SignInCallback),
+	}
 }
 
 // Migrate creates or upgrades the service's schema.
@@ -97,6 +110,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	accessv1.RegisterAccessServiceServer(server, resolver)
 	communityv1.RegisterAccountServiceServer(server, &accounts.Service{
 		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), Limits: limits, OpenSignUp: config.OpenSignUp,
+		Provider: config.provider(), NoPasswords: config.NoPasswords,
 	})
 	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.OpenCreation})
 	memberService := &members.Service{DB: queries, Writer: writer, Site: site}

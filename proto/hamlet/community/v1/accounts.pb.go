@@ -31,7 +31,8 @@ type User struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Email string                 `protobuf:"bytes,3,opt,name=email,proto3" json:"email,omitempty"`
+	// Empty if the account came from single sign-on with no verified address.
+	Email string `protobuf:"bytes,3,opt,name=email,proto3" json:"email,omitempty"`
 	// Whether they run the installation.
 	Operator  bool                   `protobuf:"varint,4,opt,name=operator,proto3" json:"operator,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
@@ -295,6 +296,378 @@ func (x *SignInResponse) GetUser() *User {
 	return nil
 }
 
+type GetSignInOptionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSignInOptionsRequest) Reset() {
+	*x = GetSignInOptionsRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSignInOptionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSignInOptionsRequest) ProtoMessage() {}
+
+func (x *GetSignInOptionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSignInOptionsRequest.ProtoReflect.Descriptor instead.
+func (*GetSignInOptionsRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{4}
+}
+
+type SignInOptions struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether passwords work.
+	Password bool `protobuf:"varint,1,opt,name=password,proto3" json:"password,omitempty"`
+	// Whether there is an OpenID Connect provider.
+	SingleSignOn bool `protobuf:"varint,2,opt,name=single_sign_on,json=singleSignOn,proto3" json:"single_sign_on,omitempty"`
+	// Whether anyone may sign up with a password, uninvited.
+	OpenSignUp bool `protobuf:"varint,3,opt,name=open_sign_up,json=openSignUp,proto3" json:"open_sign_up,omitempty"`
+	// Whether the caller's account has a password that works.
+	HasPassword bool `protobuf:"varint,4,opt,name=has_password,json=hasPassword,proto3" json:"has_password,omitempty"`
+	// Whether the caller's account has an identity at the provider.
+	Connected     bool `protobuf:"varint,5,opt,name=connected,proto3" json:"connected,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignInOptions) Reset() {
+	*x = SignInOptions{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignInOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignInOptions) ProtoMessage() {}
+
+func (x *SignInOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignInOptions.ProtoReflect.Descriptor instead.
+func (*SignInOptions) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SignInOptions) GetPassword() bool {
+	if x != nil {
+		return x.Password
+	}
+	return false
+}
+
+func (x *SignInOptions) GetSingleSignOn() bool {
+	if x != nil {
+		return x.SingleSignOn
+	}
+	return false
+}
+
+func (x *SignInOptions) GetOpenSignUp() bool {
+	if x != nil {
+		return x.OpenSignUp
+	}
+	return false
+}
+
+func (x *SignInOptions) GetHasPassword() bool {
+	if x != nil {
+		return x.HasPassword
+	}
+	return false
+}
+
+func (x *SignInOptions) GetConnected() bool {
+	if x != nil {
+		return x.Connected
+	}
+	return false
+}
+
+type StartSingleSignOnRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartSingleSignOnRequest) Reset() {
+	*x = StartSingleSignOnRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartSingleSignOnRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartSingleSignOnRequest) ProtoMessage() {}
+
+func (x *StartSingleSignOnRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartSingleSignOnRequest.ProtoReflect.Descriptor instead.
+func (*StartSingleSignOnRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{6}
+}
+
+type StartSingleSignOnResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where to send the browser.
+	Url string `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// A secret to keep with that browser until it returns.
+	Attempt       string `protobuf:"bytes,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartSingleSignOnResponse) Reset() {
+	*x = StartSingleSignOnResponse{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartSingleSignOnResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartSingleSignOnResponse) ProtoMessage() {}
+
+func (x *StartSingleSignOnResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartSingleSignOnResponse.ProtoReflect.Descriptor instead.
+func (*StartSingleSignOnResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *StartSingleSignOnResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *StartSingleSignOnResponse) GetAttempt() string {
+	if x != nil {
+		return x.Attempt
+	}
+	return ""
+}
+
+// ProviderAnswer is the query with which the provider sent a browser back, and the attempt that the browser kept.
+type ProviderAnswer struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Attempt          string                 `protobuf:"bytes,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	State            string                 `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
+	Code             string                 `protobuf:"bytes,3,opt,name=code,proto3" json:"code,omitempty"`
+	Error            string                 `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	ErrorDescription string                 `protobuf:"bytes,5,opt,name=error_description,json=errorDescription,proto3" json:"error_description,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ProviderAnswer) Reset() {
+	*x = ProviderAnswer{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProviderAnswer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProviderAnswer) ProtoMessage() {}
+
+func (x *ProviderAnswer) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProviderAnswer.ProtoReflect.Descriptor instead.
+func (*ProviderAnswer) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ProviderAnswer) GetAttempt() string {
+	if x != nil {
+		return x.Attempt
+	}
+	return ""
+}
+
+func (x *ProviderAnswer) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
+func (x *ProviderAnswer) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *ProviderAnswer) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *ProviderAnswer) GetErrorDescription() string {
+	if x != nil {
+		return x.ErrorDescription
+	}
+	return ""
+}
+
+type FinishSingleSignOnRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Answer        *ProviderAnswer        `protobuf:"bytes,1,opt,name=answer,proto3" json:"answer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FinishSingleSignOnRequest) Reset() {
+	*x = FinishSingleSignOnRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FinishSingleSignOnRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FinishSingleSignOnRequest) ProtoMessage() {}
+
+func (x *FinishSingleSignOnRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FinishSingleSignOnRequest.ProtoReflect.Descriptor instead.
+func (*FinishSingleSignOnRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *FinishSingleSignOnRequest) GetAnswer() *ProviderAnswer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
+}
+
+type ConnectIdentityRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Answer        *ProviderAnswer        `protobuf:"bytes,1,opt,name=answer,proto3" json:"answer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConnectIdentityRequest) Reset() {
+	*x = ConnectIdentityRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConnectIdentityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConnectIdentityRequest) ProtoMessage() {}
+
+func (x *ConnectIdentityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConnectIdentityRequest.ProtoReflect.Descriptor instead.
+func (*ConnectIdentityRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ConnectIdentityRequest) GetAnswer() *ProviderAnswer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
+}
+
 type SignOutRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -303,7 +676,7 @@ type SignOutRequest struct {
 
 func (x *SignOutRequest) Reset() {
 	*x = SignOutRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[4]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -315,7 +688,7 @@ func (x *SignOutRequest) String() string {
 func (*SignOutRequest) ProtoMessage() {}
 
 func (x *SignOutRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[4]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -328,7 +701,7 @@ func (x *SignOutRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignOutRequest.ProtoReflect.Descriptor instead.
 func (*SignOutRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{4}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{11}
 }
 
 type GetMeRequest struct {
@@ -339,7 +712,7 @@ type GetMeRequest struct {
 
 func (x *GetMeRequest) Reset() {
 	*x = GetMeRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[5]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -351,7 +724,7 @@ func (x *GetMeRequest) String() string {
 func (*GetMeRequest) ProtoMessage() {}
 
 func (x *GetMeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[5]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -364,7 +737,7 @@ func (x *GetMeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMeRequest.ProtoReflect.Descriptor instead.
 func (*GetMeRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{5}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{12}
 }
 
 // Key is a person's or an agent's key.
@@ -389,7 +762,7 @@ type Key struct {
 
 func (x *Key) Reset() {
 	*x = Key{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[6]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -401,7 +774,7 @@ func (x *Key) String() string {
 func (*Key) ProtoMessage() {}
 
 func (x *Key) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[6]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -414,7 +787,7 @@ func (x *Key) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Key.ProtoReflect.Descriptor instead.
 func (*Key) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{6}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Key) GetId() string {
@@ -485,7 +858,7 @@ type CreateUserKeyRequest struct {
 
 func (x *CreateUserKeyRequest) Reset() {
 	*x = CreateUserKeyRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[7]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -497,7 +870,7 @@ func (x *CreateUserKeyRequest) String() string {
 func (*CreateUserKeyRequest) ProtoMessage() {}
 
 func (x *CreateUserKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[7]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -510,7 +883,7 @@ func (x *CreateUserKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateUserKeyRequest.ProtoReflect.Descriptor instead.
 func (*CreateUserKeyRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{7}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CreateUserKeyRequest) GetName() string {
@@ -546,7 +919,7 @@ type ListUserKeysRequest struct {
 
 func (x *ListUserKeysRequest) Reset() {
 	*x = ListUserKeysRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[8]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -558,7 +931,7 @@ func (x *ListUserKeysRequest) String() string {
 func (*ListUserKeysRequest) ProtoMessage() {}
 
 func (x *ListUserKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[8]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -571,7 +944,7 @@ func (x *ListUserKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUserKeysRequest.ProtoReflect.Descriptor instead.
 func (*ListUserKeysRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{8}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListUserKeysRequest) GetLimit() int32 {
@@ -599,7 +972,7 @@ type ListKeysResponse struct {
 
 func (x *ListKeysResponse) Reset() {
 	*x = ListKeysResponse{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[9]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -611,7 +984,7 @@ func (x *ListKeysResponse) String() string {
 func (*ListKeysResponse) ProtoMessage() {}
 
 func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[9]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -624,7 +997,7 @@ func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysResponse.ProtoReflect.Descriptor instead.
 func (*ListKeysResponse) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{9}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListKeysResponse) GetKeys() []*Key {
@@ -650,7 +1023,7 @@ type RevokeUserKeyRequest struct {
 
 func (x *RevokeUserKeyRequest) Reset() {
 	*x = RevokeUserKeyRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[10]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +1035,7 @@ func (x *RevokeUserKeyRequest) String() string {
 func (*RevokeUserKeyRequest) ProtoMessage() {}
 
 func (x *RevokeUserKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[10]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +1048,7 @@ func (x *RevokeUserKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeUserKeyRequest.ProtoReflect.Descriptor instead.
 func (*RevokeUserKeyRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{10}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *RevokeUserKeyRequest) GetId() string {
@@ -694,7 +1067,7 @@ type GetUserKeyRequest struct {
 
 func (x *GetUserKeyRequest) Reset() {
 	*x = GetUserKeyRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[11]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -706,7 +1079,7 @@ func (x *GetUserKeyRequest) String() string {
 func (*GetUserKeyRequest) ProtoMessage() {}
 
 func (x *GetUserKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[11]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -719,7 +1092,7 @@ func (x *GetUserKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUserKeyRequest.ProtoReflect.Descriptor instead.
 func (*GetUserKeyRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{11}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetUserKeyRequest) GetId() string {
@@ -740,7 +1113,7 @@ type UpdateUserKeyRequest struct {
 
 func (x *UpdateUserKeyRequest) Reset() {
 	*x = UpdateUserKeyRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[12]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -752,7 +1125,7 @@ func (x *UpdateUserKeyRequest) String() string {
 func (*UpdateUserKeyRequest) ProtoMessage() {}
 
 func (x *UpdateUserKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[12]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -765,7 +1138,7 @@ func (x *UpdateUserKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateUserKeyRequest.ProtoReflect.Descriptor instead.
 func (*UpdateUserKeyRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{12}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *UpdateUserKeyRequest) GetId() string {
@@ -798,7 +1171,7 @@ type UpdateMeRequest struct {
 
 func (x *UpdateMeRequest) Reset() {
 	*x = UpdateMeRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[13]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -810,7 +1183,7 @@ func (x *UpdateMeRequest) String() string {
 func (*UpdateMeRequest) ProtoMessage() {}
 
 func (x *UpdateMeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[13]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -823,7 +1196,7 @@ func (x *UpdateMeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateMeRequest.ProtoReflect.Descriptor instead.
 func (*UpdateMeRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{13}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *UpdateMeRequest) GetName() string {
@@ -843,7 +1216,7 @@ type ChangePasswordRequest struct {
 
 func (x *ChangePasswordRequest) Reset() {
 	*x = ChangePasswordRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[14]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -855,7 +1228,7 @@ func (x *ChangePasswordRequest) String() string {
 func (*ChangePasswordRequest) ProtoMessage() {}
 
 func (x *ChangePasswordRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[14]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -868,7 +1241,7 @@ func (x *ChangePasswordRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangePasswordRequest.ProtoReflect.Descriptor instead.
 func (*ChangePasswordRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{14}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ChangePasswordRequest) GetCurrentPassword() string {
@@ -899,7 +1272,7 @@ type ListUsersRequest struct {
 
 func (x *ListUsersRequest) Reset() {
 	*x = ListUsersRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[15]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +1284,7 @@ func (x *ListUsersRequest) String() string {
 func (*ListUsersRequest) ProtoMessage() {}
 
 func (x *ListUsersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[15]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +1297,7 @@ func (x *ListUsersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUsersRequest.ProtoReflect.Descriptor instead.
 func (*ListUsersRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{15}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListUsersRequest) GetEmail() string {
@@ -959,7 +1332,7 @@ type ListUsersResponse struct {
 
 func (x *ListUsersResponse) Reset() {
 	*x = ListUsersResponse{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[16]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -971,7 +1344,7 @@ func (x *ListUsersResponse) String() string {
 func (*ListUsersResponse) ProtoMessage() {}
 
 func (x *ListUsersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[16]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -984,7 +1357,7 @@ func (x *ListUsersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUsersResponse.ProtoReflect.Descriptor instead.
 func (*ListUsersResponse) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{16}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListUsersResponse) GetUsers() []*User {
@@ -1010,7 +1383,7 @@ type GetUserRequest struct {
 
 func (x *GetUserRequest) Reset() {
 	*x = GetUserRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[17]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1022,7 +1395,7 @@ func (x *GetUserRequest) String() string {
 func (*GetUserRequest) ProtoMessage() {}
 
 func (x *GetUserRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[17]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1035,7 +1408,7 @@ func (x *GetUserRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUserRequest.ProtoReflect.Descriptor instead.
 func (*GetUserRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{17}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GetUserRequest) GetId() string {
@@ -1056,7 +1429,7 @@ type UpdateUserRequest struct {
 
 func (x *UpdateUserRequest) Reset() {
 	*x = UpdateUserRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[18]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1441,7 @@ func (x *UpdateUserRequest) String() string {
 func (*UpdateUserRequest) ProtoMessage() {}
 
 func (x *UpdateUserRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[18]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1454,7 @@ func (x *UpdateUserRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateUserRequest.ProtoReflect.Descriptor instead.
 func (*UpdateUserRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{18}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *UpdateUserRequest) GetId() string {
@@ -1114,7 +1487,7 @@ type DeactivateUserRequest struct {
 
 func (x *DeactivateUserRequest) Reset() {
 	*x = DeactivateUserRequest{}
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[19]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1126,7 +1499,7 @@ func (x *DeactivateUserRequest) String() string {
 func (*DeactivateUserRequest) ProtoMessage() {}
 
 func (x *DeactivateUserRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[19]
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1139,7 +1512,7 @@ func (x *DeactivateUserRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeactivateUserRequest.ProtoReflect.Descriptor instead.
 func (*DeactivateUserRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{19}
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DeactivateUserRequest) GetId() string {
@@ -1177,7 +1550,29 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x129\n" +
 	"\n" +
 	"expires_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12-\n" +
-	"\x04user\x18\x03 \x01(\v2\x19.hamlet.community.v1.UserR\x04user\"\x10\n" +
+	"\x04user\x18\x03 \x01(\v2\x19.hamlet.community.v1.UserR\x04user\"\x19\n" +
+	"\x17GetSignInOptionsRequest\"\xb4\x01\n" +
+	"\rSignInOptions\x12\x1a\n" +
+	"\bpassword\x18\x01 \x01(\bR\bpassword\x12$\n" +
+	"\x0esingle_sign_on\x18\x02 \x01(\bR\fsingleSignOn\x12 \n" +
+	"\fopen_sign_up\x18\x03 \x01(\bR\n" +
+	"openSignUp\x12!\n" +
+	"\fhas_password\x18\x04 \x01(\bR\vhasPassword\x12\x1c\n" +
+	"\tconnected\x18\x05 \x01(\bR\tconnected\"\x1a\n" +
+	"\x18StartSingleSignOnRequest\"G\n" +
+	"\x19StartSingleSignOnResponse\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x18\n" +
+	"\aattempt\x18\x02 \x01(\tR\aattempt\"\xcc\x01\n" +
+	"\x0eProviderAnswer\x12%\n" +
+	"\aattempt\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\x80\x01R\aattempt\x12\x1e\n" +
+	"\x05state\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05state\x12\x1c\n" +
+	"\x04code\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x90NR\x04code\x12\x1e\n" +
+	"\x05error\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05error\x125\n" +
+	"\x11error_description\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x90NR\x10errorDescription\"`\n" +
+	"\x19FinishSingleSignOnRequest\x12C\n" +
+	"\x06answer\x18\x01 \x01(\v2#.hamlet.community.v1.ProviderAnswerB\x06\xbaH\x03\xc8\x01\x01R\x06answer\"]\n" +
+	"\x16ConnectIdentityRequest\x12C\n" +
+	"\x06answer\x18\x01 \x01(\v2#.hamlet.community.v1.ProviderAnswerB\x06\xbaH\x03\xc8\x01\x01R\x06answer\"\x10\n" +
 	"\x0eSignOutRequest\"\x0e\n" +
 	"\fGetMeRequest\"\xac\x02\n" +
 	"\x03Key\x12\x0e\n" +
@@ -1244,10 +1639,14 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\t_operatorB\x0e\n" +
 	"\f_deactivated\"5\n" +
 	"\x15DeactivateUserRequest\x12\x1c\n" +
-	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\xe6\r\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\xb7\x12\n" +
 	"\x0eAccountService\x12i\n" +
 	"\x06SignUp\x12\".hamlet.community.v1.SignUpRequest\x1a\x19.hamlet.community.v1.User\" \xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/api/v1/users\x12u\n" +
-	"\x06SignIn\x12\".hamlet.community.v1.SignInRequest\x1a#.hamlet.community.v1.SignInResponse\"\"\xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/api/v1/sign-in\x12i\n" +
+	"\x06SignIn\x12\".hamlet.community.v1.SignInRequest\x1a#.hamlet.community.v1.SignInResponse\"\"\xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/api/v1/sign-in\x12\x8e\x01\n" +
+	"\x10GetSignInOptions\x12,.hamlet.community.v1.GetSignInOptionsRequest\x1a\".hamlet.community.v1.SignInOptions\"(\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x19\x12\x17/api/v1/sign-in/options\x90\x02\x01\x12\xa1\x01\n" +
+	"\x11StartSingleSignOn\x12-.hamlet.community.v1.StartSingleSignOnRequest\x1a..hamlet.community.v1.StartSingleSignOnResponse\"-\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02!:\x01*\"\x1c/api/v1/single-sign-on/start\x12\x99\x01\n" +
+	"\x12FinishSingleSignOn\x12..hamlet.community.v1.FinishSingleSignOnRequest\x1a#.hamlet.community.v1.SignInResponse\".\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\":\x01*\"\x1d/api/v1/single-sign-on/finish\x12~\n" +
+	"\x0fConnectIdentity\x12+.hamlet.community.v1.ConnectIdentityRequest\x1a\x16.google.protobuf.Empty\"&\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x1a:\x01*\"\x15/api/v1/me/identities\x12i\n" +
 	"\aSignOut\x12#.hamlet.community.v1.SignOutRequest\x1a\x16.google.protobuf.Empty\"!\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x15:\x01*\"\x10/api/v1/sign-out\x12b\n" +
 	"\x05GetMe\x12!.hamlet.community.v1.GetMeRequest\x1a\x19.hamlet.community.v1.User\"\x1b\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/api/v1/me\x90\x02\x01\x12s\n" +
@@ -1278,80 +1677,97 @@ func file_hamlet_community_v1_accounts_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_accounts_proto_rawDescData
 }
 
-var file_hamlet_community_v1_accounts_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_hamlet_community_v1_accounts_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_hamlet_community_v1_accounts_proto_goTypes = []any{
-	(*User)(nil),                   // 0: hamlet.community.v1.User
-	(*SignUpRequest)(nil),          // 1: hamlet.community.v1.SignUpRequest
-	(*SignInRequest)(nil),          // 2: hamlet.community.v1.SignInRequest
-	(*SignInResponse)(nil),         // 3: hamlet.community.v1.SignInResponse
-	(*SignOutRequest)(nil),         // 4: hamlet.community.v1.SignOutRequest
-	(*GetMeRequest)(nil),           // 5: hamlet.community.v1.GetMeRequest
-	(*Key)(nil),                    // 6: hamlet.community.v1.Key
-	(*CreateUserKeyRequest)(nil),   // 7: hamlet.community.v1.CreateUserKeyRequest
-	(*ListUserKeysRequest)(nil),    // 8: hamlet.community.v1.ListUserKeysRequest
-	(*ListKeysResponse)(nil),       // 9: hamlet.community.v1.ListKeysResponse
-	(*RevokeUserKeyRequest)(nil),   // 10: hamlet.community.v1.RevokeUserKeyRequest
-	(*GetUserKeyRequest)(nil),      // 11: hamlet.community.v1.GetUserKeyRequest
-	(*UpdateUserKeyRequest)(nil),   // 12: hamlet.community.v1.UpdateUserKeyRequest
-	(*UpdateMeRequest)(nil),        // 13: hamlet.community.v1.UpdateMeRequest
-	(*ChangePasswordRequest)(nil),  // 14: hamlet.community.v1.ChangePasswordRequest
-	(*ListUsersRequest)(nil),       // 15: hamlet.community.v1.ListUsersRequest
-	(*ListUsersResponse)(nil),      // 16: hamlet.community.v1.ListUsersResponse
-	(*GetUserRequest)(nil),         // 17: hamlet.community.v1.GetUserRequest
-	(*UpdateUserRequest)(nil),      // 18: hamlet.community.v1.UpdateUserRequest
-	(*DeactivateUserRequest)(nil),  // 19: hamlet.community.v1.DeactivateUserRequest
-	(*timestamppb.Timestamp)(nil),  // 20: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 21: google.protobuf.StringValue
-	(*emptypb.Empty)(nil),          // 22: google.protobuf.Empty
+	(*User)(nil),                      // 0: hamlet.community.v1.User
+	(*SignUpRequest)(nil),             // 1: hamlet.community.v1.SignUpRequest
+	(*SignInRequest)(nil),             // 2: hamlet.community.v1.SignInRequest
+	(*SignInResponse)(nil),            // 3: hamlet.community.v1.SignInResponse
+	(*GetSignInOptionsRequest)(nil),   // 4: hamlet.community.v1.GetSignInOptionsRequest
+	(*SignInOptions)(nil),             // 5: hamlet.community.v1.SignInOptions
+	(*StartSingleSignOnRequest)(nil),  // 6: hamlet.community.v1.StartSingleSignOnRequest
+	(*StartSingleSignOnResponse)(nil), // 7: hamlet.community.v1.StartSingleSignOnResponse
+	(*ProviderAnswer)(nil),            // 8: hamlet.community.v1.ProviderAnswer
+	(*FinishSingleSignOnRequest)(nil), // 9: hamlet.community.v1.FinishSingleSignOnRequest
+	(*ConnectIdentityRequest)(nil),    // 10: hamlet.community.v1.ConnectIdentityRequest
+	(*SignOutRequest)(nil),            // 11: hamlet.community.v1.SignOutRequest
+	(*GetMeRequest)(nil),              // 12: hamlet.community.v1.GetMeRequest
+	(*Key)(nil),                       // 13: hamlet.community.v1.Key
+	(*CreateUserKeyRequest)(nil),      // 14: hamlet.community.v1.CreateUserKeyRequest
+	(*ListUserKeysRequest)(nil),       // 15: hamlet.community.v1.ListUserKeysRequest
+	(*ListKeysResponse)(nil),          // 16: hamlet.community.v1.ListKeysResponse
+	(*RevokeUserKeyRequest)(nil),      // 17: hamlet.community.v1.RevokeUserKeyRequest
+	(*GetUserKeyRequest)(nil),         // 18: hamlet.community.v1.GetUserKeyRequest
+	(*UpdateUserKeyRequest)(nil),      // 19: hamlet.community.v1.UpdateUserKeyRequest
+	(*UpdateMeRequest)(nil),           // 20: hamlet.community.v1.UpdateMeRequest
+	(*ChangePasswordRequest)(nil),     // 21: hamlet.community.v1.ChangePasswordRequest
+	(*ListUsersRequest)(nil),          // 22: hamlet.community.v1.ListUsersRequest
+	(*ListUsersResponse)(nil),         // 23: hamlet.community.v1.ListUsersResponse
+	(*GetUserRequest)(nil),            // 24: hamlet.community.v1.GetUserRequest
+	(*UpdateUserRequest)(nil),         // 25: hamlet.community.v1.UpdateUserRequest
+	(*DeactivateUserRequest)(nil),     // 26: hamlet.community.v1.DeactivateUserRequest
+	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil),    // 28: google.protobuf.StringValue
+	(*emptypb.Empty)(nil),             // 29: google.protobuf.Empty
 }
 var file_hamlet_community_v1_accounts_proto_depIdxs = []int32{
-	20, // 0: hamlet.community.v1.User.created_at:type_name -> google.protobuf.Timestamp
-	20, // 1: hamlet.community.v1.SignInResponse.expires_at:type_name -> google.protobuf.Timestamp
+	27, // 0: hamlet.community.v1.User.created_at:type_name -> google.protobuf.Timestamp
+	27, // 1: hamlet.community.v1.SignInResponse.expires_at:type_name -> google.protobuf.Timestamp
 	0,  // 2: hamlet.community.v1.SignInResponse.user:type_name -> hamlet.community.v1.User
-	20, // 3: hamlet.community.v1.Key.created_at:type_name -> google.protobuf.Timestamp
-	20, // 4: hamlet.community.v1.Key.expires_at:type_name -> google.protobuf.Timestamp
-	20, // 5: hamlet.community.v1.Key.last_used_at:type_name -> google.protobuf.Timestamp
-	20, // 6: hamlet.community.v1.CreateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
-	6,  // 7: hamlet.community.v1.ListKeysResponse.keys:type_name -> hamlet.community.v1.Key
-	21, // 8: hamlet.community.v1.ListKeysResponse.next_cursor:type_name -> google.protobuf.StringValue
-	20, // 9: hamlet.community.v1.UpdateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
-	0,  // 10: hamlet.community.v1.ListUsersResponse.users:type_name -> hamlet.community.v1.User
-	21, // 11: hamlet.community.v1.ListUsersResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 12: hamlet.community.v1.AccountService.SignUp:input_type -> hamlet.community.v1.SignUpRequest
-	2,  // 13: hamlet.community.v1.AccountService.SignIn:input_type -> hamlet.community.v1.SignInRequest
-	4,  // 14: hamlet.community.v1.AccountService.SignOut:input_type -> hamlet.community.v1.SignOutRequest
-	5,  // 15: hamlet.community.v1.AccountService.GetMe:input_type -> hamlet.community.v1.GetMeRequest
-	7,  // 16: hamlet.community.v1.AccountService.CreateUserKey:input_type -> hamlet.community.v1.CreateUserKeyRequest
-	8,  // 17: hamlet.community.v1.AccountService.ListUserKeys:input_type -> hamlet.community.v1.ListUserKeysRequest
-	10, // 18: hamlet.community.v1.AccountService.RevokeUserKey:input_type -> hamlet.community.v1.RevokeUserKeyRequest
-	11, // 19: hamlet.community.v1.AccountService.GetUserKey:input_type -> hamlet.community.v1.GetUserKeyRequest
-	12, // 20: hamlet.community.v1.AccountService.UpdateUserKey:input_type -> hamlet.community.v1.UpdateUserKeyRequest
-	13, // 21: hamlet.community.v1.AccountService.UpdateMe:input_type -> hamlet.community.v1.UpdateMeRequest
-	14, // 22: hamlet.community.v1.AccountService.ChangePassword:input_type -> hamlet.community.v1.ChangePasswordRequest
-	15, // 23: hamlet.community.v1.AccountService.ListUsers:input_type -> hamlet.community.v1.ListUsersRequest
-	17, // 24: hamlet.community.v1.AccountService.GetUser:input_type -> hamlet.community.v1.GetUserRequest
-	18, // 25: hamlet.community.v1.AccountService.UpdateUser:input_type -> hamlet.community.v1.UpdateUserRequest
-	19, // 26: hamlet.community.v1.AccountService.DeactivateUser:input_type -> hamlet.community.v1.DeactivateUserRequest
-	0,  // 27: hamlet.community.v1.AccountService.SignUp:output_type -> hamlet.community.v1.User
-	3,  // 28: hamlet.community.v1.AccountService.SignIn:output_type -> hamlet.community.v1.SignInResponse
-	22, // 29: hamlet.community.v1.AccountService.SignOut:output_type -> google.protobuf.Empty
-	0,  // 30: hamlet.community.v1.AccountService.GetMe:output_type -> hamlet.community.v1.User
-	6,  // 31: hamlet.community.v1.AccountService.CreateUserKey:output_type -> hamlet.community.v1.Key
-	9,  // 32: hamlet.community.v1.AccountService.ListUserKeys:output_type -> hamlet.community.v1.ListKeysResponse
-	22, // 33: hamlet.community.v1.AccountService.RevokeUserKey:output_type -> google.protobuf.Empty
-	6,  // 34: hamlet.community.v1.AccountService.GetUserKey:output_type -> hamlet.community.v1.Key
-	6,  // 35: hamlet.community.v1.AccountService.UpdateUserKey:output_type -> hamlet.community.v1.Key
-	0,  // 36: hamlet.community.v1.AccountService.UpdateMe:output_type -> hamlet.community.v1.User
-	22, // 37: hamlet.community.v1.AccountService.ChangePassword:output_type -> google.protobuf.Empty
-	16, // 38: hamlet.community.v1.AccountService.ListUsers:output_type -> hamlet.community.v1.ListUsersResponse
-	0,  // 39: hamlet.community.v1.AccountService.GetUser:output_type -> hamlet.community.v1.User
-	0,  // 40: hamlet.community.v1.AccountService.UpdateUser:output_type -> hamlet.community.v1.User
-	0,  // 41: hamlet.community.v1.AccountService.DeactivateUser:output_type -> hamlet.community.v1.User
-	27, // [27:42] is the sub-list for method output_type
-	12, // [12:27] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	8,  // 3: hamlet.community.v1.FinishSingleSignOnRequest.answer:type_name -> hamlet.community.v1.ProviderAnswer
+	8,  // 4: hamlet.community.v1.ConnectIdentityRequest.answer:type_name -> hamlet.community.v1.ProviderAnswer
+	27, // 5: hamlet.community.v1.Key.created_at:type_name -> google.protobuf.Timestamp
+	27, // 6: hamlet.community.v1.Key.expires_at:type_name -> google.protobuf.Timestamp
+	27, // 7: hamlet.community.v1.Key.last_used_at:type_name -> google.protobuf.Timestamp
+	27, // 8: hamlet.community.v1.CreateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	13, // 9: hamlet.community.v1.ListKeysResponse.keys:type_name -> hamlet.community.v1.Key
+	28, // 10: hamlet.community.v1.ListKeysResponse.next_cursor:type_name -> google.protobuf.StringValue
+	27, // 11: hamlet.community.v1.UpdateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	0,  // 12: hamlet.community.v1.ListUsersResponse.users:type_name -> hamlet.community.v1.User
+	28, // 13: hamlet.community.v1.ListUsersResponse.next_cursor:type_name -> google.protobuf.StringValue
+	1,  // 14: hamlet.community.v1.AccountService.SignUp:input_type -> hamlet.community.v1.SignUpRequest
+	2,  // 15: hamlet.community.v1.AccountService.SignIn:input_type -> hamlet.community.v1.SignInRequest
+	4,  // 16: hamlet.community.v1.AccountService.GetSignInOptions:input_type -> hamlet.community.v1.GetSignInOptionsRequest
+	6,  // 17: hamlet.community.v1.AccountService.StartSingleSignOn:input_type -> hamlet.community.v1.StartSingleSignOnRequest
+	9,  // 18: hamlet.community.v1.AccountService.FinishSingleSignOn:input_type -> hamlet.community.v1.FinishSingleSignOnRequest
+	10, // 19: hamlet.community.v1.AccountService.ConnectIdentity:input_type -> hamlet.community.v1.ConnectIdentityRequest
+	11, // 20: hamlet.community.v1.AccountService.SignOut:input_type -> hamlet.community.v1.SignOutRequest
+	12, // 21: hamlet.community.v1.AccountService.GetMe:input_type -> hamlet.community.v1.GetMeRequest
+	14, // 22: hamlet.community.v1.AccountService.CreateUserKey:input_type -> hamlet.community.v1.CreateUserKeyRequest
+	15, // 23: hamlet.community.v1.AccountService.ListUserKeys:input_type -> hamlet.community.v1.ListUserKeysRequest
+	17, // 24: hamlet.community.v1.AccountService.RevokeUserKey:input_type -> hamlet.community.v1.RevokeUserKeyRequest
+	18, // 25: hamlet.community.v1.AccountService.GetUserKey:input_type -> hamlet.community.v1.GetUserKeyRequest
+	19, // 26: hamlet.community.v1.AccountService.UpdateUserKey:input_type -> hamlet.community.v1.UpdateUserKeyRequest
+	20, // 27: hamlet.community.v1.AccountService.UpdateMe:input_type -> hamlet.community.v1.UpdateMeRequest
+	21, // 28: hamlet.community.v1.AccountService.ChangePassword:input_type -> hamlet.community.v1.ChangePasswordRequest
+	22, // 29: hamlet.community.v1.AccountService.ListUsers:input_type -> hamlet.community.v1.ListUsersRequest
+	24, // 30: hamlet.community.v1.AccountService.GetUser:input_type -> hamlet.community.v1.GetUserRequest
+	25, // 31: hamlet.community.v1.AccountService.UpdateUser:input_type -> hamlet.community.v1.UpdateUserRequest
+	26, // 32: hamlet.community.v1.AccountService.DeactivateUser:input_type -> hamlet.community.v1.DeactivateUserRequest
+	0,  // 33: hamlet.community.v1.AccountService.SignUp:output_type -> hamlet.community.v1.User
+	3,  // 34: hamlet.community.v1.AccountService.SignIn:output_type -> hamlet.community.v1.SignInResponse
+	5,  // 35: hamlet.community.v1.AccountService.GetSignInOptions:output_type -> hamlet.community.v1.SignInOptions
+	7,  // 36: hamlet.community.v1.AccountService.StartSingleSignOn:output_type -> hamlet.community.v1.StartSingleSignOnResponse
+	3,  // 37: hamlet.community.v1.AccountService.FinishSingleSignOn:output_type -> hamlet.community.v1.SignInResponse
+	29, // 38: hamlet.community.v1.AccountService.ConnectIdentity:output_type -> google.protobuf.Empty
+	29, // 39: hamlet.community.v1.AccountService.SignOut:output_type -> google.protobuf.Empty
+	0,  // 40: hamlet.community.v1.AccountService.GetMe:output_type -> hamlet.community.v1.User
+	13, // 41: hamlet.community.v1.AccountService.CreateUserKey:output_type -> hamlet.community.v1.Key
+	16, // 42: hamlet.community.v1.AccountService.ListUserKeys:output_type -> hamlet.community.v1.ListKeysResponse
+	29, // 43: hamlet.community.v1.AccountService.RevokeUserKey:output_type -> google.protobuf.Empty
+	13, // 44: hamlet.community.v1.AccountService.GetUserKey:output_type -> hamlet.community.v1.Key
+	13, // 45: hamlet.community.v1.AccountService.UpdateUserKey:output_type -> hamlet.community.v1.Key
+	0,  // 46: hamlet.community.v1.AccountService.UpdateMe:output_type -> hamlet.community.v1.User
+	29, // 47: hamlet.community.v1.AccountService.ChangePassword:output_type -> google.protobuf.Empty
+	23, // 48: hamlet.community.v1.AccountService.ListUsers:output_type -> hamlet.community.v1.ListUsersResponse
+	0,  // 49: hamlet.community.v1.AccountService.GetUser:output_type -> hamlet.community.v1.User
+	0,  // 50: hamlet.community.v1.AccountService.UpdateUser:output_type -> hamlet.community.v1.User
+	0,  // 51: hamlet.community.v1.AccountService.DeactivateUser:output_type -> hamlet.community.v1.User
+	33, // [33:52] is the sub-list for method output_type
+	14, // [14:33] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_accounts_proto_init() }
@@ -1359,19 +1775,19 @@ func file_hamlet_community_v1_accounts_proto_init() {
 	if File_hamlet_community_v1_accounts_proto != nil {
 		return
 	}
-	file_hamlet_community_v1_accounts_proto_msgTypes[6].OneofWrappers = []any{}
-	file_hamlet_community_v1_accounts_proto_msgTypes[8].OneofWrappers = []any{}
-	file_hamlet_community_v1_accounts_proto_msgTypes[12].OneofWrappers = []any{}
 	file_hamlet_community_v1_accounts_proto_msgTypes[13].OneofWrappers = []any{}
 	file_hamlet_community_v1_accounts_proto_msgTypes[15].OneofWrappers = []any{}
-	file_hamlet_community_v1_accounts_proto_msgTypes[18].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[19].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[20].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[22].OneofWrappers = []any{}
+	file_hamlet_community_v1_accounts_proto_msgTypes[25].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_accounts_proto_rawDesc), len(file_hamlet_community_v1_accounts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

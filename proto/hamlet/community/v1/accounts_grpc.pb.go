@@ -20,21 +20,25 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AccountService_SignUp_FullMethodName         = "/hamlet.community.v1.AccountService/SignUp"
-	AccountService_SignIn_FullMethodName         = "/hamlet.community.v1.AccountService/SignIn"
-	AccountService_SignOut_FullMethodName        = "/hamlet.community.v1.AccountService/SignOut"
-	AccountService_GetMe_FullMethodName          = "/hamlet.community.v1.AccountService/GetMe"
-	AccountService_CreateUserKey_FullMethodName  = "/hamlet.community.v1.AccountService/CreateUserKey"
-	AccountService_ListUserKeys_FullMethodName   = "/hamlet.community.v1.AccountService/ListUserKeys"
-	AccountService_RevokeUserKey_FullMethodName  = "/hamlet.community.v1.AccountService/RevokeUserKey"
-	AccountService_GetUserKey_FullMethodName     = "/hamlet.community.v1.AccountService/GetUserKey"
-	AccountService_UpdateUserKey_FullMethodName  = "/hamlet.community.v1.AccountService/UpdateUserKey"
-	AccountService_UpdateMe_FullMethodName       = "/hamlet.community.v1.AccountService/UpdateMe"
-	AccountService_ChangePassword_FullMethodName = "/hamlet.community.v1.AccountService/ChangePassword"
-	AccountService_ListUsers_FullMethodName      = "/hamlet.community.v1.AccountService/ListUsers"
-	AccountService_GetUser_FullMethodName        = "/hamlet.community.v1.AccountService/GetUser"
-	AccountService_UpdateUser_FullMethodName     = "/hamlet.community.v1.AccountService/UpdateUser"
-	AccountService_DeactivateUser_FullMethodName = "/hamlet.community.v1.AccountService/DeactivateUser"
+	AccountService_SignUp_FullMethodName             = "/hamlet.community.v1.AccountService/SignUp"
+	AccountService_SignIn_FullMethodName             = "/hamlet.community.v1.AccountService/SignIn"
+	AccountService_GetSignInOptions_FullMethodName   = "/hamlet.community.v1.AccountService/GetSignInOptions"
+	AccountService_StartSingleSignOn_FullMethodName  = "/hamlet.community.v1.AccountService/StartSingleSignOn"
+	AccountService_FinishSingleSignOn_FullMethodName = "/hamlet.community.v1.AccountService/FinishSingleSignOn"
+	AccountService_ConnectIdentity_FullMethodName    = "/hamlet.community.v1.AccountService/ConnectIdentity"
+	AccountService_SignOut_FullMethodName            = "/hamlet.community.v1.AccountService/SignOut"
+	AccountService_GetMe_FullMethodName              = "/hamlet.community.v1.AccountService/GetMe"
+	AccountService_CreateUserKey_FullMethodName      = "/hamlet.community.v1.AccountService/CreateUserKey"
+	AccountService_ListUserKeys_FullMethodName       = "/hamlet.community.v1.AccountService/ListUserKeys"
+	AccountService_RevokeUserKey_FullMethodName      = "/hamlet.community.v1.AccountService/RevokeUserKey"
+	AccountService_GetUserKey_FullMethodName         = "/hamlet.community.v1.AccountService/GetUserKey"
+	AccountService_UpdateUserKey_FullMethodName      = "/hamlet.community.v1.AccountService/UpdateUserKey"
+	AccountService_UpdateMe_FullMethodName           = "/hamlet.community.v1.AccountService/UpdateMe"
+	AccountService_ChangePassword_FullMethodName     = "/hamlet.community.v1.AccountService/ChangePassword"
+	AccountService_ListUsers_FullMethodName          = "/hamlet.community.v1.AccountService/ListUsers"
+	AccountService_GetUser_FullMethodName            = "/hamlet.community.v1.AccountService/GetUser"
+	AccountService_UpdateUser_FullMethodName         = "/hamlet.community.v1.AccountService/UpdateUser"
+	AccountService_DeactivateUser_FullMethodName     = "/hamlet.community.v1.AccountService/DeactivateUser"
 )
 
 // AccountServiceClient is the client API for AccountService service.
@@ -47,6 +51,14 @@ type AccountServiceClient interface {
 	SignUp(ctx context.Context, in *SignUpRequest, opts ...grpc.CallOption) (*User, error)
 	// Trades an email address and a password for a token that lasts 30 days.
 	SignIn(ctx context.Context, in *SignInRequest, opts ...grpc.CallOption) (*SignInResponse, error)
+	// Says which ways of signing in and up work here.
+	GetSignInOptions(ctx context.Context, in *GetSignInOptionsRequest, opts ...grpc.CallOption) (*SignInOptions, error)
+	// Begins a visit to the OpenID Connect provider, which sends the browser back to `/sign-in/callback`.
+	StartSingleSignOn(ctx context.Context, in *StartSingleSignOnRequest, opts ...grpc.CallOption) (*StartSingleSignOnResponse, error)
+	// Trades the provider's answer for a token that lasts 30 days. An identity's first use creates its account.
+	FinishSingleSignOn(ctx context.Context, in *FinishSingleSignOnRequest, opts ...grpc.CallOption) (*SignInResponse, error)
+	// Lets the identity in the provider's answer open the caller's account from now on.
+	ConnectIdentity(ctx context.Context, in *ConnectIdentityRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Ends the sign-in that makes the call.
 	SignOut(ctx context.Context, in *SignOutRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Returns the caller's account.
@@ -97,6 +109,46 @@ func (c *accountServiceClient) SignIn(ctx context.Context, in *SignInRequest, op
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SignInResponse)
 	err := c.cc.Invoke(ctx, AccountService_SignIn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) GetSignInOptions(ctx context.Context, in *GetSignInOptionsRequest, opts ...grpc.CallOption) (*SignInOptions, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignInOptions)
+	err := c.cc.Invoke(ctx, AccountService_GetSignInOptions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) StartSingleSignOn(ctx context.Context, in *StartSingleSignOnRequest, opts ...grpc.CallOption) (*StartSingleSignOnResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartSingleSignOnResponse)
+	err := c.cc.Invoke(ctx, AccountService_StartSingleSignOn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) FinishSingleSignOn(ctx context.Context, in *FinishSingleSignOnRequest, opts ...grpc.CallOption) (*SignInResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignInResponse)
+	err := c.cc.Invoke(ctx, AccountService_FinishSingleSignOn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) ConnectIdentity(ctx context.Context, in *ConnectIdentityRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_ConnectIdentity_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -243,6 +295,14 @@ type AccountServiceServer interface {
 	SignUp(context.Context, *SignUpRequest) (*User, error)
 	// Trades an email address and a password for a token that lasts 30 days.
 	SignIn(context.Context, *SignInRequest) (*SignInResponse, error)
+	// Says which ways of signing in and up work here.
+	GetSignInOptions(context.Context, *GetSignInOptionsRequest) (*SignInOptions, error)
+	// Begins a visit to the OpenID Connect provider, which sends the browser back to `/sign-in/callback`.
+	StartSingleSignOn(context.Context, *StartSingleSignOnRequest) (*StartSingleSignOnResponse, error)
+	// Trades the provider's answer for a token that lasts 30 days. An identity's first use creates its account.
+	FinishSingleSignOn(context.Context, *FinishSingleSignOnRequest) (*SignInResponse, error)
+	// Lets the identity in the provider's answer open the caller's account from now on.
+	ConnectIdentity(context.Context, *ConnectIdentityRequest) (*emptypb.Empty, error)
 	// Ends the sign-in that makes the call.
 	SignOut(context.Context, *SignOutRequest) (*emptypb.Empty, error)
 	// Returns the caller's account.
@@ -283,6 +343,18 @@ func (UnimplementedAccountServiceServer) SignUp(context.Context, *SignUpRequest)
 }
 func (UnimplementedAccountServiceServer) SignIn(context.Context, *SignInRequest) (*SignInResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SignIn not implemented")
+}
+func (UnimplementedAccountServiceServer) GetSignInOptions(context.Context, *GetSignInOptionsRequest) (*SignInOptions, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSignInOptions not implemented")
+}
+func (UnimplementedAccountServiceServer) StartSingleSignOn(context.Context, *StartSingleSignOnRequest) (*StartSingleSignOnResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartSingleSignOn not implemented")
+}
+func (UnimplementedAccountServiceServer) FinishSingleSignOn(context.Context, *FinishSingleSignOnRequest) (*SignInResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FinishSingleSignOn not implemented")
+}
+func (UnimplementedAccountServiceServer) ConnectIdentity(context.Context, *ConnectIdentityRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method ConnectIdentity not implemented")
 }
 func (UnimplementedAccountServiceServer) SignOut(context.Context, *SignOutRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method SignOut not implemented")
@@ -375,6 +447,78 @@ func _AccountService_SignIn_Handler(srv interface{}, ctx context.Context, dec fu
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AccountServiceServer).SignIn(ctx, req.(*SignInRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_GetSignInOptions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSignInOptionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).GetSignInOptions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_GetSignInOptions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).GetSignInOptions(ctx, req.(*GetSignInOptionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_StartSingleSignOn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartSingleSignOnRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).StartSingleSignOn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_StartSingleSignOn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).StartSingleSignOn(ctx, req.(*StartSingleSignOnRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_FinishSingleSignOn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FinishSingleSignOnRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).FinishSingleSignOn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_FinishSingleSignOn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).FinishSingleSignOn(ctx, req.(*FinishSingleSignOnRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_ConnectIdentity_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ConnectIdentityRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).ConnectIdentity(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_ConnectIdentity_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).ConnectIdentity(ctx, req.(*ConnectIdentityRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -627,6 +771,22 @@ var AccountService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SignIn",
 			Handler:    _AccountService_SignIn_Handler,
+		},
+		{
+			MethodName: "GetSignInOptions",
+			Handler:    _AccountService_GetSignInOptions_Handler,
+		},
+		{
+			MethodName: "StartSingleSignOn",
+			Handler:    _AccountService_StartSingleSignOn_Handler,
+		},
+		{
+			MethodName: "FinishSingleSignOn",
+			Handler:    _AccountService_FinishSingleSignOn_Handler,
+		},
+		{
+			MethodName: "ConnectIdentity",
+			Handler:    _AccountService_ConnectIdentity_Handler,
 		},
 		{
 			MethodName: "SignOut",

@@ -10,6 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/input"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -25,9 +26,16 @@ type Service struct {
 	Limits    *access.Limits
 	// OpenSignUp lets anyone create an account.
 	OpenSignUp bool
+	// Provider is nil without single sign-on.
+	Provider *Provider
+	// NoPasswords leaves single sign-on as the only way in.
+	NoPasswords bool
 }
 
 func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*communityv1.User, error) {
+	if s.NoPasswords {
+		return nil, errNoPasswords
+	}
 	if !s.OpenSignUp && req.GetInviteToken() == "" && !authz.CallerFrom(ctx).GetOperator() {
 		return nil, apierr.New(apierr.Forbidden, "Signing up here takes an invitation. Ask an admin of your community for one.")
 	}
@@ -55,6 +63,14 @@ func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*
 		}
 		return user, err
 	})
+}
+
+// vet tidies and checks an account that did not arrive as a request.
+func vet(account *communityv1.SignUpRequest) error {
+	if err := input.Tidy(account); err != nil {
+		return err
+	}
+	return input.Validate(account)
 }
 
 func createUser(ctx context.Context, tx *write.Tx, name, email string, passwordHash *string) (*communityv1.User, error) {

@@ -48,6 +48,9 @@ func rename(ctx context.Context, tx *write.Tx, user *communityv1.User) error {
 }
 
 func (s *Service) ChangePassword(ctx context.Context, req *communityv1.ChangePasswordRequest) (*emptypb.Empty, error) {
+	if s.NoPasswords {
+		return nil, errNoPasswords
+	}
 	caller := authz.CallerFrom(ctx)
 	row, err := s.DB.GetUser(ctx, caller.GetActorId())
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -19,7 +20,29 @@ import (
 
 const signInLasts = 30 * 24 * time.Hour
 
+var errNoPasswords = apierr.New(apierr.Forbidden, "Passwords are turned off here. Use single sign-on.")
+
+func (s *Service) GetSignInOptions(ctx context.Context, _ *communityv1.GetSignInOptionsRequest) (*communityv1.SignInOptions, error) {
+	options := &communityv1.SignInOptions{Password: !s.NoPasswords, SingleSignOn: s.Provider != nil, OpenSignUp: s.OpenSignUp && !s.NoPasswords}
+	caller := authz.CallerFrom(ctx)
+	if caller.IsAnonymous() {
+		return options, nil
+	}
+	row, err := s.DB.GetUser(ctx, caller.GetActorId())
+	if err != nil {
+		return nil, err
+	}
+	options.HasPassword = options.GetPassword() && row.User.PasswordHash != nil
+	if s.Provider != nil {
+		options.Connected, err = s.DB.HasIdentity(ctx, row.User.ID, s.Provider.Issuer)
+	}
+	return options, err
+}
+
 func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*communityv1.SignInResponse, error) {
+	if s.NoPasswords {
+		return nil, errNoPasswords
+	}
 	account, err := s.DB.FindUserByEmail(ctx, req.GetEmail())
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
@@ -32,7 +55,7 @@ func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*
 		return nil, apierr.New(apierr.Unauthenticated, "That email address and password do not open an account.")
 	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.SignInResponse, error) {
-		return startSignIn(ctx, tx, account.ID)
+		return startSignIn(ctx, tx, account.ID, "password")
 	})
 }
 
@@ -47,7 +70,7 @@ func (s *Service) tryPassword(ctx context.Context, email, password string, hash 
 	return true, s.Limits.ForgiveGuesses(ctx, email)
 }
 
-func startSignIn(ctx context.Context, tx *write.Tx, userID string) (*communityv1.SignInResponse, error) {
+func startSignIn(ctx context.Context, tx *write.Tx, userID, method string) (*communityv1.SignInResponse, error) {
 	user, err := getUser(ctx, tx.Queries, userID)
 	if err != nil {
 		return nil, err
@@ -58,7 +81,7 @@ func startSignIn(ctx context.Context, tx *write.Tx, userID string) (*communityv1
 	if err != nil {
 		return nil, err
 	}
-	tx.Audit(actingAs(ctx, user), "user.signed_in", userID, write.Details{"key_id": token.GetId()})
+	tx.Audit(actingAs(ctx, user), "user.signed_in", userID, write.Details{"key_id": token.GetId(), "method": method})
 	return &communityv1.SignInResponse{Token: token.GetKey(), ExpiresAt: token.GetExpiresAt(), User: user}, nil
 }
 

@@ -10,11 +10,29 @@ import (
 )
 
 const findUserByEmail = `-- name: FindUserByEmail :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at FROM users WHERE email = $1
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at FROM users WHERE email = $1 AND email <> ''
 `
 
 func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, error) {
 	row := q.db.QueryRow(ctx, findUserByEmail, email)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Email,
+		&i.PasswordHash,
+		&i.AvatarURL,
+		&i.Operator,
+		&i.DeactivatedAt,
+	)
+	return i, err
+}
+
+const findUserByIdentity = `-- name: FindUserByIdentity :one
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at FROM identities i JOIN users u ON u.id = i.user_id WHERE i.issuer = $1 AND i.subject = $2
+`
+
+func (q *Queries) FindUserByIdentity(ctx context.Context, issuer string, subject string) (User, error) {
+	row := q.db.QueryRow(ctx, findUserByIdentity, issuer, subject)
 	var i User
 	err := row.Scan(
 		&i.ID,
@@ -56,6 +74,17 @@ func (q *Queries) GetUser(ctx context.Context, id string) (GetUserRow, error) {
 	return i, err
 }
 
+const hasIdentity = `-- name: HasIdentity :one
+SELECT EXISTS (SELECT FROM identities WHERE user_id = $1 AND issuer = $2)
+`
+
+func (q *Queries) HasIdentity(ctx context.Context, userID string, issuer string) (bool, error) {
+	row := q.db.QueryRow(ctx, hasIdentity, userID, issuer)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const insertActor = `-- name: InsertActor :exec
 INSERT INTO actors (id, kind, community_id, name) VALUES ($1, $2, $3, $4)
 `
@@ -74,6 +103,21 @@ func (q *Queries) InsertActor(ctx context.Context, arg InsertActorParams) error 
 		arg.CommunityID,
 		arg.Name,
 	)
+	return err
+}
+
+const insertIdentity = `-- name: InsertIdentity :exec
+INSERT INTO identities (issuer, subject, user_id) VALUES ($1, $2, $3)
+`
+
+type InsertIdentityParams struct {
+	Issuer  string
+	Subject string
+	UserID  string
+}
+
+func (q *Queries) InsertIdentity(ctx context.Context, arg InsertIdentityParams) error {
+	_, err := q.db.Exec(ctx, insertIdentity, arg.Issuer, arg.Subject, arg.UserID)
 	return err
 }
 

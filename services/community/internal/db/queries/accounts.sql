@@ -8,7 +8,16 @@ INSERT INTO users (id, email, password_hash) VALUES (@id, @email, @password_hash
 SELECT sqlc.embed(u), sqlc.embed(a) FROM users u JOIN actors a ON a.id = u.id WHERE u.id = @id;
 
 -- name: FindUserByEmail :one
-SELECT * FROM users WHERE email = @email;
+SELECT * FROM users WHERE email = @email AND email <> '';
+
+-- name: FindUserByIdentity :one
+SELECT u.* FROM identities i JOIN users u ON u.id = i.user_id WHERE i.issuer = @issuer AND i.subject = @subject;
+
+-- name: HasIdentity :one
+SELECT EXISTS (SELECT FROM identities WHERE user_id = @user_id AND issuer = @issuer);
+
+-- name: InsertIdentity :exec
+INSERT INTO identities (issuer, subject, user_id) VALUES (@issuer, @subject, @user_id);
 
 -- name: SetPassword :exec
 UPDATE users SET password_hash = @password_hash WHERE id = @id;

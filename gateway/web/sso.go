@@ -1,0 +1,97 @@
+package web
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/links"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+// The cookie holds a visit to the provider: its secret, where to go next, and which sign-in, if any, is being connected.
+const (
+	attemptCookie = "hamlet_attempt"
+	attemptLasts  = 10 * time.Minute
+	longestNext   = 1000 // A browser drops a cookie of over 4 KB, and escaping makes it grow.
+)
+
+// A link starts each visit, because the Content-Security-Policy keeps a form from redirecting to the provider.
+func (s *site) singleSignOnRoutes() {
+	s.page("/sign-in/start", func(v *visit) error {
+		next := local(v.Query("next"))
+		if len(url.QueryEscape(next)) > longestNext {
+			next = "/"
+		}
+		return s.leaveForProvider(v, url.Values{"next": {next}})
+	})
+	s.page("/account/connect", needs("", func(v *visit) error {
+		if v.Query("proof") != v.SignInProof() {
+			return apierr.New(apierr.Forbidden, "This link is not from your account page, so nothing was connected.")
+		}
+		return s.leaveForProvider(v, url.Values{"connect": {v.SignInProof()}})
+	}))
+	s.page(links.SignInCallback, s.returnFromProvider)
+}
+
+// SignInProof is known only to this sign-in's own pages, so no other site can make a link that has it.
+func (v *visit) SignInProof() string {
+	proof := sha256.Sum256([]byte("proof " + v.cookie(signInCookie)))
+	return hex.EncodeToString(proof[:])
+}
+
+func (s *site) leaveForProvider(v *visit, kept url.Values) error {
+	started, err := fetch(v, s.accounts.StartSingleSignOn)
+	if err != nil {
+		return err
+	}
+	kept.Set("attempt", started.GetAttempt())
+	v.setCookie(attemptCookie, kept.Encode(), attemptLasts)
+	http.Redirect(v.w, v.r, started.GetUrl(), http.StatusSeeOther)
+	return nil
+}
+
+func (s *site) returnFromProvider(v *visit) error {
+	kept, _ := url.ParseQuery(v.cookie(attemptCookie))
+	v.clearCookie(attemptCookie)
+	answer := &communityv1.ProviderAnswer{
+		Attempt: kept.Get("attempt"), State: v.Query("state"), Code: v.Query("code"),
+		Error: v.Query("error"), ErrorDescription: v.Query("error_description"),
+	}
+	if kept.Has("connect") {
+		return s.connectIdentity(v, answer, kept.Get("connect"))
+	}
+	if err := s.finishSingleSignOn(v, answer); err != nil {
+		v.refusal = httpserve.Report(v.ctx, s.Log, err)
+		return s.offerSignIn(v, kept.Get("next"))
+	}
+	http.Redirect(v.w, v.r, local(kept.Get("next")), http.StatusSeeOther)
+	return nil
+}
+
+func (s *site) finishSingleSignOn(v *visit, answer *communityv1.ProviderAnswer) error {
+	if answer.GetAttempt() == "" {
+		return apierr.New(apierr.Forbidden, "This sign-in took too long, or began in another browser. Start again.")
+	}
+	signIn, err := s.accounts.FinishSingleSignOn(v.ctx, &communityv1.FinishSingleSignOnRequest{Answer: answer})
+	if err == nil {
+		v.keep(signIn)
+	}
+	return err
+}
+
+func (s *site) connectIdentity(v *visit, answer *communityv1.ProviderAnswer, proof string) error {
+	if proof != v.SignInProof() {
+		return apierr.New(apierr.Forbidden, "The sign-in that began this has ended, so nothing was connected.")
+	}
+	if _, err := s.accounts.ConnectIdentity(v.ctx, &communityv1.ConnectIdentityRequest{Answer: answer}); err != nil {
+		return err
+	}
+	v.notify("Single sign-on now opens your account.")
+	http.Redirect(v.w, v.r, "/account", http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,139 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+// Provider is an OpenID Connect provider. It is first contacted when someone
+// signs in, so one that is down keeps nothing else from working.
+type Provider struct {
+	Log                            *slog.Logger
+	Issuer, ClientID, ClientSecret string
+	CallbackURL                    string
+
+	discovered atomic.Pointer[endpoints]
+}
+
+type endpoints struct {
+	*oidc.Provider
+	oauth *oauth2.Config
+}
+
+var providerClient = &http.Client{Timeout: 5 * time.Second}
+
+// attempt is the secret of one visit to the provider, and its PKCE verifier. The state and the nonce are
+// its hashes, so no replica has anything to remember, and seeing the URLs is not enough to finish the visit.
+type attempt string
+
+func (a attempt) state() string { return oauth2.S256ChallengeFromVerifier("state " + string(a)) }
+func (a attempt) nonce() string { return oauth2.S256ChallengeFromVerifier("nonce " + string(a)) }
+
+// discover keeps only a success, so the next sign-in tries again.
+func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
+	if p == nil {
+		return nil, apierr.New(apierr.NotFound, "Single sign-on is not set up here.")
+	}
+	if known := p.discovered.Load(); known != nil {
+		return known, nil
+	}
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, providerClient), p.Issuer)
+	if err != nil {
+		return nil, p.unavailable(ctx, err)
+	}
+	found := &endpoints{provider, &oauth2.Config{
+		ClientID: p.ClientID, ClientSecret: p.ClientSecret, RedirectURL: p.CallbackURL,
+		Endpoint: provider.Endpoint(), Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
+	}}
+	p.discovered.Store(found)
+	return found, nil
+}
+
+func (p *Provider) start(ctx context.Context) (*communityv1.StartSingleSignOnResponse, error) {
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	secret := attempt(oauth2.GenerateVerifier())
+	return &communityv1.StartSingleSignOnResponse{
+		Url:     provider.oauth.AuthCodeURL(secret.state(), oidc.Nonce(secret.nonce()), oauth2.S256ChallengeOption(string(secret))),
+		Attempt: string(secret),
+	}, nil
+}
+
+// identify redeems the answer's code, and returns whom the provider vouches for.
+func (p *Provider) identify(ctx context.Context, answer *communityv1.ProviderAnswer) (who identity, err error) {
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return who, err
+	}
+	// The state comes first, so that a link from elsewhere cannot put words in the provider's mouth.
+	secret := attempt(answer.GetAttempt())
+	if answer.GetState() != secret.state() {
+		return who, apierr.New(apierr.Forbidden, "This is not the sign-in that this browser last began. Start again.")
+	}
+	if answer.GetError() != "" {
+		return who, refusedByProvider(answer.GetError(), answer.GetErrorDescription())
+	}
+	ctx = oidc.ClientContext(ctx, providerClient)
+	tokens, err := provider.oauth.Exchange(ctx, answer.GetCode(), oauth2.VerifierOption(string(secret)))
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode != "" {
+		return who, refusedByProvider(refusal.ErrorCode, refusal.ErrorDescription)
+	}
+	if err != nil {
+		return who, p.unavailable(ctx, err)
+	}
+	if who, err = provider.verify(ctx, tokens, secret); err != nil {
+		p.Log.WarnContext(ctx, "the single sign-on provider's answer was refused", "error", err)
+		return who, apierr.New(apierr.Forbidden, "The single sign-on provider's answer could not be verified. Hamlet's log tells its operator why.")
+	}
+	return who, nil
+}
+
+func (e *endpoints) verify(ctx context.Context, tokens *oauth2.Token, secret attempt) (who identity, err error) {
+	signed, _ := tokens.Extra("id_token").(string)
+	token, err := e.Verifier(&oidc.Config{ClientID: e.oauth.ClientID}).Verify(ctx, signed)
+	switch {
+	case err != nil:
+		return who, err
+	case token.Nonce != secret.nonce():
+		return who, errors.New("the ID token has another attempt's nonce")
+	case token.Subject == "":
+		return who, errors.New("the ID token has no subject")
+	}
+	if err := token.Claims(&who); err != nil || who.Email != "" || e.UserInfoEndpoint() == "" {
+		return who, err
+	}
+	// The standard lets a provider keep the profile out of the ID token.
+	profile, err := e.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+	if err != nil {
+		return who, err
+	}
+	if profile.Subject != token.Subject {
+		return who, errors.New("the user info is another subject's")
+	}
+	err = profile.Claims(&who)
+	return who, err
+}
+
+func (p *Provider) unavailable(ctx context.Context, cause error) error {
+	p.Log.ErrorContext(ctx, "the single sign-on provider is unavailable", "error", cause)
+	return apierr.New(apierr.Internal, "The single sign-on provider is not answering as it should. Try again soon; Hamlet's log tells its operator why.")
+}
+
+func refusedByProvider(code, description string) error {
+	if description != "" {
+		code += ": " + description
+	}
+	return apierr.New(apierr.Forbidden, "The single sign-on provider refused (%.400s).", code)
+}

@@ -1,0 +1,14 @@
+-- +goose Up
+
+-- Who a person is to an OpenID Connect provider. A subject means nothing without its issuer.
+CREATE TABLE identities (
+    issuer  text NOT NULL,
+    subject text NOT NULL,
+    user_id uuid NOT NULL REFERENCES users ON DELETE CASCADE,
+    PRIMARY KEY (issuer, subject),
+    UNIQUE (user_id, issuer)
+);
+
+-- The address is empty if the provider vouched for none.
+ALTER TABLE users DROP CONSTRAINT users_email_key;
+CREATE UNIQUE INDEX users_email_key ON users (email) WHERE email <> '';
