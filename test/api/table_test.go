@@ -25,9 +25,9 @@ var table = []row{
 	{"SignIn", anyPerson, `{"email": "${newMember.email}", "password": "$password"}`},
 	{"GetSignInOptions", anyPerson, `{}`},
 	// This installation has no provider, which only those who may call are told. The accounts' own tests run one.
-	{"StartSingleSignOn", anyPerson.answer(apierr.NotFound, people...).answer(apierr.NotFound, nobody), `{}`},
-	{"FinishSingleSignOn", anyPerson.answer(apierr.NotFound, people...).answer(apierr.NotFound, nobody), `{"answer": {"attempt": "$unique"}}`},
-	{"ConnectIdentity", anyAccount.answer(apierr.NotFound, people...), `{"answer": {"attempt": "$unique"}}`},
+	{"StartSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody), `{}`},
+	{"FinishSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody), `{"answer": {"attempt": "$unique"}}`},
+	{"ConnectIdentity", anyAccount.answer(apierr.Conflict, people...), `{"answer": {"attempt": "$unique"}}`},
 	{"SignOut", anyAccount, `{}`},
 	{"GetMe", anyAccount, `{}`},
 	{"UpdateMe", anyAccount, `{"name": "Renamed"}`},

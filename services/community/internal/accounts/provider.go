@@ -42,7 +42,7 @@ func (a attempt) nonce() string { return oauth2.S256ChallengeFromVerifier("nonce
 // discover keeps only a success, so the next sign-in tries again.
 func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	if p == nil {
-		return nil, apierr.New(apierr.NotFound, "Single sign-on is not set up here.")
+		return nil, apierr.New(apierr.Conflict, "Single sign-on is not set up here.")
 	}
 	if known := p.discovered.Load(); known != nil {
 		return known, nil
