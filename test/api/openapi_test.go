@@ -36,7 +36,7 @@ func TestTheDocument(t *testing.T) {
 	t.Run("agrees with the table", func(t *testing.T) {
 		for _, r := range table {
 			operation, described := operations[r.rpc]
-			assert.Equal(t, !r.policy.internal, described, r.rpc)
+			assert.Equal(t, !r.policy.internal && !r.policy.network, described, r.rpc)
 			if described {
 				assert.Contains(t, operation.Get("description").Str, r.policy.scope, r.rpc)
 				assert.Equal(t, r.policy.inPublic(nobody) != apierr.Unauthenticated, operation.Get("security.1").Raw == "{}", "whether %s needs no credential", r.rpc)

@@ -54,7 +54,7 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 		profile.JoinedAt = timestamppb.New(row.Actor.CreatedAt)
 	}
 	if row.MemberRole != nil && maySeeEmail(caller, user) {
-		profile.User.Email = nullable.String(row.Email)
+		profile.User.Email = nullable.String(nullable.IfSet(*row.Email))
 	}
 	if !caller.AtLeast(authz.Member) {
 		groups, profile.Activity.LastSeenAt = nil, nil

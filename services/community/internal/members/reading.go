@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
-	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -40,7 +40,7 @@ func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersR
 func showMember(caller authz.Caller, row db.GetMemberRow) *communityv1.Member {
 	shown := &communityv1.Member{Id: row.Member.UserID, Name: row.Name, Role: row.Member.Role, JoinedAt: timestamppb.New(row.Member.JoinedAt)}
 	if maySeeEmail(caller, row.Member.UserID) {
-		shown.Email = wrapperspb.String(row.Email)
+		shown.Email = nullable.String(nullable.IfSet(row.Email))
 	}
 	return shown
 }
