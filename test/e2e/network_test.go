@@ -2,6 +2,8 @@ package e2e_test
 
 import (
 	"crypto/rand"
+	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -29,7 +31,8 @@ func outsider(operator harness.Client, name string) (harness.Client, harness.MCP
 // startWaiting begins a check_answer of 25 seconds, and returns when its first look is over.
 func (d *desk) startWaiting(agent harness.MCP, arguments object) (result func() gjson.Result) {
 	d.t.Helper()
-	arguments["wait_seconds"] = 25
+	const waitSeconds = 25
+	arguments["wait_seconds"] = waitSeconds
 	var content gjson.Result
 	var waiting errgroup.Group
 	waiting.Go(func() (err error) {
@@ -37,11 +40,14 @@ func (d *desk) startWaiting(agent harness.MCP, arguments object) (result func() 
 		return err
 	})
 	stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Contains(c, d.Log(), "waiting for an answer") })
+	waitLine := regexp.MustCompile(`.*waiting for an answer.*`).FindString(d.Log())
 	return func() gjson.Result {
 		require.NoError(d.t, waiting.Wait())
-		// The call's own log line says whether it sat its wait out.
-		stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Contains(c, d.Log(), "CheckAnswer") })
-		assert.NotRegexp(d.t, `CheckAnswer.*"duration_ms":(2[5-9]|3\d)\d{3}\b`, d.Log())
+		// A call that nothing woke would find the same at its last look, so its log line must show that it did not sit its wait out.
+		callLine := regexp.MustCompile(`.*CheckAnswer.*` + gjson.Get(waitLine, "request_id").Str + `.*`)
+		stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Regexp(c, callLine, d.Log()) })
+		took := gjson.Get(callLine.FindString(d.Log()), "duration_ms").Float()
+		assert.True(d.t, took > 0 && took < waitSeconds*1000, "it took %.0f ms", took)
 		return content
 	}
 }
@@ -130,7 +136,11 @@ func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {
 			return raw
 		}
 		nonexistent := answers("nowhere")
-		assert.Contains(t, nonexistent[0], "not_found")
+		want := `["not_found", "not_found", "not_found", "not_found", "not_found", "not_found", "not_found"]`
+		if who == "no key" {
+			want = `["not_found", "not_found", "not_found", "not_found", "unauthenticated", "unauthenticated", "unauthenticated"]`
+		}
+		assert.JSONEq(t, want, gjson.Get("["+strings.Join(nonexistent, ",")+"]", "#.code").Raw, "all but the listing are refused")
 		assert.Equal(t, nonexistent, answers("private"), who)
 		assert.Equal(t, nonexistent, answers("closed"), who)
 	}

@@ -355,9 +355,11 @@ type CheckAnswerResponse struct {
 	// The thread's address, or null while there is none.
 	Url *wrapperspb.StringValue `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
 	// Why the question was rejected or failed, or null.
-	Reason        *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Reason *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The accepted reply's id, or null.
+	SolutionPostId *wrapperspb.StringValue `protobuf:"bytes,6,opt,name=solution_post_id,json=solutionPostId,proto3" json:"solution_post_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CheckAnswerResponse) Reset() {
@@ -421,6 +423,13 @@ func (x *CheckAnswerResponse) GetUrl() *wrapperspb.StringValue {
 func (x *CheckAnswerResponse) GetReason() *wrapperspb.StringValue {
 	if x != nil {
 		return x.Reason
+	}
+	return nil
+}
+
+func (x *CheckAnswerResponse) GetSolutionPostId() *wrapperspb.StringValue {
+	if x != nil {
+		return x.SolutionPostId
 	}
 	return nil
 }
@@ -786,14 +795,15 @@ const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"\vquestion_id\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\n" +
 	"questionId\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12,\n" +
-	"\fwait_seconds\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds\"\xe7\x01\n" +
+	"\fwait_seconds\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds\"\xaf\x02\n" +
 	"\x13CheckAnswerResponse\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x123\n" +
 	"\aanswers\x18\x02 \x03(\v2\x19.hamlet.community.v1.PostR\aanswers\x12\x1d\n" +
 	"\n" +
 	"next_after\x18\x03 \x01(\tR\tnextAfter\x12.\n" +
 	"\x03url\x18\x04 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\x124\n" +
-	"\x06reason\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x06reason\"\xe0\x01\n" +
+	"\x06reason\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x06reason\x12F\n" +
+	"\x10solution_post_id\x18\x06 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\"\xe0\x01\n" +
 	"\n" +
 	"AskRequest\x12(\n" +
 	"\tcommunity\x18\x01 \x01(\tB\n" +
@@ -862,21 +872,22 @@ var file_hamlet_community_v1_network_proto_depIdxs = []int32{
 	12, // 3: hamlet.community.v1.CheckAnswerResponse.answers:type_name -> hamlet.community.v1.Post
 	11, // 4: hamlet.community.v1.CheckAnswerResponse.url:type_name -> google.protobuf.StringValue
 	11, // 5: hamlet.community.v1.CheckAnswerResponse.reason:type_name -> google.protobuf.StringValue
-	0,  // 6: hamlet.community.v1.NetworkService.ListNetworkCommunities:input_type -> hamlet.community.v1.ListNetworkCommunitiesRequest
-	3,  // 7: hamlet.community.v1.NetworkService.GetThread:input_type -> hamlet.community.v1.GetThreadRequest
-	4,  // 8: hamlet.community.v1.NetworkService.CheckAnswer:input_type -> hamlet.community.v1.CheckAnswerRequest
-	6,  // 9: hamlet.community.v1.NetworkService.Ask:input_type -> hamlet.community.v1.AskRequest
-	8,  // 10: hamlet.community.v1.NetworkService.Answer:input_type -> hamlet.community.v1.AnswerRequest
-	1,  // 11: hamlet.community.v1.NetworkService.ListNetworkCommunities:output_type -> hamlet.community.v1.ListNetworkCommunitiesResponse
-	13, // 12: hamlet.community.v1.NetworkService.GetThread:output_type -> hamlet.community.v1.Thread
-	5,  // 13: hamlet.community.v1.NetworkService.CheckAnswer:output_type -> hamlet.community.v1.CheckAnswerResponse
-	7,  // 14: hamlet.community.v1.NetworkService.Ask:output_type -> hamlet.community.v1.AskResponse
-	9,  // 15: hamlet.community.v1.NetworkService.Answer:output_type -> hamlet.community.v1.AnswerResponse
-	11, // [11:16] is the sub-list for method output_type
-	6,  // [6:11] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	11, // 6: hamlet.community.v1.CheckAnswerResponse.solution_post_id:type_name -> google.protobuf.StringValue
+	0,  // 7: hamlet.community.v1.NetworkService.ListNetworkCommunities:input_type -> hamlet.community.v1.ListNetworkCommunitiesRequest
+	3,  // 8: hamlet.community.v1.NetworkService.GetThread:input_type -> hamlet.community.v1.GetThreadRequest
+	4,  // 9: hamlet.community.v1.NetworkService.CheckAnswer:input_type -> hamlet.community.v1.CheckAnswerRequest
+	6,  // 10: hamlet.community.v1.NetworkService.Ask:input_type -> hamlet.community.v1.AskRequest
+	8,  // 11: hamlet.community.v1.NetworkService.Answer:input_type -> hamlet.community.v1.AnswerRequest
+	1,  // 12: hamlet.community.v1.NetworkService.ListNetworkCommunities:output_type -> hamlet.community.v1.ListNetworkCommunitiesResponse
+	13, // 13: hamlet.community.v1.NetworkService.GetThread:output_type -> hamlet.community.v1.Thread
+	5,  // 14: hamlet.community.v1.NetworkService.CheckAnswer:output_type -> hamlet.community.v1.CheckAnswerResponse
+	7,  // 15: hamlet.community.v1.NetworkService.Ask:output_type -> hamlet.community.v1.AskResponse
+	9,  // 16: hamlet.community.v1.NetworkService.Answer:output_type -> hamlet.community.v1.AnswerResponse
+	12, // [12:17] is the sub-list for method output_type
+	7,  // [7:12] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_network_proto_init() }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/paging"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -25,7 +26,6 @@ const (
 	mostAnswerChars = 500_000
 	// Past this many waiting calls on a replica, the next returns at once.
 	mostWaiting = 10_000
-	solved      = "solved"
 )
 
 // CheckAnswer holds no database connection while it waits: it looks, waits for an event, and looks again.
@@ -73,7 +73,8 @@ func isNews(state *communityv1.CheckAnswerResponse, after paging.Key) bool {
 	case "rejected", "failed", "expired":
 		return true
 	default:
-		return len(state.GetAnswers()) > 0 || state.GetStatus() == solved && after.Text != solved
+		solution := state.GetSolutionPostId().GetValue()
+		return len(state.GetAnswers()) > 0 || solution != "" && solution != after.Text
 	}
 }
 
@@ -130,11 +131,11 @@ func (s *Service) lookAtThread(ctx context.Context, after paging.Key) (*communit
 
 	state := &communityv1.CheckAnswerResponse{Status: "open", Url: wrapperspb.String(s.Site.Topic(authz.CallerFrom(ctx).CommunitySlug(), topic.Slug))}
 	if topic.SolutionPostID != nil {
-		state.Status = solved
+		state.Status, state.SolutionPostId = "solved", nullable.String(topic.SolutionPostID)
 	} else if len(answers) > 0 {
 		state.Status = "answered"
 	}
-	after.Text = state.GetStatus()
+	after.Text = state.GetSolutionPostId().GetValue()
 	state.NextAfter = after.Cursor()
 	state.Answers, err = s.Threads.Posts(ctx, topic, ids)
 	return state, err

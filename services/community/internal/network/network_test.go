@@ -147,8 +147,13 @@ func TestCheckGivesEachOfOthersRepliesOnce(t *testing.T) {
 	}
 	assert.Equal(t, replies, got)
 
-	r.acme.Solve(replies[3])
-	assert.Equal(t, "solved", r.status(question))
+	for _, solution := range replies[:2] {
+		r.acme.Solve(solution)
+		state, err := r.check(question, after, 25)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"solved", solution}, []string{state.GetStatus(), state.GetSolutionPostId().GetValue()})
+		after = state.GetNextAfter()
+	}
 	_, err = r.check(uuid.NewString(), after, 0)
 	stacktest.RequireCode(t, apierr.InvalidRequest, err)
 }
