@@ -17,14 +17,16 @@ import (
 // requireExactStatistics compares the running sums with a count of the documents.
 func (f forum) requireExactStatistics() {
 	f.t.Helper()
+	const rows = `(SELECT index_id, title_length, body_length, lexemes FROM search.documents
+		UNION ALL SELECT -1, title_length, body_length, lexemes FROM search.copies) AS indexed`
 	require.Zero(f.t, f.h.Count(`
 		SELECT count(*) FROM search.indexes i
 		WHERE (documents, title_length, body_length) <> (
-			SELECT count(*), sum(title_length), sum(body_length) FROM search.documents WHERE index_id = i.id)`))
+			SELECT count(*), coalesce(sum(title_length), 0), coalesce(sum(body_length), 0) FROM `+rows+` WHERE index_id = i.id)`))
 	require.Zero(f.t, f.h.Count(`
 		SELECT count(*) FROM search.terms t FULL JOIN (
 			SELECT index_id, split_part(lexeme, '@', 1) AS term, count(*) AS documents
-			FROM search.documents, unnest(lexemes) WHERE lexeme NOT LIKE '^%' GROUP BY 1, 2
+			FROM `+rows+`, unnest(lexemes) WHERE lexeme NOT LIKE '^%' GROUP BY 1, 2
 		) counted USING (index_id, term)
 		WHERE t.documents IS DISTINCT FROM counted.documents`))
 }
@@ -95,7 +97,7 @@ func TestADeletedCommunitysIndexIsDropped(t *testing.T) {
 
 	f.h.Exec("DELETE FROM community.communities WHERE id = $1", f.ID)
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, 1, f.h.Count("SELECT count(*) FROM search.indexes"))
+		assert.Equal(c, 1, f.h.Count("SELECT count(*) FROM search.indexes WHERE state <> 'network'"))
 	})
 	assert.Equal(t, 1, f.h.Count("SELECT count(*) FROM search.documents"))
 	assert.Equal(t, []string{kept}, neighbour.find("words"))

@@ -13,11 +13,13 @@ import (
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/rpc"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/engine"
 	"github.com/hamlet/hamlet/services/search/internal/indexer"
+	"github.com/hamlet/hamlet/services/search/internal/network"
 )
 
 // Config is all that the service needs from outside.
@@ -56,12 +58,13 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	}
 	defer bus.Close()
 
-	ix := indexer.New(config.Log, pool, communityv1.NewFeedServiceClient(community))
+	directory := network.NewDirectory(accessv1.NewAccessServiceClient(community))
+	ix := indexer.New(config.Log, pool, communityv1.NewFeedServiceClient(community), directory)
 	if err := bus.Watch(ix.Notice); err != nil {
 		return err
 	}
 	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
-	searchv1.RegisterSearchServiceServer(server, engine.New(pool, config.PublicURL))
+	searchv1.RegisterSearchServiceServer(server, engine.New(pool, config.PublicURL, directory, ix.Hurry))
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return server.Serve(ctx, listener) })

@@ -44,19 +44,14 @@ func (q *Queries) DeleteDocuments(ctx context.Context, indexID int32, iDs []stri
 }
 
 const getDocuments = `-- name: GetDocuments :many
-SELECT id, thread_id, category_id, author_id, created_at, is_solution, source_type, frequencies, slug, title, author, content
-FROM documents
-WHERE index_id = $1 AND id = ANY($2::uuid[])
-  AND (category_id IS NULL OR category_id = ANY($3::uuid[]))
+SELECT i.community_id, d.id, d.thread_id, d.category_id, d.author_id, d.created_at, d.is_solution, d.source_type,
+    d.frequencies, d.slug, d.title, d.author, d.content
+FROM documents d JOIN indexes i ON i.id = d.index_id
+WHERE d.index_id = ANY($1::integer[]) AND i.id = ANY($1::integer[]) AND d.id = ANY($2::uuid[])
 `
 
-type GetDocumentsParams struct {
-	IndexID     int32
-	IDs         []string
-	CategoryIDs []string
-}
-
 type GetDocumentsRow struct {
+	CommunityID string
 	ID          string
 	ThreadID    string
 	CategoryID  *string
@@ -71,9 +66,8 @@ type GetDocumentsRow struct {
 	Content     string
 }
 
-// The category is checked again, since a thread may have moved after it was ranked.
-func (q *Queries) GetDocuments(ctx context.Context, arg GetDocumentsParams) ([]GetDocumentsRow, error) {
-	rows, err := q.db.Query(ctx, getDocuments, arg.IndexID, arg.IDs, arg.CategoryIDs)
+func (q *Queries) GetDocuments(ctx context.Context, indexIDs []int32, iDs []string) ([]GetDocumentsRow, error) {
+	rows, err := q.db.Query(ctx, getDocuments, indexIDs, iDs)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +76,7 @@ func (q *Queries) GetDocuments(ctx context.Context, arg GetDocumentsParams) ([]G
 	for rows.Next() {
 		var i GetDocumentsRow
 		if err := rows.Scan(
+			&i.CommunityID,
 			&i.ID,
 			&i.ThreadID,
 			&i.CategoryID,
@@ -127,11 +122,11 @@ type InsertDocumentsParams struct {
 }
 
 const listSolutions = `-- name: ListSolutions :many
-SELECT id FROM documents WHERE index_id = $1 AND thread_id = ANY($2::uuid[]) AND is_solution
+SELECT id FROM documents WHERE index_id = ANY($1::integer[]) AND thread_id = ANY($2::uuid[]) AND is_solution
 `
 
-func (q *Queries) ListSolutions(ctx context.Context, indexID int32, threadIds []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, listSolutions, indexID, threadIds)
+func (q *Queries) ListSolutions(ctx context.Context, indexIDs []int32, threadIds []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listSolutions, indexIDs, threadIds)
 	if err != nil {
 		return nil, err
 	}
@@ -160,15 +155,28 @@ func (q *Queries) MergePendingLexemes(ctx context.Context) error {
 	return err
 }
 
-const purgeDocuments = `-- name: PurgeDocuments :execrows
+const purgeDocuments = `-- name: PurgeDocuments :many
 DELETE FROM documents
 WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = $1 LIMIT 1000))
+RETURNING id
 `
 
-func (q *Queries) PurgeDocuments(ctx context.Context, indexID int32) (int64, error) {
-	result, err := q.db.Exec(ctx, purgeDocuments, indexID)
+func (q *Queries) PurgeDocuments(ctx context.Context, indexID int32) ([]string, error) {
+	rows, err := q.db.Query(ctx, purgeDocuments, indexID)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -52,7 +52,7 @@ func (q *Queries) ClaimRetiredIndex(ctx context.Context) (int32, error) {
 }
 
 const createIndex = `-- name: CreateIndex :one
-INSERT INTO indexes (community_id) VALUES ($1) RETURNING id, community_id, state, version, document_id, documents, title_length, body_length
+INSERT INTO indexes (community_id) VALUES ($1) RETURNING id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after
 `
 
 func (q *Queries) CreateIndex(ctx context.Context, communityID string) (Index, error) {
@@ -67,6 +67,8 @@ func (q *Queries) CreateIndex(ctx context.Context, communityID string) (Index, e
 		&i.Documents,
 		&i.TitleLength,
 		&i.BodyLength,
+		&i.Sections,
+		&i.RecopyAfter,
 	)
 	return i, err
 }
@@ -80,8 +82,30 @@ func (q *Queries) DeleteIndex(ctx context.Context, id int32) error {
 	return err
 }
 
+const getIndex = `-- name: GetIndex :one
+SELECT id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after FROM indexes WHERE id = $1
+`
+
+func (q *Queries) GetIndex(ctx context.Context, id int32) (Index, error) {
+	row := q.db.QueryRow(ctx, getIndex, id)
+	var i Index
+	err := row.Scan(
+		&i.ID,
+		&i.CommunityID,
+		&i.State,
+		&i.Version,
+		&i.DocumentID,
+		&i.Documents,
+		&i.TitleLength,
+		&i.BodyLength,
+		&i.Sections,
+		&i.RecopyAfter,
+	)
+	return i, err
+}
+
 const getLiveIndex = `-- name: GetLiveIndex :one
-SELECT id, community_id, state, version, document_id, documents, title_length, body_length FROM indexes WHERE community_id = $1 AND state = 'live'
+SELECT id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after FROM indexes WHERE community_id = $1 AND state = 'live'
 `
 
 func (q *Queries) GetLiveIndex(ctx context.Context, communityID string) (Index, error) {
@@ -96,16 +120,18 @@ func (q *Queries) GetLiveIndex(ctx context.Context, communityID string) (Index, 
 		&i.Documents,
 		&i.TitleLength,
 		&i.BodyLength,
+		&i.Sections,
+		&i.RecopyAfter,
 	)
 	return i, err
 }
 
-const listLiveIndexes = `-- name: ListLiveIndexes :many
-SELECT id, community_id, state, version, document_id, documents, title_length, body_length FROM indexes WHERE state = 'live'
+const listIndexes = `-- name: ListIndexes :many
+SELECT id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after FROM indexes WHERE state <> 'network'
 `
 
-func (q *Queries) ListLiveIndexes(ctx context.Context) ([]Index, error) {
-	rows, err := q.db.Query(ctx, listLiveIndexes)
+func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
+	rows, err := q.db.Query(ctx, listIndexes)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +148,8 @@ func (q *Queries) ListLiveIndexes(ctx context.Context) ([]Index, error) {
 			&i.Documents,
 			&i.TitleLength,
 			&i.BodyLength,
+			&i.Sections,
+			&i.RecopyAfter,
 		); err != nil {
 			return nil, err
 		}

@@ -13,4 +13,6 @@ type Index struct {
 	Documents   int64
 	TitleLength int64
 	BodyLength  int64
+	Sections    []string
+	RecopyAfter *string
 }

@@ -10,6 +10,9 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+// NetworkIndexID is the index under which the sums and terms of the copies are kept.
+const NetworkIndexID = -1
+
 // Schema is where the indexes live.
 var Schema = database.Schema{
 	Name:       "search",

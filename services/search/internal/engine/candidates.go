@@ -26,8 +26,8 @@ type probe struct {
 // filter from the planner, which would otherwise walk the community's rows by their key.
 const candidatesSQL = `
 SELECT d.* FROM unnest(%[1]s::text[], %[2]s::integer[]) AS probe (query, most), LATERAL (
-    SELECT id, thread_id, %[5]s, title_length, body_length, frequencies
-    FROM (SELECT * FROM documents WHERE lexemes @@ probe.query::tsquery OFFSET 0) AS matching
+    SELECT index_id, id, thread_id, %[5]s, title_length, body_length, frequencies
+    FROM (SELECT * FROM %[6]s WHERE lexemes @@ probe.query::tsquery OFFSET 0) AS matching
     WHERE %[3]s
     LIMIT probe.most
 ) AS d
@@ -42,6 +42,7 @@ type ranking struct {
 
 type hit struct {
 	id, thread uuid.UUID
+	indexID    int32
 	score      float64
 }
 
@@ -66,24 +67,25 @@ func (e *Engine) gather(ctx context.Context, found hits, by ranking, where filte
 	}
 	where.args = slices.Clone(where.args)
 	sql := fmt.Sprintf(candidatesSQL,
-		where.bind(tsqueries), where.bind(limits), strings.Join(where.conditions, " AND "), where.bind(most), by.boosted)
+		where.bind(tsqueries), where.bind(limits), strings.Join(where.conditions, " AND "), where.bind(most), by.boosted, where.table)
 	rows, err := e.pool.Query(ctx, sql, where.args...)
 	if err != nil {
 		return err
 	}
 	var (
 		id, thread pgtype.UUID
+		indexID    int32
 		boosted    bool
 		vector     rank.Vector
 	)
-	columns := []any{&id, &thread, &boosted, &vector.TitleLength, &vector.BodyLength, (*pgtype.DriverBytes)(&vector.Frequencies)}
+	columns := []any{&indexID, &id, &thread, &boosted, &vector.TitleLength, &vector.BodyLength, (*pgtype.DriverBytes)(&vector.Frequencies)}
 	_, err = pgx.ForEachRow(rows, columns, func() error {
 		if _, seen := found[id.Bytes]; !seen {
 			score := by.Score(vector)
 			if boosted {
 				score *= rank.Boost
 			}
-			found[id.Bytes] = hit{id: id.Bytes, thread: thread.Bytes, score: score}
+			found[id.Bytes] = hit{id: id.Bytes, thread: thread.Bytes, indexID: indexID, score: score}
 		}
 		return nil
 	})

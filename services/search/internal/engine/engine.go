@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -12,8 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/links"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
-	"github.com/hamlet/hamlet/services/search/internal/lexeme"
-	"github.com/hamlet/hamlet/services/search/internal/rank"
+	"github.com/hamlet/hamlet/services/search/internal/network"
 )
 
 // Engine implements [searchv1.SearchServiceServer].
@@ -21,11 +21,16 @@ type Engine struct {
 	pool    *pgxpool.Pool
 	queries *db.Queries
 	site    links.Site
+
+	network *network.Directory
+	hurry   func(communityID string)
+	// settled is a list that the copies are known to have caught up with.
+	settled atomic.Pointer[network.List]
 }
 
-// New returns an engine whose results link to the site.
-func New(pool *pgxpool.Pool, site links.Site) *Engine {
-	return &Engine{pool: pool, queries: db.New(pool), site: site}
+// New returns an engine whose results link to the site. It calls hurry for a community whose copies are behind.
+func New(pool *pgxpool.Pool, site links.Site, directory *network.Directory, hurry func(communityID string)) *Engine {
+	return &Engine{pool: pool, queries: db.New(pool), site: site, network: directory, hurry: hurry}
 }
 
 func (e *Engine) GetIndexStatus(ctx context.Context, _ *searchv1.GetIndexStatusRequest) (*searchv1.IndexStatus, error) {
@@ -46,40 +51,4 @@ func (e *Engine) liveIndex(ctx context.Context) (db.Index, error) {
 		return db.Index{}, nil
 	}
 	return index, err
-}
-
-// scope is what one call searches: an index, as far as the caller may see it.
-type scope struct {
-	caller  authz.Caller
-	indexID int32
-	space   lexeme.Space
-	corpus  rank.Corpus
-}
-
-func (e *Engine) openScope(ctx context.Context, terms []string) (scope, error) {
-	index, err := e.liveIndex(ctx)
-	if err != nil {
-		return scope{}, err
-	}
-	s := scope{
-		caller:  authz.CallerFrom(ctx),
-		indexID: index.ID,
-		space:   lexeme.SpaceOf(index.ID),
-		corpus: rank.Corpus{
-			Documents:   index.Documents,
-			TitleLength: index.TitleLength,
-			BodyLength:  index.BodyLength,
-			Frequency:   map[string]int64{},
-		},
-	}
-	return s, e.loadFrequencies(ctx, s, terms)
-}
-
-// loadFrequencies makes the scope's corpus cover more terms.
-func (e *Engine) loadFrequencies(ctx context.Context, s scope, terms []string) error {
-	rows, err := e.queries.GetFrequencies(ctx, s.indexID, terms)
-	for _, row := range rows {
-		s.corpus.Frequency[row.Term] = int64(row.Documents)
-	}
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/rank"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"
@@ -30,7 +31,7 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	if err != nil {
 		return nil, err
 	}
-	where, err := narrowedBy(s, req.GetFilters())
+	where, err := narrowedBy(s, authz.CallerFrom(ctx), req.GetFilters())
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	if err != nil {
 		return nil, err
 	}
-	documents, err := e.documents(ctx, s, idsOf(page))
+	documents, err := e.documents(ctx, s, page)
 	if err != nil {
 		return nil, err
 	}

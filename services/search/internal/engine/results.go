@@ -2,11 +2,11 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/hamlet/hamlet/internal/nullable"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"
@@ -14,12 +14,15 @@ import (
 
 type document = db.GetDocumentsRow
 
-// documents leaves out any that was deleted, or moved out of the caller's sight, after it was ranked.
-func (e *Engine) documents(ctx context.Context, s scope, ids []string) (map[string]document, error) {
-	rows, err := e.queries.GetDocuments(ctx, db.GetDocumentsParams{IndexID: s.indexID, IDs: ids, CategoryIDs: s.caller.CategoryIDs()})
+// documents reads the hits, and others from the same indexes.
+// It leaves out any that was deleted, or moved out of the caller's sight, after it was ranked.
+func (e *Engine) documents(ctx context.Context, s scope, page []hit, otherIDs ...string) (map[string]document, error) {
+	rows, err := e.queries.GetDocuments(ctx, indexesOf(page), append(idsOf(page), otherIDs...))
 	byID := make(map[string]document, len(rows))
 	for _, row := range rows {
-		byID[row.ID] = row
+		if _, _, visible := s.place(row); visible {
+			byID[row.ID] = row
+		}
 	}
 	return byID, err
 }
@@ -37,10 +40,14 @@ func (e *Engine) result(s scope, d document, score float64, highlighter *snippet
 		IsSolution: d.IsSolution,
 		CreatedAt:  timestamppb.New(d.CreatedAt),
 	}
-	if slug, ok := s.caller.CategorySlug(nullable.OrZero(d.CategoryID)); ok {
-		result.Category = wrapperspb.String(slug)
+	community, category, _ := s.place(d)
+	if category != "" {
+		result.Category = wrapperspb.String(category)
 	}
-	switch community := s.caller.CommunitySlug(); d.SourceType {
+	if s.namesCommunities {
+		result.Community = &community
+	}
+	switch d.SourceType {
 	case "kb":
 		result.Url, result.TopicId = e.site.Article(community, d.Slug), nil
 	case "post":
@@ -49,6 +56,16 @@ func (e *Engine) result(s scope, d document, score float64, highlighter *snippet
 		result.Url = e.site.Topic(community, d.Slug)
 	}
 	return result
+}
+
+func indexesOf(page []hit) []int32 {
+	var ids []int32
+	for _, h := range page {
+		if !slices.Contains(ids, h.indexID) {
+			ids = append(ids, h.indexID)
+		}
+	}
+	return ids
 }
 
 func idsOf(page []hit) []string {

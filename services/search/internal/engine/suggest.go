@@ -26,36 +26,58 @@ type suggestion struct {
 	best, answer document
 }
 
-func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
-	words := analysis.Words(req.GetQuestion())
+type question struct {
+	text        string
+	bag         rank.Bag
+	highlighter *snippet.Highlighter
+}
+
+func readQuestion(text string) question {
+	q := question{text: text, bag: rank.Bag{}, highlighter: &snippet.Highlighter{}}
+	words := analysis.Words(text)
 	telling := analysis.Telling(words)
-	bag, highlighter := rank.Bag{}, &snippet.Highlighter{}
-	bag.Add(telling, words)
+	q.bag.Add(telling, words)
 	for _, word := range telling {
-		highlighter.Mark(word)
+		q.highlighter.Mark(word)
 	}
-	s, err := e.openScope(ctx, slices.Collect(maps.Keys(bag)))
+	return q
+}
+
+func (q question) terms() []string { return slices.Collect(maps.Keys(q.bag)) }
+
+func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
+	q := readQuestion(req.GetQuestion())
+	s, err := e.openScope(ctx, q.terms())
 	if err != nil {
 		return nil, err
 	}
+	return e.suggest(ctx, s, q, req.GetLimit())
+}
+
+func (e *Engine) suggest(ctx context.Context, s scope, q question, limit int32) (*searchv1.SuggestAnswerResponse, error) {
 	// A solved thread is shown as its solution, so it earns the boost whichever of its posts matches best.
-	by, found := ranking{rank.NewScorer(s.corpus, bag), "solved OR source_type = 'kb'"}, hits{}
+	by, found := ranking{rank.NewScorer(s.corpus, q.bag), "solved OR source_type = 'kb'"}, hits{}
 	probes := planProbes(s.space, by.Terms, s.corpus.Documents, maxCandidates)
-	if err := e.gather(ctx, found, by, visibleIn(s), probes, maxCandidates); err != nil {
+	if err := e.gather(ctx, found, by, s.visible, probes, maxCandidates); err != nil {
 		return nil, err
+	}
+	for _, joining := range s.joining {
+		if err := e.gatherJoining(ctx, found, by, joining, q); err != nil {
+			return nil, err
+		}
 	}
 	suggestions, err := e.suggestions(ctx, s, bestOfEachThread(found.ranked()))
 	if err != nil {
 		return nil, err
 	}
-	confidence, err := e.judge(ctx, s, rank.NewQuestion(req.GetQuestion()), suggestions)
+	confidence, err := e.judge(ctx, s, rank.NewQuestion(q.text), suggestions)
 	if err != nil {
 		return nil, err
 	}
 
 	response := &searchv1.SuggestAnswerResponse{Confidence: string(confidence), ShouldDeflect: confidence == rank.High}
-	for _, suggested := range suggestions[:min(len(suggestions), int(cmp.Or(req.GetLimit(), defaultAnswers)))] {
-		response.Answers = append(response.Answers, e.result(s, suggested.answer, suggested.score, highlighter))
+	for _, suggested := range suggestions[:min(len(suggestions), int(cmp.Or(limit, defaultAnswers)))] {
+		response.Answers = append(response.Answers, e.result(s, suggested.answer, suggested.score, q.highlighter))
 	}
 	return response, nil
 }
@@ -78,11 +100,11 @@ func (e *Engine) suggestions(ctx context.Context, s scope, best []hit) ([]sugges
 	for i, h := range best {
 		threadIDs[i] = h.thread.String()
 	}
-	solutionIDs, err := e.queries.ListSolutions(ctx, s.indexID, threadIDs)
+	solutionIDs, err := e.queries.ListSolutions(ctx, indexesOf(best), threadIDs)
 	if err != nil {
 		return nil, err
 	}
-	documents, err := e.documents(ctx, s, append(idsOf(best), solutionIDs...))
+	documents, err := e.documents(ctx, s, best, solutionIDs...)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +129,7 @@ func (e *Engine) suggestions(ctx context.Context, s scope, best []hit) ([]sugges
 	return suggestions, nil
 }
 
-func (e *Engine) judge(ctx context.Context, s scope, question rank.Question, suggestions []suggestion) (rank.Confidence, error) {
+func (e *Engine) judge(ctx context.Context, s scope, asked rank.Question, suggestions []suggestion) (rank.Confidence, error) {
 	threads := make([]rank.Thread, len(suggestions))
 	var titleTerms []string
 	for i, suggested := range suggestions {
@@ -123,5 +145,5 @@ func (e *Engine) judge(ctx context.Context, s scope, question rank.Question, sug
 	if err := e.loadFrequencies(ctx, s, titleTerms); err != nil {
 		return "", err
 	}
-	return rank.Judge(s.corpus, question, threads), nil
+	return rank.Judge(s.corpus, asked, threads), nil
 }

@@ -14,21 +14,22 @@ import (
 )
 
 // apply replaces a batch's documents, and moves the statistics and the checkpoint in the same transaction.
-func apply(ctx context.Context, conn *pgx.Conn, indexID int32, batch *communityv1.PullChangesResponse) error {
+func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *communityv1.PullChangesResponse) error {
 	change := tally{frequencies: map[string]int32{}}
 	var ids []string
 	var rows []db.InsertDocumentsParams
 	for _, document := range batch.GetDocuments() {
 		ids = append(ids, document.GetId())
 		if !document.GetDeleted() {
-			row := newRow(indexID, document)
+			row := newRow(index.ID, document)
 			rows = append(rows, row)
 			change.count(+1, row.TitleLength, row.BodyLength, row.Lexemes)
 		}
 	}
+	mayHaveCopies := len(index.Sections) > 0 || index.RecopyAfter != nil
 	err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		queries := db.New(tx)
-		replaced, err := queries.DeleteDocuments(ctx, indexID, ids)
+		replaced, err := queries.DeleteDocuments(ctx, index.ID, ids)
 		if err != nil {
 			return err
 		}
@@ -38,18 +39,14 @@ func apply(ctx context.Context, conn *pgx.Conn, indexID int32, batch *communityv
 		if _, err := queries.InsertDocuments(ctx, rows); err != nil {
 			return err
 		}
-		if err := change.saveFrequencies(ctx, queries, indexID); err != nil {
+		if err := change.save(ctx, queries, index.ID, batch.GetNext()); err != nil || !mayHaveCopies {
 			return err
 		}
-		return queries.AdvanceIndex(ctx, db.AdvanceIndexParams{
-			ID:          indexID,
-			Version:     batch.GetNext().GetVersion(),
-			DocumentID:  batch.GetNext().GetDocumentId(),
-			Documents:   change.documents,
-			TitleLength: change.titleLength,
-			BodyLength:  change.bodyLength,
-		})
+		return replaceCopies(ctx, queries, index.ID, ids, nil)
 	})
+	if err == nil && mayHaveCopies {
+		err = db.New(conn).MergePendingCopies(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -71,6 +68,21 @@ func (t *tally) count(sign, titleLength, bodyLength int32, lexemes pgtype.TSVect
 			t.frequencies[term] += sign
 		}
 	}
+}
+
+// save locks terms in order and the index's row after them, so transactions that share an index cannot deadlock.
+func (t *tally) save(ctx context.Context, queries *db.Queries, indexID int32, reached *communityv1.Checkpoint) error {
+	if err := t.saveFrequencies(ctx, queries, indexID); err != nil {
+		return err
+	}
+	return queries.AdvanceIndex(ctx, db.AdvanceIndexParams{
+		ID:          indexID,
+		Version:     reached.GetVersion(),
+		DocumentID:  reached.GetDocumentId(),
+		Documents:   t.documents,
+		TitleLength: t.titleLength,
+		BodyLength:  t.bodyLength,
+	})
 }
 
 func (t *tally) saveFrequencies(ctx context.Context, queries *db.Queries, indexID int32) error {

@@ -12,6 +12,7 @@ import (
 
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/search/internal/network"
 )
 
 const (
@@ -22,15 +23,16 @@ const (
 
 // Indexer is one replica's share of the work.
 type Indexer struct {
-	log   *slog.Logger
-	pool  *pgxpool.Pool
-	feed  communityv1.FeedServiceClient
-	queue *queue
+	log     *slog.Logger
+	pool    *pgxpool.Pool
+	feed    communityv1.FeedServiceClient
+	network *network.Directory
+	queue   *queue
 }
 
 // New returns an indexer that does nothing until it is run.
-func New(log *slog.Logger, pool *pgxpool.Pool, feed communityv1.FeedServiceClient) *Indexer {
-	return &Indexer{log: log, pool: pool, feed: feed, queue: newQueue()}
+func New(log *slog.Logger, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory) *Indexer {
+	return &Indexer{log: log, pool: pool, feed: feed, network: directory, queue: newQueue()}
 }
 
 // Notice brings a community's next turn forward, if the event changed its content.
@@ -39,6 +41,9 @@ func (ix *Indexer) Notice(event *eventsv1.Event) {
 		ix.queue.add(event.GetCommunityId())
 	}
 }
+
+// Hurry brings a community's next turn forward.
+func (ix *Indexer) Hurry(communityID string) { ix.queue.add(communityID) }
 
 // Run indexes until ctx ends. Whatever fails is tried again at the next sweep.
 func (ix *Indexer) Run(ctx context.Context) {

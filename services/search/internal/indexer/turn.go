@@ -35,11 +35,11 @@ func (ix *Indexer) turn(ctx context.Context, communityID string) (more bool, err
 	if locked, err := queries.TryLockCommunity(ctx, communityID); !locked {
 		return false, err
 	}
-	return ix.pull(ctx, conn.Conn(), communityID)
+	return ix.advance(ctx, conn.Conn(), communityID)
 }
 
-// pull writes through the connection that holds the lock, so an indexer that has lost the one cannot do the other.
-func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, communityID string) (more bool, err error) {
+// advance writes through the connection that holds the lock, so an indexer that has lost the one cannot do the other.
+func (ix *Indexer) advance(ctx context.Context, conn *pgx.Conn, communityID string) (more bool, err error) {
 	queries := db.New(conn)
 	index, err := queries.GetLiveIndex(ctx, communityID)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -48,6 +48,19 @@ func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, communityID string)
 	if err != nil {
 		return false, err
 	}
+	if index, err = ix.share(ctx, queries, index); err != nil {
+		return false, err
+	}
+	moreToCopy, err := recopy(ctx, conn, index)
+	if err != nil {
+		return false, err
+	}
+	moreToPull, err := ix.pull(ctx, conn, index)
+	return moreToCopy || moreToPull, err
+}
+
+func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err error) {
+	queries, communityID := db.New(conn), index.CommunityID
 	batch, err := ix.feed.PullChanges(ctx, &communityv1.PullChangesRequest{
 		CommunityId: communityID,
 		After:       &communityv1.Checkpoint{Version: index.Version, DocumentId: index.DocumentID},
@@ -63,6 +76,6 @@ func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, communityID string)
 	case next.GetVersion() == index.Version && next.GetDocumentId() == index.DocumentID:
 		return false, nil
 	default:
-		return batch.GetMore(), apply(ctx, conn, index.ID, batch)
+		return batch.GetMore(), apply(ctx, conn, index, batch)
 	}
 }

@@ -10,16 +10,27 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-// sweep gives a turn to each community whose index differs from its content.
+// sweep gives a turn to each community whose index differs from its content, or whose copies from the network's list.
 // One that is no longer listed gets a turn too, in which the feed says that it is gone.
 func (ix *Indexer) sweep(ctx context.Context) error {
-	indexes, err := db.New(ix.pool).ListLiveIndexes(ctx)
+	indexes, err := db.New(ix.pool).ListIndexes(ctx)
 	if err != nil {
 		return err
 	}
+	list, err := ix.network.Fresh(ctx)
+	if err != nil {
+		return err
+	}
+	for _, index := range list.Unsettled(indexes) {
+		if index.State != "retired" {
+			ix.queue.add(index.CommunityID)
+		}
+	}
 	unlisted := make(map[string]db.Index, len(indexes))
 	for _, index := range indexes {
-		unlisted[index.CommunityID] = index
+		if index.State == "live" {
+			unlisted[index.CommunityID] = index
+		}
 	}
 	for request := (&communityv1.ListContentVersionsRequest{}); ; {
 		page, err := ix.feed.ListContentVersions(ctx, request)
@@ -62,8 +73,12 @@ func purgeSome(ctx context.Context, queries *db.Queries) error {
 	if err != nil {
 		return err
 	}
-	if purged, err := queries.PurgeDocuments(ctx, indexID); err != nil || purged > 0 {
+	ids, err := queries.PurgeDocuments(ctx, indexID)
+	if err != nil {
 		return err
+	}
+	if len(ids) > 0 {
+		return replaceCopies(ctx, queries, indexID, ids, nil)
 	}
 	if purged, err := queries.PurgeTerms(ctx, indexID); err != nil || purged > 0 {
 		return err

@@ -14,8 +14,11 @@ const (
 )
 
 // Space is one index's share of the GIN index. Its id ends each of its lexemes, so that a community reads
-// only its own posting lists however large the others are, while a prefix match on "term@" reads them all.
+// only its own posting lists however large the others are.
 type Space struct{ suffix string }
+
+// Network is the space of the copies, which have a GIN index to themselves and so no suffix.
+var Network = Space{}
 
 // SpaceOf returns an index's space.
 func SpaceOf(indexID int32) Space { return Space{separator + strconv.FormatInt(int64(indexID), 36)} }

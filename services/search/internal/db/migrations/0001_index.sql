@@ -5,14 +5,18 @@
 CREATE TABLE indexes (
     id           integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     community_id uuid NOT NULL,
-    state        text NOT NULL DEFAULT 'live' CHECK (state IN ('live', 'retired')),
+    state        text NOT NULL DEFAULT 'live' CHECK (state IN ('live', 'retired', 'network')),
     -- The checkpoint in the community's feed.
     version      bigint NOT NULL DEFAULT 0,
     document_id  text NOT NULL DEFAULT '',
     -- Sums over its documents.
     documents    bigint NOT NULL DEFAULT 0,
     title_length bigint NOT NULL DEFAULT 0,
-    body_length  bigint NOT NULL DEFAULT 0
+    body_length  bigint NOT NULL DEFAULT 0,
+    -- What it has on the network: categories, and the community's own id for the articles that have none.
+    sections     uuid[] NOT NULL DEFAULT '{}',
+    -- Set from a change of sections until the copies have followed it: the last document that has.
+    recopy_after uuid
 );
 CREATE UNIQUE INDEX indexes_in_use ON indexes (community_id, state) WHERE state <> 'retired';
 
@@ -64,3 +68,29 @@ CREATE TABLE terms (
     term      text COLLATE "C" NOT NULL,
     PRIMARY KEY (index_id, term)
 ) WITH (fillfactor = 70);
+
+-- The network is one more corpus. It has a copy of what ranking needs of each document that is on it,
+-- and its sums and terms are kept under this row.
+INSERT INTO indexes (id, community_id, state) OVERRIDING SYSTEM VALUE
+VALUES (-1, '00000000-0000-0000-0000-000000000000', 'network');
+
+CREATE TABLE copies (
+    index_id     integer NOT NULL,
+    id           uuid NOT NULL,
+    thread_id    uuid NOT NULL,
+    section_id   uuid NOT NULL,
+    title_length integer NOT NULL,
+    body_length  integer NOT NULL,
+    solved       boolean NOT NULL,
+    source_type  text NOT NULL,
+    frequencies  bytea NOT NULL,
+    lexemes      tsvector NOT NULL,
+    PRIMARY KEY (index_id, id)
+) WITH (toast_tuple_target = 512);
+
+ALTER TABLE copies
+    ALTER frequencies SET STORAGE MAIN,
+    ALTER lexemes SET STORAGE EXTERNAL,
+    ALTER lexemes SET STATISTICS 0;
+
+CREATE INDEX copies_lexemes ON copies USING gin (lexemes) WITH (gin_pending_list_limit = 16384);

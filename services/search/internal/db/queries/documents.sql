@@ -12,16 +12,16 @@ RETURNING title_length, body_length, lexemes;
 -- name: MergePendingLexemes :exec
 SELECT gin_clean_pending_list('documents_lexemes');
 
--- name: PurgeDocuments :execrows
+-- name: PurgeDocuments :many
 DELETE FROM documents
-WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = @index_id LIMIT 1000));
+WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = @index_id LIMIT 1000))
+RETURNING id;
 
--- The category is checked again, since a thread may have moved after it was ranked.
 -- name: GetDocuments :many
-SELECT id, thread_id, category_id, author_id, created_at, is_solution, source_type, frequencies, slug, title, author, content
-FROM documents
-WHERE index_id = @index_id AND id = ANY(@ids::uuid[])
-  AND (category_id IS NULL OR category_id = ANY(@category_ids::uuid[]));
+SELECT i.community_id, d.id, d.thread_id, d.category_id, d.author_id, d.created_at, d.is_solution, d.source_type,
+    d.frequencies, d.slug, d.title, d.author, d.content
+FROM documents d JOIN indexes i ON i.id = d.index_id
+WHERE d.index_id = ANY(@index_ids::integer[]) AND i.id = ANY(@index_ids::integer[]) AND d.id = ANY(@ids::uuid[]);
 
 -- name: ListSolutions :many
-SELECT id FROM documents WHERE index_id = @index_id AND thread_id = ANY(@thread_ids::uuid[]) AND is_solution;
+SELECT id FROM documents WHERE index_id = ANY(@index_ids::integer[]) AND thread_id = ANY(@thread_ids::uuid[]) AND is_solution;

@@ -1,8 +1,11 @@
 -- name: GetLiveIndex :one
 SELECT * FROM indexes WHERE community_id = @community_id AND state = 'live';
 
--- name: ListLiveIndexes :many
-SELECT * FROM indexes WHERE state = 'live';
+-- name: GetIndex :one
+SELECT * FROM indexes WHERE id = @id;
+
+-- name: ListIndexes :many
+SELECT * FROM indexes WHERE state <> 'network';
 
 -- name: CreateIndex :one
 INSERT INTO indexes (community_id) VALUES (@community_id) RETURNING *;
