@@ -54,10 +54,12 @@ func (e *Engine) openNetwork(ctx context.Context, terms []string) (scope, error)
 		indexIDs, sections = append(indexIDs, index.ID), append(sections, due...)
 		if len(due) > 0 && index.Documents > 0 && len(s.joining) < maxJoining {
 			s.joining = append(s.joining, scopeOf(index, list.Communities[index.CommunityID]))
+			s.corpus.Documents += index.Documents
+			s.corpus.TitleLength += index.TitleLength
+			s.corpus.BodyLength += index.BodyLength
 		}
 	}
 	s.visible.require("(index_id <> ALL("+s.visible.bind(indexIDs)+") OR section_id = ANY(%s))", sections)
-	s.corpus.Partial = len(s.joining) > 0
 	return s, e.loadFrequencies(ctx, s, terms)
 }
 
@@ -82,11 +84,8 @@ func (e *Engine) unsettled(ctx context.Context, list *network.List) ([]db.Index,
 	return unsettled, nil
 }
 
-// gatherJoining uses a community's own statistics only to choose where to look. They have no part in a score.
+// gatherJoining chooses where to look by the community's own statistics, and scores by the network's.
 func (e *Engine) gatherJoining(ctx context.Context, found hits, by ranking, joining scope, q question) error {
-	if err := e.loadFrequencies(ctx, joining, q.terms()); err != nil {
-		return err
-	}
 	probes := planProbes(joining.space, rank.NewScorer(joining.corpus, q.bag).Terms, joining.corpus.Documents, maxCandidates)
 	return e.gather(ctx, found, by, joining.visible, probes, maxCandidates)
 }

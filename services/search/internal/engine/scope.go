@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
@@ -48,13 +50,27 @@ func corpusOf(index db.Index) rank.Corpus {
 	return rank.Corpus{Documents: index.Documents, TitleLength: index.TitleLength, BodyLength: index.BodyLength, Frequency: map[string]int64{}}
 }
 
-// loadFrequencies makes the scope's corpus cover more terms.
+// loadFrequencies makes the scope's corpus cover more terms. It counts the communities
+// that are joining too, whose words would otherwise seem rare and score too high.
 func (e *Engine) loadFrequencies(ctx context.Context, s scope, terms []string) error {
 	rows, err := e.queries.GetFrequencies(ctx, s.indexID, terms)
-	for _, row := range rows {
-		s.corpus.Frequency[row.Term] = int64(row.Documents)
+	if err != nil {
+		return err
 	}
-	return err
+	total := make(map[string]int64, len(rows))
+	for _, row := range rows {
+		total[row.Term] = int64(row.Documents)
+	}
+	for _, joining := range s.joining {
+		if err := e.loadFrequencies(ctx, joining, terms); err != nil {
+			return err
+		}
+		for _, term := range slices.Compact(slices.Sorted(slices.Values(terms))) {
+			total[term] += joining.corpus.Frequency[term]
+		}
+	}
+	maps.Copy(s.corpus.Frequency, total)
+	return nil
 }
 
 // place returns the slugs of a document's community and category, and whether the caller may see it.

@@ -19,14 +19,13 @@ const (
 	Boost = 1.15
 )
 
-// Corpus describes the documents that are searched. Scores compare only within one corpus.
+// Corpus describes the documents that are searched. Its fields are sums,
+// so those of several communities add up to a corpus in which their scores compare.
 type Corpus struct {
 	Documents               int64
 	TitleLength, BodyLength int64
 	// Frequency says how many documents have a term. It need only cover the terms in hand.
 	Frequency map[string]int64
-	// Partial is set if some documents are not counted yet, so that a term with no frequency may still be found.
-	Partial bool
 }
 
 func (c Corpus) idf(term string) float64 {
@@ -51,7 +50,7 @@ func (bag Bag) Add(words, all []analysis.Word) {
 	}
 }
 
-// Term is a term of a query that some document may have.
+// Term is a term of a query that some document has.
 type Term struct {
 	Text      string
 	Frequency int64
@@ -76,7 +75,7 @@ const maxTerms = 256
 func NewScorer(corpus Corpus, bag Bag) Scorer {
 	var terms []Term
 	for text, count := range bag {
-		if frequency := corpus.Frequency[text]; frequency > 0 || corpus.Partial {
+		if frequency := corpus.Frequency[text]; frequency > 0 {
 			weight := corpus.idf(text) * (1 + math.Log(float64(count)))
 			terms = append(terms, Term{Text: text, Frequency: frequency, Weight: weight, hash: hash(text)})
 		}
