@@ -40,7 +40,7 @@ func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
 		address := down.Addr().String()
 		stopped <- Run(ctx, Config{
 			Log:      logging.New(slog.NewTextHandler(&log, nil)),
-			Services: rpc.Addresses{Community: address, Search: address}, MCPBridgeAddr: address,
+			Services: rpc.Addresses{Community: address, Search: address}, MCPBridgeAddr: address, PublicURL: "http://hamlet.example.com",
 		}, gateway)
 	}()
 
