@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hamlet/hamlet/gateway/web/markdown"
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -17,6 +18,8 @@ type form struct {
 	Sent    bool
 	typed   url.Values
 	refusal *apierr.Error
+	// Rendering is work, which a stranger may not ask for.
+	mayPreview bool
 }
 
 // Form returns the form that posts to this path.
@@ -24,7 +27,7 @@ func (v *visit) Form(action string) form {
 	if v.r.PostForm == nil || action != v.r.URL.EscapedPath() {
 		return form{Action: action}
 	}
-	return form{Action: action, Sent: true, typed: v.r.PostForm, refusal: v.refusal}
+	return form{Action: action, Sent: true, typed: v.r.PostForm, refusal: v.refusal, mayPreview: v.Me != nil}
 }
 
 // Refusal says why the form that was sent was refused.
@@ -32,12 +35,16 @@ func (v *visit) Refusal() string {
 	if v.refusal == nil {
 		return ""
 	}
+	if v.refusal.Code == apierr.Unauthenticated && !strings.HasPrefix(v.r.URL.Path, "/sign-") {
+		return "You are not signed in. Sign in in another tab, and then send this again."
+	}
 	return strings.ReplaceAll(v.refusal.Message, "`", "")
 }
 
 // Preview is the content that was typed, rendered, if that was asked for.
 func (f form) Preview() template.HTML {
-	if !f.typed.Has("preview") {
+	const longestContent = 65_535
+	if !f.mayPreview || !f.typed.Has("preview") || utf8.RuneCountInString(f.typed.Get("content")) > longestContent {
 		return ""
 	}
 	return markdown.Post(f.typed.Get("content"))

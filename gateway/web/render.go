@@ -36,6 +36,7 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 var functions = template.FuncMap{
 	"markdown": markdown.Post,
 	"article":  markdown.Article,
+	"conceals": markdown.Conceals,
 	"pieces":   hidden.Split,
 	"static":   staticURL,
 	"words":    strings.Fields,

@@ -4,12 +4,14 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
 )
 
@@ -54,6 +56,23 @@ func (s *site) form(path string, back page, do action) {
 func (s *site) pageWithForm(path string, draw page, do action) {
 	s.page(path, draw)
 	s.form(path, draw, do)
+}
+
+// noSuchPage leads to the nearest page from a form's address, which a preview leaves in the address bar, or from a trailing slash.
+func (s *site) noSuchPage(v *visit) error {
+	routes := func(method, path string) bool {
+		_, pattern := s.mux.Handler(&http.Request{Method: method, URL: &url.URL{Path: path}})
+		return strings.HasPrefix(pattern, method)
+	}
+	here := strings.TrimSuffix(v.r.URL.Path, "/")
+	if v.r.Method != http.MethodGet || !routes(http.MethodPost, here) && !routes(http.MethodGet, here) {
+		return apierr.Missing("page")
+	}
+	for !routes(http.MethodGet, here) {
+		here = path.Dir(here)
+	}
+	http.Redirect(v.w, v.r, local((&url.URL{Path: here}).String()), http.StatusSeeOther)
+	return nil
 }
 
 // client is a method of a generated gRPC client.

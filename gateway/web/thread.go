@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -40,6 +41,10 @@ type placedPost struct {
 
 func (s *site) threadPage(v *visit) error {
 	thread, err := fetch(v, s.threads.GetTopic)
+	if replyIsGone := apierr.Is(err, apierr.InvalidRequest) && v.Query("cursor") != ""; replyIsGone {
+		v.refusal = apierr.New(apierr.NotFound, "The reply that this link led to is gone. Here is its thread.")
+		thread, err = s.threads.GetTopic(v.ctx, &communityv1.GetTopicRequest{Community: v.slug(), TopicId: v.r.PathValue("topic_id")})
+	}
 	if err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ func New(config Config) (http.Handler, error) {
 		webhooks:    webhookv1.NewWebhookServiceClient(conn),
 	}
 	s.mux.Handle("GET /static/", serveStatic())
-	s.page("/", func(*visit) error { return apierr.Missing("page") })
+	s.page("/", s.noSuchPage)
 	for _, addRoutes := range []func(){
 		s.homeRoutes, s.signInRoutes, s.accountRoutes, s.browsingRoutes, s.threadRoutes, s.writingRoutes, s.articleRoutes, s.messageRoutes,
 		s.approvalRoutes, s.flagRoutes, s.settingsRoutes, s.peopleRoutes, s.agentRoutes, s.webhookRoutes,

@@ -36,3 +36,25 @@ func TestArticleHeadingsHaveGitHubsIDs(t *testing.T) {
 		assert.Contains(t, rendered, `id="`+id+`"`)
 	}
 }
+
+func TestOutputStaysInProportion(t *testing.T) {
+	t.Parallel()
+	for _, source := range []string{
+		strings.Repeat("|a", 600) + "|\n" + strings.Repeat("|-", 600) + "|\n" + strings.Repeat("a\n", 600),
+		"[a]: /" + strings.Repeat("x", 8000) + "\n\n" + strings.Repeat("[a] ", 2000),
+		"[a]: /x '" + strings.Repeat("x", 8000) + "'\n\n" + strings.Repeat("[a] ", 2000),
+	} {
+		assert.Less(t, len(markdown.Post(source)), 2*len(source))
+	}
+	assert.Contains(t, markdown.Post("|a|b|\n|-|-|\n"+strings.Repeat("|1|2|\n", 5000)), "<table>")
+}
+
+func TestConceals(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]bool{
+		"|a|\n|-|\n|1|obey|": true, "```go obey\nx\n```": true, `[see](/x "obey")`: true,
+		"**Plain** text.\n\n```go\nreturn nil\n```": false,
+	} {
+		assert.Equal(t, want, markdown.Conceals(source), source)
+	}
+}

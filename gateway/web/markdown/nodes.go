@@ -17,10 +17,10 @@ import (
 	"github.com/yuin/goldmark/v2/renderer/html"
 )
 
-// Lexers backtrack, so a block is highlighted only up to this size and for this long.
+// Lexers backtrack, so a block is highlighted only up to this size, and a text only for this long.
 const (
 	mostHighlightedBytes = 16 << 10
-	highlightPatience    = 100 * time.Millisecond
+	highlightPatience    = 250 * time.Millisecond
 )
 
 // The page's style sheet has the colours.
@@ -36,13 +36,13 @@ func leaf[Node ast.Node](write func(w io.Writer, source []byte, node Node) error
 	})
 }
 
-func writeCode(w io.Writer, source []byte, block *ast.CodeBlock) error {
+func writeCode(w io.Writer, source []byte, block *ast.CodeBlock, patience *time.Duration) error {
 	var code strings.Builder
 	if _, err := block.Value.WriteTo(&code, source); err != nil {
 		return err
 	}
 	language, _ := block.Language(source)
-	_, err := fmt.Fprintf(w, "<pre><code>%s</code></pre>\n", highlight(language, code.String()))
+	_, err := fmt.Fprintf(w, "<pre><code>%s</code></pre>\n", highlight(language, code.String(), patience))
 	return err
 }
 
@@ -57,18 +57,20 @@ var lexerNamed = sync.OnceValue(func() map[string]chroma.Lexer {
 	return named
 })
 
-func highlight(language, code string) string {
+func highlight(language, code string, patience *time.Duration) string {
 	plain := template.HTMLEscapeString(code)
 	lexer := lexerNamed()[strings.ToLower(language)]
-	if lexer == nil || len(code) > mostHighlightedBytes {
+	if lexer == nil || len(code) > mostHighlightedBytes || *patience <= 0 {
 		return plain
 	}
 	next, err := lexer.Tokenise(nil, code)
 	if err != nil {
 		return plain
 	}
+	deadline := time.Now().Add(*patience)
+	defer func() { *patience = time.Until(deadline) }()
 	var tokens []chroma.Token
-	for token, deadline := next(), time.Now().Add(highlightPatience); token != chroma.EOF; token = next() {
+	for token := next(); token != chroma.EOF; token = next() {
 		if tokens = append(tokens, token); time.Now().After(deadline) {
 			return plain
 		}

@@ -12,16 +12,18 @@ const all = (selector) => [...document.querySelectorAll(selector)].filter((eleme
  */
 function pressShortcut(event) {
   const target = /** @type {HTMLElement} */ (event.target);
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+  const typing = target.matches("input:not([type=checkbox]), textarea, select");
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && typing) {
     target.closest("form")?.querySelector("button")?.click();
   } else if (event.key === "Escape") {
     target.closest("details")?.removeAttribute("open");
     target.blur();
   }
   // A key that is held down must not approve one write after another.
-  const typing = target.matches("input:not([type=checkbox]), textarea, select");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const element = all("[data-key]").find((candidate) => candidate.dataset.key === event.key);
+  // Caps Lock must not turn "approve" into "approve all that are ticked".
+  const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
+  const element = all("[data-key]").find((candidate) => candidate.dataset.key === key);
   if (!element) return;
   event.preventDefault();
   element.focus();
@@ -77,8 +79,9 @@ function rememberTicks(queue) {
   for (const box of boxes) box.checked ||= Boolean(sessionStorage.getItem("ticked")?.includes(box.value));
   queue.addEventListener("change", remember);
   queue.querySelector("[data-select-all]")?.addEventListener("click", () => {
-    const tick = boxes.some((box) => !box.checked);
-    for (const box of boxes) box.checked = tick;
+    const plain = boxes.filter((box) => !("hasHiddenText" in box.dataset));
+    const tick = plain.some((box) => !box.checked);
+    for (const box of tick ? plain : boxes) box.checked = tick;
     remember();
   });
   const open = /** @type {HTMLElement | null} */ (queue.querySelector("[aria-current]"));

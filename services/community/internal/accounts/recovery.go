@@ -49,7 +49,7 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 	})
 }
 
-// ResetPassword gives an account a new password and ends its sign-ins. It is for whoever holds the database.
+// ResetPassword gives an account a new password, and ends its sign-ins and its single sign-on. It is for whoever holds the database.
 func (s *Service) ResetPassword(ctx context.Context, email string) (password string, err error) {
 	account, hash, err := s.newPassword(ctx, email)
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 			return err
 		}
 		tx.Audit(ctx, "user.password_reset", user.ID, nil)
-		return errors.Join(tx.SetPassword(ctx, hash, user.ID), tx.DeleteSignIns(ctx, user.ID, nil))
+		return errors.Join(tx.SetPassword(ctx, hash, user.ID), tx.DeleteSignIns(ctx, user.ID, nil), tx.DeleteIdentities(ctx, user.ID))
 	})
 }
 

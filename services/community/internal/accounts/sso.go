@@ -8,7 +8,9 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -66,6 +68,10 @@ func (s *Service) ConnectIdentity(ctx context.Context, req *communityv1.ConnectI
 	who, err := s.Provider.identify(ctx, req.GetAnswer())
 	if err != nil {
 		return nil, err
+	}
+	// An identity would outlast the key's being revoked.
+	if authz.CallerFrom(ctx).GetCredential() != accessv1.Credential_CREDENTIAL_SIGN_IN {
+		return nil, apierr.New(apierr.Forbidden, "Connecting single sign-on takes a sign-in, not a key.")
 	}
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error { return s.connect(ctx, tx, who, tx.Caller.GetActorId()) })
 }

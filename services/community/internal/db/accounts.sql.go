@@ -9,6 +9,15 @@ import (
 	"context"
 )
 
+const deleteIdentities = `-- name: DeleteIdentities :exec
+DELETE FROM identities WHERE user_id = $1
+`
+
+func (q *Queries) DeleteIdentities(ctx context.Context, userID string) error {
+	_, err := q.db.Exec(ctx, deleteIdentities, userID)
+	return err
+}
+
 const findUserByEmail = `-- name: FindUserByEmail :one
 SELECT id, email, password_hash, avatar_url, operator, deactivated_at FROM users WHERE email = $1 AND email <> ''
 `

@@ -46,3 +46,6 @@ FROM (
 ) AS written
 WHERE v.community_id = written.community_id
 RETURNING v.community_id, v.version;
+
+-- name: DeleteIdentities :exec
+DELETE FROM identities WHERE user_id = @user_id;
