@@ -190,3 +190,19 @@ func TestTheListIsKeptWhileTheNetworkStaysTheSame(t *testing.T) {
 	_, err := f.h.Search.FindAnswer(t.Context(), &searchv1.FindAnswerRequest{Question: "backups"})
 	stacktest.RequireCode(t, apierr.Internal, err)
 }
+
+func TestAJoiningCommunityScoresAsItWillOnceCopied(t *testing.T) {
+	f := newForum(t)
+	neighbour := f.neighbour().setNetwork("read")
+	for _, number := range []string{"one", "two", "three"} {
+		neighbour.Article("Quota "+number, "Limits.")
+		f.Article("Backups "+number, "Nightly.")
+	}
+	f.awaitCopies(3)
+
+	thaw := f.freeze()
+	joining := f.setNetwork("read").findAnswer("backups").GetAnswers()[0].GetScore()
+	thaw()
+	f.awaitCopies(6)
+	assert.InEpsilon(t, f.findAnswer("backups").GetAnswers()[0].GetScore(), joining, 1e-9)
+}
