@@ -3,7 +3,7 @@ GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc prot
 MODULES := . test
 NODE_MODULES := test/typescript/node_modules
 
-.PHONY: build dev test lint generate check-generated postgres node
+.PHONY: build dev test lint generate check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -13,7 +13,7 @@ dev: postgres build
 	bin/hamlet dev $(ARGS)
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
-test: postgres node $(NODE_MODULES)
+test: postgres node chromium $(NODE_MODULES)
 	go test ./...
 	go test -count=1 ./test/...
 
@@ -39,6 +39,9 @@ postgres:
 
 node:
 	@scripts/install node
+
+chromium:
+	@scripts/install chromium
 
 $(NODE_MODULES): test/typescript/package-lock.json | node
 	PATH="$(BIN):$$PATH" npm ci --prefix test/typescript --no-audit --no-fund

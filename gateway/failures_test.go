@@ -33,10 +33,10 @@ func TestEveryFailureHasTheErrorShape(t *testing.T) {
 		code                 apierr.Code
 		path, says           string
 	}{
-		"unknown route":       {owner, "GET", "/api/v1/nothing", "", apierr.NotFound, "", "no such route"},
-		"outside the API":     {owner, "GET", "/nothing", "", apierr.NotFound, "", "/api/v1"},
-		"wrong method":        {owner, "DELETE", demo + "/search", "", invalid, "", "DELETE"},
-		"POST to a GET route": {owner, "POST", demo + "/search", "query=a", invalid, "", "POST"},
+		"unknown route":              {owner, "GET", "/api/v1/nothing", "", apierr.NotFound, "", "no such route"},
+		"another version of the API": {owner, "GET", "/api/v0/me", "", apierr.NotFound, "", "/api/v1"},
+		"wrong method":               {owner, "DELETE", demo + "/search", "", invalid, "", "DELETE"},
+		"POST to a GET route":        {owner, "POST", demo + "/search", "query=a", invalid, "", "POST"},
 
 		"broken JSON":       {owner, "POST", demo + "/topics", `{"title": "a",`, invalid, "", "not valid JSON"},
 		"a form":            {owner, "POST", demo + "/suggest", `question=a`, invalid, "", "not valid JSON"},

@@ -1,6 +1,9 @@
 package web
 
 import (
+	"cmp"
+
+	"github.com/hamlet/hamlet/internal/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
@@ -48,8 +51,13 @@ func (s *site) editPage(v *visit) error {
 	}{thread.GetTopic(), post, categories}, threadErr, postErr, err)
 }
 
+// edit takes two calls for a topic, so it checks the second first: a refused form must not have saved its title.
 func (s *site) edit(v *visit) (string, error) {
 	if v.r.PostForm.Has("title") {
+		var post communityv1.UpdatePostRequest
+		if err := cmp.Or(bind(post.ProtoReflect(), v.r, v.r.PostForm), input.Tidy(&post), input.Validate(&post)); err != nil {
+			return "", err
+		}
 		if _, err := submit(v, s.threads.UpdateTopic); err != nil {
 			return "", err
 		}
