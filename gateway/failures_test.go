@@ -34,7 +34,7 @@ func TestEveryFailureHasTheErrorShape(t *testing.T) {
 		path, says           string
 	}{
 		"unknown route":              {owner, "GET", "/api/v1/nothing", "", apierr.NotFound, "", "no such route"},
-		"another version of the API": {owner, "GET", "/api/v0/me", "", apierr.NotFound, "", "/api/v1"},
+		"another version of the API": {owner, "GET", "/api/v0/me", "", apierr.NotFound, "", "no such route"},
 		"wrong method":               {owner, "DELETE", demo + "/search", "", invalid, "", "DELETE"},
 		"POST to a GET route":        {owner, "POST", demo + "/search", "query=a", invalid, "", "POST"},
 

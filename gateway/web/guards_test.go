@@ -113,7 +113,7 @@ func TestNextStaysOnTheSite(t *testing.T) {
 		"%2F%2Fexample.com":            "/",
 		"/\t/example.com":              "/",
 		"/%09/example.com":             "/%09/example.com",
-		" //example.com":               "/",
+		"\x20//example.com":            "/",
 		"javascript:location='/gone/'": "/",
 	} {
 		for action, form := range map[string]url.Values{
