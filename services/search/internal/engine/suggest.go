@@ -131,18 +131,16 @@ func (e *Engine) suggestions(ctx context.Context, s scope, best []hit) ([]sugges
 
 func (e *Engine) judge(ctx context.Context, s scope, asked rank.Question, suggestions []suggestion) (rank.Confidence, error) {
 	threads := make([]rank.Thread, len(suggestions))
-	var titleTerms []string
 	for i, suggested := range suggestions {
 		threads[i] = rank.Thread{
 			Score:         suggested.score,
 			Title:         rank.NewQuestion(suggested.answer.Title),
-			Best:          rank.Vector{Frequencies: suggested.best.Frequencies},
-			Answer:        rank.Vector{Frequencies: suggested.answer.Frequencies},
+			Best:          func() []analysis.Word { return analysis.Words(suggested.best.Content) },
+			Answer:        func() []analysis.Word { return analysis.Words(suggested.answer.Content) },
 			Authoritative: suggested.answer.IsSolution || suggested.answer.SourceType == "kb",
 		}
-		titleTerms = append(titleTerms, threads[i].Title.Gist...)
 	}
-	if err := e.loadFrequencies(ctx, s, titleTerms); err != nil {
+	if err := e.loadFrequencies(ctx, s, rank.TermsToJudge(asked, threads)); err != nil {
 		return "", err
 	}
 	return rank.Judge(s.corpus, asked, threads), nil

@@ -35,9 +35,20 @@ type Thread struct {
 	Score float64
 	Title Question
 	// Best is the post that earned the score, and Answer the one that is shown.
-	Best, Answer Vector
+	Best, Answer Content
 	// Authoritative is set if Answer is an accepted solution or an article.
 	Authoritative bool
+}
+
+// Content returns the words of a post, without its title. Judge calls it only for the posts that it reads.
+type Content func() []analysis.Word
+
+// holder tells which terms a post of the thread has, in its title or its content.
+func (t Thread) holder(post Content) func(string) bool {
+	words := post()
+	return func(term string) bool {
+		return t.Title.has(term) || slices.ContainsFunc(words, func(word analysis.Word) bool { return word.Term == term })
+	}
 }
 
 // Question is what a member or a title asks.
@@ -65,8 +76,21 @@ func (q Question) differsFrom(other Question) bool {
 	return contrast.Differ(q.wording, other.wording)
 }
 
+// TermsToJudge returns the terms whose frequencies Judge needs, beyond the question's own.
+// It reads only the threads' scores and titles.
+func TermsToJudge(question Question, threads []Thread) []string {
+	var terms []string
+	for _, thread := range threads {
+		if thread.Score > closestRival*threads[0].Score {
+			terms = append(terms, thread.Title.Gist...)
+		}
+	}
+	slices.Sort(terms)
+	return slices.DeleteFunc(slices.Compact(terms), question.has)
+}
+
 // Judge says how well the first thread answers the question.
-// The corpus must cover the terms of the question and of the titles.
+// The corpus must cover the question's terms and those of TermsToJudge.
 func Judge(corpus Corpus, question Question, threads []Thread) Confidence {
 	if len(threads) == 0 {
 		return Low
@@ -77,9 +101,9 @@ func Judge(corpus Corpus, question Question, threads []Thread) Confidence {
 		corpus.share(top.Title.Gist, question.has) >= leastTitleInQuestion
 	strong := alike && !question.differsFrom(top.Title) && !corpus.hasRival(question, threads)
 	switch {
-	case strong && top.Authoritative && coverage(question.Gist, top.Answer) >= leastCoverage:
+	case strong && top.Authoritative && coverage(question.Gist, top.holder(top.Answer)) >= leastCoverage:
 		return High
-	case alike || corpus.share(question.Gist, top.Best.Has) >= leastCoverage:
+	case alike || corpus.share(question.Gist, top.holder(top.Best)) >= leastCoverage:
 		return Medium
 	default:
 		return Low
@@ -113,10 +137,10 @@ func (c Corpus) share(terms []string, holds func(string) bool) float64 {
 	return held / total
 }
 
-func coverage(terms []string, answer Vector) float64 {
+func coverage(terms []string, holds func(string) bool) float64 {
 	var held float64
 	for _, term := range terms {
-		if answer.Has(term) {
+		if holds(term) {
 			held++
 		}
 	}
