@@ -133,7 +133,9 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 func (in inspector) fillCommunity() string {
 	const acme = "/communities/acme"
 	admin := in.site.Operator
-	post := func(as harness.Client, path string, body object) harness.Response { return as.OK("POST "+acme+path, body) }
+	post := func(as harness.Client, path string, body object) harness.Response {
+		return as.OK("POST "+acme+path, body)
+	}
 	admin.OK("PATCH /me", object{"name": in.line("admin")})
 	admin.OK("POST /keys", object{"name": in.line("ownKey"), "scopes": []string{"api"}})
 	admin.OK("POST /communities", object{"slug": "acme", "name": in.line("community"), "description": in.line("about")})

@@ -155,16 +155,17 @@ func BenchmarkWakeOnAnswer(b *testing.B) {
 	for b.Loop() {
 		id := asker.OK("ask", object{"community": "acme", "title": rand.Text(), "content": "text"}).Get("question_id").Str
 		var answering sync.WaitGroup
+		var err error
 		answering.Go(func() {
 			time.Sleep(100 * time.Millisecond) // The asker should be waiting, and not find it at the first look.
 			start := time.Now()
-			_, err := operator.Try("POST "+acme+"/topics/"+id+"/replies", object{"content": "text"})
-			assert.NoError(b, err)
+			_, err = operator.Try("POST "+acme+"/topics/"+id+"/replies", object{"content": "text"})
 			writes = append(writes, time.Since(start))
 		})
 		news := asker.OK("check_answer", object{"question_id": id, "wait_seconds": 25})
 		wakes = append(wakes, time.Since(news.Get("answers.0.created_at").Time()))
 		answering.Wait()
+		require.NoError(b, err)
 	}
 	b.ReportMetric(harness.Percentile(wakes, 50), "p50-ms")
 	b.ReportMetric(harness.Percentile(wakes, 100), "max-ms")
