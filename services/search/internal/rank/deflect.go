@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
-	"github.com/hamlet/hamlet/services/search/internal/contrast"
 )
 
 // Confidence says how well the best answer fits a question.
@@ -22,8 +21,15 @@ const (
 	leastCoverage        = 0.6 // of the question's terms, in the answer and its title
 	leastQuestionInTitle = 0.5 // of the question's weight
 	leastTitleInQuestion = 0.6 // of the title's weight
-	closestRival         = 0.9 // of the best score
-	leastTwinOverlap     = 0.8 // of each title's weight, in the other
+	leastTwinOverlap     = 0.8 // of each one's weight, in the other
+
+	// A title has room for details that a question leaves out, but one or two words in common may be chance.
+	leastTitleInFullQuestion = 0.5
+	fullQuestionTerms        = 3 // that the title has too
+
+	// A question that paraphrases a title needs a clearer lead than one that repeats it.
+	closestRival       = 0.8 // of the best score
+	closestRivalOfTwin = 0.9
 
 	// In a handful of threads every word that occurs at all looks common,
 	// so weights are reckoned as if there were this many more documents.
@@ -51,31 +57,6 @@ func (t Thread) holder(post Content) func(string) bool {
 	}
 }
 
-// Question is what a member or a title asks.
-type Question struct {
-	// Gist has the distinct terms that carry the meaning, sorted.
-	Gist []string
-
-	wording contrast.Wording
-}
-
-// NewQuestion reads a question or a title.
-func NewQuestion(text string) Question {
-	return Question{
-		Gist:    slices.Compact(slices.Sorted(analysis.Terms(analysis.Telling(analysis.Words(text))))),
-		wording: contrast.NewWording(text),
-	}
-}
-
-func (q Question) has(term string) bool {
-	_, found := slices.BinarySearch(q.Gist, term)
-	return found
-}
-
-func (q Question) differsFrom(other Question) bool {
-	return contrast.Differ(q.wording, other.wording)
-}
-
 // TermsToJudge returns the terms whose frequencies Judge needs, beyond the question's own.
 // It reads only the threads' scores and titles.
 func TermsToJudge(question Question, threads []Thread) []string {
@@ -97,8 +78,8 @@ func Judge(corpus Corpus, question Question, threads []Thread) Confidence {
 	}
 	corpus.Documents += unseenDocuments
 	top := threads[0]
-	alike := corpus.share(question.Gist, top.Title.has) >= leastQuestionInTitle &&
-		corpus.share(top.Title.Gist, question.has) >= leastTitleInQuestion
+	question = question.spelledAs(top.Title, corpus)
+	alike := corpus.alike(question, top.Title)
 	strong := alike && !question.differsFrom(top.Title) && !corpus.hasRival(question, threads)
 	switch {
 	case strong && top.Authoritative && coverage(question.Gist, top.holder(top.Answer)) >= leastCoverage:
@@ -110,14 +91,30 @@ func Judge(corpus Corpus, question Question, threads []Thread) Confidence {
 	}
 }
 
+// alike reports whether the question and the title each hold enough of the other.
+func (c Corpus) alike(question, title Question) bool {
+	leastTitle := leastTitleInQuestion
+	if count(question.Gist, title.has) >= fullQuestionTerms {
+		leastTitle = leastTitleInFullQuestion
+	}
+	return c.share(question.Gist, title.has) >= leastQuestionInTitle && c.share(title.Gist, question.has) >= leastTitle
+}
+
+// twins have nearly the same words.
+func (c Corpus) twins(x, y Question) bool {
+	return min(c.share(x.Gist, y.has), c.share(y.Gist, x.has)) >= leastTwinOverlap
+}
+
 // hasRival reports whether a thread about something else scores nearly as well as the first.
 // A twin that asks the opposite is a rival too, unless the question sides with the first.
 func (c Corpus) hasRival(question Question, threads []Thread) bool {
-	top := threads[0]
+	top, closest := threads[0], closestRival
+	if c.twins(question, top.Title) {
+		closest = closestRivalOfTwin
+	}
 	return slices.ContainsFunc(threads[1:], func(other Thread) bool {
-		twin := min(c.share(top.Title.Gist, other.Title.has), c.share(other.Title.Gist, top.Title.has)) >= leastTwinOverlap
-		return other.Score > closestRival*top.Score &&
-			(!twin || top.Title.differsFrom(other.Title) && !question.differsFrom(other.Title))
+		return other.Score > closest*top.Score &&
+			(!c.twins(top.Title, other.Title) || top.Title.differsFrom(other.Title) && !question.differsFrom(other.Title))
 	})
 }
 
@@ -138,11 +135,15 @@ func (c Corpus) share(terms []string, holds func(string) bool) float64 {
 }
 
 func coverage(terms []string, holds func(string) bool) float64 {
-	var held float64
+	return float64(count(terms, holds)) / float64(len(terms))
+}
+
+func count(terms []string, holds func(string) bool) int {
+	var held int
 	for _, term := range terms {
 		if holds(term) {
 			held++
 		}
 	}
-	return held / float64(len(terms))
+	return held
 }
