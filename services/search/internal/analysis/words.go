@@ -34,15 +34,11 @@ const (
 
 // Words splits text into its words.
 func Words(text string) []Word {
+	const usualBytesPerWord = 5
 	var words []Word
-	for at := 0; at < len(text); {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			at += size
-			continue
-		}
+	for at := nextWord(text, 0); at < len(text); at = nextWord(text, at) {
 		word := Word{Start: at, End: at + wordLength(text[at:])}
-		word.Term, word.Common = normalise(text[word.Start:word.End])
+		word.Term, word.Common = recall(text[word.Start:word.End])
 		if sign := languageSign(word.Term, text[word.End:]); sign != "" {
 			word.Term, word.Common, word.End = word.Term+sign, false, word.End+len(sign)
 		}
@@ -50,7 +46,9 @@ func Words(text string) []Word {
 		if word.Term == "" {
 			continue
 		}
-		if len(words) > 0 {
+		if words == nil {
+			words = make([]Word, 0, 1+len(text)/usualBytesPerWord)
+		} else {
 			word.Bond = bond(text, words[len(words)-1], word)
 		}
 		words = append(words, word)
@@ -58,18 +56,39 @@ func Words(text string) []Word {
 	return words
 }
 
+// nextWord returns the offset of the first letter or digit from at on, or else the text's length.
+func nextWord(text string, at int) int {
+	for i, r := range text[at:] {
+		if r < utf8.RuneSelf && inASCIIWord[r] || r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return at + i
+		}
+	}
+	return len(text)
+}
+
+// inASCIIWord tells of most bytes what would take several look-ups in Unicode's tables.
+var inASCIIWord = func() (table [256]bool) {
+	for r := range rune(utf8.RuneSelf) {
+		table[r] = continuesWord(r)
+	}
+	return table
+}()
+
 // wordLength measures the word with which text starts.
 func wordLength(text string) int {
-	if isUnspaced(firstRune(text)) {
+	end := 0
+	for end < len(text) && inASCIIWord[text[end]] {
+		end++
+	}
+	if end == 0 && isUnspaced(firstRune(text)) {
 		rest := text[norm.NFKC.NextBoundaryInString(text, true):]
 		return len(text) - len(strings.TrimLeftFunc(rest, isAttached))
 	}
-	end := strings.IndexFunc(text, func(r rune) bool { return !continuesWord(r) })
-	if end < 0 {
-		return len(text)
+	if end < len(text) && text[end] >= utf8.RuneSelf {
+		end = len(text) - len(strings.TrimLeftFunc(text[end:], continuesWord))
 	}
 	// The version in v1.2.3 or go1.22 starts a word of its own.
-	if rest, dotted := strings.CutPrefix(text[end:], "."); dotted && unicode.IsDigit(firstRune(rest)) {
+	if end < len(text) && text[end] == '.' && unicode.IsDigit(firstRune(text[end+1:])) {
 		if name := strings.TrimRightFunc(text[:end], unicode.IsDigit); name != "" {
 			return len(name)
 		}
@@ -93,12 +112,14 @@ func languageSign(term, rest string) string {
 }
 
 func possessiveLength(rest string) int {
-	for _, ending := range []string{"'s", "’s", "'S", "’S"} {
-		if after, found := strings.CutPrefix(rest, ending); found && !continuesWord(firstRune(after)) {
-			return len(ending)
-		}
+	apostrophe, size := utf8.DecodeRuneInString(rest)
+	if apostrophe != '\'' && apostrophe != '’' {
+		return 0
 	}
-	return 0
+	if s := firstRune(rest[size:]); s != 's' && s != 'S' || continuesWord(firstRune(rest[size+1:])) {
+		return 0
+	}
+	return size + 1
 }
 
 func bond(text string, before, word Word) Bond {

@@ -36,12 +36,13 @@ func (h *Highlighter) Mark(phrase ...analysis.Word) {
 
 // Snippet returns one line of HTML, in which <mark> is the only tag. If nothing matches, it is the text's start.
 func (h *Highlighter) Snippet(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
+	text = oneLine(text)
 	words := analysis.Words(text)
 	matches := h.matches(words)
 	start, end := passage(text, words, densest(matches))
 
 	var out strings.Builder
+	out.Grow(2 * width)
 	if start > 0 {
 		out.WriteString(ellipsis)
 	}
@@ -56,6 +57,15 @@ func (h *Highlighter) Snippet(text string) string {
 		out.WriteString(ellipsis)
 	}
 	return out.String()
+}
+
+// oneLine trims a text, and makes each run of white space in it one space.
+func oneLine(text string) string {
+	line := make([]byte, 0, 1+len(text))
+	for field := range strings.FieldsSeq(text) {
+		line = append(append(line, ' '), field...)
+	}
+	return string(line[min(1, len(line)):])
 }
 
 // matches keeps a word's bond only where its neighbour matches too.

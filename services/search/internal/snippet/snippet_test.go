@@ -62,3 +62,13 @@ func FuzzSnippet(f *testing.F) {
 		require.Contains(t, strings.Join(strings.Fields(text), " "), passage)
 	})
 }
+
+func BenchmarkSnippet(b *testing.B) {
+	filler := strings.Repeat("After upgrading, the server's settings are ignored and clients keep waiting.\n\n", 6)
+	text := filler + "The disk is full. " + filler
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		snip("disk full server", text)
+	}
+}
