@@ -50,6 +50,7 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultPoolSize
 	}
+	config.AfterConnect = registerUUIDs
 	settings := config.ConnConfig.RuntimeParams
 	settings["search_path"] = s.Name
 	settings["application_name"] = "hamlet-" + s.Name

@@ -5,6 +5,7 @@ package input
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,11 +22,11 @@ import (
 //
 // Like [Validate], it leaves the items of a list that ignores them to its handler.
 func Tidy(request proto.Message) error {
-	return rewriteStrings(request.ProtoReflect(), "", func(field protoreflect.FieldDescriptor, text string) (string, string) {
+	return rewriteRequest(request, func(field protoreflect.FieldDescriptor, text string) (string, string) {
 		if problem := unstorable(text); problem != "" {
 			return text, problem
 		}
-		kind, _ := proto.GetExtension(field.Options(), apiv1.E_Text).(apiv1.Text)
+		kind := kindOf(field)
 		if (kind == apiv1.Text_TEXT_LINE || kind == apiv1.Text_TEXT_PROSE) && text != "" && IsBlank(text) {
 			return text, "must have a visible character"
 		}
@@ -36,7 +37,7 @@ func Tidy(request proto.Message) error {
 // CheckEncoding refuses text that cannot be stored, and changes nothing.
 // A client needs it, because invalid UTF-8 cannot even be sent.
 func CheckEncoding(request proto.Message) error {
-	return rewriteStrings(request.ProtoReflect(), "", func(_ protoreflect.FieldDescriptor, text string) (string, string) {
+	return rewriteRequest(request, func(_ protoreflect.FieldDescriptor, text string) (string, string) {
 		return text, unstorable(text)
 	})
 }
@@ -48,6 +49,19 @@ func IsBlank(text string) bool {
 		return r != brailleBlank && !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf,
 			unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 	})
+}
+
+// kinds keeps each field's kind of text, which is slow to read from its options.
+var kinds sync.Map
+
+func kindOf(field protoreflect.FieldDescriptor) apiv1.Text {
+	declared, known := kinds.Load(field)
+	if !known {
+		declared = proto.GetExtension(field.Options(), apiv1.E_Text)
+		kinds.Store(field, declared)
+	}
+	kind, _ := declared.(apiv1.Text)
+	return kind
 }
 
 var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\u2028", " ", "\u2029", " ")
@@ -81,35 +95,45 @@ func ignoresItems(list protoreflect.FieldDescriptor) bool {
 
 type rewriter func(field protoreflect.FieldDescriptor, text string) (rewritten, problem string)
 
-// rewriteStrings visits every string under message, and stops at the first problem.
-func rewriteStrings(message protoreflect.Message, prefix string, rewrite rewriter) (err error) {
-	visit := func(field protoreflect.FieldDescriptor, path string, value protoreflect.Value, set func(protoreflect.Value)) error {
-		if field.Message() != nil {
-			return rewriteStrings(value.Message(), path+".", rewrite)
-		}
-		rewritten, problem := rewrite(field, value.String())
-		if problem != "" {
-			return apierr.Invalid(path, "%s", problem)
-		}
-		if rewritten != value.String() {
-			set(protoreflect.ValueOfString(rewritten))
-		}
-		return nil
+func rewriteRequest(request proto.Message, rewrite rewriter) error {
+	if path, problem := rewriteStrings(request.ProtoReflect(), rewrite); problem != "" {
+		return apierr.Invalid(strings.TrimPrefix(path, "."), "%s", problem)
 	}
+	return nil
+}
+
+// rewriteStrings visits every string under message, and stops at the first problem.
+// Only then does it spell out a path, on its way back.
+func rewriteStrings(message protoreflect.Message, rewrite rewriter) (path, problem string) {
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		path := prefix + string(field.Name())
 		switch {
 		case field.IsMap(), field.Kind() != protoreflect.StringKind && field.Message() == nil:
 		case field.IsList() && ignoresItems(field):
 		case field.IsList():
 			list := value.List()
-			for i := 0; i < list.Len() && err == nil; i++ {
-				err = visit(field, fmt.Sprintf("%s[%d]", path, i), list.Get(i), func(v protoreflect.Value) { list.Set(i, v) })
+			for i := 0; i < list.Len() && problem == ""; i++ {
+				if path, problem = rewriteValue(field, list.Get(i), rewrite, func(v protoreflect.Value) { list.Set(i, v) }); problem != "" {
+					path = fmt.Sprintf("[%d]%s", i, path)
+				}
 			}
 		default:
-			err = visit(field, path, value, func(v protoreflect.Value) { message.Set(field, v) })
+			path, problem = rewriteValue(field, value, rewrite, func(v protoreflect.Value) { message.Set(field, v) })
 		}
-		return err == nil
+		if problem != "" {
+			path = "." + string(field.Name()) + path
+		}
+		return problem == ""
 	})
-	return err
+	return path, problem
+}
+
+func rewriteValue(field protoreflect.FieldDescriptor, value protoreflect.Value, rewrite rewriter, set func(protoreflect.Value)) (path, problem string) {
+	if field.Message() != nil {
+		return rewriteStrings(value.Message(), rewrite)
+	}
+	rewritten, problem := rewrite(field, value.String())
+	if problem == "" && rewritten != value.String() {
+		set(protoreflect.ValueOfString(rewritten))
+	}
+	return "", problem
 }

@@ -3,8 +3,6 @@ package jsonwire
 import (
 	"bytes"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,22 +46,22 @@ func decodeObject(message protoreflect.Message, object jsontext.Value, at place,
 	if at.depth > maxDepth {
 		return nil, at.refuse("is nested more than %d deep", maxDepth)
 	}
-	var members map[string]jsontext.Value
-	if json.Unmarshal(object, &members) != nil {
+	members, isObject := membersOf(object)
+	if !isObject {
 		return nil, at.refuse("must be a JSON object")
 	}
 	fields := Fields(message.Descriptor(), hidden...)
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		field, err := find(fields, name, at)
+	for _, m := range members {
+		field, err := find(fields, m.name, at)
 		if err != nil {
 			return nil, err
 		}
-		set, err := decodeField(message, field, members[name], at.field(name))
+		set, err := decodeField(message, field, m.value, at.field(m.name))
 		if err != nil {
 			return nil, err
 		}
 		if set {
-			given = append(given, name)
+			given = append(given, m.name)
 		}
 	}
 	return given, nil

@@ -37,6 +37,17 @@ func decodeScalar(parent protoreflect.Message, field protoreflect.FieldDescripto
 			return protoreflect.ValueOfBool(truth), nil
 		}
 	}
+	// Strings and times are most of a large request, and need no message around them.
+	if field.Kind() == protoreflect.StringKind && raw.Kind() == '"' {
+		if text, err := jsontext.AppendUnquote(nil, raw); err == nil {
+			return protoreflect.ValueOfString(string(text)), nil
+		}
+	}
+	if IsTime(field) && !field.IsList() {
+		if moment := parent.NewField(field); protojson.Unmarshal(raw, moment.Message().Interface()) == nil {
+			return moment, nil
+		}
+	}
 	format := `{"%s":%s}`
 	if field.IsList() {
 		format = `{"%s":[%s]}`

@@ -23,6 +23,9 @@ var (
 
 // protectEntities keeps prose that spells out an entity from being read as one.
 func protectEntities(_ converter.Context, text string) string {
+	if !strings.Contains(text, "&") {
+		return text
+	}
 	return entity.ReplaceAllString(text, "&amp;$1")
 }
 
