@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"sync"
 	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -24,11 +25,26 @@ func bridgeTransport() *http.Transport {
 	}
 }
 
+// copyBuffers spares the proxy a new buffer for every response.
+type copyBuffers struct{ pool sync.Pool }
+
+type copyBuffer = [32 << 10]byte
+
+func (b *copyBuffers) Get() []byte {
+	if buffer, ok := b.pool.Get().(*copyBuffer); ok {
+		return buffer[:]
+	}
+	return new(copyBuffer)[:]
+}
+
+func (b *copyBuffers) Put(buffer []byte) { b.pool.Put((*copyBuffer)(buffer)) }
+
 // newBridgeProxy keeps the request's Host, by which the bridge tells its servers apart.
 func newBridgeProxy(config Config, transport http.RoundTripper) http.Handler {
 	return httpserve.LimitBody(&httputil.ReverseProxy{
-		Transport: transport,
-		ErrorLog:  slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		Transport:  transport,
+		BufferPool: &copyBuffers{},
+		ErrorLog:   slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 		Rewrite: func(r *httputil.ProxyRequest) {
 			from := origin.From(r.In.Context())
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", config.MCPBridgeAddr

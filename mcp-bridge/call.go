@@ -3,14 +3,16 @@ package mcpbridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/dynamicpb"
+	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
@@ -64,12 +66,17 @@ func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDesc
 			return nil, err
 		}
 	}
-	request, response := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
+	input, inputErr := protoregistry.GlobalTypes.FindMessageByName(method.Input().FullName())
+	output, outputErr := protoregistry.GlobalTypes.FindMessageByName(method.Output().FullName())
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	request, response := input.New().Interface(), output.New().Interface()
 	if err := jsonwire.Decode(arguments, request, s.impliedFields()...); err != nil {
 		return nil, err
 	}
 	for name, value := range s.implied {
-		request.Set(method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
+		request.ProtoReflect().Set(method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
 	}
 	if err := s.invoke(ctx, t, request, response); err != nil {
 		return nil, err
@@ -78,7 +85,7 @@ func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDesc
 }
 
 // invoke ends a wait when the bridge drains, and asks again without one, so that the caller gets an answer.
-func (s server) invoke(ctx context.Context, t tool, request, response *dynamicpb.Message) error {
+func (s server) invoke(ctx context.Context, t tool, request, response proto.Message) error {
 	if t.waitField != "" {
 		waiting, stopWaiting := context.WithCancel(ctx)
 		defer stopWaiting()
@@ -86,7 +93,8 @@ func (s server) invoke(ctx context.Context, t tool, request, response *dynamicpb
 		if err := s.services.Invoke(waiting, t.method, request, response); err == nil || s.draining.Err() == nil {
 			return err
 		}
-		request.Clear(request.Descriptor().Fields().ByName(t.waitField))
+		message := request.ProtoReflect()
+		message.Clear(message.Descriptor().Fields().ByName(t.waitField))
 	}
 	return s.services.Invoke(ctx, t.method, request, response)
 }

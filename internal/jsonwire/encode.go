@@ -19,6 +19,6 @@ func Encode(response proto.Message) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode %s: %w", proto.MessageName(response), err)
 	}
-	// protojson varies its spaces from one build to the next, on purpose.
-	return jsontext.AppendFormat(nil, encoded, jsontext.PreserveRawStrings(true))
+	// protojson varies its spaces from one build to the next, on purpose. It repeats no name, so none is looked for.
+	return jsontext.AppendFormat(nil, encoded, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
 }

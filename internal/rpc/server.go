@@ -22,6 +22,10 @@ const (
 	maxRequestBytes = 5 << 20
 	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
 	maxResponseBytes = 16 << 20
+	// Left to size its window, gRPC follows most calls with a ping.
+	windowBytes = 1 << 20
+	// A call on a new goroutine spends time growing its stack. More calls than this still get one.
+	streamWorkers = 16
 
 	drainTimeout = 20 * time.Second
 )
@@ -38,7 +42,8 @@ type Server struct {
 // NewServer returns a server with no services yet.
 func NewServer(log *slog.Logger, serviceToken string, resolve authz.Resolver) *Server {
 	return &Server{
-		grpc:         grpc.NewServer(grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true)),
+		grpc: grpc.NewServer(grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
+			grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.NumStreamWorkers(streamWorkers)),
 		log:          log,
 		serviceToken: serviceToken,
 		resolve:      resolve,
