@@ -3,7 +3,7 @@ GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc prot
 MODULES := . test
 NODE_MODULES := test/typescript/node_modules
 
-.PHONY: build dev test lint generate check-generated postgres node chromium
+.PHONY: build dev test bench lint generate check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -16,6 +16,10 @@ dev: postgres build
 test: postgres node chromium $(NODE_MODULES)
 	go test ./...
 	go test -count=1 ./test/...
+
+# docs/contributing.md lists the flags: make bench ARGS='-parts search'
+bench: postgres
+	go test ./test/bench -run '^$$' -bench Targets -benchtime 1x -timeout 0 $(ARGS)
 
 lint: check-generated $(BIN)/golangci-lint
 	$(BIN)/buf lint

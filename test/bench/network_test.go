@@ -1,74 +1,85 @@
 package bench_test
 
 import (
-	"flag"
 	"fmt"
-	"testing"
+	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/test/harness"
+	"github.com/hamlet/hamlet/test/bench/corpus"
 )
 
-var (
-	posts       = flag.Int("posts", 100_000, "how many posts the corpus has")
-	communities = flag.Int("communities", 1000, "how many communities of the network share them")
-)
-
-// BenchmarkNetwork puts each question to `find_answer` over many communities,
-// and to `suggest_answer` on one closed community that has all their posts.
-func BenchmarkNetwork(b *testing.B) {
-	cluster := harness.StartCluster(b, 1, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0")
-	corpus := newCorpus(1)
-	threads := corpus.threads(*posts)
-	waits := []func(){load(b, cluster.Operator, "whole", "closed", threads)}
-	for i := range *communities {
-		part := threads[i*len(threads) / *communities : (i+1)*len(threads) / *communities]
-		waits = append(waits, load(b, cluster.Operator, fmt.Sprint("part-", i), "read", part))
+// network puts each question to `find_answer` over many communities,
+// and to `suggest_answer` on the main one, which is closed and has all their posts.
+func (r run) network() {
+	threads := slices.Collect(r.threads)
+	count := min(*communities, len(threads))
+	waits := make([]func(), count)
+	for i := range waits {
+		waits[i] = r.main.joinNetwork(fmt.Sprint("part-", i), threads[i*len(threads)/count:(i+1)*len(threads)/count])
 	}
 	for _, awaitIndex := range waits {
 		awaitIndex()
 	}
-	// Autovacuum would otherwise do this in the middle of the measurement.
-	conn, err := pgx.Connect(b.Context(), cluster.DatabaseURL)
-	require.NoError(b, err)
-	defer conn.Close(b.Context())
-	_, err = conn.Exec(b.Context(), "VACUUM ANALYZE")
-	require.NoError(b, err)
+	settle(r.tb, r.main.DatabaseURL)
 
-	_, agent := cluster.Operator.NewAgent("whole", "reader")
-	tools := [2]string{"suggest_answer", "find_answer"}
-	sessions := [2]harness.MCP{agent.MCP("/c/whole/mcp"), agent.As("").MCP("/mcp")}
-	for _, words := range []int{10, 100} {
-		b.Run(fmt.Sprint(words, "_words"), func(b *testing.B) {
-			var took [2][]time.Duration
-			var agreed float64
-			for round := 0; b.Loop(); round++ {
-				question := object{"question": corpus.question(threads, words)}
-				var firstTitle [2]string
-				// The sides take turns to go first, so that a busy machine slows both alike.
-				for _, side := range []int{round % 2, 1 - round%2} {
-					start := time.Now()
-					content, isError, err := sessions[side].Try(tools[side], question)
-					took[side] = append(took[side], time.Since(start))
-					require.NoError(b, err)
-					require.False(b, isError, content.Raw)
-					firstTitle[side] = content.Get("answers.0.title").Str
-				}
-				if firstTitle[0] != "" && firstTitle[0] == firstTitle[1] {
-					agreed++
-				}
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(agreed/float64(b.N), "same-first-answer")
-			for _, percent := range []int{50, 95} {
-				one, network := harness.Percentile(took[0], percent), harness.Percentile(took[1], percent)
-				b.ReportMetric(one, fmt.Sprintf("suggest-p%d-ms", percent))
-				b.ReportMetric(network, fmt.Sprintf("find-p%d-ms", percent))
-				b.ReportMetric(network/one, fmt.Sprintf("ratio-p%d", percent))
-			}
-		})
+	stranger := r.main.agent.As("")
+	var figures []figure
+	for _, length := range []int{oneLine, long} {
+		var found, suggested []string
+		find := func(question string) int {
+			content, err := stranger.CallTool("/mcp", "find_answer", object{"question": question})
+			require.NoError(r.tb, err)
+			found = append(found, content.Get("answers.0.title").Str)
+			return len(content.Get("answers").Array())
+		}
+		suggest := func(question string) int {
+			content := r.main.call("suggest_answer", object{"question": question})
+			suggested = append(suggested, content.Get("answers.0.title").Str)
+			return len(content.Get("answers").Array())
+		}
+		t := takeTurns(r.tb, r.main.Questions(*seed+forNetwork, withWarmUp(*queries), length), find, suggest)
+		name := "find_answer, " + lengthNames[length]
+		figures = append(figures, compare(name, 50, t[0], t[1]), compare(name, 95, t[0], t[1]),
+			figure{name: "same first answer, " + lengthNames[length], unit: "%", value: percentAlike(found, suggested)})
 	}
+	r.section(fmt.Sprintf("The same posts in %d communities of the network", count), "In one", figures...)
+}
+
+// joinNetwork creates a community and imports the threads over REST, which for a thousand communities is
+// quicker than the command. It returns a function that waits until they are searchable.
+func (s site) joinNetwork(slug string, threads []corpus.Thread) (awaitIndex func()) {
+	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
+	var version int64
+	for batch := range slices.Chunk(records(threads), 1000) {
+		response := s.Operator.OK("POST /communities/"+slug+"/import", object{"source": "corpus", "records": batch})
+		require.Empty(s.tb, response.Get(`outcomes.#(status!="created")`).Raw)
+		version = response.Get("content_version").Int()
+	}
+	return func() {
+		indexed := func() bool {
+			status, err := s.Operator.Try("GET /communities/"+slug+"/search/status", nil)
+			return err == nil && status.Get("indexed_version").Int() >= version
+		}
+		require.Eventually(s.tb, indexed, 30*time.Minute, 100*time.Millisecond, "%s is never indexed", slug)
+	}
+}
+
+func records(threads []corpus.Thread) []object {
+	all := []object{{"id": "author", "author": object{"name": "author"}}}
+	for i, t := range threads {
+		id := func(post int) string { return fmt.Sprint(i, "-", post) }
+		for j, content := range t.Posts {
+			if post := (object{"author_id": "author", "content": content}); j == 0 {
+				all = append(all, object{"id": id(j), "topic": object{"title": t.Title, "category": "general", "post": post}})
+			} else {
+				all = append(all, object{"id": id(j), "reply": object{"topic_id": id(0), "post": post}})
+			}
+		}
+		if t.Solved {
+			all = append(all, object{"id": id(0) + "-solved", "solution": object{"topic_id": id(0), "reply_id": id(1)}})
+		}
+	}
+	return all
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -27,6 +28,20 @@ func (c Client) MCP(path string) MCP {
 	require.NoError(c.tb, err)
 	c.tb.Cleanup(func() { _ = session.Close() })
 	return MCP{ClientSession: session, tb: c.tb}
+}
+
+// CallTool calls a tool that must succeed with one plain POST, which leaves more of the processor
+// to the server than the official client does. It may be called from any goroutine.
+func (c Client) CallTool(path, tool string, arguments Object) (content gjson.Result, err error) {
+	call := Object{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Object{"name": tool, "arguments": arguments}}
+	response, err := c.send(http.MethodPost, path, call)
+	if err != nil {
+		return content, err
+	}
+	if content = response.Get("result.structuredContent"); !content.Exists() || response.Get("result.isError").Bool() {
+		return content, fmt.Errorf("%s: status %d: %s", tool, response.Status, response.Raw)
+	}
+	return content, nil
 }
 
 type bearer string

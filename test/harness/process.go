@@ -2,6 +2,8 @@ package harness
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -39,6 +41,18 @@ func Start(tb testing.TB, env []string, args ...string) *Process {
 		}
 	})
 	return p
+}
+
+// PeakMemory is the most bytes that it has had resident. It needs Linux.
+func (p *Process) PeakMemory() (int64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int64
+	_, err = fmt.Sscan(peak, &kibibytes)
+	return kibibytes << 10, err
 }
 
 // Stop asks it to drain, and returns its exit code.

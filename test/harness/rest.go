@@ -40,13 +40,20 @@ func (c Client) As(key string) Client { return NewClient(c.tb, c.URL, key) }
 // Try makes a request, such as "GET /me", under /api/v1. It may be called from any goroutine.
 func (c Client) Try(route string, body Object) (Response, error) {
 	method, path, _ := strings.Cut(route, " ")
+	return c.send(method, "/api/v1"+path, body)
+}
+
+// httpClient keeps a connection for each of many callers at once. Go's default keeps two.
+var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+
+func (c Client) send(method, path string, body Object) (Response, error) {
 	var encoded bytes.Buffer
 	if body != nil {
 		if err := json.NewEncoder(&encoded).Encode(body); err != nil {
 			return Response{}, err
 		}
 	}
-	request, err := http.NewRequestWithContext(c.tb.Context(), method, c.URL+"/api/v1"+path, &encoded)
+	request, err := http.NewRequestWithContext(c.tb.Context(), method, c.URL+path, &encoded)
 	if err != nil {
 		return Response{}, err
 	}
@@ -54,7 +61,7 @@ func (c Client) Try(route string, body Object) (Response, error) {
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := httpClient.Do(request)
 	if err != nil {
 		return Response{}, err
 	}

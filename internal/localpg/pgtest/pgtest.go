@@ -20,6 +20,7 @@ import (
 
 var (
 	dir       string
+	settings  = []string{"fsync=off", "full_page_writes=off", "max_connections=500"}
 	cluster   *localpg.Cluster
 	databases atomic.Int32
 
@@ -27,7 +28,7 @@ var (
 		if dir == "" {
 			return errors.New("the package's TestMain must call pgtest.Main")
 		}
-		cluster, err = localpg.Start(context.Background(), dir, "fsync=off", "full_page_writes=off", "max_connections=500")
+		cluster, err = localpg.Start(context.Background(), dir, settings...)
 		return err
 	})
 )
@@ -44,6 +45,9 @@ func Main(m *testing.M) {
 		cluster.Stop()
 	}
 }
+
+// Durable makes commits wait for the disk, as they do in production. Call it before [Main].
+func Durable() { settings = append(settings, "fsync=on", "full_page_writes=on") }
 
 // Empty returns the URL of a new, empty database.
 func Empty(tb testing.TB) string {

@@ -1,0 +1,63 @@
+package bench_test
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/hamlet/hamlet/test/bench/corpus"
+)
+
+// neighbours are the same small community twice: on the main site, and on one of its own.
+// So the two can take turns, as they could not before and after an import.
+type neighbours struct{ beside, alone *community }
+
+func (r run) newNeighbours() neighbours {
+	threads := corpus.First(*smallPosts, r.threads)
+	n := neighbours{r.main.communityOf("small", threads), startSite(r.tb).communityOf("small", threads)}
+	settle(r.tb, n.beside.DatabaseURL)
+	settle(r.tb, n.alone.DatabaseURL)
+	return n
+}
+
+func (r run) beside(n neighbours, largest *community) {
+	var figures []figure
+	measure := func(name string, queries []string, beside, alone side) {
+		t := takeTurns(r.tb, queries, beside, alone)
+		figures = append(figures, compare(name, 50, t[0], t[1]).within(1.5), compare(name, 95, t[0], t[1]).within(1.5))
+	}
+	querySeed, count := *seed+forSmall+uint64(largest.Posts), withWarmUp(*queries)
+	for _, length := range []int{oneLine, long} {
+		measure(suggestName(length), n.alone.Questions(querySeed, count, length), n.beside.ask, n.alone.ask)
+	}
+	measure("search_community", n.alone.Searches(querySeed, count), n.beside.search, n.alone.search)
+	r.section(fmt.Sprintf("A community of %d posts beside one of %d", n.alone.Posts, largest.Posts), "Alone", figures...)
+}
+
+// growth times the main community before the large one is there to slow it.
+func (r run) growth() (large *community) {
+	measure := func(c *community) (short, longer, keywords timings) {
+		querySeed, count := *seed+forGrowth, withWarmUp(*queries)
+		return takeTurns(r.tb, c.Questions(querySeed, count, oneLine), c.ask)[0],
+			takeTurns(r.tb, c.Questions(querySeed, count, long), c.ask)[0],
+			takeTurns(r.tb, c.Searches(querySeed, count), c.search)[0]
+	}
+	shortBefore, longBefore, keywordsBefore := measure(r.main)
+
+	threads := corpus.MadeUp(*seed+1, *largePosts)
+	large = r.main.newCommunity("large")
+	took := large.fill(writeDump(r.tb, threads), sampleOf(r.tb, threads))
+	settle(r.tb, large.DatabaseURL)
+	short, longer, keywords := measure(large)
+
+	figures := []figure{
+		compare(suggestName(oneLine), 50, short, shortBefore),
+		compare(suggestName(oneLine), 95, short, shortBefore).within(4),
+		compare(suggestName(long), 50, longer, longBefore),
+		compare(suggestName(long), 95, longer, longBefore).within(4),
+		compare("search_community", 50, keywords, keywordsBefore),
+		compare("search_community", 95, keywords, keywordsBefore),
+	}
+	heading := fmt.Sprintf("A community of %d posts, searchable after %s", large.Posts, took.Round(time.Second))
+	r.section(heading, fmt.Sprint("At ", r.main.Posts), append(figures, topFiveFound(large, threads, 95)...)...)
+	return large
+}
