@@ -44,7 +44,8 @@ func fold(word string) string {
 		}
 		return r
 	}, cases.Fold().String(norm.NFKD.String(word)))
-	return norm.NFC.String(plainLetters.Replace(bare))
+	// cases.Fold swaps Cherokee's two cases, and does not join them.
+	return norm.NFC.String(plainLetters.Replace(strings.ToLower(bare)))
 }
 
 // stem knows only English. A word of another language at worst loses an ending, alike in a post and in a query.
