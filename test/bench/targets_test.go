@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -38,6 +39,7 @@ type run struct {
 
 // BenchmarkTargets is `make bench`. A missed target shows in the table, and does not fail the run.
 func BenchmarkTargets(b *testing.B) {
+	require.Empty(b, flag.Args(), "these are no flags, and would hide any after them")
 	chosen := strings.Split(*parts, ",")
 	require.Subset(b, strings.Split(allParts, ","), chosen, "-parts takes any of %s", allParts)
 	require.Positive(b, min(*posts, *smallPosts, *largePosts, *communities, *queries, *shortCompared, *longCompared, *ranked, *clients, int(*duration)),

@@ -56,7 +56,9 @@ func (r run) throughput() {
 			return errorOf(threads.CreateReply(ctx, &communityv1.CreateReplyRequest{Community: c.slug, TopicId: topic(n), Content: content(n)}))
 		},
 		func(n int) error { return rest("POST "+path(n)+"/replies", object{"content": content(n)}) },
-		func(n int) error { return errorOf(c.try("create_reply", object{"topic_id": topic(n), "content": content(n)})) },
+		func(n int) error {
+			return errorOf(c.try("create_reply", object{"topic_id": topic(n), "content": content(n)}))
+		},
 	)
 	r.section(fmt.Sprintf("Throughput of %d clients, over %d threads", *clients, len(topics)), doors[0], slices.Concat(reads, writes)...)
 }
