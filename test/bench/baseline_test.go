@@ -89,6 +89,7 @@ func writeCSV(tb testing.TB, threads corpus.Threads) *os.File {
 	}
 	out.Flush()
 	require.NoError(tb, out.Error())
+	require.NoError(tb, file.Sync())
 	_, err = file.Seek(0, io.SeekStart)
 	require.NoError(tb, err)
 	return file

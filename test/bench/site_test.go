@@ -122,6 +122,7 @@ func writeDump(tb testing.TB, threads corpus.Threads) (path string) {
 	file, err := os.Create(filepath.Join(tb.TempDir(), "Posts.xml"))
 	require.NoError(tb, err)
 	require.NoError(tb, corpus.WriteDump(file, threads))
+	require.NoError(tb, file.Sync()) // Else the disk would be busy with it during the import.
 	require.NoError(tb, file.Close())
 	return file.Name()
 }
