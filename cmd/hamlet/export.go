@@ -33,7 +33,7 @@ func exportCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&community, "community", "", "the community's `slug`")
 	command.Flags().StringVar(&out, "out", "-", "the `file` to write, which appears only once it is whole; - is standard output")
-	addDataFlag(command, &dir)
+	addDataFlag(command, &dir, "HAMLET_URL")
 	cobra.CheckErr(command.MarkFlagRequired("community"))
 	return command
 }

@@ -91,13 +91,13 @@ func sourceCommand(use, short string, to *importer.Destination, open func(ctx co
 	}
 	command.Flags().StringVar(&to.Community, "community", "", "the community's `slug`; it is created if it is missing")
 	command.Flags().BoolVar(&to.Public, "public", false, "if the community is created, make it public")
-	addDataFlag(command, &dir)
+	addDataFlag(command, &dir, "HAMLET_URL")
 	cobra.CheckErr(command.MarkFlagRequired("community"))
 	return command
 }
 
-func addDataFlag(command *cobra.Command, dir *string) {
-	command.Flags().StringVar(dir, "data", dev.DefaultDir, "the `folder` with dev.json, which is read if HAMLET_URL is not set")
+func addDataFlag(command *cobra.Command, dir *string, variable string) {
+	command.Flags().StringVar(dir, "data", dev.DefaultDir, "the `folder` with dev.json, which is read if "+variable+" is not set")
 }
 
 // findServer never pairs dev.json's key with another server's URL.

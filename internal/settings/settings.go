@@ -50,6 +50,7 @@ type Settings struct {
 	WritesPerMinute int
 	TrustedProxies  []netip.Prefix
 	LogLevel        slog.Level
+	SearchCacheMB   int
 
 	OIDCIssuer       string
 	OIDCClientID     string
@@ -81,7 +82,7 @@ func ForPart(part Part, getenv Getenv) (Settings, error) {
 
 // ForDatabase reads the settings of the commands that need only the database.
 func ForDatabase(getenv Getenv) (s Settings, err error) {
-	err = s.read(getenv, []string{databaseURL})
+	err = s.read(getenv, []string{DatabaseVariable})
 	return s, err
 }
 
@@ -92,8 +93,10 @@ func ForDev(getenv Getenv) (Settings, error) {
 	return s, err
 }
 
+// DatabaseVariable names the setting that says where Postgres is.
+const DatabaseVariable = "HAMLET_DATABASE_URL"
+
 const (
-	databaseURL  = "HAMLET_DATABASE_URL"
 	natsURL      = "HAMLET_NATS_URL"
 	serviceToken = "HAMLET_SERVICE_TOKEN"
 	publicURL    = "HAMLET_PUBLIC_URL"
@@ -106,10 +109,10 @@ const (
 )
 
 var required = map[Part][]string{
-	Community: {serviceToken, publicURL, databaseURL, natsURL, Approvals.AddressVariable()},
-	Approvals: {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable(), Search.AddressVariable()},
-	Search:    {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable()},
-	Webhook:   {serviceToken, publicURL, databaseURL, natsURL, Community.AddressVariable(), webhookKey},
+	Community: {serviceToken, publicURL, DatabaseVariable, natsURL, Approvals.AddressVariable()},
+	Approvals: {serviceToken, publicURL, DatabaseVariable, natsURL, Community.AddressVariable(), Search.AddressVariable()},
+	Search:    {serviceToken, publicURL, DatabaseVariable, natsURL, Community.AddressVariable()},
+	Webhook:   {serviceToken, publicURL, DatabaseVariable, natsURL, Community.AddressVariable(), webhookKey},
 	MCPBridge: {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable()},
 	Gateway:   {serviceToken, publicURL, Community.AddressVariable(), Search.AddressVariable(), Approvals.AddressVariable(), Webhook.AddressVariable(), MCPBridge.AddressVariable()},
 }
@@ -117,7 +120,7 @@ var required = map[Part][]string{
 // parsers says how each variable is read into s.
 func (s *Settings) parsers() map[string]parser {
 	parsers := map[string]parser{
-		databaseURL:                     into(&s.DatabaseURL, parseDatabaseURL),
+		DatabaseVariable:                into(&s.DatabaseURL, parseDatabaseURL),
 		natsURL:                         into(&s.NATSURL, parseNATSURL),
 		serviceToken:                    into(&s.ServiceToken, parseSecret),
 		publicURL:                       into(&s.PublicURL, parseSite),
@@ -134,6 +137,7 @@ func (s *Settings) parsers() map[string]parser {
 		webhookKey:                      into(&s.WebhookEncryptionKey, parseSecret),
 		"HAMLET_WEBHOOK_ALLOW_CIDRS":    into(&s.WebhookAllowedRanges, listOf(parseRange)),
 		"HAMLET_WEBHOOK_RETRY_SCHEDULE": into(&s.WebhookRetrySchedule, listOf(parseWait)),
+		"HAMLET_SEARCH_CACHE_MB":        into(&s.SearchCacheMB, parseCount),
 		"HAMLET_LOG_LEVEL":              into(&s.LogLevel, parseLevel),
 	}
 	s.Addresses = map[Part]string{}
@@ -153,6 +157,7 @@ func (s *Settings) parsers() map[string]parser {
 // read treats an empty variable as unset. No message repeats a value, which may be a secret.
 func (s *Settings) read(getenv Getenv, required []string) error {
 	s.ReadsPerMinute, s.WritesPerMinute, s.WebhookRetrySchedule = 1200, 120, defaultRetrySchedule
+	s.SearchCacheMB = 64
 	var problems []string
 	for name, parse := range s.parsers() {
 		value := strings.TrimSpace(getenv(name))

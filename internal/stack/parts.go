@@ -44,7 +44,7 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 	case settings.Search:
 		return search.Run(ctx, search.Config{
 			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
-			CommunityAddr: at.Community,
+			CommunityAddr: at.Community, CacheBytes: s.SearchCacheMB << 20,
 		}, listener)
 	case settings.Approvals:
 		return approvals.Run(ctx, approvals.Config{

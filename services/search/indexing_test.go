@@ -14,21 +14,9 @@ import (
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
 )
 
-// requireExactStatistics compares the running sums with a count of the documents.
-func (f forum) requireExactStatistics() {
+func (f forum) blocksWith(term string) int {
 	f.t.Helper()
-	const rows = `(SELECT index_id, title_length, body_length, lexemes FROM search.documents
-		UNION ALL SELECT -1, title_length, body_length, lexemes FROM search.copies) AS indexed`
-	require.Zero(f.t, f.h.Count(`
-		SELECT count(*) FROM search.indexes i
-		WHERE (documents, title_length, body_length) <> (
-			SELECT count(*), coalesce(sum(title_length), 0), coalesce(sum(body_length), 0) FROM `+rows+` WHERE index_id = i.id)`))
-	require.Zero(f.t, f.h.Count(`
-		SELECT count(*) FROM search.terms t FULL JOIN (
-			SELECT index_id, split_part(lexeme, '@', 1) AS term, count(*) AS documents
-			FROM `+rows+`, unnest(lexemes) WHERE lexeme NOT LIKE '^%' GROUP BY 1, 2
-		) counted USING (index_id, term)
-		WHERE t.documents IS DISTINCT FROM counted.documents`))
+	return f.h.Count("SELECT count(*) FROM search.blocks WHERE position($1 IN content) > 0", []byte(term))
 }
 
 func TestTheSweepFindsChangesThatSentNoEvent(t *testing.T) {
@@ -42,7 +30,6 @@ func TestTheSweepFindsChangesThatSentNoEvent(t *testing.T) {
 	f.AwaitIndex()
 	assert.Equal(t, []string{topic}, f.find("scarlet teal"))
 	assert.Empty(t, f.find("crimson or ochre"))
-	f.requireExactStatistics()
 }
 
 func TestARestartGoesOnFromTheCheckpoint(t *testing.T) {
@@ -80,7 +67,6 @@ func TestReplicasIndexEachChangeOnce(t *testing.T) {
 	}
 	f.AwaitIndex()
 	assert.EqualValues(t, 2505, replica.search("shared", nil).GetTotal())
-	f.requireExactStatistics()
 	assert.NotContains(t, log.String()+f.h.Log.String(), "indexing will be tried again")
 	stop()
 	require.NoError(t, <-stopped)
@@ -94,14 +80,15 @@ func TestADeletedCommunitysIndexIsDropped(t *testing.T) {
 	f.Article("Doomed", "Words.")
 	f.AwaitIndex()
 	neighbour.AwaitIndex()
+	require.NotZero(t, f.blocksWith("doom"))
 
 	f.h.Exec("DELETE FROM community.communities WHERE id = $1", f.ID)
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, 1, f.h.Count("SELECT count(*) FROM search.indexes WHERE state <> 'network'"))
+		assert.Equal(c, 1, f.h.Count("SELECT count(*) FROM search.indexes"))
 	})
 	assert.Equal(t, 1, f.h.Count("SELECT count(*) FROM search.documents"))
 	assert.Equal(t, []string{kept}, neighbour.find("words"))
-	f.requireExactStatistics()
+	assert.Zero(t, f.blocksWith("doom"))
 }
 
 func TestAnIndexAheadOfRestoredContentStartsAfresh(t *testing.T) {
@@ -112,4 +99,25 @@ func TestAnIndexAheadOfRestoredContentStartsAfresh(t *testing.T) {
 	f.h.Exec(`WITH lost AS (DELETE FROM community.articles WHERE id = $2)
 		UPDATE community.content_versions SET version = version - 1 WHERE community_id = $1`, f.ID, lost)
 	stacktest.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, []string{kept}, f.find("words")) })
+}
+
+func TestManySmallChangesEndInFewSegments(t *testing.T) {
+	f := newForum(t)
+	for range 40 {
+		f.Article("Note", "Words.")
+		f.AwaitIndex()
+	}
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.Zero(c, f.h.Count("SELECT count(*) FROM search.segments WHERE NOT settled"))
+	})
+	assert.LessOrEqual(t, f.h.Count("SELECT count(*) FROM search.segments"), 7)
+	assert.Zero(t, f.h.Count("SELECT count(*) FROM search.blocks WHERE segment_id NOT IN (SELECT id FROM search.segments)"))
+	assert.EqualValues(t, 40, f.search("words", nil).GetTotal())
+}
+
+func TestSearchNeedsNoCache(t *testing.T) {
+	t.Parallel()
+	acme := stacktest.Start(t, func(s *settings.Settings) { s.SearchCacheMB = 0 }).Community("acme")
+	article := acme.Article("Backups", "Made every night.")
+	assert.Equal(t, []string{article}, acme.Find(`backups "every night"`))
 }

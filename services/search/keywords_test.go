@@ -195,7 +195,7 @@ func TestTotalsAndPaging(t *testing.T) {
 	assert.EqualValues(t, 10_000, capped.GetTotal())
 	assert.True(t, capped.GetTotalCapped())
 	require.Len(t, capped.GetResults(), 50)
-	assert.ElementsMatch(t, []string{titled, latest}, sourceIDs(capped.GetResults()[:2]), "titles are found beyond the cap")
+	assert.ElementsMatch(t, []string{titled, latest}, sourceIDs(capped.GetResults()[:2]), "matches are ranked beyond the cap")
 
 	second := f.search("widget", &searchv1.SearchFilters{Offset: 10})
 	assert.Equal(t, sourceIDs(capped.GetResults()[10:20]), sourceIDs(second.GetResults()))

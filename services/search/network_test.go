@@ -36,10 +36,9 @@ func (f forum) awaitCopies(count int) {
 	f.t.Helper()
 	f.findAnswer("anything")
 	stacktest.Eventually(f.t, func(c *assert.CollectT) {
-		assert.Equal(c, count, f.h.Count("SELECT count(*) FROM search.copies"))
+		assert.Equal(c, count, f.h.Count("SELECT count(copy_number) FROM search.documents"))
 		assert.Zero(c, f.h.Count("SELECT count(*) FROM search.indexes WHERE recopy_after IS NOT NULL"))
 	})
-	f.requireExactStatistics()
 }
 
 // freeze takes the community's lock, so that its index and its copies stay as they are.
@@ -109,7 +108,7 @@ func TestWhatIsOffTheNetworkNeitherAppearsNorCrowdsNorCounts(t *testing.T) {
 	before := f.findAnswer("disk quota salaries").GetAnswers()[0].GetScore()
 
 	closed := f.neighbour()
-	closed.fill(3100, "Disk quota", "salaries")
+	closed.fill(1100, "Disk quota", "salaries")
 	closed.Article("Disk quota", "Salaries.")
 	private := f
 	private.Community = f.h.Community("private")
@@ -130,7 +129,7 @@ func TestWhatIsOffTheNetworkNeitherAppearsNorCrowdsNorCounts(t *testing.T) {
 func TestOpeningAndClosingDoNotWaitForTheIndexer(t *testing.T) {
 	f := newForum(t)
 	neighbour := f.neighbour().setNetwork("read")
-	f.fill(3100, "Quota", "quota")
+	f.fill(1100, "Quota", "quota")
 	f.RestrictedCategory("staff")
 	f.TopicIn("staff", f.Owner, "Salaries", "Bands.")
 	topic, article := f.Topic(f.Owner, "Backups", "Nightly."), f.Article("Backups", "Weekly.")
@@ -141,7 +140,7 @@ func TestOpeningAndClosingDoNotWaitForTheIndexer(t *testing.T) {
 	f.setNetwork("read")
 	assert.ElementsMatch(t, both, f.onNetwork("backups salaries"))
 	thaw()
-	f.awaitCopies(3102)
+	f.awaitCopies(1102)
 	assert.ElementsMatch(t, both, f.onNetwork("backups salaries"))
 	other := neighbour.Article("Notes", "On the quota.")
 	neighbour.AwaitIndex()
@@ -170,11 +169,28 @@ func TestCopiesFollowTheContent(t *testing.T) {
 	f.AwaitIndex()
 	assert.Empty(t, f.onNetwork("crimson ochre"))
 	assert.Equal(t, []string{topic}, f.onNetwork("scarlet"))
-	f.requireExactStatistics()
 
 	f.h.Exec("DELETE FROM community.communities WHERE id = $1", f.ID)
 	assert.Empty(t, f.onNetwork("scarlet"))
 	f.awaitCopies(0)
+}
+
+func TestADeletedCommunitysWordsLeaveTheNetworksIndex(t *testing.T) {
+	f := newForum(t).setNetwork("read")
+	neighbour := f.neighbour().setNetwork("read")
+	f.Article("Kestrel", "Words.")
+	f.awaitCopies(1)
+	// With these, the one copy is a small share of a merged segment.
+	for range 3 {
+		neighbour.fill(50, "Buzzard", "words")
+		neighbour.Article("Buzzard", "Words.")
+		neighbour.AwaitIndex()
+	}
+	require.NotZero(t, f.blocksWith("kestrel"))
+
+	f.h.Exec("DELETE FROM community.communities WHERE id = $1", f.ID)
+	stacktest.Eventually(t, func(c *assert.CollectT) { assert.Zero(c, f.blocksWith("kestrel")) })
+	assert.Len(t, f.onNetwork("buzzard"), 5)
 }
 
 func TestTheListIsKeptWhileTheNetworkStaysTheSame(t *testing.T) {
@@ -204,5 +220,5 @@ func TestAJoiningCommunityScoresAsItWillOnceCopied(t *testing.T) {
 	joining := f.setNetwork("read").findAnswer("backups").GetAnswers()[0].GetScore()
 	thaw()
 	f.awaitCopies(6)
-	assert.InEpsilon(t, f.findAnswer("backups").GetAnswers()[0].GetScore(), joining, 1e-9)
+	assert.InEpsilon(t, f.findAnswer("backups").GetAnswers()[0].GetScore(), joining, 1e-12)
 }

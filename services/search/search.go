@@ -20,6 +20,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/engine"
 	"github.com/hamlet/hamlet/services/search/internal/indexer"
 	"github.com/hamlet/hamlet/services/search/internal/network"
+	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
 // Config is all that the service needs from outside.
@@ -30,6 +31,8 @@ type Config struct {
 	ServiceToken  string
 	PublicURL     links.Site
 	CommunityAddr string
+	// CacheBytes is how much of the indexes to keep in memory.
+	CacheBytes int
 }
 
 // Migrate creates the service's schema or brings it up to date.
@@ -59,12 +62,13 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	defer bus.Close()
 
 	directory := network.NewDirectory(accessv1.NewAccessServiceClient(community))
-	ix := indexer.New(config.Log, pool, communityv1.NewFeedServiceClient(community), directory)
+	segments := store.New(config.CacheBytes)
+	ix := indexer.New(config.Log, pool, communityv1.NewFeedServiceClient(community), directory, segments)
 	if err := bus.Watch(ix.Notice); err != nil {
 		return err
 	}
 	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
-	searchv1.RegisterSearchServiceServer(server, engine.New(pool, config.PublicURL, directory, ix.Hurry))
+	searchv1.RegisterSearchServiceServer(server, &engine.Engine{Pool: pool, Store: segments, Site: config.PublicURL, Network: directory, Hurry: ix.Hurry})
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return server.Serve(ctx, listener) })

@@ -12,10 +12,9 @@ sql:
         omit_unused_structs: true
         query_parameter_limit: 2
         initialisms: [id, url]
-        rename: {ids: IDs, index_ids: IndexIDs}
+        rename: {ids: IDs, segment_ids: SegmentIDs}
         overrides:
           - {db_type: uuid, go_type: string}
           - {db_type: uuid, nullable: true, go_type: {type: string, pointer: true}}
           - {db_type: timestamptz, go_type: time.Time}
           - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
-          - {db_type: tsvector, go_type: github.com/jackc/pgx/v5/pgtype.TSVector}

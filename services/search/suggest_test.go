@@ -101,7 +101,7 @@ func TestQuestionsAreProseInAnyLanguage(t *testing.T) {
 	assert.Empty(t, f.suggest("???").GetAnswers())
 }
 
-func TestTheBestAnswerIsFoundAmongMoreMatchesThanAreRead(t *testing.T) {
+func TestTheBestAnswerIsFoundAmongThousandsOfMatches(t *testing.T) {
 	f := newForum(t)
 	f.fill(3100, "Note", "disk quota")
 	f.fill(3100, "Note", "disk alert")

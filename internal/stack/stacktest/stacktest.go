@@ -67,7 +67,7 @@ func Start(tb testing.TB, adjust ...func(*settings.Settings)) *Hamlet {
 
 	s := settings.Settings{
 		DatabaseURL: migratedDatabase(tb), NATSURL: h.NATS.URL, PublicURL: links.Site(h.URL), OpenSignUp: true, OpenCreation: true,
-		WebhookEncryptionKey: rand.Text(), WebhookAllowedRanges: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
+		SearchCacheMB: 16, WebhookEncryptionKey: rand.Text(), WebhookAllowedRanges: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	}
 	for _, change := range adjust {
 		change(&s)

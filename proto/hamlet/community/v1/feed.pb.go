@@ -278,6 +278,7 @@ type PullChangesResponse struct {
 	// Where to go on from. Unless there is more, it is the community's content version.
 	Next          *Checkpoint `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	More          bool        `protobuf:"varint,3,opt,name=more,proto3" json:"more,omitempty"`
+	CommunitySlug string      `protobuf:"bytes,4,opt,name=community_slug,json=communitySlug,proto3" json:"community_slug,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -331,6 +332,13 @@ func (x *PullChangesResponse) GetMore() bool {
 		return x.More
 	}
 	return false
+}
+
+func (x *PullChangesResponse) GetCommunitySlug() string {
+	if x != nil {
+		return x.CommunitySlug
+	}
+	return ""
 }
 
 // Document is an opening post, a reply or an article, with all that search shows of it.
@@ -502,11 +510,12 @@ const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"documentId\"n\n" +
 	"\x12PullChangesRequest\x12!\n" +
 	"\fcommunity_id\x18\x01 \x01(\tR\vcommunityId\x125\n" +
-	"\x05after\x18\x02 \x01(\v2\x1f.hamlet.community.v1.CheckpointR\x05after\"\x9b\x01\n" +
+	"\x05after\x18\x02 \x01(\v2\x1f.hamlet.community.v1.CheckpointR\x05after\"\xc2\x01\n" +
 	"\x13PullChangesResponse\x12;\n" +
 	"\tdocuments\x18\x01 \x03(\v2\x1d.hamlet.community.v1.DocumentR\tdocuments\x123\n" +
 	"\x04next\x18\x02 \x01(\v2\x1f.hamlet.community.v1.CheckpointR\x04next\x12\x12\n" +
-	"\x04more\x18\x03 \x01(\bR\x04more\"\xfe\x02\n" +
+	"\x04more\x18\x03 \x01(\bR\x04more\x12%\n" +
+	"\x0ecommunity_slug\x18\x04 \x01(\tR\rcommunitySlug\"\xfe\x02\n" +
 	"\bDocument\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\vsource_type\x18\x02 \x01(\tR\n" +

@@ -21,6 +21,22 @@ func (q *Queries) GetContentVersion(ctx context.Context, communityID string) (in
 	return version, err
 }
 
+const getFeedHead = `-- name: GetFeedHead :one
+SELECT v.version, c.slug FROM content_versions v JOIN communities c ON c.id = v.community_id WHERE v.community_id = $1
+`
+
+type GetFeedHeadRow struct {
+	Version int64
+	Slug    string
+}
+
+func (q *Queries) GetFeedHead(ctx context.Context, communityID string) (GetFeedHeadRow, error) {
+	row := q.db.QueryRow(ctx, getFeedHead, communityID)
+	var i GetFeedHeadRow
+	err := row.Scan(&i.Version, &i.Slug)
+	return i, err
+}
+
 const listArticleDocuments = `-- name: ListArticleDocuments :many
 SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, a.label AS author
 FROM articles r JOIN actors a ON a.id = r.author_id

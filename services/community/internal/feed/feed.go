@@ -43,7 +43,7 @@ func (s *Service) PullChanges(ctx context.Context, req *communityv1.PullChangesR
 }
 
 func pull(ctx context.Context, q *db.Queries, communityID string, after *communityv1.Checkpoint) (*communityv1.PullChangesResponse, error) {
-	version, err := q.GetContentVersion(ctx, communityID)
+	head, err := q.GetFeedHead(ctx, communityID)
 	if err != nil {
 		return nil, database.OrMissing(err, "community")
 	}
@@ -55,7 +55,7 @@ func pull(ctx context.Context, q *db.Queries, communityID string, after *communi
 		return nil, err
 	}
 
-	batch := &communityv1.PullChangesResponse{Next: &communityv1.Checkpoint{Version: version}}
+	batch := &communityv1.PullChangesResponse{CommunitySlug: head.Slug, Next: &communityv1.Checkpoint{Version: head.Version}}
 	var ids []string
 	var size int32
 	for i, change := range changes {

@@ -9,6 +9,40 @@ import (
 	"context"
 )
 
+// iteratorForInsertBlocks implements pgx.CopyFromSource.
+type iteratorForInsertBlocks struct {
+	rows                 []InsertBlocksParams
+	skippedFirstNextCall bool
+}
+
+func (r *iteratorForInsertBlocks) Next() bool {
+	if len(r.rows) == 0 {
+		return false
+	}
+	if !r.skippedFirstNextCall {
+		r.skippedFirstNextCall = true
+		return true
+	}
+	r.rows = r.rows[1:]
+	return len(r.rows) > 0
+}
+
+func (r iteratorForInsertBlocks) Values() ([]interface{}, error) {
+	return []interface{}{
+		r.rows[0].SegmentID,
+		r.rows[0].Ordinal,
+		r.rows[0].Content,
+	}, nil
+}
+
+func (r iteratorForInsertBlocks) Err() error {
+	return nil
+}
+
+func (q *Queries) InsertBlocks(ctx context.Context, arg []InsertBlocksParams) (int64, error) {
+	return q.db.CopyFrom(ctx, []string{"blocks"}, []string{"segment_id", "ordinal", "content"}, &iteratorForInsertBlocks{rows: arg})
+}
+
 // iteratorForInsertDocuments implements pgx.CopyFromSource.
 type iteratorForInsertDocuments struct {
 	rows                 []InsertDocumentsParams
@@ -31,22 +65,19 @@ func (r iteratorForInsertDocuments) Values() ([]interface{}, error) {
 	return []interface{}{
 		r.rows[0].IndexID,
 		r.rows[0].ID,
+		r.rows[0].Number,
+		r.rows[0].CopyNumber,
 		r.rows[0].ThreadID,
-		r.rows[0].CategoryID,
+		r.rows[0].SectionID,
 		r.rows[0].AuthorID,
 		r.rows[0].CreatedAt,
-		r.rows[0].TitleLength,
-		r.rows[0].BodyLength,
 		r.rows[0].IsSolution,
 		r.rows[0].Solved,
 		r.rows[0].SourceType,
-		r.rows[0].Frequencies,
 		r.rows[0].Slug,
 		r.rows[0].Title,
 		r.rows[0].Author,
 		r.rows[0].Content,
-		r.rows[0].Lexemes,
-		r.rows[0].Wording,
 	}, nil
 }
 
@@ -55,5 +86,5 @@ func (r iteratorForInsertDocuments) Err() error {
 }
 
 func (q *Queries) InsertDocuments(ctx context.Context, arg []InsertDocumentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"documents"}, []string{"index_id", "id", "thread_id", "category_id", "author_id", "created_at", "title_length", "body_length", "is_solution", "solved", "source_type", "frequencies", "slug", "title", "author", "content", "lexemes", "wording"}, &iteratorForInsertDocuments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"documents"}, []string{"index_id", "id", "number", "copy_number", "thread_id", "section_id", "author_id", "created_at", "is_solution", "solved", "source_type", "slug", "title", "author", "content"}, &iteratorForInsertDocuments{rows: arg})
 }

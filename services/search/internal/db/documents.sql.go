@@ -8,19 +8,15 @@ package db
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const deleteDocuments = `-- name: DeleteDocuments :many
-DELETE FROM documents WHERE index_id = $1 AND id = ANY($2::uuid[])
-RETURNING title_length, body_length, lexemes
+DELETE FROM documents WHERE index_id = $1 AND id = ANY($2::uuid[]) RETURNING number, copy_number
 `
 
 type DeleteDocumentsRow struct {
-	TitleLength int32
-	BodyLength  int32
-	Lexemes     pgtype.TSVector
+	Number     int64
+	CopyNumber *int64
 }
 
 func (q *Queries) DeleteDocuments(ctx context.Context, indexID int32, iDs []string) ([]DeleteDocumentsRow, error) {
@@ -32,7 +28,7 @@ func (q *Queries) DeleteDocuments(ctx context.Context, indexID int32, iDs []stri
 	var items []DeleteDocumentsRow
 	for rows.Next() {
 		var i DeleteDocumentsRow
-		if err := rows.Scan(&i.TitleLength, &i.BodyLength, &i.Lexemes); err != nil {
+		if err := rows.Scan(&i.Number, &i.CopyNumber); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -44,47 +40,70 @@ func (q *Queries) DeleteDocuments(ctx context.Context, indexID int32, iDs []stri
 }
 
 const getDocuments = `-- name: GetDocuments :many
-SELECT i.community_id, d.id, d.thread_id, d.category_id, d.author_id, d.created_at, d.is_solution, d.source_type,
-    d.frequencies, d.slug, d.title, d.author, d.content
-FROM documents d JOIN indexes i ON i.id = d.index_id
-WHERE d.index_id = ANY($1::integer[]) AND i.id = ANY($1::integer[]) AND d.id = ANY($2::uuid[])
+SELECT index_id, id, number, copy_number, thread_id, section_id, author_id, created_at, is_solution, solved, source_type, slug, title, author, content FROM documents WHERE number = ANY($1::bigint[]) OR copy_number = ANY($1::bigint[])
 `
 
-type GetDocumentsRow struct {
-	CommunityID string
-	ID          string
-	ThreadID    string
-	CategoryID  *string
-	AuthorID    string
-	CreatedAt   time.Time
-	IsSolution  bool
-	SourceType  string
-	Frequencies []byte
-	Slug        string
-	Title       string
-	Author      string
-	Content     string
-}
-
-func (q *Queries) GetDocuments(ctx context.Context, indexIDs []int32, iDs []string) ([]GetDocumentsRow, error) {
-	rows, err := q.db.Query(ctx, getDocuments, indexIDs, iDs)
+func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document, error) {
+	rows, err := q.db.Query(ctx, getDocuments, numbers)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []GetDocumentsRow
+	var items []Document
 	for rows.Next() {
-		var i GetDocumentsRow
+		var i Document
 		if err := rows.Scan(
-			&i.CommunityID,
+			&i.IndexID,
 			&i.ID,
+			&i.Number,
+			&i.CopyNumber,
 			&i.ThreadID,
-			&i.CategoryID,
+			&i.SectionID,
 			&i.AuthorID,
 			&i.CreatedAt,
 			&i.IsSolution,
+			&i.Solved,
 			&i.SourceType,
-			&i.Frequencies,
+			&i.Slug,
+			&i.Title,
+			&i.Author,
+			&i.Content,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const getSolutions = `-- name: GetSolutions :many
+SELECT index_id, id, number, copy_number, thread_id, section_id, author_id, created_at, is_solution, solved, source_type, slug, title, author, content FROM documents WHERE thread_id = ANY($1::uuid[]) AND is_solution
+`
+
+func (q *Queries) GetSolutions(ctx context.Context, threadIds []string) ([]Document, error) {
+	rows, err := q.db.Query(ctx, getSolutions, threadIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Document
+	for rows.Next() {
+		var i Document
+		if err := rows.Scan(
+			&i.IndexID,
+			&i.ID,
+			&i.Number,
+			&i.CopyNumber,
+			&i.ThreadID,
+			&i.SectionID,
+			&i.AuthorID,
+			&i.CreatedAt,
+			&i.IsSolution,
+			&i.Solved,
+			&i.SourceType,
 			&i.Slug,
 			&i.Title,
 			&i.Author,
@@ -101,43 +120,62 @@ func (q *Queries) GetDocuments(ctx context.Context, indexIDs []int32, iDs []stri
 }
 
 type InsertDocumentsParams struct {
-	IndexID     int32
-	ID          string
-	ThreadID    string
-	CategoryID  *string
-	AuthorID    string
-	CreatedAt   time.Time
-	TitleLength int32
-	BodyLength  int32
-	IsSolution  bool
-	Solved      bool
-	SourceType  string
-	Frequencies []byte
-	Slug        string
-	Title       string
-	Author      string
-	Content     string
-	Lexemes     pgtype.TSVector
-	Wording     string
+	IndexID    int32
+	ID         string
+	Number     int64
+	CopyNumber *int64
+	ThreadID   string
+	SectionID  string
+	AuthorID   string
+	CreatedAt  time.Time
+	IsSolution bool
+	Solved     bool
+	SourceType string
+	Slug       string
+	Title      string
+	Author     string
+	Content    string
 }
 
-const listSolutions = `-- name: ListSolutions :many
-SELECT id FROM documents WHERE index_id = ANY($1::integer[]) AND thread_id = ANY($2::uuid[]) AND is_solution
+const listDocumentsAfter = `-- name: ListDocumentsAfter :many
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content FROM documents d WHERE d.number = ANY(ARRAY(
+    SELECT batch.number FROM (
+        SELECT n.number, sum(octet_length(n.content)) OVER (ORDER BY n.id ROWS UNBOUNDED PRECEDING) - octet_length(n.content) AS bytes_before
+        FROM documents n WHERE n.index_id = $1 AND n.id > $2 ORDER BY n.id LIMIT 1000
+    ) AS batch WHERE batch.bytes_before < 2 << 20
+)) ORDER BY d.id
 `
 
-func (q *Queries) ListSolutions(ctx context.Context, indexIDs []int32, threadIds []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, listSolutions, indexIDs, threadIds)
+// A batch like the feed's: at most 1,000, and about 2 MiB.
+func (q *Queries) ListDocumentsAfter(ctx context.Context, indexID int32, after string) ([]Document, error) {
+	rows, err := q.db.Query(ctx, listDocumentsAfter, indexID, after)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []Document
 	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
+		var i Document
+		if err := rows.Scan(
+			&i.IndexID,
+			&i.ID,
+			&i.Number,
+			&i.CopyNumber,
+			&i.ThreadID,
+			&i.SectionID,
+			&i.AuthorID,
+			&i.CreatedAt,
+			&i.IsSolution,
+			&i.Solved,
+			&i.SourceType,
+			&i.Slug,
+			&i.Title,
+			&i.Author,
+			&i.Content,
+		); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -145,38 +183,39 @@ func (q *Queries) ListSolutions(ctx context.Context, indexIDs []int32, threadIds
 	return items, nil
 }
 
-const mergePendingLexemes = `-- name: MergePendingLexemes :exec
-SELECT gin_clean_pending_list('documents_lexemes')
-`
-
-// Until it is merged, every search of every community reads the whole pending list.
-func (q *Queries) MergePendingLexemes(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, mergePendingLexemes)
-	return err
-}
-
 const purgeDocuments = `-- name: PurgeDocuments :many
 DELETE FROM documents
-WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = $1 LIMIT 1000))
-RETURNING id
+WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = $1 LIMIT 5000))
+RETURNING copy_number
 `
 
-func (q *Queries) PurgeDocuments(ctx context.Context, indexID int32) ([]string, error) {
+func (q *Queries) PurgeDocuments(ctx context.Context, indexID int32) ([]*int64, error) {
 	rows, err := q.db.Query(ctx, purgeDocuments, indexID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []*int64
 	for rows.Next() {
-		var id string
-		if err := rows.Scan(&id); err != nil {
+		var copy_number *int64
+		if err := rows.Scan(&copy_number); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, copy_number)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
 	}
 	return items, nil
+}
+
+const setCopyNumbers = `-- name: SetCopyNumbers :exec
+UPDATE documents SET copy_number = ($1::bigint[])[array_position($2::bigint[], number)]
+WHERE number = ANY($2::bigint[])
+`
+
+// A document that gets no copy number loses the one that it has.
+func (q *Queries) SetCopyNumbers(ctx context.Context, copyNumbers []int64, numbers []int64) error {
+	_, err := q.db.Exec(ctx, setCopyNumbers, copyNumbers, numbers)
+	return err
 }

@@ -10,33 +10,32 @@ import (
 )
 
 const advanceIndex = `-- name: AdvanceIndex :exec
-UPDATE indexes
-SET version = $1,
-    document_id = $2,
-    documents = documents + $3,
-    title_length = title_length + $4,
-    body_length = body_length + $5
-WHERE id = $6
+UPDATE indexes SET version = $1, document_id = $2, community_slug = $3 WHERE id = $4
 `
 
 type AdvanceIndexParams struct {
-	Version     int64
-	DocumentID  string
-	Documents   int64
-	TitleLength int64
-	BodyLength  int64
-	ID          int32
+	Version       int64
+	DocumentID    string
+	CommunitySlug string
+	ID            int32
 }
 
 func (q *Queries) AdvanceIndex(ctx context.Context, arg AdvanceIndexParams) error {
 	_, err := q.db.Exec(ctx, advanceIndex,
 		arg.Version,
 		arg.DocumentID,
-		arg.Documents,
-		arg.TitleLength,
-		arg.BodyLength,
+		arg.CommunitySlug,
 		arg.ID,
 	)
+	return err
+}
+
+const advanceRecopy = `-- name: AdvanceRecopy :exec
+UPDATE indexes SET recopy_after = $1 WHERE id = $2
+`
+
+func (q *Queries) AdvanceRecopy(ctx context.Context, recopyAfter *string, iD int32) error {
+	_, err := q.db.Exec(ctx, advanceRecopy, recopyAfter, iD)
 	return err
 }
 
@@ -52,7 +51,7 @@ func (q *Queries) ClaimRetiredIndex(ctx context.Context) (int32, error) {
 }
 
 const createIndex = `-- name: CreateIndex :one
-INSERT INTO indexes (community_id) VALUES ($1) RETURNING id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after
+INSERT INTO indexes (community_id) VALUES ($1) RETURNING id, community_id, community_slug, state, version, document_id, sections, recopy_after
 `
 
 func (q *Queries) CreateIndex(ctx context.Context, communityID string) (Index, error) {
@@ -61,12 +60,10 @@ func (q *Queries) CreateIndex(ctx context.Context, communityID string) (Index, e
 	err := row.Scan(
 		&i.ID,
 		&i.CommunityID,
+		&i.CommunitySlug,
 		&i.State,
 		&i.Version,
 		&i.DocumentID,
-		&i.Documents,
-		&i.TitleLength,
-		&i.BodyLength,
 		&i.Sections,
 		&i.RecopyAfter,
 	)
@@ -82,22 +79,20 @@ func (q *Queries) DeleteIndex(ctx context.Context, id int32) error {
 	return err
 }
 
-const getIndex = `-- name: GetIndex :one
-SELECT id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after FROM indexes WHERE id = $1
+const getBuildingIndex = `-- name: GetBuildingIndex :one
+SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes WHERE community_id = $1 AND state = 'building'
 `
 
-func (q *Queries) GetIndex(ctx context.Context, id int32) (Index, error) {
-	row := q.db.QueryRow(ctx, getIndex, id)
+func (q *Queries) GetBuildingIndex(ctx context.Context, communityID string) (Index, error) {
+	row := q.db.QueryRow(ctx, getBuildingIndex, communityID)
 	var i Index
 	err := row.Scan(
 		&i.ID,
 		&i.CommunityID,
+		&i.CommunitySlug,
 		&i.State,
 		&i.Version,
 		&i.DocumentID,
-		&i.Documents,
-		&i.TitleLength,
-		&i.BodyLength,
 		&i.Sections,
 		&i.RecopyAfter,
 	)
@@ -105,7 +100,7 @@ func (q *Queries) GetIndex(ctx context.Context, id int32) (Index, error) {
 }
 
 const getLiveIndex = `-- name: GetLiveIndex :one
-SELECT id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after FROM indexes WHERE community_id = $1 AND state = 'live'
+SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes WHERE community_id = $1 AND state = 'live'
 `
 
 func (q *Queries) GetLiveIndex(ctx context.Context, communityID string) (Index, error) {
@@ -114,20 +109,35 @@ func (q *Queries) GetLiveIndex(ctx context.Context, communityID string) (Index, 
 	err := row.Scan(
 		&i.ID,
 		&i.CommunityID,
+		&i.CommunitySlug,
 		&i.State,
 		&i.Version,
 		&i.DocumentID,
-		&i.Documents,
-		&i.TitleLength,
-		&i.BodyLength,
 		&i.Sections,
 		&i.RecopyAfter,
 	)
 	return i, err
 }
 
+const getRebuildProgress = `-- name: GetRebuildProgress :one
+SELECT count(*) AS remaining, coalesce((SELECT max(number) FROM documents), 0)::bigint AS last_number
+FROM indexes WHERE id = ANY($1::integer[]) AND state = 'building'
+`
+
+type GetRebuildProgressRow struct {
+	Remaining  int64
+	LastNumber int64
+}
+
+func (q *Queries) GetRebuildProgress(ctx context.Context, ids []int32) (GetRebuildProgressRow, error) {
+	row := q.db.QueryRow(ctx, getRebuildProgress, ids)
+	var i GetRebuildProgressRow
+	err := row.Scan(&i.Remaining, &i.LastNumber)
+	return i, err
+}
+
 const listIndexes = `-- name: ListIndexes :many
-SELECT id, community_id, state, version, document_id, documents, title_length, body_length, sections, recopy_after FROM indexes WHERE state <> 'network'
+SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes ORDER BY id
 `
 
 func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
@@ -142,12 +152,10 @@ func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
 		if err := rows.Scan(
 			&i.ID,
 			&i.CommunityID,
+			&i.CommunitySlug,
 			&i.State,
 			&i.Version,
 			&i.DocumentID,
-			&i.Documents,
-			&i.TitleLength,
-			&i.BodyLength,
 			&i.Sections,
 			&i.RecopyAfter,
 		); err != nil {
@@ -161,13 +169,134 @@ func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
 	return items, nil
 }
 
+const listIndexesInFlux = `-- name: ListIndexesInFlux :many
+SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes WHERE state <> 'live' OR recopy_after IS NOT NULL ORDER BY id
+`
+
+func (q *Queries) ListIndexesInFlux(ctx context.Context) ([]Index, error) {
+	rows, err := q.db.Query(ctx, listIndexesInFlux)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Index
+	for rows.Next() {
+		var i Index
+		if err := rows.Scan(
+			&i.ID,
+			&i.CommunityID,
+			&i.CommunitySlug,
+			&i.State,
+			&i.Version,
+			&i.DocumentID,
+			&i.Sections,
+			&i.RecopyAfter,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lockNetwork = `-- name: LockNetwork :exec
+SELECT pg_advisory_xact_lock(hashtextextended('hamlet network', 0))
+`
+
+// Writers of the network's index take turns, so that its numbers commit in order.
+func (q *Queries) LockNetwork(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, lockNetwork)
+	return err
+}
+
+const nextRebuild = `-- name: NextRebuild :one
+SELECT community_id FROM indexes WHERE state = 'building' ORDER BY id LIMIT 1
+`
+
+func (q *Queries) NextRebuild(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, nextRebuild)
+	var community_id string
+	err := row.Scan(&community_id)
+	return community_id, err
+}
+
+const promoteIndex = `-- name: PromoteIndex :exec
+UPDATE indexes SET state = 'live' WHERE id = $1 AND state = 'building'
+`
+
+func (q *Queries) PromoteIndex(ctx context.Context, id int32) error {
+	_, err := q.db.Exec(ctx, promoteIndex, id)
+	return err
+}
+
+const retireIndex = `-- name: RetireIndex :exec
+UPDATE indexes SET state = 'retired' WHERE id = $1
+`
+
+func (q *Queries) RetireIndex(ctx context.Context, id int32) error {
+	_, err := q.db.Exec(ctx, retireIndex, id)
+	return err
+}
+
 const retireIndexes = `-- name: RetireIndexes :exec
-UPDATE indexes SET state = 'retired' WHERE community_id = $1
+UPDATE indexes SET state = 'retired' WHERE community_id = $1 AND state <> 'retired'
 `
 
 func (q *Queries) RetireIndexes(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, retireIndexes, communityID)
 	return err
+}
+
+const shareSections = `-- name: ShareSections :one
+UPDATE indexes SET sections = $1::uuid[], recopy_after = '00000000-0000-0000-0000-000000000000' WHERE id = $2 RETURNING id, community_id, community_slug, state, version, document_id, sections, recopy_after
+`
+
+func (q *Queries) ShareSections(ctx context.Context, sections []string, iD int32) (Index, error) {
+	row := q.db.QueryRow(ctx, shareSections, sections, iD)
+	var i Index
+	err := row.Scan(
+		&i.ID,
+		&i.CommunityID,
+		&i.CommunitySlug,
+		&i.State,
+		&i.Version,
+		&i.DocumentID,
+		&i.Sections,
+		&i.RecopyAfter,
+	)
+	return i, err
+}
+
+const startRebuilds = `-- name: StartRebuilds :many
+INSERT INTO indexes (community_id, community_slug, state)
+SELECT live.community_id, live.community_slug, 'building' FROM indexes live
+WHERE live.state = 'live' AND ($1::text = '' OR live.community_slug = $1)
+ON CONFLICT (community_id, state) WHERE state <> 'retired' DO UPDATE SET state = 'building'
+RETURNING id
+`
+
+// One that is being built already is returned as it is.
+func (q *Queries) StartRebuilds(ctx context.Context, communitySlug string) ([]int32, error) {
+	rows, err := q.db.Query(ctx, startRebuilds, communitySlug)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const tryLockCommunity = `-- name: TryLockCommunity :one

@@ -4,15 +4,35 @@
 
 package db
 
+import (
+	"time"
+)
+
+type Document struct {
+	IndexID    int32
+	ID         string
+	Number     int64
+	CopyNumber *int64
+	ThreadID   string
+	SectionID  string
+	AuthorID   string
+	CreatedAt  time.Time
+	IsSolution bool
+	Solved     bool
+	SourceType string
+	Slug       string
+	Title      string
+	Author     string
+	Content    string
+}
+
 type Index struct {
-	ID          int32
-	CommunityID string
-	State       string
-	Version     int64
-	DocumentID  string
-	Documents   int64
-	TitleLength int64
-	BodyLength  int64
-	Sections    []string
-	RecopyAfter *string
+	ID            int32
+	CommunityID   string
+	CommunitySlug string
+	State         string
+	Version       int64
+	DocumentID    string
+	Sections      []string
+	RecopyAfter   *string
 }

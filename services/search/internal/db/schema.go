@@ -10,20 +10,25 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
-// NetworkIndexID is the index under which the sums and terms of the copies are kept.
+// NetworkIndexID is the index that has a copy of each document on the network.
 const NetworkIndexID = -1
+
+// The states of an index.
+const (
+	Live     = "live"
+	Building = "building"
+	Retired  = "retired"
+)
 
 // Schema is where the indexes live.
 var Schema = database.Schema{
 	Name:       "search",
 	Migrations: migrations,
 	Settings: map[string]string{
-		// The planner cannot tell how many rows a lexeme has, nor that an import has just filled a table.
+		// Every query looks rows up by key, and its plan must not depend on a table that an import has yet to fill.
 		"enable_seqscan":                  "off",
-		"plan_cache_mode":                 "force_custom_plan",
+		"plan_cache_mode":                 "force_generic_plan",
 		"max_parallel_workers_per_gather": "0",
-		// A bitmap that outgrows this forgets rows, and must check every row of their pages again.
-		"work_mem": "32MB",
 		// A crash loses a batch together with its checkpoint, and it is pulled again.
 		"synchronous_commit": "off",
 	},

@@ -1,4 +1,4 @@
-// Package engine answers searches: Postgres finds the candidates, and Go ranks them.
+// Package engine implements SearchService: it decides what a caller may search, and words the results.
 package engine
 
 import (
@@ -14,27 +14,24 @@ import (
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/network"
+	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
 // Engine implements [searchv1.SearchServiceServer].
 type Engine struct {
-	pool    *pgxpool.Pool
-	queries *db.Queries
-	site    links.Site
+	Pool    *pgxpool.Pool
+	Store   *store.Store
+	Site    links.Site
+	Network *network.Directory
+	// Hurry is called for a community whose copies are behind.
+	Hurry func(communityID string)
 
-	network *network.Directory
-	hurry   func(communityID string)
 	// settled is a list that the copies are known to have caught up with.
 	settled atomic.Pointer[network.List]
 }
 
-// New returns an engine whose results link to the site. It calls hurry for a community whose copies are behind.
-func New(pool *pgxpool.Pool, site links.Site, directory *network.Directory, hurry func(communityID string)) *Engine {
-	return &Engine{pool: pool, queries: db.New(pool), site: site, network: directory, hurry: hurry}
-}
-
 func (e *Engine) GetIndexStatus(ctx context.Context, _ *searchv1.GetIndexStatusRequest) (*searchv1.IndexStatus, error) {
-	index, err := e.liveIndex(ctx)
+	index, err := liveIndex(ctx, db.New(e.Pool))
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +42,8 @@ func (e *Engine) GetIndexStatus(ctx context.Context, _ *searchv1.GetIndexStatusR
 }
 
 // liveIndex gives a community that has not been indexed yet the zero index, which is empty.
-func (e *Engine) liveIndex(ctx context.Context) (db.Index, error) {
-	index, err := e.queries.GetLiveIndex(ctx, authz.CallerFrom(ctx).CommunityID())
+func liveIndex(ctx context.Context, queries *db.Queries) (db.Index, error) {
+	index, err := queries.GetLiveIndex(ctx, authz.CallerFrom(ctx).CommunityID())
 	if errors.Is(err, pgx.ErrNoRows) {
 		return db.Index{}, nil
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -9,69 +10,61 @@ import (
 
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"
 )
 
-type document = db.GetDocumentsRow
-
-// documents reads the hits, and others from the same indexes.
-// It leaves out any that was deleted, or moved out of the caller's sight, after it was ranked.
-func (e *Engine) documents(ctx context.Context, s scope, page []hit, otherIDs ...string) (map[string]document, error) {
-	rows, err := e.queries.GetDocuments(ctx, indexesOf(page), append(idsOf(page), otherIDs...))
-	byID := make(map[string]document, len(rows))
-	for _, row := range rows {
-		if _, _, visible := s.place(row); visible {
-			byID[row.ID] = row
-		}
+// documents reads each hit's document.
+func (s *scope) documents(ctx context.Context, hits []retrieval.Hit) ([]db.Document, error) {
+	if len(hits) == 0 {
+		return nil, nil
 	}
-	return byID, err
+	numbers := make([]int64, len(hits))
+	for i, hit := range hits {
+		numbers[i] = hit.Number
+	}
+	rows, err := s.queries.GetDocuments(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	documents := make([]db.Document, len(hits))
+	for i, number := range numbers {
+		at := slices.IndexFunc(rows, func(d db.Document) bool { return d.Number == number || d.CopyNumber != nil && *d.CopyNumber == number })
+		if at < 0 || !s.sections.Has(rows[at].SectionID) {
+			return nil, fmt.Errorf("the index has lost document %d: run `hamlet reindex`", number)
+		}
+		documents[i] = rows[at]
+	}
+	return documents, nil
 }
 
-func (e *Engine) result(s scope, d document, score float64, highlighter *snippet.Highlighter) *searchv1.Result {
+func (s *scope) result(d db.Document, score float32, highlighter *snippet.Highlighter) *searchv1.Result {
 	result := &searchv1.Result{
 		SourceType: d.SourceType,
 		SourceId:   d.ID,
 		TopicId:    wrapperspb.String(d.ThreadID),
 		Title:      d.Title,
 		Snippet:    highlighter.Snippet(d.Content),
-		Score:      score,
+		Score:      float64(score),
 		Author:     d.Author,
 		AuthorId:   d.AuthorID,
 		IsSolution: d.IsSolution,
 		CreatedAt:  timestamppb.New(d.CreatedAt),
 	}
-	community, category, _ := s.place(d)
-	if category != "" {
-		result.Category = wrapperspb.String(category)
+	home := s.sections[d.SectionID]
+	if home.Category != "" {
+		result.Category = wrapperspb.String(home.Category)
 	}
 	if s.namesCommunities {
-		result.Community = &community
+		result.Community = &home.Community
 	}
 	switch d.SourceType {
 	case "kb":
-		result.Url, result.TopicId = e.site.Article(community, d.Slug), nil
+		result.Url, result.TopicId = s.site.Article(home.Community, d.Slug), nil
 	case "post":
-		result.Url = e.site.Reply(community, d.Slug, d.ID)
+		result.Url = s.site.Reply(home.Community, d.Slug, d.ID)
 	default:
-		result.Url = e.site.Topic(community, d.Slug)
+		result.Url = s.site.Topic(home.Community, d.Slug)
 	}
 	return result
-}
-
-func indexesOf(page []hit) []int32 {
-	var ids []int32
-	for _, h := range page {
-		if !slices.Contains(ids, h.indexID) {
-			ids = append(ids, h.indexID)
-		}
-	}
-	return ids
-}
-
-func idsOf(page []hit) []string {
-	ids := make([]string, len(page))
-	for i, h := range page {
-		ids[i] = h.id.String()
-	}
-	return ids
 }

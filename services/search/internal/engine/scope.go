@@ -2,87 +2,57 @@ package engine
 
 import (
 	"context"
-	"maps"
-	"slices"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/authz"
-	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/services/search/internal/db"
-	"github.com/hamlet/hamlet/services/search/internal/lexeme"
-	"github.com/hamlet/hamlet/services/search/internal/rank"
+	"github.com/hamlet/hamlet/services/search/internal/retrieval"
+	"github.com/hamlet/hamlet/services/search/internal/section"
+	"github.com/hamlet/hamlet/services/search/internal/segment"
+	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
 // scope is what one call searches: a community's index or the network's, as far as the caller may see it.
 type scope struct {
-	indexID int32
-	space   lexeme.Space
-	corpus  rank.Corpus
-	visible filter
-	// communities has each by its id, with the categories that the caller may see.
-	communities map[string]*accessv1.Community
-	// joining has the communities that are on the network and not yet wholly in its index.
-	joining []scope
+	*retrieval.View
+	queries  *db.Queries
+	store    *store.Store
+	site     links.Site
+	sections section.Set
 	// namesCommunities has each result say where it is from.
 	namesCommunities bool
 }
 
-// openScope opens the caller's community.
-func (e *Engine) openScope(ctx context.Context, terms []string) (scope, error) {
-	index, err := e.liveIndex(ctx)
-	if err != nil {
-		return scope{}, err
-	}
-	s := scopeOf(index, authz.CallerFrom(ctx).GetCommunity())
-	return s, e.loadFrequencies(ctx, s, terms)
+// within gives use an empty scope. All that it reads is one snapshot, from which no merge can take a segment.
+func (e *Engine) within(ctx context.Context, sections section.Set, use func(*scope) error) error {
+	return pgx.BeginTxFunc(ctx, e.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		s := &scope{queries: db.New(tx), store: e.Store, site: e.Site, sections: sections}
+		s.View = retrieval.NewView(func(ctx context.Context, ids []segment.BlockID) ([]segment.Block, error) {
+			return s.store.Blocks(ctx, s.queries, ids)
+		})
+		return use(s)
+	})
 }
 
-func scopeOf(index db.Index, community *accessv1.Community) scope {
-	return scope{
-		indexID:     index.ID,
-		space:       lexeme.SpaceOf(index.ID),
-		corpus:      corpusOf(index),
-		visible:     visibleIn(index.ID, community),
-		communities: map[string]*accessv1.Community{community.GetId(): community},
-	}
-}
-
-func corpusOf(index db.Index) rank.Corpus {
-	return rank.Corpus{Documents: index.Documents, TitleLength: index.TitleLength, BodyLength: index.BodyLength, Frequency: map[string]int64{}}
-}
-
-// loadFrequencies makes the scope's corpus cover more terms. It counts the communities
-// that are joining too, whose words would otherwise seem rare and score too high.
-func (e *Engine) loadFrequencies(ctx context.Context, s scope, terms []string) error {
-	rows, err := e.queries.GetFrequencies(ctx, s.indexID, terms)
-	if err != nil {
-		return err
-	}
-	total := make(map[string]int64, len(rows))
-	for _, row := range rows {
-		total[row.Term] = int64(row.Documents)
-	}
-	for _, joining := range s.joining {
-		if err := e.loadFrequencies(ctx, joining, terms); err != nil {
+// inCommunity gives use the caller's community.
+func (e *Engine) inCommunity(ctx context.Context, use func(*scope) error) error {
+	return e.within(ctx, section.Of(authz.CallerFrom(ctx).GetCommunity()), func(s *scope) error {
+		index, err := liveIndex(ctx, s.queries)
+		if err != nil {
 			return err
 		}
-		for _, term := range slices.Compact(slices.Sorted(slices.Values(terms))) {
-			total[term] += joining.corpus.Frequency[term]
+		if err := s.include(ctx, index.ID, nil); err != nil {
+			return err
 		}
-	}
-	maps.Copy(s.corpus.Frequency, total)
-	return nil
+		return use(s)
+	})
 }
 
-// place returns the slugs of a document's community and category, and whether the caller may see it.
-func (s scope) place(d document) (community, category string, visible bool) {
-	home, visible := s.communities[d.CommunityID]
-	if d.CategoryID == nil {
-		return home.GetSlug(), "", visible
-	}
-	for _, c := range home.GetCategories() {
-		if c.GetId() == *d.CategoryID {
-			return home.GetSlug(), c.GetSlug(), true
-		}
-	}
-	return "", "", false
+// include adds an index's documents from the scope's sections, but not the copies of the excepted indexes.
+func (s *scope) include(ctx context.Context, indexID int32, except map[int32]bool) error {
+	index, err := s.store.Index(ctx, s.queries, indexID)
+	s.Include(index, func(place segment.Place) bool { return s.sections.Has(place.Section) && !except[place.Index] })
+	return err
 }

@@ -1,99 +1,104 @@
 package indexer
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/db"
-	"github.com/hamlet/hamlet/services/search/internal/lexeme"
+	"github.com/hamlet/hamlet/services/search/internal/segment"
+	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
-// apply replaces a batch's documents, and moves the statistics and the checkpoint in the same transaction.
+// apply replaces a batch's documents and their copies, and moves the checkpoint in the same transaction.
 func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *communityv1.PullChangesResponse) error {
-	change := tally{frequencies: map[string]int32{}}
 	var ids []string
 	var rows []db.InsertDocumentsParams
+	var originals, copies segment.Builder
+	var copied []int
 	for _, document := range batch.GetDocuments() {
-		ids = append(ids, document.GetId())
-		if !document.GetDeleted() {
-			row := newRow(index.ID, document)
-			rows = append(rows, row)
-			change.count(+1, row.TitleLength, row.BodyLength, row.Lexemes)
+		if ids = append(ids, document.GetId()); document.GetDeleted() {
+			continue
 		}
+		row := newRow(index, document)
+		analysed := analyse(db.Document(row))
+		originals.Add(analysed)
+		if slices.Contains(index.Sections, row.SectionID) {
+			copies.Add(analysed)
+			copied = append(copied, len(rows))
+		}
+		rows = append(rows, row)
 	}
-	mayHaveCopies := len(index.Sections) > 0 || index.RecopyAfter != nil
-	err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		queries := db.New(tx)
 		replaced, err := queries.DeleteDocuments(ctx, index.ID, ids)
 		if err != nil {
 			return err
 		}
-		for _, row := range replaced {
-			change.count(-1, row.TitleLength, row.BodyLength, row.Lexemes)
+		var oldNumbers []int64
+		var oldCopies []*int64
+		for _, old := range replaced {
+			oldNumbers, oldCopies = append(oldNumbers, old.Number), append(oldCopies, old.CopyNumber)
+		}
+		numbers, err := store.Append(ctx, queries, index.ID, &originals, oldNumbers)
+		if err != nil {
+			return err
+		}
+		copyNumbers, err := replaceCopies(ctx, queries, &copies, oldCopies)
+		if err != nil {
+			return err
+		}
+		for i := range rows {
+			rows[i].Number = numbers[i]
+		}
+		for i, row := range copied {
+			rows[row].CopyNumber = &copyNumbers[i]
 		}
 		if _, err := queries.InsertDocuments(ctx, rows); err != nil {
 			return err
 		}
-		if err := change.save(ctx, queries, index.ID, batch.GetNext()); err != nil || !mayHaveCopies {
-			return err
-		}
-		return replaceCopies(ctx, queries, index.ID, ids, nil)
-	})
-	if err == nil && mayHaveCopies {
-		err = db.New(conn).MergePendingCopies(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return db.New(conn).MergePendingLexemes(ctx)
-}
-
-// tally is what a batch changes in an index's statistics.
-type tally struct {
-	documents, titleLength, bodyLength int64
-	frequencies                        map[string]int32
-}
-
-func (t *tally) count(sign, titleLength, bodyLength int32, lexemes pgtype.TSVector) {
-	t.documents += int64(sign)
-	t.titleLength += int64(sign * titleLength)
-	t.bodyLength += int64(sign * bodyLength)
-	for _, entry := range lexemes.Lexemes {
-		if term, ok := lexeme.Term(entry.Word); ok {
-			t.frequencies[term] += sign
-		}
-	}
-}
-
-// save locks terms in order and the index's row after them, so transactions that share an index cannot deadlock.
-func (t *tally) save(ctx context.Context, queries *db.Queries, indexID int32, reached *communityv1.Checkpoint) error {
-	if err := t.saveFrequencies(ctx, queries, indexID); err != nil {
-		return err
-	}
-	return queries.AdvanceIndex(ctx, db.AdvanceIndexParams{
-		ID:          indexID,
-		Version:     reached.GetVersion(),
-		DocumentID:  reached.GetDocumentId(),
-		Documents:   t.documents,
-		TitleLength: t.titleLength,
-		BodyLength:  t.bodyLength,
+		return queries.AdvanceIndex(ctx, db.AdvanceIndexParams{
+			ID: index.ID, Version: batch.GetNext().GetVersion(), DocumentID: batch.GetNext().GetDocumentId(), CommunitySlug: batch.GetCommunitySlug(),
+		})
 	})
 }
 
-func (t *tally) saveFrequencies(ctx context.Context, queries *db.Queries, indexID int32) error {
-	maps.DeleteFunc(t.frequencies, func(_ string, change int32) bool { return change == 0 })
-	params := db.AddToFrequenciesParams{IndexID: indexID, Terms: slices.Sorted(maps.Keys(t.frequencies))}
-	for _, term := range params.Terms {
-		params.Changes = append(params.Changes, t.frequencies[term])
+func newRow(index db.Index, document *communityv1.Document) db.InsertDocumentsParams {
+	return db.InsertDocumentsParams{
+		IndexID:    index.ID,
+		ID:         document.GetId(),
+		ThreadID:   cmp.Or(document.GetTopicId(), document.GetId()),
+		SectionID:  cmp.Or(document.GetCategoryId(), index.CommunityID),
+		AuthorID:   document.GetAuthorId(),
+		CreatedAt:  document.GetCreatedAt().AsTime(),
+		IsSolution: document.GetIsSolution(),
+		Solved:     document.GetSolved(),
+		SourceType: document.GetSourceType(),
+		Slug:       document.GetSlug(),
+		Title:      document.GetTitle(),
+		Author:     document.GetAuthor(),
+		Content:    document.GetContent(),
 	}
-	unused, err := queries.AddToFrequencies(ctx, params)
-	if err != nil || len(unused) == 0 {
-		return err
+}
+
+func analyse(d db.Document) segment.Document {
+	kind := segment.KindOf(d.SourceType)
+	if d.Solved {
+		kind |= segment.InSolvedThread
 	}
-	return queries.DeleteTerms(ctx, indexID, unused)
+	if d.IsSolution {
+		kind |= segment.Solution
+	}
+	return segment.Document{
+		ThreadID: d.ThreadID,
+		Created:  d.CreatedAt,
+		Kind:     kind,
+		Place:    segment.Place{Index: d.IndexID, Section: d.SectionID},
+		Title:    analysis.Words(d.Title),
+		Body:     analysis.Words(d.Content),
+	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/segment"
+	"github.com/hamlet/hamlet/services/search/internal/store"
 )
-
-const recopyBatch = 1000
 
 // share records which sections of an index belong on the network. It changes them only by a list
 // fetched under the community's lock, so a replica that is behind cannot undo another's work.
@@ -30,44 +30,52 @@ func recopy(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err
 	if index.RecopyAfter == nil {
 		return false, nil
 	}
-	err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		queries := db.New(tx)
-		ids, err := queries.ListDocumentIDs(ctx, db.ListDocumentIDsParams{IndexID: index.ID, After: *index.RecopyAfter, RowLimit: recopyBatch})
-		if err != nil {
-			return err
-		}
-		var next *string
-		if more = len(ids) == recopyBatch; more {
-			next = &ids[len(ids)-1]
-		}
-		if err := queries.AdvanceRecopy(ctx, next, index.ID); err != nil {
-			return err
-		}
-		return replaceCopies(ctx, queries, index.ID, ids, index.Sections)
-	})
+	documents, err := db.New(conn).ListDocumentsAfter(ctx, index.ID, *index.RecopyAfter)
 	if err != nil {
 		return false, err
 	}
-	return more, db.New(conn).MergePendingCopies(ctx)
+	if len(documents) == 0 {
+		return false, db.New(conn).AdvanceRecopy(ctx, nil, index.ID)
+	}
+	var copies segment.Builder
+	var joining, leaving []int64
+	var oldCopies []*int64
+	for _, d := range documents {
+		switch due := slices.Contains(index.Sections, d.SectionID); {
+		case due && d.CopyNumber == nil:
+			copies.Add(analyse(d))
+			joining = append(joining, d.Number)
+		case !due && d.CopyNumber != nil:
+			leaving, oldCopies = append(leaving, d.Number), append(oldCopies, d.CopyNumber)
+		}
+	}
+	return true, pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		queries := db.New(tx)
+		copyNumbers, err := replaceCopies(ctx, queries, &copies, oldCopies)
+		if err != nil {
+			return err
+		}
+		if err := queries.SetCopyNumbers(ctx, copyNumbers, slices.Concat(joining, leaving)); err != nil {
+			return err
+		}
+		return queries.AdvanceRecopy(ctx, &documents[len(documents)-1].ID, index.ID)
+	})
 }
 
-// replaceCopies drops these documents' copies, but for those in the kept sections, and makes the ones that are due.
-// It locks statistics that all communities share, so it comes last in a transaction.
-func replaceCopies(ctx context.Context, queries *db.Queries, indexID int32, ids, keptSections []string) error {
-	dropped, err := queries.DeleteCopies(ctx, db.DeleteCopiesParams{IndexID: indexID, IDs: ids, KeptSections: keptSections})
-	if err != nil {
-		return err
+// replaceCopies changes the network's index, and returns the new copies' numbers. The old ones are nil where
+// a document had none. It takes a lock that all communities share, so it comes late in a transaction.
+func replaceCopies(ctx context.Context, queries *db.Queries, copies *segment.Builder, old []*int64) ([]int64, error) {
+	var superseded []int64
+	for _, number := range old {
+		if number != nil {
+			superseded = append(superseded, *number)
+		}
 	}
-	made, err := queries.InsertCopies(ctx, indexID, ids)
-	if err != nil || len(dropped)+len(made) == 0 {
-		return err
+	if copies.Len()+len(superseded) == 0 {
+		return nil, nil
 	}
-	change := tally{frequencies: map[string]int32{}}
-	for _, row := range dropped {
-		change.count(-1, row.TitleLength, row.BodyLength, row.Lexemes)
+	if err := queries.LockNetwork(ctx); err != nil {
+		return nil, err
 	}
-	for _, row := range made {
-		change.count(+1, row.TitleLength, row.BodyLength, row.Lexemes)
-	}
-	return change.save(ctx, queries, db.NetworkIndexID, nil)
+	return store.Append(ctx, queries, db.NetworkIndexID, copies, superseded)
 }

@@ -10,9 +10,11 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/hamlet/hamlet/internal/periodic"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/search/internal/network"
+	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
 const (
@@ -27,12 +29,15 @@ type Indexer struct {
 	pool    *pgxpool.Pool
 	feed    communityv1.FeedServiceClient
 	network *network.Directory
+	store   *store.Store
 	queue   *queue
+	// written holds a signal while there may be segments that the merger has not seen.
+	written chan struct{}
 }
 
 // New returns an indexer that does nothing until it is run.
-func New(log *slog.Logger, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory) *Indexer {
-	return &Indexer{log: log, pool: pool, feed: feed, network: directory, queue: newQueue()}
+func New(log *slog.Logger, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store) *Indexer {
+	return &Indexer{log: log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: make(chan struct{}, 1)}
 }
 
 // Notice brings a community's next turn forward, if the event changed its content.
@@ -51,8 +56,9 @@ func (ix *Indexer) Run(ctx context.Context) {
 	for range workers {
 		running.Go(func() { ix.work(ctx) })
 	}
-	running.Go(func() { ix.repeat(ctx, "sweep", ix.sweep) })
-	running.Go(func() { ix.repeat(ctx, "purge", ix.purge) })
+	running.Go(func() { periodic.Job(ix.log, "the sweep of the indexes", sweepInterval, ix.sweep)(ctx) })
+	running.Go(func() { periodic.Job(ix.log, "the purge of retired indexes", sweepInterval, ix.purge)(ctx) })
+	running.Go(func() { ix.keepMerging(ctx) })
 	running.Wait()
 }
 
@@ -69,18 +75,5 @@ func (ix *Indexer) work(ctx context.Context) {
 			ix.queue.add(communityID)
 		}
 		ix.queue.release(communityID)
-	}
-}
-
-func (ix *Indexer) repeat(ctx context.Context, name string, job func(context.Context) error) {
-	for {
-		if err := job(ctx); err != nil && ctx.Err() == nil {
-			ix.log.WarnContext(ctx, "index upkeep will be tried again", "job", name, "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(sweepInterval):
-		}
 	}
 }

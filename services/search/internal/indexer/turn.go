@@ -48,7 +48,17 @@ func (ix *Indexer) advance(ctx context.Context, conn *pgx.Conn, communityID stri
 	if err != nil {
 		return false, err
 	}
-	if index, err = ix.share(ctx, queries, index); err != nil {
+	if more, err = ix.catchUp(ctx, conn, index); err != nil {
+		return false, err
+	}
+	moreToRebuild, err := ix.rebuild(ctx, conn, index)
+	return more || moreToRebuild, err
+}
+
+// catchUp takes an index one batch nearer to its community's content and to the network's list.
+func (ix *Indexer) catchUp(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err error) {
+	defer ix.wakeMerger()
+	if index, err = ix.share(ctx, db.New(conn), index); err != nil {
 		return false, err
 	}
 	moreToCopy, err := recopy(ctx, conn, index)

@@ -2,59 +2,48 @@
 package network
 
 import (
+	"maps"
 	"slices"
 
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/section"
 )
 
 // List is what was on the network at one moment. It never changes.
 type List struct {
-	// Communities is keyed by id.
-	Communities map[string]*accessv1.Community
+	// All has the sections of every community.
+	All section.Set
 
-	version string
+	byCommunity map[string][]string
+	version     string
 }
 
 func newList(network *accessv1.Network) *List {
-	list := &List{version: network.GetVersion(), Communities: map[string]*accessv1.Community{}}
+	list := &List{All: section.Of(network.GetCommunities()...), byCommunity: map[string][]string{}, version: network.GetVersion()}
 	for _, community := range network.GetCommunities() {
-		list.Communities[community.GetId()] = community
+		list.byCommunity[community.GetId()] = slices.Sorted(maps.Keys(section.Of(community)))
 	}
 	return list
 }
 
-// Sections lists, sorted, the parts of an index that belong on the network.
-// A section is a category's id, or the community's own for the articles that have no category.
+// Sections lists, sorted, the sections of an index that belong on the network.
 func (l *List) Sections(index db.Index) []string {
-	sections := []string{}
-	if community, ok := l.Communities[index.CommunityID]; ok && index.State == "live" {
-		sections = append(sections, community.GetId())
-		for _, category := range community.GetCategories() {
-			sections = append(sections, category.GetId())
-		}
-	}
-	slices.Sort(sections)
-	return sections
+	return append([]string{}, l.byCommunity[index.CommunityID]...)
 }
 
-// Unsettled picks the indexes whose copies are not yet what the list calls for.
-// A listed community that has no live index is given as an empty one.
-func (l *List) Unsettled(indexes []db.Index) []db.Index {
-	var unsettled []db.Index
-	indexed := make(map[string]bool, len(indexes))
+// IsBehind reports whether an index's copies are not yet what the list calls for.
+func (l *List) IsBehind(index db.Index) bool {
+	return index.RecopyAfter != nil || !slices.Equal(index.Sections, l.byCommunity[index.CommunityID])
+}
+
+// Unindexed returns the listed communities that have no live index among these.
+func (l *List) Unindexed(indexes []db.Index) []string {
+	unindexed := maps.Clone(l.byCommunity)
 	for _, index := range indexes {
-		if index.State == "live" {
-			indexed[index.CommunityID] = true
-		}
-		if index.RecopyAfter != nil || !slices.Equal(index.Sections, l.Sections(index)) {
-			unsettled = append(unsettled, index)
+		if index.State == db.Live {
+			delete(unindexed, index.CommunityID)
 		}
 	}
-	for id := range l.Communities {
-		if !indexed[id] {
-			unsettled = append(unsettled, db.Index{CommunityID: id})
-		}
-	}
-	return unsettled
+	return slices.Collect(maps.Keys(unindexed))
 }

@@ -52,58 +52,57 @@ func (bag Bag) Add(words, all []analysis.Word) {
 
 // Term is a term of a query that some document has.
 type Term struct {
-	Text      string
-	Frequency int64
-	// Weight is in proportion to the most that the term can add to a score.
-	Weight float64
-
-	hash uint32
+	Text   string
+	Weight float32
 }
 
-// Scorer scores documents for one query.
+// Scorer scores documents for one query. A document's score is the sum, over the terms,
+// of the term's weight times its fit by [Scale.Whole] and [Scale.Title].
 type Scorer struct {
 	// Terms has the weightiest first.
 	Terms []Term
-
-	meanTitle, meanBody float64
+	Scale Scale
 }
 
-// maxTerms bounds the work for a question that is a whole log file.
-const maxTerms = 256
+// These bound the work for a question that is a whole log file, or a long one in a huge community.
+// The terms that they leave out are the least telling.
+const (
+	maxTerms    = 256
+	maxPostings = 4_000_000
+)
 
 // NewScorer weighs a query's terms.
 func NewScorer(corpus Corpus, bag Bag) Scorer {
 	var terms []Term
 	for text, count := range bag {
-		if frequency := corpus.Frequency[text]; frequency > 0 {
-			weight := corpus.idf(text) * (1 + math.Log(float64(count)))
-			terms = append(terms, Term{Text: text, Frequency: frequency, Weight: weight, hash: hash(text)})
+		if corpus.Frequency[text] > 0 {
+			terms = append(terms, Term{text, float32(corpus.idf(text) * (1 + math.Log(float64(count))))})
 		}
 	}
 	slices.SortFunc(terms, func(x, y Term) int { return cmp.Or(cmp.Compare(y.Weight, x.Weight), cmp.Compare(x.Text, y.Text)) })
-	return Scorer{
-		Terms:     terms[:min(len(terms), maxTerms)],
-		meanTitle: corpus.mean(corpus.TitleLength),
-		meanBody:  corpus.mean(corpus.BodyLength),
+	var kept int
+	for postings := int64(0); kept < min(len(terms), maxTerms) && postings < maxPostings; kept++ {
+		postings += corpus.Frequency[terms[kept].Text]
 	}
+	title, body := corpus.mean(corpus.TitleLength), corpus.mean(corpus.BodyLength)
+	return Scorer{terms[:kept], Scale{perWord: float32(k1 * b / (titleWeight*title + body)), perTitleWord: float32(k1 * b / title)}}
 }
 
-// Score adds the BM25 of the title alone to the BM25F of the whole. A title says what a thread
-// is about, and under BM25F alone three mentions in passing would be worth as much.
-func (s Scorer) Score(v Vector) float64 {
-	titleSize := float64(v.TitleLength) / s.meanTitle
-	wholeSize := float64(titleWeight*v.TitleLength+v.BodyLength) / (titleWeight*s.meanTitle + s.meanBody)
-	var score float64
-	for _, term := range s.Terms {
-		if title, body := v.counts(term.hash); title > 0 || body > 0 {
-			whole := titleWeight*float64(title) + float64(body)
-			score += term.Weight * (saturate(whole, wholeSize) + saturate(float64(title), titleSize))
-		}
-	}
-	return score
+// Scale says how well a term fits a document, given the mean lengths of a corpus.
+type Scale struct{ perWord, perTitleWord float32 }
+
+// Whole is the term's BM25F in the title and the body.
+func (s Scale) Whole(inTitle, inBody, titleLength, bodyLength float32) float32 {
+	return saturate(titleWeight*inTitle+inBody, s.perWord*(titleWeight*titleLength+bodyLength))
 }
 
-// saturate is 1 for one occurrence in a text of the mean size, and never reaches k1 + 1.
-func saturate(occurrences, size float64) float64 {
-	return occurrences * (k1 + 1) / (occurrences + k1*(1-b+b*size))
+// Title is the term's BM25 in the title alone. A title says what a thread is about,
+// and under BM25F alone three mentions in passing would be worth as much.
+func (s Scale) Title(inTitle, titleLength float32) float32 {
+	return saturate(inTitle, s.perTitleWord*titleLength)
+}
+
+// saturate is 1 for one occurrence in a text of the mean length, and never reaches k1 + 1.
+func saturate(occurrences, scaledLength float32) float32 {
+	return occurrences * (k1 + 1) / (occurrences + k1*(1-b) + scaledLength)
 }

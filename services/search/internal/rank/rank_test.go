@@ -1,30 +1,38 @@
 package rank_test
 
 import (
-	"strings"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/rank"
 )
-
-func vector(title, body string) rank.Vector {
-	return rank.NewVector(analysis.Words(title), analysis.Words(body))
-}
 
 func TestScore(t *testing.T) {
 	t.Parallel()
 	corpus := rank.Corpus{Documents: 100, TitleLength: 200, BodyLength: 400, Frequency: map[string]int64{"disk": 40, "quota": 2}}
 	scorer := rank.NewScorer(corpus, rank.Bag{"disk": 1, "quota": 1, "unseen": 1})
-	score := func(title, body string) float64 { return scorer.Score(vector(title, body)) }
+	require.Len(t, scorer.Terms, 2)
+	quota, disk, scale := scorer.Terms[0].Weight, scorer.Terms[1].Weight, scorer.Scale
 
 	// At mean lengths, once in the body scores the term's IDF, ln(1 + 98.5/2.5), and once in the title 1 + 3 × 2.2/4.2 times that.
-	assert.InDelta(t, 3.6988, score("x y", "quota x y z"), 1e-4)
-	assert.InDelta(t, 9.5112, score("quota y", "w x y z"), 1e-4)
-	assert.Zero(t, score("x y", "w x y z"))
-	assert.Greater(t, score("x", "quota"), score("x", "quota w x y z"), "a shorter post wins")
-	assert.Greater(t, score("x", "quota"), score("x", strings.Repeat("disk ", 256)), "repeating a common term does not beat a rare one")
-	assert.Positive(t, score("x", strings.Repeat("disk ", 256)), "a count does not wrap around")
+	assert.InDelta(t, 3.6988, quota*scale.Whole(0, 1, 2, 4), 1e-4)
+	assert.InDelta(t, 9.5112, quota*(scale.Whole(1, 0, 2, 4)+scale.Title(1, 2)), 1e-4)
+	assert.Greater(t, scale.Whole(0, 1, 1, 1), scale.Whole(0, 1, 1, 5), "a shorter post wins")
+	assert.Greater(t, quota*scale.Whole(0, 1, 1, 1), disk*scale.Whole(0, 60, 1, 60), "repeating a common term does not beat a rare one")
+}
+
+func TestAHugeQueryLosesItsCommonestTerms(t *testing.T) {
+	t.Parallel()
+	corpus, bag := rank.Corpus{Documents: 2_000_000, Frequency: map[string]int64{"rare": 1}}, rank.Bag{"rare": 1}
+	for i := range int64(10) {
+		corpus.Frequency[fmt.Sprint(i)], bag[fmt.Sprint(i)] = 1_000_000+i, 1
+	}
+	var kept []string
+	for _, term := range rank.NewScorer(corpus, bag).Terms {
+		kept = append(kept, term.Text)
+	}
+	assert.Equal(t, []string{"rare", "0", "1", "2", "3"}, kept)
 }

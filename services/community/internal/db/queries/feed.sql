@@ -4,6 +4,9 @@ SELECT * FROM content_versions WHERE community_id > @after ORDER BY community_id
 -- name: GetContentVersion :one
 SELECT version FROM content_versions WHERE community_id = @community_id;
 
+-- name: GetFeedHead :one
+SELECT v.version, c.slug FROM content_versions v JOIN communities c ON c.id = v.community_id WHERE v.community_id = @community_id;
+
 -- name: ListChanges :many
 SELECT id, version, bytes FROM (
     (SELECT p.id, p.version, octet_length(p.content) AS bytes FROM posts p

@@ -1,96 +1,69 @@
 -- +goose Up
 
--- An index belongs to one community, and its id is part of each of its lexemes.
--- A community can so have one that answers while another is built or cleared away.
+-- A community has one index that answers, and may have one that is being built and some that are being cleared away.
 CREATE TABLE indexes (
-    id           integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    community_id uuid NOT NULL,
-    state        text NOT NULL DEFAULT 'live' CHECK (state IN ('live', 'retired', 'network')),
+    id             integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    community_id   uuid NOT NULL,
+    community_slug text NOT NULL DEFAULT '',
+    state          text NOT NULL DEFAULT 'live' CHECK (state IN ('live', 'building', 'retired')),
     -- The checkpoint in the community's feed.
-    version      bigint NOT NULL DEFAULT 0,
-    document_id  text NOT NULL DEFAULT '',
-    -- Sums over its documents.
-    documents    bigint NOT NULL DEFAULT 0,
-    title_length bigint NOT NULL DEFAULT 0,
-    body_length  bigint NOT NULL DEFAULT 0,
-    -- What it has on the network: categories, and the community's own id for the articles that have none.
-    sections     uuid[] NOT NULL DEFAULT '{}',
+    version        bigint NOT NULL DEFAULT 0,
+    document_id    text NOT NULL DEFAULT '',
+    -- The sections that it has on the network.
+    sections       uuid[] NOT NULL DEFAULT '{}',
     -- Set from a change of sections until the copies have followed it: the last document that has.
-    recopy_after uuid
+    recopy_after   uuid
 );
 CREATE UNIQUE INDEX indexes_in_use ON indexes (community_id, state) WHERE state <> 'retired';
+CREATE INDEX indexes_in_flux ON indexes (id) WHERE state <> 'live' OR recopy_after IS NOT NULL;
 
--- This table and the next have no foreign key, whose check on each row would slow an import.
+-- It numbers each version of a document, each copy of one, and the positions of segments.
+CREATE SEQUENCE numbers;
+
+-- What a result shows. No table here has a foreign key, whose check on each row would slow an import.
 CREATE TABLE documents (
-    index_id     integer NOT NULL,
-    id           uuid NOT NULL,
+    index_id    integer NOT NULL,
+    id          uuid NOT NULL,
+    number      bigint NOT NULL UNIQUE,
+    -- Its number in the network's index, if it is on the network.
+    copy_number bigint,
     -- An article is a thread by itself.
-    thread_id    uuid NOT NULL,
-    category_id  uuid,
-    author_id    uuid NOT NULL,
-    created_at   timestamptz NOT NULL,
-    title_length integer NOT NULL,
-    body_length  integer NOT NULL,
-    is_solution  boolean NOT NULL,
-    solved       boolean NOT NULL,
-    source_type  text NOT NULL,
-    frequencies  bytea NOT NULL,
-    slug         text NOT NULL,
-    title        text NOT NULL,
-    author       text NOT NULL,
-    content      text NOT NULL,
-    lexemes      tsvector NOT NULL,
-    -- The terms in order, for phrases. A tsvector's positions would stop at 16,383, and at 255 for one word.
-    wording      text NOT NULL,
+    thread_id   uuid NOT NULL,
+    section_id  uuid NOT NULL,
+    author_id   uuid NOT NULL,
+    created_at  timestamptz NOT NULL,
+    is_solution boolean NOT NULL,
+    solved      boolean NOT NULL,
+    source_type text NOT NULL,
+    slug        text NOT NULL,
+    title       text NOT NULL,
+    author      text NOT NULL,
+    content     text NOT NULL,
     PRIMARY KEY (index_id, id)
-) WITH (toast_tuple_target = 512);
+) WITH (toast_tuple_target = 8160);
+CREATE UNIQUE INDEX documents_copies ON documents (copy_number) WHERE copy_number IS NOT NULL;
+CREATE INDEX documents_solutions ON documents (thread_id) WHERE is_solution;
 
--- A search reads thousands of rows to rank them and shows ten, so only what ranking needs
--- stays in a large row. The rest is not compressed, which would cost an import more than it saves.
-ALTER TABLE documents
-    ALTER frequencies SET STORAGE MAIN,
-    ALTER slug SET STORAGE MAIN,
-    ALTER title SET STORAGE MAIN,
-    ALTER author SET STORAGE MAIN,
-    ALTER content SET STORAGE EXTERNAL,
-    ALTER wording SET STORAGE EXTERNAL,
-    ALTER lexemes SET STORAGE EXTERNAL,
-    ALTER lexemes SET STATISTICS 0;
+CREATE TABLE segments (
+    -- Replicas cache by this id, so it must not come again after a restore, as a number could.
+    id       uuid PRIMARY KEY,
+    -- The network's index is -1, and has no row in indexes.
+    index_id integer NOT NULL,
+    position bigint NOT NULL,
+    -- Set once its index has been found, with it, to need no merge.
+    settled  boolean NOT NULL DEFAULT false,
+    header   bytea NOT NULL,
+    UNIQUE (index_id, position)
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
+CREATE INDEX segments_unsettled ON segments (index_id) WHERE NOT settled;
 
--- The pending list holds a whole batch, which the indexer then merges in one pass.
-CREATE INDEX documents_lexemes ON documents USING gin (lexemes) WITH (gin_pending_list_limit = 16384);
-CREATE INDEX documents_solutions ON documents (index_id, thread_id) WHERE is_solution;
+CREATE TABLE blocks (
+    segment_id uuid NOT NULL,
+    ordinal    integer NOT NULL,
+    content    bytea NOT NULL,
+    PRIMARY KEY (segment_id, ordinal)
+) WITH (toast_tuple_target = 8160);
 
--- The spare room lets a count change without touching the primary key.
-CREATE TABLE terms (
-    index_id  integer NOT NULL,
-    documents integer NOT NULL,
-    term      text COLLATE "C" NOT NULL,
-    PRIMARY KEY (index_id, term)
-) WITH (fillfactor = 70);
-
--- The network is one more corpus. It has a copy of what ranking needs of each document that is on it,
--- and its sums and terms are kept under this row.
-INSERT INTO indexes (id, community_id, state) OVERRIDING SYSTEM VALUE
-VALUES (-1, '00000000-0000-0000-0000-000000000000', 'network');
-
-CREATE TABLE copies (
-    index_id     integer NOT NULL,
-    id           uuid NOT NULL,
-    thread_id    uuid NOT NULL,
-    section_id   uuid NOT NULL,
-    title_length integer NOT NULL,
-    body_length  integer NOT NULL,
-    solved       boolean NOT NULL,
-    source_type  text NOT NULL,
-    frequencies  bytea NOT NULL,
-    lexemes      tsvector NOT NULL,
-    PRIMARY KEY (index_id, id)
-) WITH (toast_tuple_target = 512);
-
-ALTER TABLE copies
-    ALTER frequencies SET STORAGE MAIN,
-    ALTER lexemes SET STORAGE EXTERNAL,
-    ALTER lexemes SET STATISTICS 0;
-
-CREATE INDEX copies_lexemes ON copies USING gin (lexemes) WITH (gin_pending_list_limit = 16384);
+-- These are packed already, and compressing them would only cost time.
+ALTER TABLE segments ALTER header SET STORAGE EXTERNAL;
+ALTER TABLE blocks ALTER content SET STORAGE EXTERNAL;

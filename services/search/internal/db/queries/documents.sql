@@ -1,27 +1,33 @@
 -- name: InsertDocuments :copyfrom
 INSERT INTO documents (
-    index_id, id, thread_id, category_id, author_id, created_at, title_length, body_length, is_solution,
-    solved, source_type, frequencies, slug, title, author, content, lexemes, wording
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18);
+    index_id, id, number, copy_number, thread_id, section_id, author_id, created_at,
+    is_solution, solved, source_type, slug, title, author, content
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
 
 -- name: DeleteDocuments :many
-DELETE FROM documents WHERE index_id = @index_id AND id = ANY(@ids::uuid[])
-RETURNING title_length, body_length, lexemes;
-
--- Until it is merged, every search of every community reads the whole pending list.
--- name: MergePendingLexemes :exec
-SELECT gin_clean_pending_list('documents_lexemes');
+DELETE FROM documents WHERE index_id = @index_id AND id = ANY(@ids::uuid[]) RETURNING number, copy_number;
 
 -- name: PurgeDocuments :many
 DELETE FROM documents
-WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = @index_id LIMIT 1000))
-RETURNING id;
+WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = @index_id LIMIT 5000))
+RETURNING copy_number;
+
+-- A batch like the feed's: at most 1,000, and about 2 MiB.
+-- name: ListDocumentsAfter :many
+SELECT d.* FROM documents d WHERE d.number = ANY(ARRAY(
+    SELECT batch.number FROM (
+        SELECT n.number, sum(octet_length(n.content)) OVER (ORDER BY n.id ROWS UNBOUNDED PRECEDING) - octet_length(n.content) AS bytes_before
+        FROM documents n WHERE n.index_id = @index_id AND n.id > @after ORDER BY n.id LIMIT 1000
+    ) AS batch WHERE batch.bytes_before < 2 << 20
+)) ORDER BY d.id;
+
+-- A document that gets no copy number loses the one that it has.
+-- name: SetCopyNumbers :exec
+UPDATE documents SET copy_number = (@copy_numbers::bigint[])[array_position(@numbers::bigint[], number)]
+WHERE number = ANY(@numbers::bigint[]);
 
 -- name: GetDocuments :many
-SELECT i.community_id, d.id, d.thread_id, d.category_id, d.author_id, d.created_at, d.is_solution, d.source_type,
-    d.frequencies, d.slug, d.title, d.author, d.content
-FROM documents d JOIN indexes i ON i.id = d.index_id
-WHERE d.index_id = ANY(@index_ids::integer[]) AND i.id = ANY(@index_ids::integer[]) AND d.id = ANY(@ids::uuid[]);
+SELECT * FROM documents WHERE number = ANY(@numbers::bigint[]) OR copy_number = ANY(@numbers::bigint[]);
 
--- name: ListSolutions :many
-SELECT id FROM documents WHERE index_id = ANY(@index_ids::integer[]) AND thread_id = ANY(@thread_ids::uuid[]) AND is_solution;
+-- name: GetSolutions :many
+SELECT * FROM documents WHERE thread_id = ANY(@thread_ids::uuid[]) AND is_solution;

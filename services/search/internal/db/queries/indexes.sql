@@ -1,26 +1,50 @@
 -- name: GetLiveIndex :one
 SELECT * FROM indexes WHERE community_id = @community_id AND state = 'live';
 
--- name: GetIndex :one
-SELECT * FROM indexes WHERE id = @id;
+-- name: GetBuildingIndex :one
+SELECT * FROM indexes WHERE community_id = @community_id AND state = 'building';
 
 -- name: ListIndexes :many
-SELECT * FROM indexes WHERE state <> 'network';
+SELECT * FROM indexes ORDER BY id;
+
+-- name: ListIndexesInFlux :many
+SELECT * FROM indexes WHERE state <> 'live' OR recopy_after IS NOT NULL ORDER BY id;
 
 -- name: CreateIndex :one
 INSERT INTO indexes (community_id) VALUES (@community_id) RETURNING *;
 
 -- name: AdvanceIndex :exec
-UPDATE indexes
-SET version = @version,
-    document_id = @document_id,
-    documents = documents + @documents,
-    title_length = title_length + @title_length,
-    body_length = body_length + @body_length
-WHERE id = @id;
+UPDATE indexes SET version = @version, document_id = @document_id, community_slug = @community_slug WHERE id = @id;
+
+-- name: ShareSections :one
+UPDATE indexes SET sections = @sections::uuid[], recopy_after = '00000000-0000-0000-0000-000000000000' WHERE id = @id RETURNING *;
+
+-- name: AdvanceRecopy :exec
+UPDATE indexes SET recopy_after = sqlc.narg(recopy_after) WHERE id = @id;
+
+-- One that is being built already is returned as it is.
+-- name: StartRebuilds :many
+INSERT INTO indexes (community_id, community_slug, state)
+SELECT live.community_id, live.community_slug, 'building' FROM indexes live
+WHERE live.state = 'live' AND (@community_slug::text = '' OR live.community_slug = @community_slug)
+ON CONFLICT (community_id, state) WHERE state <> 'retired' DO UPDATE SET state = 'building'
+RETURNING id;
+
+-- name: GetRebuildProgress :one
+SELECT count(*) AS remaining, coalesce((SELECT max(number) FROM documents), 0)::bigint AS last_number
+FROM indexes WHERE id = ANY(@ids::integer[]) AND state = 'building';
+
+-- name: NextRebuild :one
+SELECT community_id FROM indexes WHERE state = 'building' ORDER BY id LIMIT 1;
+
+-- name: RetireIndex :exec
+UPDATE indexes SET state = 'retired' WHERE id = @id;
+
+-- name: PromoteIndex :exec
+UPDATE indexes SET state = 'live' WHERE id = @id AND state = 'building';
 
 -- name: RetireIndexes :exec
-UPDATE indexes SET state = 'retired' WHERE community_id = @community_id;
+UPDATE indexes SET state = 'retired' WHERE community_id = @community_id AND state <> 'retired';
 
 -- name: ClaimRetiredIndex :one
 SELECT id FROM indexes WHERE state = 'retired' LIMIT 1 FOR UPDATE SKIP LOCKED;
@@ -34,3 +58,7 @@ SELECT pg_try_advisory_lock(hashtextextended('hamlet index ' || @community_id::t
 
 -- name: UnlockCommunities :exec
 SELECT pg_advisory_unlock_all();
+
+-- Writers of the network's index take turns, so that its numbers commit in order.
+-- name: LockNetwork :exec
+SELECT pg_advisory_xact_lock(hashtextextended('hamlet network', 0));

@@ -2,9 +2,6 @@ package indexer
 
 import (
 	"context"
-	"errors"
-
-	"github.com/jackc/pgx/v5"
 
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
@@ -21,15 +18,13 @@ func (ix *Indexer) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, index := range list.Unsettled(indexes) {
-		if index.State != "retired" {
-			ix.queue.add(index.CommunityID)
-		}
-	}
 	unlisted := make(map[string]db.Index, len(indexes))
 	for _, index := range indexes {
-		if index.State == "live" {
-			unlisted[index.CommunityID] = index
+		if index.State != db.Live {
+			continue
+		}
+		if unlisted[index.CommunityID] = index; list.IsBehind(index) {
+			ix.queue.add(index.CommunityID)
 		}
 	}
 	for request := (&communityv1.ListContentVersionsRequest{}); ; {
@@ -52,36 +47,5 @@ func (ix *Indexer) sweep(ctx context.Context) error {
 	for id := range unlisted {
 		ix.queue.add(id)
 	}
-	return nil
-}
-
-// purge clears retired indexes away, in short transactions.
-func (ix *Indexer) purge(ctx context.Context) error {
-	for {
-		err := pgx.BeginFunc(ctx, ix.pool, func(tx pgx.Tx) error { return purgeSome(ctx, db.New(tx)) })
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-func purgeSome(ctx context.Context, queries *db.Queries) error {
-	indexID, err := queries.ClaimRetiredIndex(ctx)
-	if err != nil {
-		return err
-	}
-	ids, err := queries.PurgeDocuments(ctx, indexID)
-	if err != nil {
-		return err
-	}
-	if len(ids) > 0 {
-		return replaceCopies(ctx, queries, indexID, ids, nil)
-	}
-	if purged, err := queries.PurgeTerms(ctx, indexID); err != nil || purged > 0 {
-		return err
-	}
-	return queries.DeleteIndex(ctx, indexID)
+	return ix.queueNextRebuild(ctx, db.New(ix.pool))
 }

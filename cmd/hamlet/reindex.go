@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hamlet/hamlet/internal/dev"
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/services/search"
+)
+
+func reindexCommand() *cobra.Command {
+	var community, dir string
+	command := &cobra.Command{
+		Use:   "reindex [--community SLUG]",
+		Short: "Have the running search service rebuild its indexes, while it goes on answering",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			s, err := findDatabase(dir)
+			if err != nil {
+				return err
+			}
+			slug := strings.ToLower(strings.TrimSpace(community))
+			return search.Reindex(command.Context(), jsonLog(s), s.DatabaseURL, slug, func(done, total int) {
+				fmt.Printf("Rebuilt %d of %d indexes\n", done, total)
+			})
+		},
+	}
+	command.Flags().StringVar(&community, "community", "", "the community's `slug` (default every community)")
+	addDataFlag(command, &dir, settings.DatabaseVariable)
+	return command
+}
+
+func findDatabase(dir string) (settings.Settings, error) {
+	if strings.TrimSpace(os.Getenv(settings.DatabaseVariable)) != "" {
+		return settings.ForDatabase(os.Getenv)
+	}
+	file, err := dev.ReadFile(dir)
+	if err != nil {
+		err = fmt.Errorf("set %s, or start `hamlet dev` and give its folder as --data: %w", settings.DatabaseVariable, err)
+	}
+	return settings.Settings{DatabaseURL: file.DatabaseURL}, err
+}

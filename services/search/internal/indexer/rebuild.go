@@ -1,0 +1,47 @@
+package indexer
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hamlet/hamlet/services/search/internal/db"
+)
+
+// rebuild gives a turn to the index that is being built beside a live one, if there is any. That one pulls
+// second, so once it has caught up it is no older than the live one, and takes its place in one step.
+func (ix *Indexer) rebuild(ctx context.Context, conn *pgx.Conn, live db.Index) (more bool, err error) {
+	building, err := db.New(conn).GetBuildingIndex(ctx, live.CommunityID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if more, err := ix.catchUp(ctx, conn, building); more || err != nil {
+		return more, err
+	}
+	return false, pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		queries := db.New(tx)
+		if err := queries.RetireIndex(ctx, live.ID); err != nil {
+			return err
+		}
+		if err := queries.PromoteIndex(ctx, building.ID); err != nil {
+			return err
+		}
+		return ix.queueNextRebuild(ctx, queries)
+	})
+}
+
+// queueNextRebuild starts one community at a time, which leaves workers for new posts and needs little spare disk.
+func (ix *Indexer) queueNextRebuild(ctx context.Context, queries *db.Queries) error {
+	communityID, err := queries.NextRebuild(ctx)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	if err == nil {
+		ix.queue.add(communityID)
+	}
+	return err
+}

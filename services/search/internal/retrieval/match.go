@@ -1,0 +1,116 @@
+package retrieval
+
+import (
+	"context"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/hamlet/hamlet/services/search/internal/analysis"
+	"github.com/hamlet/hamlet/services/search/internal/segment"
+	"github.com/hamlet/hamlet/services/search/internal/websearch"
+)
+
+// match returns the rows that are in view and match the query.
+func (v *View) match(ctx context.Context, p part, query websearch.Query) (*bitset.BitSet, error) {
+	matches := bitset.New(uint(p.Len()))
+	for _, alternative := range query {
+		rows := matches.Complement()
+		if p.hidden != nil {
+			rows.InPlaceDifference(p.hidden)
+		}
+		if err := v.narrow(ctx, p, rows, alternative.Required...); err != nil {
+			return nil, err
+		}
+		for _, phrase := range alternative.Excluded {
+			excluded := rows.Clone()
+			if err := v.narrow(ctx, p, excluded, phrase); err != nil {
+				return nil, err
+			}
+			rows.InPlaceDifference(excluded)
+		}
+		matches.InPlaceUnion(rows)
+	}
+	return matches, nil
+}
+
+// narrow keeps the rows that have all the phrases. It reads positions only for rows that have all their terms.
+func (v *View) narrow(ctx context.Context, p part, rows *bitset.BitSet, phrases ...websearch.Phrase) error {
+	if rows.None() {
+		return nil
+	}
+	var terms []string
+	var ordered []websearch.Phrase
+	for _, phrase := range phrases {
+		own := indexedTerms(phrase)
+		if terms = append(terms, own...); len(own) > 1 {
+			ordered = append(ordered, phrase)
+		}
+	}
+	having := bitset.New(uint(p.Len()))
+	err := v.lists(ctx, []part{p}, slices.Compact(slices.Sorted(slices.Values(terms))), func(_ part, _ int, list segment.List) {
+		having.ClearAll()
+		for row := range list.Counts() {
+			having.Set(uint(row))
+		}
+		rows.InPlaceIntersection(having)
+	})
+	for _, phrase := range ordered {
+		if err == nil && rows.Any() {
+			err = v.narrowByOrder(ctx, p, rows, phrase)
+		}
+	}
+	return err
+}
+
+// indexedTerms lists the terms that a document with this phrase has. A pair stands for both its words.
+func indexedTerms(phrase websearch.Phrase) []string {
+	terms := slices.Collect(analysis.Pairs(phrase, analysis.Fused))
+	for i, word := range phrase {
+		if word.Bond != analysis.Fused && (i == len(phrase)-1 || phrase[i+1].Bond != analysis.Fused) {
+			terms = append(terms, word.Term)
+		}
+	}
+	return terms
+}
+
+// narrowByOrder keeps the rows in which the phrase's words stand together.
+func (v *View) narrowByOrder(ctx context.Context, p part, rows *bitset.BitSet, phrase websearch.Phrase) error {
+	var keys []string
+	keyOf := make([]int, len(phrase))
+	for i, word := range phrase {
+		key := segment.PositionsKey(word.Term)
+		if keyOf[i] = slices.Index(keys, key); keyOf[i] < 0 {
+			keyOf[i], keys = len(keys), append(keys, key)
+		}
+	}
+	cursors := make([]*segment.Cursor, len(keys))
+	if err := v.lists(ctx, []part{p}, keys, func(_ part, key int, list segment.List) { cursors[key] = list.Cursor() }); err != nil {
+		return err
+	}
+	var starts []int
+	for row := range rows.Clone().EachSet() {
+		starts = slices.AppendSeq(starts[:0], cursors[keyOf[0]].Seek(int(row)).All())
+		for offset := 1; offset < len(phrase) && len(starts) > 0; offset++ {
+			starts = followedBy(starts, offset, cursors[keyOf[offset]].Seek(int(row)))
+		}
+		if len(starts) == 0 {
+			rows.Clear(row)
+		}
+	}
+	return ctx.Err()
+}
+
+// followedBy keeps, in place, the starts that have one of the positions so far after them.
+func followedBy(starts []int, offset int, positions segment.Positions) []int {
+	kept := starts[:0]
+	for position := range positions.All() {
+		for len(starts) > 0 && starts[0]+offset <= position {
+			if starts[0]+offset == position {
+				kept = append(kept, starts[0])
+			}
+			starts = starts[1:]
+		}
+	}
+	return kept
+}

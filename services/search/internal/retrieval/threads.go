@@ -1,0 +1,31 @@
+package retrieval
+
+import (
+	"context"
+
+	"github.com/hamlet/hamlet/services/search/internal/rank"
+	"github.com/hamlet/hamlet/services/search/internal/segment"
+)
+
+// BestThreads returns the best post of each of the best threads and articles that have any of the terms.
+func (v *View) BestThreads(ctx context.Context, bag rank.Bag, most int) ([]Hit, error) {
+	// A solved thread is shown as its solution, so it earns the boost whichever of its posts matches best.
+	const boosted = segment.InSolvedThread | segment.Article
+	scoring, err := v.newScoring(ctx, bag)
+	if err != nil {
+		return nil, err
+	}
+	found := best{most: most}
+	for _, p := range v.parts {
+		scores, err := scoring.of(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		for row, score := range scores {
+			if score > found.floor && !p.hides(row) {
+				found.offerForThread(p.hit(row, score, boosted))
+			}
+		}
+	}
+	return found.hits, nil
+}

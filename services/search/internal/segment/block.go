@@ -1,0 +1,54 @@
+package segment
+
+// blockSize lets two blocks share a page of Postgres. A longer list is a block by itself.
+const blockSize = 3900
+
+// Block is a run of lists in the order of their keys. Each is written as its key, its number of entries, and its data.
+type Block []byte
+
+// Find returns the list with a key, which is empty if the block has none.
+func (b Block) Find(key string) List {
+	for len(b) > 0 {
+		if found, list := b.take(); string(found) == key {
+			return list
+		} else if string(found) > key {
+			break
+		}
+	}
+	return List{}
+}
+
+func (b *Block) take() (key []byte, list List) {
+	key = takeBytes(b)
+	list.Len = takeNumber(b)
+	list.data = takeBytes(b)
+	return key, list
+}
+
+// packer takes lists in the order of their keys, and cuts them into blocks.
+type packer struct {
+	firstKeys []string
+	// blocks has those that have not been collected. The last may have room for more.
+	blocks []Block
+}
+
+func (p *packer) add(key string, list List) {
+	if list.Len == 0 {
+		return
+	}
+	const lengths = 6
+	size := len(key) + len(list.data) + lengths
+	if len(p.blocks) == 0 || len(p.blocks[len(p.blocks)-1])+size > blockSize {
+		p.firstKeys, p.blocks = append(p.firstKeys, key), append(p.blocks, make(Block, 0, max(size, blockSize)))
+	}
+	open := &p.blocks[len(p.blocks)-1]
+	*open = appendBytes(appendNumber(appendBytes(*open, key), list.Len), list.data)
+}
+
+// collect hands over the blocks that are full.
+func (p *packer) collect() []Block {
+	last := len(p.blocks) - 1
+	full := p.blocks[:last]
+	p.blocks = []Block{p.blocks[last]}
+	return full
+}

@@ -1,0 +1,63 @@
+package segment
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/bits-and-blooms/bitset"
+)
+
+// Index is an index's segments at one moment, oldest first. Nobody changes it, so searches can share it.
+type Index []Part
+
+// Part is a segment, less the documents that later ones supersede.
+type Part struct {
+	*Segment
+	// Dead has the superseded rows.
+	Dead *bitset.BitSet
+	// Live has the totals of the other rows, for each of Places.
+	Live []Totals
+}
+
+// NewIndex works out which documents are still current.
+func NewIndex(segments []*Segment) Index {
+	index := make(Index, len(segments))
+	for i, s := range segments {
+		index[i] = Part{Segment: s, Dead: &bitset.BitSet{}, Live: slices.Clone(s.byPlace)}
+	}
+	holding := index.withRows()
+	for _, s := range segments {
+		for _, number := range s.Supersedes {
+			if part, row, found := holding.find(number); found {
+				part.Dead.Set(uint(row))
+				part.Live[part.PlaceOf[row]].count(-1, &part.Header, row)
+			}
+		}
+	}
+	return index
+}
+
+// Size is about how many bytes of memory the index takes.
+func (ix Index) Size() (size int) {
+	for _, part := range ix {
+		size += part.size()
+	}
+	return size
+}
+
+func (ix Index) withRows() Index {
+	return slices.DeleteFunc(slices.Clone(ix), func(p Part) bool { return p.Len() == 0 })
+}
+
+// find needs every part to have rows. It misses a document that a merge has dropped.
+func (ix Index) find(number int64) (part Part, row int, found bool) {
+	after := sort.Search(len(ix), func(i int) bool { return ix[i].Numbers[0] > number })
+	if after == 0 {
+		return Part{}, 0, false
+	}
+	part = ix[after-1]
+	row, found = slices.BinarySearch(part.Numbers, number)
+	return part, row, found
+}
+
+func (p Part) liveRows() int { return p.Len() - int(p.Dead.Count()) }
