@@ -13,7 +13,7 @@ import (
 )
 
 // placeOnNetwork has a caller stand as a stranger, whatever their role, in a community that they see only if it is on the network.
-func placeOnNetwork(ctx context.Context, q *db.Queries, caller *accessv1.Caller, slug string, standing db.GetStandingRow) error {
+func placeOnNetwork(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
 	who := authz.Caller{Caller: caller}
 	caller.Label, caller.Banned = nullable.OrZero(standing.Label), standing.Banned
 	if caller.Role = apiv1.Role_ROLE_SIGNED_IN; who.IsAnonymous() {
@@ -26,17 +26,18 @@ func placeOnNetwork(ctx context.Context, q *db.Queries, caller *accessv1.Caller,
 	default:
 		caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: true, Network: *standing.Network}
 	}
-	return listCategories(ctx, q, who)
+	listCategories(who, standing)
 }
 
 // EnterOnNetwork places the caller of a network RPC in the community that it turns out to concern.
 func EnterOnNetwork(ctx context.Context, q *db.Queries, slug string) (authz.Caller, error) {
 	caller := proto.CloneOf(authz.CallerFrom(ctx).Caller)
-	standing, err := q.GetStanding(ctx, nullable.IfSet(caller.GetActorId()), slug)
+	standing, err := q.GetStanding(ctx, db.GetStandingParams{ActorID: nullable.IfSet(caller.GetActorId()), Community: slug})
 	if err != nil {
 		return authz.Caller{}, err
 	}
-	return authz.Caller{Caller: caller}, placeOnNetwork(ctx, q, caller, slug, standing)
+	placeOnNetwork(caller, slug, standing)
+	return authz.Caller{Caller: caller}, nil
 }
 
 // GetNetwork reads the version first, so that the list is never older than it says.

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/nullable"
@@ -39,59 +37,50 @@ func (s *Service) ResolveCaller(ctx context.Context, req *accessv1.ResolveCaller
 }
 
 func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
-	caller, err := s.authenticate(ctx)
+	caller, standing, err := s.authenticate(ctx, req.GetCommunity())
 	if err != nil {
 		return nil, err
-	}
-	standing, err := s.DB.GetStanding(ctx, nullable.IfSet(caller.GetActorId()), req.GetCommunity())
-	if err != nil {
-		return nil, err
-	}
-	if caller.GetActorId() != "" && !standing.Active {
-		return nil, errDeadCredential
 	}
 	if req.GetNetwork() {
 		if caller.NetworkVersion, err = s.DB.GetNetworkVersion(ctx); err != nil {
 			return nil, err
 		}
-		return caller, placeOnNetwork(ctx, s.DB, caller, req.GetCommunity(), standing)
+		placeOnNetwork(caller, req.GetCommunity(), standing)
+		return caller, nil
 	}
 	if standing.VisitIsNews {
 		if err := s.DB.RecordVisit(ctx, *standing.CommunityID, caller.GetActorId()); err != nil {
 			return nil, err
 		}
 	}
-	return caller, place(ctx, s.DB, caller, req.GetCommunity(), standing)
+	place(caller, req.GetCommunity(), standing)
+	return caller, nil
 }
 
-// authenticate returns a caller who is not yet placed in a community.
-func (s *Service) authenticate(ctx context.Context) (*accessv1.Caller, error) {
+// authenticate returns a caller who is not yet placed in the community, and their standing there.
+func (s *Service) authenticate(ctx context.Context, community string) (*accessv1.Caller, db.GetStandingRow, error) {
 	from := origin.From(ctx)
 	if from.Authorization == "" {
-		return &accessv1.Caller{}, nil
+		standing, err := s.DB.GetStanding(ctx, db.GetStandingParams{Community: community})
+		return &accessv1.Caller{}, standing, err
 	}
-	key, err := s.DB.FindKey(ctx, Hash(from.Bearer()))
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, errDeadCredential
+	standing, err := s.DB.GetStanding(ctx, db.GetStandingParams{KeyHash: Hash(from.Bearer()), Community: community})
+	if err == nil && standing.KeyID != nil && standing.UseIsNews {
+		err = s.DB.RecordKeyUse(ctx, *standing.KeyID)
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || !standing.Active {
+		return nil, standing, cmp.Or[error](err, errDeadCredential)
 	}
-	if key.UseIsNews {
-		if err := s.DB.RecordKeyUse(ctx, key.ID); err != nil {
-			return nil, err
-		}
-	}
-	return &accessv1.Caller{Credential: credentialOf(key), ActorId: key.ActorID, KeyId: key.ID}, nil
+	return &accessv1.Caller{Credential: credentialOf(*standing.KeyKind, standing.KeyScopes), ActorId: *standing.ActorID, KeyId: *standing.KeyID}, standing, nil
 }
 
-func credentialOf(key db.FindKeyRow) accessv1.Credential {
+func credentialOf(kind string, scopes []string) accessv1.Credential {
 	switch {
-	case key.Kind == AgentKey:
+	case kind == AgentKey:
 		return accessv1.Credential_CREDENTIAL_AGENT_KEY
-	case key.Kind == SignIn:
+	case kind == SignIn:
 		return accessv1.Credential_CREDENTIAL_SIGN_IN
-	case slices.Contains(key.Scopes, ScopeAPI):
+	case slices.Contains(scopes, ScopeAPI):
 		return accessv1.Credential_CREDENTIAL_API_KEY
 	default:
 		return accessv1.Credential_CREDENTIAL_NETWORK_KEY
@@ -107,7 +96,7 @@ func (s *Service) ResolveRequester(ctx context.Context, req *accessv1.ResolveReq
 // checked again, and not their key, so rotating a key spoils nothing.
 func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, community string) (authz.Caller, error) {
 	caller := &accessv1.Caller{Credential: accessv1.Credential_CREDENTIAL_AGENT_KEY, ActorId: cause.GetActor().GetId(), KeyId: cause.GetKeyId()}
-	standing, err := q.GetStanding(ctx, &caller.ActorId, community)
+	standing, err := q.GetStanding(ctx, db.GetStandingParams{ActorID: &caller.ActorId, Community: community})
 	if err != nil {
 		return authz.Caller{}, err
 	}
@@ -117,9 +106,11 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 	// A person's write is held only if it came through the network.
 	if cause.GetActor().GetKind() == "person" {
 		caller.Credential = accessv1.Credential_CREDENTIAL_NETWORK_KEY
-		return authz.Caller{Caller: caller}, placeOnNetwork(ctx, q, caller, community, standing)
+		placeOnNetwork(caller, community, standing)
+	} else {
+		place(caller, community, standing)
 	}
-	return authz.Caller{Caller: caller}, place(ctx, q, caller, community, standing)
+	return authz.Caller{Caller: caller}, nil
 }
 
 // Recheck brings the context's caller up to date, in place, and applies the call's rule again. A write
@@ -131,18 +122,16 @@ func Recheck(ctx context.Context, q *db.Queries) error {
 	}
 	caller := authz.CallerFrom(ctx)
 	slug := caller.CommunitySlug()
-	standing, err := q.GetStanding(ctx, nullable.IfSet(caller.GetActorId()), slug)
+	standing, err := q.GetStanding(ctx, db.GetStandingParams{ActorID: nullable.IfSet(caller.GetActorId()), Community: slug})
 	switch {
 	case err != nil:
-	case !standing.Active:
-		err = errDeadCredential
-	case rule.Network:
-		err = placeOnNetwork(ctx, q, caller.Caller, slug, standing)
-	default:
-		err = place(ctx, q, caller.Caller, slug, standing)
-	}
-	if err != nil {
 		return err
+	case !standing.Active:
+		return errDeadCredential
+	case rule.Network:
+		placeOnNetwork(caller.Caller, slug, standing)
+	default:
+		place(caller.Caller, slug, standing)
 	}
 	return rule.Check(caller)
 }

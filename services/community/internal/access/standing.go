@@ -1,8 +1,6 @@
 package access
 
 import (
-	"context"
-
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/nullable"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
@@ -11,7 +9,7 @@ import (
 )
 
 // place fills in the caller's role in a community, and what they may see of it.
-func place(ctx context.Context, q *db.Queries, caller *accessv1.Caller, slug string, standing db.GetStandingRow) error {
+func place(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
 	who := authz.Caller{Caller: caller}
 	caller.Label = nullable.OrZero(standing.Label)
 	caller.Operator = standing.Operator && !who.HasNetworkKey()
@@ -19,28 +17,24 @@ func place(ctx context.Context, q *db.Queries, caller *accessv1.Caller, slug str
 	caller.Banned = standing.Banned
 	caller.Role, caller.Joining = roleOf(who, standing)
 	if standing.CommunityID == nil {
-		return nil
+		return
 	}
 
 	// An agent belongs to one community, and cannot see that there are others.
 	visible := who.AtLeast(authz.Member) || *standing.Visibility == "public" && !who.IsAgent()
 	caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: visible, Network: *standing.Network}
-	return listCategories(ctx, q, who)
+	listCategories(who, standing)
 }
 
-func listCategories(ctx context.Context, q *db.Queries, who authz.Caller) error {
+func listCategories(who authz.Caller, standing db.GetStandingRow) {
 	if !who.GetCommunity().GetVisible() {
-		return nil
+		return
 	}
-	query := db.ListVisibleCategoriesParams{CommunityID: who.CommunityID(), SeesAll: who.AtLeast(authz.Moderator)}
-	if who.AtLeast(authz.Member) {
-		query.MemberID = &who.ActorId
+	for i, id := range standing.CategoryIDs {
+		if !standing.CategoryRestricted[i] || who.AtLeast(authz.Moderator) || who.AtLeast(authz.Member) && standing.CategoryGranted[i] {
+			who.Community.Categories = append(who.Community.Categories, &accessv1.Category{Id: id, Slug: standing.CategorySlugs[i]})
+		}
 	}
-	categories, err := q.ListVisibleCategories(ctx, query)
-	for _, category := range categories {
-		who.Community.Categories = append(who.Community.Categories, &accessv1.Category{Id: category.ID, Slug: category.Slug})
-	}
-	return err
 }
 
 func roleOf(caller authz.Caller, standing db.GetStandingRow) (role apiv1.Role, joining bool) {

@@ -9,75 +9,82 @@ import (
 	"context"
 )
 
-const findKey = `-- name: FindKey :one
-SELECT id, actor_id, kind, scopes,
-       (last_used_at IS NULL OR last_used_at < now() - interval '1 minute')::boolean AS use_is_news
-FROM keys
-WHERE hash = $1 AND (expires_at IS NULL OR expires_at > now())
-`
-
-type FindKeyRow struct {
-	ID        string
-	ActorID   string
-	Kind      string
-	Scopes    []string
-	UseIsNews bool
-}
-
-func (q *Queries) FindKey(ctx context.Context, hash []byte) (FindKeyRow, error) {
-	row := q.db.QueryRow(ctx, findKey, hash)
-	var i FindKeyRow
-	err := row.Scan(
-		&i.ID,
-		&i.ActorID,
-		&i.Kind,
-		&i.Scopes,
-		&i.UseIsNews,
-	)
-	return i, err
-}
-
 const getStanding = `-- name: GetStanding :one
-SELECT a.kind, a.label,
+SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
+       coalesce(k.last_used_at < now() - interval '1 minute', true)::boolean AS use_is_news,
+       a.id AS actor_id, a.label,
        coalesce(u.operator, false)::boolean AS operator,
        coalesce(CASE a.kind WHEN 'person' THEN u.deactivated_at IS NULL ELSE NOT g.disabled END, false)::boolean AS active,
        g.community_id AS agent_community_id, g.role AS agent_role, g.scopes, g.auto_approve,
        c.id AS community_id, c.visibility, c.network, c.auto_join,
        m.role AS member_role,
        (m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean AS visit_is_news,
-       EXISTS (SELECT FROM current_bans b WHERE b.community_id = c.id AND b.user_id = a.id) AS banned
+       EXISTS (SELECT FROM current_bans b WHERE b.community_id = c.id AND b.user_id = a.id) AS banned,
+       listed.ids::uuid[] AS category_ids, listed.slugs::text[] AS category_slugs,
+       listed.restricted::boolean[] AS category_restricted, listed.granted::boolean[] AS category_granted
 FROM (SELECT 1) AS always
-LEFT JOIN actors a ON a.id = $1
+LEFT JOIN keys k ON k.hash = $1 AND (k.expires_at IS NULL OR k.expires_at > now())
+LEFT JOIN actors a ON a.id = coalesce($2::uuid, k.actor_id)
 LEFT JOIN users u ON u.id = a.id
 LEFT JOIN agents g ON g.id = a.id
-LEFT JOIN communities c ON c.slug = $2
+LEFT JOIN communities c ON c.slug = $3
 LEFT JOIN members m ON m.community_id = c.id AND m.user_id = a.id
+CROSS JOIN LATERAL (
+    SELECT array_agg(one.id) AS ids, array_agg(one.slug) AS slugs, array_agg(one.restricted) AS restricted, array_agg(one.granted) AS granted
+    FROM (
+        SELECT o.id, o.slug,
+               EXISTS (SELECT FROM category_groups cg WHERE cg.category_id = o.id) AS restricted,
+               EXISTS (
+                   SELECT FROM category_groups cg JOIN group_members gm USING (group_id)
+                   WHERE cg.category_id = o.id AND gm.actor_id = a.id) AS granted
+        FROM categories o WHERE o.community_id = c.id ORDER BY o.created_at, o.id
+    ) AS one
+) AS listed
 `
 
-type GetStandingRow struct {
-	Kind             *string
-	Label            *string
-	Operator         bool
-	Active           bool
-	AgentCommunityID *string
-	AgentRole        *string
-	Scopes           []string
-	AutoApprove      []string
-	CommunityID      *string
-	Visibility       *string
-	Network          *string
-	AutoJoin         *bool
-	MemberRole       *string
-	VisitIsNews      bool
-	Banned           bool
+type GetStandingParams struct {
+	KeyHash   []byte
+	ActorID   *string
+	Community string
 }
 
-// GetStanding says where an actor, or with no id a stranger, stands in a community, or with no slug in none.
-func (q *Queries) GetStanding(ctx context.Context, actorID *string, community string) (GetStandingRow, error) {
-	row := q.db.QueryRow(ctx, getStanding, actorID, community)
+type GetStandingRow struct {
+	KeyID              *string
+	KeyKind            *string
+	KeyScopes          []string
+	UseIsNews          bool
+	ActorID            *string
+	Label              *string
+	Operator           bool
+	Active             bool
+	AgentCommunityID   *string
+	AgentRole          *string
+	Scopes             []string
+	AutoApprove        []string
+	CommunityID        *string
+	Visibility         *string
+	Network            *string
+	AutoJoin           *bool
+	MemberRole         *string
+	VisitIsNews        bool
+	Banned             bool
+	CategoryIDs        []string
+	CategorySlugs      []string
+	CategoryRestricted []bool
+	CategoryGranted    []bool
+}
+
+// GetStanding says where an actor stands in a community, or with no slug in none. The actor is the one
+// with the id, or the holder of the live key, or else a stranger. Every request asks, so it is one query.
+func (q *Queries) GetStanding(ctx context.Context, arg GetStandingParams) (GetStandingRow, error) {
+	row := q.db.QueryRow(ctx, getStanding, arg.KeyHash, arg.ActorID, arg.Community)
 	var i GetStandingRow
 	err := row.Scan(
-		&i.Kind,
+		&i.KeyID,
+		&i.KeyKind,
+		&i.KeyScopes,
+		&i.UseIsNews,
+		&i.ActorID,
 		&i.Label,
 		&i.Operator,
 		&i.Active,
@@ -92,51 +99,12 @@ func (q *Queries) GetStanding(ctx context.Context, actorID *string, community st
 		&i.MemberRole,
 		&i.VisitIsNews,
 		&i.Banned,
+		&i.CategoryIDs,
+		&i.CategorySlugs,
+		&i.CategoryRestricted,
+		&i.CategoryGranted,
 	)
 	return i, err
-}
-
-const listVisibleCategories = `-- name: ListVisibleCategories :many
-SELECT c.id, c.slug
-FROM categories c
-WHERE c.community_id = $1 AND (
-    $2::boolean
-    OR NOT EXISTS (SELECT FROM category_groups cg WHERE cg.category_id = c.id)
-    OR EXISTS (
-        SELECT FROM category_groups cg JOIN group_members gm USING (group_id)
-        WHERE cg.category_id = c.id AND gm.actor_id = $3))
-ORDER BY c.created_at, c.id
-`
-
-type ListVisibleCategoriesParams struct {
-	CommunityID string
-	SeesAll     bool
-	MemberID    *string
-}
-
-type ListVisibleCategoriesRow struct {
-	ID   string
-	Slug string
-}
-
-func (q *Queries) ListVisibleCategories(ctx context.Context, arg ListVisibleCategoriesParams) ([]ListVisibleCategoriesRow, error) {
-	rows, err := q.db.Query(ctx, listVisibleCategories, arg.CommunityID, arg.SeesAll, arg.MemberID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ListVisibleCategoriesRow
-	for rows.Next() {
-		var i ListVisibleCategoriesRow
-		if err := rows.Scan(&i.ID, &i.Slug); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const recordKeyUse = `-- name: RecordKeyUse :exec

@@ -21,7 +21,7 @@ const advanceTopic = `-- name: AdvanceTopic :batchexec
 UPDATE topics SET
     locked = $1, solution_post_id = $2,
     reply_count = $3, last_position = $4, last_activity_at = $5
-WHERE community_id = $6 AND id = $7
+WHERE same_community(community_id, $6) AND id = $7
 `
 
 type AdvanceTopicBatchResults struct {

@@ -40,7 +40,7 @@ func (q *Queries) GetFeedHead(ctx context.Context, communityID string) (GetFeedH
 const listArticleDocuments = `-- name: ListArticleDocuments :many
 SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, a.label AS author
 FROM articles r JOIN actors a ON a.id = r.author_id
-WHERE r.community_id = $1 AND r.id = ANY($2::uuid[])
+WHERE same_community(r.community_id, $1) AND r.id = ANY($2::uuid[])
 `
 
 type ListArticleDocumentsRow struct {
@@ -160,7 +160,7 @@ const listPostDocuments = `-- name: ListPostDocuments :many
 SELECT p.id, p.topic_id, p.content, p.author_id, p.created_at, p.deleted_at,
        t.slug, t.title, t.category_id, t.solution_post_id, a.label AS author
 FROM posts p JOIN topics t ON t.id = p.topic_id JOIN actors a ON a.id = p.author_id
-WHERE p.community_id = $1 AND p.id = ANY($2::uuid[])
+WHERE same_community(p.community_id, $1) AND p.id = ANY($2::uuid[])
 `
 
 type ListPostDocumentsRow struct {

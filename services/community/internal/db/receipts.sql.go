@@ -118,7 +118,7 @@ func (q *Queries) InsertSettlement(ctx context.Context, arg InsertSettlementPara
 }
 
 const postStands = `-- name: PostStands :one
-SELECT EXISTS (SELECT FROM posts WHERE community_id = $1 AND id = $2 AND deleted_at IS NULL)
+SELECT EXISTS (SELECT FROM posts WHERE same_community(community_id, $1) AND id = $2 AND deleted_at IS NULL)
 `
 
 func (q *Queries) PostStands(ctx context.Context, communityID string, iD string) (bool, error) {

@@ -11,7 +11,11 @@ import (
 var migrations embed.FS
 
 // Schema is where the community service keeps its data.
-var Schema = database.Schema{Name: "community", Migrations: migrations}
+var Schema = database.Schema{
+	Name: "community", Migrations: migrations,
+	// A plan made while a table was small is kept, and would scan it for every row that an import adds.
+	Settings: map[string]string{"enable_seqscan": "off"},
+}
 
 // The limits that every way of writing keeps, imports included.
 const (

@@ -15,7 +15,7 @@ UPDATE topics SET
     reply_count = reply_count + 1,
     last_position = last_position + 1,
     last_activity_at = greatest(clock_timestamp(), last_activity_at)
-WHERE community_id = $1 AND id = $2
+WHERE same_community(community_id, $1) AND id = $2
 RETURNING last_position, last_activity_at
 `
 
@@ -35,7 +35,7 @@ func (q *Queries) CountReply(ctx context.Context, communityID string, iD string)
 const getPost = `-- name: GetPost :one
 SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license
 FROM posts p JOIN topics t ON t.id = p.topic_id
-WHERE p.community_id = $1 AND p.id = $2 AND p.deleted_at IS NULL
+WHERE same_community(p.community_id, $1) AND p.id = $2 AND p.deleted_at IS NULL
 `
 
 type GetPostRow struct {
@@ -88,7 +88,7 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 const getTopic = `-- name: GetTopic :one
 SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
-WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.id = coalesce(
+WHERE same_community(t.community_id, $1) AND t.deleted_at IS NULL AND t.id = coalesce(
     $2::uuid, (SELECT s.id FROM topics s WHERE s.community_id = $1 AND s.slug = $3))
 `
 
@@ -219,7 +219,7 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 const listPostsByID = `-- name: ListPostsByID :many
 SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, a.label AS author, a.kind AS author_kind, approver.label AS approver
 FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
-WHERE p.community_id = $1 AND p.id = ANY($2::uuid[]) AND p.listed
+WHERE same_community(p.community_id, $1) AND p.id = ANY((SELECT $2::uuid[])::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position
 `
 
@@ -230,6 +230,8 @@ type ListPostsByIDRow struct {
 	Approver   *string
 }
 
+// Here and in WalkReplies, a subquery hides the number of ids from the planner, which then keeps one plan.
+// Planning each call took longer than running it.
 func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []string) ([]ListPostsByIDRow, error) {
 	rows, err := q.db.Query(ctx, listPostsByID, communityID, iDs)
 	if err != nil {
@@ -345,7 +347,7 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 }
 
 const setSolution = `-- name: SetSolution :exec
-UPDATE topics SET solution_post_id = $1 WHERE community_id = $2 AND id = $3
+UPDATE topics SET solution_post_id = $1 WHERE same_community(community_id, $2) AND id = $3
 `
 
 type SetSolutionParams struct {
@@ -360,7 +362,7 @@ func (q *Queries) SetSolution(ctx context.Context, arg SetSolutionParams) error 
 }
 
 const stampPosts = `-- name: StampPosts :exec
-UPDATE posts SET version = $1 WHERE community_id = $2 AND id = ANY($3::uuid[])
+UPDATE posts SET version = $1 WHERE same_community(community_id, $2) AND id = ANY($3::uuid[])
 `
 
 type StampPostsParams struct {
@@ -375,7 +377,7 @@ func (q *Queries) StampPosts(ctx context.Context, arg StampPostsParams) error {
 }
 
 const stampThread = `-- name: StampThread :exec
-UPDATE posts SET version = $1 WHERE community_id = $2 AND topic_id = $3 AND deleted_at IS NULL
+UPDATE posts SET version = $1 WHERE same_community(community_id, $2) AND topic_id = $3 AND deleted_at IS NULL
 `
 
 type StampThreadParams struct {
@@ -392,12 +394,12 @@ func (q *Queries) StampThread(ctx context.Context, arg StampThreadParams) error 
 const walkReplies = `-- name: WalkReplies :many
 WITH RECURSIVE walk AS (
     SELECT $1::uuid AS id, $2::timestamptz AS created_at, $3::integer AS position, 0 AS step,
-           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY($4::uuid[]))::integer AS page_chars
+           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY((SELECT $4::uuid[])::uuid[]))::integer AS page_chars
     UNION ALL
     SELECT next.id, next.created_at, next.position, walk.step + 1, walk.page_chars + next.chars
     FROM walk, LATERAL (
         SELECT p.id, p.created_at, p.position, p.chars FROM posts p
-        WHERE p.community_id = $5 AND p.topic_id = $1 AND p.listed AND p.id <> ALL($4::uuid[])
+        WHERE same_community(p.community_id, $5) AND p.topic_id = $1 AND p.listed AND p.id <> ALL($4::uuid[])
           AND (p.created_at, p.position) > (walk.created_at, walk.position)
         ORDER BY p.created_at, p.position LIMIT 1
     ) AS next

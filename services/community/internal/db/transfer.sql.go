@@ -181,7 +181,7 @@ FROM unnest($1::uuid[]) AS wanted, LATERAL (
     SELECT p.id, p.depth, p.deleted_at, p.topic_id, t.category_id, t.author_id,
            t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
     FROM posts p JOIN topics t ON t.id = p.topic_id
-    WHERE p.community_id = $2 AND p.id = wanted AND p.listed AND t.deleted_at IS NULL
+    WHERE same_community(p.community_id, $2) AND p.id = wanted AND p.listed AND t.deleted_at IS NULL
     LIMIT 1
 ) AS found
 `
@@ -386,7 +386,7 @@ func (q *Queries) ReviseImportedArticle(ctx context.Context, arg ReviseImportedA
 
 const stampThreads = `-- name: StampThreads :exec
 UPDATE posts SET version = $1
-WHERE community_id = $2 AND topic_id = ANY($3::uuid[]) AND deleted_at IS NULL
+WHERE same_community(community_id, $2) AND topic_id = ANY($3::uuid[]) AND deleted_at IS NULL
 `
 
 type StampThreadsParams struct {

@@ -40,7 +40,7 @@ func (tx *Tx) Redeem(ctx context.Context, token, userID, name string) (*communit
 	}
 	invite, offer := row.Invite, access.Offer(row)
 	ctx = authz.WithCaller(ctx, authz.CallerFrom(ctx).In(row.Community.ID, row.Community.Slug))
-	standing, err := tx.GetStanding(ctx, &userID, row.Community.Slug)
+	standing, err := tx.GetStanding(ctx, db.GetStandingParams{ActorID: &userID, Community: row.Community.Slug})
 	switch role := authz.ParseRole(invite.Role); {
 	case err != nil:
 		return nil, err

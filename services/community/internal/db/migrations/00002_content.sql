@@ -51,6 +51,10 @@ CREATE INDEX ON topics (community_id, last_activity_at, id) WHERE deleted_at IS 
 CREATE INDEX ON topics (category_id, last_activity_at, id);
 CREATE INDEX ON topics (author_id, community_id, created_at);
 
+-- The tenant check for a query that knows its rows by id. No index can serve it, which is its purpose:
+-- after an import, statistics say that the community is empty, and the planner would read all of it instead.
+CREATE FUNCTION same_community(owner uuid, asker uuid) RETURNS boolean LANGUAGE sql IMMUTABLE AS 'SELECT owner::text = asker::text';
+
 -- An opening post has its topic's id and position 0. Replies are read by created_at, then position.
 CREATE TABLE posts (
     id                 uuid PRIMARY KEY,

@@ -22,7 +22,7 @@ UPDATE receipts SET result = @result, created_at = clock_timestamp() WHERE commu
 DELETE FROM receipts WHERE community_id = @community_id AND id = @id;
 
 -- name: PostStands :one
-SELECT EXISTS (SELECT FROM posts WHERE community_id = @community_id AND id = @id AND deleted_at IS NULL);
+SELECT EXISTS (SELECT FROM posts WHERE same_community(community_id, @community_id) AND id = @id AND deleted_at IS NULL);
 
 -- A held write can wait 14 days for a rejection, which is then remembered for one.
 -- name: PruneReceipts :exec

@@ -6,7 +6,7 @@ RETURNING *;
 -- name: GetTopic :one
 SELECT sqlc.embed(t), a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
-WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.id = coalesce(
+WHERE same_community(t.community_id, @community_id) AND t.deleted_at IS NULL AND t.id = coalesce(
     sqlc.narg(id)::uuid, (SELECT s.id FROM topics s WHERE s.community_id = @community_id AND s.slug = @slug));
 
 -- A reply is dated after all else in its thread, even if the clock has been set back.
@@ -15,7 +15,7 @@ UPDATE topics SET
     reply_count = reply_count + 1,
     last_position = last_position + 1,
     last_activity_at = greatest(clock_timestamp(), last_activity_at)
-WHERE community_id = @community_id AND id = @id
+WHERE same_community(community_id, @community_id) AND id = @id
 RETURNING last_position, last_activity_at;
 
 -- name: InsertPost :exec
@@ -25,34 +25,36 @@ VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @auth
 -- name: GetPost :one
 SELECT sqlc.embed(p), sqlc.embed(t)
 FROM posts p JOIN topics t ON t.id = p.topic_id
-WHERE p.community_id = @community_id AND p.id = @id AND p.deleted_at IS NULL;
+WHERE same_community(p.community_id, @community_id) AND p.id = @id AND p.deleted_at IS NULL;
 
+-- Here and in WalkReplies, a subquery hides the number of ids from the planner, which then keeps one plan.
+-- Planning each call took longer than running it.
 -- name: ListPostsByID :many
 SELECT sqlc.embed(p), a.label AS author, a.kind AS author_kind, approver.label AS approver
 FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
-WHERE p.community_id = @community_id AND p.id = ANY(@ids::uuid[]) AND p.listed
+WHERE same_community(p.community_id, @community_id) AND p.id = ANY((SELECT @ids::uuid[])::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position;
 
 -- name: SetSolution :exec
-UPDATE topics SET solution_post_id = @solution_post_id WHERE community_id = @community_id AND id = @id;
+UPDATE topics SET solution_post_id = @solution_post_id WHERE same_community(community_id, @community_id) AND id = @id;
 
 -- name: StampPosts :exec
-UPDATE posts SET version = @version WHERE community_id = @community_id AND id = ANY(@ids::uuid[]);
+UPDATE posts SET version = @version WHERE same_community(community_id, @community_id) AND id = ANY(@ids::uuid[]);
 
 -- name: StampThread :exec
-UPDATE posts SET version = @version WHERE community_id = @community_id AND topic_id = @topic_id AND deleted_at IS NULL;
+UPDATE posts SET version = @version WHERE same_community(community_id, @community_id) AND topic_id = @topic_id AND deleted_at IS NULL;
 
 -- WalkReplies steps along the index from a cursor, so that a page costs only its own length.
 -- It passes over the solution, and stops at the first reply that is neither within the budget nor the first.
 -- name: WalkReplies :many
 WITH RECURSIVE walk AS (
     SELECT @topic_id::uuid AS id, @after_time::timestamptz AS created_at, @after_position::integer AS position, 0 AS step,
-           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY(@pinned_ids::uuid[]))::integer AS page_chars
+           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY((SELECT @pinned_ids::uuid[])::uuid[]))::integer AS page_chars
     UNION ALL
     SELECT next.id, next.created_at, next.position, walk.step + 1, walk.page_chars + next.chars
     FROM walk, LATERAL (
         SELECT p.id, p.created_at, p.position, p.chars FROM posts p
-        WHERE p.community_id = @community_id AND p.topic_id = @topic_id AND p.listed AND p.id <> ALL(@pinned_ids::uuid[])
+        WHERE same_community(p.community_id, @community_id) AND p.topic_id = @topic_id AND p.listed AND p.id <> ALL(@pinned_ids::uuid[])
           AND (p.created_at, p.position) > (walk.created_at, walk.position)
         ORDER BY p.created_at, p.position LIMIT 1
     ) AS next

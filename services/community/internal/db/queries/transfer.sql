@@ -16,7 +16,7 @@ FROM unnest(@ids::uuid[]) AS wanted, LATERAL (
     SELECT p.id, p.depth, p.deleted_at, p.topic_id, t.category_id, t.author_id,
            t.locked, t.solution_post_id, t.reply_count, t.last_position, t.last_activity_at
     FROM posts p JOIN topics t ON t.id = p.topic_id
-    WHERE p.community_id = @community_id AND p.id = wanted AND p.listed AND t.deleted_at IS NULL
+    WHERE same_community(p.community_id, @community_id) AND p.id = wanted AND p.listed AND t.deleted_at IS NULL
     LIMIT 1
 ) AS found;
 
@@ -73,8 +73,8 @@ WHERE community_id = @community_id AND kind = 'article' AND target_id = @target_
 UPDATE topics SET
     locked = @locked, solution_post_id = @solution_post_id,
     reply_count = @reply_count, last_position = @last_position, last_activity_at = @last_activity_at
-WHERE community_id = @community_id AND id = @id;
+WHERE same_community(community_id, @community_id) AND id = @id;
 
 -- name: StampThreads :exec
 UPDATE posts SET version = @version
-WHERE community_id = @community_id AND topic_id = ANY(@topic_ids::uuid[]) AND deleted_at IS NULL;
+WHERE same_community(community_id, @community_id) AND topic_id = ANY(@topic_ids::uuid[]) AND deleted_at IS NULL;
