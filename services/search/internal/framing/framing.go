@@ -3,6 +3,7 @@ package framing
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
@@ -22,8 +23,15 @@ var frames = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`\bthank(?:s| you)(?: in advance)?[.!]*$`,
 }, "|"))
 
+// Every frame has one of the cues. Looking for them first spares most titles the far slower expression.
+var cues = strings.Fields("possible able way anyone anybody someone somebody please somehow like want need wish trying thank")
+
 // Strip returns the text without its framing, or as it is if that would leave only common words.
 func Strip(text string) string {
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+		return text
+	}
 	bare := frames.ReplaceAllString(text, " ")
 	if bare == text || analysis.AllCommon(analysis.Words(bare)) {
 		return text

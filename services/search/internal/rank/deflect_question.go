@@ -2,6 +2,7 @@ package rank
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/contrast"
@@ -16,7 +17,8 @@ type Question struct {
 
 	text    string
 	telling []analysis.Word
-	wording contrast.Wording
+	// wording is read late, because few verdicts get as far as comparing it.
+	wording func() contrast.Wording
 }
 
 // NewQuestion reads a question or a title.
@@ -27,7 +29,7 @@ func NewQuestion(text string) Question {
 		Gist:    slices.Compact(slices.Sorted(analysis.Terms(telling))),
 		text:    text,
 		telling: telling,
-		wording: contrast.NewWording(text),
+		wording: sync.OnceValue(func() contrast.Wording { return contrast.NewWording(text) }),
 	}
 }
 
@@ -37,7 +39,7 @@ func (q Question) has(term string) bool {
 }
 
 func (q Question) differsFrom(other Question) bool {
-	return contrast.Differ(q.wording, other.wording)
+	return contrast.Differ(q.wording(), other.wording())
 }
 
 // spelledAs mends the first word that no document has, and that is a slip for one in the title.
