@@ -85,6 +85,20 @@ func TestAThreadThatAsksSomethingElseDoesNotDeflect(t *testing.T) {
 	}
 }
 
+func TestAMisspeltQuestionFindsItsAnswer(t *testing.T) {
+	f := newForum(t)
+	webhook := f.Article("Configure a webhook", "A webhook needs an address.")
+	f.Article("Configure a proxy", "Set the variable.")
+	f.Article("Contacts", "The address book.")
+	contract := f.Article("Contracts", "The terms.")
+
+	f.requireVerdict("Is it possible to configure a wehbook?", "high", webhook)
+	f.requireVerdict("webhoik", "low", webhook)
+	assert.Contains(t, f.suggest("webhoik").GetAnswers()[0].GetSnippet(), "<mark>webhook</mark>")
+	f.requireVerdict("contract", "high", contract)
+	assert.Len(t, f.suggest("contract").GetAnswers(), 1, "a word that the community knows is left alone")
+}
+
 func TestQuestionsAreProseInAnyLanguage(t *testing.T) {
 	f := newForum(t)
 	removal := f.Article("What rm -rf does", "It removes a tree.")

@@ -1,9 +1,14 @@
 package engine
 
 import (
+	"context"
+	"maps"
+	"slices"
+
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/rank"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"
+	"github.com/hamlet/hamlet/services/search/internal/spelling"
 )
 
 // question is prose, in which nothing is syntax.
@@ -21,4 +26,21 @@ func readQuestion(text string) question {
 		q.highlighter.Mark(word)
 	}
 	return q
+}
+
+// mendTypos adds to the question what was most likely meant by the words that no document has.
+func (s *scope) mendTypos(ctx context.Context, q question) error {
+	terms := slices.Sorted(maps.Keys(q.bag))
+	if err := s.Count(ctx, terms); err != nil {
+		return err
+	}
+	guesses := spelling.Guess(terms, s.Corpus.Frequency)
+	if err := s.Count(ctx, guesses.Terms()); err != nil {
+		return err
+	}
+	for _, term := range guesses.Likeliest(s.Corpus.Frequency) {
+		q.bag[term] = max(1, q.bag[term])
+		q.highlighter.Mark(analysis.Word{Term: term})
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/framing"
 	"github.com/hamlet/hamlet/services/search/internal/rank"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 )
@@ -32,7 +33,10 @@ func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 }
 
 func (s *scope) suggest(ctx context.Context, text string, limit int32) (*searchv1.SuggestAnswerResponse, error) {
-	q := readQuestion(text)
+	q := readQuestion(framing.Strip(text))
+	if err := s.mendTypos(ctx, q); err != nil {
+		return nil, err
+	}
 	hits, err := s.BestThreads(ctx, q.bag, maxAnswers)
 	if err != nil {
 		return nil, err
