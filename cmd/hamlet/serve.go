@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			limitMemory(part, s)
 			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
 			if err != nil {
 				return err
@@ -39,5 +41,13 @@ func serveCommand() *cobra.Command {
 			log.InfoContext(ctx, "starting", "part", part, "listen", listener.Addr().String())
 			return stack.RunPart(ctx, part, s, log, listener)
 		},
+	}
+}
+
+// limitMemory has search collect its garbage early. Left alone, Go would keep as much again as the cache holds.
+func limitMemory(part settings.Part, s settings.Settings) {
+	const workingMB = 80
+	if part == settings.Search && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(s.SearchCacheMB+workingMB) << 20)
 	}
 }

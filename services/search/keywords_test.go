@@ -227,3 +227,13 @@ func TestTheLongestPostIsFoundByItsLastWords(t *testing.T) {
 		assert.Contains(t, best[0].GetSnippet(), "<mark>very</mark> <mark>end</mark>", name)
 	}
 }
+
+func TestAQueryOfVeryManyCommonPhrasesIsRefused(t *testing.T) {
+	f := newForum(t)
+	f.fill(2000, "Note", "a note")
+	f.Article("Note", "Its event starts the pull.")
+	f.AwaitIndex()
+	assert.EqualValues(t, 2001, f.search("note"+strings.Repeat(" -a-a", 8), nil).GetTotal())
+	_, err := f.h.Search.Search(f.Owner.Ctx, &searchv1.SearchRequest{Community: f.Slug, Query: "note" + strings.Repeat(" -a-a", 199)})
+	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "too many phrases")
+}

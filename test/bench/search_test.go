@@ -3,6 +3,7 @@ package bench_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hamlet/hamlet/test/bench/corpus"
 )
@@ -35,7 +36,15 @@ func (r run) searching(stock baseline) {
 		name := suggestName(c.length)
 		figures = append(figures, compare(name, 50, t[0], t[1]).faster(c.target), compare(name, 95, t[0], t[1]).faster(0))
 	}
-	t := takeTurns(r.tb, r.main.Searches(*seed+forBaseline, withWarmUp(*queries)), r.main.search, stock.search)
+	misspelt := r.main.Questions(*seed+forTypos, withWarmUp(*longCompared), oneLine)
+	for i, question := range misspelt {
+		longest := slices.MaxFunc(strings.Fields(question), func(x, y string) int { return len(x) - len(y) })
+		letters := []rune(longest)
+		misspelt[i] = strings.Replace(question, longest, string(slices.Delete(letters, len(letters)/2, len(letters)/2+1)), 1)
+	}
+	t := takeTurns(r.tb, misspelt, r.main.ask, stock.ask)
+	figures = append(figures, compare("suggest_answer, one line, misspelt", 50, t[0], t[1]).faster(0))
+	t = takeTurns(r.tb, r.main.Searches(*seed+forBaseline, withWarmUp(*queries)), r.main.search, stock.search)
 	figures = append(figures,
 		compare("search_community", 50, t[0], t[1]).faster(0),
 		compare("search_community", 95, t[0], t[1]).faster(1),

@@ -26,6 +26,7 @@ const (
 	forGrowth
 	forNetwork
 	forThroughput
+	forTypos
 )
 
 // run is one pass of `make bench`.

@@ -39,9 +39,6 @@ func newMarkdown(site string) markdown {
 }
 
 func (m markdown) convert(body string) (string, error) {
-	if content, ok := plainProse(body); ok {
-		return content, nil
-	}
 	content, err := m.converter.ConvertString(body, converter.WithDomain(m.site))
 	if err != nil {
 		return "", fmt.Errorf("its HTML cannot be read (%w)", err)

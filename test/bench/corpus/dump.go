@@ -32,14 +32,30 @@ func WriteDump(to io.Writer, threads Threads) error {
 					kind += fmt.Sprintf(` AcceptedAnswerId="%d"`, id+1)
 				}
 			}
-			body := "<p>" + strings.ReplaceAll(html.EscapeString(post), "\n\n", "</p><p>") + "</p>"
 			fmt.Fprintf(out, `  <row Id="%d" %s CreationDate="%s" OwnerUserId="%d" Body="%s" />`+"\n",
-				id, kind, created.Format("2006-01-02T15:04:05"), 1+random.IntN(1+id/postsPerAuthor), html.EscapeString(body))
+				id, kind, created.Format("2006-01-02T15:04:05"), 1+random.IntN(1+id/postsPerAuthor), html.EscapeString(markUp(random, post)))
 			id, created = id+1, created.Add(time.Minute)
 		}
 	}
 	fmt.Fprintln(out, "</posts>")
 	return out.Flush()
+}
+
+// markUp gives the importer's converter its usual work, and adds no words.
+func markUp(random *rand.Rand, post string) string {
+	const wordsPerTag = 40
+	blocks := []string{"<p>%s</p>\n", "<ul>\n<li>%s</li>\n</ul>\n", "<blockquote>\n<p>%s</p>\n</blockquote>\n"}
+	var body strings.Builder
+	for paragraph := range strings.SplitSeq(html.EscapeString(post), "\n\n") {
+		words := strings.Fields(paragraph)
+		for i, word := range words {
+			if random.IntN(wordsPerTag) == 0 {
+				words[i] = fmt.Sprintf("<%s>%s</%[1]s>", pick(random, []string{"code", "em", "strong"}), word)
+			}
+		}
+		fmt.Fprintf(&body, blocks[max(0, random.IntN(10)-7)], strings.Join(words, " "))
+	}
+	return body.String()
 }
 
 // ReadDump holds a Stack Exchange dump in memory, with the text that an import gives each post and comment.

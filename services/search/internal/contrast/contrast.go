@@ -20,7 +20,7 @@ type Wording struct {
 const not = `not|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|could|wo|would|should|must)n['’]?t`
 
 var (
-	negation = regexp.MustCompile(`(?i)\b(?:` + not + `|no|non|never|neither|without|unable|fail(?:s|ed|ing)?)\b`)
+	negation = regexp.MustCompile(`(?i)\b(?:` + not + `|no|non|never|neither|without|unable|impossible|fail(?:s|ed|ing)?)\b`)
 	// idiom matches where "not" denies nothing that is asked about, and where "out" is no direction.
 	idiom = regexp.MustCompile(`(?i)\b(?:or not|(?:` + not + `) (?:know|sure|understand|(?:figure|work) out)|` +
 		`(?:find|found|figur|try|tried|work)(?:e|ed|ing)? out)\b`)

@@ -79,26 +79,6 @@ func (q *Queries) DeleteIndex(ctx context.Context, id int32) error {
 	return err
 }
 
-const getBuildingIndex = `-- name: GetBuildingIndex :one
-SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes WHERE community_id = $1 AND state = 'building'
-`
-
-func (q *Queries) GetBuildingIndex(ctx context.Context, communityID string) (Index, error) {
-	row := q.db.QueryRow(ctx, getBuildingIndex, communityID)
-	var i Index
-	err := row.Scan(
-		&i.ID,
-		&i.CommunityID,
-		&i.CommunitySlug,
-		&i.State,
-		&i.Version,
-		&i.DocumentID,
-		&i.Sections,
-		&i.RecopyAfter,
-	)
-	return i, err
-}
-
 const getLiveIndex = `-- name: GetLiveIndex :one
 SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes WHERE community_id = $1 AND state = 'live'
 `
@@ -213,14 +193,23 @@ func (q *Queries) LockNetwork(ctx context.Context) error {
 }
 
 const nextRebuild = `-- name: NextRebuild :one
-SELECT community_id FROM indexes WHERE state = 'building' ORDER BY id LIMIT 1
+SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after FROM indexes WHERE state = 'building' ORDER BY id LIMIT 1
 `
 
-func (q *Queries) NextRebuild(ctx context.Context) (string, error) {
+func (q *Queries) NextRebuild(ctx context.Context) (Index, error) {
 	row := q.db.QueryRow(ctx, nextRebuild)
-	var community_id string
-	err := row.Scan(&community_id)
-	return community_id, err
+	var i Index
+	err := row.Scan(
+		&i.ID,
+		&i.CommunityID,
+		&i.CommunitySlug,
+		&i.State,
+		&i.Version,
+		&i.DocumentID,
+		&i.Sections,
+		&i.RecopyAfter,
+	)
+	return i, err
 }
 
 const promoteIndex = `-- name: PromoteIndex :exec

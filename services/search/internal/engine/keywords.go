@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"
 	"github.com/hamlet/hamlet/services/search/internal/websearch"
 )
@@ -31,6 +33,9 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	response := &searchv1.SearchResponse{Query: req.GetQuery(), Mode: "lexical"}
 	return response, e.inCommunity(ctx, func(s *scope) error {
 		hits, total, err := s.BestMatches(ctx, query, filter, min(offset+limit, maxReach))
+		if errors.Is(err, retrieval.ErrTooManyPhrases) {
+			return apierr.Invalid("query", "has too many phrases of words that most posts have: use fewer, or add a rarer word")
+		}
 		if err != nil {
 			return err
 		}

@@ -9,11 +9,11 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-// rebuild gives a turn to the index that is being built beside a live one, if there is any. That one pulls
+// rebuild gives a turn to the index that is being built beside a live one, if it is first in line. It pulls
 // second, so once it has caught up it is no older than the live one, and takes its place in one step.
 func (ix *Indexer) rebuild(ctx context.Context, conn *pgx.Conn, live db.Index) (more bool, err error) {
-	building, err := db.New(conn).GetBuildingIndex(ctx, live.CommunityID)
-	if errors.Is(err, pgx.ErrNoRows) {
+	building, err := db.New(conn).NextRebuild(ctx)
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && building.CommunityID != live.CommunityID {
 		return false, nil
 	}
 	if err != nil {
@@ -36,12 +36,12 @@ func (ix *Indexer) rebuild(ctx context.Context, conn *pgx.Conn, live db.Index) (
 
 // queueNextRebuild starts one community at a time, which leaves workers for new posts and needs little spare disk.
 func (ix *Indexer) queueNextRebuild(ctx context.Context, queries *db.Queries) error {
-	communityID, err := queries.NextRebuild(ctx)
+	next, err := queries.NextRebuild(ctx)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
 	if err == nil {
-		ix.queue.add(communityID)
+		ix.queue.add(next.CommunityID)
 	}
 	return err
 }

@@ -44,6 +44,7 @@ func TestJudge(t *testing.T) {
 		"a known word is no slip":      {"Delete an old shared contract", []rank.Thread{thread(10, "Delete an old shared contact", true)}, rank.Medium},
 		"a name is no slip":            {"Connect Grafana to MSSQL", []rank.Thread{thread(10, "Connect Grafana to MySQL", true)}, rank.Medium},
 		"half a title, in three words": {"Export billing reports", []rank.Thread{thread(10, "Export billing reports as monthly CSV files", true)}, rank.High},
+		"impossible":                   {"Is it impossible to reset a forgotten password?", []rank.Thread{thread(10, "Is it possible to reset a forgotten password?", true)}, rank.Medium},
 		"half a title, in two words":   {"Export reports", []rank.Thread{thread(10, "Export reports as CSV files", true)}, rank.Medium},
 		"repeated, a fair lead":        {title, []rank.Thread{solved, thread(8.5, "Reset a forgotten router", true)}, rank.High},
 		"reworded, a fair lead":        {"Easily resetting my forgotten password", []rank.Thread{solved, thread(8.5, "Reset a forgotten router", true)}, rank.Medium},

@@ -2,6 +2,7 @@ package retrieval
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -10,6 +11,12 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/segment"
 	"github.com/hamlet/hamlet/services/search/internal/websearch"
 )
+
+// A query may cost as much as a few phrases whose words are in every document.
+const checksPerDocument, freeChecks = 8, 200_000
+
+// ErrTooManyPhrases is the refusal of one that costs more.
+var ErrTooManyPhrases = errors.New("too many phrases of common words")
 
 // match returns the rows that are in view and match the query.
 func (v *View) match(ctx context.Context, p part, query websearch.Query) (*bitset.BitSet, error) {
@@ -92,10 +99,14 @@ func (v *View) narrowByOrder(ctx context.Context, p part, rows *bitset.BitSet, p
 	for row := range rows.Clone().EachSet() {
 		starts = slices.AppendSeq(starts[:0], cursors[keyOf[0]].Seek(int(row)).All())
 		for offset := 1; offset < len(phrase) && len(starts) > 0; offset++ {
+			v.wordsChecked++
 			starts = followedBy(starts, offset, cursors[keyOf[offset]].Seek(int(row)))
 		}
 		if len(starts) == 0 {
 			rows.Clear(row)
+		}
+		if v.wordsChecked > freeChecks+checksPerDocument*v.Corpus.Documents {
+			return ErrTooManyPhrases
 		}
 	}
 	return ctx.Err()

@@ -24,6 +24,8 @@ type View struct {
 
 	fetch Fetch
 	parts []part
+	// wordsChecked counts the look-ups of a word's positions in a row.
+	wordsChecked int64
 }
 
 type part struct {

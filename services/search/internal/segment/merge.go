@@ -73,7 +73,9 @@ func (ix Index) mergeHeaders(run Run) (h Header, inputs []*input) {
 				h.Supersedes = append(h.Supersedes, number)
 			}
 		}
-		inputs = append(inputs, in)
+		if part.liveRows() > 0 {
+			inputs = append(inputs, in)
+		}
 	}
 	return h, inputs
 }

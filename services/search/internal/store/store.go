@@ -64,7 +64,7 @@ func load(ctx context.Context, queries *db.Queries, id string) (*segment.Segment
 
 // Blocks returns blocks in the order of their ids, with at most one query.
 func (s *Store) Blocks(ctx context.Context, queries *db.Queries, ids []segment.BlockID) ([]segment.Block, error) {
-	blocks := s.cache.blocks(ids)
+	blocks := s.cache.find(ids)
 	missing := map[segment.BlockID]int{}
 	var segmentIDs []string
 	var ordinals []int32

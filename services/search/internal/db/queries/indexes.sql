@@ -1,9 +1,6 @@
 -- name: GetLiveIndex :one
 SELECT * FROM indexes WHERE community_id = @community_id AND state = 'live';
 
--- name: GetBuildingIndex :one
-SELECT * FROM indexes WHERE community_id = @community_id AND state = 'building';
-
 -- name: ListIndexes :many
 SELECT * FROM indexes ORDER BY id;
 
@@ -35,7 +32,7 @@ SELECT count(*) AS remaining, coalesce((SELECT max(number) FROM documents), 0)::
 FROM indexes WHERE id = ANY(@ids::integer[]) AND state = 'building';
 
 -- name: NextRebuild :one
-SELECT community_id FROM indexes WHERE state = 'building' ORDER BY id LIMIT 1;
+SELECT * FROM indexes WHERE state = 'building' ORDER BY id LIMIT 1;
 
 -- name: RetireIndex :exec
 UPDATE indexes SET state = 'retired' WHERE id = @id;
