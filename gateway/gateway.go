@@ -4,7 +4,6 @@ package gateway
 
 import (
 	"context"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -19,23 +18,22 @@ import (
 
 // Config is what the gateway needs.
 type Config struct {
-	Log            *slog.Logger
-	ServiceToken   string
+	rpc.Node
 	PublicURL      links.Site
 	TrustedProxies []netip.Prefix // whose X-Forwarded-For is believed
 	Services       rpc.Addresses
-	MCPBridgeAddr  string // host:port
+	MCPBridgeAddr  string // as in [rpc.Addresses]
 }
 
 // Run serves until ctx ends, and returns once the requests under way have finished.
 func Run(ctx context.Context, config Config, listener net.Listener) error {
-	services, err := rpc.DialServices(config.Services, config.ServiceToken)
+	services, err := config.DialServices(config.Services)
 	if err != nil {
 		return err
 	}
 	defer services.Close()
-	toBridge := bridgeTransport()
-	defer toBridge.CloseIdleConnections()
+	toBridge := newBridges(config.MCPBridgeAddr, config.TLS)
+	defer toBridge.close()
 
 	rest, err := newREST(ctx, config.Log, bindingConn{services})
 	if err != nil {
@@ -61,5 +59,5 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
 	routes.Handle("/", pages)
 	return httpserve.Serve(ctx, config.Log, listener,
-		httpserve.WithOrigin(origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
+		httpserve.WithOrigin(origin.REST, trustedProxies(config.TrustedProxies).clientAddress, httpserve.Observe(config.Telemetry, routes)))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/logging"
 	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
@@ -39,7 +40,7 @@ func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
 	go func() {
 		address := down.Addr().String()
 		stopped <- Run(ctx, Config{
-			Log:      logging.New(slog.NewTextHandler(&log, nil)),
+			Node:     rpc.Node{Telemetry: telemetry.OnlyLog(logging.New(slog.NewTextHandler(&log, nil)))},
 			Services: rpc.Addresses{Community: address, Search: address}, MCPBridgeAddr: address, PublicURL: "http://hamlet.example.com",
 		}, gateway)
 	}()

@@ -3,27 +3,15 @@ package gateway
 import (
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"sync"
-	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
-
-// bridgeTransport ignores HTTP_PROXY, which must never see the service token.
-func bridgeTransport() *http.Transport {
-	return &http.Transport{
-		DialContext:           (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
-		ResponseHeaderTimeout: time.Minute,
-		MaxIdleConnsPerHost:   128,
-		IdleConnTimeout:       time.Minute, // sooner than the bridge's, so that it never closes one that we are reusing
-		DisableCompression:    true,
-	}
-}
 
 // copyBuffers spares the proxy a new buffer for every response.
 type copyBuffers struct{ pool sync.Pool }
@@ -47,10 +35,10 @@ func newBridgeProxy(config Config, transport http.RoundTripper) http.Handler {
 		ErrorLog:   slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 		Rewrite: func(r *httputil.ProxyRequest) {
 			from := origin.From(r.In.Context())
-			r.Out.URL.Scheme, r.Out.URL.Host = "http", config.MCPBridgeAddr
 			r.Out.Header.Set(origin.RequestIDHeader, from.RequestID)
 			r.Out.Header.Set(origin.ClientAddressHeader, from.ClientAddress)
 			r.Out.Header.Set(origin.ServiceTokenHeader, config.ServiceToken)
+			r.Out.Header.Set(telemetry.ParentHeader, telemetry.Parent(r.In.Context()))
 			r.Out.Header.Del("Expect") // The body is here already.
 		},
 		ModifyResponse: func(response *http.Response) error {

@@ -4,8 +4,8 @@ package mcpbridge
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"log/slog"
 	"net"
 	"net/http"
 
@@ -18,10 +18,9 @@ import (
 
 // Config is what the bridge needs.
 type Config struct {
-	Log          *slog.Logger
-	ServiceToken string
-	PublicURL    links.Site
-	Services     rpc.Addresses
+	rpc.Node
+	PublicURL links.Site
+	Services  rpc.Addresses
 }
 
 // Run serves until ctx ends, and returns once the calls under way have finished.
@@ -30,7 +29,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	services, err := rpc.DialServices(config.Services, config.ServiceToken)
+	services, err := config.DialServices(config.Services)
 	if err != nil {
 		return err
 	}
@@ -38,6 +37,8 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	community, network := communityServer(services), networkServer(services, config.PublicURL)
 	network.draining = ctx
+	community.calls = config.Tools()
+	network.calls = community.calls
 	communityMCP, communityErr := community.handler(config.Log)
 	networkMCP, networkErr := network.handler(config.Log)
 	llmsTxt, guideErr := guide(config.PublicURL, community, network)
@@ -64,7 +65,10 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	all := http.NewServeMux()
 	all.Handle("/", hosts.guard(httpserve.LimitBody(routes)))
 	all.HandleFunc("GET /llms.txt", llmsTxt)
-	return httpserve.Serve(ctx, config.Log, listener, httpserve.WithOrigin(origin.MCP, config.clientAddress, all))
+	if config.TLS.Enabled() {
+		listener = tls.NewListener(listener, config.TLS.Server())
+	}
+	return httpserve.Serve(ctx, config.Log, listener, httpserve.WithOrigin(origin.MCP, config.clientAddress, httpserve.Observe(config.Telemetry, all)))
 }
 
 func (c Config) noSuchServer(w http.ResponseWriter, _ *http.Request) {

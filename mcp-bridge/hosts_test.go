@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hamlet/hamlet/internal/rpc"
+
 	"github.com/hamlet/hamlet/internal/origin"
 )
 
@@ -46,6 +48,6 @@ func TestForwardedAddressCountsOnlyWithTheServiceToken(t *testing.T) {
 		request := &http.Request{RemoteAddr: "192.0.2.1:4711", Header: http.Header{}}
 		request.Header.Set(origin.ServiceTokenHeader, token)
 		request.Header.Set(origin.ClientAddressHeader, "203.0.113.9")
-		assert.Equal(t, want, Config{ServiceToken: "right"}.clientAddress(request), token)
+		assert.Equal(t, want, Config{Node: rpc.Node{ServiceToken: "right"}}.clientAddress(request), token)
 	}
 }

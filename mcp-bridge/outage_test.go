@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
@@ -33,7 +34,7 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 	stopped := make(chan error)
 	go func() {
 		stopped <- Run(t.Context(), Config{
-			Log: slog.New(slog.DiscardHandler), PublicURL: "https://example.com",
+			Node: rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}, PublicURL: "https://example.com",
 			Services: rpc.Addresses{Community: down.Addr().String(), Search: down.Addr().String()},
 		}, bridge)
 	}()

@@ -6,13 +6,14 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
-	"runtime/debug"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/version"
 )
 
 const commonInstructions = `Give the url of whatever you rely on.
@@ -28,6 +29,7 @@ type server struct {
 	instructions string
 	tools        []tool
 	services     grpc.ClientConnInterface
+	calls        telemetry.Calls
 
 	// draining ends when the bridge should stop keeping callers waiting.
 	draining context.Context
@@ -42,7 +44,7 @@ type server struct {
 
 // handler serves Streamable HTTP with no sessions, answering in plain JSON.
 func (s server) handler(log *slog.Logger) (http.Handler, error) {
-	core := mcpserver.NewMCPServer(s.name, version(),
+	core := mcpserver.NewMCPServer(s.name, version.String(),
 		mcpserver.WithTitle(s.title),
 		mcpserver.WithInstructions(s.instructions),
 		mcpserver.WithToolCapabilities(false),
@@ -57,6 +59,7 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		if err != nil {
 			return nil, fmt.Errorf("tool %s: %w", t.name, err)
 		}
+		s.calls.Expect(t.name)
 		core.AddTool(definition, s.toolHandler(log, t, method))
 	}
 	return postsOfJSON(mcpserver.NewStreamableHTTPServer(core,
@@ -83,11 +86,4 @@ func postsOfJSON(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
 }

@@ -40,6 +40,8 @@ func rootCommand() *cobra.Command {
 		adminCommand(),
 		importCommand(),
 		exportCommand(),
+		versionCommand(),
+		probeCommand(),
 	)
 	return root
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/internal/stack"
+	"github.com/hamlet/hamlet/internal/version"
 )
 
 func serveCommand() *cobra.Command {
@@ -38,7 +39,7 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			log := jsonLog(s)
-			log.InfoContext(ctx, "starting", "part", part, "listen", listener.Addr().String())
+			log.InfoContext(ctx, "starting", "part", part, "version", version.String(), "listen", listener.Addr().String())
 			return stack.RunPart(ctx, part, s, log, listener)
 		},
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/localnats"
 	"github.com/hamlet/hamlet/internal/localpg"
@@ -74,7 +75,7 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer natsServer.Stop()
-	s.NATSURL = natsServer.URL
+	s.NATS = events.Config{URL: natsServer.URL}
 
 	parts, err := stack.Start(ctx, s, log, listener)
 	if err != nil {

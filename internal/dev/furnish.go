@@ -29,7 +29,7 @@ func furnish(ctx context.Context, log *slog.Logger, s settings.Settings, dir str
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
-	conn, err := rpc.Dial(s.Addresses[settings.Community], s.ServiceToken)
+	conn, err := rpc.Node{ServiceToken: s.ServiceToken}.Dial(s.Addresses[settings.Community])
 	if err != nil {
 		return file, err
 	}
@@ -43,7 +43,7 @@ func furnish(ctx context.Context, log *slog.Logger, s settings.Settings, dir str
 		return file, fmt.Errorf("set up the demo: %w", err)
 	}
 
-	file.URL, file.DatabaseURL, file.NATSURL = string(s.PublicURL), s.DatabaseURL, s.NATSURL
+	file.URL, file.DatabaseURL, file.NATSURL = string(s.PublicURL), s.DatabaseURL, s.NATS.URL
 	file.GRPC = maps.Clone(s.Addresses)
 	maps.DeleteFunc(file.GRPC, func(part settings.Part, _ string) bool { return !part.ServesGRPC() })
 	return file, file.write(dir)

@@ -9,13 +9,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 // Retention is how long outboxes and the stream keep an event. It can come
@@ -32,18 +34,48 @@ const (
 	retryWait   = 500 * time.Millisecond
 )
 
+// Config says how to reach NATS.
+type Config struct {
+	URL string
+	// The files are optional. A URL can hold a password or a token itself.
+	CAFile, CertFile, KeyFile, CredsFile string
+	// Replicas is how many servers keep the stream. At 0, a new stream has one and an old one is left alone.
+	Replicas int
+}
+
+func (c Config) credentials() (options []nats.Option) {
+	if c.CAFile != "" {
+		options = append(options, nats.RootCAs(c.CAFile))
+	}
+	if c.CertFile != "" {
+		options = append(options, nats.ClientCert(c.CertFile, c.KeyFile))
+	}
+	if c.CredsFile != "" {
+		options = append(options, nats.UserCredentials(c.CredsFile))
+	}
+	return options
+}
+
 // Bus is a connection to NATS. It outlives any outage, and needs no server to start.
 type Bus struct {
-	log         *slog.Logger
+	telemetry.Telemetry
 	conn        *nats.Conn
 	js          jetstream.JetStream
 	connections atomic.Int64
+	handled     *prometheus.CounterVec
+
+	replicas int
+	// resized is set after the one attempt at that, so that old and new pods of an upgrade do not undo each other's.
+	resized atomic.Bool
 }
 
-// Connect returns a bus that keeps connecting to url until it is closed.
-func Connect(log *slog.Logger, url string) (*Bus, error) {
-	bus := &Bus{log: log}
-	conn, err := nats.Connect(url,
+// Connect returns a bus that keeps connecting until it is closed.
+func Connect(t telemetry.Telemetry, config Config) (*Bus, error) {
+	bus := &Bus{
+		Telemetry: t, replicas: config.Replicas,
+		handled: t.Counter("hamlet_events_handled_total", "Events that a consumer has handled, retried or set aside.", "consumer", "outcome"),
+	}
+	conn, err := nats.Connect(config.URL, append(config.credentials(),
 		nats.Name("hamlet"),
 		nats.RetryOnFailedConnect(true),
 		nats.MaxReconnects(-1),
@@ -51,8 +83,8 @@ func Connect(log *slog.Logger, url string) (*Bus, error) {
 		nats.ReconnectWait(retryWait),
 		nats.ReconnectBufSize(-1), // The outbox is the buffer.
 		nats.ReconnectHandler(func(*nats.Conn) { bus.connections.Add(1) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS", "error", err) }),
-	)
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { t.Log.Warn("NATS", "error", err) }),
+	)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}
@@ -61,6 +93,7 @@ func Connect(log *slog.Logger, url string) (*Bus, error) {
 		conn.Close()
 		return nil, err
 	}
+	t.Flag("hamlet_nats_connected", "1 while NATS is connected.", func(context.Context) bool { return conn.IsConnected() })
 	return bus, nil
 }
 
@@ -70,9 +103,12 @@ func (b *Bus) Close() { b.conn.Close() }
 // stream returns the stream, which it creates if NATS has none.
 func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 	if !b.conn.IsConnected() {
-		return nil, errors.New("NATS is not connected")
+		return nil, errors.Join(errors.New("NATS is not connected"), b.conn.LastError())
 	}
 	stream, err := b.js.Stream(ctx, streamName)
+	if err == nil {
+		b.resize(ctx, stream.CachedInfo().Config)
+	}
 	if !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return stream, err
 	}
@@ -80,12 +116,24 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 		Name:     streamName,
 		Subjects: []string{subjectRoot + ".>"},
 		MaxAge:   Retention,
+		Replicas: b.replicas,
 		Metadata: map[string]string{epochKey: uuid.NewString()},
 	})
 	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 		return b.js.Stream(ctx, streamName)
 	}
 	return stream, err
+}
+
+// resize leaves a stream that cannot have the replicas as it is, since events matter more.
+func (b *Bus) resize(ctx context.Context, config jetstream.StreamConfig) {
+	if b.replicas == 0 || b.resized.Swap(true) || config.Replicas == b.replicas {
+		return
+	}
+	config.Replicas = b.replicas
+	if _, err := b.js.UpdateStream(ctx, config); err != nil {
+		b.Log.ErrorContext(ctx, "the stream keeps its number of replicas", "wanted", b.replicas, "error", err)
+	}
 }
 
 // subject puts the community first, so that all of one's events can be purged.
@@ -102,7 +150,7 @@ func (b *Bus) keepRunning(ctx context.Context, name string, work func(context.Co
 			return
 		}
 		if err != nil && time.Since(lastLogged) > 30*time.Second {
-			b.log.WarnContext(ctx, name+" is waiting", "error", err)
+			b.Log.WarnContext(ctx, name+" is waiting", "error", err)
 			lastLogged = time.Now()
 		}
 		select {

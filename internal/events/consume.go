@@ -9,9 +9,11 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/telemetry"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
@@ -26,6 +28,8 @@ const (
 	longestWait = time.Minute
 )
 
+const handled, retried, setAside = "handled", "retried", "set_aside"
+
 // Handler acts on an event, in a context that has the origin of its cause. It must be idempotent.
 type Handler func(context.Context, *eventsv1.Event) error
 
@@ -37,6 +41,10 @@ func (b *Bus) Consumer(name string, handle Handler, types ...string) func(contex
 	for _, eventType := range types {
 		config.FilterSubjects = append(config.FilterSubjects, subject("*", eventType))
 	}
+	for _, outcome := range []string{handled, retried, setAside} {
+		b.handled.WithLabelValues(name, outcome)
+	}
+	settle := func(ctx context.Context, message jetstream.Msg) { b.settle(ctx, name, message, handle) }
 	consume := func(ctx context.Context) error {
 		for {
 			// Declaring it whenever it runs dry brings it back after NATS has lost it.
@@ -48,7 +56,7 @@ func (b *Bus) Consumer(name string, handle Handler, types ...string) func(contex
 			if err != nil {
 				return err
 			}
-			if err := b.consumeUntilIdle(ctx, consumer, handle); err != nil {
+			if err := consumeUntilIdle(ctx, consumer, settle); err != nil {
 				return err
 			}
 		}
@@ -56,16 +64,16 @@ func (b *Bus) Consumer(name string, handle Handler, types ...string) func(contex
 	return func(ctx context.Context) { b.keepRunning(ctx, "the consumer "+name, consume) }
 }
 
-func (b *Bus) consumeUntilIdle(ctx context.Context, consumer jetstream.Consumer, handle Handler) error {
+func consumeUntilIdle(ctx context.Context, consumer jetstream.Consumer, settle func(context.Context, jetstream.Msg)) error {
 	for {
-		received, err := b.consumeBatch(ctx, consumer, handle)
+		received, err := consumeBatch(ctx, consumer, settle)
 		if err != nil || received == 0 {
 			return err
 		}
 	}
 }
 
-func (b *Bus) consumeBatch(ctx context.Context, consumer jetstream.Consumer, handle Handler) (received int, err error) {
+func consumeBatch(ctx context.Context, consumer jetstream.Consumer, settle func(context.Context, jetstream.Msg)) (received int, err error) {
 	fetchCtx, cancel := context.WithTimeout(ctx, fetchWait)
 	defer cancel()
 	batch, err := consumer.Fetch(fetchBatch, jetstream.FetchContext(fetchCtx))
@@ -74,7 +82,7 @@ func (b *Bus) consumeBatch(ctx context.Context, consumer jetstream.Consumer, han
 	}
 	for message := range batch.Messages() {
 		received++
-		b.settle(ctx, message, handle)
+		settle(ctx, message)
 	}
 	if errors.Is(batch.Error(), context.DeadlineExceeded) {
 		return received, nil
@@ -83,28 +91,32 @@ func (b *Bus) consumeBatch(ctx context.Context, consumer jetstream.Consumer, han
 }
 
 // settle ignores a failure to tell NATS the outcome, since the event then only comes again.
-func (b *Bus) settle(ctx context.Context, message jetstream.Msg, handle Handler) {
+func (b *Bus) settle(ctx context.Context, consumer string, message jetstream.Msg, handle Handler) {
 	event := &eventsv1.Event{}
 	err := proto.Unmarshal(message.Data(), event)
+	cause := event.GetCause()
+	ctx = origin.With(ctx, origin.Origin{RequestID: cause.GetRequestId(), Transport: origin.Transport(cause.GetTransport())})
+	ctx, span := b.Tracer.Start(telemetry.Continue(ctx, event.GetTraceParent()), consumer+" "+event.GetType(), trace.WithSpanKind(trace.SpanKindConsumer))
 	if err != nil {
 		err = fmt.Errorf("%w: %w", ErrUnusable, err)
 	} else {
-		cause := event.GetCause()
-		ctx = origin.With(ctx, origin.Origin{RequestID: cause.GetRequestId(), Transport: origin.Transport(cause.GetTransport())})
 		err = handleSafely(ctx, handle, event)
 	}
+	outcome := retried
 	switch {
 	case err == nil:
-		_ = message.Ack()
+		outcome, _ = handled, message.Ack()
 	case errors.Is(err, ErrUnusable):
-		b.log.ErrorContext(ctx, "event set aside", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
-		_ = message.Term()
+		b.Log.ErrorContext(ctx, "event set aside", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
+		outcome, _ = setAside, message.Term()
 	case ctx.Err() != nil:
 		_ = message.Nak()
 	default:
-		b.log.WarnContext(ctx, "event will come again", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
+		b.Log.WarnContext(ctx, "event will come again", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
 		_ = message.NakWithDelay(waitAfterFailure(message))
 	}
+	b.handled.WithLabelValues(consumer, outcome).Inc()
+	telemetry.End(span, cause.GetRequestId(), outcome, err != nil)
 }
 
 func handleSafely(ctx context.Context, handle Handler, event *eventsv1.Event) (err error) {

@@ -21,6 +21,7 @@ import (
 	"github.com/hamlet/hamlet/internal/localnats"
 	"github.com/hamlet/hamlet/internal/localpg/pgtest"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/telemetry"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community"
 )
@@ -48,7 +49,7 @@ func newRig(t *testing.T) *rig {
 	r.pool, err = pgxpool.New(t.Context(), migratedDatabase(t)+"&search_path=community")
 	require.NoError(t, err)
 	t.Cleanup(r.pool.Close)
-	r.bus, err = events.Connect(slog.New(slog.DiscardHandler), r.nats.URL)
+	r.bus, err = events.Connect(telemetry.OnlyLog(slog.New(slog.DiscardHandler)), events.Config{URL: r.nats.URL})
 	require.NoError(t, err)
 	t.Cleanup(r.bus.Close)
 	r.run(events.NewOutbox(r.bus, r.pool).Relay)

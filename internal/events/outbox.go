@@ -11,6 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 // Outbox publishes the events that a service commits with its changes. The
@@ -23,11 +25,14 @@ type Outbox struct {
 
 // NewOutbox returns an outbox, whose events wait until [Outbox.Relay] runs.
 func NewOutbox(bus *Bus, pool *pgxpool.Pool) *Outbox {
-	return &Outbox{bus: bus, pool: pool, wake: make(chan struct{}, 1)}
+	o := &Outbox{bus: bus, pool: pool, wake: make(chan struct{}, 1)}
+	bus.Gauge("hamlet_outbox_age_seconds", "How long the oldest event has waited for NATS to take it.", o.oldestAge)
+	return o
 }
 
 // Add stores an event in the transaction of the change that it describes.
 func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
+	event.TraceParent = telemetry.Parent(ctx)
 	payload, err := proto.Marshal(event)
 	if err != nil {
 		return fmt.Errorf("encode %s: %w", event.GetType(), err)

@@ -37,6 +37,7 @@ func LimitBody(next http.Handler) http.Handler {
 		}
 		buffered := *r
 		buffered.Body = io.NopCloser(bytes.NewReader(body))
+		buffered.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		next.ServeHTTP(w, &buffered)
 	})
 }

@@ -21,7 +21,11 @@ const (
 // Serve answers requests until ctx ends, and then lets those under way finish.
 // A handler that streams for longer than the write timeout moves its own deadline.
 func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler http.Handler) error {
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	protocols.SetUnencryptedHTTP2(true)
 	server := &http.Server{
+		Protocols:         &protocols,
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,

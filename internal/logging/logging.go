@@ -5,10 +5,12 @@ import (
 	"context"
 	"log/slog"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/hamlet/hamlet/internal/origin"
 )
 
-// New returns a logger that adds the context's request id to each line.
+// New returns a logger that adds the context's request id, and its trace's, to each line.
 func New(handler slog.Handler) *slog.Logger {
 	return slog.New(withRequestID{handler})
 }
@@ -18,6 +20,9 @@ type withRequestID struct{ slog.Handler }
 func (h withRequestID) Handle(ctx context.Context, record slog.Record) error {
 	if id := origin.From(ctx).RequestID; id != "" {
 		record.AddAttrs(slog.String("request_id", id))
+	}
+	if span := trace.SpanContextFromContext(ctx); span.IsSampled() {
+		record.AddAttrs(slog.String("trace_id", span.TraceID().String()))
 	}
 	return h.Handler.Handle(ctx, record)
 }

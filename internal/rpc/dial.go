@@ -3,40 +3,33 @@ package rpc
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/resolver"
-	"google.golang.org/grpc/resolver/manual"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/input"
 	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 // Dial connects one part to another, lazily, so that parts start in any order.
 // Each call carries its context's origin, the service token and its RPC's deadline.
 //
 // Calls take turns among the replicas: those in a comma-separated list, or those that one name resolves to.
-func Dial(address, serviceToken string) (*grpc.ClientConn, error) {
-	target, replicas := "dns:///"+address, manual.NewBuilderWithScheme("replicas")
-	if strings.Contains(address, ",") {
-		var state resolver.State
-		for replica := range strings.SplitSeq(address, ",") {
-			state.Addresses = append(state.Addresses, resolver.Address{Addr: replica})
-		}
-		replicas.InitialState(state)
-		target = "replicas:///hamlet"
-	}
-	conn, err := grpc.NewClient(target,
-		grpc.WithResolvers(replicas),
-		grpc.WithDisableServiceConfig(),
-		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+func (n Node) Dial(address string) (*grpc.ClientConn, error) {
+	conn, err := grpc.NewClient(replicaScheme+":///hamlet",
+		grpc.WithResolvers(replicaList(address)),
+		grpc.WithDefaultServiceConfig(serviceConfig()),
+		grpc.WithTransportCredentials(n.credentials()),
+		// HTTPS_PROXY must never see the service token.
+		grpc.WithNoProxy(),
+		// A replica whose machine has vanished closes no connection.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)),
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes),
@@ -45,8 +38,8 @@ func Dial(address, serviceToken string) (*grpc.ClientConn, error) {
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
 			MinConnectTimeout: 5 * time.Second,
 		}),
-		grpc.WithUnaryInterceptor(forwardUnary(serviceToken)),
-		grpc.WithStreamInterceptor(forwardStream(serviceToken)),
+		grpc.WithUnaryInterceptor(forwardUnary(n.ServiceToken)),
+		grpc.WithStreamInterceptor(forwardStream(n.ServiceToken)),
 	)
 	if err != nil {
 		return nil, fmt.Errorf("dial %s: %w", address, err)
@@ -65,18 +58,31 @@ func forwardUnary(serviceToken string) grpc.UnaryClientInterceptor {
 			ctx, cancel = context.WithTimeout(ctx, rule.Deadline)
 			defer cancel()
 		}
-		return invoke(origin.Outgoing(ctx, serviceToken), method, request, response, conn, options...)
+		return invoke(outgoing(ctx, serviceToken), method, request, response, conn, options...)
 	}
 }
 
 func forwardStream(serviceToken string) grpc.StreamClientInterceptor {
 	return func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
-		stream, err := open(origin.Outgoing(ctx, serviceToken), desc, conn, method, options...)
+		if rule, err := authz.RuleFor(method); err == nil {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, rule.Deadline)
+			options = append(options, grpc.OnFinish(func(error) { cancel() }))
+		}
+		stream, err := open(outgoing(ctx, serviceToken), desc, conn, method, options...)
 		if err != nil {
 			return nil, err
 		}
 		return encodingChecked{stream}, nil
 	}
+}
+
+func outgoing(ctx context.Context, serviceToken string) context.Context {
+	ctx = origin.Outgoing(ctx, serviceToken)
+	if parent := telemetry.Parent(ctx); parent != "" {
+		return metadata.AppendToOutgoingContext(ctx, telemetry.ParentHeader, parent)
+	}
+	return ctx
 }
 
 type encodingChecked struct{ grpc.ClientStream }

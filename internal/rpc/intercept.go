@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
@@ -16,6 +17,7 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/input"
 	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/telemetry"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
@@ -36,12 +38,14 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 	ctx, cancel := context.WithTimeout(origin.With(ctx, from), m.rule.Deadline)
 	defer cancel()
 
+	ctx, end := s.calls.Begin(inTrace(ctx, m), m.name[1:], trace.WithSpanKind(trace.SpanKindServer))
 	var caller authz.Caller
 	defer func(start time.Time) {
 		if panicked := recover(); panicked != nil {
 			err = fmt.Errorf("panic: %v\n%s", panicked, debug.Stack())
 		}
 		s.logCall(ctx, m, caller, time.Since(start), err)
+		end(err)
 		if err != nil {
 			err = apierr.From(err).GRPCStatus().Err()
 		}
@@ -54,6 +58,17 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 		from.Charged = from.Charged || m.rule.Role != apiv1.Role_ROLE_SERVICE
 		return authz.WithCaller(authz.WithRule(origin.With(ctx, from), m.rule), caller), err
 	})
+}
+
+// inTrace goes on with the caller's trace. The parts' polling of each other has none, and starts none.
+func inTrace(ctx context.Context, m method) context.Context {
+	if parents := metadata.ValueFromIncomingContext(ctx, telemetry.ParentHeader); len(parents) > 0 {
+		return telemetry.Continue(ctx, parents[0])
+	}
+	if m.rule.Role == apiv1.Role_ROLE_SERVICE {
+		return telemetry.Untraced(ctx)
+	}
+	return ctx
 }
 
 // admit tidies before it resolves, since the community's slug is input too,

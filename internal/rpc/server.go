@@ -12,9 +12,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 const (
@@ -28,24 +30,32 @@ const (
 	streamWorkers = 16
 
 	drainTimeout = 20 * time.Second
+	pingInterval = 10 * time.Second
 )
 
 // Server is a gRPC server whose every RPC passes through [Server.intercept].
 type Server struct {
 	grpc         *grpc.Server
 	log          *slog.Logger
+	calls        telemetry.Calls
 	serviceToken string
 	resolve      authz.Resolver
 	undeclared   error
 }
 
 // NewServer returns a server with no services yet.
-func NewServer(log *slog.Logger, serviceToken string, resolve authz.Resolver) *Server {
+func (n Node) NewServer(resolve authz.Resolver) *Server {
 	return &Server{
-		grpc: grpc.NewServer(grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
+		grpc: grpc.NewServer(
+			grpc.Creds(n.credentials()),
+			// A client that looks our name up only when it connects then finds new replicas too. Calls under way finish.
+			grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 5 * time.Minute}),
+			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
+			grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
 			grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.NumStreamWorkers(streamWorkers)),
-		log:          log,
-		serviceToken: serviceToken,
+		log:          n.Log,
+		calls:        n.RPCs(),
+		serviceToken: n.ServiceToken,
 		resolve:      resolve,
 	}
 }
@@ -70,6 +80,7 @@ func (s *Server) declared(service *grpc.ServiceDesc, name string) method {
 	fullName := "/" + service.ServiceName + "/" + name
 	rule, err := authz.RuleFor(fullName)
 	s.undeclared = errors.Join(s.undeclared, err)
+	s.calls.Expect(fullName[1:])
 	return method{name: fullName, rule: rule}
 }
 

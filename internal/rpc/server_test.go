@@ -19,6 +19,7 @@ import (
 	"github.com/hamlet/hamlet/internal/rpc"
 	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/telemetry"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) { stacktest.Main(m) }
 
 func TestServerRefusesToStartWithAnUndeclaredRPC(t *testing.T) {
 	t.Parallel()
-	server := rpc.NewServer(slog.New(slog.DiscardHandler), "", nil)
+	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(nil)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	assert.ErrorContains(t, server.Serve(t.Context(), nil), "grpc.health.v1.Health.Check does not declare who may call it")
 }

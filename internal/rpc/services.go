@@ -14,14 +14,14 @@ type Addresses struct{ Community, Search, Approvals, Webhook string }
 // Services is a connection to several services, which sends each call to the one that owns it.
 type Services map[string]*grpc.ClientConn
 
-// DialServices dials, as [Dial] does, each service that has an address.
-func DialServices(at Addresses, serviceToken string) (Services, error) {
+// DialServices dials, as [Node.Dial] does, each service that has an address.
+func (n Node) DialServices(at Addresses) (Services, error) {
 	services := Services{}
 	for name, address := range map[string]string{"community": at.Community, "search": at.Search, "approvals": at.Approvals, "webhook": at.Webhook} {
 		if address == "" {
 			continue
 		}
-		conn, err := Dial(address, serviceToken)
+		conn, err := n.Dial(address)
 		if err != nil {
 			services.Close()
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,4 +144,35 @@ func parseWait(value string) (time.Duration, error) {
 		return 0, errors.New("must be a comma-separated list of waits of up to 168h, each with its unit, such as 5s,5m,2h")
 	}
 	return wait, nil
+}
+
+func parseDelay(value string) (time.Duration, error) {
+	delay, err := time.ParseDuration(strings.ToLower(value))
+	if err != nil || delay < 0 || delay > 5*time.Minute {
+		return 0, errors.New("must be a time of up to 5m, with its unit, such as 5s")
+	}
+	return delay, nil
+}
+
+func parseFile(value string) (string, error) {
+	if _, err := os.ReadFile(value); err != nil {
+		return "", errors.New("must be the path of a file that can be read")
+	}
+	return value, nil
+}
+
+func parseReplicas(value string) (int, error) {
+	count, err := parseCount(value)
+	if err != nil || count < 1 || count > 5 {
+		return 0, errors.New("must be a number from 1 to 5")
+	}
+	return count, nil
+}
+
+// parseCollector only checks the URL, which OpenTelemetry reads for itself.
+func parseCollector(value string) (named bool, err error) {
+	if u, err := url.Parse(value); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return false, errors.New("must be an http or https URL, such as http://collector:4318")
+	}
+	return true, nil
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/certs"
+	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 )
 
@@ -25,7 +27,7 @@ const (
 	MCPBridge Part = "mcp-bridge"
 )
 
-// Parts lists them in the order to start. They stop in reverse, the bridge first, which ends the long waits that the gateway relays.
+// Parts lists them in the order to start. They stop in reverse.
 var Parts = []Part{Community, Search, Approvals, Webhook, Gateway, MCPBridge}
 
 // ServesGRPC tells the services from the two parts that serve HTTP.
@@ -39,7 +41,7 @@ func (p Part) AddressVariable() string {
 // Settings are what the environment says. docs/settings.md describes each.
 type Settings struct {
 	DatabaseURL     string
-	NATSURL         string
+	NATS            events.Config
 	ServiceToken    string
 	PublicURL       links.Site
 	Listen          string
@@ -51,6 +53,11 @@ type Settings struct {
 	TrustedProxies  []netip.Prefix
 	LogLevel        slog.Level
 	SearchCacheMB   int
+
+	OpsListen                    string
+	ShutdownDelay                time.Duration
+	TLS                          certs.Files
+	ExportTraces, TracesOverGRPC bool
 
 	OIDCIssuer       string
 	OIDCClientID     string
@@ -102,6 +109,13 @@ const (
 	publicURL    = "HAMLET_PUBLIC_URL"
 	webhookKey   = "HAMLET_WEBHOOK_ENCRYPTION_KEY"
 
+	tlsCert   = "HAMLET_TLS_CERT_FILE"
+	tlsKey    = "HAMLET_TLS_KEY_FILE"
+	tlsCA     = "HAMLET_TLS_CA_FILE"
+	tlsMutual = "HAMLET_TLS_MUTUAL"
+	natsCert  = "HAMLET_NATS_CERT_FILE"
+	natsKey   = "HAMLET_NATS_KEY_FILE"
+
 	oidcIssuer       = "HAMLET_OIDC_ISSUER"
 	oidcClientID     = "HAMLET_OIDC_CLIENT_ID"
 	oidcClientSecret = "HAMLET_OIDC_CLIENT_SECRET"
@@ -120,34 +134,44 @@ var required = map[Part][]string{
 // parsers says how each variable is read into s.
 func (s *Settings) parsers() map[string]parser {
 	parsers := map[string]parser{
-		DatabaseVariable:                into(&s.DatabaseURL, parseDatabaseURL),
-		natsURL:                         into(&s.NATSURL, parseNATSURL),
-		serviceToken:                    into(&s.ServiceToken, parseSecret),
-		publicURL:                       into(&s.PublicURL, parseSite),
-		"HAMLET_LISTEN":                 into(&s.Listen, parseAddress),
-		"HAMLET_SIGNUP":                 into(&s.OpenSignUp, either("invite", "open")),
-		oidcIssuer:                      into(&s.OIDCIssuer, parseIssuer),
-		oidcClientID:                    into(&s.OIDCClientID, verbatim),
-		oidcClientSecret:                into(&s.OIDCClientSecret, verbatim),
-		passwordSignIn:                  into(&s.NoPasswords, either("true", "false")),
-		"HAMLET_COMMUNITY_CREATION":     into(&s.OpenCreation, either("operators", "anyone")),
-		"HAMLET_READS_PER_MINUTE":       into(&s.ReadsPerMinute, parseCount),
-		"HAMLET_WRITES_PER_MINUTE":      into(&s.WritesPerMinute, parseCount),
-		"HAMLET_TRUSTED_PROXIES":        into(&s.TrustedProxies, listOf(parseRange)),
-		webhookKey:                      into(&s.WebhookEncryptionKey, parseSecret),
-		"HAMLET_WEBHOOK_ALLOW_CIDRS":    into(&s.WebhookAllowedRanges, listOf(parseRange)),
-		"HAMLET_WEBHOOK_RETRY_SCHEDULE": into(&s.WebhookRetrySchedule, listOf(parseWait)),
-		"HAMLET_SEARCH_CACHE_MB":        into(&s.SearchCacheMB, parseCount),
-		"HAMLET_LOG_LEVEL":              into(&s.LogLevel, parseLevel),
+		DatabaseVariable:                     into(&s.DatabaseURL, parseDatabaseURL),
+		natsURL:                              into(&s.NATS.URL, parseNATSURL),
+		serviceToken:                         into(&s.ServiceToken, parseSecret),
+		publicURL:                            into(&s.PublicURL, parseSite),
+		"HAMLET_LISTEN":                      into(&s.Listen, parseAddress),
+		"HAMLET_SIGNUP":                      into(&s.OpenSignUp, either("invite", "open")),
+		oidcIssuer:                           into(&s.OIDCIssuer, parseIssuer),
+		oidcClientID:                         into(&s.OIDCClientID, verbatim),
+		oidcClientSecret:                     into(&s.OIDCClientSecret, verbatim),
+		passwordSignIn:                       into(&s.NoPasswords, either("true", "false")),
+		"HAMLET_COMMUNITY_CREATION":          into(&s.OpenCreation, either("operators", "anyone")),
+		"HAMLET_READS_PER_MINUTE":            into(&s.ReadsPerMinute, parseCount),
+		"HAMLET_WRITES_PER_MINUTE":           into(&s.WritesPerMinute, parseCount),
+		"HAMLET_TRUSTED_PROXIES":             into(&s.TrustedProxies, listOf(parseRange)),
+		webhookKey:                           into(&s.WebhookEncryptionKey, parseSecret),
+		"HAMLET_WEBHOOK_ALLOW_CIDRS":         into(&s.WebhookAllowedRanges, listOf(parseRange)),
+		"HAMLET_WEBHOOK_RETRY_SCHEDULE":      into(&s.WebhookRetrySchedule, listOf(parseWait)),
+		"HAMLET_SEARCH_CACHE_MB":             into(&s.SearchCacheMB, parseCount),
+		"HAMLET_OPS_LISTEN":                  into(&s.OpsListen, parseAddress),
+		"HAMLET_SHUTDOWN_DELAY":              into(&s.ShutdownDelay, parseDelay),
+		tlsCert:                              into(&s.TLS.Cert, parseFile),
+		tlsKey:                               into(&s.TLS.Key, parseFile),
+		tlsCA:                                into(&s.TLS.CA, parseFile),
+		tlsMutual:                            into(&s.TLS.Mutual, either("false", "true")),
+		natsCert:                             into(&s.NATS.CertFile, parseFile),
+		natsKey:                              into(&s.NATS.KeyFile, parseFile),
+		"HAMLET_NATS_CA_FILE":                into(&s.NATS.CAFile, parseFile),
+		"HAMLET_NATS_CREDS_FILE":             into(&s.NATS.CredsFile, parseFile),
+		"HAMLET_NATS_REPLICAS":               into(&s.NATS.Replicas, parseReplicas),
+		"OTEL_EXPORTER_OTLP_ENDPOINT":        into(&s.ExportTraces, parseCollector),
+		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": into(&s.ExportTraces, parseCollector),
+		"OTEL_EXPORTER_OTLP_PROTOCOL":        into(&s.TracesOverGRPC, either("http/protobuf", "grpc")),
+		"HAMLET_LOG_LEVEL":                   into(&s.LogLevel, parseLevel),
 	}
 	s.Addresses = map[Part]string{}
 	for _, part := range Parts {
 		parsers[part.AddressVariable()] = func(value string) (err error) {
-			parse := parseAddress
-			if part.ServesGRPC() {
-				parse = parseTargets
-			}
-			s.Addresses[part], err = parse(value)
+			s.Addresses[part], err = parseTargets(value)
 			return err
 		}
 	}
@@ -169,28 +193,10 @@ func (s *Settings) read(getenv Getenv, required []string) error {
 			problems = append(problems, name+" "+err.Error())
 		}
 	}
-	problems = append(problems, s.signInProblems(getenv)...)
+	problems = slices.Concat(problems, s.signInProblems(getenv), s.tlsProblems(getenv))
 	if len(problems) == 0 {
 		return nil
 	}
 	slices.Sort(problems)
 	return errors.New("wrong settings:\n  " + strings.Join(problems, "\n  "))
-}
-
-// signInProblems are those that no variable has by itself.
-func (s *Settings) signInProblems(getenv Getenv) (problems []string) {
-	together := []string{oidcIssuer, oidcClientID, oidcClientSecret}
-	for _, name := range together {
-		if strings.TrimSpace(getenv(name)) == "" {
-			problems = append(problems, name+" is required with the other settings of single sign-on")
-		}
-	}
-	switch {
-	case len(problems) < len(together):
-		return problems
-	case s.NoPasswords:
-		return []string{passwordSignIn + " cannot be false without single sign-on, or nobody could sign in"}
-	default:
-		return nil
-	}
 }

@@ -4,7 +4,6 @@ package stack
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 
@@ -18,17 +17,7 @@ import (
 	"github.com/hamlet/hamlet/services/webhook"
 )
 
-// RunPart serves one part on the listener until ctx ends and it has drained.
-func RunPart(ctx context.Context, part settings.Part, s settings.Settings, log *slog.Logger, listener net.Listener) error {
-	err := runPart(ctx, part, s, log.With("part", part), listener)
-	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", part, err)
-}
-
-func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *slog.Logger, listener net.Listener) error {
-	defer listener.Close()
+func runPart(ctx context.Context, part settings.Part, s settings.Settings, node rpc.Node, listener net.Listener) error {
 	at := rpc.Addresses{
 		Community: s.Addresses[settings.Community], Search: s.Addresses[settings.Search],
 		Approvals: s.Addresses[settings.Approvals], Webhook: s.Addresses[settings.Webhook],
@@ -36,35 +25,35 @@ func runPart(ctx context.Context, part settings.Part, s settings.Settings, log *
 	switch part {
 	case settings.Community:
 		return community.Run(ctx, community.Config{
-			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
+			Node: node, DatabaseURL: s.DatabaseURL, NATS: s.NATS, PublicURL: s.PublicURL,
 			ApprovalsAddr: at.Approvals, OpenSignUp: s.OpenSignUp, OpenCreation: s.OpenCreation,
 			OIDCIssuer: s.OIDCIssuer, OIDCClientID: s.OIDCClientID, OIDCClientSecret: s.OIDCClientSecret, NoPasswords: s.NoPasswords,
 			ReadsPerMinute: s.ReadsPerMinute, WritesPerMinute: s.WritesPerMinute,
 		}, listener)
 	case settings.Search:
 		return search.Run(ctx, search.Config{
-			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
+			Node: node, DatabaseURL: s.DatabaseURL, NATS: s.NATS, PublicURL: s.PublicURL,
 			CommunityAddr: at.Community, CacheBytes: s.SearchCacheMB << 20,
 		}, listener)
 	case settings.Approvals:
 		return approvals.Run(ctx, approvals.Config{
-			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
+			Node: node, DatabaseURL: s.DatabaseURL, NATS: s.NATS, PublicURL: s.PublicURL,
 			Services: at,
 		}, listener)
 	case settings.Webhook:
 		return webhook.Run(ctx, webhook.Config{
-			Log: log, DatabaseURL: s.DatabaseURL, NATSURL: s.NATSURL, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
+			Node: node, DatabaseURL: s.DatabaseURL, NATS: s.NATS, PublicURL: s.PublicURL,
 			CommunityAddr: at.Community, EncryptionKey: s.WebhookEncryptionKey,
 			AllowedRanges: s.WebhookAllowedRanges, RetrySchedule: s.WebhookRetrySchedule,
 		}, listener)
 	case settings.MCPBridge:
 		return mcpbridge.Run(ctx, mcpbridge.Config{
-			Log: log, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL,
+			Node: node, PublicURL: s.PublicURL,
 			Services: at,
 		}, listener)
 	case settings.Gateway:
 		return gateway.Run(ctx, gateway.Config{
-			Log: log, ServiceToken: s.ServiceToken, PublicURL: s.PublicURL, TrustedProxies: s.TrustedProxies,
+			Node: node, PublicURL: s.PublicURL, TrustedProxies: s.TrustedProxies,
 			Services: at, MCPBridgeAddr: s.Addresses[settings.MCPBridge],
 		}, listener)
 	default:

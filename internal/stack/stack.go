@@ -13,6 +13,8 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
+	"github.com/hamlet/hamlet/internal/certs"
+	"github.com/hamlet/hamlet/internal/ops"
 	"github.com/hamlet/hamlet/internal/settings"
 )
 
@@ -21,15 +23,18 @@ type Stack struct {
 	// Settings are those that the parts were given, with their addresses.
 	Settings settings.Settings
 
-	log     *slog.Logger
-	failed  chan error
-	running map[settings.Part]func()
+	log        *slog.Logger
+	board      *ops.Board
+	closeBoard func()
+	failed     chan error
+	running    map[settings.Part]func()
 }
 
 // Start runs the gateway on the listener and the other parts on free ports, and
 // returns when all answer. The settings name a migrated database and NATS.
 func Start(ctx context.Context, s settings.Settings, log *slog.Logger, gatewayListener net.Listener) (*Stack, error) {
 	s.ServiceToken, s.Addresses = cmp.Or(s.ServiceToken, rand.Text()), map[settings.Part]string{}
+	s.TLS, s.ShutdownDelay = certs.Files{}, 0 // Nothing outside the process lies between the parts.
 	listeners := map[settings.Part]net.Listener{settings.Gateway: gatewayListener}
 	for _, part := range settings.Parts {
 		if listeners[part] == nil {
@@ -41,7 +46,11 @@ func Start(ctx context.Context, s settings.Settings, log *slog.Logger, gatewayLi
 		}
 		s.Addresses[part] = listeners[part].Addr().String()
 	}
-	stack := &Stack{Settings: s, log: log, failed: make(chan error, 1), running: map[settings.Part]func(){}}
+	board, closeBoard, err := openBoard(ctx, s, log)
+	if err != nil {
+		return nil, err
+	}
+	stack := &Stack{Settings: s, log: log, board: board, closeBoard: closeBoard, failed: make(chan error, 1), running: map[settings.Part]func(){}}
 	for _, part := range settings.Parts {
 		if err := stack.start(ctx, part, listeners[part]); err != nil {
 			stack.Close()
@@ -73,6 +82,15 @@ func (s *Stack) Resume(ctx context.Context, part settings.Part) error {
 
 // Close drains the parts from the edge inwards, so that requests under way can finish.
 func (s *Stack) Close() {
+	defer s.closeBoard()
+	// These two wait for each other: the gateway for the calls that it relays, the bridge for its connection to close.
+	var edge sync.WaitGroup
+	for _, part := range []settings.Part{settings.Gateway, settings.MCPBridge} {
+		if stop := s.running[part]; stop != nil {
+			edge.Go(stop)
+		}
+	}
+	edge.Wait()
 	for _, part := range slices.Backward(settings.Parts) {
 		s.Stop(part)
 	}
@@ -84,7 +102,7 @@ func (s *Stack) start(ctx context.Context, part settings.Part, listener net.List
 	runCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := RunPart(runCtx, part, s.Settings, s.log, listener); err != nil {
+		if err := runOn(runCtx, s.board, part, s.Settings, s.log, listener); err != nil {
 			giveUp(err)
 			select {
 			case s.failed <- err:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/periodic"
@@ -22,12 +23,11 @@ import (
 
 // Config is all that the service needs to know.
 type Config struct {
-	Log          *slog.Logger
-	DatabaseURL  string
-	NATSURL      string
-	ServiceToken string
-	PublicURL    links.Site
-	Services     rpc.Addresses
+	rpc.Node
+	DatabaseURL string
+	NATS        events.Config
+	PublicURL   links.Site
+	Services    rpc.Addresses
 }
 
 // Migrate creates or upgrades the service's schema.
@@ -42,12 +42,13 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer pool.Close()
-	bus, err := events.Connect(config.Log, config.NATSURL)
+	database.Observe(config.Telemetry, pool)
+	bus, err := events.Connect(config.Telemetry, config.NATS)
 	if err != nil {
 		return err
 	}
 	defer bus.Close()
-	services, err := rpc.DialServices(config.Services, config.ServiceToken)
+	services, err := config.DialServices(config.Services)
 	if err != nil {
 		return err
 	}
@@ -60,7 +61,10 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err := bus.Watch(service.Notice); err != nil {
 		return err
 	}
-	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(services))
+	config.Gauge("hamlet_approvals_pending", "Held writes that wait for a person.", service.DB.CountAllPending)
+	config.Gauge("hamlet_approvals_pending_age_seconds", "How long the oldest held write has waited for a person.", service.DB.OldestPendingAge)
+	config.Gauge("hamlet_approvals_unapplied_age_seconds", "How long the oldest approved write has waited to be applied.", service.DB.OldestUnappliedAge)
+	server := config.NewServer(authz.AskCommunity(services))
 	approvalsv1.RegisterApprovalServiceServer(server, service)
 	approvalsv1.RegisterHoldServiceServer(server, service)
 	return server.Serve(ctx, listener,

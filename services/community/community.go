@@ -9,6 +9,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/periodic"
@@ -37,10 +38,9 @@ import (
 
 // Config is all that the service needs to know.
 type Config struct {
-	Log           *slog.Logger
+	rpc.Node
 	DatabaseURL   string
-	NATSURL       string
-	ServiceToken  string
+	NATS          events.Config
 	PublicURL     links.Site
 	ApprovalsAddr string
 	// OpenSignUp lets anyone create an account without an invitation.
@@ -76,17 +76,18 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer pool.Close()
+	database.Observe(config.Telemetry, pool)
 	authPool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
 	if err != nil {
 		return err
 	}
 	defer authPool.Close()
-	bus, err := events.Connect(config.Log, config.NATSURL)
+	bus, err := events.Connect(config.Telemetry, config.NATS)
 	if err != nil {
 		return err
 	}
 	defer bus.Close()
-	approvals, err := rpc.Dial(config.ApprovalsAddr, config.ServiceToken)
+	approvals, err := config.Dial(config.ApprovalsAddr)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	}
 	auditLog := &audit.Service{Pool: pool}
 
-	server := rpc.NewServer(config.Log, config.ServiceToken, resolver.ResolveCaller)
+	server := config.NewServer(resolver.ResolveCaller)
 	accessv1.RegisterAccessServiceServer(server, resolver)
 	communityv1.RegisterAccountServiceServer(server, &accounts.Service{
 		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), Limits: limits, OpenSignUp: config.OpenSignUp,

@@ -3,13 +3,11 @@ package search
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/rpc"
@@ -25,10 +23,9 @@ import (
 
 // Config is all that the service needs from outside.
 type Config struct {
-	Log           *slog.Logger
+	rpc.Node
 	DatabaseURL   string
-	NATSURL       string
-	ServiceToken  string
+	NATS          events.Config
 	PublicURL     links.Site
 	CommunityAddr string
 	// CacheBytes is how much of the indexes to keep in memory.
@@ -44,18 +41,16 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 func Run(ctx context.Context, config Config, listener net.Listener) error {
 	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
 	if err != nil {
-		if errors.Is(err, ctx.Err()) {
-			return nil
-		}
 		return err
 	}
 	defer pool.Close()
-	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	database.Observe(config.Telemetry, pool)
+	community, err := config.Dial(config.CommunityAddr)
 	if err != nil {
 		return err
 	}
 	defer community.Close()
-	bus, err := events.Connect(config.Log, config.NATSURL)
+	bus, err := events.Connect(config.Telemetry, config.NATS)
 	if err != nil {
 		return err
 	}
@@ -63,18 +58,15 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	directory := network.NewDirectory(accessv1.NewAccessServiceClient(community))
 	segments := store.New(config.CacheBytes)
-	ix := indexer.New(config.Log, pool, communityv1.NewFeedServiceClient(community), directory, segments)
+	ix := indexer.New(config.Telemetry, pool, communityv1.NewFeedServiceClient(community), directory, segments)
 	if err := bus.Watch(ix.Notice); err != nil {
 		return err
 	}
-	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
-	searchv1.RegisterSearchServiceServer(server, &engine.Engine{Pool: pool, Store: segments, Site: config.PublicURL, Network: directory, Hurry: ix.Hurry})
-
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return server.Serve(ctx, listener) })
-	group.Go(func() error {
-		ix.Run(ctx)
-		return nil
+	server := config.NewServer(authz.AskCommunity(community))
+	searchv1.RegisterSearchServiceServer(server, &engine.Engine{
+		Pool: pool, Store: segments, Site: config.PublicURL, Network: directory, Hurry: ix.Hurry,
+		Verdicts: config.Counter("hamlet_suggestions_total", "Questions that were answered, by the verdict. Only high deflects.", "transport", "confidence"),
 	})
-	return group.Wait()
+
+	return server.Serve(ctx, listener, ix.Run)
 }

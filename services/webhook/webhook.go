@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/periodic"
@@ -22,10 +23,9 @@ import (
 
 // Config is all that the service needs to know.
 type Config struct {
-	Log           *slog.Logger
+	rpc.Node
 	DatabaseURL   string
-	NATSURL       string
-	ServiceToken  string
+	NATS          events.Config
 	PublicURL     links.Site
 	CommunityAddr string
 	// EncryptionKey protects endpoints' secrets at rest.
@@ -52,12 +52,13 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer pool.Close()
-	bus, err := events.Connect(config.Log, config.NATSURL)
+	database.Observe(config.Telemetry, pool)
+	bus, err := events.Connect(config.Telemetry, config.NATS)
 	if err != nil {
 		return err
 	}
 	defer bus.Close()
-	community, err := rpc.Dial(config.CommunityAddr, config.ServiceToken)
+	community, err := config.Dial(config.CommunityAddr)
 	if err != nil {
 		return err
 	}
@@ -66,8 +67,11 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	queries, outbox := db.New(pool), events.NewOutbox(bus, pool)
 	dispatcher := delivery.NewDispatcher(delivery.Config{
 		Log: config.Log, Pool: pool, Outbox: outbox, Box: box, Policy: config.AllowedRanges, RetrySchedule: config.RetrySchedule,
+		Attempts: config.Counter("hamlet_webhook_attempts_total", "Attempts at a delivery, by whether the receiver took it.", "outcome"),
 	})
-	server := rpc.NewServer(config.Log, config.ServiceToken, authz.AskCommunity(community))
+	config.Gauge("hamlet_webhook_due_age_seconds", "How long the oldest delivery has been due.", queries.OldestDueAge)
+	config.Gauge("hamlet_webhook_endpoints_disabled", "Endpoints that were disabled for failing.", queries.CountDisabledEndpoints)
+	server := config.NewServer(authz.AskCommunity(community))
 	webhookv1.RegisterWebhookServiceServer(server, &endpoints.Service{
 		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: config.PublicURL, Queued: dispatcher.Wake,
 	})

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/localnats"
 	"github.com/hamlet/hamlet/internal/localpg/pgtest"
@@ -66,7 +67,7 @@ func Start(tb testing.TB, adjust ...func(*settings.Settings)) *Hamlet {
 	h.URL = "http://" + listener.Addr().String()
 
 	s := settings.Settings{
-		DatabaseURL: migratedDatabase(tb), NATSURL: h.NATS.URL, PublicURL: links.Site(h.URL), OpenSignUp: true, OpenCreation: true,
+		DatabaseURL: migratedDatabase(tb), NATS: events.Config{URL: h.NATS.URL}, PublicURL: links.Site(h.URL), OpenSignUp: true, OpenCreation: true,
 		SearchCacheMB: 16, WebhookEncryptionKey: rand.Text(), WebhookAllowedRanges: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	}
 	for _, change := range adjust {

@@ -47,7 +47,9 @@ type Event struct {
 	//
 	//	*Event_Release
 	//	*Event_Settlement
-	Step          isEvent_Step `protobuf_oneof:"step"`
+	Step isEvent_Step `protobuf_oneof:"step"`
+	// The W3C traceparent of the work that made the event, if that was traced.
+	TraceParent   string `protobuf:"bytes,13,opt,name=trace_parent,json=traceParent,proto3" json:"trace_parent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +177,13 @@ func (x *Event) GetSettlement() *Settlement {
 		}
 	}
 	return nil
+}
+
+func (x *Event) GetTraceParent() string {
+	if x != nil {
+		return x.TraceParent
+	}
+	return ""
 }
 
 type isEvent_Step interface {
@@ -554,7 +563,7 @@ var File_hamlet_events_v1_events_proto protoreflect.FileDescriptor
 
 const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/events/v1/events.proto\x12\x10hamlet.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xd2\x04\n" +
+	"\x1dhamlet/events/v1/events.proto\x12\x10hamlet.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xf5\x04\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12.\n" +
@@ -570,7 +579,8 @@ const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\arelease\x18\v \x01(\v2\x19.hamlet.events.v1.ReleaseH\x00R\arelease\x12>\n" +
 	"\n" +
 	"settlement\x18\f \x01(\v2\x1c.hamlet.events.v1.SettlementH\x00R\n" +
-	"settlement\x1a:\n" +
+	"settlement\x12!\n" +
+	"\ftrace_parent\x18\r \x01(\tR\vtraceParent\x1a:\n" +
 	"\fDetailsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +

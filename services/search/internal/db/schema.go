@@ -33,3 +33,11 @@ var Schema = database.Schema{
 		"synchronous_commit": "off",
 	},
 }
+
+// WholeVersion is the last version of which the index has every document.
+func (i Index) WholeVersion() int64 {
+	if partway := i.DocumentID != ""; partway {
+		return i.Version - 1
+	}
+	return i.Version
+}

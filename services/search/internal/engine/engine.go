@@ -8,9 +8,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/origin"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/network"
@@ -25,6 +27,8 @@ type Engine struct {
 	Network *network.Directory
 	// Hurry is called for a community whose copies are behind.
 	Hurry func(communityID string)
+	// Verdicts counts suggestions by transport and confidence.
+	Verdicts *prometheus.CounterVec
 
 	// settled is a list that the copies are known to have caught up with.
 	settled atomic.Pointer[network.List]
@@ -35,10 +39,13 @@ func (e *Engine) GetIndexStatus(ctx context.Context, _ *searchv1.GetIndexStatusR
 	if err != nil {
 		return nil, err
 	}
-	if partway := index.DocumentID != ""; partway {
-		index.Version--
+	return &searchv1.IndexStatus{IndexedVersion: index.WholeVersion()}, nil
+}
+
+func (e *Engine) count(ctx context.Context, response *searchv1.SuggestAnswerResponse) {
+	if response != nil {
+		e.Verdicts.WithLabelValues(string(origin.From(ctx).Transport), response.GetConfidence()).Inc()
 	}
-	return &searchv1.IndexStatus{IndexedVersion: index.Version}, nil
 }
 
 // liveIndex gives a community that has not been indexed yet the zero index, which is empty.

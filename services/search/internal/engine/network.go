@@ -22,6 +22,7 @@ func (e *Engine) FindAnswer(ctx context.Context, req *searchv1.FindAnswerRequest
 		response, err = s.suggest(ctx, req.GetQuestion(), req.GetLimit())
 		return err
 	})
+	e.count(ctx, response)
 	return response, err
 }
 

@@ -29,6 +29,7 @@ func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 		response, err = s.suggest(ctx, req.GetQuestion(), req.GetLimit())
 		return err
 	})
+	e.count(ctx, response)
 	return response, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hamlet/hamlet/internal/periodic"
+	"github.com/hamlet/hamlet/internal/telemetry"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/search/internal/network"
@@ -31,13 +32,17 @@ type Indexer struct {
 	network *network.Directory
 	store   *store.Store
 	queue   *queue
+	lag     lag
 	// written holds a signal while there may be segments that the merger has not seen.
 	written chan struct{}
 }
 
 // New returns an indexer that does nothing until it is run.
-func New(log *slog.Logger, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store) *Indexer {
-	return &Indexer{log: log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: make(chan struct{}, 1)}
+func New(t telemetry.Telemetry, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store) *Indexer {
+	ix := &Indexer{log: t.Log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: make(chan struct{}, 1)}
+	t.Gauge("hamlet_index_lag_seconds", "How long the oldest change has waited to be indexed, since a sweep first saw it.",
+		func(context.Context) (float64, error) { return ix.lag.at(time.Now()).Seconds(), nil })
+	return ix
 }
 
 // Notice brings a community's next turn forward, if the event changed its content.

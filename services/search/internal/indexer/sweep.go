@@ -2,6 +2,7 @@ package indexer
 
 import (
 	"context"
+	"time"
 
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
@@ -9,7 +10,15 @@ import (
 
 // sweep gives a turn to each community whose index differs from its content, or whose copies from the network's list.
 // One that is no longer listed gets a turn too, in which the feed says that it is gone.
-func (ix *Indexer) sweep(ctx context.Context) error {
+func (ix *Indexer) sweep(ctx context.Context) (err error) {
+	behind := map[string]progress{}
+	defer func() {
+		if err != nil {
+			ix.lag.failed(time.Now())
+		} else {
+			ix.lag.swept(time.Now(), behind)
+		}
+	}()
 	indexes, err := db.New(ix.pool).ListIndexes(ctx)
 	if err != nil {
 		return err
@@ -37,7 +46,8 @@ func (ix *Indexer) sweep(ctx context.Context) error {
 		}
 		for _, content := range page.GetVersions() {
 			id := content.GetCommunityId()
-			if index := unlisted[id]; index.Version != content.GetVersion() || index.DocumentID != "" {
+			if indexed := unlisted[id].WholeVersion(); indexed != content.GetVersion() {
+				behind[id] = progress{content.GetVersion(), indexed}
 				ix.queue.add(id)
 			}
 			delete(unlisted, id)

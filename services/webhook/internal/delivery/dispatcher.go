@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hamlet/hamlet/internal/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
@@ -43,6 +44,8 @@ type Config struct {
 	Policy egress.Policy
 	// RetrySchedule is the waits between attempts.
 	RetrySchedule []time.Duration
+	// Attempts counts by outcome.
+	Attempts *prometheus.CounterVec
 }
 
 // Dispatcher queues events and attempts what is due. Any number of replicas may run one.
@@ -55,6 +58,8 @@ type Dispatcher struct {
 
 // NewDispatcher returns a dispatcher, which sends nothing until it runs.
 func NewDispatcher(config Config) *Dispatcher {
+	config.Attempts.WithLabelValues(outcomes[true])
+	config.Attempts.WithLabelValues(outcomes[false])
 	return &Dispatcher{Config: config, client: config.Policy.Client(perEndpoint), wake: make(chan struct{}, 1)}
 }
 

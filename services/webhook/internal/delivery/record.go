@@ -16,6 +16,8 @@ import (
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 )
 
+var outcomes = map[bool]string{true: "succeeded", false: "failed"}
+
 // deliver makes one attempt and records it. If recording fails, the lease runs out and the delivery is attempted again.
 func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 	ctx = origin.With(ctx, origin.Origin{RequestID: delivery.RequestID, Transport: origin.System})
@@ -28,6 +30,7 @@ func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 	if abandoned { // Our shutting down is no failure of the receiver's.
 		err = db.New(d.Pool).EndLease(ctx, delivery.ID, delivery.LeasedUntil)
 	} else {
+		d.Attempts.WithLabelValues(outcomes[a.succeeded()]).Inc()
 		d.Log.InfoContext(ctx, "webhook attempt", "webhook_id", delivery.EndpointID, "delivery_id", delivery.ID,
 			"event_type", delivery.EventType, "status_code", a.status, "problem", a.problem, "duration_ms", a.took.Milliseconds())
 		err = d.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) { return d.record(ctx, db.New(tx), delivery, a) })

@@ -1,0 +1,59 @@
+// Package telemetry is how a part tells its operators what it does: logs, metrics and traces.
+package telemetry
+
+import (
+	"context"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
+)
+
+// Telemetry belongs to one part, so several can share a process.
+type Telemetry struct {
+	Log     *slog.Logger
+	Metrics promauto.Factory
+	Tracer  trace.Tracer
+}
+
+// OnlyLog keeps no metrics and no traces.
+func OnlyLog(log *slog.Logger) Telemetry { return Telemetry{Log: log, Tracer: noop.Tracer{}} }
+
+// Counter registers a counter.
+func (t Telemetry) Counter(name, help string, labels ...string) *prometheus.CounterVec {
+	return t.Metrics.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+}
+
+// Durations registers a histogram of seconds, from a cached read to the longest wait for an answer.
+func (t Telemetry) Durations(name, help string, labels ...string) *prometheus.HistogramVec {
+	buckets := []float64{.0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 30}
+	return t.Metrics.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+}
+
+// Gauge registers a value that is read at each scrape. If reading fails it is NaN, and the other metrics still arrive.
+func (t Telemetry) Gauge(name, help string, read func(context.Context) (float64, error)) {
+	t.Metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		value, err := read(ctx)
+		if err != nil {
+			t.Log.DebugContext(ctx, "reading a metric failed", "metric", name, "error", err)
+			return math.NaN()
+		}
+		return value
+	})
+}
+
+// Flag registers a gauge that is 1 while something holds, and else 0.
+func (t Telemetry) Flag(name, help string, holds func(context.Context) bool) {
+	t.Gauge(name, help, func(ctx context.Context) (float64, error) {
+		if holds(ctx) {
+			return 1, nil
+		}
+		return 0, nil
+	})
+}
