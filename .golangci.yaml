@@ -96,6 +96,7 @@ formatters:
 
 run:
   allow-parallel-runners: true
+  build-tags: [deploy]
 
 issues:
   max-issues-per-linter: 0

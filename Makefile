@@ -3,19 +3,33 @@ GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc prot
 MODULES := . test
 NODE_MODULES := test/typescript/node_modules
 
-.PHONY: build dev test bench lint generate check-generated postgres node chromium
+BINARY := bin/hamlet
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null)
+DIST := dist
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build dist dev test test-deploy bench lint generate check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
-	GOWORK=off go build -o bin/hamlet ./cmd/hamlet
+	CGO_ENABLED=0 GOWORK=off go build -trimpath -o $(BINARY) \
+		-ldflags '-s -w -X github.com/hamlet/hamlet/internal/version.release=$(VERSION)' ./cmd/hamlet
+
+dist:
+	scripts/dist $(DIST) $(or $(VERSION),devel) $(PLATFORMS)
 
 dev: postgres build
-	bin/hamlet dev $(ARGS)
+	$(BINARY) dev $(ARGS)
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
 test: postgres node chromium $(NODE_MODULES)
 	go test ./...
 	go test -count=1 ./test/...
+
+# These are apart because they need a Kubernetes API server and more, and take minutes.
+test-deploy: postgres
+	@scripts/install deploy-tools
+	PATH="$$PATH:$(BIN)/deploy/bin" go test -count=1 -timeout 30m -tags deploy ./test/deploy $(ARGS)
 
 # docs/contributing.md lists the flags: make bench ARGS='-parts search'
 bench: postgres
@@ -24,7 +38,7 @@ bench: postgres
 lint: check-generated $(BIN)/golangci-lint
 	$(BIN)/buf lint
 	$(BIN)/buf format proto --diff --exit-code
-	go vet work
+	go vet -tags deploy work
 	set -e; for module in $(MODULES); do (cd $$module && $(BIN)/golangci-lint run ./...); done
 	cd tools && $(BIN)/golangci-lint run ./...
 

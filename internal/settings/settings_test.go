@@ -65,3 +65,18 @@ func TestSingleSignOnIsAllOrNothing(t *testing.T) {
 	assert.Equal(t, "https://id.example.com/", s.OIDCIssuer)
 	assert.True(t, s.NoPasswords)
 }
+
+func TestHalfOfTLSIsRefused(t *testing.T) {
+	t.Parallel()
+	for want, variables := range map[string]map[string]string{
+		"HAMLET_TLS_KEY_FILE is required":   {"HAMLET_TLS_CERT_FILE": "settings.go"},
+		"HAMLET_TLS_CERT_FILE is required":  {"HAMLET_TLS_CA_FILE": "settings.go"},
+		"HAMLET_TLS_CA_FILE is required":    {"HAMLET_TLS_MUTUAL": "true"},
+		"HAMLET_NATS_CERT_FILE is required": {"HAMLET_NATS_KEY_FILE": "settings.go"},
+		"a file that can be read":           {"HAMLET_NATS_CREDS_FILE": "missing.creds"},
+		"cannot be used":                    {"HAMLET_TLS_CERT_FILE": "settings.go", "HAMLET_TLS_KEY_FILE": "settings.go"},
+	} {
+		_, err := settings.ForDev(environment(variables))
+		assert.ErrorContains(t, err, want)
+	}
+}

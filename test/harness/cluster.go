@@ -4,17 +4,16 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/hamlet/hamlet/internal/localnats"
 	"github.com/hamlet/hamlet/internal/localpg/pgtest"
@@ -28,78 +27,122 @@ type Cluster struct {
 	Replicas    map[settings.Part][]*Replica
 	DatabaseURL string
 	NATS        *localnats.Server
+
+	tb testing.TB
 }
 
 // Replica is one process of a part.
 type Replica struct {
 	*Process
-	Address string
+	Address, OpsAddress string
 
 	tb   testing.TB
 	part settings.Part
 	env  []string
 }
 
-// StartCluster migrates, bootstraps an operator, and runs that many replicas of each part.
-func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
+// PlanCluster chooses the addresses of that many replicas of each part, and starts nothing.
+func PlanCluster(tb testing.TB, replicas int) *Cluster {
 	tb.Helper()
-	c := &Cluster{Replicas: map[settings.Part][]*Replica{}, DatabaseURL: pgtest.Empty(tb)}
-	var err error
-	c.NATS, err = localnats.Start(tb.TempDir())
-	require.NoError(tb, err)
-	tb.Cleanup(c.NATS.Stop)
-
-	env := []string{
-		"HAMLET_DATABASE_URL=" + c.DatabaseURL, "HAMLET_NATS_URL=" + c.NATS.URL,
-		"HAMLET_SERVICE_TOKEN=" + rand.Text(), "HAMLET_WEBHOOK_ENCRYPTION_KEY=" + rand.Text(),
-	}
+	c := &Cluster{Replicas: map[settings.Part][]*Replica{}, DatabaseURL: pgtest.Empty(tb), tb: tb}
 	for _, part := range settings.Parts {
-		var addresses []string
 		for range replicas {
-			replica := &Replica{Address: freeAddress(tb), tb: tb, part: part}
-			c.Replicas[part], addresses = append(c.Replicas[part], replica), append(addresses, replica.Address)
-		}
-		if !part.ServesGRPC() {
-			addresses = addresses[:1]
-		}
-		env = append(env, part.AddressVariable()+"="+strings.Join(addresses, ","))
-	}
-	url := "http://" + c.Replicas[settings.Gateway][0].Address
-	env = slices.Concat(env, []string{"HAMLET_PUBLIC_URL=" + url}, extraEnv)
-
-	output, err := Run(tb, env, "migrate")
-	require.NoError(tb, err, output)
-	output, err = Run(tb, env, "admin", "bootstrap", "--email", "operator@example.com")
-	require.NoError(tb, err, output)
-	c.Operator = NewClient(tb, url, regexp.MustCompile(`hmlt_u_\w+`).FindString(output))
-
-	for _, part := range settings.Parts {
-		for _, replica := range c.Replicas[part] {
-			replica.env = append(slices.Clone(env), "HAMLET_LISTEN="+replica.Address)
-			replica.Start()
+			c.Replicas[part] = append(c.Replicas[part], &Replica{Address: FreeAddress(tb), OpsAddress: FreeAddress(tb), tb: tb, part: part})
 		}
 	}
+	c.Operator = NewClient(tb, "http://"+c.Replicas[settings.Gateway][0].Address, "")
 	return c
 }
 
-// Start runs the replica, again if it has been stopped, and returns when it answers.
+// Addresses lists a part's replicas, as its setting takes them.
+func (c *Cluster) Addresses(part settings.Part) string {
+	var addresses []string
+	for _, replica := range c.Replicas[part] {
+		addresses = append(addresses, replica.Address)
+	}
+	return strings.Join(addresses, ",")
+}
+
+// StartCluster migrates, bootstraps an operator, and runs that many replicas of each part.
+func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
+	tb.Helper()
+	c := PlanCluster(tb, replicas)
+	env := append(c.PlainEnv(), extraEnv...)
+	output, err := Run(tb, env, "migrate")
+	require.NoError(tb, err, output)
+	c.Bootstrap(env)
+	c.Start(func(settings.Part) []string { return env })
+	return c
+}
+
+// PlainEnv starts a NATS, and returns the least that every part needs.
+func (c *Cluster) PlainEnv() []string {
+	c.tb.Helper()
+	var err error
+	c.NATS, err = localnats.Start(c.tb.TempDir())
+	require.NoError(c.tb, err)
+	c.tb.Cleanup(c.NATS.Stop)
+	env := []string{
+		"HAMLET_DATABASE_URL=" + c.DatabaseURL, "HAMLET_NATS_URL=" + c.NATS.URL, "HAMLET_PUBLIC_URL=" + c.Operator.URL,
+		"HAMLET_SERVICE_TOKEN=" + rand.Text(), "HAMLET_WEBHOOK_ENCRYPTION_KEY=" + rand.Text(),
+	}
+	for _, part := range settings.Parts {
+		env = append(env, part.AddressVariable()+"="+c.Addresses(part))
+	}
+	return env
+}
+
+// Bootstrap makes the operator.
+func (c *Cluster) Bootstrap(env []string) {
+	c.tb.Helper()
+	output, err := Run(c.tb, env, "admin", "bootstrap", "--email", "operator@example.com")
+	require.NoError(c.tb, err, output)
+	c.Operator.Key = regexp.MustCompile(`hmlt_u_\w+`).FindString(output)
+}
+
+// Start runs every replica, each with its part's variables and its own addresses.
+func (c *Cluster) Start(envOf func(settings.Part) []string) {
+	c.tb.Helper()
+	for _, part := range settings.Parts {
+		for _, replica := range c.Replicas[part] {
+			replica.Configure(envOf(part))
+			replica.Start()
+		}
+	}
+	// One after another, each would wait for a caller's idle connection to close.
+	c.tb.Cleanup(c.Stop)
+}
+
+// Stop drains every replica at once.
+func (c *Cluster) Stop() {
+	var stopping sync.WaitGroup
+	for _, replicas := range c.Replicas {
+		for _, replica := range replicas {
+			stopping.Go(func() { replica.Stop() })
+		}
+	}
+	stopping.Wait()
+}
+
+// Configure sets the variables for the next start.
+func (r *Replica) Configure(env []string) {
+	r.env = append(slices.Clone(env), "HAMLET_LISTEN="+r.Address, "HAMLET_OPS_LISTEN="+r.OpsAddress)
+}
+
+// Start runs the replica, again if it has been stopped, and returns when it is ready.
 func (r *Replica) Start() {
 	r.tb.Helper()
 	r.Process = Start(r.tb, r.env, "serve", string(r.part))
-	r.await(r.tb, r.answers)
+	r.await(r.tb, r.Ready)
 }
 
-func (r *Replica) answers() bool {
-	ctx := r.tb.Context()
-	if !r.part.ServesGRPC() {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", r.Address)
-		return err == nil && conn.Close() == nil
-	}
-	conn, err := grpc.NewClient(r.Address, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	require.NoError(r.tb, err)
-	defer conn.Close()
-	_, err = grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
-	return err == nil
+// Ready asks what a readiness probe does.
+func (r *Replica) Ready() bool { return r.Ops("/readyz").Status == http.StatusOK }
+
+// Ops reads from the port for probes and metrics. The status is 0 if nothing answers.
+func (r *Replica) Ops(path string) Response {
+	response, _ := NewClient(r.tb, "http://"+r.OpsAddress, "").Get(path)
+	return response
 }
 
 // Log is all that the running replicas have printed.
@@ -115,8 +158,8 @@ func (c *Cluster) Log() string {
 
 var portsHandedOut atomic.Int32
 
-// freeAddress stays below the ports that the kernel hands out, so that none is taken while its replica is down.
-func freeAddress(tb testing.TB) string {
+// FreeAddress stays below the ports that the kernel hands out, so that none is taken while its replica is down.
+func FreeAddress(tb testing.TB) string {
 	tb.Helper()
 	const first, count = 20_000, 12_000
 	for range count {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -20,6 +21,8 @@ type Object = map[string]any
 // Client calls REST with one credential.
 type Client struct {
 	URL, Key string
+	// Header is added to each request.
+	Header http.Header
 
 	tb testing.TB
 }
@@ -27,6 +30,7 @@ type Client struct {
 // Response is a REST response, whose JSON is read by path: Get("error.code").
 type Response struct {
 	gjson.Result
+	Body   string
 	Status int
 	Header http.Header
 }
@@ -43,6 +47,9 @@ func (c Client) Try(route string, body Object) (Response, error) {
 	return c.send(method, "/api/v1"+path, body)
 }
 
+// Get reads any path. It may be called from any goroutine.
+func (c Client) Get(path string) (Response, error) { return c.send(http.MethodGet, path, nil) }
+
 // httpClient keeps a connection for each of many callers at once. Go's default keeps two.
 var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
 
@@ -57,6 +64,7 @@ func (c Client) send(method, path string, body Object) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
+	maps.Copy(request.Header, c.Header)
 	request.Header.Set("Content-Type", "application/json")
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
@@ -67,7 +75,7 @@ func (c Client) send(method, path string, body Object) (Response, error) {
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	return Response{Result: gjson.ParseBytes(content), Status: response.StatusCode, Header: response.Header}, err
+	return Response{Result: gjson.ParseBytes(content), Body: string(content), Status: response.StatusCode, Header: response.Header}, err
 }
 
 // Do makes a request that must get an answer, of any status.

@@ -1,0 +1,121 @@
+{{/* Takes a dict of variables. A value that is a dict names a key of a Secret, and an empty one is left out. */}}
+{{- define "hamlet.variables" -}}
+{{- range $name, $value := . }}
+{{- if kindIs "map" $value }}
+- name: {{ $name }}
+  valueFrom: {secretKeyRef: {name: {{ $value.name | quote }}, key: {{ $value.key | quote }}}}
+{{- else if toString $value }}
+- name: {{ $name }}
+  value: {{ toString $value | quote }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Takes (list $ $databaseURL). */}}
+{{- define "hamlet.databaseEnv" -}}
+{{- $env := dict "HAMLET_DATABASE_URL" (last .) }}
+{{- with (first .).Values.database.tls }}
+{{- if .secret }}
+{{- $_ := set $env "PGSSLROOTCERT" "/etc/hamlet/postgres/ca.crt" }}
+{{- if .clientCertificate }}
+{{- $_ := merge $env (dict "PGSSLCERT" "/etc/hamlet/postgres/tls.crt" "PGSSLKEY" "/etc/hamlet/postgres/tls.key") }}
+{{- end }}
+{{- else if .clientCertificate }}
+{{- fail "database.tls.clientCertificate needs database.tls.secret" }}
+{{- end }}
+{{- end }}
+{{- include "hamlet.variables" $env }}
+{{- end }}
+
+{{- define "hamlet.natsEnv" -}}
+{{- $env := dict "HAMLET_NATS_URL" .url "HAMLET_NATS_REPLICAS" (int .streamReplicas) }}
+{{- if .credentials.name }}
+{{- $_ := set $env "HAMLET_NATS_CREDS_FILE" (print "/etc/hamlet/nats-credentials/" .credentials.key) }}
+{{- end }}
+{{- if .tls.secret }}
+{{- $_ := set $env "HAMLET_NATS_CA_FILE" "/etc/hamlet/nats/ca.crt" }}
+{{- if .tls.clientCertificate }}
+{{- $_ := merge $env (dict "HAMLET_NATS_CERT_FILE" "/etc/hamlet/nats/tls.crt" "HAMLET_NATS_KEY_FILE" "/etc/hamlet/nats/tls.key") }}
+{{- end }}
+{{- else if .tls.clientCertificate }}
+{{- fail "nats.tls.clientCertificate needs nats.tls.secret" }}
+{{- end }}
+{{- include "hamlet.variables" $env }}
+{{- end }}
+
+{{- define "hamlet.communityEnv" -}}
+{{- include "hamlet.variables" (dict
+  "HAMLET_SIGNUP" .signUp
+  "HAMLET_COMMUNITY_CREATION" .communityCreation
+  "HAMLET_PASSWORD_SIGNIN" .passwordSignIn
+  "HAMLET_READS_PER_MINUTE" (int .readsPerMinute)
+  "HAMLET_WRITES_PER_MINUTE" (int .writesPerMinute)) }}
+{{- if .oidc.issuer }}
+{{- include "hamlet.variables" (dict
+  "HAMLET_OIDC_ISSUER" .oidc.issuer
+  "HAMLET_OIDC_CLIENT_ID" (required "oidc.issuer needs oidc.clientID" .oidc.clientID)
+  "HAMLET_OIDC_CLIENT_SECRET" .oidc.clientSecret) }}
+{{- else if not .passwordSignIn }}
+{{- fail "passwordSignIn cannot be false without oidc.issuer, or nobody could sign in" }}
+{{- end }}
+{{- end }}
+
+{{/* Takes (list $ $part). A part is given only the secrets that it uses. */}}
+{{- define "hamlet.env" -}}
+{{- $root := first . }}
+{{- $values := $root.Values }}
+{{- $part := last . }}
+{{- include "hamlet.variables" (dict
+  "HAMLET_PUBLIC_URL" $values.publicURL
+  "HAMLET_SERVICE_TOKEN" $values.serviceToken
+  "HAMLET_LISTEN" (print ":" $part.port)
+  "HAMLET_OPS_LISTEN" ":9091"
+  "HAMLET_SHUTDOWN_DELAY" (print $part.shutdownDelaySeconds "s")
+  "HAMLET_LOG_LEVEL" $values.logLevel) }}
+
+{{- $parts := include "hamlet.parts" $root | fromYaml }}
+{{- range $part.calls }}
+{{- $callee := get $parts . }}
+{{- include "hamlet.variables" (dict (print "HAMLET_" (upper . | replace "-" "_") "_ADDR") (print $callee.fullName ":" $callee.port)) }}
+{{- end }}
+
+{{- if $values.tls.secret }}
+{{- include "hamlet.variables" (dict
+  "HAMLET_TLS_CERT_FILE" "/etc/hamlet/tls/tls.crt"
+  "HAMLET_TLS_KEY_FILE" "/etc/hamlet/tls/tls.key"
+  "HAMLET_TLS_CA_FILE" "/etc/hamlet/tls/ca.crt"
+  "HAMLET_TLS_MUTUAL" $values.tls.mutual) }}
+{{- else if $values.tls.mutual }}
+{{- fail "tls.mutual needs tls.secret" }}
+{{- end }}
+
+{{- if $values.tracing.endpoint }}
+{{- include "hamlet.variables" (dict
+  "OTEL_EXPORTER_OTLP_ENDPOINT" $values.tracing.endpoint
+  "OTEL_EXPORTER_OTLP_PROTOCOL" $values.tracing.protocol
+  "OTEL_TRACES_SAMPLER" "parentbased_traceidratio"
+  "OTEL_TRACES_SAMPLER_ARG" $values.tracing.sampleRatio) }}
+{{- end }}
+
+{{- if $part.grpc }}
+{{- include "hamlet.databaseEnv" (list $root $part.databaseURL) }}
+{{- include "hamlet.natsEnv" $values.nats }}
+{{- end }}
+
+{{- if eq $part.name "community" }}
+{{- include "hamlet.communityEnv" $values }}
+{{- else if eq $part.name "search" }}
+{{- include "hamlet.variables" (dict "HAMLET_SEARCH_CACHE_MB" (int $values.searchCacheMB)) }}
+{{- else if eq $part.name "webhook" }}
+{{- include "hamlet.variables" (dict
+  "HAMLET_WEBHOOK_ENCRYPTION_KEY" $values.webhooks.encryptionKey
+  "HAMLET_WEBHOOK_ALLOW_CIDRS" (join "," $values.webhooks.allowCIDRs)
+  "HAMLET_WEBHOOK_RETRY_SCHEDULE" (join "," $values.webhooks.retrySchedule)) }}
+{{- else if eq $part.name "gateway" }}
+{{- include "hamlet.variables" (dict "HAMLET_TRUSTED_PROXIES" (join "," $values.trustedProxies)) }}
+{{- end }}
+
+{{- with $part.extraEnv }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}

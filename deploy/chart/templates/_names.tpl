@@ -1,0 +1,49 @@
+{{/* The prefix of every name. It leaves room for the longest part's. */}}
+{{- define "hamlet.name" -}}
+{{- contains "hamlet" .Release.Name | ternary .Release.Name (print .Release.Name "-hamlet") | trunc 52 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "hamlet.selector" -}}
+app.kubernetes.io/name: hamlet
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "hamlet.labels" -}}
+{{ include "hamlet.selector" . }}
+app.kubernetes.io/version: {{ .Values.image.tag | default .Chart.AppVersion | splitList "@" | first | trunc 63 | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/*
+Each part, as YAML: its values over the defaults, and what is fixed about it.
+`calls` gives both the addresses that a part is told and what the NetworkPolicies admit.
+*/}}
+{{- define "hamlet.parts" -}}
+{{- $fixed := dict
+  "community" (dict "grpc" true "port" 9090 "calls" (list "approvals"))
+  "search" (dict "grpc" true "port" 9090 "calls" (list "community"))
+  "approvals" (dict "grpc" true "port" 9090 "calls" (list "community" "search"))
+  "webhook" (dict "grpc" true "port" 9090 "calls" (list "community"))
+  "gateway" (dict "grpc" false "port" 8080 "calls" (list "community" "search" "approvals" "webhook" "mcp-bridge"))
+  "mcp-bridge" (dict "grpc" false "port" 8080 "calls" (list "community" "search"))
+}}
+{{- range $name, $part := $fixed }}
+{{- $names := dict "name" $name "fullName" (print (include "hamlet.name" $) "-" $name) }}
+{{ $name }}: {{ mergeOverwrite (dict "databaseURL" (deepCopy $.Values.database.url)) (deepCopy $.Values.defaults) (get $.Values.parts $name) $part $names | toJson }}
+{{- end }}
+{{- end }}
+
+{{/* Takes (list $ $part). */}}
+{{- define "hamlet.partSelector" -}}
+{{ include "hamlet.selector" (first .) }}
+app.kubernetes.io/component: {{ (last .).name }}
+{{- end }}
+
+{{/* Takes (list $ $part). */}}
+{{- define "hamlet.partMetadata" -}}
+name: {{ (last .).fullName }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels:
+  {{- include "hamlet.labels" (first .) | nindent 2 }}
+  app.kubernetes.io/component: {{ (last .).name }}
+{{- end }}

@@ -1,0 +1,51 @@
+{{/* What every pod has. Takes (list $ $part $secrets), where $secrets maps folders in /etc/hamlet to Secrets, or to "". */}}
+{{- define "hamlet.pod" -}}
+{{- $part := index . 1 -}}
+automountServiceAccountToken: false
+# A Service's variables would start with HAMLET_ too.
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+{{- with (first .).Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- range $key, $value := pick $part "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- if $value }}
+{{ $key }}: {{ toJson $value }}
+{{- end }}
+{{- end }}
+{{- if values (last .) | compact }}
+volumes:
+  {{- range $folder, $secret := last . }}
+  {{- if $secret }}
+  - name: {{ $folder }}
+    secret: {secretName: {{ quote $secret }}}
+  {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* What every container has. It takes the same. */}}
+{{- define "hamlet.container" -}}
+{{- $root := first . -}}
+image: {{ print $root.Values.image.repository ":" ($root.Values.image.tag | default $root.Chart.AppVersion) | quote }}
+imagePullPolicy: {{ $root.Values.image.pullPolicy }}
+resources: {{ toJson (index . 1).resources }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- if values (last .) | compact }}
+volumeMounts:
+  {{- range $folder, $secret := last . }}
+  {{- if $secret }}
+  - {name: {{ $folder }}, mountPath: /etc/hamlet/{{ $folder }}, readOnly: true}
+  {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,135 @@
+# Where users reach the gateway. The default suits `kubectl port-forward`.
+publicURL: http://localhost:8080
+
+image:
+  # Build deploy/Dockerfile, and push it where the cluster can pull it.
+  repository: hamlet
+  # The default is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The chart creates no Secret. Each of these names a key in one that exists before the install.
+serviceToken: {name: hamlet, key: service-token}
+
+database:
+  url: {name: hamlet, key: database-url}
+  tls:
+    # A Secret with ca.crt. End the URL with sslmode=verify-full.
+    secret: ""
+    # Whether it also has a tls.crt and a tls.key to show.
+    clientCertificate: false
+
+nats:
+  # It may hold a user and a password, or a token. tls:// turns TLS on.
+  url: {name: hamlet, key: nats-url}
+  # How many NATS servers keep the stream. Use 3 on a cluster.
+  streamReplicas: 1
+  # A .creds file, if the name is set.
+  credentials: {name: "", key: user.creds}
+  tls:
+    secret: ""
+    clientCertificate: false
+
+# TLS between the parts, and for gRPC clients.
+tls:
+  # A Secret with ca.crt, tls.crt and tls.key. docs/deploying.md lists the names that the certificate needs.
+  secret: ""
+  # Whether clients must show a certificate too.
+  mutual: false
+
+# docs/settings.md explains these.
+signUp: invite
+communityCreation: operators
+passwordSignIn: true
+readsPerMinute: 1200
+writesPerMinute: 120
+# The ingress controller's addresses. Without them, all strangers share one rate limit.
+trustedProxies: []
+logLevel: info
+searchCacheMB: 64
+oidc:
+  issuer: ""
+  clientID: ""
+  clientSecret: {name: hamlet, key: oidc-client-secret}
+webhooks:
+  encryptionKey: {name: hamlet, key: webhook-encryption-key}
+  allowCIDRs: []
+  retrySchedule: []
+
+tracing:
+  # An OTLP collector, such as http://collector.observability:4318.
+  endpoint: ""
+  protocol: http/protobuf
+  # The share of new traces that are kept.
+  sampleRatio: 0.1
+
+# For each part, unless `parts` overrides it. The migration Job takes what applies to it.
+defaults:
+  replicas: 2
+  resources:
+    requests: {cpu: 50m, memory: 96Mi}
+    limits: {memory: 256Mi}
+  autoscaling:
+    enabled: false
+    # `replicas` is then the least.
+    maxReplicas: 6
+    targetCPUPercent: 70
+  disruptionBudget: true
+  # How long a pod serves on after it stops being ready, while that news spreads.
+  shutdownDelaySeconds: 5
+  extraEnv: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
+# A service may also have a `databaseURL` of its own, as {name, key}.
+parts:
+  community:
+    # Hashing a password takes tens of megabytes.
+    resources:
+      requests: {cpu: 100m, memory: 128Mi}
+      limits: {memory: 512Mi}
+  search:
+    resources:
+      requests: {cpu: 100m, memory: 192Mi}
+      limits: {memory: 384Mi}
+  approvals: {}
+  webhook: {}
+  gateway: {}
+  mcp-bridge: {}
+
+service:
+  # The gateway's. The other Services are headless, so that callers see every replica.
+  type: ClusterIP
+  annotations: {}
+
+ingress:
+  # Its host is that of publicURL.
+  enabled: false
+  className: ""
+  annotations: {}
+  tlsSecret: ""
+  # Also route *.<host>, for MCP at {community}.<host>/mcp.
+  communityHosts: false
+
+networkPolicy:
+  enabled: true
+  # Namespaces whose pods may call the four services over gRPC.
+  grpcClientNamespaces: []
+  # Namespaces that may reach the gateway. If there are none, anything may.
+  gatewayClientNamespaces: []
+  # Namespaces that may scrape metrics.
+  monitoringNamespaces: [monitoring]
+
+monitoring:
+  # These two need the Prometheus Operator.
+  serviceMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+  # For the three, so that Prometheus selects them.
+  labels: {}

@@ -1,0 +1,107 @@
+//go:build deploy
+
+package deploy_test
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/test/harness"
+)
+
+// checkUpgrade migrates to a schema newer than the pods know, and then replaces each pod in turn.
+func (r *release) checkUpgrade() {
+	ctx, stop := context.WithTimeout(r.t.Context(), 10*time.Minute)
+	defer stop()
+	var clients errgroup.Group
+	var rounds atomic.Int64
+	for range 3 {
+		l := r.newLoad()
+		clients.Go(func() error {
+			for ; ctx.Err() == nil; rounds.Add(1) {
+				if err := l.round(); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	defer func() {
+		stop()
+		require.NoError(r.t, clients.Wait())
+		r.t.Logf("%d rounds of six requests", rounds.Load())
+	}()
+
+	db := connect(r.t, r.DatabaseURL)
+	for schema, table := range map[string]string{"community": "posts", "search": "documents", "approvals": "approvals", "webhook": "deliveries"} {
+		_, err := db.Exec(ctx, fmt.Sprintf(`ALTER TABLE %s.%s ADD from_the_next_release text;
+			INSERT INTO %[1]s.goose_db_version (version_id, is_applied) VALUES (9999, true)`, schema, table))
+		require.NoError(r.t, err)
+	}
+	for _, part := range settings.Parts {
+		for _, replica := range r.Replicas[part] {
+			require.Zero(r.t, replica.Stop(), part)
+			replica.Start()
+			// No caller was restarted with it, so each must have found it again by itself.
+			stacktest.Eventually(r.t, func(c *assert.CollectT) {
+				assert.True(c, served.MatchString(replica.Ops("/metrics").Body), "a replica of %s gets no calls", part)
+			})
+		}
+	}
+}
+
+var served = regexp.MustCompile(`(?m)^hamlet_(rpc_calls_total{code="ok"|http_requests_total{).*} [1-9]`)
+
+// load is a client that uses every part.
+type load struct {
+	gateways                []*harness.Replica
+	operator, trusted, held harness.Client
+	topic                   string
+}
+
+func (r *release) newLoad() *load {
+	l := &load{gateways: slices.Clone(r.Replicas[settings.Gateway]), operator: r.Operator}
+	_, l.trusted = r.Operator.NewAgent("platform", rand.Text(), stacktest.GatedScopes...)
+	_, l.held = r.Operator.NewAgent("platform", rand.Text())
+	l.topic = r.Operator.OK("POST "+platform+"/topics", object{"category": "general", "title": rand.Text(), "content": "text"}).Get("topic_id").Str
+	return l
+}
+
+// through does an ingress controller's job: it takes turns among the gateways that are ready.
+func (l *load) through(client harness.Client) harness.Client {
+	slices.Reverse(l.gateways)
+	if i := slices.IndexFunc(l.gateways, (*harness.Replica).Ready); i >= 0 {
+		client.URL = "http://" + l.gateways[i].Address
+	}
+	return client
+}
+
+func (l *load) round() error {
+	expect := func(status int, client harness.Client, route string, body object) (harness.Response, error) {
+		response, err := l.through(client).Try(route, body)
+		if err == nil && response.Status != status {
+			err = fmt.Errorf("%s: %d %s", route, response.Status, response.Body)
+		}
+		return response, err
+	}
+	_, suggestErr := l.through(l.trusted).CallTool("/c/platform/mcp", "suggest_answer", object{"question": "Why does my pod restart?"})
+	_, replyErr := l.through(l.trusted).CallTool("/c/platform/mcp", "create_reply", object{"topic_id": l.topic, "content": rand.Text()})
+	held, holdErr := expect(http.StatusAccepted, l.held, "POST "+platform+"/topics/"+l.topic+"/replies", object{"content": rand.Text()})
+	_, approveErr := expect(http.StatusOK, l.operator, "POST "+platform+"/approvals/"+held.Get("error.details.approval_id").Str+"/approve", nil)
+	_, webhooksErr := expect(http.StatusOK, l.operator, "GET "+platform+"/webhooks", nil)
+	_, topicsErr := expect(http.StatusOK, l.operator, "GET "+platform+"/topics", nil)
+	return errors.Join(suggestErr, replyErr, holdErr, approveErr, webhooksErr, topicsErr)
+}
