@@ -75,7 +75,7 @@ linters:
             - {pkg: github.com/nats-io, desc: the edge has no NATS}
             - {pkg: github.com/hamlet/hamlet/internal/events, desc: the edge has no NATS}
         features-stand-alone:
-          files: ["**/services/community/internal/**"]
+          files: ["**/services/community/internal/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/hamlet/hamlet/services/community/internal/access

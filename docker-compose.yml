@@ -23,6 +23,7 @@ x-binary: &binary
 
 x-part: &part
   <<: *binary
+  env_file: [{path: .env, required: false}]
   restart: unless-stopped
   stop_grace_period: 45s
   healthcheck: {test: [CMD, /hamlet, probe], interval: 5s}
@@ -38,9 +39,7 @@ services:
   gateway:
     <<: *part
     command: [serve, gateway]
-    environment:
-      <<: *settings
-      HAMLET_TRUSTED_PROXIES: ${HAMLET_TRUSTED_PROXIES:-}
+    environment: *settings
     ports: ["${HAMLET_PUBLISH:-127.0.0.1:8080}:8080"]
 
   mcp-bridge:

@@ -47,11 +47,11 @@ type bridge struct {
 	failedAt  atomic.Pointer[time.Time]
 }
 
-func newBridges(addresses string, files certs.Files) *bridges {
-	b := &bridges{tls: files, resolved: make(chan struct{})}
+func newBridges(config Config) *bridges {
+	b := &bridges{tls: config.TLS, resolved: make(chan struct{})}
 	b.current.Store(&bridgeList{})
 	markResolved := sync.OnceFunc(func() { close(b.resolved) })
-	b.watcher = replicas.Watch(addresses, net.DefaultResolver.LookupHost, func(found []replicas.Replica, err error) {
+	b.watcher = replicas.Watch(config.MCPBridgeAddr, config.Resolver, func(found []replicas.Replica, err error) {
 		b.replace(found, err)
 		markResolved()
 	})

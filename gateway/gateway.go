@@ -32,7 +32,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer services.Close()
-	toBridge := newBridges(config.MCPBridgeAddr, config.TLS)
+	toBridge := newBridges(config)
 	defer toBridge.close()
 
 	rest, err := newREST(ctx, config.Log, bindingConn{services})

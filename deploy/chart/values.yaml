@@ -47,6 +47,7 @@ writesPerMinute: 120
 # The ingress controller's addresses. Without them, all strangers share one rate limit.
 trustedProxies: []
 logLevel: info
+# Keep search's memory limit at least 200Mi above this.
 searchCacheMB: 64
 oidc:
   issuer: ""
@@ -56,6 +57,9 @@ webhooks:
   encryptionKey: {name: hamlet, key: webhook-encryption-key}
   allowCIDRs: []
   retrySchedule: []
+
+# After this the migration Job gives up. Keep it below Helm's --timeout, which is five minutes.
+migrationDeadlineSeconds: 280
 
 tracing:
   # An OTLP collector, such as http://collector.observability:4318.
@@ -76,8 +80,8 @@ defaults:
     maxReplicas: 6
     targetCPUPercent: 70
   disruptionBudget: true
-  # How long a pod serves on after it stops being ready, while that news spreads.
-  shutdownDelaySeconds: 5
+  # How long a pod serves on after it stops being ready. Callers learn of its successor through DNS, which CoreDNS may cache for 30 seconds.
+  shutdownDelaySeconds: 35
   extraEnv: []
   podAnnotations: {}
   podLabels: {}

@@ -51,6 +51,14 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 		config.MaxConns = defaultPoolSize
 	}
 	config.AfterConnect = registerUUIDs
+	// pgx reads certificates as it parses the URL, and they may have been renewed since.
+	config.BeforeConnect = func(_ context.Context, next *pgx.ConnConfig) error {
+		fresh, err := pgconn.ParseConfig(url)
+		if err == nil {
+			next.TLSConfig, next.Fallbacks = fresh.TLSConfig, fresh.Fallbacks
+		}
+		return err
+	}
 	settings := config.ConnConfig.RuntimeParams
 	settings["search_path"] = s.Name
 	settings["application_name"] = "hamlet-" + s.Name

@@ -49,6 +49,12 @@ func (b *Board) Add(part string) *Status {
 	s.Metrics.NewGauge(prometheus.GaugeOpts{
 		Name: "hamlet_build_info", Help: "Always 1, for each running replica.", ConstLabels: prometheus.Labels{"version": version.String()},
 	}).Set(1)
+	s.Metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "hamlet_ready", Help: "1 while the replica is ready."}, func() float64 {
+		if s.serving.Load() && !s.draining.Load() {
+			return 1
+		}
+		return 0
+	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.parts[part] = s

@@ -26,7 +26,7 @@ type Replica struct {
 	Address string
 }
 
-// Lookup is [net.Resolver.LookupHost].
+// Lookup is [net.Resolver.LookupHost]. If it is nil, the system's is used.
 type Lookup func(ctx context.Context, host string) ([]string, error)
 
 // Watcher looks names up until it is closed.
@@ -39,6 +39,9 @@ type Watcher struct {
 // Watch resolves a comma-separated list of host:port. It calls update with the replicas whenever
 // they change, or with the reason for as long as it has found none. A name that stops resolving keeps its last replicas.
 func Watch(list string, lookup Lookup, update func([]Replica, error)) *Watcher {
+	if lookup == nil {
+		lookup = net.DefaultResolver.LookupHost
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	w := &Watcher{hurry: make(chan struct{}, 1), stop: stop}
 	w.running.Go(func() {

@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"encoding/json"
-	"net"
 	"sync"
 
 	"google.golang.org/grpc/resolver"
@@ -14,14 +13,17 @@ import (
 )
 
 // replicaList is a resolver of gRPC's. Its own for DNS would not notice a new replica until an old one failed.
-type replicaList string
+type replicaList struct {
+	addresses string
+	lookup    replicas.Lookup
+}
 
 const replicaScheme = "replicas"
 
 func (replicaList) Scheme() string { return replicaScheme }
 
 func (list replicaList) Build(_ resolver.Target, conn resolver.ClientConn, _ resolver.BuildOptions) (resolver.Resolver, error) {
-	return watching{replicas.Watch(string(list), net.DefaultResolver.LookupHost, func(found []replicas.Replica, err error) {
+	return watching{replicas.Watch(list.addresses, list.lookup, func(found []replicas.Replica, err error) {
 		if err != nil {
 			conn.ReportError(err)
 			return

@@ -23,7 +23,7 @@ import (
 // Calls take turns among the replicas: those in a comma-separated list, or those that one name resolves to.
 func (n Node) Dial(address string) (*grpc.ClientConn, error) {
 	conn, err := grpc.NewClient(replicaScheme+":///hamlet",
-		grpc.WithResolvers(replicaList(address)),
+		grpc.WithResolvers(replicaList{address, n.Resolver}),
 		grpc.WithDefaultServiceConfig(serviceConfig()),
 		grpc.WithTransportCredentials(n.credentials()),
 		// HTTPS_PROXY must never see the service token.

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/hamlet/hamlet/internal/certs"
+	"github.com/hamlet/hamlet/internal/replicas"
 	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
@@ -16,6 +17,8 @@ type Node struct {
 	telemetry.Telemetry
 	ServiceToken string
 	TLS          certs.Files
+	// Resolver finds the other parts' replicas. If it is nil, the system's does.
+	Resolver replicas.Lookup
 }
 
 func (n Node) credentials() credentials.TransportCredentials {

@@ -44,7 +44,7 @@ func TestEachAlertPointsToASectionOfTheRunbook(t *testing.T) {
 }
 
 // checkMonitoring has a real Prometheus load the alerts, scrape every replica, and answer each query.
-func (r *release) checkMonitoring() {
+func (r *release) checkMonitoring() harness.Client {
 	var targets []string
 	for _, replicas := range r.Replicas {
 		for _, replica := range replicas {
@@ -85,4 +85,19 @@ func (r *release) checkMonitoring() {
 			assert.Empty(r.t, answer.Get("data.result").Array(), alert.Get("alert").Str)
 		}
 	}
+	return prometheus
+}
+
+// checkAlerts runs while a part is down and requests have failed, by when each label that an alert selects has been seen.
+func (r *release) checkAlerts(prometheus harness.Client) {
+	queries := []string{alerts(r.t)[0].Get("expr").Str}
+	require.Equal(r.t, "HamletPartDown", alerts(r.t)[0].Get("alert").Str)
+	for _, selector := range regexp.MustCompile(`hamlet_\w+{.*?}`).FindAllString(read(r.t, alertsFile), -1) {
+		queries = append(queries, "last_over_time("+selector+"[1h])")
+	}
+	stacktest.Eventually(r.t, func(c *assert.CollectT) {
+		for _, query := range queries {
+			require.NotEmpty(c, prometheus.OK("GET /query?query="+url.QueryEscape(query), nil).Get("data.result").Array(), query)
+		}
+	})
 }

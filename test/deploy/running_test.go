@@ -37,13 +37,13 @@ func TestTheChartsPodsAsProcesses(t *testing.T) {
 	t.Log("gRPC clients need a certificate")
 	r.checkClients()
 	t.Log("alerts and the dashboard read real metrics")
-	r.checkMonitoring()
+	prometheus := r.checkMonitoring()
 	t.Log("logs are JSON without secrets")
 	r.checkLogs()
 	t.Log("an upgrade under load fails no request")
 	r.checkUpgrade()
-	t.Log("an outage makes no other part unready")
-	r.checkOutage()
+	t.Log("an outage raises its alert, and makes no other part unready")
+	r.checkOutage(prometheus)
 }
 
 const platform = "/communities/platform"
@@ -112,12 +112,13 @@ func (r *release) checkLogs() {
 	}
 }
 
-func (r *release) checkOutage() {
+func (r *release) checkOutage(prometheus harness.Client) {
 	for _, replica := range r.Replicas[settings.Search] {
 		replica.Kill()
 	}
 	assert.Equal(r.t, "internal", r.Operator.Do("GET "+platform+"/search?query=pod", nil).Get("error.code").Str)
 	r.Operator.OK("GET "+platform+"/topics", nil)
+	r.checkAlerts(prometheus)
 	for _, replica := range r.Replicas[settings.Community] {
 		replica.Kill()
 	}

@@ -22,7 +22,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// checkUpgrade migrates to a schema newer than the pods know, and then replaces each pod in turn.
+// checkUpgrade runs the Job, makes the schema newer than the pods know, and then replaces each pod in turn.
 func (r *release) checkUpgrade() {
 	ctx, stop := context.WithTimeout(r.t.Context(), 10*time.Minute)
 	defer stop()
@@ -45,6 +45,7 @@ func (r *release) checkUpgrade() {
 		r.t.Logf("%d rounds of six requests", rounds.Load())
 	}()
 
+	require.NoError(r.t, r.migrate())
 	db := connect(r.t, r.DatabaseURL)
 	for schema, table := range map[string]string{"community": "posts", "search": "documents", "approvals": "approvals", "webhook": "deliveries"} {
 		_, err := db.Exec(ctx, fmt.Sprintf(`ALTER TABLE %s.%s ADD from_the_next_release text;

@@ -3,11 +3,12 @@ groups:
     rules:
       - alert: HamletPartDown
         expr: |
-          max by (namespace, part) (max_over_time(hamlet_build_info[1h])) unless max by (namespace, part) (hamlet_build_info)
+          (count by (namespace) (max by (namespace, part) (hamlet_ready) == 1)
+          or 0 * max by (namespace) (max_over_time(hamlet_ready[1d]))) < 6
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "No replica of {{ $labels.part }} is running."
+          summary: "Only {{ $value }} of the six parts have a replica that is ready."
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#a-part-is-down
       - alert: HamletRequestsFailing
         expr: |

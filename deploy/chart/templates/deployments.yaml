@@ -12,8 +12,6 @@ spec:
   {{- if not $part.autoscaling.enabled }}
   replicas: {{ $part.replicas }}
   {{- end }}
-  # Callers must have met a new pod, through DNS and its caches, before an old one goes.
-  minReadySeconds: 35
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:

@@ -16,6 +16,7 @@ metadata:
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:
   backoffLimit: 3
+  activeDeadlineSeconds: {{ int .Values.migrationDeadlineSeconds }}
   template:
     metadata:
       labels:

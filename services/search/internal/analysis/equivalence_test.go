@@ -59,8 +59,21 @@ func TestWidthAndSoftHyphensChangeNoWord(t *testing.T) {
 
 // scripts are runs of characters that the analyser treats differently, each from its first to its last.
 var scripts = [][2]rune{
-	{' ', '~'}, {'a', 'z'}, {'À', 'ž'}, {0x300, 0x314}, {'Α', 'ω'}, {'А', 'я'}, {0x5b0, 0x5ea}, {0x621, 0x669},
-	{0x901, 0x94d}, {0xe01, 0xe4e}, {0x200b, 0x201f}, {'ぁ', 'ー'}, {'一', '丿'}, {'가', '갛'}, {'！', 'ﾟ'},
+	{' ', '~'},
+	{'a', 'z'},
+	{'À', 'ž'},
+	{0x300, 0x314},
+	{'Α', 'ω'},
+	{'А', 'я'},
+	{0x5b0, 0x5ea},
+	{0x621, 0x669},
+	{0x901, 0x94d},
+	{0xe01, 0xe4e},
+	{0x200b, 0x201f},
+	{'ぁ', 'ー'},
+	{'一', '丿'},
+	{'가', '갛'},
+	{'！', 'ﾟ'},
 }
 
 func mixedText(random *rand.Rand) string {
