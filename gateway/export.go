@@ -5,7 +5,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"time"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 
@@ -14,11 +13,8 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// How long a reader may take nothing before it is cut off.
-const readerPatience = time.Minute
-
 // serveExport stands in for the generated handler, which would give an error a shape of
-// its own, end a broken stream as if it were whole, and run into the server's write timeout.
+// its own, and end a broken stream as if it were whole.
 func serveExport(log *slog.Logger, transfer communityv1.TransferServiceClient) runtime.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
 		began, err := relayExport(w, r, transfer, &communityv1.ExportRequest{Community: path["community"]})
@@ -50,9 +46,6 @@ func relayExport(w http.ResponseWriter, r *http.Request, transfer communityv1.Tr
 		if !began {
 			w.Header().Set("Content-Type", chunk.GetContentType())
 			w.Header().Set("Cache-Control", "no-store")
-		}
-		if err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(readerPatience)); err != nil {
-			return began, err
 		}
 		if _, err := w.Write(chunk.GetData()); err != nil {
 			return true, err

@@ -58,6 +58,5 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
 	routes.Handle("/", pages)
-	return httpserve.Serve(ctx, config.Log, listener,
-		httpserve.WithOrigin(origin.REST, trustedProxies(config.TrustedProxies).clientAddress, httpserve.Observe(config.Telemetry, routes)))
+	return httpserve.Serve(ctx, config.Log, listener, httpserve.Front(config.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
 }

@@ -68,7 +68,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if config.TLS.Enabled() {
 		listener = tls.NewListener(listener, config.TLS.Server())
 	}
-	return httpserve.Serve(ctx, config.Log, listener, httpserve.WithOrigin(origin.MCP, config.clientAddress, httpserve.Observe(config.Telemetry, all)))
+	return httpserve.Serve(ctx, config.Log, listener, httpserve.Front(config.Telemetry, origin.MCP, config.clientAddress, all))
 }
 
 func (c Config) noSuchServer(w http.ResponseWriter, _ *http.Request) {

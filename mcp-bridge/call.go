@@ -43,7 +43,7 @@ func refusalSchema() *jsonschema.Schema {
 // toolHandler makes every failure a tool result, which the model gets to read, and none a protocol error.
 func (s server) toolHandler(log *slog.Logger, t tool, method protoreflect.MethodDescriptor) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, end := s.calls.Begin(ctx, t.name)
+		ctx, end := s.calls.Begin(ofRequest(ctx), t.name)
 		content, err := s.call(ctx, t, method, request.Params.RawArguments)
 		end(err)
 		failed := err != nil

@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"mime"
 	"net/http"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/telemetry"
 	"github.com/hamlet/hamlet/internal/version"
 )
@@ -62,28 +60,11 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		s.calls.Expect(t.name)
 		core.AddTool(definition, s.toolHandler(log, t, method))
 	}
-	return postsOfJSON(mcpserver.NewStreamableHTTPServer(core,
+	return postsOfJSON(keepApart(mcpserver.NewStreamableHTTPServer(core,
 		mcpserver.WithStateLess(true),
 		mcpserver.WithDisableStreaming(true),
 		mcpserver.WithStreamableHTTPLogger(log),
 		// Its list of hosts cannot hold one for every community, so hosts.guard does this job.
 		mcpserver.WithDisableLocalhostProtection(true),
-	)), nil
-}
-
-// postsOfJSON refuses, in our error shape, what mcp-go would refuse in plain text.
-func postsOfJSON(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-		switch {
-		case r.Method != http.MethodPost:
-			// Clients probe for a stream with GET, and MCP has them told no by this status.
-			w.Header().Set("Allow", http.MethodPost)
-			apierr.New(apierr.InvalidRequest, "This MCP server takes POST only: it has no sessions and no stream.").Write(w, http.StatusMethodNotAllowed)
-		case mediaType != "application/json":
-			apierr.WriteHTTP(w, apierr.New(apierr.InvalidRequest, "Send the header `Content-Type: application/json`."))
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
+	))), nil
 }

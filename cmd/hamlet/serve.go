@@ -45,10 +45,13 @@ func serveCommand() *cobra.Command {
 	}
 }
 
-// limitMemory has search collect its garbage early. Left alone, Go would keep as much again as the cache holds.
+// limitMemory has a part collect its garbage early. Left alone, Go would keep as much again as search's cache or a flood of requests holds.
 func limitMemory(part settings.Part, s settings.Settings) {
-	const workingMB = 80
-	if part == settings.Search && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(s.SearchCacheMB+workingMB) << 20)
+	limitMB := 160
+	if part == settings.Search {
+		limitMB = s.SearchCacheMB + 80
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(limitMB) << 20)
 	}
 }

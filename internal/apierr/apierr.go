@@ -77,6 +77,9 @@ func Throttled(wait time.Duration, reason string) *Error {
 	return err
 }
 
+// Overloaded refuses a call that nothing has been done about, because too many others are under way.
+var Overloaded = Throttled(time.Second, "Hamlet has more requests under way than it can take.")
+
 // From returns err as the caller should see it. An error that is not one of
 // ours becomes Internal, and keeps its text for the log.
 func From(err error) *Error {

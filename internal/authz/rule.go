@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -30,21 +30,33 @@ type Rule struct {
 	Budget      apiv1.Budget
 	Deadline    time.Duration
 	ReadOnly    bool
+	Waits       bool // a call may wait for news
 	InCommunity bool // its request always names a community
 }
 
-// RuleFor returns the rule of a gRPC method, "/package.Service/Method".
+// Rules has the rule of each RPC that declares one, by "/package.Service/Method". Callers must not change it.
+var Rules = sync.OnceValue(func() map[string]Rule {
+	rules := map[string]Rule{}
+	for file := range protoregistry.GlobalFiles.RangeFiles {
+		for s := range file.Services().Len() {
+			methods := file.Services().Get(s).Methods()
+			for m := range methods.Len() {
+				if rule, err := RuleOf(methods.Get(m)); err == nil {
+					rules[fmt.Sprintf("/%s/%s", file.Services().Get(s).FullName(), methods.Get(m).Name())] = rule
+				}
+			}
+		}
+	}
+	return rules
+})
+
+// RuleFor returns the rule of a gRPC method, "/package.Service/Method". Declaring none is an error.
 func RuleFor(fullMethod string) (Rule, error) {
-	name := strings.ReplaceAll(strings.TrimPrefix(fullMethod, "/"), "/", ".")
-	descriptor, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(name))
-	if err != nil {
-		return Rule{}, fmt.Errorf("find %s: %w", name, err)
+	rule, declared := Rules()[fullMethod]
+	if !declared {
+		return rule, fmt.Errorf("%s does not declare who may call it", fullMethod)
 	}
-	method, ok := descriptor.(protoreflect.MethodDescriptor)
-	if !ok {
-		return Rule{}, fmt.Errorf("%s is not an RPC", name)
-	}
-	return RuleOf(method)
+	return rule, nil
 }
 
 // RuleOf returns the rule that a method declares. Declaring none is an error.
@@ -69,6 +81,7 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 		Budget:      cmp.Or(declared.GetBudget(), budget),
 		Deadline:    cmp.Or(time.Duration(declared.GetDeadlineSeconds())*time.Second, defaultDeadline),
 		ReadOnly:    readOnly,
+		Waits:       method.Input().Fields().ByName("wait_seconds") != nil,
 		InCommunity: method.Input().Fields().ByName("community") != nil && !declared.GetNetwork(),
 	}, nil
 }

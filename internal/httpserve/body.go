@@ -2,6 +2,7 @@ package httpserve
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 
@@ -11,21 +12,27 @@ import (
 // MaxBodyBytes is the limit on a request's body, unless its route has its own.
 const MaxBodyBytes = 1 << 20
 
-// Many clients read no answer until they have sent everything, and would see only a broken connection.
-const maxDiscardedBytes = 16 << 20
-
-// ReadBody returns a request's body, or refuses one of more than limit bytes.
-func ReadBody(r *http.Request, limit int64) ([]byte, error) {
-	body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
-	if err != nil {
+// ReadBody returns the body of a request that has come through [Front], or refuses one of more than limit bytes.
+func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
+	if r.ContentLength <= limit {
+		own, _ := r.Context().Value(shareKey{}).(*share)
+		body, err = io.ReadAll(io.TeeReader(io.LimitReader(r.Body, limit+1), own))
+	}
+	switch {
+	case errors.Is(err, apierr.Overloaded):
+	case err != nil:
 		return nil, apierr.New(apierr.InvalidRequest, "The request's body did not arrive whole.")
+	case max(r.ContentLength, int64(len(body))) > limit:
+		err = apierr.New(apierr.InvalidRequest, "The request's body is larger than the limit of %d MiB.", limit>>20)
+	default:
+		return body, nil
 	}
-	if int64(len(body)) > limit {
-		_, _ = io.CopyN(io.Discard, r.Body, maxDiscardedBytes)
-		return nil, apierr.New(apierr.InvalidRequest, "The request's body is larger than the limit of %d MiB.", limit>>20)
-	}
-	return body, nil
+	discardBody(r)
+	return nil, err
 }
+
+// discardBody comes before a refusal. Many clients read no answer until they have sent everything, and would see only a broken connection.
+func discardBody(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, 16<<20) }
 
 // LimitBody passes on only requests whose body has arrived whole and is within [MaxBodyBytes].
 func LimitBody(next http.Handler) http.Handler {

@@ -11,9 +11,9 @@ import (
 	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
-// Observe gives each request a count, a duration and a span. It goes inside [WithOrigin] and
-// around a mux, whose pattern names the request: a path may hold a secret, as an invitation's does.
-func Observe(t telemetry.Telemetry, routes *http.ServeMux) http.Handler {
+// observed gives each request a count, a duration and a span, under the pattern
+// of its route: a path may hold a secret, as an invitation's does.
+func observed(t telemetry.Telemetry, routes *http.ServeMux, next http.Handler) http.Handler {
 	count := t.Counter("hamlet_http_requests_total", "HTTP requests that have been answered.", "route", "status")
 	durations := t.Durations("hamlet_http_request_duration_seconds", "How long HTTP requests took.", "route")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -25,7 +25,7 @@ func Observe(t telemetry.Telemetry, routes *http.ServeMux) http.Handler {
 			_, route = routes.Handler(r)
 		}
 		span.SetName("HTTP " + route)
-		answer := httpsnoop.CaptureMetrics(routes, w, r)
+		answer := httpsnoop.CaptureMetrics(next, w, r)
 
 		status := strconv.Itoa(answer.Code)
 		if ctx.Err() != nil {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/origin"
 )
 
 const (
@@ -19,7 +18,6 @@ const (
 )
 
 // Serve answers requests until ctx ends, and then lets those under way finish.
-// A handler that streams for longer than the write timeout moves its own deadline.
 func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler http.Handler) error {
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
@@ -29,7 +27,7 @@ func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
-		WriteTimeout:      5 * time.Minute,
+		WriteTimeout:      11 * time.Minute, // It outlasts every unary RPC's deadline. Each write sets a nearer one.
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
@@ -48,21 +46,6 @@ func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler
 		return server.Close()
 	}
 	return nil
-}
-
-// WithOrigin puts each request's origin in its context, and its id on the response.
-func WithOrigin(transport origin.Transport, clientAddress func(*http.Request) string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		from := origin.Origin{
-			RequestID:     origin.RequestID(r.Header.Get(origin.RequestIDHeader)),
-			Transport:     transport,
-			ClientAddress: clientAddress(r),
-			Authorization: r.Header.Get(origin.AuthorizationHeader),
-		}
-		w.Header().Set(origin.RequestIDHeader, from.RequestID)
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		next.ServeHTTP(w, r.WithContext(origin.With(r.Context(), from)))
-	})
 }
 
 // Report returns err as the caller should see it. It logs a cause that is kept from the

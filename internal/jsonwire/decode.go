@@ -16,7 +16,7 @@ const (
 
 	// No valid request comes near these. They bound the work done before a service has seen the caller.
 	maxDepth = 32
-	maxItems = 10_000
+	maxItems = 25_000 // in all of a request's lists
 )
 
 // Decode reads a JSON object into request. No data at all is an empty object.
@@ -34,7 +34,7 @@ func Decode(data []byte, request proto.Message, hidden ...protoreflect.Name) err
 		return malformed(err)
 	}
 	message := request.ProtoReflect()
-	given, err := decodeObject(message, unquote(object), place{}, hidden)
+	given, err := decodeObject(message, unquote(object), place{items: new(int)}, hidden)
 	if mask := message.Descriptor().Fields().ByName(updateMask); mask != nil {
 		message.Set(mask, protoreflect.ValueOfMessage((&fieldmaskpb.FieldMask{Paths: given}).ProtoReflect()))
 	}
@@ -100,16 +100,17 @@ func decodeField(message protoreflect.Message, field protoreflect.FieldDescripto
 }
 
 func decodeList(parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (protoreflect.Value, error) {
-	var items []jsontext.Value
-	if json.Unmarshal(raw, &items) != nil {
+	items, isList := itemsOf(raw)
+	if !isList {
 		return protoreflect.Value{}, at.refuse("must be a list")
 	}
-	if len(items) > maxItems {
-		return protoreflect.Value{}, at.refuse("has far too many items: %d", len(items))
+	if *at.items += len(items); *at.items > maxItems {
+		return protoreflect.Value{}, at.refuse("has too many items: a request's lists hold at most %d", maxItems)
 	}
 	list := parent.NewField(field)
 	for i, item := range items {
-		itemAt := place{path: fmt.Sprintf("%s[%d]", at.path, i), depth: at.depth}
+		itemAt := at
+		itemAt.path = fmt.Sprintf("%s[%d]", at.path, i)
 		if !isText(field) {
 			item = unquote(item)
 		}

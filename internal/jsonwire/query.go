@@ -22,7 +22,7 @@ func DecodeQuery(query string, request proto.Message) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		values := slices.DeleteFunc(parameters[name], func(value string) bool { return value == "" })
-		if err := decodeParameter(request.ProtoReflect(), strings.ToValidUTF8(name, "\ufffd"), values, place{}); err != nil {
+		if err := decodeParameter(request.ProtoReflect(), strings.ToValidUTF8(name, "\ufffd"), values, place{items: new(int)}); err != nil {
 			return err
 		}
 	}

@@ -12,14 +12,16 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 )
 
-// place is where a value stands in a request. The zero value is the request itself.
+// place is where a value stands in a request. At depth 0 it is the request itself.
 type place struct {
 	path  string
 	depth int
+	// items counts those of the request's lists so far.
+	items *int
 }
 
 func (p place) field(name string) place {
-	return place{path: strings.TrimPrefix(p.path+"."+name, "."), depth: p.depth + 1}
+	return place{path: strings.TrimPrefix(p.path+"."+name, "."), depth: p.depth + 1, items: p.items}
 }
 
 func (p place) refuse(format string, args ...any) error {

@@ -2,11 +2,10 @@ package rpc
 
 import (
 	"encoding/json"
+	"strings"
 	"sync"
 
 	"google.golang.org/grpc/resolver"
-	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/replicas"
@@ -43,19 +42,10 @@ func (w watching) ResolveNow(resolver.ResolveNowOptions) { w.Hurry() }
 // serviceConfig has calls take turns among the replicas, and a read that loses its replica try another.
 // A write may have been made by then, so gRPC repeats one only if it knows that no server saw it.
 var serviceConfig = sync.OnceValue(func() string {
-	type name struct {
-		Service protoreflect.FullName `json:"service"`
-		Method  protoreflect.Name     `json:"method"`
-	}
-	reads := []name{}
-	for file := range protoregistry.GlobalFiles.RangeFiles {
-		for s := range file.Services().Len() {
-			service := file.Services().Get(s)
-			for m := range service.Methods().Len() {
-				if rule, err := authz.RuleOf(service.Methods().Get(m)); err == nil && rule.ReadOnly {
-					reads = append(reads, name{service.FullName(), service.Methods().Get(m).Name()})
-				}
-			}
+	reads := []map[string]string{}
+	for name, rule := range authz.Rules() {
+		if service, method, _ := strings.Cut(name[1:], "/"); rule.ReadOnly {
+			reads = append(reads, map[string]string{"service": service, "method": method})
 		}
 	}
 	names, _ := json.Marshal(reads)

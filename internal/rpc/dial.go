@@ -48,28 +48,31 @@ func (n Node) Dial(address string) (*grpc.ClientConn, error) {
 }
 
 func forwardUnary(serviceToken string) grpc.UnaryClientInterceptor {
-	return func(ctx context.Context, method string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	methods := map[string]method{}
+	for name, rule := range authz.Rules() {
+		methods[name] = method{name: name, rule: rule, turns: make(chan struct{}, turnsToCall)}
+	}
+	return func(ctx context.Context, name string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 		message, _ := request.(proto.Message)
 		if err := input.CheckEncoding(message); err != nil {
 			return err
 		}
-		if rule, err := authz.RuleFor(method); err == nil {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, rule.Deadline)
-			defer cancel()
+		m := methods[name]
+		endTurn, err := m.takeTurn(ctx, patienceToCall)
+		if err != nil {
+			return err
 		}
-		return invoke(outgoing(ctx, serviceToken), method, request, response, conn, options...)
+		defer endTurn()
+		ctx, cancel := context.WithTimeout(ctx, m.rule.Deadline)
+		defer cancel()
+		return invoke(outgoing(ctx, serviceToken), name, request, response, conn, options...)
 	}
 }
 
 func forwardStream(serviceToken string) grpc.StreamClientInterceptor {
-	return func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
-		if rule, err := authz.RuleFor(method); err == nil {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, rule.Deadline)
-			options = append(options, grpc.OnFinish(func(error) { cancel() }))
-		}
-		stream, err := open(outgoing(ctx, serviceToken), desc, conn, method, options...)
+	return func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, name string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+		ctx, cancel := context.WithTimeout(ctx, authz.Rules()[name].Deadline)
+		stream, err := open(outgoing(ctx, serviceToken), desc, conn, name, append(options, grpc.OnFinish(func(error) { cancel() }))...)
 		if err != nil {
 			return nil, err
 		}

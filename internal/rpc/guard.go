@@ -4,11 +4,6 @@ import (
 	"context"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/emptypb"
-
-	"github.com/hamlet/hamlet/internal/apierr"
 )
 
 func (s *Server) guardUnary(m method, generated grpc.MethodHandler) grpc.MethodHandler {
@@ -52,18 +47,4 @@ func (g *guardedStream) RecvMsg(request any) (err error) {
 	}
 	g.ctx, err = g.admit(request)
 	return err
-}
-
-// receive decodes the request itself, from the unknown fields of an empty message,
-// because gRPC answers invalid UTF-8 with an internal error before we could say better.
-func receive(read func(any) error, request any) error {
-	raw := &emptypb.Empty{}
-	if err := read(raw); err != nil {
-		return apierr.New(apierr.InvalidRequest, "The request cannot be read: %s", status.Convert(err).Message())
-	}
-	message, _ := request.(proto.Message)
-	if err := proto.Unmarshal(raw.ProtoReflect().GetUnknown(), message); err != nil {
-		return apierr.New(apierr.InvalidRequest, "The request cannot be read: %v", err)
-	}
-	return nil
 }

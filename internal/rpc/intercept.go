@@ -22,11 +22,6 @@ import (
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
-type method struct {
-	name string
-	rule authz.Rule
-}
-
 // admitter checks a decoded request, and returns the context in which to handle it.
 type admitter func(request any) (context.Context, error)
 
@@ -35,8 +30,7 @@ type admitter func(request any) (context.Context, error)
 func (s *Server) intercept(ctx context.Context, m method, handle func(context.Context, admitter) error) (err error) {
 	from := origin.Incoming(ctx, s.serviceToken)
 	_ = grpc.SetHeader(ctx, metadata.Pairs(origin.RequestIDHeader, from.RequestID))
-	ctx, cancel := context.WithTimeout(origin.With(ctx, from), m.rule.Deadline)
-	defer cancel()
+	ctx = origin.With(ctx, from)
 
 	ctx, end := s.calls.Begin(inTrace(ctx, m), m.name[1:], trace.WithSpanKind(trace.SpanKindServer))
 	var caller authz.Caller
@@ -51,6 +45,11 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 		}
 	}(time.Now())
 
+	endTurn, err := m.takeTurn(ctx, 0)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
 	return handle(ctx, func(request any) (_ context.Context, err error) {
 		message, _ := request.(proto.Message)
 		caller, err = s.admit(ctx, m.rule, message)

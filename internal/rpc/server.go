@@ -14,12 +14,15 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/tap"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/telemetry"
 )
 
 const (
+	// Twice what HTTP takes, since a part passes a credential on as it came.
+	maxHeaderBytes = 128 << 10
 	// An import batch of 4 MiB, with room to spare.
 	maxRequestBytes = 5 << 20
 	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
@@ -40,24 +43,33 @@ type Server struct {
 	calls        telemetry.Calls
 	serviceToken string
 	resolve      authz.Resolver
+	deadlines    map[string]time.Duration
 	undeclared   error
 }
 
 // NewServer returns a server with no services yet.
 func (n Node) NewServer(resolve authz.Resolver) *Server {
-	return &Server{
-		grpc: grpc.NewServer(
-			grpc.Creds(n.credentials()),
-			// A client that looks our name up only when it connects then finds new replicas too. Calls under way finish.
-			grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 5 * time.Minute}),
-			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
-			grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
-			grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.NumStreamWorkers(streamWorkers)),
-		log:          n.Log,
-		calls:        n.RPCs(),
-		serviceToken: n.ServiceToken,
-		resolve:      resolve,
+	s := &Server{log: n.Log, calls: n.RPCs(), serviceToken: n.ServiceToken, resolve: resolve, deadlines: map[string]time.Duration{}}
+	s.grpc = grpc.NewServer(
+		grpc.Creds(n.credentials()),
+		grpc.ConnectionTimeout(10*time.Second),
+		// A client that looks our name up only when it connects then finds new replicas too. The grace outlasts an export.
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 5 * time.Minute, MaxConnectionAgeGrace: time.Hour, Time: time.Minute}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
+		grpc.InTapHandle(s.withDeadline),
+		grpc.MaxHeaderListSize(maxHeaderBytes), grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
+		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.NumStreamWorkers(streamWorkers))
+	return s
+}
+
+// withDeadline puts it on the stream itself, so that it also ends a call whose request never comes.
+func (s *Server) withDeadline(ctx context.Context, call *tap.Info) (context.Context, error) {
+	if deadline, declared := s.deadlines[call.FullMethodName]; declared {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, deadline)
+		_ = cancel // The end of the stream cancels its parent.
 	}
+	return ctx, nil
 }
 
 // RegisterService implements [grpc.ServiceRegistrar]. It wraps the handlers
@@ -81,7 +93,8 @@ func (s *Server) declared(service *grpc.ServiceDesc, name string) method {
 	rule, err := authz.RuleFor(fullName)
 	s.undeclared = errors.Join(s.undeclared, err)
 	s.calls.Expect(fullName[1:])
-	return method{name: fullName, rule: rule}
+	s.deadlines[fullName] = rule.Deadline
+	return method{name: fullName, rule: rule, turns: make(chan struct{}, turnsToServe)}
 }
 
 // Serve answers calls until ctx ends, and then lets those under way finish.

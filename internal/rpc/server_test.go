@@ -29,7 +29,7 @@ func TestServerRefusesToStartWithAnUndeclaredRPC(t *testing.T) {
 	t.Parallel()
 	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(nil)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
-	assert.ErrorContains(t, server.Serve(t.Context(), nil), "grpc.health.v1.Health.Check does not declare who may call it")
+	assert.ErrorContains(t, server.Serve(t.Context(), nil), "grpc.health.v1.Health/Check does not declare who may call it")
 }
 
 func TestServicesHaveHealthAndReflection(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"crypto/rand"
+	"net/http"
 	"regexp"
 	"strings"
 	"sync"
@@ -96,6 +97,21 @@ func TestWaitEndsEmptyWhenItsServerDrains(t *testing.T) {
 			assert.JSONEq(t, `["open", []]`, result().Get("[status,answers]").Raw)
 		})
 	}
+}
+
+func TestAStrangerCannotCancelAnothersCall(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1, "HAMLET_LOG_LEVEL=debug")
+	d.Operator.OK("PATCH "+acme, object{"network": "read"})
+	stranger := d.Operator.As("")
+	result := d.startWaiting(stranger.MCP("/mcp"), object{"question_id": d.topic})
+	for id := range 5 {
+		response, err := stranger.PostMCP("/mcp", object{"method": "notifications/cancelled", "params": object{"requestId": id}})
+		require.NoError(t, err)
+		require.Equal(t, http.StatusAccepted, response.Status)
+	}
+	d.approve(d.holdReply("An answer."), "applied")
+	assert.Equal(t, "answered", result().Get("status").Str)
 }
 
 func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {

@@ -33,8 +33,7 @@ func (c Client) MCP(path string) MCP {
 // CallTool calls a tool that must succeed with one plain POST, which leaves more of the processor
 // to the server than the official client does. It may be called from any goroutine.
 func (c Client) CallTool(path, tool string, arguments Object) (content gjson.Result, err error) {
-	call := Object{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": Object{"name": tool, "arguments": arguments}}
-	response, err := c.send(http.MethodPost, path, call)
+	response, err := c.PostTool(path, tool, arguments)
 	if err != nil {
 		return content, err
 	}
@@ -42,6 +41,17 @@ func (c Client) CallTool(path, tool string, arguments Object) (content gjson.Res
 		return content, fmt.Errorf("%s: status %d: %s", tool, response.Status, response.Raw)
 	}
 	return content, nil
+}
+
+// PostTool is [Client.CallTool] for a call that may end in any way.
+func (c Client) PostTool(path, tool string, arguments Object) (Response, error) {
+	return c.PostMCP(path, Object{"id": 1, "method": "tools/call", "params": Object{"name": tool, "arguments": arguments}})
+}
+
+// PostMCP sends one JSON-RPC message.
+func (c Client) PostMCP(path string, message Object) (Response, error) {
+	message["jsonrpc"] = "2.0"
+	return c.send(http.MethodPost, path, message)
 }
 
 type bearer string

@@ -24,8 +24,8 @@ import (
 const (
 	mostAnswers     = 50
 	mostAnswerChars = 500_000
-	// Past this many waiting calls on a replica, the next returns at once.
-	mostWaiting = 10_000
+	// Past this many waiting calls on a replica, the next returns at once. More would crowd other requests out of a gateway.
+	mostWaiting = 1000
 )
 
 // CheckAnswer holds no database connection while it waits: it looks, waits for an event, and looks again.

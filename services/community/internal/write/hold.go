@@ -39,16 +39,13 @@ func (g *Gate) rehearse(ctx context.Context, tx *Tx, s *submission) (attempt, er
 	return attempt{hold: hold}, tx.PutReceipt(ctx, receipt)
 }
 
-// hold always fails: with `approval_required`, if all goes well.
+// hold always fails: with `approval_required`, if all goes well. The receipt stays
+// even after a refusal, since an equal call may have got through under the same id.
 func (g *Gate) hold(ctx context.Context, write *approvalsv1.HoldWriteRequest) error {
-	_, err := g.Approvals.HoldWrite(ctx, write)
-	if err == nil {
-		return g.approvalRequired(ctx, write.GetId())
+	if _, err := g.Approvals.HoldWrite(ctx, write); err != nil {
+		return err
 	}
-	if certainlyNotQueued := !apierr.Is(err, apierr.Internal); certainlyNotQueued {
-		return cmp.Or(db.New(g.Writer.Pool).DeleteReceipt(ctx, write.GetCommunityId(), write.GetId()), err)
-	}
-	return err
+	return g.approvalRequired(ctx, write.GetId())
 }
 
 // followUp answers a repeat by what became of the held write, or lets the submission go on.

@@ -26,7 +26,7 @@ func membersOf(object jsontext.Value) (members []member, isObject bool) {
 	// Repeated names have been refused already, and looking for them is slow.
 	decoder.Reset(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true))
 	_, err := decoder.ReadToken()
-	for err == nil && decoder.PeekKind() == '"' {
+	for err == nil && decoder.PeekKind() == '"' && len(members) <= maxItems {
 		token, _ := decoder.ReadToken()
 		name := token.String()
 		var value jsontext.Value
@@ -36,4 +36,19 @@ func membersOf(object jsontext.Value) (members []member, isObject bool) {
 	}
 	slices.SortFunc(members, func(x, y member) int { return strings.Compare(x.name, y.name) })
 	return members, err == nil
+}
+
+// itemsOf splits valid JSON into its items, and stops once there are too many. They are not copied.
+func itemsOf(list jsontext.Value) (items []jsontext.Value, isList bool) {
+	decoder, _ := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true))
+	_, err := decoder.ReadToken()
+	for err == nil && list.Kind() == '[' && decoder.PeekKind() != ']' && len(items) <= maxItems {
+		var item jsontext.Value
+		item, err = decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		items = append(items, list[end-len(item):end])
+	}
+	return items, err == nil && list.Kind() == '['
 }
