@@ -2,6 +2,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,9 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = defaultPoolSize
 	}
+	// By pgx's defaults, a server that has vanished would tie the pool up for minutes after its successor is there.
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
+	config.PingTimeout = cmp.Or(config.PingTimeout, 5*time.Second)
 	config.AfterConnect = registerUUIDs
 	// pgx reads certificates as it parses the URL, and they may have been renewed since.
 	config.BeforeConnect = func(_ context.Context, next *pgx.ConnConfig) error {
@@ -82,7 +86,7 @@ func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) erro
 	for {
 		err := pool.Ping(ctx)
 		refusal, answered := errors.AsType[*pgconn.PgError](err)
-		if err == nil || ctx.Err() != nil || answered && refusal.Code != pgerrcode.CannotConnectNow {
+		if err == nil || ctx.Err() != nil || answered && !pgerrcode.IsOperatorIntervention(refusal.Code) && !pgerrcode.IsInsufficientResources(refusal.Code) {
 			return err
 		}
 		log.WarnContext(ctx, "waiting for Postgres", "error", err)

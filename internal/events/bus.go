@@ -81,7 +81,8 @@ func Connect(t telemetry.Telemetry, config Config) (*Bus, error) {
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(retryWait),
-		nats.ReconnectBufSize(-1), // The outbox is the buffer.
+		nats.PingInterval(10*time.Second), // The default takes six minutes to notice a server that has vanished.
+		nats.ReconnectBufSize(-1),         // The outbox is the buffer.
 		nats.ReconnectHandler(func(*nats.Conn) { bus.connections.Add(1) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { t.Log.Warn("NATS", "error", err) }),
 	)...)
@@ -117,7 +118,9 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 		Subjects: []string{subjectRoot + ".>"},
 		MaxAge:   Retention,
 		Replicas: b.replicas,
-		Metadata: map[string]string{epochKey: uuid.NewString()},
+		// What the relay sends again then reaches consumers only if NATS had lost it.
+		Duplicates: 2 * unsyncedWindow,
+		Metadata:   map[string]string{epochKey: uuid.NewString()},
 	})
 	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 		return b.js.Stream(ctx, streamName)

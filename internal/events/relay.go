@@ -95,6 +95,8 @@ type outboxRow struct {
 
 // publishDue claims rows by putting off their due time, so that no transaction waits on NATS.
 func (o *Outbox) publishDue(ctx context.Context) (published int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 6*natsTimeout)
+	defer cancel()
 	claimed, _ := o.pool.Query(ctx, `
 		WITH due AS (SELECT id FROM outbox WHERE due_at <= now() ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED),
 		claimed AS (UPDATE outbox SET due_at = now() + $2::interval WHERE id IN (SELECT id FROM due) RETURNING *)
