@@ -12,13 +12,14 @@ import (
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
 // Tidy puts each string of a request into the form that its field declares, and
-// refuses text that cannot be stored or that shows nothing.
+// refuses what cannot be stored, and text that shows nothing.
 //
 // Like [Validate], it leaves the items of a list that ignores them to its handler.
 func Tidy(request proto.Message) error {
@@ -129,6 +130,10 @@ func rewriteStrings(message protoreflect.Message, rewrite rewriter) (path, probl
 
 func rewriteValue(field protoreflect.FieldDescriptor, value protoreflect.Value, rewrite rewriter, set func(protoreflect.Value)) (path, problem string) {
 	if field.Message() != nil {
+		// Only the binary format can carry such a time, and once stored it would break every JSON list that has it.
+		if moment, isTime := value.Message().Interface().(*timestamppb.Timestamp); isTime && !moment.IsValid() {
+			return "", "must be a time in the years 1 to 9999"
+		}
 		return rewriteStrings(value.Message(), rewrite)
 	}
 	rewritten, problem := rewrite(field, value.String())

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,15 +66,20 @@ func (w *world) doorsTo(method protoreflect.MethodDescriptor) map[string]door {
 	return map[string]door{"gRPC": w.grpc}
 }
 
-// grpc returns the last message of a stream. A unary call is a stream of one.
 func (w *world) grpc(key string, c call) ([]byte, error) {
-	request, response := dynamicpb.NewMessage(c.method.Input()), dynamicpb.NewMessage(c.method.Output())
+	request := dynamicpb.NewMessage(c.method.Input())
 	require.NoError(w.t, protojson.Unmarshal(w.encode(c.fields), request))
 	ctx := w.t.Context()
 	if key != "" {
 		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+key)
 	}
-	stream, err := w.connTo(c.method).NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fmt.Sprintf("/%s/%s", c.method.Parent().FullName(), c.method.Name()))
+	return w.invoke(ctx, c.method, request)
+}
+
+// invoke returns the last message of a stream. A unary call is a stream of one.
+func (w *world) invoke(ctx context.Context, method protoreflect.MethodDescriptor, request *dynamicpb.Message) ([]byte, error) {
+	response := dynamicpb.NewMessage(method.Output())
+	stream, err := w.connTo(method).NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()))
 	require.NoError(w.t, err)
 	require.NoError(w.t, stream.SendMsg(request))
 	for err == nil {
@@ -101,9 +107,13 @@ func (w *world) rest(key string, c call) ([]byte, error) {
 		assert.NoError(w.t, w.validator.checkRequest(w.newRequest(key, c)), "%s took %v", c.method.Name(), c.fields)
 		return body, nil
 	}
+	return nil, w.refusal(response, body)
+}
+
+func (w *world) refusal(response http.Response, body []byte) error {
 	refusal := apierr.New(apierr.Code(gjson.GetBytes(body, "error.code").Str), "%s", gjson.GetBytes(body, "error.message").Str)
 	assert.Equal(w.t, refusal.Code.HTTPStatus(), response.StatusCode, "%s", body)
-	return nil, refusal
+	return refusal
 }
 
 // exchange returns a response apart from its body.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -23,6 +24,8 @@ const records = `[
 // create makes a thing that a request names. One whose name starts with "my" is the caller's own.
 func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	switch name {
+	case "community":
+		return s.do("GetCommunity", `{}`)
 	case "account":
 		return s.do("SignUp", `{"name": "Newcomer", "email": "$unique@example.com", "password": "$password"}`)
 	case "userKey":
@@ -72,6 +75,9 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 		return s.do("CreateReply", `{"topic_id": %q, "content": "Bleed it."}`, s.fill("$myTopic", me))
 	case "solution":
 		return s.do("MarkSolution", `{"post_id": "$reply"}`)
+	case "solvedTopic":
+		s.create("solution", me)
+		return s.things["topic"]
 	case "article":
 		return s.do("CreateArticle", `{"title": "Pump $unique", "content": "Fill it first."}`)
 	case "flag":
@@ -102,6 +108,8 @@ func (s *scene) fill(request string, me stacktest.Actor) string {
 		switch reference {
 		case "unique":
 			return unique()
+		case "uuid":
+			return uuid.NewString()
 		case "tomorrow":
 			return time.Now().AddDate(0, 0, 1).Format(time.RFC3339)
 		case "password":

@@ -7,6 +7,7 @@
 package accessv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	v1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	v11 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -562,7 +563,7 @@ var File_hamlet_access_v1_access_proto protoreflect.FileDescriptor
 
 const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"}\n" +
+	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"}\n" +
 	"\x14ResolveCallerRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
 	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12\x18\n" +
@@ -593,10 +594,11 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\anetwork\x18\x05 \x01(\tR\anetwork\".\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04slug\x18\x02 \x01(\tR\x04slug\"f\n" +
+	"\x04slug\x18\x02 \x01(\tR\x04slug\"\x9d\x01\n" +
 	"\x17ResolveRequesterRequest\x12\x1c\n" +
-	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
-	"\x05cause\x18\x02 \x01(\v2\x17.hamlet.events.v1.CauseR\x05cause\"\x13\n" +
+	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12d\n" +
+	"\x05cause\x18\x02 \x01(\v2\x17.hamlet.events.v1.CauseB5\xbaH2\xba\x01,\n" +
+	"\x05actor\x12\x12must have an actor\x1a\x0fhas(this.actor)\xc8\x01\x01R\x05cause\"\x13\n" +
 	"\x11GetNetworkRequest\"b\n" +
 	"\aNetwork\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12=\n" +

@@ -7,6 +7,7 @@
 package approvalsv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	v11 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	v1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
@@ -166,17 +167,18 @@ var File_hamlet_approvals_v1_holds_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_holds_proto_rawDesc = "" +
 	"\n" +
-	"\x1fhamlet/approvals/v1/holds.proto\x12\x13hamlet.approvals.v1\x1a\x1bhamlet/api/v1/options.proto\x1a#hamlet/approvals/v1/approvals.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\"\xe0\x01\n" +
-	"\x10HoldWriteRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
-	"\fcommunity_id\x18\x02 \x01(\tR\vcommunityId\x12%\n" +
-	"\x0ecommunity_slug\x18\x03 \x01(\tR\rcommunitySlug\x12-\n" +
-	"\x05cause\x18\x04 \x01(\v2\x17.hamlet.events.v1.CauseR\x05cause\x12-\n" +
-	"\x05draft\x18\x05 \x01(\v2\x17.hamlet.drafts.v1.DraftR\x05draft\x12\x14\n" +
-	"\x05title\x18\x06 \x01(\tR\x05title\"H\n" +
-	"\x13GetHeldWriteRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
-	"\frequester_id\x18\x02 \x01(\tR\vrequesterId2\xd0\x01\n" +
+	"\x1fhamlet/approvals/v1/holds.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bhamlet/api/v1/options.proto\x1a#hamlet/approvals/v1/approvals.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\"\xb3\x02\n" +
+	"\x10HoldWriteRequest\x12\x18\n" +
+	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12+\n" +
+	"\fcommunity_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vcommunityId\x12%\n" +
+	"\x0ecommunity_slug\x18\x03 \x01(\tR\rcommunitySlug\x12d\n" +
+	"\x05cause\x18\x04 \x01(\v2\x17.hamlet.events.v1.CauseB5\xbaH2\xba\x01,\n" +
+	"\x05actor\x12\x12must have an actor\x1a\x0fhas(this.actor)\xc8\x01\x01R\x05cause\x125\n" +
+	"\x05draft\x18\x05 \x01(\v2\x17.hamlet.drafts.v1.DraftB\x06\xbaH\x03\xc8\x01\x01R\x05draft\x12\x14\n" +
+	"\x05title\x18\x06 \x01(\tR\x05title\"\\\n" +
+	"\x13GetHeldWriteRequest\x12\x18\n" +
+	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12+\n" +
+	"\frequester_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vrequesterId2\xd0\x01\n" +
 	"\vHoldService\x12[\n" +
 	"\tHoldWrite\x12%.hamlet.approvals.v1.HoldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\b\xc2\xf3\x18\x04\b\b8\x05\x12d\n" +
 	"\fGetHeldWrite\x12(.hamlet.approvals.v1.GetHeldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\v\xc2\xf3\x18\x04\b\b8\x05\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/approvals/v1;approvalsv1b\x06proto3"

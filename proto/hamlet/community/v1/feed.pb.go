@@ -7,6 +7,7 @@
 package communityv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -495,21 +496,21 @@ var File_hamlet_community_v1_feed_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehamlet/community/v1/feed.proto\x12\x13hamlet.community.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"J\n" +
-	"\x1aListContentVersionsRequest\x12,\n" +
-	"\x12after_community_id\x18\x01 \x01(\tR\x10afterCommunityId\"^\n" +
+	"\x1ehamlet/community/v1/feed.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"W\n" +
+	"\x1aListContentVersionsRequest\x129\n" +
+	"\x12after_community_id\x18\x01 \x01(\tB\v\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01R\x10afterCommunityId\"^\n" +
 	"\x1bListContentVersionsResponse\x12?\n" +
 	"\bversions\x18\x01 \x03(\v2#.hamlet.community.v1.ContentVersionR\bversions\"M\n" +
 	"\x0eContentVersion\x12!\n" +
 	"\fcommunity_id\x18\x01 \x01(\tR\vcommunityId\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x03R\aversion\"G\n" +
+	"\aversion\x18\x02 \x01(\x03R\aversion\"T\n" +
 	"\n" +
 	"Checkpoint\x12\x18\n" +
-	"\aversion\x18\x01 \x01(\x03R\aversion\x12\x1f\n" +
-	"\vdocument_id\x18\x02 \x01(\tR\n" +
-	"documentId\"n\n" +
-	"\x12PullChangesRequest\x12!\n" +
-	"\fcommunity_id\x18\x01 \x01(\tR\vcommunityId\x125\n" +
+	"\aversion\x18\x01 \x01(\x03R\aversion\x12,\n" +
+	"\vdocument_id\x18\x02 \x01(\tB\v\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01R\n" +
+	"documentId\"x\n" +
+	"\x12PullChangesRequest\x12+\n" +
+	"\fcommunity_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vcommunityId\x125\n" +
 	"\x05after\x18\x02 \x01(\v2\x1f.hamlet.community.v1.CheckpointR\x05after\"\xc2\x01\n" +
 	"\x13PullChangesResponse\x12;\n" +
 	"\tdocuments\x18\x01 \x03(\v2\x1d.hamlet.community.v1.DocumentR\tdocuments\x123\n" +

@@ -7,6 +7,7 @@
 package eventsv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	v1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -563,7 +564,7 @@ var File_hamlet_events_v1_events_proto protoreflect.FileDescriptor
 
 const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/events/v1/events.proto\x12\x10hamlet.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xf5\x04\n" +
+	"\x1dhamlet/events/v1/events.proto\x12\x10hamlet.events.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xf5\x04\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12.\n" +
@@ -600,9 +601,9 @@ const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x04 \x01(\tR\trequestId\x128\n" +
 	"\vapproved_by\x18\x05 \x01(\v2\x17.hamlet.events.v1.ActorR\n" +
-	"approvedBy\"?\n" +
-	"\x05Actor\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"approvedBy\"I\n" +
+	"\x05Actor\x12\x18\n" +
+	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\"v\n" +
 	"\aSubject\x12\x0e\n" +

@@ -104,7 +104,7 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 		return authz.Caller{}, apierr.New(apierr.Forbidden, "The requester has been disabled or removed.")
 	}
 	// A person's write is held only if it came through the network.
-	if cause.GetActor().GetKind() == "person" {
+	if isPerson := standing.AgentCommunityID == nil; isPerson {
 		caller.Credential = accessv1.Credential_CREDENTIAL_NETWORK_KEY
 		placeOnNetwork(caller, community, standing)
 	} else {

@@ -51,10 +51,11 @@ type Content func() []analysis.Word
 
 // holder tells which terms a post of the thread has, in its title or its content.
 func (t Thread) holder(post Content) func(string) bool {
-	words := post()
-	return func(term string) bool {
-		return t.Title.has(term) || slices.ContainsFunc(words, func(word analysis.Word) bool { return word.Term == term })
+	held := map[string]bool{}
+	for _, word := range post() {
+		held[word.Term] = true
 	}
+	return func(term string) bool { return held[term] || t.Title.has(term) }
 }
 
 // TermsToJudge returns the terms whose frequencies Judge needs, beyond the question's own.

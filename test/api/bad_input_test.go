@@ -1,0 +1,164 @@
+package api_test
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+)
+
+// Each field of each RPC gets each bad value through each door, in a request that is otherwise good.
+func TestBadInputInEveryField(t *testing.T) {
+	t.Parallel()
+	s := newWorld(t).newScene("public")
+	var calls int
+	for _, name := range slices.Sorted(maps.Keys(rpcs)) {
+		r := table[slices.IndexFunc(table, func(r row) bool { return r.rpc == name })]
+		s.run(name, func(*testing.T) {
+			for path, field := range fieldsOf(rpcs[name].Input()) {
+				for _, bad := range badValues(field) {
+					calls += s.tryBadValue(r, path, bad)
+				}
+			}
+		})
+	}
+	t.Logf("%d calls", calls)
+	assert.Empty(t, regexp.MustCompile(`.*panic.*`).FindString(s.Log.String()))
+}
+
+// fieldsOf visits the fields of a message, and of Hamlet's messages within it, with their paths.
+func fieldsOf(message protoreflect.MessageDescriptor) iter.Seq2[[]string, protoreflect.FieldDescriptor] {
+	return func(yield func([]string, protoreflect.FieldDescriptor) bool) {
+		for i := range message.Fields().Len() {
+			field := message.Fields().Get(i)
+			path := []string{string(field.Name())}
+			if !yield(path, field) {
+				return
+			}
+			if field.Message() == nil || !strings.HasPrefix(string(field.Message().FullName()), "hamlet.") {
+				continue
+			}
+			for below, inner := range fieldsOf(field.Message()) {
+				if !yield(slices.Concat(path, below), inner) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
+	caller := s.founder
+	if r.policy.inPublic(owner) == allowed {
+		caller = s.people[owner]
+	}
+	for name, enter := range s.rawDoorsTo(rpcs[r.rpc], caller.Key) {
+		if name == pastEndOfTime && bad.value != any(endOfTime) {
+			continue
+		}
+		c := s.newCall(r.rpc, s.fill(goodRequest(r, path), caller))
+		put(c.fields, path, bad.value)
+		got, carried := enter(c, path[0])
+		if !carried {
+			continue
+		}
+		calls++
+		if got.err == nil && writes(c.method) && !slices.Contains(repeatable, r.rpc) {
+			s.restore(r.rpc, owner)
+		}
+		// An import refuses a bad record, and takes the rest.
+		if last := gjson.GetBytes(got.body, "outcomes.@reverse.0"); last.Get("status").Str == "skipped" && len(path) > 1 {
+			got.err = apierr.New(apierr.InvalidRequest, "%s", last.Get("reason").Str)
+		}
+		bad.judge(s.t, got, fmt.Sprintf("%s = %s over %s: %.300s", strings.Join(path, "."), bad, name, fmt.Sprint(got.err)))
+	}
+	return calls
+}
+
+// repeatable writes use nothing up, so they need no new things.
+var repeatable = []string{"Import", "CreateTopic", "CreateReply", "Ask", "Answer", "HoldWrite", "CreateArticle", "UpdateArticle", "UpdateCategory"}
+
+func (b badValue) judge(t *testing.T, got answer, what string) {
+	t.Helper()
+	require.NotEqual(t, apierr.Internal, decision(got.err), what)
+	namesLimit := regexp.MustCompile(fmt.Sprintf(`(most|equal to|than) %d\b`, b.limit)).MatchString(fmt.Sprint(got.err))
+	switch b.verdict {
+	case refused:
+		assert.Equal(t, apierr.InvalidRequest, decision(got.err), what)
+	case refusedInJSON:
+		assert.True(t, got.inURL || decision(got.err) == apierr.InvalidRequest, what)
+	case withinLimit:
+		assert.False(t, namesLimit, what)
+	case pastLimit:
+		assert.True(t, namesLimit && decision(got.err) == apierr.InvalidRequest || got.inURL && b.isList(), what)
+	case anyAnswer:
+	}
+}
+
+// isList matters in a URL, where empty items are no items.
+func (b badValue) isList() bool {
+	_, is := b.value.([]any)
+	return is
+}
+
+// put sets the value at a path. In a list on the way, it goes into the last item.
+func put(fields object, path []string, value any) {
+	if len(path) == 1 {
+		fields[path[0]] = value
+		return
+	}
+	inner := fields[path[0]]
+	if list, isList := inner.([]any); isList {
+		inner = list[len(list)-1]
+	}
+	if inner == nil {
+		inner = object{}
+		fields[path[0]] = inner
+	}
+	put(inner.(object), path[1:], value)
+}
+
+// goodRequest is the table's, where that would get far enough for the field to matter.
+func goodRequest(r row, path []string) string {
+	const cause = `"cause": {"actor": {"id": "$founder", "kind": "person"}}`
+	if r.rpc == "Import" {
+		kind := path[min(1, len(path)-1)]
+		last := `"author": {"name": "Another"}`
+		if record, known := goodRecords[kind]; known {
+			last = fmt.Sprintf("%q: %s", kind, record)
+		}
+		return `{"source": "$unique", "records": [{"id": "a", "author": {"name": "Author"}}, {"id": "t", "topic": ` + goodRecords["topic"] +
+			`}, {"id": "r", "reply": ` + goodRecords["reply"] + `}, {"id": "last", ` + last + `}]}`
+	}
+	return cmp.Or(map[string]string{
+		"HoldWrite":        `{"id": "$uuid", "community_id": "$uuid", "draft": {"action": "create_reply"}, ` + cause + `}`,
+		"GetHeldWrite":     `{"id": "$heldReply", "requester_id": "$founder"}`,
+		"ResolveRequester": `{` + cause + `}`,
+		"CheckAnswer":      `{"question_id": "$solvedTopic"}`,
+		"PullChanges":      `{"community_id": "$community"}`,
+	}[r.rpc], r.request)
+}
+
+var goodRecords = map[string]string{
+	"group":    `{"slug": "$unique"}`,
+	"category": `{"slug": "$unique"}`,
+	"author":   `{"name": "Another"}`,
+	"topic":    `{"title": "Pump $unique", "post": {"author_id": "a", "content": "Why?"}, "attribution": {"name": "Old forum"}}`,
+	"reply":    `{"topic_id": "t", "post": {"author_id": "a", "content": "Bleed it."}}`,
+	"solution": `{"topic_id": "t", "reply_id": "r"}`,
+	"lock":     `{"topic_id": "t"}`,
+	"article":  `{"title": "Pump $unique", "author_id": "a", "content": "Oil it."}`,
+
+	"article_removal": `{}`, "member": `{}`, "agent": `{}`, "group_member": `{}`,
+}

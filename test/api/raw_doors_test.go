@@ -1,0 +1,144 @@
+package api_test
+
+import (
+	"bytes"
+	"maps"
+	"math"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/apischema"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/origin"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+)
+
+type answer struct {
+	body []byte
+	err  error
+	// inURL says that the field went in the path or the query.
+	inURL bool
+}
+
+// rawDoor sends a call that may be wrong in one field, unless the door has no way to carry that.
+type rawDoor func(c call, field string) (_ answer, carried bool)
+
+const pastEndOfTime = "gRPC, past the end of time"
+
+// The tools, by their RPCs.
+var (
+	communityTools = map[protoreflect.Name]string{
+		"Search": "search_community", "SuggestAnswer": "suggest_answer", "GetTopic": "get_topic", "ListCategories": "list_categories", "CreateTopic": "create_topic",
+		"CreateReply": "create_reply", "MarkSolution": "mark_solution", "FlagContent": "flag_content", "GetUserContext": "get_user_context",
+	}
+	networkTools = map[protoreflect.Name]string{
+		"FindAnswer": "find_answer", "ListNetworkCommunities": "list_communities", "GetThread": "get_thread", "CheckAnswer": "check_answer", "Ask": "ask", "Answer": "answer",
+	}
+)
+
+func TestEveryToolHasItsRPC(t *testing.T) {
+	t.Parallel()
+	w := newEmptyWorld(t)
+	for path, tools := range map[string]map[protoreflect.Name]string{"/mcp": networkTools, "/c/any/mcp": communityTools} {
+		var listed []string
+		for _, name := range w.mcp(path, "", "tools/list", nil).Get("result.tools.#.name").Array() {
+			listed = append(listed, name.Str)
+		}
+		assert.ElementsMatch(t, listed, slices.Collect(maps.Values(tools)))
+	}
+}
+
+func (s *scene) rawDoorsTo(method protoreflect.MethodDescriptor, key string) map[string]rawDoor {
+	doors := map[string]rawDoor{
+		"gRPC": func(c call, _ string) (answer, bool) {
+			return s.rawGRPC(key, c, func(protoreflect.Message) bool { return true })
+		},
+		pastEndOfTime: func(c call, _ string) (answer, bool) { return s.rawGRPC(key, c, passEndOfTime) },
+	}
+	if route, routed := apischema.RouteOf(method); routed {
+		doors["REST"] = func(c call, field string) (answer, bool) {
+			got := s.rawREST(key, c)
+			got.inURL = !route.TakesBody() || slices.Contains(route.PathFields(), protoreflect.Name(field))
+			return got, true
+		}
+	}
+	if tool := networkTools[method.Name()]; tool != "" {
+		doors["MCP"] = func(c call, _ string) (answer, bool) { return s.rawTool("/mcp", key, tool, c.fields), true }
+	}
+	if tool := communityTools[method.Name()]; tool != "" {
+		doors["MCP"] = func(c call, field string) (answer, bool) {
+			if field == "community" {
+				return answer{}, false
+			}
+			delete(c.fields, "community")
+			return s.rawTool("/c/"+s.slug+"/mcp", s.agents[moderatorAgent].Key, tool, c.fields), true
+		}
+	}
+	return doors
+}
+
+func (w *world) rawGRPC(key string, c call, finish func(protoreflect.Message) bool) (got answer, carried bool) {
+	request := dynamicpb.NewMessage(c.method.Input())
+	if protojson.Unmarshal(w.encode(c.fields), request) != nil || !finish(request) {
+		return got, false
+	}
+	ctx := w.As(key)
+	if rule, _ := authz.RuleOf(c.method); rule.Role == apiv1.Role_ROLE_SERVICE {
+		ctx = metadata.AppendToOutgoingContext(ctx, origin.ServiceTokenHeader, w.Settings.ServiceToken)
+	}
+	got.body, got.err = w.invoke(ctx, c.method, request)
+	return got, true
+}
+
+// passEndOfTime turns the last time there is into one that only the binary format can hold.
+func passEndOfTime(request protoreflect.Message) (found bool) {
+	_ = protorange.Range(request, func(values protopath.Values) error {
+		if moment, is := values.Index(-1).Value.Interface().(protoreflect.Message); is && moment.Descriptor().Name() == "Timestamp" {
+			if fields := moment.Descriptor().Fields(); moment.Get(fields.ByName("nanos")).Int() == 999_999_999 {
+				moment.Set(fields.ByName("seconds"), protoreflect.ValueOfInt64(math.MaxInt64/2))
+				found = true
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+func (w *world) rawREST(key string, c call) answer {
+	response, body := w.exchange(w.newRequest(key, c))
+	if response.StatusCode == http.StatusOK {
+		return answer{body: body}
+	}
+	return answer{err: w.refusal(response, body)}
+}
+
+func (w *world) rawTool(path, key, tool string, arguments object) answer {
+	response := w.mcp(path, key, "tools/call", object{"name": tool, "arguments": arguments})
+	content := response.Get("result.structuredContent")
+	require.True(w.t, content.Exists(), "%s: %.300s", tool, response.Raw)
+	if !response.Get("result.isError").Bool() {
+		return answer{body: []byte(content.Raw)}
+	}
+	return answer{err: apierr.New(apierr.Code(content.Get("code").Str), "%s", content.Get("error").Str)}
+}
+
+func (w *world) mcp(path, key, method string, params object) gjson.Result {
+	message := w.encode(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodPost, w.URL+path, bytes.NewReader(message))
+	require.NoError(w.t, err)
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + key}}
+	_, body := w.exchange(request)
+	return gjson.ParseBytes(body)
+}
