@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-const allParts = "import,search,small,large,network,throughput"
+const allParts = "import,search,small,large,network,threads,throughput"
 
 var (
 	parts         = flag.String("parts", allParts, "which parts to run")
@@ -25,6 +25,7 @@ var (
 	ranked        = flag.Int("ranked", 100, "how many questions of each length are also ranked exhaustively")
 	clients       = flag.Int("clients", 16, "how many clients call at once, for throughput")
 	duration      = flag.Duration("duration", 3*time.Second, "how long each throughput is measured")
+	replies       = flag.Int("replies", 10_000, "how many replies the longest thread has")
 	communities   = flag.Int("communities", 1000, "how many communities of the network share the posts")
 )
 

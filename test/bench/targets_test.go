@@ -43,7 +43,7 @@ func BenchmarkTargets(b *testing.B) {
 	require.Empty(b, flag.Args(), "these are no flags, and would hide any after them")
 	chosen := strings.Split(*parts, ",")
 	require.Subset(b, strings.Split(allParts, ","), chosen, "-parts takes any of %s", allParts)
-	require.Positive(b, min(*posts, *smallPosts, *largePosts, *communities, *queries, *shortCompared, *longCompared, *ranked, *clients, int(*duration)),
+	require.Positive(b, min(*posts, *smallPosts, *largePosts, *communities, *queries, *shortCompared, *longCompared, *ranked, *clients, *replies/50, int(*duration)),
 		"sizes must be positive: -parts leaves a part out")
 	wants := func(part string) bool { return slices.Contains(chosen, part) }
 
@@ -79,6 +79,9 @@ func BenchmarkTargets(b *testing.B) {
 	}
 	if wants("network") {
 		r.network()
+	}
+	if wants("threads") {
+		r.longThreads()
 	}
 	// This comes last because it adds replies.
 	if wants("throughput") {

@@ -393,19 +393,19 @@ func (q *Queries) StampThread(ctx context.Context, arg StampThreadParams) error 
 
 const walkReplies = `-- name: WalkReplies :many
 WITH RECURSIVE walk AS (
-    SELECT $1::uuid AS id, $2::timestamptz AS created_at, $3::integer AS position, 0 AS step,
+    SELECT $1::uuid AS id, $2::timestamptz AS created_at, $3::integer AS position, false AS shown, 0 AS replies,
            (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY((SELECT $4::uuid[])::uuid[]))::integer AS page_chars
     UNION ALL
-    SELECT next.id, next.created_at, next.position, walk.step + 1, walk.page_chars + next.chars
+    SELECT next.id, next.created_at, next.position, next.shown, walk.replies + next.shown::integer, walk.page_chars + next.shown::integer * next.chars
     FROM walk, LATERAL (
-        SELECT p.id, p.created_at, p.position, p.chars FROM posts p
-        WHERE same_community(p.community_id, $5) AND p.topic_id = $1 AND p.listed AND p.id <> ALL($4::uuid[])
-          AND (p.created_at, p.position) > (walk.created_at, walk.position)
+        SELECT p.id, p.created_at, p.position, p.chars,
+               same_community(p.community_id, $5) AND p.listed AND p.id <> ALL($4::uuid[]) AS shown
+        FROM posts p WHERE p.topic_id = $1 AND (p.created_at, p.position) > (walk.created_at, walk.position)
         ORDER BY p.created_at, p.position LIMIT 1
     ) AS next
-    WHERE walk.page_chars <= $6::integer OR walk.step < 2
+    WHERE walk.page_chars <= $6::integer OR walk.replies < 2
 )
-SELECT id, created_at, position, page_chars FROM walk WHERE step > 0 ORDER BY step
+SELECT id, created_at, position, page_chars FROM walk WHERE shown ORDER BY replies
 `
 
 type WalkRepliesParams struct {
@@ -426,6 +426,7 @@ type WalkRepliesRow struct {
 
 // WalkReplies steps along the index from a cursor, so that a page costs only its own length.
 // It passes over the solution, and stops at the first reply that is neither within the budget nor the first.
+// The step filters nothing, because a planner that expected few rows to pass would sort the rest of the thread at each one.
 func (q *Queries) WalkReplies(ctx context.Context, arg WalkRepliesParams) ([]WalkRepliesRow, error) {
 	rows, err := q.db.Query(ctx, walkReplies,
 		arg.TopicID,

@@ -24,12 +24,13 @@ CREATE INDEX ON actors (community_id);
 
 CREATE TABLE users (
     id             uuid PRIMARY KEY REFERENCES actors,
-    email          text NOT NULL UNIQUE,
+    email          text NOT NULL, -- Empty if a provider of single sign-on vouched for none.
     password_hash  text,
     avatar_url     text,
     operator       boolean NOT NULL DEFAULT false,
     deactivated_at timestamptz
 );
+CREATE UNIQUE INDEX users_email_key ON users (email) WHERE email <> '';
 
 -- A deleted agent loses this row and keeps its actor, so that its posts keep their author.
 CREATE TABLE agents (

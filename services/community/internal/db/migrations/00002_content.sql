@@ -66,7 +66,7 @@ CREATE TABLE posts (
     author_id          uuid NOT NULL REFERENCES actors DEFERRABLE,
     content            text NOT NULL,
     chars              integer NOT NULL GENERATED ALWAYS AS (char_length(content)) STORED,
-    approved_by        uuid REFERENCES users,
+    approved_by        uuid REFERENCES actors DEFERRABLE, -- A restored post's approver is an imported author.
     edited_by_approver boolean NOT NULL DEFAULT false,
     via_network        boolean NOT NULL DEFAULT false,
     created_at         timestamptz NOT NULL,
@@ -79,7 +79,8 @@ CREATE TABLE posts (
 CREATE INDEX ON posts (topic_id, created_at, position);
 CREATE INDEX ON posts (community_id, version, id);
 CREATE INDEX ON posts (author_id, community_id);
-CREATE INDEX ON posts (parent_post_id) WHERE parent_post_id IS NOT NULL;
+CREATE INDEX ON posts (parent_post_id) WHERE parent_post_id IS NOT NULL AND listed;
+CREATE INDEX ON posts (approved_by) WHERE approved_by IS NOT NULL;
 
 CREATE TABLE articles (
     id           uuid PRIMARY KEY,

@@ -13,7 +13,3 @@ CREATE TABLE imported_records (
     PRIMARY KEY (community_id, source, kind, source_id)
 );
 CREATE INDEX ON imported_records (community_id, target_id) WHERE kind = 'article';
-
--- A restored post's approver is an imported author, who has no account.
-ALTER TABLE posts DROP CONSTRAINT posts_approved_by_fkey, ADD FOREIGN KEY (approved_by) REFERENCES actors DEFERRABLE;
-CREATE INDEX ON posts (approved_by) WHERE approved_by IS NOT NULL;

@@ -8,7 +8,3 @@ CREATE TABLE identities (
     PRIMARY KEY (issuer, subject),
     UNIQUE (user_id, issuer)
 );
-
--- The address is empty if the provider vouched for none.
-ALTER TABLE users DROP CONSTRAINT users_email_key;
-CREATE UNIQUE INDEX users_email_key ON users (email) WHERE email <> '';

@@ -46,21 +46,22 @@ UPDATE posts SET version = @version WHERE same_community(community_id, @communit
 
 -- WalkReplies steps along the index from a cursor, so that a page costs only its own length.
 -- It passes over the solution, and stops at the first reply that is neither within the budget nor the first.
+-- The step filters nothing, because a planner that expected few rows to pass would sort the rest of the thread at each one.
 -- name: WalkReplies :many
 WITH RECURSIVE walk AS (
-    SELECT @topic_id::uuid AS id, @after_time::timestamptz AS created_at, @after_position::integer AS position, 0 AS step,
+    SELECT @topic_id::uuid AS id, @after_time::timestamptz AS created_at, @after_position::integer AS position, false AS shown, 0 AS replies,
            (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY((SELECT @pinned_ids::uuid[])::uuid[]))::integer AS page_chars
     UNION ALL
-    SELECT next.id, next.created_at, next.position, walk.step + 1, walk.page_chars + next.chars
+    SELECT next.id, next.created_at, next.position, next.shown, walk.replies + next.shown::integer, walk.page_chars + next.shown::integer * next.chars
     FROM walk, LATERAL (
-        SELECT p.id, p.created_at, p.position, p.chars FROM posts p
-        WHERE same_community(p.community_id, @community_id) AND p.topic_id = @topic_id AND p.listed AND p.id <> ALL(@pinned_ids::uuid[])
-          AND (p.created_at, p.position) > (walk.created_at, walk.position)
+        SELECT p.id, p.created_at, p.position, p.chars,
+               same_community(p.community_id, @community_id) AND p.listed AND p.id <> ALL(@pinned_ids::uuid[]) AS shown
+        FROM posts p WHERE p.topic_id = @topic_id AND (p.created_at, p.position) > (walk.created_at, walk.position)
         ORDER BY p.created_at, p.position LIMIT 1
     ) AS next
-    WHERE walk.page_chars <= @max_chars::integer OR walk.step < 2
+    WHERE walk.page_chars <= @max_chars::integer OR walk.replies < 2
 )
-SELECT id, created_at, position, page_chars FROM walk WHERE step > 0 ORDER BY step;
+SELECT id, created_at, position, page_chars FROM walk WHERE shown ORDER BY replies;
 
 -- name: ListTopics :many
 SELECT sqlc.embed(t), a.label AS author
