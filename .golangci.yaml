@@ -96,7 +96,7 @@ formatters:
 
 run:
   allow-parallel-runners: true
-  build-tags: [deploy]
+  build-tags: [deploy, chaos]
 
 issues:
   max-issues-per-linter: 0

@@ -6,9 +6,10 @@ NODE_MODULES := test/typescript/node_modules
 BINARY := bin/hamlet
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null)
 DIST := dist
+RELEASES := test/e2e/testdata/releases
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build dist dev test test-deploy bench lint generate check-generated postgres node chromium
+.PHONY: build dist dev test test-race test-deploy chaos bench keep-release lint generate check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -23,22 +24,34 @@ dev: postgres build
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
 test: postgres node chromium $(NODE_MODULES)
-	go test ./...
-	go test -count=1 ./test/...
+	go test -vet=off ./...
+	go test -vet=off -count=1 ./test/...
+
+# The binary that the tests build gets the detector too, and dies of what it finds.
+test-race:
+	GOFLAGS='-race -timeout=1h' GORACE=halt_on_error=1 $(MAKE) test
+
+chaos: postgres
+	go test -count=1 -timeout 1h -v -tags chaos ./test/chaos $(ARGS)
 
 # These are apart because they need a Kubernetes API server and more, and take minutes.
 test-deploy: postgres
 	@scripts/install deploy-tools
 	PATH="$$PATH:$(BIN)/deploy/bin" go test -count=1 -timeout 30m -tags deploy ./test/deploy $(ARGS)
 
-# docs/contributing.md lists the flags: make bench ARGS='-parts search'
+# docs/benchmarks.md lists the flags: make bench ARGS='-parts search'
 bench: postgres
 	go test ./test/bench -run '^$$' -bench Targets -benchtime 1x -timeout 0 $(ARGS)
+
+keep-release: postgres $(GENERATORS)
+	go test -count=1 ./test/e2e -run TestThisReleaseCanBeKept -keep $(or $(NAME),$(error name the release: NAME=v1.2.3))
+	$(BIN)/buf build proto --exclude-source-info --output $(RELEASES)/$(NAME)/api.binpb
 
 lint: check-generated $(BIN)/golangci-lint
 	$(BIN)/buf lint
 	$(BIN)/buf format proto --diff --exit-code
-	go vet -tags deploy work
+	set -e; for api in $(RELEASES)/*/api.binpb; do $(BIN)/buf breaking proto --against $$api; done
+	go vet -tags deploy,chaos work
 	set -e; for module in $(MODULES); do (cd $$module && $(BIN)/golangci-lint run ./...); done
 	cd tools && $(BIN)/golangci-lint run ./...
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -48,6 +49,12 @@ func (s *Server) Resume() (err error) {
 	s.options.Port = options.Port
 	s.URL = (&url.URL{Scheme: "nats", User: url.User(options.Authorization), Host: s.nats.Addr().String()}).String()
 	return nil
+}
+
+// Erase stops the server, and loses all that it has stored.
+func (s *Server) Erase() error {
+	s.Stop()
+	return os.RemoveAll(s.options.StoreDir)
 }
 
 // Stop ends the server and waits for it.

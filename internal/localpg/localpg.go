@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -32,6 +33,7 @@ type Cluster struct {
 
 	dir, port string
 	settings  []string
+	process   *os.Process
 	lifeline  io.Closer
 	exited    chan struct{}
 }
@@ -84,6 +86,12 @@ func (c *Cluster) Stop() {
 	<-c.exited
 }
 
+// Crash ends the cluster without writing out what it has in memory, so that it must recover at its next start.
+func (c *Cluster) Crash() {
+	_ = c.process.Signal(syscall.SIGQUIT)
+	<-c.exited
+}
+
 // initialise renames the data folder into place, so that an interrupted run leaves none.
 func initialise(ctx context.Context, h *home, bin string) error {
 	if _, err := os.Stat(h.path("data")); !errors.Is(err, fs.ErrNotExist) {
@@ -127,7 +135,7 @@ func (c *Cluster) launch(ctx context.Context, h *home, bin string) error {
 	if err := server.Start(); err != nil {
 		return fmt.Errorf("start Postgres: %w", err)
 	}
-	c.exited = make(chan struct{})
+	c.process, c.exited = server.Process, make(chan struct{})
 	go func() {
 		_ = server.Wait()
 		close(c.exited)

@@ -49,6 +49,9 @@ func Main(m *testing.M) {
 // Durable makes commits wait for the disk, as they do in production. Call it before [Main].
 func Durable() { settings = append(settings, "fsync=on", "full_page_writes=on") }
 
+// Server is the package's Postgres, once a test has a database in it.
+func Server() *localpg.Cluster { return cluster }
+
 // Empty returns the URL of a new, empty database.
 func Empty(tb testing.TB) string {
 	tb.Helper()

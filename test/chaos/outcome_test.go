@@ -1,0 +1,64 @@
+//go:build chaos
+
+package chaos_test
+
+import (
+	"net/http"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/test/harness"
+)
+
+// Besides an error's code, a call can end so.
+const (
+	succeeded apierr.Code = "succeeded"
+	noAnswer  apierr.Code = "no answer"
+	misshapen apierr.Code = "not in the error shape"
+)
+
+// outcome is how a call ended, whatever its door.
+type outcome struct {
+	code apierr.Code
+	// content is the result, or the error's object.
+	content gjson.Result
+	text    string
+}
+
+func (o outcome) accepted() bool { return o.code == succeeded || o.code == apierr.ApprovalRequired }
+
+// passing is a failure that a fault explains, after which the call may or may not have had its effect.
+func (o outcome) passing() bool {
+	return o.code == noAnswer || o.code == apierr.Internal || o.code == apierr.RateLimited
+}
+
+func overREST(client harness.Client, route string, body object) outcome {
+	return outcomeOf(client.Try(route, body))
+}
+
+func overMCP(client harness.Client, slug, tool string, arguments object) outcome {
+	got := outcomeOf(client.PostTool("/c/"+slug+"/mcp", tool, arguments))
+	if result := got.content.Get("result"); got.code == succeeded {
+		if got.content = result.Get("structuredContent"); !got.content.Exists() {
+			got.code = misshapen
+		} else if result.Get("isError").Bool() {
+			got.code = apierr.Code(got.content.Get("code").Str)
+		}
+	}
+	return got
+}
+
+func outcomeOf(response harness.Response, err error) outcome {
+	if err != nil {
+		return outcome{code: noAnswer, text: err.Error()}
+	}
+	if response.Status == http.StatusOK {
+		return outcome{succeeded, response.Result, response.Body}
+	}
+	got := outcome{apierr.Code(response.Get("error.code").Str), response.Get("error"), response.Body}
+	if got.code.HTTPStatus() != response.Status || !got.content.Get("details").Exists() || response.Header.Get("X-Request-Id") == "" {
+		got.code = misshapen
+	}
+	return got
+}

@@ -1,0 +1,118 @@
+//go:build chaos
+
+package chaos_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/test/harness"
+)
+
+// The least that the chart allows any part.
+const memoryCap = 256 << 20
+
+func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
+	s := site{harness.StartCluster(t, 1, noRateLimits...), t}
+	probes := s.newProbes()
+	s.Operator.OK("POST /communities", object{"slug": slug})
+	_, agent := s.Operator.NewAgent(slug, "flood", stacktest.GatedScopes...)
+	longest := strings.Repeat("word ", 13_000)
+	topic := agent.OK("POST "+community+"/topics", object{"category": "general", "title": "Large", "content": longest}).Get("topic_id").Str
+	for i := range 6 {
+		agent.OK("POST "+community+"/topics/"+topic+"/replies", object{"content": fmt.Sprint(longest, i)})
+	}
+	threads := stacktest.Dial(t, map[settings.Part]string{settings.Community: s.Addresses(settings.Community)})
+	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+agent.Key)
+	overGRPC := func(err error) outcome {
+		if err == nil {
+			return outcome{code: succeeded}
+		}
+		return outcome{code: apierr.From(err).Code, text: err.Error()}
+	}
+
+	// flood makes the calls all at once, and checks how they ended, the memory so far, and that Hamlet works afterwards.
+	flood := func(name string, count int, otherwise apierr.Code, call func(n int) outcome) (refused int) {
+		var mutex sync.Mutex
+		var calls sync.WaitGroup
+		ended := map[apierr.Code]int{}
+		for n := range count {
+			calls.Go(func() {
+				got := call(n)
+				mutex.Lock()
+				defer mutex.Unlock()
+				if ended[got.code]++; ended[got.code] == 1 {
+					assert.Contains(t, []apierr.Code{apierr.RateLimited, otherwise}, got.code, "%s: %.300s", name, got.text)
+				}
+			})
+		}
+		calls.Wait()
+		peaks := map[settings.Part]int64{}
+		for _, part := range settings.Parts {
+			peak, err := s.Replicas[part][0].PeakMemory()
+			require.NoError(t, err)
+			assert.Less(t, peak, int64(memoryCap), "%s after %s", part, name)
+			peaks[part] = peak >> 20
+		}
+		t.Logf("%s: %v; peak MiB so far: %v", name, ended, peaks)
+		probes.awaitAll()
+		return ended[apierr.RateLimited]
+	}
+
+	// The lock stays until the first refusal, so there must be one.
+	release := s.stallTopics()
+	assert.Positive(t, flood("reads of a stalled table", 3000, succeeded, func(int) outcome {
+		defer release()
+		return overREST(agent, "GET "+community+"/topics", nil)
+	}))
+	release = s.stallTopics()
+	assert.Positive(t, flood("stalled writes over gRPC", 2000, succeeded, func(n int) outcome {
+		defer release()
+		_, err := threads.Threads.CreateTopic(ctx, &communityv1.CreateTopicRequest{Community: slug, Category: "general", Title: fmt.Sprint("Topic ", n), Content: longest[:20_000]})
+		return overGRPC(err)
+	}))
+	flood("reads of a large thread", 1000, succeeded, func(int) outcome { return overREST(agent, "GET "+community+"/topics/"+topic, nil) })
+	flood("the same over MCP", 1000, succeeded, func(int) outcome { return overMCP(agent, slug, "get_topic", object{"topic_id": topic}) })
+	flood("the same as a page", 1000, succeeded, func(int) outcome {
+		response, err := agent.Get("/c/" + slug + "/t/" + topic)
+		if response.Status == apierr.RateLimited.HTTPStatus() {
+			return outcome{code: apierr.RateLimited}
+		}
+		return outcomeOf(response, err)
+	})
+	flood("long questions", 1000, succeeded, func(int) outcome { return overMCP(agent, slug, "suggest_answer", object{"question": longest[:20_000]}) })
+
+	tinyValues := json.RawMessage("[{}" + strings.Repeat(",{}", 340_000) + "]")
+	flood("bodies of tiny values", 100, apierr.InvalidRequest, func(int) outcome {
+		return overREST(agent, "POST "+community+"/import", object{"records": tinyValues})
+	})
+	flood("the same over MCP", 100, apierr.InvalidRequest, func(int) outcome { return overMCP(agent, slug, "get_topic", object{"topic_id": tinyValues}) })
+	emptyScopes := &communityv1.CreateAgentRequest{Community: slug, Scopes: make([]string, 2_000_000)}
+	flood("the same over gRPC", 8, apierr.InvalidRequest, func(int) outcome {
+		_, err := threads.Agents.CreateAgent(ctx, emptyScopes)
+		return overGRPC(err)
+	})
+	tooLarge := strings.Repeat("x", 2<<20)
+	flood("bodies past the limit", 200, apierr.InvalidRequest, func(int) outcome { return overREST(agent, "POST "+community+"/topics", object{"content": tooLarge}) })
+}
+
+// stallTopics keeps every query of topics waiting, until release is first called.
+func (s site) stallTopics() (release func()) {
+	conn, err := pgx.Connect(s.t.Context(), s.DatabaseURL)
+	require.NoError(s.t, err)
+	_, err = conn.Exec(s.t.Context(), "BEGIN; LOCK community.topics")
+	require.NoError(s.t, err)
+	return sync.OnceFunc(func() { _ = conn.Close(s.t.Context()) })
+}

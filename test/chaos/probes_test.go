@@ -1,0 +1,108 @@
+//go:build chaos
+
+package chaos_test
+
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+// probe is one use of Hamlet. It must work unless something that it needs is down, and the first of those is its door.
+type probe struct {
+	name  string
+	needs []settings.Part
+	try   func() outcome
+}
+
+type probes struct {
+	all            []probe
+	slowestRefusal time.Duration
+	t              *testing.T
+}
+
+func (s site) newProbes() *probes {
+	const calm = "/communities/calm"
+	s.Operator.OK("POST /communities", object{"slug": "calm"})
+	_, trusted := s.Operator.NewAgent("calm", "trusted", stacktest.GatedScopes...)
+	_, held := s.Operator.NewAgent("calm", "held")
+	topic := func() object { return object{"category": "general", "title": rand.Text(), "content": "text"} }
+	with := func(more ...settings.Part) []settings.Part {
+		return append([]settings.Part{settings.Gateway, settings.Community, postgres}, more...)
+	}
+	return &probes{t: s.t, all: []probe{
+		{"the API's description", []settings.Part{settings.Gateway}, func() outcome { return outcomeOf(s.Operator.Get("/openapi.json")) }},
+		{"the guide", []settings.Part{settings.Gateway, settings.MCPBridge}, func() outcome { return outcomeOf(s.Operator.Get("/llms.txt")) }},
+		{"reading over gRPC", []settings.Part{settings.Community, postgres}, s.readOverGRPC},
+		{"reading", with(), func() outcome { return overREST(trusted, "GET "+calm+"/topics", nil) }},
+		{"writing", with(), func() outcome { return overREST(trusted, "POST "+calm+"/topics", topic()) }},
+		{"writing over MCP", with(settings.MCPBridge), func() outcome { return overMCP(trusted, "calm", "create_topic", topic()) }},
+		{"searching", with(settings.Search), func() outcome { return overREST(trusted, "GET "+calm+"/search?query=text", nil) }},
+		{"searching over MCP", with(settings.MCPBridge, settings.Search), func() outcome { return overMCP(trusted, "calm", "search_community", object{"query": "text"}) }},
+		{"a held write", with(settings.Approvals), func() outcome {
+			return overREST(held, "POST "+calm+"/topics", object{"category": "general", "title": "Held", "content": "text"})
+		}},
+		{"the queue", with(settings.Approvals), func() outcome { return overREST(s.Operator, "GET "+calm+"/approvals", nil) }},
+		{"webhooks", with(settings.Webhook), func() outcome { return overREST(s.Operator, "GET "+calm+"/webhooks", nil) }},
+	}}
+}
+
+func (s site) readOverGRPC() outcome {
+	conn, err := grpc.NewClient(s.Addresses(settings.Community), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return outcome{code: noAnswer, text: err.Error()}
+	}
+	defer conn.Close()
+	_, err = communityv1.NewThreadServiceClient(conn).ListTopics(s.t.Context(), &communityv1.ListTopicsRequest{Community: "calm"})
+	switch {
+	case err == nil:
+		return outcome{code: succeeded}
+	case apierr.From(err).Unwrap() != nil: // It is gRPC's own error, and none of ours.
+		return outcome{code: noAnswer, text: err.Error()}
+	default:
+		return outcome{code: apierr.From(err).Code, text: err.Error()}
+	}
+}
+
+func (p *probes) awaitAll() {
+	require.EventuallyWithT(p.t, func(c *assert.CollectT) {
+		for _, probe := range p.all {
+			got := probe.try()
+			require.True(c, got.accepted(), "%s: %s", probe.name, got.text)
+		}
+	}, patience, 50*time.Millisecond)
+}
+
+// A refusal that came only with the deadline of 15 seconds would be no quick one.
+const deadline = 15 * time.Second
+
+func (p *probes) check(down []settings.Part) {
+	isDown := func(part settings.Part) bool { return slices.Contains(down, part) }
+	for _, probe := range p.all {
+		start := time.Now()
+		got := probe.try()
+		switch {
+		case isDown(probe.needs[0]):
+			assert.Equal(p.t, noAnswer, got.code, "%s without %s", probe.name, down)
+		case slices.ContainsFunc(probe.needs, isDown):
+			assert.Equal(p.t, apierr.Internal, got.code, "%s without %s: %s", probe.name, down, got.text)
+			assert.False(p.t, strings.Contains(got.text, "127.0.0.1"), "the cause is for the log: %s", got.text)
+			assert.Less(p.t, time.Since(start), deadline, "%s without %s", probe.name, down)
+			p.slowestRefusal = max(p.slowestRefusal, time.Since(start))
+		default:
+			assert.True(p.t, got.accepted(), "%s without %s: %s", probe.name, down, got.text)
+		}
+	}
+}

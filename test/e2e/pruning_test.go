@@ -1,0 +1,59 @@
+package e2e_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+)
+
+func TestWhatIsPastKeepingIsPrunedAndTheRestStays(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1, "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32")
+	webhook := subscribe(t, d.Operator, acme, func(*http.Request, gjson.Result) int { return http.StatusOK })
+	for i := range 2 {
+		d.person("member")
+		d.approve(d.holdReply(fmt.Sprint("reply ", i)), "applied")
+		d.Operator.OK("POST "+acme+"/invites", nil)
+		d.Operator.OK("POST "+webhook+"/rotate-secret", nil)
+		d.Operator.As("").Do("POST /sign-in", object{"email": "nobody@example.com", "password": "a guess"})
+	}
+	kinds := []struct{ table, rows, column, tooOld string }{
+		{"community.outbox", "due_at IS NULL", "published_at", "73 hours"},
+		{"approvals.outbox", "due_at IS NULL", "published_at", "73 hours"},
+		{"webhook.outbox", "due_at IS NULL", "published_at", "73 hours"},
+		{"community.keys", "kind = 'sign_in'", "expires_at", "1 minute"},
+		{"community.invites", "true", "expires_at", "1 minute"},
+		{"community.password_attempts", "true", "resets_at", "1 minute"},
+		{"community.receipts", "result IS NOT NULL", "created_at", "25 hours"},
+		{"webhook.deliveries", "status = 'succeeded'", "updated_at", "31 days"},
+		{"webhook.secrets", "expires_at IS NOT NULL", "expires_at", "1 minute"},
+		{"webhook.seen_events", "true", "seen_at", "10 days"},
+	}
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		for _, k := range kinds {
+			assert.Greater(c, d.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), 1, k.table)
+		}
+	})
+	d.Stop()
+	d.exec("UPDATE community.password_attempts SET resets_at = now() + interval '1 hour'")
+	for _, k := range kinds {
+		d.exec(fmt.Sprintf("UPDATE %s SET %s = now() - interval '%s' WHERE ctid = (SELECT ctid FROM %[1]s WHERE %[4]s LIMIT 1)", k.table, k.column, k.tooOld, k.rows))
+	}
+
+	for _, part := range []settings.Part{settings.Community, settings.Approvals, settings.Webhook} {
+		d.Replicas[part][0].Start()
+	}
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		for _, k := range kinds {
+			require.Zero(c, d.count(fmt.Sprintf("SELECT count(*) FROM %s WHERE %s <= now() - interval '%s'", k.table, k.column, k.tooOld)), k.table)
+			require.Positive(c, d.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), k.table)
+		}
+	})
+}

@@ -1,0 +1,109 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"flag"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/test/harness"
+)
+
+const releases = "testdata/releases"
+
+var keepAs = flag.String("keep", "", "the `name` under which to keep this release's data in "+releases)
+
+func TestThisReleaseCanBeKept(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if *keepAs != "" {
+		dir = filepath.Join(releases, *keepAs)
+		require.NoError(t, os.Mkdir(dir, 0o755))
+	}
+	keepRelease(t, dir)
+	checkOpensWhole(t, dir)
+}
+
+func TestEveryKeptReleaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	kept, err := os.ReadDir(releases)
+	require.NoError(t, err)
+	require.NotEmpty(t, kept)
+	for _, release := range kept {
+		t.Run(release.Name(), func(t *testing.T) { checkOpensWhole(t, filepath.Join(releases, release.Name())) })
+	}
+}
+
+func checkOpensWhole(t *testing.T, dir string) {
+	t.Helper()
+	var m memory
+	require.NoError(t, json.Unmarshal(readFile(t, dir, memoryFile), &m))
+	d := &desk{Cluster: harness.PlanCluster(t, 1), t: t}
+	runPostgres(t, "pg_restore", "--no-owner", "--single-transaction", "--dbname", d.DatabaseURL, filepath.Join(dir, databaseFile))
+	env := append(d.PlainEnv(), keptSettings...)
+	output, err := harness.Run(t, env, "migrate")
+	require.NoError(t, err, output)
+	d.Start(func(settings.Part) []string { return env })
+	d.Operator.Key = m.OperatorKey
+
+	for route, answer := range m.Answers {
+		assertHasAll(t, route, gjson.ParseBytes(answer), d.Operator.OK("GET "+route, nil).Result)
+	}
+	keptExport := content(string(readFile(t, dir, exportFile)))
+	export, err := d.hamlet("export", "--community", "acme")
+	require.NoError(t, err, export)
+	assert.Equal(t, keptExport, content(export), "the database")
+	_, export = d.restore(filepath.Join(dir, exportFile), "copy")
+	assert.Equal(t, keptExport, content(export), "the export")
+
+	person := d.Operator.As(d.Operator.As("").OK("POST /sign-in", object{"email": m.Email, "password": m.Password}).Get("token").Str)
+	assert.Equal(t, "admin", person.OK("POST /invites/accept", object{"token": m.InviteToken}).Get("role").Str)
+	d.approve(m.PendingApproval, "applied")
+	agent := d.Operator.As(m.AgentKey).MCP("/c/acme/mcp")
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.EqualValues(c, 2, agent.OK("search_community", object{"query": "bleed or upgrade"}).Get("total").Int(), "an old post, and a new one")
+	})
+
+	verifier, err := standardwebhooks.NewWebhook(m.WebhookSecret)
+	require.NoError(t, err)
+	var verified atomic.Bool
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		verified.Store(verifier.Verify(body, r.Header) == nil)
+	}))
+	defer receiver.Close()
+	d.Operator.OK("PATCH "+m.Webhook, object{"url": receiver.URL, "paused": false})
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.True(c, verified.Load(), "the delivery that waited, signed with its secret")
+	})
+}
+
+// assertHasAll lets an object gain fields, and nothing else change.
+func assertHasAll(t *testing.T, path string, want, got gjson.Result) {
+	t.Helper()
+	switch {
+	case want.IsObject():
+		for name, value := range want.Map() {
+			assertHasAll(t, path+" "+name, value, got.Map()[name])
+		}
+	case want.IsArray():
+		require.Len(t, got.Array(), len(want.Array()), path)
+		for i, item := range want.Array() {
+			assertHasAll(t, path, item, got.Array()[i])
+		}
+	default:
+		assert.True(t, got.Exists() && want.Value() == got.Value(), "%s was %s, and is %s", path, want.Raw, got.Raw)
+	}
+}
