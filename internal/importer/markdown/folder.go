@@ -54,7 +54,7 @@ type Folder struct {
 // file is a file by its path in the folder.
 type file struct {
 	path string
-	// id is the same however the path's accents and extension are written. Only markdown has one.
+	// id is the same however the path's accents and letter case are written. Only markdown has one.
 	id string
 }
 
@@ -106,7 +106,7 @@ func idOf(name string) string {
 	if extension != ".md" && extension != ".markdown" {
 		return ""
 	}
-	return norm.NFC.String(strings.TrimSuffix(name, path.Ext(name))) + extension
+	return strings.ToLower(norm.NFC.String(name))
 }
 
 func (f *Folder) Describe() importer.Description {
@@ -132,7 +132,7 @@ func (f *Folder) Learn(articles []*communityv1.ImportedArticle) error {
 			delete(slugs, id)
 		}
 	}
-	f.links = newLinker(slugs, f.home.prefix)
+	f.links = &linker{slugs: slugs, mount: "/" + f.home.prefix}
 	return nil
 }
 
@@ -160,13 +160,13 @@ func (f *Folder) item(of file, progress io.Writer) importer.Item {
 		return importer.Item{Noun: OtherFiles, Label: label(of.path), Problem: errors.New("is not a .md or .markdown file")}
 	}
 	if f.byID[of.id] != of {
-		return importer.Item{Noun: Articles, Label: label(of.path), Problem: errors.New("has the name of another file, but for how an accent or the extension is written")}
+		return importer.Item{Noun: Articles, Label: label(of.path), Problem: errors.New("has the name of another file, but for its letter case or how an accent is written")}
 	}
 	page, err := readPage(f.dir, of, progress)
 	if err != nil {
 		return importer.Item{Noun: Articles, Label: label(of.path), Problem: err}
 	}
-	article := &communityv1.ArticleRecord{Title: page.title, AuthorId: authorID, Content: f.links.rewrite(page, of.id)}
+	article := &communityv1.ArticleRecord{Title: page.title, AuthorId: authorID, Content: f.links.rewrite(page, of.path)}
 	return importer.Item{Noun: Articles, Label: label(of.path), Record: &communityv1.Record{
 		Id: of.id, Revision: importer.Digest(article.GetTitle(), article.GetContent()), Kind: &communityv1.Record_Article{Article: article},
 	}}

@@ -43,7 +43,7 @@ func read(t *testing.T, dir string, slugs map[string]string) map[string]result {
 	require.NoError(t, err)
 	var known []*communityv1.ImportedArticle
 	for id, slug := range slugs {
-		known = append(known, &communityv1.ImportedArticle{Source: "docs", RecordId: id, Slug: slug})
+		known = append(known, &communityv1.ImportedArticle{Source: "docs", RecordId: strings.ToLower(id), Slug: slug})
 	}
 	require.NoError(t, folder.Learn(known))
 	results := map[string]result{}
@@ -126,7 +126,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-16":          {name: utf16},
 		"CRLF":            {name: strings.ReplaceAll(text, "\n", "\r\n")},
 		"no line end":     {name: strings.TrimSpace(text)},
-		"capitals":        {"café menu.MD": text},
+		"capitals":        {"CAFÉ Menu.MD": text},
 		"decomposed":      {norm.NFD.String(name): norm.NFD.String(text)},
 		"clutter":         {name: text, ".git/a.md": text, "._" + name: "\x00", "node_modules/a/README.md": text},
 	} {

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -18,27 +17,19 @@ const articlePath = "../kb/"
 
 // linker points links between files at the files' articles.
 type linker struct {
-	// Both are by a file's id. Links that were written on Windows or macOS may have it in any letter case.
-	slugs, caseless map[string]string
+	// slugs is by a file's id.
+	slugs map[string]string
 	// mount is the folder's path from the root of its repository, such as "/docs/".
 	mount string
 }
 
-func newLinker(slugs map[string]string, prefix string) *linker {
-	l := &linker{slugs: slugs, caseless: map[string]string{}, mount: "/" + prefix}
-	for _, id := range slices.Sorted(maps.Keys(slugs)) {
-		l.caseless[strings.ToLower(id)] = slugs[id]
-	}
-	return l
-}
-
 // rewrite returns a page's markdown with nothing changed but the destinations of those links.
-func (l *linker) rewrite(p page, id string) string {
+func (l *linker) rewrite(p page, from string) string {
 	var content strings.Builder
 	var copied int
 	for _, destination := range destinations(p.tree) {
 		target, _, hasFragment := strings.Cut(destination.Value(p.body), "#")
-		slug := l.resolve(id, target)
+		slug := l.resolve(from, target)
 		if slug == "" {
 			continue
 		}
@@ -92,7 +83,7 @@ func (l *linker) find(target string) string {
 	folder := strings.TrimSuffix(strings.TrimSuffix(target, "/."), "/")
 	for _, candidate := range []string{target, target + ".md", folder + "/README.md", folder + "/index.md"} {
 		name, inside := strings.CutPrefix(candidate, l.mount)
-		if slug := cmp.Or(l.slugs[idOf(name)], l.caseless[strings.ToLower(name)]); inside && slug != "" {
+		if slug := l.slugs[idOf(name)]; inside && slug != "" {
 			return slug
 		}
 	}

@@ -54,7 +54,7 @@ func readPage(dir string, of file, progress io.Writer) (page, error) {
 	}
 	p := page{body: []byte(trimBlankLines(body))}
 	p.tree = parser.New().Parse(p.body)
-	name := path.Base(of.id)
+	name := norm.NFC.String(path.Base(of.path))
 	for _, title := range []string{declared, p.firstHeading(), strings.TrimSuffix(name, path.Ext(name)), name} {
 		p.title = strings.Join(strings.Fields(title), " ")
 		if length := utf8.RuneCountInString(p.title); length >= shortestTitle && length <= longestTitle && !input.IsBlank(p.title) {
