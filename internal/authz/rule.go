@@ -11,9 +11,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
+	"github.com/hamlet/hamlet/internal/apischema"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
@@ -37,14 +37,9 @@ type Rule struct {
 // Rules has the rule of each RPC that declares one, by "/package.Service/Method". Callers must not change it.
 var Rules = sync.OnceValue(func() map[string]Rule {
 	rules := map[string]Rule{}
-	for file := range protoregistry.GlobalFiles.RangeFiles {
-		for s := range file.Services().Len() {
-			methods := file.Services().Get(s).Methods()
-			for m := range methods.Len() {
-				if rule, err := RuleOf(methods.Get(m)); err == nil {
-					rules[fmt.Sprintf("/%s/%s", file.Services().Get(s).FullName(), methods.Get(m).Name())] = rule
-				}
-			}
+	for _, method := range apischema.Methods() {
+		if rule, err := RuleOf(method); err == nil {
+			rules[fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name())] = rule
 		}
 	}
 	return rules

@@ -13,6 +13,7 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 
 	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/wake"
 )
 
 // Outbox publishes the events that a service commits with its changes. The
@@ -20,12 +21,12 @@ import (
 type Outbox struct {
 	bus  *Bus
 	pool *pgxpool.Pool
-	wake chan struct{}
+	wake wake.Signal
 }
 
 // NewOutbox returns an outbox, whose events wait until [Outbox.Relay] runs.
 func NewOutbox(bus *Bus, pool *pgxpool.Pool) *Outbox {
-	o := &Outbox{bus: bus, pool: pool, wake: make(chan struct{}, 1)}
+	o := &Outbox{bus: bus, pool: pool, wake: wake.New()}
 	bus.Gauge("hamlet_outbox_age_seconds", "How long the oldest event has waited for NATS to take it.", o.oldestAge)
 	return o
 }
@@ -63,9 +64,4 @@ func (o *Outbox) Commit(ctx context.Context, change func(pgx.Tx) ([]*eventsv1.Ev
 }
 
 // Wake spares the relay its wait, after a commit that added events.
-func (o *Outbox) Wake() {
-	select {
-	case o.wake <- struct{}{}:
-	default:
-	}
-}
+func (o *Outbox) Wake() { o.wake.Send() }

@@ -2,12 +2,14 @@ package events
 
 import (
 	"sync"
+
+	"github.com/hamlet/hamlet/internal/wake"
 )
 
 // Waiters wakes the calls that wait for something to happen to one thing. The zero value is ready.
 type Waiters struct {
 	mutex sync.Mutex
-	byID  map[string]map[chan struct{}]bool
+	byID  map[string]map[wake.Signal]bool
 }
 
 // Wait returns a channel that is signalled after each [Waiters.Wake] of the id, until done
@@ -16,12 +18,12 @@ func (w *Waiters) Wait(id string) (woken <-chan struct{}, done func()) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.byID == nil {
-		w.byID = map[string]map[chan struct{}]bool{}
+		w.byID = map[string]map[wake.Signal]bool{}
 	}
 	if w.byID[id] == nil {
-		w.byID[id] = map[chan struct{}]bool{}
+		w.byID[id] = map[wake.Signal]bool{}
 	}
-	signal := make(chan struct{}, 1)
+	signal := wake.New()
 	w.byID[id][signal] = true
 	return signal, func() {
 		w.mutex.Lock()
@@ -37,9 +39,6 @@ func (w *Waiters) Wake(id string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for signal := range w.byID[id] {
-		select {
-		case signal <- struct{}{}:
-		default:
-		}
+		signal.Send()
 	}
 }

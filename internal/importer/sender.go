@@ -23,11 +23,7 @@ const (
 // Check tidies a record, and says why the server would refuse it. Invalid
 // UTF-8 and sheer size would otherwise cost the whole batch.
 func Check(record *communityv1.Record) error {
-	err := input.Tidy(record)
-	if err == nil {
-		err = input.Validate(record)
-	}
-	if err != nil {
+	if err := input.Check(record); err != nil {
 		return errors.New(apierr.From(err).Message)
 	}
 	if proto.Size(record) > batchBytes {

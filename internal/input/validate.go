@@ -10,6 +10,14 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 )
 
+// Check tidies and validates what did not arrive as a request of its own.
+func Check(message proto.Message) error {
+	if err := Tidy(message); err != nil {
+		return err
+	}
+	return Validate(message)
+}
+
 // Validate checks a tidied request against its fields' rules.
 func Validate(request proto.Message) error {
 	err := protovalidate.Validate(request)

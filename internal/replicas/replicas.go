@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/hamlet/hamlet/internal/wake"
 )
 
 const (
@@ -31,7 +33,7 @@ type Lookup func(ctx context.Context, host string) ([]string, error)
 
 // Watcher looks names up until it is closed.
 type Watcher struct {
-	hurry   chan struct{}
+	hurry   wake.Signal
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -43,7 +45,7 @@ func Watch(list string, lookup Lookup, update func([]Replica, error)) *Watcher {
 		lookup = net.DefaultResolver.LookupHost
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	w := &Watcher{hurry: make(chan struct{}, 1), stop: stop}
+	w := &Watcher{hurry: wake.New(), stop: stop}
 	w.running.Go(func() {
 		names := strings.Split(list, ",")
 		known := make([][]Replica, len(names))
@@ -103,12 +105,7 @@ func (w *Watcher) wait(ctx context.Context) bool {
 }
 
 // Hurry brings the next lookup forward, as when a replica has gone.
-func (w *Watcher) Hurry() {
-	select {
-	case w.hurry <- struct{}{}:
-	default:
-	}
-}
+func (w *Watcher) Hurry() { w.hurry.Send() }
 
 // Close returns once update will not be called again.
 func (w *Watcher) Close() {

@@ -49,7 +49,12 @@ func (s site) schedule(random *rand.Rand, count int) (outages [][]fault) {
 		}
 		outages = append(outages, outage)
 	}
-	return slices.Insert(outages, len(outages)/2, []fault{{"erase NATS", nats, func() { require.NoError(s.t, s.NATS.Erase()) }, resumeNATS}})
+	// With webhook down for a while first, NATS is sure to lose events that nobody has had.
+	erase := func() {
+		time.Sleep(time.Second)
+		require.NoError(s.t, s.NATS.Erase())
+	}
+	return slices.Insert(outages, len(outages)/2, []fault{kills[slices.Index(settings.Parts, settings.Webhook)], {"erase NATS", nats, erase, resumeNATS}})
 }
 
 func (s site) inflict(outage []fault, probes *probes, random *rand.Rand) {

@@ -5,7 +5,6 @@ package chaos_test
 import (
 	"crypto/rand"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -98,7 +97,7 @@ func (p *probes) check(down []settings.Part) {
 			assert.Equal(p.t, noAnswer, got.code, "%s without %s", probe.name, down)
 		case slices.ContainsFunc(probe.needs, isDown):
 			assert.Equal(p.t, apierr.Internal, got.code, "%s without %s: %s", probe.name, down, got.text)
-			assert.False(p.t, strings.Contains(got.text, "127.0.0.1"), "the cause is for the log: %s", got.text)
+			assert.NotContains(p.t, got.text, "127.0.0.1", "the cause is for the log")
 			assert.Less(p.t, time.Since(start), deadline, "%s without %s", probe.name, down)
 			p.slowestRefusal = max(p.slowestRefusal, time.Since(start))
 		default:

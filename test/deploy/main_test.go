@@ -41,7 +41,7 @@ func run(t *testing.T, program string, args ...string) string {
 }
 
 // serve runs a program until the test ends.
-func serve(t *testing.T, program string, args ...string) *stacktest.Log {
+func serve(t *testing.T, program string, args ...string) {
 	t.Helper()
 	output := &stacktest.Log{}
 	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)
@@ -54,7 +54,6 @@ func serve(t *testing.T, program string, args ...string) *stacktest.Log {
 			t.Logf("%s:\n%s", program, text[max(0, len(text)-1000):])
 		}
 	})
-	return output
 }
 
 func read(t *testing.T, path string) string {

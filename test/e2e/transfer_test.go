@@ -72,11 +72,11 @@ func (d *desk) hamlet(args ...string) (string, error) {
 	return harness.Run(d.t, []string{"HAMLET_URL=" + d.Operator.URL, "HAMLET_KEY=" + d.Operator.Key}, args...)
 }
 
-// restore imports a file into a new community, and returns the report and that community's export.
-func (d *desk) restore(path, community string) (report, export string) {
-	report, err := d.hamlet("import", "hamlet", path, "--community", community, "--public")
+// restore imports a file into the community "copy", and returns the report and that community's export.
+func (d *desk) restore(path string) (report, export string) {
+	report, err := d.hamlet("import", "hamlet", path, "--community", "copy", "--public")
 	require.NoError(d.t, err, report)
-	export, err = d.hamlet("export", "--community", community)
+	export, err = d.hamlet("export", "--community", "copy")
 	require.NoError(d.t, err, export)
 	return report, export
 }
@@ -119,7 +119,7 @@ func TestAnExportRestoresWhole(t *testing.T) {
 	assert.Equal(t, fs.FileMode(0o600), info.Mode())
 	assert.NotRegexp(t, `unexported|hmlt_|argon2`, string(saved))
 
-	report, again := d.restore(path, "copy")
+	report, again := d.restore(path)
 	assert.Equal(t, content(string(saved)), content(again))
 	assert.Len(t, content(again), 24)
 	assert.Contains(t, report, "Not restored: accounts, memberships")
@@ -141,7 +141,7 @@ func TestAnExportRestoresWhole(t *testing.T) {
 
 	writes := "SELECT count(*) FROM community.audit_entries WHERE action = 'content.imported'"
 	before := d.count(writes)
-	d.restore(path, "copy")
+	d.restore(path)
 	assert.Equal(t, before, d.count(writes), "importing again changes nothing")
 	output, err = d.hamlet("import", "hamlet", path, "--community", "acme")
 	require.Error(t, err)
@@ -155,6 +155,6 @@ func TestTheFirstVersionOfTheFormatRestoresWhole(t *testing.T) {
 	path := filepath.Join(harness.Root(), "internal", "importer", "export", "testdata", "version-1.jsonl")
 	kept, err := os.ReadFile(path)
 	require.NoError(t, err)
-	_, again := newDesk(t, 1).restore(path, "copy")
+	_, again := newDesk(t, 1).restore(path)
 	assert.Equal(t, content(string(kept)), content(again))
 }

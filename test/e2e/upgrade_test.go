@@ -65,7 +65,7 @@ func checkOpensWhole(t *testing.T, dir string) {
 	export, err := d.hamlet("export", "--community", "acme")
 	require.NoError(t, err, export)
 	assert.Equal(t, keptExport, content(export), "the database")
-	_, export = d.restore(filepath.Join(dir, exportFile), "copy")
+	_, export = d.restore(filepath.Join(dir, exportFile))
 	assert.Equal(t, keptExport, content(export), "the export")
 
 	person := d.Operator.As(d.Operator.As("").OK("POST /sign-in", object{"email": m.Email, "password": m.Password}).Get("token").Str)

@@ -10,7 +10,6 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/input"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -63,14 +62,6 @@ func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*
 		}
 		return user, err
 	})
-}
-
-// vet tidies and checks an account that did not arrive as a request.
-func vet(account *communityv1.SignUpRequest) error {
-	if err := input.Tidy(account); err != nil {
-		return err
-	}
-	return input.Validate(account)
 }
 
 func createUser(ctx context.Context, tx *write.Tx, name, email string, passwordHash *string) (*communityv1.User, error) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/hamlet/hamlet/internal/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -22,13 +23,13 @@ func (i identity) verified() bool { return strings.Trim(string(i.EmailVerified),
 // profile passes over what a sign-up would refuse, since the person may have no say in what their provider sends.
 func (i identity) profile() (name, email string) {
 	const anyName, anyEmail, anyPassword = "New member", "member@example.com", "not a password"
-	if account := (&communityv1.SignUpRequest{Name: anyName, Email: i.Email, Password: anyPassword}); vet(account) == nil {
+	if account := (&communityv1.SignUpRequest{Name: anyName, Email: i.Email, Password: anyPassword}); input.Check(account) == nil {
 		email = account.GetEmail()
 	}
 	// Names are public, and a username is often an address.
 	username, _, _ := strings.Cut(i.Username, "@")
 	for _, candidate := range []string{i.Name, username} {
-		if account := (&communityv1.SignUpRequest{Name: candidate, Email: anyEmail, Password: anyPassword}); vet(account) == nil {
+		if account := (&communityv1.SignUpRequest{Name: candidate, Email: anyEmail, Password: anyPassword}); input.Check(account) == nil {
 			return account.GetName(), email
 		}
 	}

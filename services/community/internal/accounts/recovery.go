@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -71,7 +72,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 // newPassword holds the address to the same rules as a sign-up's.
 func (s *Service) newPassword(ctx context.Context, email string) (account *communityv1.SignUpRequest, hash *string, err error) {
 	account = &communityv1.SignUpRequest{Name: "Operator", Email: email, Password: access.NewSecret("")}
-	if err := vet(account); err != nil {
+	if err := input.Check(account); err != nil {
 		return nil, nil, err
 	}
 	hash, err = s.Passwords.hash(ctx, account.GetPassword())

@@ -17,11 +17,7 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 	outcomes := make([]*communityv1.RecordOutcome, len(req.GetRecords()))
 	var valid []*communityv1.Record
 	for i, record := range req.GetRecords() {
-		err := input.Tidy(record)
-		if err == nil {
-			err = input.Validate(record)
-		}
-		if err != nil {
+		if err := input.Check(record); err != nil {
 			outcomes[i] = &communityv1.RecordOutcome{Status: string(skipped), Reason: apierr.From(err).Message}
 			continue
 		}

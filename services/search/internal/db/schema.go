@@ -13,12 +13,8 @@ var migrations embed.FS
 // NetworkIndexID is the index that has a copy of each document on the network.
 const NetworkIndexID = -1
 
-// The states of an index.
-const (
-	Live     = "live"
-	Building = "building"
-	Retired  = "retired"
-)
+// Live is the state of the index that answers.
+const Live = "live"
 
 // Schema is where the indexes live.
 var Schema = database.Schema{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/periodic"
 	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/wake"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/search/internal/network"
@@ -33,13 +34,13 @@ type Indexer struct {
 	store   *store.Store
 	queue   *queue
 	lag     lag
-	// written holds a signal while there may be segments that the merger has not seen.
-	written chan struct{}
+	// written is sent when there may be segments that the merger has not seen.
+	written wake.Signal
 }
 
 // New returns an indexer that does nothing until it is run.
 func New(t telemetry.Telemetry, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store) *Indexer {
-	ix := &Indexer{log: t.Log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: make(chan struct{}, 1)}
+	ix := &Indexer{log: t.Log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: wake.New()}
 	t.Gauge("hamlet_index_lag_seconds", "How long the oldest change has waited to be indexed, since a sweep first saw it.",
 		func(context.Context) (float64, error) { return ix.lag.at(time.Now()).Seconds(), nil })
 	return ix

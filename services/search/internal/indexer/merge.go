@@ -10,12 +10,8 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-func (ix *Indexer) wakeMerger() {
-	select {
-	case ix.written <- struct{}{}:
-	default:
-	}
-}
+// mergeTimeout frees the merger from a database that has stopped answering. The largest merges take seconds.
+const mergeTimeout = 10 * time.Minute
 
 // keepMerging has a goroutine to itself, so that no new post waits for a merge.
 func (ix *Indexer) keepMerging(ctx context.Context) {
@@ -47,11 +43,8 @@ func (ix *Indexer) merge(ctx context.Context, indexID int32) error {
 	return pgx.BeginFunc(ctx, ix.pool, func(tx pgx.Tx) error {
 		merged, err := ix.store.Merge(ctx, db.New(tx), indexID)
 		if merged && err == nil {
-			ix.wakeMerger()
+			ix.written.Send()
 		}
 		return err
 	})
 }
-
-// mergeTimeout frees the merger from a database that has stopped answering. The largest merges take seconds.
-const mergeTimeout = 10 * time.Minute

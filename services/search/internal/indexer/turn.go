@@ -57,7 +57,7 @@ func (ix *Indexer) advance(ctx context.Context, conn *pgx.Conn, communityID stri
 
 // catchUp takes an index one batch nearer to its community's content and to the network's list.
 func (ix *Indexer) catchUp(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err error) {
-	defer ix.wakeMerger()
+	defer ix.written.Send()
 	if index, err = ix.share(ctx, db.New(conn), index); err != nil {
 		return false, err
 	}

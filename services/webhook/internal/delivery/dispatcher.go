@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/wake"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 	"github.com/hamlet/hamlet/services/webhook/internal/egress"
@@ -52,7 +53,7 @@ type Config struct {
 type Dispatcher struct {
 	Config
 	client *http.Client
-	wake   chan struct{}
+	wake   wake.Signal
 	busy   atomic.Int32
 }
 
@@ -60,7 +61,7 @@ type Dispatcher struct {
 func NewDispatcher(config Config) *Dispatcher {
 	config.Attempts.WithLabelValues(outcomes[true])
 	config.Attempts.WithLabelValues(outcomes[false])
-	return &Dispatcher{Config: config, client: config.Policy.Client(perEndpoint), wake: make(chan struct{}, 1)}
+	return &Dispatcher{Config: config, client: config.Policy.Client(perEndpoint), wake: wake.New()}
 }
 
 // Enqueue makes an event's deliveries: one for each endpoint that is older than it and wants its type.
@@ -80,12 +81,7 @@ func (d *Dispatcher) Enqueue(ctx context.Context, event *eventsv1.Event) error {
 }
 
 // Wake has the dispatcher look for work at once.
-func (d *Dispatcher) Wake() {
-	select {
-	case d.wake <- struct{}{}:
-	default:
-	}
-}
+func (d *Dispatcher) Wake() { d.wake.Send() }
 
 // Run attempts deliveries until ctx ends, and then gives those under way a moment to finish.
 func (d *Dispatcher) Run(ctx context.Context) {
