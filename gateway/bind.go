@@ -11,8 +11,8 @@ import (
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/input"
 	"github.com/hamlet/hamlet/internal/jsonwire"
-	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
 type withheldKey struct{}
@@ -44,7 +44,7 @@ func bind(ctx context.Context, request proto.Message) error {
 	if r.Method == http.MethodGet || r.Method == http.MethodDelete {
 		return jsonwire.DecodeQuery(r.URL.RawQuery, request)
 	}
-	body, err := httpserve.ReadBody(r, bodyLimit(request))
+	body, err := httpserve.ReadBody(r, input.MaxBytesOf(request))
 	if err != nil {
 		return err
 	}
@@ -52,11 +52,4 @@ func bind(ctx context.Context, request proto.Message) error {
 		return apierr.New(apierr.InvalidRequest, "This route takes its fields in a JSON body, and no query string.")
 	}
 	return jsonwire.Decode(body, request)
-}
-
-func bodyLimit(request proto.Message) int64 {
-	if _, isBatch := request.(*communityv1.ImportRequest); isBatch {
-		return 4 << 20
-	}
-	return httpserve.MaxBodyBytes
 }

@@ -162,3 +162,11 @@ func TestWebhooks(t *testing.T) {
 	}
 	webhook.send("Delete it and its log", nil).says("There are no webhooks yet")
 }
+
+func TestASecretIsShownEvenIfItsPageThenFails(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	form := w.owner.open("/keys")
+	w.Exec("ALTER TABLE community.users RENAME avatar_url TO broken")
+	assert.True(t, strings.HasPrefix(form.press("Create key", typed{"name": "Laptop"}).is(http.StatusInternalServerError).secret(), "hmlt_u_"))
+}

@@ -17,7 +17,7 @@ import (
 
 // readForm gives line ends back as they were typed, since browsers send them as CRLF.
 func (v *visit) readForm() error {
-	body, err := httpserve.ReadBody(v.r, httpserve.MaxBodyBytes)
+	body, err := httpserve.ReadBody(v.r, input.MaxBytes)
 	if err != nil {
 		return err
 	}

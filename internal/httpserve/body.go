@@ -7,10 +7,8 @@ import (
 	"net/http"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/input"
 )
-
-// MaxBodyBytes is the limit on a request's body, unless its route has its own.
-const MaxBodyBytes = 1 << 20
 
 // ReadBody returns the body of a request that has come through [Front], or refuses one of more than limit bytes.
 func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
@@ -34,10 +32,10 @@ func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
 // discardBody comes before a refusal. Many clients read no answer until they have sent everything, and would see only a broken connection.
 func discardBody(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, 16<<20) }
 
-// LimitBody passes on only requests whose body has arrived whole and is within [MaxBodyBytes].
+// LimitBody passes on only requests whose body has arrived whole and is within [input.MaxBytes].
 func LimitBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := ReadBody(r, MaxBodyBytes)
+		body, err := ReadBody(r, input.MaxBytes)
 		if err != nil {
 			apierr.WriteHTTP(w, err)
 			return

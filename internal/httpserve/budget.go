@@ -3,16 +3,19 @@ package httpserve
 import (
 	"context"
 	"net/http"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/felixge/httpsnoop"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/origin"
 )
 
 const (
 	budgetBytes = 64 << 20
+	// Neither one machine nor large requests get more than this, so that a flood shuts nobody else out.
+	greedyBytes = budgetBytes * 3 / 4
 	// What a request costs before it has a body, which makes room for 2,048.
 	requestBytes = 32 << 10
 	// A body is copied about this often on its way to a service.
@@ -22,37 +25,51 @@ const (
 )
 
 // budget is the memory that the requests under way hold. When it is spent, more are refused.
-type budget struct{ spent atomic.Int64 }
+type budget struct {
+	mutex     sync.Mutex
+	byMachine map[string]int64
+	// total counts no machine for more than its part, which answers that it does not take can push it past.
+	total int64
+}
+
+func (b *budget) add(machine string, bytes int64) (own, total int64) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	own = b.byMachine[machine] + bytes
+	b.total += min(own, greedyBytes) - min(b.byMachine[machine], greedyBytes)
+	if b.byMachine[machine] = own; own == 0 {
+		delete(b.byMachine, machine)
+	}
+	return own, b.total
+}
 
 // share is one request's part of a budget.
 type share struct {
-	budget *budget
-	bytes  int64
+	budget  *budget
+	machine string
+	bytes   int64
 }
 
 type shareKey struct{}
 
 func withinBudget(next http.Handler) http.Handler {
-	b := &budget{}
+	b := &budget{byMachine: map[string]int64{}}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		own := &share{budget: b}
+		own := &share{budget: b, machine: origin.From(r.Context()).Machine()}
 		defer own.release()
 		if err := own.take(requestBytes); err != nil {
 			discardBody(r)
 			apierr.WriteHTTP(w, err)
 			return
 		}
-		next.ServeHTTP(b.meter(w), r.WithContext(context.WithValue(r.Context(), shareKey{}, own)))
+		next.ServeHTTP(own.meter(w), r.WithContext(context.WithValue(r.Context(), shareKey{}, own)))
 	})
 }
 
-// take keeps the last quarter for small requests, so that a flood of large ones shuts nobody else out.
 func (s *share) take(bytes int64) error {
-	ceiling := int64(budgetBytes)
-	if s.bytes += bytes; s.bytes > 4*requestBytes {
-		ceiling -= budgetBytes / 4
-	}
-	if s.budget.spent.Add(bytes) > ceiling {
+	s.bytes += bytes
+	own, total := s.budget.add(s.machine, bytes)
+	if isLarge := s.bytes > 4*requestBytes; total > budgetBytes || own > greedyBytes || isLarge && total > greedyBytes {
 		s.release()
 		return apierr.Overloaded
 	}
@@ -60,7 +77,7 @@ func (s *share) take(bytes int64) error {
 }
 
 func (s *share) release() {
-	s.budget.spent.Add(-s.bytes)
+	s.budget.add(s.machine, -s.bytes)
 	s.bytes = 0
 }
 
@@ -70,11 +87,11 @@ func (s *share) Write(body []byte) (int, error) {
 }
 
 // meter charges for a response until the client has taken it. By then it is too late to refuse.
-func (b *budget) meter(w http.ResponseWriter) http.ResponseWriter {
+func (s *share) meter(w http.ResponseWriter) http.ResponseWriter {
 	return httpsnoop.Wrap(w, httpsnoop.Hooks{Write: func(write httpsnoop.WriteFunc) httpsnoop.WriteFunc {
 		return func(response []byte) (int, error) {
-			b.spent.Add(int64(len(response)))
-			defer b.spent.Add(-int64(len(response)))
+			s.budget.add(s.machine, int64(len(response)))
+			defer s.budget.add(s.machine, -int64(len(response)))
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(readerPatience)) // If it fails, so does the write.
 			return write(response)
 		}

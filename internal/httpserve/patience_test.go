@@ -2,6 +2,7 @@ package httpserve_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -27,7 +28,7 @@ func serveOnFakeTime(t *testing.T) (send func(string) net.Conn) {
 	routes.Handle("/", httpserve.LimitBody(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
 	routes.HandleFunc("/large", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(append(make([]byte, 8<<20), "end"...)) })
 	quiet, listener := slog.New(slog.DiscardHandler), bufconn.Listen(4<<10)
-	front := httpserve.Front(telemetry.OnlyLog(quiet), origin.REST, func(*http.Request) string { return "" }, routes)
+	front := httpserve.Front(telemetry.OnlyLog(quiet), origin.REST, func(r *http.Request) string { return r.Host }, routes)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() { served <- httpserve.Serve(ctx, quiet, listener, front) }()
@@ -54,6 +55,11 @@ func rest(t *testing.T, conn net.Conn) string {
 	received, err := io.ReadAll(conn)
 	require.NoError(t, err)
 	return string(received)
+}
+
+// from has a request come from another machine, since these tests take the host for the client's address.
+func from(machine int, request string) string {
+	return strings.Replace(request, "Host: x", fmt.Sprint("Host: 192.0.2.", machine), 1)
 }
 
 const (
@@ -92,11 +98,11 @@ func TestASpentBudgetRefusesUntilItIsBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				send := serveOnFakeTime(t)
-				for range flood.count - 1 {
-					send(flood.request)
+				for i := range flood.count - 1 {
+					send(from(i%2, flood.request))
 				}
 				assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
-				send(flood.request)
+				send(from(1, flood.request))
 				assert.Regexp(t, `(?s)429.*Retry-After: 1.*X-Request-Id.*"rate_limited"`, rest(t, send(lastRequest)))
 				time.Sleep(time.Minute + time.Second)
 				assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
@@ -108,10 +114,21 @@ func TestASpentBudgetRefusesUntilItIsBack(t *testing.T) {
 func TestLargeBodiesLeaveRoomForSmallRequests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		send, nearlyAll := serveOnFakeTime(t), startOfUpload+strings.Repeat(" ", 1<<20-1)
-		for range 20 {
-			send(nearlyAll)
+		for i := range 20 {
+			send(from(i, nearlyAll))
 		}
 		assert.Contains(t, rest(t, send(nearlyAll+" ")), "rate_limited")
 		assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
+	})
+}
+
+func TestOneMachineShutsOutOnlyItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		send := serveOnFakeTime(t)
+		for range 10 {
+			send(from(1, largeRequest))
+		}
+		assert.Contains(t, rest(t, send(from(1, lastRequest))), "rate_limited")
+		assert.Contains(t, rest(t, send(from(2, lastRequest))), "200 OK")
 	})
 }

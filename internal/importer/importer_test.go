@@ -12,6 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -81,4 +82,16 @@ func TestTheDestination(t *testing.T) {
 	stacktest.RequireCode(t, apierr.Forbidden, run(destination(h, stranger, "open")))
 	stacktest.RequireCode(t, apierr.Conflict, run(destination(h, stranger, "shut")))
 	stacktest.RequireCode(t, apierr.Unauthenticated, run(destination(h, stacktest.Actor{Key: "hmlt_u_wrong"}, "open")))
+}
+
+func TestARateLimitIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t, func(s *settings.Settings) { s.ReadsPerMinute = 60 })
+	owner := h.Person("Owner")
+	for err := error(nil); err == nil; {
+		_, err = h.Accounts.GetMe(owner.Ctx, &communityv1.GetMeRequest{})
+	}
+	_, err := importer.Run(t.Context(), notes{"text"}, destination(h, owner, "notes"), io.Discard)
+	require.NoError(t, err)
+	assert.Regexp(t, `"transport":"rest","code":"rate_limited"`, h.Log.String())
 }

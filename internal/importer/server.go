@@ -25,7 +25,7 @@ const (
 // Server is a Hamlet installation, and a person's `api` key for it.
 type Server struct{ URL, Key string }
 
-// call makes one REST call. The request is nil for a GET.
+// call makes one REST call, and waits out a server that is busy. The request is nil for a GET.
 func (s Server) call(ctx context.Context, method, path string, request, response proto.Message) (err error) {
 	var body []byte
 	if request != nil {
@@ -36,6 +36,10 @@ func (s Server) call(ctx context.Context, method, path string, request, response
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	res, err := s.Open(ctx, method, path, body)
+	for apierr.Is(err, apierr.RateLimited) && ctx.Err() == nil {
+		time.Sleep(time.Second)
+		res, err = s.Open(ctx, method, path, body)
+	}
 	if err != nil {
 		return err
 	}

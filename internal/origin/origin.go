@@ -4,6 +4,7 @@ package origin
 
 import (
 	"context"
+	"net/netip"
 	"regexp"
 
 	"github.com/google/uuid"
@@ -30,6 +31,15 @@ type Origin struct {
 	Authorization string // the caller's own header, "Bearer …"
 	Charged       bool   // the request has been counted against its rate limit, and further RPCs on its behalf are not
 	FromPart      bool   // whoever sent it holds the service token
+}
+
+// Machine is the client's address as limits count it: an IPv6 /64 is one, since one machine usually has all of it.
+func (o Origin) Machine() string {
+	ip, err := netip.ParseAddr(o.ClientAddress)
+	if ip = ip.Unmap(); err != nil || ip.Is4() {
+		return ip.String()
+	}
+	return netip.PrefixFrom(ip, 64).Masked().String()
 }
 
 type contextKey struct{}

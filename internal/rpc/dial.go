@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -15,6 +16,7 @@ import (
 	"github.com/hamlet/hamlet/internal/input"
 	"github.com/hamlet/hamlet/internal/origin"
 	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/turns"
 )
 
 // Dial connects one part to another, lazily, so that parts start in any order.
@@ -48,22 +50,24 @@ func (n Node) Dial(address string) (*grpc.ClientConn, error) {
 }
 
 func forwardUnary(serviceToken string) grpc.UnaryClientInterceptor {
-	methods := map[string]method{}
-	for name, rule := range authz.Rules() {
-		methods[name] = method{name: name, rule: rule, turns: make(chan struct{}, turnsToCall)}
-	}
+	ofCommunity, ofAll := turns.New(turnsOfCommunity), turns.New(turnsToCall)
 	return func(ctx context.Context, name string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 		message, _ := request.(proto.Message)
 		if err := input.CheckEncoding(message); err != nil {
 			return err
 		}
-		m := methods[name]
-		endTurn, err := m.takeTurn(ctx, patienceToCall)
+		rule := authz.Rules()[name]
+		endOwnTurn, err := takeTurn(ctx, ofCommunity, name+" "+strings.ToLower(strings.TrimSpace(communityOf(message))), rule, patienceToCall)
+		if err != nil {
+			return err
+		}
+		defer endOwnTurn()
+		endTurn, err := takeTurn(ctx, ofAll, name, rule, patienceToCall)
 		if err != nil {
 			return err
 		}
 		defer endTurn()
-		ctx, cancel := context.WithTimeout(ctx, m.rule.Deadline)
+		ctx, cancel := context.WithTimeout(ctx, rule.Deadline)
 		defer cancel()
 		return invoke(outgoing(ctx, serviceToken), name, request, response, conn, options...)
 	}

@@ -22,6 +22,11 @@ import (
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
+type method struct {
+	name string
+	rule authz.Rule
+}
+
 // admitter checks a decoded request, and returns the context in which to handle it.
 type admitter func(request any) (context.Context, error)
 
@@ -45,12 +50,16 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 		}
 	}(time.Now())
 
-	endTurn, err := m.takeTurn(ctx, 0)
+	if m.rule.Role == apiv1.Role_ROLE_SERVICE && !from.FromPart {
+		return apierr.New(apierr.Forbidden, "Only Hamlet's own parts may call this.")
+	}
+	endTurn, err := takeTurn(ctx, s.turns, m.name, m.rule, 0)
 	if err != nil {
 		return err
 	}
 	defer endTurn()
 	return handle(ctx, func(request any) (_ context.Context, err error) {
+		arrived(ctx)
 		message, _ := request.(proto.Message)
 		caller, err = s.admit(ctx, m.rule, message)
 		// ResolveCaller is itself where another service's request is charged.
@@ -73,17 +82,11 @@ func inTrace(ctx context.Context, m method) context.Context {
 // admit tidies before it resolves, since the community's slug is input too,
 // and validates last, so that a caller is not coached in a call that they may not make.
 func (s *Server) admit(ctx context.Context, rule authz.Rule, request proto.Message) (caller authz.Caller, err error) {
-	if rule.Role == apiv1.Role_ROLE_SERVICE && !origin.From(ctx).FromPart {
-		return caller, apierr.New(apierr.Forbidden, "Only Hamlet's own parts may call this.")
-	}
 	if err := input.Tidy(request); err != nil {
 		return caller, err
 	}
 	if rule.Role != apiv1.Role_ROLE_SERVICE {
-		resolve := &accessv1.ResolveCallerRequest{Budget: rule.Budget, Network: rule.Network}
-		if named, ok := request.(interface{ GetCommunity() string }); ok {
-			resolve.Community = named.GetCommunity()
-		}
+		resolve := &accessv1.ResolveCallerRequest{Community: communityOf(request), Budget: rule.Budget, Network: rule.Network}
 		if caller.Caller, err = s.resolve(ctx, resolve); err != nil {
 			return caller, err
 		}

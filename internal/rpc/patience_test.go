@@ -23,15 +23,21 @@ import (
 	"github.com/hamlet/hamlet/internal/rpc"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
 	"github.com/hamlet/hamlet/internal/telemetry"
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// serveOnFakeTime serves internal RPCs, which refuse these tests' calls before they would need a handler.
+// serveOnFakeTime refuses every caller, and so needs no handlers.
 func serveOnFakeTime(t *testing.T) (*bufconn.Listener, *grpc.ClientConn) {
 	t.Helper()
 	listener := bufconn.Listen(1 << 20)
-	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(nil)
-	server.RegisterService(&communityv1.FeedService_ServiceDesc, nil)
+	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(
+		func(context.Context, *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
+			return nil, apierr.New(apierr.Forbidden, "No.")
+		})
+	server.RegisterService(&communityv1.CommunityService_ServiceDesc, struct {
+		communityv1.CommunityServiceServer
+	}{})
 	served := make(chan error)
 	go func() { served <- server.Serve(t.Context(), listener) }()
 	conn, err := grpc.NewClient("passthrough:///server", grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -62,10 +68,10 @@ func TestSilentAndIdleClientsAreCutOff(t *testing.T) {
 	})
 }
 
-func TestStalledCallsFillOnlyTheirOwnRPCAndOnlyUntilItsDeadline(t *testing.T) {
+func TestStalledCallsFillOnlyTheirOwnRPCAndOnlyBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, conn := serveOnFakeTime(t)
-		const flooded, other = communityv1.FeedService_PullChanges_FullMethodName, communityv1.FeedService_ListContentVersions_FullMethodName
+		const flooded, other = communityv1.CommunityService_DeleteCommunity_FullMethodName, communityv1.CommunityService_GetCommunity_FullMethodName
 		call := func(method string) error { return conn.Invoke(t.Context(), method, &emptypb.Empty{}, &emptypb.Empty{}) }
 		var stalled grpc.ClientStream
 		for range 256 {
@@ -77,8 +83,8 @@ func TestStalledCallsFillOnlyTheirOwnRPCAndOnlyUntilItsDeadline(t *testing.T) {
 		assert.Equal(t, time.Second, stacktest.RequireCode(t, apierr.RateLimited, call(flooded)).RetryAfter)
 		stacktest.RequireCode(t, apierr.Forbidden, call(other))
 
-		time.Sleep(16 * time.Second)
+		time.Sleep(11 * time.Second)
 		stacktest.RequireCode(t, apierr.Forbidden, call(flooded))
-		assert.Equal(t, codes.DeadlineExceeded, status.Code(stalled.RecvMsg(&emptypb.Empty{})))
+		assert.Equal(t, codes.Canceled, status.Code(stalled.RecvMsg(&emptypb.Empty{})))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/input"
 )
 
 // A value can be two bytes on the wire and a hundred in memory. The fullest import batch has fewer than this.
@@ -22,6 +23,9 @@ func receive(read func(any) error, request any) error {
 	}
 	wire := raw.ProtoReflect().GetUnknown()
 	message, _ := request.(proto.Message)
+	if limit := input.MaxBytesOf(message); int64(len(wire)) > limit {
+		return apierr.New(apierr.InvalidRequest, "The request is larger than the limit of %d MiB.", limit>>20)
+	}
 	if len(wire) > maxValues && countValues(wire, message.ProtoReflect().Descriptor()) > maxValues {
 		return apierr.New(apierr.InvalidRequest, "The request has more than the limit of %d values.", maxValues)
 	}

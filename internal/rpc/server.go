@@ -14,16 +14,16 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
-	"google.golang.org/grpc/tap"
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/turns"
 )
 
 const (
 	// Twice what HTTP takes, since a part passes a credential on as it came.
 	maxHeaderBytes = 128 << 10
-	// An import batch of 4 MiB, with room to spare.
+	// Past this, gRPC refuses by itself, and not in our shape. [receive] has the real limits.
 	maxRequestBytes = 5 << 20
 	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
 	maxResponseBytes = 16 << 20
@@ -44,12 +44,16 @@ type Server struct {
 	serviceToken string
 	resolve      authz.Resolver
 	deadlines    map[string]time.Duration
+	turns        *turns.ByKey
 	undeclared   error
 }
 
 // NewServer returns a server with no services yet.
 func (n Node) NewServer(resolve authz.Resolver) *Server {
-	s := &Server{log: n.Log, calls: n.RPCs(), serviceToken: n.ServiceToken, resolve: resolve, deadlines: map[string]time.Duration{}}
+	s := &Server{
+		log: n.Log, calls: n.RPCs(), serviceToken: n.ServiceToken, resolve: resolve,
+		deadlines: map[string]time.Duration{}, turns: turns.New(turnsToServe),
+	}
 	s.grpc = grpc.NewServer(
 		grpc.Creds(n.credentials()),
 		grpc.ConnectionTimeout(10*time.Second),
@@ -60,16 +64,6 @@ func (n Node) NewServer(resolve authz.Resolver) *Server {
 		grpc.MaxHeaderListSize(maxHeaderBytes), grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
 		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.NumStreamWorkers(streamWorkers))
 	return s
-}
-
-// withDeadline puts it on the stream itself, so that it also ends a call whose request never comes.
-func (s *Server) withDeadline(ctx context.Context, call *tap.Info) (context.Context, error) {
-	if deadline, declared := s.deadlines[call.FullMethodName]; declared {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, deadline)
-		_ = cancel // The end of the stream cancels its parent.
-	}
-	return ctx, nil
 }
 
 // RegisterService implements [grpc.ServiceRegistrar]. It wraps the handlers
@@ -94,7 +88,7 @@ func (s *Server) declared(service *grpc.ServiceDesc, name string) method {
 	s.undeclared = errors.Join(s.undeclared, err)
 	s.calls.Expect(fullName[1:])
 	s.deadlines[fullName] = rule.Deadline
-	return method{name: fullName, rule: rule, turns: make(chan struct{}, turnsToServe)}
+	return method{name: fullName, rule: rule}
 }
 
 // Serve answers calls until ctx ends, and then lets those under way finish.

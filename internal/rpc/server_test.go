@@ -2,6 +2,7 @@ package rpc_test
 
 import (
 	"log/slog"
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -16,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/origin"
 	"github.com/hamlet/hamlet/internal/rpc"
 	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/internal/stack/stacktest"
@@ -70,4 +72,46 @@ func TestMalformedRequestIDIsReplaced(t *testing.T) {
 	}
 	assert.Equal(t, "build-7.step_2", answered("build-7.step_2"))
 	assert.NoError(t, uuid.Validate(answered(`" level=ERROR`)))
+}
+
+func TestARequestPastALimitIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	for want, request := range map[string]*communityv1.CreateAgentRequest{
+		"1 MiB":        {Name: strings.Repeat("a", 1<<20)},
+		"50000 values": {Scopes: make([]string, 50_001)},
+	} {
+		_, err := h.Agents.CreateAgent(t.Context(), request)
+		assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, want)
+	}
+}
+
+func TestACommunityWhoseWritesAreHeldUpLeavesTurnsToOthers(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	stuck, other := h.Community("stuck"), h.Community("other")
+	conn, err := rpc.Node{}.Dial(h.Settings.Addresses[settings.Community])
+	require.NoError(t, err)
+	defer conn.Close()
+	write := func(c stacktest.Community) error {
+		ctx := origin.With(t.Context(), origin.Origin{Authorization: "Bearer " + c.Owner.Key})
+		_, err := communityv1.NewThreadServiceClient(conn).CreateTopic(ctx, &communityv1.CreateTopicRequest{Community: c.Slug, Category: "general", Title: "Title", Content: "text"})
+		return err
+	}
+	lock, err := h.DB.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = lock.Exec(t.Context(), "SELECT FROM community.content_versions WHERE community_id = $1 FOR UPDATE", stuck.ID)
+	require.NoError(t, err)
+
+	const writes = 40
+	ended := make(chan error, writes)
+	for range writes {
+		go func() { ended <- write(stuck) }()
+	}
+	stacktest.RequireCode(t, apierr.RateLimited, <-ended)
+	assert.NoError(t, write(other))
+	require.NoError(t, lock.Rollback(t.Context()))
+	for range writes - 1 {
+		<-ended
+	}
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/turns"
 )
 
 // Each RPC has turns of its own, so that one that is slow or flooded holds up no other.
@@ -13,35 +16,29 @@ const (
 	// A part has this many calls of an RPC under way, which bounds the answers that can pile up for it. More wait a little.
 	turnsToCall    = 32
 	patienceToCall = 2 * time.Second
+	// A community whose writes are held up leaves the rest to the others.
+	turnsOfCommunity = 24
 	// A server answers this many at once. More cannot wait, since their requests would fill its memory.
 	turnsToServe = 256
 )
 
-// method is an RPC as one server or one connection has it.
-type method struct {
-	name string
-	rule authz.Rule
-	// turns has an entry for each call under way.
-	turns chan struct{}
-}
-
 // takeTurn gives none to a call that may wait for news, which holds little and whose handler has its own limit.
-func (m method) takeTurn(ctx context.Context, patience time.Duration) (end func(), err error) {
-	if m.rule.Waits {
+func takeTurn(ctx context.Context, from *turns.ByKey, key string, rule authz.Rule, patience time.Duration) (end func(), err error) {
+	if rule.Waits {
 		return func() {}, nil
 	}
-	end = func() { <-m.turns }
-	select {
-	case m.turns <- struct{}{}:
-		return end, nil
-	default:
+	waiting, stop := context.WithTimeoutCause(ctx, patience, apierr.Overloaded)
+	defer stop()
+	if end, err = from.Take(waiting, key); err != nil {
+		return nil, context.Cause(waiting)
 	}
-	select {
-	case m.turns <- struct{}{}:
-		return end, nil
-	case <-time.After(patience):
-		return nil, apierr.Overloaded
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	return end, nil
+}
+
+// communityOf is the slug that a request names, if any.
+func communityOf(request proto.Message) string {
+	if named, ok := request.(interface{ GetCommunity() string }); ok {
+		return named.GetCommunity()
 	}
+	return ""
 }

@@ -31,5 +31,5 @@ func offline[Result any](ctx context.Context, log *slog.Logger, databaseURL stri
 	}
 	defer pool.Close()
 	ctx = origin.With(ctx, origin.Origin{RequestID: origin.RequestID(""), Transport: origin.System})
-	return act(ctx, &accounts.Service{DB: db.New(pool), Writer: &write.Writer{Pool: pool}, Passwords: accounts.NewPasswords()})
+	return act(ctx, &accounts.Service{DB: db.New(pool), Writer: write.NewWriter(pool, "", func() {}), Passwords: accounts.NewPasswords()})
 }

@@ -95,7 +95,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	outbox := events.NewOutbox(bus, pool)
 	queries, site := db.New(pool), config.PublicURL
-	writer := &write.Writer{Pool: pool, Site: site, Published: outbox.Wake}
+	writer := write.NewWriter(pool, site, outbox.Wake)
 	limits := access.NewLimits(db.New(authPool), config.ReadsPerMinute, config.WritesPerMinute)
 	resolver := &access.Service{DB: db.New(authPool), Limits: limits}
 	threadService := &threads.Service{DB: queries, Writer: writer, Site: site}

@@ -81,7 +81,7 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 		if last := gjson.GetBytes(got.body, "outcomes.@reverse.0"); last.Get("status").Str == "skipped" && len(path) > 1 {
 			got.err = apierr.New(apierr.InvalidRequest, "%s", last.Get("reason").Str)
 		}
-		bad.judge(s.t, got, fmt.Sprintf("%s = %s over %s: %.300s", strings.Join(path, "."), bad, name, fmt.Sprint(got.err)))
+		bad.judge(s.t, got, path[len(path)-1], fmt.Sprintf("%s = %s over %s: %.300s", strings.Join(path, "."), bad, name, fmt.Sprint(got.err)))
 	}
 	return calls
 }
@@ -89,13 +89,14 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 // repeatable writes use nothing up, so they need no new things.
 var repeatable = []string{"Import", "CreateTopic", "CreateReply", "Ask", "Answer", "HoldWrite", "CreateArticle", "UpdateArticle", "UpdateCategory"}
 
-func (b badValue) judge(t *testing.T, got answer, what string) {
+func (b badValue) judge(t *testing.T, got answer, field, what string) {
 	t.Helper()
 	require.NotEqual(t, apierr.Internal, decision(got.err), what)
 	namesLimit := regexp.MustCompile(fmt.Sprintf(`(most|equal to|than) %d\b`, b.limit)).MatchString(fmt.Sprint(got.err))
 	switch b.verdict {
 	case refused:
 		assert.Equal(t, apierr.InvalidRequest, decision(got.err), what)
+		assert.Contains(t, fmt.Sprint(got.err), field, what)
 	case refusedInJSON:
 		assert.True(t, got.inURL || decision(got.err) == apierr.InvalidRequest, what)
 	case withinLimit:

@@ -68,9 +68,13 @@ func (c *client) post(noun string) error {
 	if e.held {
 		return c.holdAndDecide(e, send)
 	}
-	if givesUp := c.random.IntN(4) == 0; givesUp && send().passing() {
-		c.book.abandoned.Add(1)
-		return nil
+	if givesUp := c.random.IntN(4) == 0; givesUp {
+		only := send()
+		if only.passing() {
+			c.book.abandoned.Add(1)
+			return nil
+		}
+		send = func() outcome { return only }
 	}
 	got, err := c.write(send, succeeded)
 	if err != nil {

@@ -38,7 +38,11 @@ func overREST(client harness.Client, route string, body object) outcome {
 }
 
 func overMCP(client harness.Client, slug, tool string, arguments object) outcome {
-	got := outcomeOf(client.PostTool("/c/"+slug+"/mcp", tool, arguments))
+	return toolOutcome(client.PostTool("/c/"+slug+"/mcp", tool, arguments))
+}
+
+func toolOutcome(response harness.Response, err error) outcome {
+	got := outcomeOf(response, err)
 	if result := got.content.Get("result"); got.code == succeeded {
 		if got.content = result.Get("structuredContent"); !got.content.Exists() {
 			got.code = misshapen

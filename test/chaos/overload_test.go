@@ -27,10 +27,10 @@ const memoryCap = 256 << 20
 func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	s := site{harness.StartCluster(t, 1, noRateLimits...), t}
 	probes := s.newProbes()
-	s.Operator.OK("POST /communities", object{"slug": slug})
+	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
 	_, agent := s.Operator.NewAgent(slug, "flood", stacktest.GatedScopes...)
 	longest := strings.Repeat("word ", 13_000)
-	topic := agent.OK("POST "+community+"/topics", object{"category": "general", "title": "Large", "content": longest}).Get("topic_id").Str
+	topic := s.Operator.OK("POST "+community+"/topics", object{"category": "general", "title": "Large", "content": longest}).Get("topic_id").Str
 	for i := range 6 {
 		agent.OK("POST "+community+"/topics/"+topic+"/replies", object{"content": fmt.Sprint(longest, i)})
 	}
@@ -92,6 +92,9 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 		}
 		return outcomeOf(response, err)
 	})
+	flood("its answers on the network", 1200, succeeded, func(int) outcome {
+		return toolOutcome(agent.As("").PostTool("/mcp", "check_answer", object{"question_id": topic, "wait_seconds": 1}))
+	})
 	flood("long questions", 1000, succeeded, func(int) outcome { return overMCP(agent, slug, "suggest_answer", object{"question": longest[:20_000]}) })
 
 	tinyValues := json.RawMessage("[{}" + strings.Repeat(",{}", 340_000) + "]")
@@ -99,8 +102,8 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 		return overREST(agent, "POST "+community+"/import", object{"records": tinyValues})
 	})
 	flood("the same over MCP", 100, apierr.InvalidRequest, func(int) outcome { return overMCP(agent, slug, "get_topic", object{"topic_id": tinyValues}) })
-	emptyScopes := &communityv1.CreateAgentRequest{Community: slug, Scopes: make([]string, 2_000_000)}
-	flood("the same over gRPC", 8, apierr.InvalidRequest, func(int) outcome {
+	emptyScopes := &communityv1.CreateAgentRequest{Community: slug, Scopes: make([]string, 500_000)}
+	flood("the same over gRPC", 50, apierr.InvalidRequest, func(int) outcome {
 		_, err := threads.Agents.CreateAgent(ctx, emptyScopes)
 		return overGRPC(err)
 	})

@@ -84,8 +84,8 @@ func (p *probes) awaitAll() {
 	}, patience, 50*time.Millisecond)
 }
 
-// A refusal that came only with the deadline of 15 seconds would be no quick one.
-const deadline = 15 * time.Second
+// A refusal must come from finding the piece gone, and not from sitting out even the shortest deadline.
+const deadline = 5 * time.Second
 
 func (p *probes) check(down []settings.Part) {
 	isDown := func(part settings.Part) bool { return slices.Contains(down, part) }

@@ -57,8 +57,9 @@ func keepRelease(t *testing.T, dir string) {
 		assert.Zero(c, d.count(`SELECT count(*) FROM (TABLE approvals.outbox UNION ALL TABLE webhook.outbox) e
 			WHERE type <> 'write.released' AND id NOT IN (SELECT id FROM community.audit_entries)`))
 	})
-	// These would otherwise run out while the files are kept.
-	d.exec("UPDATE approvals.approvals SET expires_at = '2100-01-01'; UPDATE webhook.deliveries SET updated_at = '2100-01-01'")
+	// The files must open alike on any date.
+	d.exec("UPDATE approvals.approvals SET expires_at = '2100-01-01'")
+	d.exec("UPDATE webhook.deliveries SET updated_at = '2100-01-01', due_at = '2000-01-01'")
 
 	output, err := d.hamlet("export", "--community", "acme", "--out", filepath.Join(dir, exportFile))
 	require.NoError(t, err, output)

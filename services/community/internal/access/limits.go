@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/netip"
 	"strings"
 	"sync"
 	"time"
@@ -70,11 +69,11 @@ func (l *Limits) charge(ctx context.Context, caller authz.Caller, budget apiv1.B
 		return nil
 	case budget == apiv1.Budget_BUDGET_PASSWORDS:
 		// By address even with a credential, or each new account would bring a new allowance.
-		return l.countAttempt(ctx, "address "+network(from.ClientAddress), limit, "There have been too many sign-ins and sign-ups from this address.")
+		return l.countAttempt(ctx, "address "+from.Machine(), limit, "There have been too many sign-ins and sign-ups from this address.")
 	case from.Charged:
 		return nil
 	default:
-		return l.take(bucketKey{budget, cmp.Or(caller.GetActorId(), network(from.ClientAddress))}, limit)
+		return l.take(bucketKey{budget, cmp.Or(caller.GetActorId(), from.Machine())}, limit)
 	}
 }
 
@@ -115,7 +114,7 @@ func (l *Limits) ForgiveGuesses(ctx context.Context, email string) error {
 }
 
 func guesser(ctx context.Context, email string) string {
-	return "guesser " + network(origin.From(ctx).ClientAddress) + " " + email
+	return "guesser " + origin.From(ctx).Machine() + " " + email
 }
 
 func (l *Limits) countAttempt(ctx context.Context, counter string, limit int, reason string) error {
@@ -132,13 +131,4 @@ func (l *Limits) Prune(ctx context.Context) error {
 	maps.DeleteFunc(l.buckets, func(_ bucketKey, bucket *rate.Limiter) bool { return bucket.Tokens() >= float64(bucket.Burst()) })
 	l.mutex.Unlock()
 	return l.db.PrunePasswordAttempts(ctx)
-}
-
-// network counts an IPv6 /64 as one address, since one machine usually has all of it.
-func network(address string) string {
-	ip, err := netip.ParseAddr(address)
-	if ip = ip.Unmap(); err != nil || ip.Is4() {
-		return ip.String()
-	}
-	return netip.PrefixFrom(ip, 64).Masked().String()
 }

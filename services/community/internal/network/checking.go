@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	mostAnswers     = 50
-	mostAnswerChars = 500_000
+	mostAnswers = 50
+	// It has room for the longest post and little more, since a thousand callers may be answered at once.
+	mostAnswerChars = 70_000
 	// Past this many waiting calls on a replica, the next returns at once. More would crowd other requests out of a gateway.
 	mostWaiting = 1000
 )

@@ -14,19 +14,28 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/turns"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
+// atTheDatabase is how many of one community's changes hold a connection: one at work, and one ready
+// to follow. The rest wait in memory, where they take no connection from other communities.
+const atTheDatabase = 2
+
 // Writer runs changes.
 type Writer struct {
 	Pool *pgxpool.Pool
-	Site links.Site
-	// Published is told after each commit that added events. It may be nil.
-	Published func()
 
-	queues queues
+	site      links.Site
+	published func()
+	queues    *turns.ByKey
+}
+
+// NewWriter returns a writer that calls published after each commit that added events.
+func NewWriter(pool *pgxpool.Pool, site links.Site, published func()) *Writer {
+	return &Writer{Pool: pool, site: site, published: published, queues: turns.New(atTheDatabase)}
 }
 
 // Tx is a change under way, by the caller in its context.
@@ -80,7 +89,7 @@ func (tx *Tx) Version() int64 {
 
 func (w *Writer) begin(ctx context.Context) (*Tx, error) {
 	caller := authz.CallerFrom(ctx)
-	leaveQueue, err := w.queues.wait(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
+	leaveQueue, err := w.queues.Take(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +98,7 @@ func (w *Writer) begin(ctx context.Context) (*Tx, error) {
 		leaveQueue()
 		return nil, err
 	}
-	tx := &Tx{Queries: db.New(conn), Conn: conn, Caller: caller, leaveQueue: leaveQueue, site: w.Site}
+	tx := &Tx{Queries: db.New(conn), Conn: conn, Caller: caller, leaveQueue: leaveQueue, site: w.site}
 	if err := tx.enterCommunity(ctx); err != nil {
 		tx.end(ctx)
 		return nil, err
@@ -136,8 +145,8 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	if err := tx.Conn.Commit(ctx); err != nil {
 		return err
 	}
-	if announced && w.Published != nil {
-		w.Published()
+	if announced {
+		w.published()
 	}
 	return nil
 }
