@@ -61,7 +61,9 @@ type Term struct {
 type Scorer struct {
 	// Terms has the weightiest first.
 	Terms []Term
-	Scale Scale
+	// Leading is how many of them it takes to tell which documents may be the best.
+	Leading int
+	Scale   Scale
 }
 
 // These bound the work for a question that is a whole log file, or a long one in a huge community.
@@ -70,6 +72,9 @@ const (
 	maxTerms    = 256
 	maxPostings = 4_000_000
 )
+
+// leadingPostings trades speed for finding the best answers, both of which `make bench` measures.
+const leadingPostings = 500_000
 
 // NewScorer weighs a query's terms.
 func NewScorer(corpus Corpus, bag Bag) Scorer {
@@ -80,12 +85,15 @@ func NewScorer(corpus Corpus, bag Bag) Scorer {
 		}
 	}
 	slices.SortFunc(terms, func(x, y Term) int { return cmp.Or(cmp.Compare(y.Weight, x.Weight), cmp.Compare(x.Text, y.Text)) })
-	var kept int
+	var kept, leading int
 	for postings := int64(0); kept < min(len(terms), maxTerms) && postings < maxPostings; kept++ {
+		if postings < leadingPostings {
+			leading++
+		}
 		postings += corpus.Frequency[terms[kept].Text]
 	}
 	title, body := corpus.mean(corpus.TitleLength), corpus.mean(corpus.BodyLength)
-	return Scorer{terms[:kept], Scale{perWord: float32(k1 * b / (titleWeight*title + body)), perTitleWord: float32(k1 * b / title)}}
+	return Scorer{terms[:kept], leading, Scale{perWord: float32(k1 * b / (titleWeight*title + body)), perTitleWord: float32(k1 * b / title)}}
 }
 
 // Scale says how well a term fits a document, given the mean lengths of a corpus.

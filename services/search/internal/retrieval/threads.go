@@ -17,7 +17,7 @@ func (v *View) BestThreads(ctx context.Context, bag rank.Bag, most int) ([]Hit, 
 	}
 	found := best{most: most}
 	for _, p := range v.parts {
-		scores, err := scoring.of(ctx, p)
+		scores, err := scoring.ofContenders(ctx, p)
 		if err != nil {
 			return nil, err
 		}

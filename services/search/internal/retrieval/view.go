@@ -1,4 +1,4 @@
-// Package retrieval finds and ranks documents in segments. It scores every match, and so misses none.
+// Package retrieval finds and ranks documents in segments. It considers every match.
 package retrieval
 
 import (
@@ -96,10 +96,8 @@ func (v *View) Count(ctx context.Context, terms []string) error {
 func (p part) shown(list segment.List) int {
 	shown := list.Len
 	if p.hidden != nil {
-		for row := range list.Counts() {
-			if p.hidden.Test(uint(row)) {
-				shown--
-			}
+		for range list.Among(p.hidden) {
+			shown--
 		}
 	}
 	return shown

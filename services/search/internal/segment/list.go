@@ -3,6 +3,8 @@ package segment
 import (
 	"encoding/binary"
 	"iter"
+
+	"github.com/bits-and-blooms/bitset"
 )
 
 // positionsPrefix is in no term.
@@ -54,6 +56,33 @@ func (l List) Counts() iter.Seq2[int, Counts] {
 			if !yield(row, Counts(data[at+1])) {
 				return
 			}
+		}
+	}
+}
+
+// Among is [List.Counts] for only the rows in a set, and several times as fast if those are few.
+func (l List) Among(set *bitset.BitSet) iter.Seq2[int, Counts] {
+	const gaps, gapHighBits, sumLanes = 0x00ff00ff00ff00ff, 0x0080008000800080, 0x0001000100010001
+	return func(yield func(int, Counts) bool) {
+		data, row := l.data, uint(0)
+		next, more := set.NextSet(0)
+		for more && len(data) > 0 {
+			// Four entries with gaps of one byte are passed over at once, if they end before the set's next row.
+			for len(data) > 8 {
+				four := binary.LittleEndian.Uint64(data)
+				last := row + uint(four&gaps*sumLanes>>48)
+				if four&gapHighBits != 0 || last >= next {
+					break
+				}
+				row, data = last, data[8:]
+			}
+			if row += uint(takeNumber(&data)); row > next {
+				next, more = set.NextSet(row)
+			}
+			if more && row == next && !yield(int(row), Counts(data[0])) {
+				return
+			}
+			data = data[1:]
 		}
 	}
 }
