@@ -112,6 +112,6 @@ func TestACommunityWhoseWritesAreHeldUpLeavesTurnsToOthers(t *testing.T) {
 	assert.NoError(t, write(other))
 	require.NoError(t, lock.Rollback(t.Context()))
 	for range writes - 1 {
-		<-ended
+		assert.False(t, apierr.Is(<-ended, apierr.Internal))
 	}
 }
