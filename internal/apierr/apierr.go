@@ -108,4 +108,10 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %s", e.Code, e.Message)
 }
 
+// Is lets [errors.Is] know a refusal that has come over gRPC, and so is a copy.
+func (e *Error) Is(target error) bool {
+	other, ok := target.(*Error)
+	return ok && e.Code == other.Code && e.Message == other.Message
+}
+
 func (e *Error) Unwrap() error { return e.cause }

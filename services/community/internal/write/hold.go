@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -39,13 +40,17 @@ func (g *Gate) rehearse(ctx context.Context, tx *Tx, s *submission) (attempt, er
 	return attempt{hold: hold}, tx.PutReceipt(ctx, receipt)
 }
 
-// hold always fails: with `approval_required`, if all goes well. The receipt stays
-// even after a refusal, since an equal call may have got through under the same id.
+// hold always fails: with `approval_required`, if all goes well.
 func (g *Gate) hold(ctx context.Context, write *approvalsv1.HoldWriteRequest) error {
-	if _, err := g.Approvals.HoldWrite(ctx, write); err != nil {
-		return err
+	_, err := g.Approvals.HoldWrite(ctx, write)
+	switch {
+	case err == nil:
+		return g.approvalRequired(ctx, write.GetId())
+	case apierr.Is(err, apierr.Internal), errors.Is(apierr.From(err), apierr.Overloaded):
+		return err // The receipt stays, since this call or an equal one may have got through.
+	default:
+		return cmp.Or(db.New(g.Writer.Pool).DeleteReceipt(ctx, write.GetCommunityId(), write.GetId()), err)
 	}
-	return g.approvalRequired(ctx, write.GetId())
 }
 
 // followUp answers a repeat by what became of the held write, or lets the submission go on.
