@@ -14,6 +14,7 @@ import (
 	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/periodic"
 	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/turns"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -101,7 +102,10 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	threadService := &threads.Service{DB: queries, Writer: writer, Site: site}
 	gate := &write.Gate{Log: config.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals), Publish: threadService.Publish}
 	threadService.Gate = gate
-	networkService := &network.Service{Log: config.Log, DB: queries, Site: site, Gate: gate, Threads: threadService, Approvals: gate.Approvals, Draining: ctx.Done()}
+	networkService := &network.Service{
+		Log: config.Log, DB: queries, Site: site, Gate: gate, Threads: threadService, Approvals: gate.Approvals,
+		Looks: turns.New(1), Draining: ctx.Done(),
+	}
 	if err := bus.Watch(networkService.Notice); err != nil {
 		return err
 	}

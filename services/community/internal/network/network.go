@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/turns"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -34,6 +35,8 @@ type Service struct {
 	Gate      *write.Gate
 	Threads   Threads
 	Approvals approvalsv1.HoldServiceClient
+	// Looks spreads out a crowd's checks of one question, whose answers would otherwise all be built at once.
+	Looks *turns.ByKey
 	// Draining is closed when the server should stop keeping callers waiting.
 	Draining <-chan struct{}
 
