@@ -2,15 +2,11 @@ package harness
 
 import (
 	"crypto/rand"
-	"fmt"
-	"net"
 	"net/http"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -154,21 +150,4 @@ func (c *Cluster) Log() string {
 		}
 	}
 	return log.String()
-}
-
-var portsHandedOut atomic.Int32
-
-// FreeAddress stays below the ports that the kernel hands out, so that none is taken while its replica is down.
-func FreeAddress(tb testing.TB) string {
-	tb.Helper()
-	const first, count = 20_000, 12_000
-	for range count {
-		port := first + (os.Getpid()*500+int(portsHandedOut.Add(1)))%count
-		if listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			require.NoError(tb, listener.Close())
-			return listener.Addr().String()
-		}
-	}
-	tb.Fatal("no port is free")
-	return ""
 }
