@@ -43,7 +43,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	pages, err := web.New(web.Config{Log: config.Log, PublicURL: config.PublicURL, Services: services, REST: rest})
+	pages, rest, err := web.New(web.Config{Log: config.Log, PublicURL: config.PublicURL, Services: services, REST: rest})
 	if err != nil {
 		return err
 	}

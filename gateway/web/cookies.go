@@ -23,8 +23,8 @@ func (s *site) cookieName(name string) string {
 	return name
 }
 
-func (v *visit) cookie(name string) string {
-	cookie, err := v.r.Cookie(v.site.cookieName(name))
+func (s *site) cookie(r *http.Request, name string) string {
+	cookie, err := r.Cookie(s.cookieName(name))
 	if err != nil {
 		return ""
 	}
@@ -49,7 +49,7 @@ func (v *visit) notify(notice string) {
 }
 
 func (v *visit) takeNotice() {
-	if v.Notice = v.cookie(noticeCookie); v.Notice != "" {
+	if v.Notice = v.site.cookie(v.r, noticeCookie); v.Notice != "" {
 		v.clearCookie(noticeCookie)
 	}
 }

@@ -80,10 +80,13 @@ func TestSignInCookieAndSignOut(t *testing.T) {
 	home.open("/c/acme").omits("Sign out")
 }
 
+// otherSites is how a browser says that a request comes from one.
+var otherSites = []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://example.com"}}, {"Origin": {"null"}}}
+
 func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://example.com"}}, {"Origin": {"null"}}} {
+	for _, header := range otherSites {
 		lured := w.owner
 		lured.header = header
 		lured.open("/c/acme/admin").press("Save", typed{"name": "Defaced"}).is(http.StatusForbidden).says("another site")

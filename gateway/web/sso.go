@@ -40,7 +40,7 @@ func (s *site) singleSignOnRoutes() {
 
 // SignInProof is known only to this sign-in's own pages, so no other site can make a link that has it.
 func (v *visit) SignInProof() string {
-	proof := sha256.Sum256([]byte("proof " + v.cookie(signInCookie)))
+	proof := sha256.Sum256([]byte("proof " + v.site.cookie(v.r, signInCookie)))
 	return hex.EncodeToString(proof[:])
 }
 
@@ -56,7 +56,7 @@ func (s *site) leaveForProvider(v *visit, kept url.Values) error {
 }
 
 func (s *site) returnFromProvider(v *visit) error {
-	kept, _ := url.ParseQuery(v.cookie(attemptCookie))
+	kept, _ := url.ParseQuery(v.site.cookie(v.r, attemptCookie))
 	v.clearCookie(attemptCookie)
 	answer := &communityv1.ProviderAnswer{
 		Attempt: kept.Get("attempt"), State: v.Query("state"), Code: v.Query("code"),

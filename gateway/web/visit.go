@@ -44,7 +44,7 @@ type visitKey struct{}
 func (s *site) handle(run func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{site: s, w: w, r: r}
-		v.actAs(v.cookie(signInCookie))
+		v.actAs(s.cookie(r, signInCookie))
 		if err := run(v); err != nil {
 			v.fail(err)
 		}

@@ -21,7 +21,6 @@ type Config struct {
 	Log       *slog.Logger
 	PublicURL links.Site
 	Services  grpc.ClientConnInterface
-	// REST streams the export.
 	REST http.Handler
 }
 
@@ -50,8 +49,9 @@ type site struct {
 	webhooks    webhookv1.WebhookServiceClient
 }
 
-// New returns the handler of every page. Its requests' contexts must have their origin.
-func New(config Config) (http.Handler, error) {
+// New returns the handler of every page, and REST as a signed-in browser may call it too.
+// Their requests' contexts must have their origin.
+func New(config Config) (pages, rest http.Handler, err error) {
 	conn := chargedOnce{config.Services}
 	s := &site{
 		Config:      config,
@@ -91,5 +91,5 @@ func New(config Config) (http.Handler, error) {
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		guarded.ServeHTTP(w, r)
-	}), crossOrigin.AddTrustedOrigin(config.PublicURL.Path(""))
+	}), s.lendSignIn(crossOrigin), crossOrigin.AddTrustedOrigin(config.PublicURL.Path(""))
 }
