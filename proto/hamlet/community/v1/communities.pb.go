@@ -388,13 +388,15 @@ func (x *GetCommunityRequest) GetCommunity() string {
 }
 
 type UpdateCommunityRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
-	Name          *string                `protobuf:"bytes,2,opt,name=name,proto3,oneof" json:"name,omitempty"`
-	Description   *string                `protobuf:"bytes,3,opt,name=description,proto3,oneof" json:"description,omitempty"`
-	Visibility    *string                `protobuf:"bytes,4,opt,name=visibility,proto3,oneof" json:"visibility,omitempty"`
-	Network       *string                `protobuf:"bytes,5,opt,name=network,proto3,oneof" json:"network,omitempty"`
-	AutoJoin      *bool                  `protobuf:"varint,6,opt,name=auto_join,json=autoJoin,proto3,oneof" json:"auto_join,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Community   string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Name        *string                `protobuf:"bytes,2,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	Description *string                `protobuf:"bytes,3,opt,name=description,proto3,oneof" json:"description,omitempty"`
+	Visibility  *string                `protobuf:"bytes,4,opt,name=visibility,proto3,oneof" json:"visibility,omitempty"`
+	Network     *string                `protobuf:"bytes,5,opt,name=network,proto3,oneof" json:"network,omitempty"`
+	AutoJoin    *bool                  `protobuf:"varint,6,opt,name=auto_join,json=autoJoin,proto3,oneof" json:"auto_join,omitempty"`
+	// It never changes, so only the present one is accepted.
+	Slug          *string `protobuf:"bytes,7,opt,name=slug,proto3,oneof" json:"slug,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -469,6 +471,13 @@ func (x *UpdateCommunityRequest) GetAutoJoin() bool {
 		return *x.AutoJoin
 	}
 	return false
+}
+
+func (x *UpdateCommunityRequest) GetSlug() string {
+	if x != nil && x.Slug != nil {
+		return *x.Slug
+	}
+	return ""
 }
 
 type Category struct {
@@ -992,7 +1001,7 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
 	"nextCursor\"9\n" +
 	"\x13GetCommunityRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\x83\x03\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xab\x03\n" +
 	"\x16UpdateCommunityRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12&\n" +
 	"\x04name\x18\x02 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12/\n" +
@@ -1001,14 +1010,16 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"visibility\x18\x04 \x01(\tB\x1a\xbaH\x13r\x11R\x06publicR\aprivate\xc0\xf3\x18\x01H\x02R\n" +
 	"visibility\x88\x01\x01\x12G\n" +
 	"\anetwork\x18\x05 \x01(\tB(\xbaH!r\x1fR\x06closedR\x04readR\tmoderatedR\x04open\xc0\xf3\x18\x01H\x03R\anetwork\x88\x01\x01\x12 \n" +
-	"\tauto_join\x18\x06 \x01(\bH\x04R\bautoJoin\x88\x01\x01B\a\n" +
+	"\tauto_join\x18\x06 \x01(\bH\x04R\bautoJoin\x88\x01\x01\x12\x1d\n" +
+	"\x04slug\x18\a \x01(\tB\x04\xc0\xf3\x18\x01H\x05R\x04slug\x88\x01\x01B\a\n" +
 	"\x05_nameB\x0e\n" +
 	"\f_descriptionB\r\n" +
 	"\v_visibilityB\n" +
 	"\n" +
 	"\b_networkB\f\n" +
 	"\n" +
-	"_auto_join\"|\n" +
+	"_auto_joinB\a\n" +
+	"\x05_slug\"|\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +

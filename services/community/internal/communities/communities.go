@@ -108,6 +108,9 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		if err != nil {
 			return nil, err
 		}
+		if req.Slug != nil && req.GetSlug() != c.Slug {
+			return nil, apierr.Invalid("slug", "never changes, since links hold it; change the name instead")
+		}
 		changes := write.Details{}
 		write.Set(changes, "name", &c.Name, req.Name)
 		write.SetText(changes, "description", &c.Description, req.Description)

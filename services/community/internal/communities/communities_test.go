@@ -56,6 +56,18 @@ func TestUpdateChangesOnlyWhatIsSent(t *testing.T) {
 	assert.Nil(t, got.GetRole())
 }
 
+func TestUpdateTakesOnlyThePresentSlug(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	owner := h.Community("acme").Owner
+	got, err := h.Communities.UpdateCommunity(h.As(owner.Key), &communityv1.UpdateCommunityRequest{Community: "acme", Slug: new(" Acme "), Name: new("Renamed")})
+	require.NoError(t, err)
+	assert.Equal(t, "Renamed", got.GetName())
+
+	_, err = h.Communities.UpdateCommunity(h.As(owner.Key), &communityv1.UpdateCommunityRequest{Community: "acme", Slug: new("other")})
+	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "never changes")
+}
+
 func TestListHasOnlyWhatTheCallerMaySee(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
