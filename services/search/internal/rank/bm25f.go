@@ -4,6 +4,7 @@ package rank
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -40,13 +41,20 @@ func (c Corpus) mean(total int64) float64 {
 // Bag counts the terms of a query.
 type Bag map[string]int
 
+// maxBag bounds the look-ups in the index, of which the longest question in Chinese could need 40,000.
+const maxBag = 5000
+
 // Add counts the words, and the pairs among all, which is the text that they were picked from.
 func (bag Bag) Add(words, all []analysis.Word) {
-	for term := range analysis.Terms(words) {
-		bag[term]++
-	}
-	for term := range analysis.Pairs(all, analysis.Hyphenated) {
-		bag[term]++
+	bag.count(analysis.Terms(words))
+	bag.count(analysis.Pairs(all, analysis.Hyphenated))
+}
+
+func (bag Bag) count(terms iter.Seq[string]) {
+	for term := range terms {
+		if len(bag) < maxBag || bag[term] > 0 {
+			bag[term]++
+		}
 	}
 }
 

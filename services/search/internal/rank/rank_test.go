@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/rank"
 )
 
@@ -22,6 +23,19 @@ func TestScore(t *testing.T) {
 	assert.InDelta(t, 9.5112, quota*(scale.Whole(1, 0, 2, 4)+scale.Title(1, 2)), 1e-4)
 	assert.Greater(t, scale.Whole(0, 1, 1, 1), scale.Whole(0, 1, 1, 5), "a shorter post wins")
 	assert.Greater(t, quota*scale.Whole(0, 1, 1, 1), disk*scale.Whole(0, 60, 1, 60), "repeating a common term does not beat a rare one")
+}
+
+func TestAFullBagCountsOnlyTheTermsThatItHas(t *testing.T) {
+	t.Parallel()
+	text := []rune("quota ")
+	for character := range rune(19_000) {
+		text = append(text, '一'+character)
+	}
+	words, bag := analysis.Words(string(text)+" disk quota"), rank.Bag{}
+	bag.Add(words, words)
+	assert.Len(t, bag, 5000)
+	assert.Equal(t, 2, bag["quota"])
+	assert.NotContains(t, bag, "disk")
 }
 
 func TestAHugeQueryLosesItsCommonestTerms(t *testing.T) {
