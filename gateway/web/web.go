@@ -21,7 +21,7 @@ type Config struct {
 	Log       *slog.Logger
 	PublicURL links.Site
 	Services  grpc.ClientConnInterface
-	REST http.Handler
+	REST      http.Handler
 }
 
 // Nothing inline and nothing from elsewhere, so text that did become markup could still do nothing.
