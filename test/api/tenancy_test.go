@@ -24,6 +24,7 @@ var referenceName = regexp.MustCompile(`^(id|.+_ids?|slug|category|groups)$`)
 // notReferences have the names of references, and point to nothing in a community.
 var notReferences = []string{
 	"CreateCategory.slug", "CreateGroup.slug", // a new one
+	"UpdateCommunity.slug",                                     // only compared with the route's
 	"ListAuditEntries.request_id", "ListDeliveries.request_id", // any text
 	"Import.records", // the source's own ids
 }
