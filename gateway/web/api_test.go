@@ -17,8 +17,14 @@ func TestRESTTakesTheSignInCookie(t *testing.T) {
 	withKey := w.owner
 	withKey.header = http.Header{"Authorization": {"Bearer hmlt_u_unknown"}}
 	withKey.get("/api/v1/me").is(http.StatusUnauthorized)
+}
 
+func TestRESTTakesACookieWhoseSignInHasEndedForNone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
 	w.owner.request(http.MethodPost, "/api/v1/sign-out", nil).is(http.StatusOK)
+	w.owner.open("/api/v1/communities/acme").says(`"role":null`)
+	assert.Empty(t, w.owner.client.Jar.Cookies(w.owner.site))
 	w.owner.get("/api/v1/me").is(http.StatusUnauthorized)
 }
 
