@@ -80,11 +80,6 @@ func isNews(state *communityv1.CheckAnswerResponse, after paging.Key) bool {
 }
 
 func (s *Service) look(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
-	endTurn, err := s.Looks.Take(ctx, after.ID.String())
-	if err != nil {
-		return nil, err
-	}
-	defer endTurn()
 	state, err := s.lookAtThread(ctx, after)
 	if !errors.Is(err, errNoThread) || authz.CallerFrom(ctx).IsAnonymous() {
 		return state, err
@@ -111,6 +106,11 @@ func (s *Service) look(ctx context.Context, after paging.Key) (*communityv1.Chec
 }
 
 func (s *Service) lookAtThread(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
+	endTurn, err := s.Looks.Take(ctx, after.ID.String())
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
 	ctx, topic, err := s.question(ctx, after.ID.String())
 	if err != nil {
 		return nil, err

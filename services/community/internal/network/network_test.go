@@ -183,3 +183,27 @@ func TestOnlyItsAskerSeesAHeldQuestion(t *testing.T) {
 	_, err = r.check(tooLate, "", 0)
 	stacktest.RequireCode(t, apierr.NotFound, err)
 }
+
+func TestACheckThatWaitsOnApprovalsHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "moderated")
+	held, _ := r.ask(r.asker, "held")
+	stall, err := r.DB.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = stall.Exec(t.Context(), "LOCK TABLE approvals.approvals")
+	require.NoError(t, err)
+
+	stalled := make(chan error, 1)
+	go func() {
+		_, err := r.check(held, "", 0)
+		stalled <- err
+	}()
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, 1, r.Count(`SELECT count(*) FROM pg_stat_activity
+			WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%GetOwnApproval%'`))
+	})
+	_, err = r.Network.CheckAnswer(t.Context(), &communityv1.CheckAnswerRequest{QuestionId: held})
+	require.NoError(t, stall.Rollback(t.Context()))
+	stacktest.RequireCode(t, apierr.NotFound, err)
+	require.NoError(t, <-stalled, "the stranger was answered only once the asker's check had timed out")
+}
