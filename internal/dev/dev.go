@@ -70,7 +70,7 @@ func Run(ctx context.Context, config Config) error {
 	if err := stack.Migrate(ctx, log, s.DatabaseURL); err != nil {
 		return err
 	}
-	natsServer, err := localnats.Start(filepath.Join(config.Dir, "nats"))
+	natsServer, err := localnats.Start(ctx, filepath.Join(config.Dir, "nats"))
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func newRig(t *testing.T) *rig {
 	t.Helper()
 	r := &rig{t: t, natsDir: t.TempDir()}
 	var err error
-	r.nats, err = localnats.Start(r.natsDir)
+	r.nats, err = localnats.Start(t.Context(), r.natsDir)
 	require.NoError(t, err)
 	t.Cleanup(r.nats.Stop)
 	r.pool, err = pgxpool.New(t.Context(), migratedDatabase(t)+"&search_path=community")

@@ -2,6 +2,7 @@
 package localnats
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/hamlet/hamlet/internal/ports"
 )
 
 // Server is NATS with JetStream, on loopback.
@@ -22,10 +25,14 @@ type Server struct {
 }
 
 // Start runs a server that keeps its streams in dir.
-func Start(dir string) (*Server, error) {
+func Start(ctx context.Context, dir string) (*Server, error) {
+	address, err := ports.Reserve(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{options: server.Options{
-		Host:          "127.0.0.1",
-		Port:          server.RANDOM_PORT,
+		Host:          address.Addr().String(),
+		Port:          int(address.Port()),
 		Authorization: rand.Text(),
 		JetStream:     true,
 		StoreDir:      dir,
@@ -46,7 +53,6 @@ func (s *Server) Resume() (err error) {
 		s.Stop()
 		return errors.New("NATS did not start")
 	}
-	s.options.Port = options.Port
 	s.URL = (&url.URL{Scheme: "nats", User: url.User(options.Authorization), Host: s.nats.Addr().String()}).String()
 	return nil
 }

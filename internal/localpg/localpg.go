@@ -8,14 +8,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/hamlet/hamlet/internal/ports"
 )
 
 const (
@@ -31,24 +34,21 @@ type Cluster struct {
 	// URL opens the database "postgres" as a superuser.
 	URL string
 
-	dir, port string
-	settings  []string
-	process   *os.Process
-	lifeline  io.Closer
-	exited    chan struct{}
+	dir      string
+	address  netip.AddrPort
+	settings []string
+	process  *os.Process
+	lifeline io.Closer
+	exited   chan struct{}
 }
 
 // Start runs the cluster in dir, which it creates the first time. Settings are "name=value".
 func Start(ctx context.Context, dir string, settings ...string) (*Cluster, error) {
-	probe, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	address, err := ports.Reserve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	_, port, _ := net.SplitHostPort(probe.Addr().String())
-	if err := probe.Close(); err != nil {
-		return nil, err
-	}
-	c := &Cluster{dir: dir, port: port, settings: settings}
+	c := &Cluster{dir: dir, address: address, settings: settings}
 	return c, c.Resume(ctx)
 }
 
@@ -72,7 +72,7 @@ func (c *Cluster) Resume(ctx context.Context) error {
 	}
 	c.URL = (&url.URL{
 		Scheme: "postgres", User: url.UserPassword(superuser, string(password)),
-		Host: "127.0.0.1:" + c.port, Path: "postgres", RawQuery: "sslmode=disable",
+		Host: c.address.String(), Path: "postgres", RawQuery: "sslmode=disable",
 	}).String()
 	if err := c.launch(ctx, h, bin); err != nil {
 		return err
@@ -123,7 +123,10 @@ func (c *Cluster) launch(ctx context.Context, h *home, bin string) error {
 		return err
 	}
 	defer log.Close()
-	args := []string{"-c", stopWithParent, "sh", filepath.Join(bin, "postgres"), "-D", h.childPath("data"), "-h", "127.0.0.1", "-p", c.port, "-k", ""}
+	args := []string{
+		"-c", stopWithParent, "sh", filepath.Join(bin, "postgres"), "-D", h.childPath("data"),
+		"-h", c.address.Addr().String(), "-p", strconv.Itoa(int(c.address.Port())), "-k", "",
+	}
 	for _, setting := range c.settings {
 		args = append(args, "-c", setting)
 	}

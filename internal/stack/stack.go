@@ -15,6 +15,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/certs"
 	"github.com/hamlet/hamlet/internal/ops"
+	"github.com/hamlet/hamlet/internal/ports"
 	"github.com/hamlet/hamlet/internal/settings"
 )
 
@@ -38,7 +39,7 @@ func Start(ctx context.Context, s settings.Settings, log *slog.Logger, gatewayLi
 	listeners := map[settings.Part]net.Listener{settings.Gateway: gatewayListener}
 	for _, part := range settings.Parts {
 		if listeners[part] == nil {
-			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+			listener, err := ports.Listen(ctx)
 			if err != nil {
 				return nil, err
 			}

@@ -75,7 +75,7 @@ func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
 func (c *Cluster) PlainEnv() []string {
 	c.tb.Helper()
 	var err error
-	c.NATS, err = localnats.Start(c.tb.TempDir())
+	c.NATS, err = localnats.Start(c.tb.Context(), c.tb.TempDir())
 	require.NoError(c.tb, err)
 	c.tb.Cleanup(c.NATS.Stop)
 	env := []string{

@@ -8,7 +8,6 @@ package stacktest
 import (
 	"crypto/rand"
 	"log/slog"
-	"net"
 	"net/netip"
 	"testing"
 	"time"
@@ -23,6 +22,7 @@ import (
 	"github.com/hamlet/hamlet/internal/localnats"
 	"github.com/hamlet/hamlet/internal/localpg/pgtest"
 	"github.com/hamlet/hamlet/internal/logging"
+	"github.com/hamlet/hamlet/internal/ports"
 	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/internal/stack"
 )
@@ -59,10 +59,10 @@ func Start(tb testing.TB, adjust ...func(*settings.Settings)) *Hamlet {
 	})
 
 	var err error
-	h.NATS, err = localnats.Start(tb.TempDir())
+	h.NATS, err = localnats.Start(tb.Context(), tb.TempDir())
 	require.NoError(tb, err)
 	tb.Cleanup(h.NATS.Stop)
-	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
+	listener, err := ports.Listen(tb.Context())
 	require.NoError(tb, err)
 	h.URL = "http://" + listener.Addr().String()
 
