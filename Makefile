@@ -2,6 +2,7 @@ BIN := $(CURDIR)/.bin
 GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc protoc-gen-grpc-gateway importprotos)
 MODULES := . test
 NODE_MODULES := test/typescript/node_modules
+EMBEDDING := ./services/search/internal/embedding
 SLOW_PACKAGES = $(sort $(dir $(shell grep -rl --include '*_test.go' -e '^func TestLoad' -e '^func TestModel' .)))
 
 BINARY := bin/hamlet
@@ -10,7 +11,7 @@ DIST := dist
 RELEASES := test/e2e/testdata/releases
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build dist dev test test-all test-race test-deploy chaos bench keep-release lint generate check-generated postgres node chromium
+.PHONY: build dist dev test test-all test-race test-deploy chaos bench bench-embedding keep-release lint generate check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -49,8 +50,13 @@ test-deploy: postgres
 	PATH="$$PATH:$(BIN)/deploy/bin" go test -count=1 -timeout 30m -tags deploy ./test/deploy $(ARGS)
 
 # docs/benchmarks.md lists the flags: make bench ARGS='-parts search'
-bench: postgres
+bench: postgres $(if $(ARGS),,bench-embedding)
 	go test ./test/bench -run '^$$' -bench Targets -benchtime 1x -timeout 0 $(ARGS)
+
+bench-embedding:
+	python3 -m venv $(BIN)/onnx
+	$(BIN)/onnx/bin/pip install --quiet --requirement $(EMBEDDING)/testdata/requirements.txt
+	go test $(EMBEDDING) -run '^$$' -bench Embed -python $(BIN)/onnx/bin/python
 
 keep-release: postgres $(GENERATORS)
 	go test -count=1 ./test/e2e -run TestThisReleaseCanBeKept -keep $(or $(NAME),$(error name the release: NAME=v1.2.3))

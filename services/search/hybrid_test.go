@@ -128,7 +128,7 @@ func TestAnotherModelsVectorsAreMadeAfresh(t *testing.T) {
 	f, _ := newHybridForum(t)
 	parking := f.Topic(f.Owner, "Bicycle parking", "In the yard.")
 	f.awaitEmbeddings()
-	f.h.Exec("UPDATE search.embeddings SET model = 'thesaurus:5', vectors = 'of another length'")
+	f.h.Exec("UPDATE search.embeddings SET model = '999', vectors = 'of another length'")
 	assert.Equal(t, []string{parking}, sourceIDs(f.suggest("bicycle").GetAnswers()))
 	f.awaitEmbeddings()
 	assert.Equal(t, []string{parking}, sourceIDs(f.suggest("bike").GetAnswers()))

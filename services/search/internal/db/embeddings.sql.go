@@ -9,6 +9,17 @@ import (
 	"context"
 )
 
+const addEmbeddingModel = `-- name: AddEmbeddingModel :one
+INSERT INTO embedding_models (name, probe) VALUES ($1, $2) RETURNING id::text
+`
+
+func (q *Queries) AddEmbeddingModel(ctx context.Context, name string, probe []float32) (string, error) {
+	row := q.db.QueryRow(ctx, addEmbeddingModel, name, probe)
+	var id string
+	err := row.Scan(&id)
+	return id, err
+}
+
 const claimPendingEmbeddings = `-- name: ClaimPendingEmbeddings :many
 WITH claimed AS (
     UPDATE embeddings SET claimed_until = now() + interval '1 minute' WHERE number = ANY(ARRAY(
@@ -136,6 +147,35 @@ func (q *Queries) GetEmbeddings(ctx context.Context, arg GetEmbeddingsParams) ([
 			&i.SectionID,
 			&i.Vectors,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listEmbeddingModels = `-- name: ListEmbeddingModels :many
+SELECT id::text, probe FROM embedding_models WHERE name = $1 ORDER BY id
+`
+
+type ListEmbeddingModelsRow struct {
+	ID    string
+	Probe []float32
+}
+
+func (q *Queries) ListEmbeddingModels(ctx context.Context, name string) ([]ListEmbeddingModelsRow, error) {
+	rows, err := q.db.Query(ctx, listEmbeddingModels, name)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListEmbeddingModelsRow
+	for rows.Next() {
+		var i ListEmbeddingModelsRow
+		if err := rows.Scan(&i.ID, &i.Probe); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// A bert runs a BERT encoder in this process. It embeds one text at a time, so nothing is padded or masked.
+// A bert runs a BERT encoder in this process.
 type bert struct {
 	spec
 	words      tensor // It is half of a small model and a text needs few of its rows, so it stays on disk.
@@ -23,94 +23,111 @@ type layer struct {
 	attentionNorm, outputNorm          layerNorm
 }
 
-// A workspace holds the activations of one text. Each matrix has a row for each token.
-type workspace struct {
-	hidden, update             matrix
-	query, key, value, context matrix
-	scores, intermediate       matrix
-	panels                     []float32 // One head's keys or values, packed.
-	zeros                      []float32 // The bias of a product that has none.
-}
-
-func (m *bert) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+// Embed stacks the texts' tokens, so that the weights are read once for all. A short text spends most of its time reading them.
+func (m *bert) Embed(ctx context.Context, texts []string, cores int) ([][]float32, error) {
+	var ids []int32
+	spans := make([]span, len(texts))
+	for i, text := range texts {
+		encoded := m.tokenizer.encode(text)
+		spans[i] = span{first: len(ids), length: len(encoded)}
+		ids = append(ids, encoded...)
+	}
 	w, reused := m.workspaces.Get().(*workspace)
 	if !reused {
 		w = new(workspace)
 	}
 	defer m.workspaces.Put(w)
+	w.resize(m.architecture, spans, len(ids))
+	w.cores = cores
+
+	if err := m.readInput(w, ids); err != nil {
+		return nil, err
+	}
+	for _, l := range m.layers {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		l.attend(w, m.Heads)
+		l.feedForward(w)
+	}
 	vectors := make([][]float32, len(texts))
-	for i, text := range texts {
-		var err error
-		if vectors[i], err = m.forward(ctx, w, m.tokenizer.encode(text)); err != nil {
+	for i, text := range spans {
+		vectors[i] = m.pool(w.hidden.rowsOf(text))
+		if err := normalize(vectors[i]); err != nil {
 			return nil, err
 		}
 	}
 	return vectors, nil
 }
 
-func (m *bert) forward(ctx context.Context, w *workspace, ids []int32) ([]float32, error) {
-	w.resize(m.architecture, len(ids))
-	for i, id := range ids {
-		row := w.hidden.row(i)
-		if err := m.words.readAt(row, int(id)*m.Hidden); err != nil {
-			return nil, err
+func (m *bert) readInput(w *workspace, ids []int32) error {
+	for _, text := range w.texts {
+		for position := range text.length {
+			i := text.first + position
+			if err := m.words.readAt(w.hidden.row(i), int(ids[i])*m.Hidden); err != nil {
+				return err
+			}
+			add(w.hidden.row(i), m.tokenTypes)
+			copy(w.update.row(i), m.positions[position*m.Hidden:])
 		}
-		add(row, m.tokenTypes)
-		copy(w.update.row(i), m.positions[i*m.Hidden:])
 	}
 	m.inputNorm.addAndNormalize(w.hidden, w.update)
-
-	for _, l := range m.layers {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		l.attend(w, m.Hidden/m.Heads)
-		l.feedForward(w)
-	}
-
-	// The sum has the direction of the mean.
-	vector := make([]float32, m.Hidden)
-	for i := range ids {
-		if i == 0 || !m.clsPooling {
-			add(vector, w.hidden.row(i))
-		}
-	}
-	return vector, normalize(vector)
+	return nil
 }
 
-func (l layer) attend(w *workspace, headSize int) {
-	l.query.apply(w.query, w.hidden)
-	l.key.apply(w.key, w.hidden)
-	l.value.apply(w.value, w.hidden)
-	scale := float32(1 / math.Sqrt(float64(headSize)))
-	for head := 0; head < w.hidden.cols; head += headSize {
-		packTransposed(w.panels, w.key.columns(head, headSize))
-		linear{w.panels, w.zeros}.apply(w.scores, w.query.columns(head, headSize))
-		for i := range w.scores.rows {
-			softmax(w.scores.row(i), scale)
+// pool sums a text's tokens. The sum has the direction of the mean.
+func (m *bert) pool(tokens matrix) []float32 {
+	vector := make([]float32, m.Hidden)
+	for i := range tokens.rows {
+		if i == 0 || !m.clsPooling {
+			add(vector, tokens.row(i))
 		}
-		pack(w.panels, w.value.columns(head, headSize))
-		linear{w.panels, w.zeros}.apply(w.context.columns(head, headSize), w.scores)
 	}
-	l.attentionOutput.apply(w.update, w.context)
-	l.attentionNorm.addAndNormalize(w.hidden, w.update)
+	return vector
+}
+
+func (l layer) attend(w *workspace, heads int) {
+	size := w.hidden.cols / heads
+	w.share(heads, func(head int) {
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		columns := span{first: head * size, length: size}
+		query := l.query.applyTo(w.query, w.hidden, columns)
+		key := l.key.applyTo(w.key, w.hidden, columns)
+		value := l.value.applyTo(w.value, w.hidden, columns)
+		// A product fills whole tiles, and so runs into the next text's rows. That text then overwrites them.
+		for _, text := range w.texts {
+			s.attend(w.context.columnsOf(columns).rowsOf(text), query.rowsOf(text), key.rowsOf(text), value.rowsOf(text))
+		}
+	})
+	w.addProduct(l.attentionOutput, w.context, l.attentionNorm)
+}
+
+// attend sets out to one head's attention over one text.
+func (s *scratch) attend(out, query, key, value matrix) {
+	s.resize(query.rows, query.cols)
+	packTransposed(s.panels, key)
+	linear{s.panels, s.zeros}.apply(s.scores, query)
+	scale := float32(1 / math.Sqrt(float64(query.cols)))
+	for i := range s.scores.rows {
+		softmax(s.scores.row(i), scale)
+	}
+	pack(s.panels, value)
+	linear{s.panels, s.zeros}.apply(out, s.scores)
 }
 
 func (l layer) feedForward(w *workspace) {
-	l.intermediate.apply(w.intermediate, w.hidden)
-	for i := range w.intermediate.rows {
-		gelu(w.intermediate.row(i))
-	}
-	l.output.apply(w.update, w.intermediate)
-	l.outputNorm.addAndNormalize(w.hidden, w.update)
+	w.shareColumns(w.intermediate, func(columns span) {
+		product := l.intermediate.applyTo(w.intermediate, w.hidden, columns)
+		for i := range product.rows {
+			gelu(product.row(i))
+		}
+	})
+	w.addProduct(l.output, w.intermediate, l.outputNorm)
 }
 
-func (w *workspace) resize(a architecture, tokens int) {
-	for _, m := range []*matrix{&w.hidden, &w.update, &w.query, &w.key, &w.value, &w.context} {
-		m.resize(tokens, a.Hidden)
-	}
-	w.scores.resize(tokens, tokens)
-	w.intermediate.resize(tokens, a.Intermediate)
-	w.panels = zeroed(w.panels, w.scores.stride*a.Hidden/a.Heads)
-	w.zeros = zeroed(w.zeros, max(w.scores.stride, a.Hidden))
+// addProduct adds a dense layer's output to the hidden state, and normalizes that.
+func (w *workspace) addProduct(l linear, in matrix, norm layerNorm) {
+	w.shareColumns(w.update, func(columns span) { l.applyTo(w.update, in, columns) })
+	norm.addAndNormalize(w.hidden, w.update)
 }

@@ -29,23 +29,23 @@ func TestEmbedAgreesWithTheDefinitionOfBERT(t *testing.T) {
 			sum = plus(sum, state)
 		}
 		for model, want := range map[*bert][]float64{mean: sum, cls: states[0]} {
-			got, err := model.Embed(t.Context(), []string{text})
+			got, err := model.Embed(t.Context(), []string{text}, 1)
 			require.NoError(t, err)
 			assert.InDeltaSlice(t, times(want, 1/math.Sqrt(dot(want, want))), got[0], 1e-5, "%d words", words)
 		}
 	}
 }
 
-func TestAVectorDoesNotDependOnOtherTextsOrCalls(t *testing.T) {
+func TestAVectorDoesNotDependOnOtherTextsOrCallsOrOnTheCores(t *testing.T) {
 	model := newTinyModel(t).open(t)
 	texts := []string{"git push", strings.Repeat("a ", 50), "", "café?"}
-	want, err := model.Embed(t.Context(), texts)
+	want, err := model.Embed(t.Context(), texts, 1)
 	require.NoError(t, err)
 	var calls sync.WaitGroup
 	for i := range 4 * len(texts) {
 		calls.Go(func() {
 			first := i % len(texts)
-			got, err := model.Embed(t.Context(), texts[first:])
+			got, err := model.Embed(t.Context(), texts[first:], 1+i%3)
 			if assert.NoError(t, err) {
 				assert.Equal(t, want[first:], got)
 			}
@@ -57,7 +57,7 @@ func TestAVectorDoesNotDependOnOtherTextsOrCalls(t *testing.T) {
 func TestEmbedStopsWhenItsContextEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := newTinyModel(t).open(t).Embed(ctx, []string{"git"})
+	_, err := newTinyModel(t).open(t).Embed(ctx, []string{"git"}, 1)
 	require.ErrorIs(t, err, context.Canceled)
 }
 
@@ -68,11 +68,11 @@ func TestEmbedFailsWhenTheWeightsGoBad(t *testing.T) {
 	path := filepath.Join(dir, weightsFile)
 
 	require.NoError(t, os.WriteFile(path, []byte(strings.Repeat("\xff", 1<<20)), 0o644))
-	_, err = model.Embed(t.Context(), []string{"git"})
+	_, err = model.Embed(t.Context(), []string{"git"}, 1)
 	require.ErrorContains(t, err, "not finite")
 
 	require.NoError(t, os.Truncate(path, 0))
-	_, err = model.Embed(t.Context(), []string{"git"})
+	_, err = model.Embed(t.Context(), []string{"git"}, 1)
 	require.ErrorContains(t, err, "read the model's weights")
 }
 

@@ -27,8 +27,9 @@ type Config struct {
 
 // Model embeds texts. It is safe for concurrent use.
 type Model interface {
-	// Embed returns a unit vector for each text. What is beyond the model's limit is ignored. In-process, a call uses one core.
-	Embed(ctx context.Context, texts []string) ([][]float32, error)
+	// Embed returns a unit vector for each text. What is beyond the model's limit is ignored.
+	// A model in this process uses up to so many cores, and at least one must be allowed.
+	Embed(ctx context.Context, texts []string, cores int) ([][]float32, error)
 }
 
 // Open returns the model that c names, after downloading any of its files that are missing. It does not contact the server at c.URL.

@@ -8,7 +8,7 @@ const (
 	tileCols = 32
 )
 
-// A matrix is stored row by row. One made by resize is padded to whole tiles, so that the kernels have no edge cases.
+// A matrix is stored row by row. One made by resize has room for a whole tile from any row, so that the kernels have no edge cases.
 type matrix struct {
 	data               []float32
 	rows, cols, stride int
@@ -16,16 +16,22 @@ type matrix struct {
 
 func (m *matrix) resize(rows, cols int) {
 	m.rows, m.cols, m.stride = rows, cols, roundUp(cols, tileCols)
-	m.data = zeroed(m.data, roundUp(rows, tileRows)*m.stride)
+	m.data = zeroed(m.data, (rows+tileRows-1)*m.stride)
 }
 
 func (m matrix) row(i int) []float32 {
 	return m.data[i*m.stride:][:m.cols]
 }
 
-// columns returns a view of n columns.
-func (m matrix) columns(first, n int) matrix {
-	return matrix{data: m.data[first:], rows: m.rows, cols: n, stride: m.stride}
+// A span is a run of rows or columns.
+type span struct{ first, length int }
+
+func (m matrix) rowsOf(s span) matrix {
+	return matrix{data: m.data[s.first*m.stride:], rows: s.length, cols: m.cols, stride: m.stride}
+}
+
+func (m matrix) columnsOf(s span) matrix {
+	return matrix{data: m.data[s.first:], rows: m.rows, cols: s.length, stride: m.stride}
 }
 
 // A linear is a dense layer. Its weights are packed in panels of tileCols columns, so that a kernel reads them in sequence.
@@ -45,6 +51,13 @@ func (l linear) apply(out, in matrix) {
 			multiplyTile(outTile, inRows, panel, bias, out.stride, in.stride)
 		}
 	}
+}
+
+// applyTo computes only some columns of out, which start a panel, and returns them.
+func (l linear) applyTo(out, in matrix, columns span) matrix {
+	part := out.columnsOf(columns)
+	linear{l.panels[columns.first*in.cols:], l.bias[columns.first:]}.apply(part, in)
+	return part
 }
 
 // pack arranges m, which has whole tiles of columns, in panels.

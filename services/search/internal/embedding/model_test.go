@@ -2,8 +2,11 @@ package embedding
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
+	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,27 +37,40 @@ func TestModelAgreesWithONNXRuntime(t *testing.T) {
 		}
 		require.NoError(t, json.Unmarshal([]byte(line), &want))
 		assert.Equal(t, want.IDs, model.tokenizer.encode(want.Text), "%q", want.Text)
-		vectors, err := model.Embed(t.Context(), []string{want.Text})
+		vectors, err := model.Embed(t.Context(), []string{want.Text}, 2)
 		require.NoError(t, err)
 		assert.InDeltaSlice(t, want.Vector, vectors[0], 1e-5, "%q", want.Text)
 	}
 }
 
-// BenchmarkEmbed also reports CPU time, which a busy machine distorts less. testdata/reference.py prints ONNX Runtime's.
+var python = flag.String("python", "python3", "a Python that has the packages in testdata/requirements.txt")
+
+// BenchmarkEmbed compares CPU time on one core, which a busy machine distorts less than time on the clock.
 func BenchmarkEmbed(b *testing.B) {
 	model := openDefault(b)
 	for _, tokens := range []int{15, 128, 256} {
 		b.Run(fmt.Sprintf("tokens=%d", tokens), func(b *testing.B) {
 			texts := []string{strings.Repeat("word ", tokens-2)}
-			b.ReportAllocs()
 			start := cpuTime(b)
 			for b.Loop() {
-				_, err := model.Embed(b.Context(), texts)
+				_, err := model.Embed(b.Context(), texts, 1)
 				require.NoError(b, err)
 			}
-			b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
+			seconds := (cpuTime(b) - start).Seconds() / float64(b.N)
+			b.ReportMetric(seconds*1000, "cpu-ms/op")
+			b.ReportMetric(seconds/secondsInONNXRuntime(b, texts[0]), "x-onnx-runtime")
 		})
 	}
+}
+
+func secondsInONNXRuntime(b *testing.B, text string) float64 {
+	cmd := exec.CommandContext(b.Context(), *python, "testdata/reference.py", text, strconv.Itoa(b.N))
+	cmd.Stderr = os.Stderr
+	output, err := cmd.Output()
+	require.NoError(b, err)
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
+	require.NoError(b, err)
+	return seconds
 }
 
 func cpuTime(b *testing.B) time.Duration {

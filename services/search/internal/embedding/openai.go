@@ -42,7 +42,7 @@ func newOpenAIClient(c Config) (Model, error) {
 	return &openAIClient{url: endpoint.String(), model: c.Model, key: strings.TrimSpace(c.APIKey)}, nil
 }
 
-func (c *openAIClient) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+func (c *openAIClient) Embed(ctx context.Context, texts []string, _ int) ([][]float32, error) {
 	inputs := make([]string, len(texts))
 	for i, text := range texts {
 		inputs[i] = truncate(text, maxTextBytes)

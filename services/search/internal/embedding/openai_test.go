@@ -54,7 +54,7 @@ func embedLengths(t *testing.T, limit int) http.HandlerFunc {
 // embeddedLengths returns how many bytes of each text embedLengths was given.
 func embeddedLengths(t *testing.T, model Model, texts ...string) (lengths []float32) {
 	t.Helper()
-	vectors, err := model.Embed(t.Context(), texts)
+	vectors, err := model.Embed(t.Context(), texts, 1)
 	require.NoError(t, err)
 	for _, v := range vectors {
 		assert.InDelta(t, 1, v[0]*v[0]+v[1]*v[1], 1e-6)
@@ -100,7 +100,7 @@ func TestAFailingServerGetsFewRequestsAndItsErrorsHideTheKey(t *testing.T) {
 			requests.Add(1)
 			http.Error(w, c.body, c.status)
 		})
-		_, err := model.Embed(t.Context(), slices.Repeat([]string{strings.Repeat("a", 9000)}, 100))
+		_, err := model.Embed(t.Context(), slices.Repeat([]string{strings.Repeat("a", 9000)}, 100), 1)
 		require.ErrorContains(t, err, c.want)
 		assert.NotContains(t, err.Error(), "sk-")
 		assert.Equal(t, c.requests, requests.Load())
@@ -118,7 +118,7 @@ func TestABadResponseIsAnError(t *testing.T) {
 		first + `, {"index": 1, "embedding": [0]}]}`:    "zero",
 	} {
 		model := openServer(t, "/v1", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
-		_, err := model.Embed(t.Context(), []string{"a", "b"})
+		_, err := model.Embed(t.Context(), []string{"a", "b"}, 1)
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -131,7 +131,7 @@ func TestARequestEndsWithItsContext(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	_, err := model.Embed(ctx, []string{"a"})
+	_, err := model.Embed(ctx, []string{"a"}, 1)
 	require.ErrorIs(t, err, context.Canceled)
 	assert.NotContains(t, err.Error(), apiKey)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -27,6 +28,9 @@ const (
 	// mostAtOnce bounds the memory of a model in this process, which takes 4 MiB for each long text.
 	mostAtOnce = 16
 
+	// A question is spread over several cores, since someone waits for it. The backlog leaves the others free.
+	questionCores, backlogCores = 4, 1
+
 	shortlistLength = 64
 	rememberedWords = 10_000
 	longestWord     = 64
@@ -34,7 +38,7 @@ const (
 
 // Model turns texts into vectors of unit length.
 type Model interface {
-	Embed(ctx context.Context, texts []string) ([][]float32, error)
+	Embed(ctx context.Context, texts []string, cores int) ([][]float32, error)
 }
 
 // Index is one replica's way to a model and its vectors. Until it has run and loaded both, it embeds no questions.
@@ -106,7 +110,7 @@ func (ix *Index) Embed(ctx context.Context, texts ...string) []Vector {
 		return nil
 	}
 	defer ix.turns.Release(1)
-	embedded, err := l.embed(limited, texts)
+	embedded, err := l.embed(limited, texts, min(questionCores, runtime.GOMAXPROCS(0)))
 	if err != nil && ctx.Err() == nil {
 		ix.failedAt.Store(time.Now().UnixNano())
 		ix.log.WarnContext(ctx, "the embedding model failed, so questions are answered lexically for a while", "error", err)
@@ -114,8 +118,8 @@ func (ix *Index) Embed(ctx context.Context, texts ...string) []Vector {
 	return embedded
 }
 
-func (l *loaded) embed(ctx context.Context, texts []string) ([]Vector, error) {
-	raw, err := l.model.Embed(ctx, texts)
+func (l *loaded) embed(ctx context.Context, texts []string, cores int) ([]Vector, error) {
+	raw, err := l.model.Embed(ctx, texts, cores)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package vectors
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -29,15 +28,24 @@ type sketched struct {
 	title, text sketch
 }
 
-// newSketches adds the dimensions to the name, so that vectors of another length are never taken for its own.
-func newSketches(name string, dimensions int) *sketches {
-	return &sketches{model: fmt.Sprintf("%s:%d", name, dimensions), dimensions: dimensions, bySection: map[string][]sketched{}}
+func newSketches(model string, dimensions int) *sketches {
+	return &sketches{model: model, dimensions: dimensions, bySection: map[string][]sketched{}}
 }
 
 func (s *sketches) totals() (documents, lastSerial int64) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.documents, s.lastSerial
+}
+
+// stale is true when a tenth of the documents have gone, or after a restore.
+func (s *sketches) stale(ctx context.Context, queries *db.Queries) (bool, error) {
+	documents, lastSerial := s.totals()
+	stored, err := queries.GetEmbeddingTotals(ctx)
+	if err != nil {
+		return false, err
+	}
+	return documents > stored.Documents+stored.Documents/10 || lastSerial > stored.LastSerial, nil
 }
 
 // catchUp reads one batch of what has been embedded since it last did.

@@ -38,28 +38,29 @@ func (ix *Index) Run(ctx context.Context) {
 	running.Wait()
 }
 
-// load opens the model once. It reads the sketches afresh when a tenth are of documents that have gone, or after a restore.
-func (ix *Index) load(ctx context.Context) error {
+// load opens the model once. It reads the sketches afresh if they are stale, or if a server now runs another model.
+func (ix *Index) load(ctx context.Context) (err error) {
 	queries, current := db.New(ix.pool), ix.loaded.Load()
 	var model Model
-	if current == nil {
-		var err error
-		if model, err = ix.open(ctx); err != nil {
-			return err
-		}
-	} else {
-		documents, lastSerial := current.sketches.totals()
-		stored, err := queries.GetEmbeddingTotals(ctx)
-		if err != nil || documents <= stored.Documents+stored.Documents/10 && lastSerial <= stored.LastSerial {
-			return err
-		}
+	if current != nil {
 		model = current.model
+	} else if model, err = ix.open(ctx); err != nil {
+		return err
 	}
-	sample, err := model.Embed(ctx, []string{probe})
+	probed, err := model.Embed(ctx, []string{probe}, backlogCores)
 	if err != nil {
 		return err
 	}
-	fresh := &loaded{model, newSketches(ix.name, len(sample[0]))}
+	id, err := ix.identify(ctx, probed[0])
+	if err != nil {
+		return err
+	}
+	if current != nil && current.sketches.model == id {
+		if stale, err := current.sketches.stale(ctx, queries); !stale {
+			return err
+		}
+	}
+	fresh := &loaded{model, newSketches(id, len(probed[0]))}
 	for found := true; found; {
 		if found, err = fresh.sketches.catchUp(ctx, queries); err != nil {
 			return err
@@ -97,7 +98,7 @@ func (ix *Index) embedBatch(ctx context.Context, l *loaded, documents []db.Docum
 	for _, document := range documents {
 		packed, err := ix.embedDocument(ctx, l, document)
 		if err != nil {
-			if _, err := l.embed(ctx, []string{probe}); err != nil {
+			if _, err := l.embed(ctx, []string{probe}, backlogCores); err != nil {
 				ix.failedAt.Store(time.Now().UnixNano())
 				return err
 			}
@@ -119,7 +120,7 @@ func (ix *Index) embedDocument(ctx context.Context, l *loaded, document db.Docum
 		ix.giveWay()
 		text := plaintext.Of(p.Text)
 		text = strings.ToValidUTF8(text[:min(len(text), embeddedBytes)], "")
-		pair, err := l.embed(ctx, []string{p.Title, p.Title + "\n" + text})
+		pair, err := l.embed(ctx, []string{p.Title, p.Title + "\n" + text}, backlogCores)
 		if err != nil {
 			return nil, err
 		}

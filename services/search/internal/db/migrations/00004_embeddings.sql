@@ -10,7 +10,7 @@ CREATE TABLE embeddings (
     index_id      integer NOT NULL,
     thread_id     uuid NOT NULL,
     section_id    uuid NOT NULL,
-    -- The model's name and its number of dimensions. Empty until one has embedded the document.
+    -- Which model it is. Empty until one has embedded the document.
     model         text NOT NULL DEFAULT '',
     claimed_until timestamptz NOT NULL DEFAULT '-infinity',
     -- Ascends in the order of commits, so that a replica can read what is new.

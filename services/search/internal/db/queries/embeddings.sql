@@ -37,3 +37,9 @@ SELECT count(*) AS documents, coalesce(pg_sequence_last_value('numbers'), 0)::bi
 SELECT e.number, e.index_id, e.thread_id, e.section_id, e.vectors FROM embeddings e
 WHERE (e.number = ANY(@numbers::bigint[]) OR e.thread_id = ANY(@thread_ids::uuid[])) AND e.model || '' = @model::text
 AND (SELECT i.state FROM indexes i WHERE i.id = e.index_id) = 'live';
+
+-- name: ListEmbeddingModels :many
+SELECT id::text, probe FROM embedding_models WHERE name = @name ORDER BY id;
+
+-- name: AddEmbeddingModel :one
+INSERT INTO embedding_models (name, probe) VALUES (@name, @probe) RETURNING id::text;

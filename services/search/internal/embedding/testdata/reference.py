@@ -1,13 +1,13 @@
-"""Writes reference.jsonl: the default model's tokens and vectors, by Hugging Face's tokenizer and ONNX Runtime.
+"""Runs the default model on Hugging Face's tokenizer and ONNX Runtime, on one thread.
 
-It then prints ONNX Runtime's CPU time per text on one thread, to set beside BenchmarkEmbed.
-
-    pip install huggingface_hub onnxruntime 'tokenizers<1'
-    python reference.py
+    pip install -r requirements.txt
+    python reference.py             # writes reference.jsonl: the tokens and vectors of the texts below
+    python reference.py TEXT RUNS   # prints the CPU seconds that one run takes
 """
 
 import json
 import pathlib
+import sys
 import time
 
 import numpy
@@ -35,21 +35,29 @@ options.intra_op_num_threads = 1
 session = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), options)
 
 
-def embed(text):
+def embed(text: str) -> tuple[list[int], list[float]]:
     ids = numpy.array([tokenizer.encode(text).ids])
     inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
     mean = session.run(None, inputs)[0][0].mean(axis=0)
     return ids[0].tolist(), (mean / numpy.linalg.norm(mean)).tolist()
 
 
-with pathlib.Path(__file__).with_suffix(".jsonl").open("w") as out:
-    for text in TEXTS:
-        ids, vector = embed(text)
-        print(json.dumps({"text": text, "ids": ids, "vector": [round(x, 6) for x in vector]}, separators=(",", ":")), file=out)
+def write_reference() -> None:
+    with pathlib.Path(__file__).with_suffix(".jsonl").open("w") as out:
+        for text in TEXTS:
+            ids, vector = embed(text)
+            print(json.dumps({"text": text, "ids": ids, "vector": [round(x, 6) for x in vector]}, separators=(",", ":")), file=out)
 
-for tokens in (15, 128, 256):
-    runs = 5000 // tokens
+
+def cpu_seconds(text: str, runs: int) -> float:
+    embed(text)
     start = time.process_time()
     for _ in range(runs):
-        embed("word " * (tokens - 2))
-    print(f"{tokens} tokens: {(time.process_time() - start) / runs * 1000:.1f} ms")
+        embed(text)
+    return (time.process_time() - start) / runs
+
+
+if len(sys.argv) > 1:
+    print(cpu_seconds(sys.argv[1], int(sys.argv[2])))
+else:
+    write_reference()
