@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"unicode/utf8"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/hamlet/hamlet/internal/origin"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
@@ -28,14 +30,18 @@ func (e *Engine) respond(ctx context.Context, found findings, limit int32) *sear
 	}
 	e.Verdicts.WithLabelValues(string(origin.From(ctx).Transport), string(confidence), mode).Inc()
 
-	response := &searchv1.SuggestAnswerResponse{Confidence: string(confidence), ShouldDeflect: confidence == verdict.High, Mode: mode}
-	for i, c := range found.candidates {
-		offered := i == 0 && confidence != verdict.Low
-		if len(response.GetAnswers()) < int(cmp.Or(limit, defaultAnswers)) && (offered || found.question.Related(found.threads[i], found.hybrid)) {
-			response.Answers = append(response.Answers, found.answer(c, found.threads[i], offered))
+	offered := func(i int) bool { return i == 0 && confidence != verdict.Low }
+	var shown []int
+	for i, thread := range found.threads {
+		if len(shown) < int(cmp.Or(limit, defaultAnswers)) && (offered(i) || found.question.Related(thread, found.hybrid)) {
+			shown = append(shown, i)
 		}
 	}
-	return response
+	// Reading the answers' text takes a third of a lexical call, so they share the cores.
+	answers := iter.Map(shown, func(i *int) *searchv1.Result {
+		return found.answer(found.candidates[*i], found.threads[*i], offered(*i))
+	})
+	return &searchv1.SuggestAnswerResponse{Answers: answers, Confidence: string(confidence), ShouldDeflect: confidence == verdict.High, Mode: mode}
 }
 
 func (found findings) answer(c *candidate, thread verdict.Thread, withContent bool) *searchv1.Result {
