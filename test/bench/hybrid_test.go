@@ -2,69 +2,113 @@ package bench_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/test/bench/corpus"
 )
 
 const (
 	model = "sentence-transformers/all-MiniLM-L6-v2"
 
 	// Embedding every thread would take most of an hour, and a scan costs the same whatever the vectors say.
-	storeRandomVectors = `UPDATE search.embeddings SET model = '` + model + `:384', serial = nextval('search.numbers'),
-		vectors = (SELECT string_agg(sha512(int8send(number * 12 + n)), '') FROM generate_series(1, 12) AS n) WHERE model = ''`
+	storeRandomVectors = `UPDATE search.embeddings SET model = (SELECT max(id)::text FROM search.embedding_models), serial = nextval('search.numbers'),
+		vectors = (SELECT string_agg(sha512(int8send(number * 12 + n)), '') FROM generate_series(1, 12) AS n)
+		WHERE model = '' AND thread_id <> ALL($1::uuid[])`
 	makeBacklog = `UPDATE search.embeddings SET model = '', serial = NULL, vectors = NULL
 		WHERE number IN (SELECT number FROM search.embeddings ORDER BY random() LIMIT (SELECT count(*) / 20 FROM search.embeddings))`
 )
 
-// hybrid puts the main community on a site that runs the model.
-func (r run) hybrid(dump string, sample corpus.Sample, stock baseline) {
-	s := startSite(r.tb, "HAMLET_EMBEDDING_MODEL="+model)
-	c := s.newCommunity("main")
-	c.fill(dump, sample)
-	conn, err := pgx.Connect(r.tb.Context(), s.DatabaseURL)
-	require.NoError(r.tb, err)
-	defer conn.Close(r.tb.Context())
-	_, err = conn.Exec(r.tb.Context(), storeRandomVectors)
-	require.NoError(r.tb, err)
-	settle(r.tb, s.DatabaseURL)
-
-	// A question that is answered lexically counts as finding nothing.
-	ask := func(question string) int {
-		if found := c.call("suggest_answer", object{"question": question}); found.Get("mode").Str == "hybrid" {
-			return len(found.Get("answers").Array())
+// hybrid asks the main community with the model.
+func (r run) hybrid(stock baseline) {
+	short := r.main.Questions(*seed+forHybrid, withWarmUp(*shortCompared), oneLine)
+	longer := r.main.Questions(*seed+forHybrid, withWarmUp(*longCompared), long)
+	r.withModel(r.main, r.main.threadsAnswering(slices.Concat(short, longer)), func() {
+		var figures []figure
+		measure := func(length int, questions []string, target float64) {
+			t := takeTurns(r.tb, questions, r.main.askHybrid, stock.ask)
+			figures = append(figures, compare(suggestName(length), 50, t[0], t[1]).faster(target), compare(suggestName(length), 95, t[0], t[1]).faster(0))
 		}
-		return 0
-	}
-	for deadline := time.Now().Add(5 * time.Minute); ask(sample.LastTitle) == 0; time.Sleep(time.Second) {
-		require.True(r.tb, time.Now().Before(deadline), "the model never loaded")
-	}
+		measure(oneLine, short, 8)
+		measure(long, longer, 10)
+		require.Zero(r.tb, r.main.lexicalAnswers, "some questions were answered lexically")
+		r.section(fmt.Sprintf("Hybrid search of %d posts", r.main.Posts), "Postgres", figures...)
 
-	var figures []figure
-	for _, size := range []struct {
-		length, count int
-		target        float64
-	}{{oneLine, *shortCompared, 8}, {long, *longCompared, 10}} {
-		t := takeTurns(r.tb, c.Questions(*seed+forBaseline, withWarmUp(size.count), size.length), ask, stock.ask)
-		require.NotContains(r.tb, t[0].found, 0, "a question was answered lexically")
-		figures = append(figures, compare(suggestName(size.length), 50, t[0], t[1]).faster(size.target), compare(suggestName(size.length), 95, t[0], t[1]).faster(0))
+		idle := takeTurns(r.tb, r.main.Questions(*seed+forRanking, withWarmUp(*queries), oneLine), r.main.askHybrid)[0]
+		r.main.exec(makeBacklog)
+		busy := takeTurns(r.tb, r.main.Questions(*seed+forBacklog, withWarmUp(*queries), oneLine), r.main.askHybrid)[0]
+		r.section("Hybrid search during a backlog of embedding", "With none", compare(suggestName(oneLine), 95, busy, idle).within(2), r.hybridMemory())
+	})
+}
+
+// hybridTimes asks a community both lengths of question with the model.
+func (r run) hybridTimes(c *community) (short, longer timings, memory figure) {
+	c.lexicalAnswers = 0
+	r.withModel(c, nil, func() {
+		short = takeTurns(r.tb, c.Questions(*seed+forHybridGrowth, withWarmUp(*queries), oneLine), c.askHybrid)[0]
+		longer = takeTurns(r.tb, c.Questions(*seed+forHybridGrowth, withWarmUp(*queries), long), c.askHybrid)[0]
+		require.Zero(r.tb, c.lexicalAnswers, "some questions were answered lexically")
+		memory = r.hybridMemory()
+	})
+	return short, longer, memory
+}
+
+func (r run) hybridMemory() figure {
+	return figure{name: "peak memory of search", unit: "MB", value: r.main.peakMegabytes(settings.Search), atMost: 512}
+}
+
+// withModel has search run the model for a while. It embeds the given threads, and any others that have no vectors get random ones.
+func (r run) withModel(c *community, threadIDs []string, measure func()) {
+	r.earlierPeaks[settings.Search] = max(r.earlierPeaks[settings.Search], c.peakMegabytes(settings.Search))
+	search := c.Replicas[settings.Search][0]
+	search.Restart("HAMLET_EMBEDDING_MODEL=" + model)
+	defer search.Restart()
+
+	await := func(what string, holds func(status gjson.Result) bool) {
+		deadline := time.Now().Add(10 * time.Minute)
+		for ; ; time.Sleep(time.Second) {
+			if response, err := c.Operator.Get("/api/v1/communities/" + c.slug + "/search/status"); err == nil && holds(response.Result) {
+				return
+			}
+			require.True(r.tb, time.Now().Before(deadline), "waited in vain for %s", what)
+		}
 	}
-	r.section(fmt.Sprintf("Hybrid search of %d posts, whose stored vectors are random", c.Posts), "Postgres", figures...)
+	loaded := func(status gjson.Result) bool { return status.Get("embedding_model").Str == model }
+	await("the model", loaded)
+	c.exec(storeRandomVectors, append([]string{}, threadIDs...))
+	await("the embeddings", func(status gjson.Result) bool { return loaded(status) && status.Get("embeddings_pending").Int() == 0 })
+	// A replica that starts reads all the vectors before it uses the model.
+	search.Restart("HAMLET_EMBEDDING_MODEL=" + model)
+	await("the vectors", loaded)
+	settle(r.tb, c.DatabaseURL)
+	measure()
+}
 
-	idle := takeTurns(r.tb, c.Questions(*seed+forRanking, withWarmUp(*queries), oneLine), ask)[0]
-	_, err = conn.Exec(r.tb.Context(), makeBacklog)
-	require.NoError(r.tb, err)
-	busy := takeTurns(r.tb, c.Questions(*seed+forBacklog, withWarmUp(*queries), oneLine), ask)[0]
-	peak, err := s.Replicas[settings.Search][0].PeakMemory()
-	require.NoError(r.tb, err)
-	r.section("Hybrid search during a backlog of embedding", "With none",
-		compare(suggestName(oneLine), 95, busy, idle).within(2),
-		figure{name: "peak memory of search", unit: "MB", value: float64(peak) / 1e6, atMost: 512})
+func (c *community) threadsAnswering(questions []string) (threadIDs []string) {
+	for _, question := range questions {
+		for _, id := range c.call("suggest_answer", object{"question": question}).Get("answers.#.topic_id").Array() {
+			threadIDs = append(threadIDs, id.Str)
+		}
+	}
+	return threadIDs
+}
 
-	_, err = conn.Exec(r.tb.Context(), storeRandomVectors) // The backlog would slow the parts that follow.
-	require.NoError(r.tb, err)
+func (c *community) askHybrid(question string) int {
+	found := c.call("suggest_answer", object{"question": question})
+	if found.Get("mode").Str != "hybrid" {
+		c.lexicalAnswers++
+	}
+	return len(found.Get("answers").Array())
+}
+
+func (s site) exec(statement string, arguments ...any) {
+	conn, err := pgx.Connect(s.tb.Context(), s.DatabaseURL)
+	require.NoError(s.tb, err)
+	defer conn.Close(s.tb.Context())
+	_, err = conn.Exec(s.tb.Context(), statement, arguments...)
+	require.NoError(s.tb, err)
 }

@@ -34,7 +34,7 @@ func (r run) beside(n neighbours, largest *community) {
 }
 
 // growth times the main community before the large one is there to slow it.
-func (r run) growth() (large *community) {
+func (r run) growth(hybrid bool) (large *community) {
 	measure := func(c *community) (short, longer, keywords timings) {
 		querySeed, count := *seed+forGrowth, withWarmUp(*queries)
 		return takeTurns(r.tb, c.Questions(querySeed, count, oneLine), c.ask)[0],
@@ -42,6 +42,10 @@ func (r run) growth() (large *community) {
 			takeTurns(r.tb, c.Searches(querySeed, count), c.search)[0]
 	}
 	shortBefore, longBefore, keywordsBefore := measure(r.main)
+	var hybridShortBefore, hybridLongBefore timings
+	if hybrid {
+		hybridShortBefore, hybridLongBefore, _ = r.hybridTimes(r.main)
+	}
 
 	threads := corpus.MadeUp(*seed+1, *largePosts)
 	large = r.main.newCommunity("large")
@@ -59,5 +63,15 @@ func (r run) growth() (large *community) {
 	}
 	heading := fmt.Sprintf("A community of %d posts, searchable after %s", large.Posts, took.Round(time.Second))
 	r.section(heading, fmt.Sprint("At ", r.main.Posts), append(figures, topFiveFound(large, threads, 95)...)...)
+
+	if hybrid {
+		short, longer, memory := r.hybridTimes(large)
+		r.section("The same with the model, and random vectors", fmt.Sprint("At ", r.main.Posts),
+			compare(suggestName(oneLine), 50, short, hybridShortBefore),
+			compare(suggestName(oneLine), 95, short, hybridShortBefore).within(4),
+			compare(suggestName(long), 50, longer, hybridLongBefore),
+			compare(suggestName(long), 95, longer, hybridLongBefore).within(4),
+			memory)
+	}
 	return large
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/test/bench/corpus"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -29,6 +30,12 @@ func startSite(tb testing.TB, env ...string) site {
 	return site{harness.StartCluster(tb, 1, append(env, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0")...), tb}
 }
 
+func (s site) peakMegabytes(part settings.Part) float64 {
+	peak, err := s.Replicas[part][0].PeakMemory()
+	require.NoError(s.tb, err)
+	return float64(peak) / 1e6
+}
+
 // community is used by an agent whose writes need no approval.
 type community struct {
 	site
@@ -36,6 +43,8 @@ type community struct {
 
 	slug  string
 	agent harness.Client
+	// lexicalAnswers counts the questions that were meant for the model and did without, as some do during a backlog.
+	lexicalAnswers int
 }
 
 func (s site) newCommunity(slug string) *community {

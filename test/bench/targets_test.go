@@ -28,6 +28,8 @@ const (
 	forThroughput
 	forTypos
 	forBacklog
+	forHybrid
+	forHybridGrowth
 )
 
 // run is one pass of `make bench`.
@@ -37,6 +39,8 @@ type run struct {
 	tb      testing.TB
 	threads corpus.Threads
 	main    *community
+	// earlierPeaks has the memory, in megabytes, of processes that have been restarted to run the model.
+	earlierPeaks map[settings.Part]float64
 }
 
 // BenchmarkTargets is `make bench`. A missed target shows in the table, and does not fail the run.
@@ -50,7 +54,7 @@ func BenchmarkTargets(b *testing.B) {
 
 	threads, dumpPath := chooseCorpus(b)
 	site, sample := startSite(b), sampleOf(b, threads)
-	r := run{table: table{os.Stdout}, tb: b, threads: threads, main: site.newCommunity("main")}
+	r := run{table: table{os.Stdout}, tb: b, threads: threads, main: site.newCommunity("main"), earlierPeaks: map[settings.Part]float64{}}
 	r.describe(sample)
 	defer r.memory()
 
@@ -69,7 +73,7 @@ func BenchmarkTargets(b *testing.B) {
 		r.searching(stock)
 	}
 	if wants("hybrid") {
-		r.hybrid(dumpPath, sample, stock)
+		r.hybrid(stock)
 	}
 	var small neighbours
 	if wants("small") {
@@ -77,7 +81,7 @@ func BenchmarkTargets(b *testing.B) {
 		r.beside(small, r.main)
 	}
 	if wants("large") && *dump == "" {
-		if large := r.growth(); wants("small") {
+		if large := r.growth(wants("hybrid")); wants("small") {
 			r.beside(small, large)
 		}
 	}
@@ -122,9 +126,8 @@ func (r run) describe(sample corpus.Sample) {
 func (r run) memory() {
 	var figures []figure
 	for _, part := range settings.Parts {
-		peak, err := r.main.Replicas[part][0].PeakMemory()
-		require.NoError(r.tb, err)
-		figures = append(figures, figure{name: string(part), unit: "MB", value: float64(peak) / 1e6, atMost: 200})
+		peak := max(r.earlierPeaks[part], r.main.peakMegabytes(part))
+		figures = append(figures, figure{name: string(part), unit: "MB", value: peak, atMost: 200})
 	}
-	r.section("Peak resident memory, over the whole run", "", figures...)
+	r.section("Peak resident memory, without the model", "", figures...)
 }

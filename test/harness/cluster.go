@@ -130,10 +130,17 @@ func (r *Replica) Configure(env []string) {
 }
 
 // Start runs the replica, again if it has been stopped, and returns when it is ready.
-func (r *Replica) Start() {
+func (r *Replica) Start(extraEnv ...string) {
 	r.tb.Helper()
-	r.Process = Start(r.tb, r.env, "serve", string(r.part))
+	r.Process = Start(r.tb, slices.Concat(r.env, extraEnv), "serve", string(r.part))
 	r.await(r.tb, r.Ready)
+}
+
+// Restart drains the replica and starts it again.
+func (r *Replica) Restart(extraEnv ...string) {
+	r.tb.Helper()
+	r.Stop()
+	r.Start(extraEnv...)
 }
 
 // Ready asks what a readiness probe does.
