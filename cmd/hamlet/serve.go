@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/settings"
 	"github.com/hamlet/hamlet/internal/stack"
 	"github.com/hamlet/hamlet/internal/version"
+	"github.com/hamlet/hamlet/services/search"
 )
 
 func serveCommand() *cobra.Command {
@@ -50,6 +51,9 @@ func limitMemory(part settings.Part, s settings.Settings) {
 	limitMB := 160
 	if part == settings.Search {
 		limitMB = s.SearchCacheMB + 80
+	}
+	if part == settings.Search && s.EmbeddingModel != search.NoModel {
+		limitMB += 200 // for the model, and the vectors' sketches
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(limitMB) << 20)
