@@ -11,7 +11,7 @@ DIST := dist
 RELEASES := test/e2e/testdata/releases
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build dist dev test test-all test-race test-deploy chaos bench bench-embedding keep-release lint generate check-generated postgres node chromium
+.PHONY: build dist dev test test-all test-race test-deploy chaos bench bench-embedding bench-markdown keep-release lint generate check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -50,8 +50,11 @@ test-deploy: postgres
 	PATH="$$PATH:$(BIN)/deploy/bin" go test -count=1 -timeout 30m -tags deploy ./test/deploy $(ARGS)
 
 # docs/benchmarks.md lists the flags: make bench ARGS='-parts search'
-bench: postgres $(if $(ARGS),,bench-embedding)
+bench: postgres $(if $(ARGS),,bench-embedding bench-markdown)
 	go test ./test/bench -run '^$$' -bench Targets -benchtime 1x -timeout 0 $(ARGS)
+
+bench-markdown:
+	go test ./internal/markdown -run '^$$' -bench Growth -benchtime 1x
 
 bench-embedding:
 	python3 -m venv $(BIN)/onnx

@@ -19,11 +19,11 @@ import (
 var errExportByCookie = apierr.New(apierr.Forbidden,
 	"An export does not take the sign-in cookie. Download it from the community's settings page, or send `Authorization: Bearer …`.")
 
-// usesCookie reports whether a REST request's credential is the sign-in cookie. The settings page's form comes as [origin.Web].
+// usesCookie reports whether a REST request's credential is the sign-in cookie.
 func usesCookie(r *http.Request) bool {
 	from := origin.From(r.Context())
 	sent, _ := r.Context().Value(withheldKey{}).(*http.Request)
-	return from.Transport != origin.Web && from.Authorization != sent.Header.Get(origin.AuthorizationHeader)
+	return from.Authorization != sent.Header.Get(origin.AuthorizationHeader)
 }
 
 // serveExport stands in for the generated handler, which would give an error a shape of

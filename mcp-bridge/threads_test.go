@@ -12,7 +12,7 @@ import (
 
 func TestLoadALongThreadComesInBoundedPagesThatHaveTheSolution(t *testing.T) {
 	t.Parallel()
-	const maxChars = 5000
+	const maxChars = 20_000
 	w := newWorld(t)
 	replies := []string{w.reply}
 	for len(replies) < 500 {

@@ -61,11 +61,11 @@ func TestGroupsCategoriesAndMembers(t *testing.T) {
 	member.open("/c/acme").says("Backstage")
 	group.send("Take out", nil).says("Nobody is in this group")
 
-	categories = categories.in("details", "backstage").send("Save", typed{"name": "Green room"})
+	categories = categories.follow("Backstage").send("Save", typed{"name": "Green room"})
 	member.open("/c/acme").omits("Green room")
-	categories.in("details", "backstage").send("Save", typed{"groups": ""})
+	categories.follow("Green room").send("Save", typed{"groups": ""})
 	member.open("/c/acme").says("Green room")
-	categories.in("details", "backstage").send("Delete", nil).omits("Green room")
+	categories.follow("Green room").send("Delete", nil).omits("Green room")
 	group.send("Delete for good", nil).says("There are no groups yet")
 
 	members := group.follow("Members").in("tr", person.Email).send("Save", typed{"role": "moderator"})

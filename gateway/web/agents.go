@@ -7,33 +7,31 @@ import (
 func (s *site) agentRoutes() {
 	const agentsPath, agentPath = adminPath + "/agents", adminPath + "/agents/{id}"
 	agents := listing("agents", "Agents", s.agents.ListAgents)
-	s.page(agentsPath, agents)
-	// A new agent gets its first key at once, and ends on its own page with a configuration to paste.
-	s.form(agentsPath, func(v *visit) error {
-		if v.r.PathValue("id") == "" {
-			return agents(v)
-		}
-		return s.agentPage(v)
-	}, func(v *visit) (string, error) {
-		agent, err := submit(v, s.agents.CreateAgent)
-		if err != nil {
-			return "", err
-		}
-		v.r.SetPathValue("id", agent.GetId())
-		v.r.PostForm.Set("name", "first key")
-		return s.createAgentKey(v)
-	})
-
+	s.pageWithForm(agentsPath, agents, s.createAgent)
 	s.pageWithForm(agentPath, s.agentPage, simply(s.agents.UpdateAgent, "The agent is saved. It counts from its next call.", agentPath))
 	s.form(agentPath+"/delete", s.agentPage, simply(s.agents.DeleteAgent, "The agent is deleted.", agentsPath))
 	s.form(agentPath+"/keys", s.agentPage, s.createAgentKey)
 	s.form(agentPath+"/keys/{key_id}/revoke", s.agentPage, simply(s.agents.RevokeAgentKey, "The key is revoked.", agentPath))
 }
 
-func (s *site) createAgentKey(v *visit) (string, error) {
+// createAgent gives a new agent its first key at once, and ends on its page with a configuration to paste.
+func (s *site) createAgent(v *visit) (outcome, error) {
+	agent, err := submit(v, s.agents.CreateAgent)
+	if err != nil {
+		return outcome{}, err
+	}
+	done := outcome{Next: v.In("admin", "agents", agent.GetId())}
+	key, err := s.agents.CreateAgentKey(v.ctx, &communityv1.CreateAgentKeyRequest{Community: v.slug(), Id: agent.GetId(), Name: "first key"})
+	if err != nil {
+		done.Notice = failed("The agent is created, but its key is not. Make one below.")
+	}
+	done.Secret = key.GetKey()
+	return done, nil
+}
+
+func (s *site) createAgentKey(v *visit) (outcome, error) {
 	key, err := submit(v, s.agents.CreateAgentKey)
-	v.Secret = key.GetKey()
-	return "", err
+	return outcome{Next: v.In("admin", "agents", v.r.PathValue("id")), Secret: key.GetKey()}, err
 }
 
 func (s *site) agentPage(v *visit) error {

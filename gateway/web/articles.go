@@ -9,11 +9,11 @@ func (s *site) articleRoutes() {
 	s.page("/c/{community}/kb", listing("articles", "Articles", s.articles.ListArticles))
 	s.page(articlePath, s.articlePage)
 	s.form(articlePath+"/delete", s.articlePage, simply(s.articles.DeleteArticle, "The article is deleted.", "/c/{community}/kb"))
-	s.pageWithForm(articlePath+"/edit", needs("moderator", s.articleEditor), simply(s.articles.UpdateArticle, "", articlePath))
+	s.pageWithForm(articlePath+"/edit", needs("moderator", s.articleEditor), simply(s.articles.UpdateArticle, "The article is saved.", articlePath))
 	// Not under /kb, where it would hide an article with that slug.
-	s.pageWithForm("/c/{community}/new-article", needs("moderator", s.articleEditor), func(v *visit) (string, error) {
+	s.pageWithForm("/c/{community}/new-article", needs("moderator", s.articleEditor), func(v *visit) (outcome, error) {
 		article, err := submit(v, s.articles.CreateArticle)
-		return local(article.GetUrl()), err
+		return outcome{Next: local(article.GetUrl()), Notice: succeeded("The article is published.")}, err
 	})
 }
 
@@ -28,7 +28,7 @@ func (s *site) articleEditor(v *visit) (err error) {
 		title = "Edit article"
 		article, err = fetch(v, s.articles.GetArticle)
 	}
-	categories, categoriesErr := s.categories(v)
+	categories, categoriesErr := v.categories()
 	return render(v, "article-editor", title, struct {
 		*communityv1.Article
 		Categories []*communityv1.Category

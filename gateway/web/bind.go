@@ -35,6 +35,7 @@ func (v *visit) readForm() error {
 // bind fills a request from the path's wildcards, and else from the values. Unlike the API
 // it ignores names that it does not know: forms have buttons, and links collect tracking parameters.
 //
+// An optional text that was left as it was drawn is not sent.
 // A box that is not ticked sends nothing, so a form sends an empty value before its boxes.
 func bind(request protoreflect.Message, r *http.Request, values url.Values) error {
 	fields := request.Descriptor().Fields()
@@ -46,7 +47,7 @@ func bind(request protoreflect.Message, r *http.Request, values url.Values) erro
 		if inPath := r.PathValue(name); inPath != "" {
 			given = []string{inPath}
 		}
-		if len(given) == 0 {
+		if len(given) == 0 || field.HasPresence() && field.Kind() == protoreflect.StringKind && isUntouched(values, name) {
 			continue
 		}
 		mask.Paths = append(mask.Paths, name)

@@ -11,17 +11,17 @@ func (s *site) browsingRoutes() {
 	s.page("/c/{community}", s.topicsPage)
 	s.page("/c/{community}/{$}", s.topicsPage)
 	s.page("/c/{community}/search", s.searchPage)
-	s.page("/c/{community}/u/{user_id}", func(v *visit) error {
-		profile, err := fetch(v, s.members.GetUserContext)
-		return render(v, "profile", profile.GetUser().GetName(), profile, err)
+	s.page("/c/{community}/u/{user_id}", s.profilePage)
+	s.form("/c/{community}/join", s.topicsPage, func(v *visit) (outcome, error) {
+		_, err := submit(v, s.members.PutMember)
+		return outcome{Next: local(cmp.Or(v.Carried("next"), v.In())), Notice: succeeded("Welcome. You are a member now.")}, err
 	})
-	s.form("/c/{community}/join", s.topicsPage, func(v *visit) (string, error) {
-		if _, err := submit(v, s.members.PutMember); err != nil {
-			return "", err
-		}
-		v.notify("Welcome. You are a member now.")
-		return local(cmp.Or(v.Carried("next"), v.In())), nil
-	})
+	s.form("/c/{community}/u/{user_id}/leave", s.profilePage, simply(s.members.RemoveMember, "You have left the community. What you wrote stays.", "/"))
+}
+
+func (s *site) profilePage(v *visit) error {
+	profile, err := fetch(v, s.members.GetUserContext)
+	return render(v, "profile", profile.GetUser().GetName(), profile, err)
 }
 
 // Here is the page's own address, for a form that comes back to it.
@@ -32,14 +32,9 @@ func (v *visit) Here() string {
 	return v.r.URL.RequestURI()
 }
 
-func (s *site) categories(v *visit) ([]*communityv1.Category, error) {
-	list, err := fetch(v, s.communities.ListCategories)
-	return list.GetCategories(), err
-}
-
 func (s *site) topicsPage(v *visit) error {
 	topics, topicsErr := fetch(v, s.threads.ListTopics)
-	categories, err := s.categories(v)
+	categories, err := v.categories()
 	return render(v, "topics", "Topics", struct {
 		*communityv1.ListTopicsResponse
 		Categories []*communityv1.Category

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,11 @@ type change struct {
 
 // DigestName is the name of the hidden input that holds the field's Digest.
 func (f field) DigestName() string { return f.Name + ".was" }
+
+// isUntouched reports whether a text field comes back as it was drawn. A browser changes its line ends, which is no edit.
+func isUntouched(values url.Values, name string) bool {
+	return values.Get(field{Name: name}.DigestName()) == field{}.digest(values[name])
+}
 
 // merge compares the present value with the one that the form was drawn from. A field that the visitor left alone
 // takes the present value, or sending the form again would undo the other person's change.

@@ -21,10 +21,10 @@ func TestAnOlderFormUndoesNothing(t *testing.T) {
 	w.acme.RestrictedCategory("staff")
 	must := func(_ proto.Message, err error) { require.NoError(t, err) }
 
-	older := w.owner.open("/c/acme/admin/categories").in("details", "Support")
+	older := w.owner.open("/c/acme/admin/categories").follow("Support")
 	must(w.Communities.UpdateCategory(ctx, &communityv1.UpdateCategoryRequest{Community: "acme", Slug: "support", Groups: []string{"staff"}}))
 	refused := older.press("Save", typed{"description": "Typed with care."}).is(http.StatusConflict).says(stale)
-	refused.in("details", "Support").says("Typed with care.", "changed this to staff").send("Save", nil)
+	refused.says("Typed with care.", "changed this to staff").send("Save", nil)
 	category, err := w.Communities.GetCategory(ctx, &communityv1.GetCategoryRequest{Community: "acme", Slug: "support"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"staff"}, category.GetGroups())

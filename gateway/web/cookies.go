@@ -1,17 +1,13 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 )
 
-const (
-	signInCookie = "hamlet_sign_in"
-	noticeCookie = "hamlet_notice"
-)
+const signInCookie = "hamlet_sign_in"
 
 func (s *site) secure() bool { return strings.HasPrefix(string(s.PublicURL), "https:") }
 
@@ -40,16 +36,3 @@ func (v *visit) setCookie(name, value string, lasts time.Duration) {
 }
 
 func (v *visit) clearCookie(name string) { v.setCookie(name, "", -time.Second) }
-
-// notify leaves a line for the page that follows a redirect.
-func (v *visit) notify(notice string) {
-	if notice != "" {
-		v.setCookie(noticeCookie, fmt.Sprintf("%.300s", notice), time.Minute)
-	}
-}
-
-func (v *visit) takeNotice() {
-	if v.Notice = v.site.cookie(v.r, noticeCookie); v.Notice != "" {
-		v.clearCookie(noticeCookie)
-	}
-}

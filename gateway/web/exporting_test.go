@@ -38,4 +38,9 @@ func TestNoLinkStartsAnExport(t *testing.T) {
 	w.owner.header = http.Header{"Authorization": {"Bearer " + w.acme.Owner.Key}}
 	w.owner.open(route)
 	assert.Equal(t, 2, exports())
+
+	settings := w.owner.open("/c/acme/admin")
+	w.Exec("ALTER TABLE community.audit_entries RENAME details TO broken")
+	refused := settings.press("Download the export", nil).is(http.StatusInternalServerError).says("Hamlet ran into a problem", "Download the export")
+	assert.Empty(t, refused.header.Get("Content-Disposition"))
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,46 +12,138 @@ import (
 	"github.com/hamlet/hamlet/internal/origin"
 )
 
+// refusal is why a form or a page failed. Each part of it is shown once: by its field or its form, or else at the top of the page.
+type refusal struct {
+	code apierr.Code
+	// message is empty once it has been shown, and if the violations say it all.
+	message    string
+	violations []apierr.Violation
+}
+
+// refuse notes a failure for the page that is drawn next.
+func (v *visit) refuse(err error) {
+	failure := httpserve.Report(v.ctx, v.site.Log, err).ForPeople()
+	if failure.RetryAfter > 0 {
+		v.w.Header().Set("Retry-After", strconv.Itoa(int(failure.RetryAfter.Seconds())))
+	}
+	v.refusal = &refusal{code: failure.Code, message: failure.Message}
+	switch {
+	case failure.Is(apierr.Unexpected) && v.r.Method == http.MethodPost:
+		v.refusal.message = "Hamlet ran into a problem, and this may not have gone through. Try again in a moment." + v.requestIDNote()
+	case failure.Is(apierr.Unexpected):
+		v.refusal.message = "Hamlet ran into a problem. Try again in a moment." + v.requestIDNote()
+	case len(failure.Violations) > 0 && failure.Message == apierr.InvalidFields(failure.Violations...).Message:
+		v.refusal.message, v.refusal.violations = "", failure.Violations
+	}
+}
+
+func (v *visit) requestIDNote() string {
+	return " If it goes on, give your operator the request id " + origin.From(v.ctx).RequestID + "."
+}
+
+func (r *refusal) clone() *refusal {
+	if r == nil {
+		return nil
+	}
+	return &refusal{code: r.code, message: r.message, violations: slices.Clone(r.violations)}
+}
+
+// takeMessage returns what is wrong with a whole form, unless that has been shown.
+func (r *refusal) takeMessage() (message string) {
+	if r != nil {
+		message, r.message = r.message, ""
+	}
+	return message
+}
+
+// takeProblem returns what is wrong with one field, unless that has been shown.
+func (r *refusal) takeProblem(name, label string) (problem string) {
+	if r == nil {
+		return ""
+	}
+	r.violations = slices.DeleteFunc(r.violations, func(violation apierr.Violation) bool {
+		if fieldOf(violation) != name {
+			return false
+		}
+		problem = cmp.Or(problem, wordProblem(label, violation))
+		return true
+	})
+	return problem
+}
+
+// TakeRefusal returns whatever of the refusal has yet to be shown.
+func (v *visit) TakeRefusal() string {
+	if v.refusal == nil {
+		return ""
+	}
+	sentences := []string{v.refusal.takeMessage()}
+	for len(v.refusal.violations) > 0 {
+		name := fieldOf(v.refusal.violations[0])
+		sentences = append(sentences, v.refusal.takeProblem(name, labelFor(name)))
+	}
+	return strings.TrimSpace(strings.Join(sentences, " "))
+}
+
+func fieldOf(violation apierr.Violation) string {
+	name, _, _ := strings.Cut(violation.Path, "[")
+	return strings.TrimPrefix(name, "filters.")
+}
+
+// labelFor names a field that the page does not show, such as an id in its address.
+func labelFor(name string) string {
+	if name == "id" || strings.HasSuffix(name, "_id") || strings.HasSuffix(name, "_ids") {
+		return "An id in this page's address"
+	}
+	return "The " + strings.ReplaceAll(name, "_", " ")
+}
+
+// plainRules rewords what the validation library says.
+var plainRules = strings.NewReplacer(
+	"length must be", "must be",
+	"must be at least 1 characters", "is required",
+	"must be greater than now", "must be in the future",
+	"must be a valid UUID", "is not valid",
+	"is empty, which is not a valid UUID", "is missing",
+)
+
+func wordProblem(label string, violation apierr.Violation) string {
+	label, _, _ = strings.Cut(label, ",")
+	return label + " " + plainRules.Replace(plainRules.Replace(violation.Message)) + "."
+}
+
 var failureTitles = map[apierr.Code]string{
-	apierr.InvalidRequest:  "That did not work",
 	apierr.Unauthenticated: "Sign in first",
-	apierr.Forbidden:       "That is not for you to do",
+	apierr.Forbidden:       "You cannot do that",
 	apierr.NotFound:        "Nothing here",
-	apierr.RateLimited:     "Slow down a little",
+	apierr.RateLimited:     "Try again shortly",
 	apierr.Internal:        "Something went wrong",
 }
 
-// fail draws the error page. If a form's own page is what failed, this one keeps what was typed.
+// fail draws the error page. If a form was refused and then its own page failed, it says why the form was refused.
 func (v *visit) fail(err error) {
-	failure := httpserve.Report(v.ctx, v.site.Log, err)
-	if failure.Code == apierr.Unauthenticated && v.r.Method != http.MethodPost {
+	if apierr.Is(err, apierr.Unauthenticated) && v.r.Method != http.MethodPost && v.Secret == "" {
 		http.Redirect(v.w, v.r, v.SignInLink(), http.StatusSeeOther)
 		return
 	}
-	v.refusal = cmp.Or(v.refusal, failure)
-	if v.refusal.RetryAfter > 0 {
-		v.w.Header().Set("Retry-After", strconv.Itoa(int(v.refusal.RetryAfter.Seconds())))
+	if v.refusal == nil {
+		v.refuse(err)
 	}
-	data := struct{ Code, RequestID, Typed string }{
-		Code:      string(v.refusal.Code),
-		RequestID: origin.From(v.ctx).RequestID,
-		Typed:     strings.TrimSpace(v.r.PostForm.Get("title") + "\n\n" + v.r.PostForm.Get("content")),
-	}
-	if err := render(v, "failure", cmp.Or(failureTitles[v.refusal.Code], failureTitles[apierr.InvalidRequest]), data); err != nil {
+	if err := render(v, "failure", cmp.Or(failureTitles[v.refusal.code], "That did not work"), struct{}{}); err != nil {
 		apierr.WriteHTTP(v.w, httpserve.Report(v.ctx, v.site.Log, err))
 	}
 }
 
-// needs keeps a page that is only a form from someone whom the form would refuse.
-func needs(role string, draw page) page {
-	return func(v *visit) error {
-		switch {
-		case v.Me == nil:
-			return apierr.New(apierr.Unauthenticated, "Your sign-in has ended.")
-		case role != "" && !v.Is(role):
-			return apierr.New(apierr.Forbidden, "This page takes the role of %s.", role)
-		default:
-			return draw(v)
+// TakeUnsaved returns, once, the text of a form that was sent and that the page no longer has, so that its writer can copy it.
+func (v *visit) TakeUnsaved() string {
+	if v.typedTextIsShown {
+		return ""
+	}
+	v.typedTextIsShown = true
+	var texts []string
+	for _, name := range []string{"title", "content", "description", "details", "reason", "note"} {
+		if text := v.r.PostForm.Get(name); strings.TrimSpace(text) != "" && !isUntouched(v.r.PostForm, name) {
+			texts = append(texts, text)
 		}
 	}
+	return strings.Join(texts, "\n\n")
 }

@@ -7,19 +7,21 @@ import (
 )
 
 func (s *site) flagRoutes() {
-	s.pageWithForm("/c/{community}/flag", needs("", func(v *visit) error { return render(v, "flag", "Flag for a moderator", struct{}{}) }),
-		func(v *visit) (string, error) {
-			if _, err := submit(v, s.flags.FlagContent); err != nil {
-				return "", err
-			}
-			v.notify("Thank you. A moderator will take a look.")
-			return local(cmp.Or(v.Carried("next"), v.In())), nil
-		})
+	s.pageWithForm("/c/{community}/flag", needs("member", func(v *visit) error { return render(v, "flag", "Flag for a moderator", struct{}{}) }), s.flag)
 
 	queue := func(v *visit) error {
 		list, err := s.flags.ListFlags(v.ctx, &communityv1.ListFlagsRequest{Community: v.slug(), Status: cmp.Or(v.Query("status"), "open"), Cursor: v.Query("cursor")})
 		return render(v, "flags", "Flags", list, err)
 	}
 	s.page("/c/{community}/flags", queue)
-	s.form("/c/{community}/flags/{id}/resolve", queue, simply(s.flags.ResolveFlag, "The flag is resolved.", "/c/{community}/flags"))
+	s.form("/c/{community}/flags/{id}/resolve", queue, inPlace(simply(s.flags.ResolveFlag, "The flag is resolved.", "/c/{community}/flags")))
+}
+
+func (s *site) flag(v *visit) (outcome, error) {
+	flag, err := submit(v, s.flags.FlagContent)
+	done := outcome{Next: local(cmp.Or(v.Carried("next"), v.In())), Notice: succeeded("Thank you. A moderator will take a look.")}
+	if flag.GetReplayed() {
+		done.Notice = succeeded("You have flagged this in the same words already. That flag still waits for a moderator.")
+	}
+	return done, err
 }

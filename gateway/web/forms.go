@@ -1,79 +1,70 @@
 package web
 
 import (
-	"errors"
 	"html/template"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hamlet/hamlet/gateway/web/markdown"
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/etag"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
 // form is one form of a page. If it is the one that was just sent, it has what was typed and what was wrong.
 type form struct {
-	Action  string
-	Sent    bool
-	typed   url.Values
-	refusal *apierr.Error
-	// Rendering is work, which a stranger may not ask for.
-	mayPreview bool
+	Path string
+	Sent bool
+
+	visit *visit
+	typed url.Values
 	// edits is set for a form that changes something which others may be changing too.
 	edits bool
 }
 
 // Form returns the form that posts to this path.
-func (v *visit) Form(action string) form {
-	if v.r.PostForm == nil || action != v.r.URL.EscapedPath() {
-		return form{Action: action}
+func (v *visit) Form(path string) form {
+	if v.r.PostForm == nil || path != v.r.URL.EscapedPath() {
+		return form{Path: path, visit: v}
 	}
-	return form{Action: action, Sent: true, typed: v.r.PostForm, refusal: v.refusal, mayPreview: v.Me != nil}
+	return form{Path: path, visit: v, Sent: true, typed: v.r.PostForm}
 }
 
 // EditForm is [visit.Form] for a form that sends a `version`. Its fields show what others have changed since it was opened.
-func (v *visit) EditForm(action string) form {
-	f := v.Form(action)
+func (v *visit) EditForm(path string) form {
+	f := v.Form(path)
 	f.edits = true
 	return f
 }
 
-// Refusal says why the form that was sent was refused.
-func (v *visit) Refusal() string {
-	if v.refusal == nil {
-		return ""
-	}
-	if v.refusal.Code == apierr.Unauthenticated && !strings.HasPrefix(v.r.URL.Path, "/sign-") {
-		return "You are not signed in. Sign in in another tab, and then send this again."
-	}
-	if errors.Is(v.refusal, etag.ErrStale) {
-		return "Nothing was saved, because this was changed after you opened the page. Check what has changed, and then send it again."
-	}
-	return strings.ReplaceAll(v.refusal.Message, "`", "")
-}
+// To is the address of a form, which keeps the page's place in its list. It has a question mark even with no
+// parameters: a browser whose form fails to reach the page's own address drops the page from its history.
+func (v *visit) To(path string) string { return path + "?" + v.place().Encode() }
 
-// Preview is the content that was typed, rendered, if that was asked for.
-func (f form) Preview() template.HTML {
+// Action is where the form posts to.
+func (f form) Action() string { return f.visit.To(f.Path) }
+
+// Preview is the content that was typed, rendered, if that was asked for. Rendering is work, for which one must be signed in.
+func (f form) Preview() (template.HTML, error) {
 	const longestContent = 65_535
-	if !f.mayPreview || !f.typed.Has("preview") || utf8.RuneCountInString(f.typed.Get("content")) > longestContent {
-		return ""
+	if f.visit.Me == nil || !f.typed.Has("preview") || utf8.RuneCountInString(f.typed.Get("content")) > longestContent {
+		return "", nil
 	}
-	return markdown.Post(f.typed.Get("content"))
+	return f.visit.Markdown(f.typed.Get("content"))
 }
 
 // field is one control, as the template "field" draws it.
 type field struct {
-	ID, Name, Label, Kind, Hint, Problem string
-	Values                               []string
-	Options                              []option
-	Required                             bool
+	ID, Name, Label, Kind, Hint string
+	Values                      []string
+	Options                     []option
+	Required                    bool
 	// Digest tells, when an edit form comes back, which value the field was drawn from.
 	Digest string
 	// Change is nil unless someone else has changed that value since.
 	Change *change
+
+	// sentBy is nil unless its form was just sent.
+	sentBy *visit
 }
 
 type option struct{ Value, Label string }
@@ -85,21 +76,44 @@ func (f form) Field(kind, name, label string, present ...string) field {
 
 // List is [form.Field] for values that are a slice already.
 func (f form) List(kind, name, label string, present []string) field {
-	control := field{ID: strings.ReplaceAll(f.Action, "/", "-") + "-" + name, Name: name, Label: label, Kind: kind, Values: present}
+	control := field{ID: strings.ReplaceAll(f.Path, "/", "-") + "-" + name, Name: name, Label: label, Kind: kind, Values: present}
 	if f.typed.Has(name) && kind != "password" {
 		control.Values = f.typed[name]
 	}
 	if f.edits {
 		control.merge(present, f.typed.Get(control.DigestName()))
 	}
-	if f.refusal != nil {
-		for _, violation := range f.refusal.Violations {
-			if path, _, _ := strings.Cut(violation.Path, "["); path == name {
-				control.Problem = label + " " + violation.Message + "."
-			}
-		}
+	if f.Sent {
+		control.sentBy = f.visit
+	}
+	if kind == "date" {
+		control.Label += ", at 00:00 UTC"
 	}
 	return control
+}
+
+// drawnField is a field with the parts of a refusal that it shows.
+type drawnField struct {
+	field
+	// Refusal is about the whole form, and stands above its first field.
+	Refusal, Problem string
+}
+
+// Sent reports whether the field has what was sent, and not what is stored.
+func (f field) Sent() bool { return f.sentBy != nil }
+
+// Drawn is called once for each field that the page has.
+func (f field) Drawn() drawnField {
+	if f.Kind == "select" && f.Value() != "" && !slices.ContainsFunc(f.Options, func(o option) bool { return o.Value == f.Value() }) {
+		// A browser would choose the first option in its place.
+		f.Options = append(slices.Clip(f.Options), option{f.Value(), f.Value()})
+	}
+	v := f.sentBy
+	if v == nil {
+		return drawnField{field: f}
+	}
+	v.typedTextIsShown = true
+	return drawnField{field: f, Refusal: v.refusal.takeMessage(), Problem: v.refusal.takeProblem(f.Name, f.Label)}
 }
 
 func (f field) Value() string {
@@ -126,14 +140,23 @@ var fieldFunctions = template.FuncMap{
 		return f
 	},
 	"options": func(values []string, f field) field {
+		f.Options = slices.Clip(f.Options)
 		for _, value := range values {
-			f.Options = append(slices.Clip(f.Options), option{value, value})
+			f.Options = append(f.Options, option{value, value})
+		}
+		return f
+	},
+	"groups": func(groups []*communityv1.Group, f field) field {
+		f.Options = slices.Clip(f.Options)
+		for _, group := range groups {
+			f.Options = append(f.Options, option{group.GetSlug(), group.GetName()})
 		}
 		return f
 	},
 	"categories": func(categories []*communityv1.Category, f field) field {
+		f.Options = slices.Clip(f.Options)
 		for _, category := range categories {
-			f.Options = append(slices.Clip(f.Options), option{category.GetSlug(), category.GetName()})
+			f.Options = append(f.Options, option{category.GetSlug(), category.GetName()})
 		}
 		return f
 	},

@@ -50,7 +50,7 @@ func TestDecidingSeveralAtOnce(t *testing.T) {
 	w.stranger().open("/c/acme").says("Good one", "Good two").omits("Bad").omits("Left alone")
 	last := path.Base(w.holdTopic(agent, "Latecomer"))
 	w.owner.open("/c/acme/approvals").send("Approve ticked", typed{"selected": ids[4] + " " + last}).says("2 published.", "Nothing is waiting")
-	inbox.send("Approve ticked", typed{"selected": ids[2]}).says("1 decided already.")
+	inbox.send("Approve ticked", typed{"selected": ids[2]}).says("1 not done", "“Bad one”: Owner has decided this already.")
 }
 
 func TestFlagsAndBans(t *testing.T) {

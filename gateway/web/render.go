@@ -1,13 +1,14 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
+	"crypto/rand"
 	"embed"
 	"fmt"
 	"html/template"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -15,8 +16,8 @@ import (
 	"github.com/microcosm-cc/bluemonday"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/gateway/web/markdown"
 	"github.com/hamlet/hamlet/internal/hidden"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 
 //go:embed templates
@@ -34,27 +35,30 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 })
 
 var functions = template.FuncMap{
-	"markdown": markdown.Post,
-	"article":  markdown.Article,
-	"conceals": markdown.Conceals,
-	"pieces":   hidden.Split,
-	"static":   staticURL,
-	"words":    strings.Fields,
-	"join":     strings.Join,
-	"local":    local,
-	"ago":      func(moment *timestamppb.Timestamp) string { return ago(moment.AsTime(), time.Now()) },
-	"exactly":  func(moment *timestamppb.Timestamp) string { return moment.AsTime().Format(time.RFC3339) },
-	"excerpt":  func(text string) string { return fmt.Sprintf("%.200s", text) },
-	"initial":  func(name string) string { return strings.ToUpper(fmt.Sprintf("%.1s", name)) },
-	"bare":     func(label string) string { return strings.TrimSuffix(label, " (agent)") },
-	"isAgent":  func(label string) bool { return strings.HasSuffix(label, " (agent)") },
-	"snippet":  func(escaped string) template.HTML { return template.HTML(onlyMarks.Sanitize(escaped)) },
-	"count": func(n int32, one, many string) string {
-		if n == 1 {
-			return "1 " + one
-		}
-		return fmt.Sprint(n, " ", many)
-	},
+	"inText":     hidden.InText,
+	"inMarkdown": hidden.InMarkdown,
+	"condense":   hidden.Condense,
+	"static":     staticURL,
+	"words":      strings.Fields,
+	"join":       strings.Join,
+	"local":      local,
+	"ago":        func(moment *timestamppb.Timestamp) string { return ago(moment.AsTime(), time.Now()) },
+	"exactly":    func(moment *timestamppb.Timestamp) string { return moment.AsTime().Format(time.RFC3339) },
+	"isPast":     func(moment *timestamppb.Timestamp) bool { return moment != nil && moment.AsTime().Before(time.Now()) },
+	"excerpt":    func(text string) string { return shorten(text, 200) },
+	"initial":    func(name string) string { return strings.ToUpper(fmt.Sprintf("%.1s", name)) },
+	"bare":       func(label string) string { return strings.TrimSuffix(label, " (agent)") },
+	"isAgent":    func(label string) bool { return strings.HasSuffix(label, " (agent)") },
+	"snippet":    func(escaped string) template.HTML { return template.HTML(onlyMarks.Sanitize(escaped)) },
+	"count":      count,
+	"isRetrying": isRetrying,
+}
+
+func count(n int32, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
 }
 
 var onlyMarks = bluemonday.NewPolicy().AllowElements("mark")
@@ -66,32 +70,61 @@ type view[Data any] struct {
 	Data  Data
 }
 
-// render draws a page, unless one of the calls for its data failed.
+// Results is what the template "results" takes.
+func (v *visit) Results(results []*searchv1.Result) view[[]*searchv1.Result] {
+	return view[[]*searchv1.Result]{visit: v, Data: results}
+}
+
+// postForm matches a form's opening tag. Users' text cannot, since it is escaped.
+var postForm = regexp.MustCompile(`<form [^>]*method="post"[^>]*>`)
+
+// render draws a page, unless one of the calls for its data failed. The content comes first,
+// so that the layout can show whatever of a refusal, or of a form's text, the content has not.
 func render[Data any](v *visit, name, title string, data Data, failures ...error) error {
 	if err := cmp.Or(failures...); err != nil {
 		return err
 	}
-	v.takeNotice()
-	return write(v, name, "layout", view[Data]{v, title, data})
-}
-
-func write[Data any](v *visit, name, part string, data view[Data]) error {
-	var page bytes.Buffer
-	if err := pages()[name].ExecuteTemplate(&page, part, data); err != nil {
+	unshown := v.refusal.clone()
+	content, err := draw(v, name, "main", view[Data]{v, title, data})
+	if err != nil {
+		v.refusal, v.typedTextIsShown = unshown, false
 		return err
 	}
+	v.takeNotice()
+	above, aboveErr := draw(v, name, "above", view[Data]{v, title, data})
+	below, belowErr := draw(v, name, "below", view[Data]{v, title, data})
+	if err := cmp.Or(aboveErr, belowErr); err != nil {
+		return err
+	}
+	// A form that failed may have been carried out all the same, so it keeps its id.
+	formID := cmp.Or(v.sentFormID(), rand.Text())
+	idField := `<input type="hidden" name="` + formIDField + `" value="` + formID + `">`
+	v.send(above, postForm.ReplaceAll(content, []byte("$0"+idField)), below)
+	return nil
+}
+
+func draw[Data any](v *visit, name, part string, data view[Data]) ([]byte, error) {
+	page := &pageBuffer{ctx: v.r.Context()}
+	err := pages()[name].ExecuteTemplate(page, part, data)
+	return page.html.Bytes(), err
+}
+
+func (v *visit) send(parts ...[]byte) {
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if v.refusal != nil {
-		v.w.WriteHeader(v.refusal.Code.HTTPStatus())
+		v.w.WriteHeader(v.refusal.code.HTTPStatus())
 	}
-	_, _ = page.WriteTo(v.w)
-	return nil
+	for _, part := range parts {
+		_, _ = v.w.Write(part)
+	}
 }
 
 func ago(moment, now time.Time) string {
 	const day = 24 * time.Hour
 	switch age := now.Sub(moment); {
-	case age < -time.Minute || age >= 14*day:
+	case age < -time.Minute:
+		return moment.Format("2 Jan 2006, 15:04 UTC")
+	case age >= 14*day:
 		return moment.Format("2 Jan 2006")
 	case age < time.Minute:
 		return "just now"

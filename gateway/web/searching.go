@@ -2,14 +2,15 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
@@ -18,6 +19,8 @@ const (
 	entriesPerPage = 20
 	// With fewer entries than this, the page offers answers to the query as a question.
 	fewEntries = 3
+
+	timeForSearch = 8 * time.Second
 
 	// These are the search's own limits.
 	resultsPerCall, reachableResults = 50, 1000
@@ -40,18 +43,15 @@ func (s *site) searchPage(v *visit) error {
 		Earlier, Later string // offsets
 	}{}
 	var err error
-	if data.Categories, err = s.categories(v); err != nil || strings.TrimSpace(v.Query("query")) == "" {
+	if data.Categories, err = v.categories(); err != nil || strings.TrimSpace(v.Query("query")) == "" {
 		return render(v, "search", "Search", data, err)
 	}
 	parsed, _ := strconv.ParseUint(v.Query("offset"), 10, 16)
 	start, end := int(parsed), int(parsed)+entriesPerPage
 	data.Found, err = s.findEntries(v, end+1)
-	if apierr.Is(err, apierr.InvalidRequest) {
-		v.refusal = apierr.From(err)
-		return render(v, "search", "Search", data)
-	}
 	if err != nil {
-		return err
+		v.refuse(err)
+		return render(v, "search", "Search", data)
 	}
 	entries := data.Found.Entries
 	if start > 0 {
@@ -71,9 +71,11 @@ func (s *site) searchPage(v *visit) error {
 func (s *site) findEntries(v *visit, enough int) (*found, error) {
 	request := &searchv1.SearchRequest{Community: v.slug(), Query: v.Query("query"), Filters: searchFilters(v)}
 	request.Filters.Limit = new(int32(resultsPerCall))
+	ctx, cancel := context.WithTimeout(v.ctx, timeForSearch)
+	defer cancel()
 	f, seen := &found{}, map[string]bool{}
 	for {
-		response, err := s.search.Search(v.ctx, request)
+		response, err := s.search.Search(ctx, request)
 		if err != nil {
 			return nil, err
 		}

@@ -5,22 +5,27 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/origin"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
 func (s *site) signInRoutes() {
-	s.pageWithForm("/sign-in", s.signInPage, s.signIn)
-	s.pageWithForm("/sign-up", s.signUpPage, s.signUp)
+	s.page("/sign-in", s.signInPage)
+	s.anonymousForm("/sign-in", s.signInPage, s.signIn)
+	s.page("/sign-up", s.signUpPage)
+	s.anonymousForm("/sign-up", s.signUpPage, s.signUp)
 	s.singleSignOnRoutes()
 	s.form("/sign-out", s.signInPage, s.signOut)
-	s.pageWithForm("/invites/{token}", s.invitePage, func(v *visit) (string, error) {
+	s.pageWithForm("/invites/{token}", s.invitePage, func(v *visit) (outcome, error) {
 		offer, err := submit(v, s.invites.AcceptInvite)
-		return "/c/" + offer.GetCommunity(), err
+		return outcome{Next: "/c/" + offer.GetCommunity(), Notice: succeeded("Welcome. You are a member now.")}, err
 	})
 }
+
+// HasSignIn is true even if a failure kept the page from learning whose it is.
+func (v *visit) HasSignIn() bool { return origin.From(v.ctx).Authorization != "" }
 
 // SignInLink comes back to this page.
 func (v *visit) SignInLink() string {
@@ -68,34 +73,26 @@ func (s *site) invitePage(v *visit) error {
 	}{offer, options, v.r.PathValue("token")}, err, optionsErr)
 }
 
-// signIn goes as a stranger, since a sign-in that has ended would be refused along with the password.
-func (s *site) signIn(v *visit) (string, error) {
-	v.actAs("")
-	signIn, err := submit(v, s.accounts.SignIn)
-	if err != nil {
-		return "", err
-	}
-	v.keep(signIn)
-	return local(v.Carried("next")), nil
+func (s *site) signIn(v *visit) (outcome, error) {
+	started, err := submit(v, s.accounts.SignIn)
+	return outcome{Next: local(v.Carried("next")), SignIn: &signIn{started.GetToken(), started.GetExpiresAt().AsTime()}}, err
 }
 
-func (v *visit) keep(signIn *communityv1.SignInResponse) {
-	v.setCookie(signInCookie, signIn.GetToken(), time.Until(signIn.GetExpiresAt().AsTime()))
-}
-
-func (s *site) signUp(v *visit) (string, error) {
-	v.actAs("")
+func (s *site) signUp(v *visit) (outcome, error) {
 	if _, err := submit(v, s.accounts.SignUp); err != nil {
-		return "", err
+		return outcome{}, err
 	}
-	return s.signIn(v)
+	done, err := s.signIn(v)
+	if err != nil {
+		done = outcome{Next: "/sign-in?next=" + url.QueryEscape(done.Next), Notice: succeeded("Your account is created. Sign in to use it.")}
+	}
+	return done, nil
 }
 
 // signOut keeps the cookie if the sign-in could not be ended, so that the visitor can try again.
-func (s *site) signOut(v *visit) (string, error) {
+func (s *site) signOut(v *visit) (outcome, error) {
 	if _, err := submit(v, s.accounts.SignOut); err != nil && !apierr.Is(err, apierr.Unauthenticated) {
-		return "", err
+		return outcome{}, err
 	}
-	v.clearCookie(signInCookie)
-	return "/", nil
+	return outcome{Next: "/", Notice: succeeded("You are signed out."), SignIn: &signIn{}}, nil
 }

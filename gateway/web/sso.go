@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/httpserve"
 	"github.com/hamlet/hamlet/internal/links"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -92,7 +91,7 @@ func (s *site) returnFromProvider(v *visit) error {
 		return s.connectIdentity(v, answer, kept.Get("connect"))
 	}
 	if err := s.finishSingleSignOn(v, answer, inviteTokenIn(kept.Get("next"))); err != nil {
-		v.refusal = httpserve.Report(v.ctx, s.Log, err)
+		v.refuse(err)
 		return s.offerSignIn(v, kept.Get("next"))
 	}
 	http.Redirect(v.w, v.r, local(kept.Get("next")), http.StatusSeeOther)
@@ -105,7 +104,7 @@ func (s *site) finishSingleSignOn(v *visit, answer *communityv1.ProviderAnswer, 
 	}
 	signIn, err := s.accounts.FinishSingleSignOn(v.ctx, &communityv1.FinishSingleSignOnRequest{Answer: answer, InviteToken: inviteToken})
 	if err == nil {
-		v.keep(signIn)
+		v.setCookie(signInCookie, signIn.GetToken(), time.Until(signIn.GetExpiresAt().AsTime()))
 	}
 	return err
 }
@@ -117,7 +116,7 @@ func (s *site) connectIdentity(v *visit, answer *communityv1.ProviderAnswer, pro
 	if _, err := s.accounts.ConnectIdentity(v.ctx, &communityv1.ConnectIdentityRequest{Answer: answer}); err != nil {
 		return err
 	}
-	v.notify("Single sign-on now opens your account.")
+	v.notify(succeeded("Single sign-on now opens your account."))
 	http.Redirect(v.w, v.r, "/account", http.StatusSeeOther)
 	return nil
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"net/http"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -12,19 +13,36 @@ const (
 	postPath  = topicPath + "/posts/{post_id}"
 	// Replies are indented only this deep, which a phone can still show.
 	deepestIndent = 3
+	// charsOfPage bounds the memory that a page of a thread takes. It has room for about 500 short replies.
+	charsOfPage = 250_000
 )
 
 func (s *site) threadRoutes() {
 	s.page(topicPath, s.threadPage)
-	s.form(topicPath+"/replies", s.threadPage, func(v *visit) (string, error) {
+	s.form(topicPath+"/replies", s.threadPage, func(v *visit) (outcome, error) {
 		reply, err := submit(v, s.threads.CreateReply)
-		return local(reply.GetUrl()), err
+		return outcome{Next: local(reply.GetUrl()), Notice: succeeded("Your reply is posted.")}, err
 	})
-	s.form(topicPath+"/lock", s.threadPage, simply(s.threads.UpdateTopic, "", topicPath))
+	s.form(topicPath+"/lock", s.threadPage, func(v *visit) (outcome, error) {
+		topic, err := submit(v, s.threads.UpdateTopic)
+		if topic.GetLocked() {
+			return outcome{Next: v.fill(topicPath), Notice: succeeded("The topic is locked.")}, err
+		}
+		return outcome{Next: v.fill(topicPath), Notice: succeeded("The topic is unlocked.")}, err
+	})
 	s.form(topicPath+"/delete", s.threadPage, simply(s.threads.DeleteTopic, "The topic is deleted.", "/c/{community}"))
-	s.form(postPath+"/delete", s.threadPage, simply(s.threads.DeletePost, "The reply is deleted.", topicPath))
-	s.form(postPath+"/solution", s.threadPage, simply(s.threads.MarkSolution, "", topicPath+"#post-{post_id}"))
+	s.form(postPath+"/delete", s.threadPage, s.deleteReply)
+	s.form(postPath+"/solution", s.threadPage, simply(s.threads.MarkSolution, "The reply is accepted as the solution.", topicPath+"#post-{post_id}"))
 	s.form(postPath+"/unmark", s.threadPage, simply(s.threads.UnmarkSolution, "The topic is unsolved again.", topicPath))
+}
+
+// deleteReply stays on its page of the thread, unless that page starts at the reply.
+func (s *site) deleteReply(v *visit) (outcome, error) {
+	do := simply(s.threads.DeletePost, "The reply is deleted.", topicPath)
+	if v.Query("cursor") == v.r.PathValue("post_id") {
+		return do(v)
+	}
+	return inPlace(do)(v)
 }
 
 // branch is a post, followed by all the replies that descend from it.
@@ -37,13 +55,32 @@ type placedPost struct {
 	Indent int
 	// Parent is set where the indent does not show which post this one answers.
 	Parent *communityv1.Post
+	thread *communityv1.Thread
+}
+
+// MayDelete is false for an asker's topic that others have replied to, or may have on another page.
+func (p placedPost) MayDelete() bool {
+	if p.GetId() != p.Topic.GetId() || p.Visit.Is("moderator") {
+		return true
+	}
+	var own int32
+	for _, post := range p.thread.GetPosts()[1:] {
+		if post.GetAuthorId() == p.GetAuthorId() {
+			own++
+		}
+	}
+	return own == p.Topic.GetReplyCount()
 }
 
 func (s *site) threadPage(v *visit) error {
-	thread, err := fetch(v, s.threads.GetTopic)
-	if replyIsGone := apierr.Is(err, apierr.InvalidRequest) && v.Query("cursor") != ""; replyIsGone {
-		v.refusal = apierr.New(apierr.NotFound, "The reply that this link led to is gone. Here is its thread.")
-		thread, err = s.threads.GetTopic(v.ctx, &communityv1.GetTopicRequest{Community: v.slug(), TopicId: v.r.PathValue("topic_id")})
+	request := &communityv1.GetTopicRequest{Community: v.slug(), TopicId: v.r.PathValue("topic_id"), Cursor: v.Query("cursor"), MaxChars: new(int32(charsOfPage))}
+	thread, err := s.threads.GetTopic(v.ctx, request)
+	if replyIsGone := apierr.Is(err, apierr.InvalidRequest) && request.GetCursor() != ""; replyIsGone {
+		if v.r.Method == http.MethodGet {
+			v.refuse(apierr.New(apierr.NotFound, "The reply that this link led to is gone. Here is its thread."))
+		}
+		request.Cursor = ""
+		thread, err = s.threads.GetTopic(v.ctx, request)
 	}
 	if err != nil {
 		return err
@@ -87,7 +124,7 @@ func branches(v *visit, thread *communityv1.Thread) (all []branch) {
 	}
 	var descend func(b branch, post *communityv1.Post, depth int) branch
 	descend = func(b branch, post *communityv1.Post, depth int) branch {
-		placed := placedPost{Post: post, Visit: v, Topic: thread.GetTopic(), Indent: min(depth, deepestIndent)}
+		placed := placedPost{Post: post, Visit: v, Topic: thread.GetTopic(), Indent: min(depth, deepestIndent), thread: thread}
 		if parent := post.GetParentPostId().GetValue(); parent != "" && (depth == 0 || depth > deepestIndent) {
 			placed.Parent = cmp.Or(byID[parent], &communityv1.Post{Id: parent})
 		}

@@ -3,19 +3,23 @@ package web
 import (
 	"cmp"
 	"context"
+	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-
-	"google.golang.org/grpc"
+	"sync"
+	"time"
 
 	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/markdown"
 	"github.com/hamlet/hamlet/internal/origin"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
+
+// timeForExtras is how long a page waits for what it can do without.
+const timeForExtras = time.Second
 
 // visit is one request for a page. Templates see what it exports.
 type visit struct {
@@ -29,23 +33,35 @@ type visit struct {
 	Community *communityv1.Community
 	// PendingApprovals and OpenFlags are counted for moderators.
 	PendingApprovals, OpenFlags int32
-	// Notice says how the last form went.
-	Notice string
-	// Secret is a key or a link that was just made, and is shown this once.
+	Notice                      notice
+	// Secret is a key or a link that was just made.
 	Secret string
 
-	refusal *apierr.Error // of the form that was sent
+	refusal *refusal
 	charged bool
+	// wrote is set by a write that succeeded, and mayHaveWritten by one whose answer was lost and that is not safe to repeat.
+	wrote, mayHaveWritten bool
+	// typedTextIsShown is set once the page has the form that was sent, or its text.
+	typedTextIsShown bool
+	markdown         *markdown.Page
+	categories       func() ([]*communityv1.Category, error)
 }
+
+type secretKey struct{}
 
 type visitKey struct{}
 
 // handle runs a page or an action as the visitor whose cookie came with the request.
 func (s *site) handle(run func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{site: s, w: w, r: r}
+		v := &visit{site: s, w: w, r: r, markdown: s.renderer.NewPage(r.Context())}
+		v.Secret, _ = r.Context().Value(secretKey{}).(string)
+		v.categories = sync.OnceValues(func() ([]*communityv1.Category, error) {
+			list, err := fetch(v, s.communities.ListCategories)
+			return list.GetCategories(), err
+		})
 		v.actAs(s.cookie(r, signInCookie))
-		if err := run(v); err != nil {
+		if err := run(v); err != nil && r.Context().Err() == nil {
 			v.fail(err)
 		}
 	})
@@ -88,29 +104,21 @@ func (v *visit) identify() (err error) {
 	return err
 }
 
-// enter goes without the counts in the header, rather than fail a page for them.
+// enter goes without the counts in the header, rather than fail or hold up a page for them.
 func (v *visit) enter(slug string) (err error) {
 	if v.Community, err = v.site.communities.GetCommunity(v.ctx, &communityv1.GetCommunityRequest{Community: slug}); err != nil || !v.Is("moderator") {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(v.ctx, timeForExtras)
+	defer cancel()
 	one := new(int32(1))
-	approvals, _ := v.site.approvals.ListApprovals(v.ctx, &approvalsv1.ListApprovalsRequest{Community: slug, Status: "pending", Limit: one})
-	flags, _ := v.site.flags.ListFlags(v.ctx, &communityv1.ListFlagsRequest{Community: slug, Status: "open", Limit: one})
+	flags, _ := v.site.flags.ListFlags(ctx, &communityv1.ListFlagsRequest{Community: slug, Status: "open", Limit: one, Brief: true})
+	approvals, _ := v.site.approvals.ListApprovals(ctx, &approvalsv1.ListApprovalsRequest{Community: slug, Status: "pending", Limit: one, Brief: true})
 	v.PendingApprovals, v.OpenFlags = approvals.GetPendingCount(), flags.GetOpenCount()
 	return nil
 }
 
 func (v *visit) slug() string { return v.r.PathValue("community") }
-
-// Is reports whether the visitor has at least this role. It chooses what to show; the services decide what is allowed.
-func (v *visit) Is(role string) bool {
-	return authz.ParseRole(v.Community.GetRole().GetValue()) >= authz.ParseRole(role)
-}
-
-// Owns reports whether the visitor may change what this author wrote.
-func (v *visit) Owns(authorID string) bool {
-	return v.Me != nil && v.Me.GetId() == authorID || v.Is("moderator")
-}
 
 // In is a path in the community, from its segments.
 func (v *visit) In(segments ...string) string {
@@ -129,6 +137,9 @@ func (v *visit) At(sections ...string) bool {
 	})
 }
 
+// ListPath is the path of the page, or for a form that was refused of the list that it is under.
+func (v *visit) ListPath() string { return v.site.nearestPage(v.r.URL.Path) }
+
 // Query is a parameter of the page's URL.
 func (v *visit) Query(name string) string { return v.r.URL.Query().Get(name) }
 
@@ -143,17 +154,19 @@ func (v *visit) With(name, value string) string {
 	return "?" + query.Encode()
 }
 
-// chargedOnce counts all the reads of a visit as one request. Every write counts.
-type chargedOnce struct{ grpc.ClientConnInterface }
-
-func (c chargedOnce) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
-	v, _ := ctx.Value(visitKey{}).(*visit)
-	if rule, err := authz.RuleFor(method); err == nil && rule.ReadOnly && v.charged {
-		from := origin.From(ctx)
-		from.Charged = true
-		ctx = origin.With(ctx, from)
+// CategoryName is what people call a category. It falls back on the slug.
+func (v *visit) CategoryName(slug string) string {
+	categories, _ := v.categories()
+	for _, category := range categories {
+		if category.GetSlug() == slug {
+			return category.GetName()
+		}
 	}
-	err := c.ClientConnInterface.Invoke(ctx, method, request, response, options...)
-	v.charged = v.charged || !apierr.Is(err, apierr.RateLimited)
-	return err
+	return slug
 }
+
+// Markdown renders a post or a message.
+func (v *visit) Markdown(source string) (template.HTML, error) { return v.markdown.Post(source) }
+
+// Article renders an article.
+func (v *visit) Article(source string) (template.HTML, error) { return v.markdown.Article(source) }

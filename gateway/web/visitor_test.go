@@ -138,6 +138,11 @@ func (s screen) send(button string, values typed) screen {
 func (s screen) press(button string, values typed) screen {
 	s.t.Helper()
 	pressed := s.in("button", button).root
+	for _, other := range elements(s.root, "button") {
+		if textOf(other) == button {
+			pressed = other
+		}
+	}
 	form := pressed
 	for form.Data != "form" {
 		form = form.Parent

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/markdown"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -30,7 +31,8 @@ const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 
 
 type site struct {
 	Config
-	mux *http.ServeMux
+	mux      *http.ServeMux
+	renderer *markdown.Renderer
 
 	accounts    communityv1.AccountServiceClient
 	agents      communityv1.AgentServiceClient
@@ -43,6 +45,8 @@ type site struct {
 	invites     communityv1.InviteServiceClient
 	members     communityv1.MemberServiceClient
 	messages    communityv1.MessageServiceClient
+	submissions communityv1.SubmissionServiceClient
+	transfer    communityv1.TransferServiceClient
 	threads     communityv1.ThreadServiceClient
 	approvals   approvalsv1.ApprovalServiceClient
 	search      searchv1.SearchServiceClient
@@ -52,10 +56,11 @@ type site struct {
 // New returns the handler of every page, and REST as a signed-in browser may call it too.
 // Their requests' contexts must have their origin.
 func New(config Config) (pages, rest http.Handler, err error) {
-	conn := chargedOnce{config.Services}
+	conn := metered{config.Services}
 	s := &site{
 		Config:      config,
 		mux:         http.NewServeMux(),
+		renderer:    markdown.NewRenderer(),
 		accounts:    communityv1.NewAccountServiceClient(conn),
 		agents:      communityv1.NewAgentServiceClient(conn),
 		articles:    communityv1.NewArticleServiceClient(conn),
@@ -67,6 +72,8 @@ func New(config Config) (pages, rest http.Handler, err error) {
 		invites:     communityv1.NewInviteServiceClient(conn),
 		members:     communityv1.NewMemberServiceClient(conn),
 		messages:    communityv1.NewMessageServiceClient(conn),
+		submissions: communityv1.NewSubmissionServiceClient(conn),
+		transfer:    communityv1.NewTransferServiceClient(conn),
 		threads:     communityv1.NewThreadServiceClient(conn),
 		approvals:   approvalsv1.NewApprovalServiceClient(conn),
 		search:      searchv1.NewSearchServiceClient(conn),
@@ -77,6 +84,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	for _, addRoutes := range []func(){
 		s.homeRoutes, s.signInRoutes, s.accountRoutes, s.browsingRoutes, s.threadRoutes, s.writingRoutes, s.articleRoutes, s.messageRoutes,
 		s.approvalRoutes, s.flagRoutes, s.settingsRoutes, s.peopleRoutes, s.agentRoutes, s.webhookRoutes,
+		s.categoryRoutes, s.auditRoutes, s.operatorRoutes,
 	} {
 		addRoutes()
 	}

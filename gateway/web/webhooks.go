@@ -11,31 +11,30 @@ import (
 
 func (s *site) webhookRoutes() {
 	const webhooksPath, webhookPath = adminPath + "/webhooks", adminPath + "/webhooks/{id}"
-	s.page(webhooksPath, s.webhooksPage)
-	s.form(webhooksPath, func(v *visit) error {
-		if v.Secret == "" {
-			return s.webhooksPage(v)
-		}
-		return s.webhookPage(v)
-	}, showingSecret(s.webhooks.CreateWebhook))
-
+	s.pageWithForm(webhooksPath, s.webhooksPage, showingSecret(s.webhooks.CreateWebhook))
 	s.pageWithForm(webhookPath, s.webhookPage, simply(s.webhooks.UpdateWebhook, "The webhook is saved.", webhookPath))
-	s.form(webhookPath+"/pause", s.webhookPage, simply(s.webhooks.UpdateWebhook, "", webhookPath))
+	s.form(webhookPath+"/pause", s.webhookPage, func(v *visit) (outcome, error) {
+		webhook, err := submit(v, s.webhooks.UpdateWebhook)
+		return outcome{Next: v.fill(webhookPath), Notice: succeeded("The webhook is %s.", webhook.GetStatus())}, err
+	})
 	s.form(webhookPath+"/delete", s.webhookPage, simply(s.webhooks.DeleteWebhook, "The webhook is deleted.", webhooksPath))
 	s.form(webhookPath+"/rotate", s.webhookPage, showingSecret(s.webhooks.RotateSecret))
 	s.form(webhookPath+"/test", s.webhookPage, simply(s.webhooks.SendTestEvent, "A test event is queued. Reload to see how it went.", webhookPath))
-	s.form(webhookPath+"/replay", s.webhookPage, simply(s.webhooks.ReplayFailed, "The failed deliveries are queued again.", webhookPath))
-	s.form(webhookPath+"/deliveries/{delivery_id}/replay", s.webhookPage, simply(s.webhooks.ReplayDelivery, "The delivery is queued again.", webhookPath))
+	s.form(webhookPath+"/replay", s.webhookPage, func(v *visit) (outcome, error) {
+		response, err := submit(v, s.webhooks.ReplayFailed)
+		done := outcome{Next: v.fill(webhookPath), Notice: succeeded("No delivery has failed, so nothing was queued.")}
+		if replayed := response.GetReplayed(); replayed > 0 {
+			done.Notice = succeeded("%s queued again.", count(replayed, "delivery is", "deliveries are"))
+		}
+		return done, err
+	})
+	s.form(webhookPath+"/deliveries/{delivery_id}/replay", s.webhookPage, inPlace(simply(s.webhooks.ReplayDelivery, "The delivery is queued again.", webhookPath)))
 }
 
 func showingSecret[Request proto.Message](call client[Request, *webhookv1.Webhook]) action {
-	return func(v *visit) (string, error) {
+	return func(v *visit) (outcome, error) {
 		webhook, err := submit(v, call)
-		if err == nil {
-			v.Secret = webhook.GetSecret()
-			v.r.SetPathValue("id", webhook.GetId())
-		}
-		return "", err
+		return outcome{Next: v.In("admin", "webhooks", webhook.GetId()), Secret: webhook.GetSecret()}, err
 	}
 }
 
@@ -74,7 +73,7 @@ func (s *site) webhookPage(v *visit) error {
 // webhookCategories lists the choices for a webhook. One that it names stays a choice after its
 // deletion, since a form that left it out could turn the webhook into one for every open category.
 func (s *site) webhookCategories(v *visit, named []string) ([]*communityv1.Category, error) {
-	categories, err := s.categories(v)
+	categories, err := v.categories()
 	for _, category := range categories {
 		if len(category.GetGroups()) > 0 {
 			category.Name += " (restricted)"
@@ -86,4 +85,10 @@ func (s *site) webhookCategories(v *visit, named []string) ([]*communityv1.Categ
 		}
 	}
 	return categories, err
+}
+
+// isRetrying is true of a delivery that waits because its last attempt failed.
+func isRetrying(delivery *webhookv1.Delivery) bool {
+	attempts := delivery.GetAttempts()
+	return delivery.GetStatus() == "pending" && len(attempts) > 0 && attempts[len(attempts)-1].GetStatusCode().GetValue()/100 != 2
 }

@@ -1,8 +1,12 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"maps"
+	"slices"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/etag"
 	"github.com/hamlet/hamlet/internal/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -10,23 +14,30 @@ import (
 )
 
 func (s *site) writingRoutes() {
-	s.pageWithForm("/c/{community}/ask", needs("", s.askPage), func(v *visit) (string, error) {
+	s.pageWithForm("/c/{community}/ask", needs("", s.askPage), func(v *visit) (outcome, error) {
 		topic, err := submit(v, s.threads.CreateTopic)
-		return local(topic.GetUrl()), err
+		return outcome{Next: local(topic.GetUrl()), Notice: succeeded("Your question is posted.")}, err
 	})
-	s.mux.Handle("GET /c/{community}/ask/suggestions", s.handle(func(v *visit) error {
-		found, err := s.likelyAnswers(v, v.Query("question"))
-		if err != nil {
-			return err
-		}
-		return write(v, "ask", "suggestions", view[*searchv1.SuggestAnswerResponse]{visit: v, Data: found})
-	}))
+	s.mux.Handle("GET /c/{community}/ask/suggestions", s.handle(s.suggestions))
 	s.pageWithForm(postPath+"/edit", needs("", s.editPage), s.edit)
+}
+
+// suggestions is the part of the ask page that its script fetches.
+func (s *site) suggestions(v *visit) error {
+	found, err := s.likelyAnswers(v, v.Query("question"))
+	if err != nil {
+		return err
+	}
+	html, err := draw(v, "ask", "suggestions", view[*searchv1.SuggestAnswerResponse]{visit: v, Data: found})
+	if err == nil {
+		v.send(html)
+	}
+	return err
 }
 
 // askPage has the likely answers too once a title has been sent, for a browser that runs no script.
 func (s *site) askPage(v *visit) error {
-	categories, err := s.categories(v)
+	categories, err := v.categories()
 	suggestions := view[*searchv1.SuggestAnswerResponse]{visit: v}
 	if title := v.Carried("title"); title != "" {
 		suggestions.Data, _ = s.likelyAnswers(v, title)
@@ -38,27 +49,56 @@ func (s *site) askPage(v *visit) error {
 }
 
 func (s *site) likelyAnswers(v *visit, question string) (*searchv1.SuggestAnswerResponse, error) {
-	return s.search.SuggestAnswer(v.ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
+	ctx, cancel := context.WithTimeout(v.ctx, 2*timeForExtras)
+	defer cancel()
+	return s.search.SuggestAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
 }
 
 func (s *site) editPage(v *visit) error {
 	thread, threadErr := s.threads.GetTopic(v.ctx, &communityv1.GetTopicRequest{Community: v.slug(), TopicId: v.r.PathValue("topic_id"), MaxChars: new(int32(1))})
 	post, postErr := fetch(v, s.threads.GetPost)
-	categories, err := s.categories(v)
+	categories, err := v.categories()
+	if err := cmp.Or(threadErr, postErr, err); err != nil {
+		return err
+	}
+	topic := thread.GetTopic()
+	switch {
+	case !v.Owns(post.GetAuthorId()):
+		return apierr.New(apierr.Forbidden, "Only its author or a moderator may change this.")
+	case !v.MayEdit(topic, post.GetAuthorId()):
+		return apierr.New(apierr.Locked, "This topic is locked, so only a moderator may change anything in it.")
+	}
 	return render(v, "edit", "Edit", struct {
 		Topic      *communityv1.Topic
 		Post       *communityv1.Post
 		Categories []*communityv1.Category
-	}{thread.GetTopic(), post, categories}, threadErr, postErr, err)
+	}{topic, post, v.destinations(topic, categories)})
 }
 
-func (s *site) edit(v *visit) (string, error) {
+// destinations are the categories that the visitor may move a topic to. Once it has replies, its asker cannot change who reads them.
+func (v *visit) destinations(topic *communityv1.Topic, categories []*communityv1.Category) []*communityv1.Category {
+	if v.Is("moderator") || topic.GetReplyCount() == 0 {
+		return categories
+	}
+	isPresent := func(c *communityv1.Category) bool { return c.GetSlug() == topic.GetCategory() }
+	isRestricted := slices.ContainsFunc(categories, func(c *communityv1.Category) bool { return isPresent(c) && len(c.GetGroups()) > 0 })
+	return slices.DeleteFunc(slices.Clone(categories), func(c *communityv1.Category) bool {
+		return !isPresent(c) && (isRestricted || len(c.GetGroups()) > 0)
+	})
+}
+
+func (s *site) edit(v *visit) (outcome, error) {
+	done := outcome{Next: v.fill(topicPath + "#post-{post_id}"), Notice: succeeded("Your changes are saved.")}
 	if v.r.PostForm.Has("title") {
 		if err := s.editTopic(v); err != nil {
-			return "", err
+			return done, err
 		}
 	}
-	return simply(s.threads.UpdatePost, "", topicPath+"#post-{post_id}")(v)
+	if isUntouched(v.r.PostForm, "content") {
+		return done, nil
+	}
+	_, err := submit(v, s.threads.UpdatePost)
+	return done, err
 }
 
 // editTopic is the first of two calls, so it checks the second beforehand: a refused form must not have saved its title.

@@ -124,9 +124,9 @@ func TestArticles(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	article := w.owner.open("/c/acme/kb").follow("Write an article").send("Publish", typed{"title": "Setting up", "category": "general", "content": "Step one."})
-	w.stranger().open("/c/acme/kb").follow("Setting up").says("Step one.", "general")
+	w.stranger().open("/c/acme/kb").follow("Setting up").says("Step one.", "General")
 	edited := article.follow("Edit").send("Publish", typed{"title": "Getting started", "category": "", "content": "Step two."})
-	edited.says("Getting started", "Step two.").omits("general")
+	edited.says("Getting started", "Step two.").omits("General")
 	edited.send("Delete this article", nil).says("There are no articles yet")
 }
 

@@ -3,6 +3,7 @@
 package apierr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -35,6 +36,8 @@ type Error struct {
 	Details    map[string]string // any other facts that a program can act on
 
 	cause error // for the log only
+	// plain is the message for the pages, if it differs.
+	plain string
 }
 
 // Violation is what is wrong with one field.
@@ -46,6 +49,19 @@ type Violation struct {
 // New returns an error whose message the caller will see.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// OnPages gives the error other words for people, where its message names tools, fields or headers.
+func (e *Error) OnPages(message string) *Error {
+	e.plain = message
+	return e
+}
+
+// ForPeople is the error as the pages show it.
+func (e *Error) ForPeople() *Error {
+	worded := *e
+	worded.Message = cmp.Or(e.plain, e.Message)
+	return &worded
 }
 
 // Invalid refuses one field. The message continues the path: "must be a date".
@@ -80,6 +96,9 @@ func Throttled(wait time.Duration, reason string) *Error {
 // Overloaded refuses a call that nothing has been done about, because too many others are under way.
 var Overloaded = Throttled(time.Second, "Hamlet has more requests under way than it can take.")
 
+// Unexpected is all that a caller learns of an error that is not one of ours.
+var Unexpected = New(Internal, "Hamlet could not complete the request. Try once more, then report the request id.")
+
 // From returns err as the caller should see it. An error that is not one of
 // ours becomes Internal, and keeps its text for the log.
 func From(err error) *Error {
@@ -89,11 +108,7 @@ func From(err error) *Error {
 	if received, ok := fromStatus(err); ok {
 		return received
 	}
-	return &Error{
-		Code:    Internal,
-		Message: "Hamlet could not complete the request. Try once more, then report the request id.",
-		cause:   err,
-	}
+	return &Error{Code: Internal, Message: Unexpected.Message, cause: err}
 }
 
 // Is reports whether err is an error with that code.
@@ -111,7 +126,7 @@ func (e *Error) Error() string {
 // Is lets [errors.Is] know a refusal that has come over gRPC, and so is a copy.
 func (e *Error) Is(target error) bool {
 	other, ok := target.(*Error)
-	return ok && e.Code == other.Code && e.Message == other.Message
+	return ok && e.Code == other.Code && (e.Message == other.Message || e.Message == other.ForPeople().Message)
 }
 
 func (e *Error) Unwrap() error { return e.cause }

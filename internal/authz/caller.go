@@ -72,7 +72,8 @@ func (c Caller) CategoryID(slug string) (string, error) {
 			return category.GetId(), nil
 		}
 	}
-	return "", apierr.New(apierr.NotFound, "There is no such category here, or you may not see it. `list_categories` gives the slugs that you can use.")
+	return "", apierr.New(apierr.NotFound, "There is no such category here, or you may not see it. `list_categories` gives the slugs that you can use.").
+		OnPages("There is no such category here, or you may not see it.")
 }
 
 // CategorySlug returns a category's slug, and whether the caller may see it.

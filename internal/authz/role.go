@@ -32,3 +32,11 @@ func (c Caller) CheckGrant(role apiv1.Role) error {
 	}
 	return nil
 }
+
+// WithArticle is a role's name as a sentence has it: "an admin".
+func WithArticle(role string) string {
+	if role == "admin" || role == "owner" {
+		return "an " + role
+	}
+	return "a " + role
+}

@@ -16,7 +16,8 @@ import (
 const None = "none"
 
 // ErrStale refuses an update.
-var ErrStale = apierr.New(apierr.Conflict, "This has changed since the `version` that you sent. Read it again, then decide.")
+var ErrStale = apierr.New(apierr.Conflict, "This has changed since the `version` that you sent. Read it again, then decide.").
+	OnPages("Nothing was saved, because this was changed after you opened the page. Check what has changed, and then send it again.")
 
 // Of returns the version of a thing with these fields.
 func Of(fields ...string) string {

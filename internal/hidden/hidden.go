@@ -4,19 +4,24 @@ package hidden
 
 import (
 	"fmt"
+	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/hamlet/hamlet/internal/markdown"
 )
 
 // Kind is how a piece of text hides.
 type Kind string
 
-// A link definition that no link uses is how Markdown is commented.
+// A link definition that no link uses is how Markdown is commented. NotRendered is anything else that rendering drops.
 // Tag characters mirror ASCII, and so can spell whole sentences that nothing displays.
 const (
 	HTMLComment         Kind = "html_comment"
 	LinkDefinition      Kind = "link_definition"
+	NotRendered         Kind = "not_rendered"
 	DirectionControl    Kind = "direction_control"
 	TagCharacters       Kind = "tag_characters"
 	InvisibleCharacters Kind = "invisible_characters"
@@ -29,30 +34,88 @@ type Piece struct {
 	Text string
 }
 
+func (p Piece) hides() bool { return p.Kind != "" }
+
 const firstTag, lastTag = '\U000E0000', '\U000E007F'
 
-var (
-	// A comment that is never closed hides all that follows.
-	markup    = regexp.MustCompile(`<!--(?s:.*?)(?:-->|\z)|(?m:^ {0,3}(\[[^\[\]\n]+\]):[^\r\n]*)`)
-	linkLabel = regexp.MustCompile(`\[[^\[\]\n]+\]:?`)
-)
+// Our pages show a comment as text, but other readers of Markdown hide it. One that is never closed hides all that follows.
+var comment = regexp.MustCompile(`<!--(?s:.*?)(?:-->|\z)`)
 
-// Split cuts a text into its pieces, in order.
-func Split(text string) (pieces []Piece) {
-	used := map[string]bool{}
-	for _, label := range linkLabel.FindAllString(text, -1) {
-		used[strings.ToLower(label)] = true
-	}
+// A character reference, such as &#x200B;, hides if its character does.
+var references = regexp.MustCompile(`(?:&#?\w+;)+`)
+
+// InText cuts a text that is shown as it is, such as a title, into its pieces.
+func InText(text string) []Piece { return appendText(nil, text) }
+
+// InMarkdown cuts a post into its pieces.
+func InMarkdown(post string) (pieces []Piece) {
 	done := 0
-	for _, match := range markup.FindAllStringSubmatchIndex(text, -1) {
-		kind := HTMLComment
-		if label := match[2:]; label[0] >= 0 {
-			if kind = LinkDefinition; used[strings.ToLower(text[label[0]:label[1]])] {
-				continue
-			}
+	for _, span := range markdown.Dropped(post) {
+		kind := NotRendered
+		if span.InDefinition {
+			kind = LinkDefinition
 		}
-		pieces = append(appendRuns(pieces, text[done:match[0]]), Piece{Kind: kind, Text: spell(kind, text[match[0]:match[1]])})
+		pieces = appendText(pieces, post[done:span.Start])
+		pieces = append(pieces, Piece{Kind: kind, Text: spell(kind, post[span.Start:span.End])})
+		done = span.End
+	}
+	return appendText(pieces, post[done:])
+}
+
+// Condense bounds what it takes to show pieces: past the first few hundred, the rest are one piece that hides.
+func Condense(pieces []Piece) []Piece {
+	const mostPieces = 400
+	if len(pieces) <= mostPieces {
+		return pieces
+	}
+	var rest strings.Builder
+	for _, piece := range pieces[mostPieces:] {
+		rest.WriteString(piece.Text)
+	}
+	return append(pieces[:mostPieces], Piece{Kind: NotRendered, Text: rest.String()})
+}
+
+// Counted is a piece that hides, and how often it occurs.
+type Counted struct {
+	Piece
+	Count int32
+}
+
+// Count lists the different pieces that hide, in order.
+func Count(pieces []Piece) (counted []Counted) {
+	places := map[Piece]int{}
+	for _, piece := range pieces {
+		if !piece.hides() {
+			continue
+		}
+		if _, seen := places[piece]; !seen {
+			places[piece] = len(counted)
+			counted = append(counted, Counted{Piece: piece})
+		}
+		counted[places[piece]].Count++
+	}
+	return counted
+}
+
+func appendText(pieces []Piece, text string) []Piece {
+	done := 0
+	for _, match := range comment.FindAllStringIndex(text, -1) {
+		pieces = appendReferences(pieces, text[done:match[0]])
+		pieces = append(pieces, Piece{Kind: HTMLComment, Text: spell(HTMLComment, text[match[0]:match[1]])})
 		done = match[1]
+	}
+	return appendReferences(pieces, text[done:])
+}
+
+func appendReferences(pieces []Piece, text string) []Piece {
+	done := 0
+	for _, match := range references.FindAllStringIndex(text, -1) {
+		decoded := appendRuns(nil, html.UnescapeString(text[match[0]:match[1]]))
+		if slices.ContainsFunc(decoded, Piece.hides) {
+			pieces = appendRuns(pieces, text[done:match[0]])
+			pieces = append(pieces, decoded...)
+			done = match[1]
+		}
 	}
 	return appendRuns(pieces, text[done:])
 }

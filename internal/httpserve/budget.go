@@ -76,6 +76,12 @@ func (s *share) take(bytes int64) error {
 	return nil
 }
 
+// Reserve charges memory to a request that has come through [Front], until it ends. It fails if there is too little left.
+func Reserve(ctx context.Context, bytes int) error {
+	own, _ := ctx.Value(shareKey{}).(*share)
+	return own.take(int64(bytes))
+}
+
 func (s *share) release() {
 	s.budget.add(s.machine, -s.bytes)
 	s.bytes = 0

@@ -8,11 +8,13 @@ import (
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/hamlet/hamlet/internal/mdparse"
 )
 
 // NewParser returns a parser that gives headings their ids.
-func NewParser(extensions ...parser.Extension) parser.Parser {
-	return parser.New(parser.WithExtensions(extensions...), parser.WithAutoHeadingID(), parser.WithIDGenerator(headingIDs{}))
+func NewParser(extensions ...parser.Extension) mdparse.Parser {
+	return mdparse.New(parser.WithExtensions(extensions...), parser.WithAutoHeadingID(), parser.WithIDGenerator(headingIDs{}))
 }
 
 var bare = NewParser()
@@ -27,10 +29,14 @@ type Section struct {
 // Sections returns an article's sections in order.
 func Sections(markdown string) []Section {
 	source := []byte(markdown)
+	document, ok := bare.Parse(source)
+	if !ok {
+		return nil
+	}
 	type span struct{ level, start, bodyStart int }
 	var spans []span
 	var sections []Section
-	for node := bare.Parse(source).FirstChild(); node != nil; node = node.NextSibling() {
+	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
 		heading, ok := node.(*ast.Heading)
 		if !ok || len(heading.Source()) == 0 {
 			continue

@@ -45,6 +45,9 @@ func (s *Server) intercept(ctx context.Context, m method, handle func(context.Co
 		}
 		s.logCall(ctx, m, caller, time.Since(start), err)
 		end(err)
+		if err != nil && from.Transport == origin.Web {
+			err = apierr.From(err).ForPeople()
+		}
 		if err != nil {
 			err = apierr.From(err).GRPCStatus().Err()
 		}

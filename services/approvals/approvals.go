@@ -58,6 +58,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		Log: config.Log, DB: db.New(pool), Outbox: events.NewOutbox("approvals", bus, pool), Site: config.PublicURL,
 		Decisions: authz.NewWriteQueue(authz.AskCommunity(services)),
 		Access:    accessv1.NewAccessServiceClient(services), Threads: communityv1.NewThreadServiceClient(services), Search: searchv1.NewSearchServiceClient(services),
+		Rehearsals: communityv1.NewRehearsalServiceClient(services),
 	}
 	if err := bus.Watch(service.Notice); err != nil {
 		return err

@@ -31,6 +31,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
 	"github.com/hamlet/hamlet/services/community/internal/network"
+	"github.com/hamlet/hamlet/services/community/internal/submissions"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
 	"github.com/hamlet/hamlet/services/community/internal/transfer"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -80,7 +81,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	if err := bus.Watch(networkService.Notice); err != nil {
 		return err
 	}
-	auditLog := &audit.Service{Pool: pool}
+	auditLog := &audit.Service{Pool: pool, Site: site}
 
 	server := config.NewServer(resolver.ResolveCaller)
 	accessv1.RegisterAccessServiceServer(server, resolver)
@@ -103,6 +104,8 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterNetworkServiceServer(server, networkService)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
+	communityv1.RegisterRehearsalServiceServer(server, gate)
+	communityv1.RegisterSubmissionServiceServer(server, &submissions.Service{DB: queries})
 
 	return server.Serve(ctx, listener,
 		outbox.Relay,
@@ -112,7 +115,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 		periodic.Job(config.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
 		periodic.Job(config.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(config.Log, "pruning", time.Hour, func(ctx context.Context) error {
-			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx), queries.PruneInvites(ctx))
+			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx), queries.PruneInvites(ctx), queries.PruneSubmissions(ctx))
 		}),
 	)
 }

@@ -64,7 +64,8 @@ func TestSearchFollowsEditsMovesAndDeletion(t *testing.T) {
 	}
 
 	stacktest.RequireCode(t, apierr.Forbidden, edit(acme.Member("member"), "graffiti"))
-	stacktest.RequireCode(t, apierr.Forbidden, update(author, &communityv1.UpdateTopicRequest{Category: new("support")}))
+	stacktest.RequireCode(t, apierr.Forbidden, update(author, &communityv1.UpdateTopicRequest{Locked: new(true)}))
+	require.NoError(t, update(author, &communityv1.UpdateTopicRequest{Category: new("support")}))
 	require.NoError(t, errors.Join(edit(author, "rabbit"), update(author, &communityv1.UpdateTopicRequest{Title: new("Buzzards")})))
 	assert.Empty(t, acme.Find("kestrels or vole"))
 	assert.Equal(t, []string{reply}, acme.Find("buzzards rabbit"))

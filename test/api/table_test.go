@@ -22,6 +22,9 @@ var table = []row{
 	{"PullChanges", internalOnly, `{}`},
 	{"HoldWrite", internalOnly, `{}`},
 	{"GetHeldWrite", internalOnly, `{}`},
+	{"RehearseWrite", internalOnly, `{}`},
+	{"BeginSubmission", internalOnly, `{}`},
+	{"EndSubmission", internalOnly, `{}`},
 
 	{"SignUp", anyPerson, `{"name": "Newcomer", "email": "$unique@example.com", "password": "$password"}`},
 	{"SignIn", anyPerson, `{"email": "${newMember.email}", "password": "$password"}`},
@@ -32,7 +35,7 @@ var table = []row{
 	{"ConnectIdentity", anyAccount.answer(apierr.Conflict, people...), `{"answer": {"attempt": "$unique"}}`},
 	{"SignOut", anyAccount, `{}`},
 	{"GetMe", anyAccount, `{}`},
-	{"UpdateMe", anyAccount, `{"name": "Renamed"}`},
+	{"UpdateMe", anyAccount.answer(apierr.Forbidden, banned, foreignBanned), `{"name": "Renamed"}`},
 	{"ChangePassword", anyAccount, `{"current_password": "$password", "new_password": "$password"}`},
 
 	{"CreateUserKey", anyAccount, `{"name": "laptop", "scopes": ["api"], "expires_at": "$tomorrow"}`},
@@ -44,7 +47,7 @@ var table = []row{
 	{"RevokeUserKey", anyAccount, `{"id": "$myKey"}`},
 	{"RevokeUserKey", holderOnly, `{"id": "$userKey"}`},
 
-	{"ListUsers", operatorsOnly, `{"limit": 2}`},
+	{"ListUsers", operatorsOnly, `{"limit": 2, "query": "a"}`},
 	{"GetUser", operatorsOnly, `{"id": "$account"}`},
 	{"UpdateUser", operatorsOnly, `{"id": "$account", "operator": true}`},
 	{"DeactivateUser", operatorsOnly, `{"id": "$account"}`},
@@ -65,7 +68,7 @@ var table = []row{
 	{"PutMember", membersOnly.allow(strangers...).orOperators(), `{"user_id": "$me"}`},
 	{"PutMember", adminsOnly.orOperators(), `{"user_id": "$newMember", "role": "admin"}`},
 	{"PutMember", closedHere.orOperators(), `{"user_id": "$account"}`},
-	{"ListMembers", membersOnly, `{}`},
+	{"ListMembers", membersOnly, `{"query": "a"}`},
 	{"GetMember", membersOnly, `{"user_id": "$newMember"}`},
 	{"UpdateMember", adminsOnly.orOperators(), `{"user_id": "$newMember", "role": "moderator"}`},
 	{"UpdateMember", ownersOnly.orOperators(), `{"user_id": "$newMember", "role": "owner"}`},
@@ -159,6 +162,7 @@ var table = []row{
 
 	{"CreateConversation", membersOnly, `{"participant_ids": ["$newMember"], "content": "Hello."}`},
 	{"ListConversations", membersOnly, `{}`},
+	{"ListConversations", membersOnly, `{"only_with": "$newMember"}`},
 	{"GetConversation", participantsRead, `{"id": "$conversation"}`},
 	{"LeaveConversation", participantsWrite, `{"id": "$conversation"}`},
 	{"SendMessage", participantsWrite, `{"id": "$conversation", "content": "Hello again."}`},

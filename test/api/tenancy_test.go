@@ -33,6 +33,7 @@ var notReferences = []string{
 var otherAnswers = map[string]apierr.Code{
 	// A filter that matches nothing.
 	"ListApprovals.requester_id": allowed, "ListAuditEntries.actor_id": allowed, "ListAuditEntries.key_id": allowed, "ListAuditEntries.target_id": allowed,
+	"ListConversations.only_with": allowed,
 	// An admin cannot add anyone, so nobody is looked up.
 	"PutMember.user_id": apierr.Forbidden,
 }

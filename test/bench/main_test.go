@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-const allParts = "import,search,hybrid,small,large,network,threads,throughput"
+const allParts = "import,search,hybrid,small,large,network,threads,pages,throughput"
 
 var (
 	parts         = flag.String("parts", allParts, "which parts to run")

@@ -25,9 +25,9 @@ type site struct {
 	tb testing.TB
 }
 
-func startSite(tb testing.TB, env ...string) site {
+func startSite(tb testing.TB) site {
 	tb.Helper()
-	return site{harness.StartCluster(tb, 1, append(env, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0")...), tb}
+	return site{harness.StartCluster(tb, 1, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0"), tb}
 }
 
 func (s site) peakMegabytes(part settings.Part) float64 {

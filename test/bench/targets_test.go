@@ -91,6 +91,9 @@ func BenchmarkTargets(b *testing.B) {
 	if wants("threads") {
 		r.longThreads()
 	}
+	if wants("pages") {
+		r.pages()
+	}
 	// This comes last because it adds replies.
 	if wants("throughput") {
 		r.throughput()

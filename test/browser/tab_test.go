@@ -29,6 +29,17 @@ type tab struct {
 // signedIn starts a browser, and signs the operator in.
 func signedIn(t *testing.T, site harness.Dev) tab {
 	t.Helper()
+	b := newTab(t, site)
+	b.open("/")
+	b.follow("Sign in")
+	b.fill("Email address", site.Email)
+	b.fill("Password", site.Password)
+	b.follow("Sign in")
+	return b
+}
+
+func newTab(t *testing.T, site harness.Dev) tab {
+	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	require.NoError(t, err, "`make chromium` installs it")
 
@@ -58,13 +69,7 @@ func signedIn(t *testing.T, site harness.Dev) tab {
 		assert.Empty(t, mishaps.String())
 	})
 
-	b := tab{t: t, ctx: ctx, site: site}
-	b.open("/")
-	b.follow("Sign in")
-	b.fill("Email address", site.Email)
-	b.fill("Password", site.Password)
-	b.follow("Sign in")
-	return b
+	return tab{t: t, ctx: ctx, site: site}
 }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {

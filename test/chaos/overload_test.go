@@ -85,13 +85,17 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	}))
 	flood("reads of a large thread", 1000, succeeded, func(int) outcome { return overREST(agent, "GET "+community+"/topics/"+topic, nil) })
 	flood("the same over MCP", 1000, succeeded, func(int) outcome { return overMCP(agent, slug, "get_topic", object{"topic_id": topic}) })
-	flood("the same as a page", 1000, succeeded, func(int) outcome {
-		response, err := agent.Get("/c/" + slug + "/t/" + topic)
-		if response.Status == apierr.RateLimited.HTTPStatus() {
-			return outcome{code: apierr.RateLimited}
+	overPages := func(paths ...string) func(int) outcome {
+		return func(n int) outcome {
+			response, err := agent.Get(paths[n%len(paths)])
+			if response.Status == apierr.RateLimited.HTTPStatus() {
+				return outcome{code: apierr.RateLimited}
+			}
+			return outcomeOf(response, err)
 		}
-		return outcomeOf(response, err)
-	})
+	}
+	flood("the same as a page", 1000, succeeded, overPages("/c/"+slug+"/t/"+topic))
+	flood("the costliest pages", 600, succeeded, overPages(s.Operator.CostlyPages(slug)...))
 	flood("its answers on the network", 1200, succeeded, func(int) outcome {
 		return toolOutcome(agent.As("").PostTool("/mcp", "check_answer", object{"question_id": topic, "wait_seconds": 1}))
 	})

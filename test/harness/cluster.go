@@ -130,7 +130,9 @@ func (r *Replica) Configure(env []string) {
 }
 
 // Start runs the replica, again if it has been stopped, and returns when it is ready.
-func (r *Replica) Start(extraEnv ...string) {
+func (r *Replica) Start() { r.startWith(nil) }
+
+func (r *Replica) startWith(extraEnv []string) {
 	r.tb.Helper()
 	r.Process = Start(r.tb, slices.Concat(r.env, extraEnv), "serve", string(r.part))
 	r.await(r.tb, r.Ready)
@@ -140,7 +142,7 @@ func (r *Replica) Start(extraEnv ...string) {
 func (r *Replica) Restart(extraEnv ...string) {
 	r.tb.Helper()
 	r.Stop()
-	r.Start(extraEnv...)
+	r.startWith(extraEnv)
 }
 
 // Ready asks what a readiness probe does.

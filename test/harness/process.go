@@ -61,6 +61,12 @@ func (p *Process) Stop() int { return p.end(syscall.SIGTERM) }
 // Kill ends it with no warning.
 func (p *Process) Kill() { p.end(syscall.SIGKILL) }
 
+// Freeze has it answer nothing, with its connections open, until thaw is called.
+func (p *Process) Freeze() (thaw func()) {
+	_ = p.cmd.Process.Signal(syscall.SIGSTOP)
+	return func() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
+}
+
 func (p *Process) end(signal syscall.Signal) int {
 	_ = p.cmd.Process.Signal(signal)
 	<-p.exited

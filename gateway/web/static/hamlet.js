@@ -14,16 +14,17 @@ function pressShortcut(event) {
   const target = /** @type {HTMLElement} */ (event.target);
   const typing = target.matches("input:not([type=checkbox]), textarea, select");
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && typing) {
-    target.closest("form")?.querySelector("button")?.click();
+    /** @type {HTMLElement | null | undefined} */ (target.closest("form")?.querySelector("button:not([type=button])"))?.click();
   } else if (event.key === "Escape") {
-    target.closest("details")?.removeAttribute("open");
+    // An edit stays in sight for as long as it would be sent.
+    if (!target.closest("[data-unsaved]")) target.closest("details")?.removeAttribute("open");
     target.blur();
   }
   // A key that is held down must not approve one write after another.
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // Caps Lock must not turn "approve" into "approve all that are ticked".
   const key = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
-  const element = all("[data-key]").find((candidate) => candidate.dataset.key === key);
+  const element = all("[data-key]").find((candidate) => candidate.dataset.key === key && candidate.checkVisibility());
   if (!element) return;
   event.preventDefault();
   element.focus();
@@ -79,7 +80,7 @@ function rememberTicks(queue) {
   for (const box of boxes) box.checked ||= Boolean(sessionStorage.getItem("ticked")?.includes(box.value));
   queue.addEventListener("change", remember);
   queue.querySelector("[data-select-all]")?.addEventListener("click", () => {
-    const plain = boxes.filter((box) => !("hasHiddenText" in box.dataset));
+    const plain = boxes.filter((box) => !box.disabled && !("hasHiddenText" in box.dataset));
     const tick = plain.some((box) => !box.checked);
     for (const box of tick ? plain : boxes) box.checked = tick;
     remember();

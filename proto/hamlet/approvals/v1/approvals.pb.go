@@ -37,7 +37,7 @@ type Approval struct {
 	// "pending", then "rejected", "expired" or "approved", which becomes "applied" or "failed".
 	Status    string    `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
 	Requester *v1.Actor `protobuf:"bytes,3,opt,name=requester,proto3" json:"requester,omitempty"`
-	// The title of the thread that the write opens or goes into.
+	// The title of the thread that the write opens or goes into, as the approver left it.
 	Title string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
 	// The write, exactly as it was asked for.
 	Draft *v11.Draft `protobuf:"bytes,5,opt,name=draft,proto3" json:"draft,omitempty"`
@@ -64,7 +64,9 @@ type Approval struct {
 	// The community's slug.
 	Community string `protobuf:"bytes,17,opt,name=community,proto3" json:"community,omitempty"`
 	// When the draft's text was erased, or null: with the post, or 30 days after it was rejected, failed, expired or was edited.
-	ErasedAt      *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=erased_at,json=erasedAt,proto3" json:"erased_at,omitempty"`
+	ErasedAt *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=erased_at,json=erasedAt,proto3" json:"erased_at,omitempty"`
+	// Whether the draft had hidden text when it was held.
+	HasHiddenText bool `protobuf:"varint,19,opt,name=has_hidden_text,json=hasHiddenText,proto3" json:"has_hidden_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,11 +227,18 @@ func (x *Approval) GetErasedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Approval) GetHasHiddenText() bool {
+	if x != nil {
+		return x.HasHiddenText
+	}
+	return false
+}
+
 type HiddenText struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "title" or "content".
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
-	// "html_comment", "link_definition", "direction_control", "tag_characters" or "invisible_characters".
+	// "html_comment", "link_definition", "not_rendered", "direction_control", "tag_characters" or "invisible_characters".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Spelled out, so that it shows.
 	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
@@ -306,7 +315,9 @@ type Review struct {
 	Duplicates *v13.SuggestAnswerResponse `protobuf:"bytes,2,opt,name=duplicates,proto3" json:"duplicates,omitempty"`
 	Record     *Record                    `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
 	// The post that the reply answers, or the reply to accept. Null if there is none, or it has gone.
-	Post          *v12.Post `protobuf:"bytes,4,opt,name=post,proto3" json:"post,omitempty"`
+	Post *v12.Post `protobuf:"bytes,4,opt,name=post,proto3" json:"post,omitempty"`
+	// Why the write would fail if it were approved now, or null.
+	Obstacle      *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=obstacle,proto3" json:"obstacle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -365,6 +376,13 @@ func (x *Review) GetRecord() *Record {
 func (x *Review) GetPost() *v12.Post {
 	if x != nil {
 		return x.Post
+	}
+	return nil
+}
+
+func (x *Review) GetObstacle() *wrapperspb.StringValue {
+	if x != nil {
+		return x.Obstacle
 	}
 	return nil
 }
@@ -446,8 +464,10 @@ type ListApprovalsRequest struct {
 	RequesterId string                 `protobuf:"bytes,3,opt,name=requester_id,json=requesterId,proto3" json:"requester_id,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
-	Cursor        string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// The `next_cursor` of the page before, or an approval's id to start after that one.
+	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Cuts each draft's content to 200 characters, and leaves out `hidden`.
+	Brief         bool `protobuf:"varint,6,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -515,6 +535,13 @@ func (x *ListApprovalsRequest) GetCursor() string {
 		return x.Cursor
 	}
 	return ""
+}
+
+func (x *ListApprovalsRequest) GetBrief() bool {
+	if x != nil {
+		return x.Brief
+	}
+	return false
 }
 
 type ListApprovalsResponse struct {
@@ -640,9 +667,13 @@ type ApproveRequest struct {
 	// Replaces a new topic's or reply's content.
 	Content *string `protobuf:"bytes,4,opt,name=content,proto3,oneof" json:"content,omitempty"`
 	// Replaces a new topic's category, which the requester must be able to see.
-	Category      *string `protobuf:"bytes,5,opt,name=category,proto3,oneof" json:"category,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Category *string `protobuf:"bytes,5,opt,name=category,proto3,oneof" json:"category,omitempty"`
+	// Returns as soon as the decision is stored.
+	NoWait bool `protobuf:"varint,6,opt,name=no_wait,json=noWait,proto3" json:"no_wait,omitempty"`
+	// Answers `conflict`, and leaves the write pending, if it could not be published now.
+	OnlyIfPublishable bool `protobuf:"varint,7,opt,name=only_if_publishable,json=onlyIfPublishable,proto3" json:"only_if_publishable,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *ApproveRequest) Reset() {
@@ -710,6 +741,20 @@ func (x *ApproveRequest) GetCategory() string {
 	return ""
 }
 
+func (x *ApproveRequest) GetNoWait() bool {
+	if x != nil {
+		return x.NoWait
+	}
+	return false
+}
+
+func (x *ApproveRequest) GetOnlyIfPublishable() bool {
+	if x != nil {
+		return x.OnlyIfPublishable
+	}
+	return false
+}
+
 type RejectRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -774,7 +819,7 @@ var File_hamlet_approvals_v1_approvals_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\n" +
-	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xb4\x06\n" +
+	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xdc\x06\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x125\n" +
@@ -799,32 +844,35 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"expires_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x123\n" +
 	"\x06review\x18\x10 \x01(\v2\x1b.hamlet.approvals.v1.ReviewR\x06review\x12\x1c\n" +
 	"\tcommunity\x18\x11 \x01(\tR\tcommunity\x127\n" +
-	"\terased_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\berasedAt\"`\n" +
+	"\terased_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\berasedAt\x12&\n" +
+	"\x0fhas_hidden_text\x18\x13 \x01(\bR\rhasHiddenText\"`\n" +
 	"\n" +
 	"HiddenText\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x14\n" +
-	"\x05count\x18\x04 \x01(\x05R\x05count\"\xea\x01\n" +
+	"\x05count\x18\x04 \x01(\x05R\x05count\"\xa4\x02\n" +
 	"\x06Review\x123\n" +
 	"\x06thread\x18\x01 \x01(\v2\x1b.hamlet.community.v1.ThreadR\x06thread\x12G\n" +
 	"\n" +
 	"duplicates\x18\x02 \x01(\v2'.hamlet.search.v1.SuggestAnswerResponseR\n" +
 	"duplicates\x123\n" +
 	"\x06record\x18\x03 \x01(\v2\x1b.hamlet.approvals.v1.RecordR\x06record\x12-\n" +
-	"\x04post\x18\x04 \x01(\v2\x19.hamlet.community.v1.PostR\x04post\"r\n" +
+	"\x04post\x18\x04 \x01(\v2\x19.hamlet.community.v1.PostR\x04post\x128\n" +
+	"\bobstacle\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\bobstacle\"r\n" +
 	"\x06Record\x12\x1a\n" +
 	"\bapproved\x18\x01 \x01(\x05R\bapproved\x12\x16\n" +
 	"\x06edited\x18\x02 \x01(\x05R\x06edited\x12\x1a\n" +
 	"\brejected\x18\x03 \x01(\x05R\brejected\x12\x18\n" +
-	"\apending\x18\x04 \x01(\x05R\apending\"\x94\x02\n" +
+	"\apending\x18\x04 \x01(\x05R\apending\"\xaa\x02\n" +
 	"\x14ListApprovalsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12[\n" +
 	"\x06status\x18\x02 \x01(\tBC\xbaH<\xd8\x01\x01r7R\apendingR\bapprovedR\aappliedR\x06failedR\brejectedR\aexpired\xc0\xf3\x18\x01R\x06status\x122\n" +
 	"\frequester_id\x18\x03 \x01(\tB\x0f\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\vrequesterId\x12%\n" +
 	"\x05limit\x18\x04 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x05 \x01(\tR\x06cursorB\b\n" +
+	"\x06cursor\x18\x05 \x01(\tR\x06cursor\x12\x14\n" +
+	"\x05brief\x18\x06 \x01(\bR\x05briefB\b\n" +
 	"\x06_limit\"\xb8\x01\n" +
 	"\x15ListApprovalsResponse\x12;\n" +
 	"\tapprovals\x18\x01 \x03(\v2\x1d.hamlet.approvals.v1.ApprovalR\tapprovals\x12=\n" +
@@ -833,13 +881,15 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\rpending_count\x18\x03 \x01(\x05R\fpendingCount\"V\n" +
 	"\x12GetApprovalRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xf7\x01\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xc0\x02\n" +
 	"\x0eApproveRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12)\n" +
 	"\x05title\x18\x03 \x01(\tB\x0e\xbaH\ar\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02H\x00R\x05title\x88\x01\x01\x12.\n" +
 	"\acontent\x18\x04 \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x01R\acontent\x88\x01\x01\x12%\n" +
-	"\bcategory\x18\x05 \x01(\tB\x04\xc0\xf3\x18\x01H\x02R\bcategory\x88\x01\x01B\b\n" +
+	"\bcategory\x18\x05 \x01(\tB\x04\xc0\xf3\x18\x01H\x02R\bcategory\x88\x01\x01\x12\x17\n" +
+	"\ano_wait\x18\x06 \x01(\bR\x06noWait\x12.\n" +
+	"\x13only_if_publishable\x18\a \x01(\bR\x11onlyIfPublishableB\b\n" +
 	"\x06_titleB\n" +
 	"\n" +
 	"\b_contentB\v\n" +
@@ -903,21 +953,22 @@ var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	15, // 13: hamlet.approvals.v1.Review.duplicates:type_name -> hamlet.search.v1.SuggestAnswerResponse
 	3,  // 14: hamlet.approvals.v1.Review.record:type_name -> hamlet.approvals.v1.Record
 	16, // 15: hamlet.approvals.v1.Review.post:type_name -> hamlet.community.v1.Post
-	0,  // 16: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
-	11, // 17: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 18: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
-	6,  // 19: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
-	7,  // 20: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
-	8,  // 21: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
-	5,  // 22: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
-	0,  // 23: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
-	0,  // 24: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
-	0,  // 25: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
-	22, // [22:26] is the sub-list for method output_type
-	18, // [18:22] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	11, // 16: hamlet.approvals.v1.Review.obstacle:type_name -> google.protobuf.StringValue
+	0,  // 17: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
+	11, // 18: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 19: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
+	6,  // 20: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
+	7,  // 21: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
+	8,  // 22: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
+	5,  // 23: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
+	0,  // 24: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
+	0,  // 25: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
+	0,  // 26: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
+	23, // [23:27] is the sub-list for method output_type
+	19, // [19:23] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_approvals_v1_approvals_proto_init() }

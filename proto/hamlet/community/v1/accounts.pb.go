@@ -355,8 +355,10 @@ type SignInOptions struct {
 	Connected bool `protobuf:"varint,5,opt,name=connected,proto3" json:"connected,omitempty"`
 	// Whether single sign-on creates accounts uninvited, for everyone or for some domains.
 	SingleSignOnSignUp bool `protobuf:"varint,6,opt,name=single_sign_on_sign_up,json=singleSignOnSignUp,proto3" json:"single_sign_on_sign_up,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Whether a ban keeps the caller from changing their name.
+	NameFrozen    bool `protobuf:"varint,7,opt,name=name_frozen,json=nameFrozen,proto3" json:"name_frozen,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SignInOptions) Reset() {
@@ -427,6 +429,13 @@ func (x *SignInOptions) GetConnected() bool {
 func (x *SignInOptions) GetSingleSignOnSignUp() bool {
 	if x != nil {
 		return x.SingleSignOnSignUp
+	}
+	return false
+}
+
+func (x *SignInOptions) GetNameFrozen() bool {
+	if x != nil {
+		return x.NameFrozen
 	}
 	return false
 }
@@ -1320,7 +1329,9 @@ type ListUsersRequest struct {
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the page before.
-	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Only accounts whose name or address has this text.
+	Query         string `protobuf:"bytes,4,opt,name=query,proto3" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1372,6 +1383,13 @@ func (x *ListUsersRequest) GetLimit() int32 {
 func (x *ListUsersRequest) GetCursor() string {
 	if x != nil {
 		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListUsersRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
 	}
 	return ""
 }
@@ -1616,7 +1634,7 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
 	"expires_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12-\n" +
 	"\x04user\x18\x03 \x01(\v2\x19.hamlet.community.v1.UserR\x04user\"\x19\n" +
-	"\x17GetSignInOptionsRequest\"\xe8\x01\n" +
+	"\x17GetSignInOptionsRequest\"\x89\x02\n" +
 	"\rSignInOptions\x12\x1a\n" +
 	"\bpassword\x18\x01 \x01(\bR\bpassword\x12$\n" +
 	"\x0esingle_sign_on\x18\x02 \x01(\bR\fsingleSignOn\x12 \n" +
@@ -1624,7 +1642,9 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"openSignUp\x12!\n" +
 	"\fhas_password\x18\x04 \x01(\bR\vhasPassword\x12\x1c\n" +
 	"\tconnected\x18\x05 \x01(\bR\tconnected\x122\n" +
-	"\x16single_sign_on_sign_up\x18\x06 \x01(\bR\x12singleSignOnSignUp\"\x1a\n" +
+	"\x16single_sign_on_sign_up\x18\x06 \x01(\bR\x12singleSignOnSignUp\x12\x1f\n" +
+	"\vname_frozen\x18\a \x01(\bR\n" +
+	"nameFrozen\"\x1a\n" +
 	"\x18StartSingleSignOnRequest\"G\n" +
 	"\x19StartSingleSignOnResponse\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x18\n" +
@@ -1689,12 +1709,13 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\x15ChangePasswordRequest\x126\n" +
 	"\x10current_password\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xe8\aR\x0fcurrentPassword\x120\n" +
 	"\fnew_password\x18\x02 \x01(\tB\r\xbaH\n" +
-	"\xc8\x01\x01r\x05\x10\b\x18\xe8\aR\vnewPassword\"w\n" +
+	"\xc8\x01\x01r\x05\x10\b\x18\xe8\aR\vnewPassword\"\x9b\x01\n" +
 	"\x10ListUsersRequest\x12\x1a\n" +
 	"\x05email\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\x05email\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\b\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursor\x12\"\n" +
+	"\x05query\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xc0\x02\xc0\xf3\x18\x02R\x05queryB\b\n" +
 	"\x06_limit\"\x83\x01\n" +
 	"\x11ListUsersResponse\x12/\n" +
 	"\x05users\x18\x01 \x03(\v2\x19.hamlet.community.v1.UserR\x05users\x12=\n" +

@@ -46,8 +46,14 @@ type AuditEntry struct {
 	// For a decision, the request id of the call that was held. Otherwise null.
 	FollowsRequestId *wrapperspb.StringValue `protobuf:"bytes,9,opt,name=follows_request_id,json=followsRequestId,proto3" json:"follows_request_id,omitempty"`
 	// Who let the write through, or null if it was not held.
-	ApprovedBy    *v1.Actor              `protobuf:"bytes,10,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	ApprovedBy *v1.Actor              `protobuf:"bytes,10,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
+	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// What the target is called now. Null if it has been deleted, or has no name that admins may see.
+	TargetName *wrapperspb.StringValue `protobuf:"bytes,12,opt,name=target_name,json=targetName,proto3" json:"target_name,omitempty"`
+	// The target's page, or null.
+	TargetUrl *wrapperspb.StringValue `protobuf:"bytes,13,opt,name=target_url,json=targetUrl,proto3" json:"target_url,omitempty"`
+	// What the things whose ids are in `details` are called now, by id.
+	Names         map[string]string `protobuf:"bytes,14,rep,name=names,proto3" json:"names,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -155,6 +161,27 @@ func (x *AuditEntry) GetApprovedBy() *v1.Actor {
 func (x *AuditEntry) GetCreatedAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CreatedAt
+	}
+	return nil
+}
+
+func (x *AuditEntry) GetTargetName() *wrapperspb.StringValue {
+	if x != nil {
+		return x.TargetName
+	}
+	return nil
+}
+
+func (x *AuditEntry) GetTargetUrl() *wrapperspb.StringValue {
+	if x != nil {
+		return x.TargetUrl
+	}
+	return nil
+}
+
+func (x *AuditEntry) GetNames() map[string]string {
+	if x != nil {
+		return x.Names
 	}
 	return nil
 }
@@ -465,7 +492,7 @@ var File_hamlet_community_v1_audit_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x1fhamlet/community/v1/audit.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"\xb7\x04\n" +
+	"\x1fhamlet/community/v1/audit.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"\xaf\x06\n" +
 	"\n" +
 	"AuditEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
@@ -482,8 +509,17 @@ const file_hamlet_community_v1_audit_proto_rawDesc = "" +
 	" \x01(\v2\x17.hamlet.events.v1.ActorR\n" +
 	"approvedBy\x129\n" +
 	"\n" +
-	"created_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x1a:\n" +
+	"created_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12=\n" +
+	"\vtarget_name\x18\f \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"targetName\x12;\n" +
+	"\n" +
+	"target_url\x18\r \x01(\v2\x1c.google.protobuf.StringValueR\ttargetUrl\x12@\n" +
+	"\x05names\x18\x0e \x03(\v2*.hamlet.community.v1.AuditEntry.NamesEntryR\x05names\x1a:\n" +
 	"\fDetailsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"NamesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x03\n" +
 	"\x17ListAuditEntriesRequest\x12\"\n" +
@@ -537,35 +573,39 @@ func file_hamlet_community_v1_audit_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_audit_proto_rawDescData
 }
 
-var file_hamlet_community_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_hamlet_community_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_hamlet_community_v1_audit_proto_goTypes = []any{
 	(*AuditEntry)(nil),                          // 0: hamlet.community.v1.AuditEntry
 	(*ListAuditEntriesRequest)(nil),             // 1: hamlet.community.v1.ListAuditEntriesRequest
 	(*ListInstallationAuditEntriesRequest)(nil), // 2: hamlet.community.v1.ListInstallationAuditEntriesRequest
 	(*ListAuditEntriesResponse)(nil),            // 3: hamlet.community.v1.ListAuditEntriesResponse
 	nil,                                         // 4: hamlet.community.v1.AuditEntry.DetailsEntry
-	(*v1.Actor)(nil),                            // 5: hamlet.events.v1.Actor
-	(*wrapperspb.StringValue)(nil),              // 6: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),               // 7: google.protobuf.Timestamp
+	nil,                                         // 5: hamlet.community.v1.AuditEntry.NamesEntry
+	(*v1.Actor)(nil),                            // 6: hamlet.events.v1.Actor
+	(*wrapperspb.StringValue)(nil),              // 7: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),               // 8: google.protobuf.Timestamp
 }
 var file_hamlet_community_v1_audit_proto_depIdxs = []int32{
 	4,  // 0: hamlet.community.v1.AuditEntry.details:type_name -> hamlet.community.v1.AuditEntry.DetailsEntry
-	5,  // 1: hamlet.community.v1.AuditEntry.actor:type_name -> hamlet.events.v1.Actor
-	6,  // 2: hamlet.community.v1.AuditEntry.key_id:type_name -> google.protobuf.StringValue
-	6,  // 3: hamlet.community.v1.AuditEntry.follows_request_id:type_name -> google.protobuf.StringValue
-	5,  // 4: hamlet.community.v1.AuditEntry.approved_by:type_name -> hamlet.events.v1.Actor
-	7,  // 5: hamlet.community.v1.AuditEntry.created_at:type_name -> google.protobuf.Timestamp
-	0,  // 6: hamlet.community.v1.ListAuditEntriesResponse.entries:type_name -> hamlet.community.v1.AuditEntry
-	6,  // 7: hamlet.community.v1.ListAuditEntriesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 8: hamlet.community.v1.AuditService.ListAuditEntries:input_type -> hamlet.community.v1.ListAuditEntriesRequest
-	2,  // 9: hamlet.community.v1.AuditService.ListInstallationAuditEntries:input_type -> hamlet.community.v1.ListInstallationAuditEntriesRequest
-	3,  // 10: hamlet.community.v1.AuditService.ListAuditEntries:output_type -> hamlet.community.v1.ListAuditEntriesResponse
-	3,  // 11: hamlet.community.v1.AuditService.ListInstallationAuditEntries:output_type -> hamlet.community.v1.ListAuditEntriesResponse
-	10, // [10:12] is the sub-list for method output_type
-	8,  // [8:10] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	6,  // 1: hamlet.community.v1.AuditEntry.actor:type_name -> hamlet.events.v1.Actor
+	7,  // 2: hamlet.community.v1.AuditEntry.key_id:type_name -> google.protobuf.StringValue
+	7,  // 3: hamlet.community.v1.AuditEntry.follows_request_id:type_name -> google.protobuf.StringValue
+	6,  // 4: hamlet.community.v1.AuditEntry.approved_by:type_name -> hamlet.events.v1.Actor
+	8,  // 5: hamlet.community.v1.AuditEntry.created_at:type_name -> google.protobuf.Timestamp
+	7,  // 6: hamlet.community.v1.AuditEntry.target_name:type_name -> google.protobuf.StringValue
+	7,  // 7: hamlet.community.v1.AuditEntry.target_url:type_name -> google.protobuf.StringValue
+	5,  // 8: hamlet.community.v1.AuditEntry.names:type_name -> hamlet.community.v1.AuditEntry.NamesEntry
+	0,  // 9: hamlet.community.v1.ListAuditEntriesResponse.entries:type_name -> hamlet.community.v1.AuditEntry
+	7,  // 10: hamlet.community.v1.ListAuditEntriesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	1,  // 11: hamlet.community.v1.AuditService.ListAuditEntries:input_type -> hamlet.community.v1.ListAuditEntriesRequest
+	2,  // 12: hamlet.community.v1.AuditService.ListInstallationAuditEntries:input_type -> hamlet.community.v1.ListInstallationAuditEntriesRequest
+	3,  // 13: hamlet.community.v1.AuditService.ListAuditEntries:output_type -> hamlet.community.v1.ListAuditEntriesResponse
+	3,  // 14: hamlet.community.v1.AuditService.ListInstallationAuditEntries:output_type -> hamlet.community.v1.ListAuditEntriesResponse
+	13, // [13:15] is the sub-list for method output_type
+	11, // [11:13] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_audit_proto_init() }
@@ -581,7 +621,7 @@ func file_hamlet_community_v1_audit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_audit_proto_rawDesc), len(file_hamlet_community_v1_audit_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

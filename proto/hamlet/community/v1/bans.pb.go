@@ -39,7 +39,9 @@ type Ban struct {
 	BannedBy  string                 `protobuf:"bytes,5,opt,name=banned_by,json=bannedBy,proto3" json:"banned_by,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
-	Version       string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
+	// Their name.
+	BannedByName  string `protobuf:"bytes,8,opt,name=banned_by_name,json=bannedByName,proto3" json:"banned_by_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -119,6 +121,13 @@ func (x *Ban) GetCreatedAt() *timestamppb.Timestamp {
 func (x *Ban) GetVersion() string {
 	if x != nil {
 		return x.Version
+	}
+	return ""
+}
+
+func (x *Ban) GetBannedByName() string {
+	if x != nil {
+		return x.BannedByName
 	}
 	return ""
 }
@@ -423,7 +432,7 @@ var File_hamlet_community_v1_bans_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_bans_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehamlet/community/v1/bans.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xe5\x01\n" +
+	"\x1ehamlet/community/v1/bans.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x8b\x02\n" +
 	"\x03Ban\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -432,7 +441,8 @@ const file_hamlet_community_v1_bans_proto_rawDesc = "" +
 	"\tbanned_by\x18\x05 \x01(\tR\bbannedBy\x129\n" +
 	"\n" +
 	"created_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x18\n" +
-	"\aversion\x18\a \x01(\tR\aversion\"\xe3\x01\n" +
+	"\aversion\x18\a \x01(\tR\aversion\x12$\n" +
+	"\x0ebanned_by_name\x18\b \x01(\tR\fbannedByName\"\xe3\x01\n" +
 	"\rPutBanRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\x12$\n" +

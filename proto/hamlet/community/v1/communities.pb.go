@@ -47,7 +47,9 @@ type Community struct {
 	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
 	Version string `protobuf:"bytes,11,opt,name=version,proto3" json:"version,omitempty"`
 	// The language of search's stemming and common words, such as "english".
-	Language      string `protobuf:"bytes,12,opt,name=language,proto3" json:"language,omitempty"`
+	Language string `protobuf:"bytes,12,opt,name=language,proto3" json:"language,omitempty"`
+	// The caller's own ban, or null. Lists leave it out.
+	Ban           *Community_Ban `protobuf:"bytes,13,opt,name=ban,proto3" json:"ban,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +166,13 @@ func (x *Community) GetLanguage() string {
 		return x.Language
 	}
 	return ""
+}
+
+func (x *Community) GetBan() *Community_Ban {
+	if x != nil {
+		return x.Ban
+	}
+	return nil
 }
 
 type CreateCommunityRequest struct {
@@ -321,7 +330,9 @@ type ListCommunitiesResponse struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Communities []*Community           `protobuf:"bytes,1,rep,name=communities,proto3" json:"communities,omitempty"`
 	// Null on the last page.
-	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	NextCursor *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	// Whether the caller may create a community.
+	MayCreate     bool `protobuf:"varint,3,opt,name=may_create,json=mayCreate,proto3" json:"may_create,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -368,6 +379,13 @@ func (x *ListCommunitiesResponse) GetNextCursor() *wrapperspb.StringValue {
 		return x.NextCursor
 	}
 	return nil
+}
+
+func (x *ListCommunitiesResponse) GetMayCreate() bool {
+	if x != nil {
+		return x.MayCreate
+	}
+	return false
 }
 
 type GetCommunityRequest struct {
@@ -1024,11 +1042,64 @@ func (x *DeleteCommunityRequest) GetCommunity() string {
 	return ""
 }
 
+type Community_Ban struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Reason string                 `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Null if it does not end by itself.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Community_Ban) Reset() {
+	*x = Community_Ban{}
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Community_Ban) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Community_Ban) ProtoMessage() {}
+
+func (x *Community_Ban) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_communities_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Community_Ban.ProtoReflect.Descriptor instead.
+func (*Community_Ban) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_communities_proto_rawDescGZIP(), []int{0, 0}
+}
+
+func (x *Community_Ban) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Community_Ban) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 var File_hamlet_community_v1_communities_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
-	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xf1\x02\n" +
+	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xf8\x03\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -1045,7 +1116,11 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"created_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x18\n" +
 	"\aversion\x18\v \x01(\tR\aversion\x12\x1a\n" +
-	"\blanguage\x18\f \x01(\tR\blanguage\"\x8d\x05\n" +
+	"\blanguage\x18\f \x01(\tR\blanguage\x124\n" +
+	"\x03ban\x18\r \x01(\v2\".hamlet.community.v1.Community.BanR\x03ban\x1aO\n" +
+	"\x03Ban\x12\x16\n" +
+	"\x06reason\x18\x01 \x01(\tR\x06reason\x120\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\x8d\x05\n" +
 	"\x16CreateCommunityRequest\x12\xb4\x01\n" +
 	"\x04slug\x18\x01 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
 	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
@@ -1062,11 +1137,13 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x05limit\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursorB\b\n" +
-	"\x06_limit\"\x9a\x01\n" +
+	"\x06_limit\"\xb9\x01\n" +
 	"\x17ListCommunitiesResponse\x12@\n" +
 	"\vcommunities\x18\x01 \x03(\v2\x1e.hamlet.community.v1.CommunityR\vcommunities\x12=\n" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
-	"nextCursor\"9\n" +
+	"nextCursor\x12\x1d\n" +
+	"\n" +
+	"may_create\x18\x03 \x01(\bR\tmayCreate\"9\n" +
 	"\x13GetCommunityRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xaf\x05\n" +
 	"\x16UpdateCommunityRequest\x12\"\n" +
@@ -1157,7 +1234,7 @@ func file_hamlet_community_v1_communities_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_communities_proto_rawDescData
 }
 
-var file_hamlet_community_v1_communities_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_hamlet_community_v1_communities_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_hamlet_community_v1_communities_proto_goTypes = []any{
 	(*Community)(nil),               // 0: hamlet.community.v1.Community
 	(*CreateCommunityRequest)(nil),  // 1: hamlet.community.v1.CreateCommunityRequest
@@ -1173,43 +1250,46 @@ var file_hamlet_community_v1_communities_proto_goTypes = []any{
 	(*UpdateCategoryRequest)(nil),   // 11: hamlet.community.v1.UpdateCategoryRequest
 	(*DeleteCategoryRequest)(nil),   // 12: hamlet.community.v1.DeleteCategoryRequest
 	(*DeleteCommunityRequest)(nil),  // 13: hamlet.community.v1.DeleteCommunityRequest
-	(*wrapperspb.StringValue)(nil),  // 14: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),   // 15: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),   // 16: google.protobuf.FieldMask
-	(*emptypb.Empty)(nil),           // 17: google.protobuf.Empty
+	(*Community_Ban)(nil),           // 14: hamlet.community.v1.Community.Ban
+	(*wrapperspb.StringValue)(nil),  // 15: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),   // 16: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),   // 17: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),           // 18: google.protobuf.Empty
 }
 var file_hamlet_community_v1_communities_proto_depIdxs = []int32{
-	14, // 0: hamlet.community.v1.Community.role:type_name -> google.protobuf.StringValue
-	15, // 1: hamlet.community.v1.Community.created_at:type_name -> google.protobuf.Timestamp
-	0,  // 2: hamlet.community.v1.ListCommunitiesResponse.communities:type_name -> hamlet.community.v1.Community
-	14, // 3: hamlet.community.v1.ListCommunitiesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	6,  // 4: hamlet.community.v1.ListCategoriesResponse.categories:type_name -> hamlet.community.v1.Category
-	16, // 5: hamlet.community.v1.UpdateCategoryRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 6: hamlet.community.v1.CommunityService.CreateCommunity:input_type -> hamlet.community.v1.CreateCommunityRequest
-	2,  // 7: hamlet.community.v1.CommunityService.ListCommunities:input_type -> hamlet.community.v1.ListCommunitiesRequest
-	4,  // 8: hamlet.community.v1.CommunityService.GetCommunity:input_type -> hamlet.community.v1.GetCommunityRequest
-	5,  // 9: hamlet.community.v1.CommunityService.UpdateCommunity:input_type -> hamlet.community.v1.UpdateCommunityRequest
-	7,  // 10: hamlet.community.v1.CommunityService.CreateCategory:input_type -> hamlet.community.v1.CreateCategoryRequest
-	8,  // 11: hamlet.community.v1.CommunityService.ListCategories:input_type -> hamlet.community.v1.ListCategoriesRequest
-	10, // 12: hamlet.community.v1.CommunityService.GetCategory:input_type -> hamlet.community.v1.GetCategoryRequest
-	11, // 13: hamlet.community.v1.CommunityService.UpdateCategory:input_type -> hamlet.community.v1.UpdateCategoryRequest
-	12, // 14: hamlet.community.v1.CommunityService.DeleteCategory:input_type -> hamlet.community.v1.DeleteCategoryRequest
-	13, // 15: hamlet.community.v1.CommunityService.DeleteCommunity:input_type -> hamlet.community.v1.DeleteCommunityRequest
-	0,  // 16: hamlet.community.v1.CommunityService.CreateCommunity:output_type -> hamlet.community.v1.Community
-	3,  // 17: hamlet.community.v1.CommunityService.ListCommunities:output_type -> hamlet.community.v1.ListCommunitiesResponse
-	0,  // 18: hamlet.community.v1.CommunityService.GetCommunity:output_type -> hamlet.community.v1.Community
-	0,  // 19: hamlet.community.v1.CommunityService.UpdateCommunity:output_type -> hamlet.community.v1.Community
-	6,  // 20: hamlet.community.v1.CommunityService.CreateCategory:output_type -> hamlet.community.v1.Category
-	9,  // 21: hamlet.community.v1.CommunityService.ListCategories:output_type -> hamlet.community.v1.ListCategoriesResponse
-	6,  // 22: hamlet.community.v1.CommunityService.GetCategory:output_type -> hamlet.community.v1.Category
-	6,  // 23: hamlet.community.v1.CommunityService.UpdateCategory:output_type -> hamlet.community.v1.Category
-	17, // 24: hamlet.community.v1.CommunityService.DeleteCategory:output_type -> google.protobuf.Empty
-	17, // 25: hamlet.community.v1.CommunityService.DeleteCommunity:output_type -> google.protobuf.Empty
-	16, // [16:26] is the sub-list for method output_type
-	6,  // [6:16] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	15, // 0: hamlet.community.v1.Community.role:type_name -> google.protobuf.StringValue
+	16, // 1: hamlet.community.v1.Community.created_at:type_name -> google.protobuf.Timestamp
+	14, // 2: hamlet.community.v1.Community.ban:type_name -> hamlet.community.v1.Community.Ban
+	0,  // 3: hamlet.community.v1.ListCommunitiesResponse.communities:type_name -> hamlet.community.v1.Community
+	15, // 4: hamlet.community.v1.ListCommunitiesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	6,  // 5: hamlet.community.v1.ListCategoriesResponse.categories:type_name -> hamlet.community.v1.Category
+	17, // 6: hamlet.community.v1.UpdateCategoryRequest.update_mask:type_name -> google.protobuf.FieldMask
+	16, // 7: hamlet.community.v1.Community.Ban.until:type_name -> google.protobuf.Timestamp
+	1,  // 8: hamlet.community.v1.CommunityService.CreateCommunity:input_type -> hamlet.community.v1.CreateCommunityRequest
+	2,  // 9: hamlet.community.v1.CommunityService.ListCommunities:input_type -> hamlet.community.v1.ListCommunitiesRequest
+	4,  // 10: hamlet.community.v1.CommunityService.GetCommunity:input_type -> hamlet.community.v1.GetCommunityRequest
+	5,  // 11: hamlet.community.v1.CommunityService.UpdateCommunity:input_type -> hamlet.community.v1.UpdateCommunityRequest
+	7,  // 12: hamlet.community.v1.CommunityService.CreateCategory:input_type -> hamlet.community.v1.CreateCategoryRequest
+	8,  // 13: hamlet.community.v1.CommunityService.ListCategories:input_type -> hamlet.community.v1.ListCategoriesRequest
+	10, // 14: hamlet.community.v1.CommunityService.GetCategory:input_type -> hamlet.community.v1.GetCategoryRequest
+	11, // 15: hamlet.community.v1.CommunityService.UpdateCategory:input_type -> hamlet.community.v1.UpdateCategoryRequest
+	12, // 16: hamlet.community.v1.CommunityService.DeleteCategory:input_type -> hamlet.community.v1.DeleteCategoryRequest
+	13, // 17: hamlet.community.v1.CommunityService.DeleteCommunity:input_type -> hamlet.community.v1.DeleteCommunityRequest
+	0,  // 18: hamlet.community.v1.CommunityService.CreateCommunity:output_type -> hamlet.community.v1.Community
+	3,  // 19: hamlet.community.v1.CommunityService.ListCommunities:output_type -> hamlet.community.v1.ListCommunitiesResponse
+	0,  // 20: hamlet.community.v1.CommunityService.GetCommunity:output_type -> hamlet.community.v1.Community
+	0,  // 21: hamlet.community.v1.CommunityService.UpdateCommunity:output_type -> hamlet.community.v1.Community
+	6,  // 22: hamlet.community.v1.CommunityService.CreateCategory:output_type -> hamlet.community.v1.Category
+	9,  // 23: hamlet.community.v1.CommunityService.ListCategories:output_type -> hamlet.community.v1.ListCategoriesResponse
+	6,  // 24: hamlet.community.v1.CommunityService.GetCategory:output_type -> hamlet.community.v1.Category
+	6,  // 25: hamlet.community.v1.CommunityService.UpdateCategory:output_type -> hamlet.community.v1.Category
+	18, // 26: hamlet.community.v1.CommunityService.DeleteCategory:output_type -> google.protobuf.Empty
+	18, // 27: hamlet.community.v1.CommunityService.DeleteCommunity:output_type -> google.protobuf.Empty
+	18, // [18:28] is the sub-list for method output_type
+	8,  // [8:18] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_communities_proto_init() }
@@ -1226,7 +1306,7 @@ func file_hamlet_community_v1_communities_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_communities_proto_rawDesc), len(file_hamlet_community_v1_communities_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -318,13 +318,17 @@ type FlagTarget struct {
 	// The display label of its author, or of the user who was flagged.
 	Author   string `protobuf:"bytes,1,opt,name=author,proto3" json:"author,omitempty"`
 	AuthorId string `protobuf:"bytes,2,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
-	// Its thread's title. Empty for a message or a user.
+	// Its thread's title, which for a topic is kept as `content` is. Empty for a message or a user.
 	Title string `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
 	// As it was when it was flagged, and once the flag is resolved as it is now. Empty for a user.
 	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
 	// Null for a message, of whose conversation a moderator sees nothing else, and for what is deleted.
-	Url           *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
-	Deleted       bool                    `protobuf:"varint,6,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	Url     *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
+	Deleted bool                    `protobuf:"varint,6,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// Whether it has been edited since it was flagged.
+	Edited bool `protobuf:"varint,7,opt,name=edited,proto3" json:"edited,omitempty"`
+	// What `title` and `content` hold that a reader would not see.
+	Hidden        []*FlagTarget_HiddenText `protobuf:"bytes,8,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +405,20 @@ func (x *FlagTarget) GetDeleted() bool {
 	return false
 }
 
+func (x *FlagTarget) GetEdited() bool {
+	if x != nil {
+		return x.Edited
+	}
+	return false
+}
+
+func (x *FlagTarget) GetHidden() []*FlagTarget_HiddenText {
+	if x != nil {
+		return x.Hidden
+	}
+	return nil
+}
+
 type ListFlagsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -408,7 +426,9 @@ type ListFlagsRequest struct {
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the page before.
-	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Leaves out each flag's `target`.
+	Brief         bool `protobuf:"varint,5,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -469,6 +489,13 @@ func (x *ListFlagsRequest) GetCursor() string {
 		return x.Cursor
 	}
 	return ""
+}
+
+func (x *ListFlagsRequest) GetBrief() bool {
+	if x != nil {
+		return x.Brief
+	}
+	return false
 }
 
 type ListFlagsResponse struct {
@@ -645,6 +672,75 @@ func (x *ResolveFlagRequest) GetNote() string {
 	return ""
 }
 
+// HiddenText is as in an approval.
+type FlagTarget_HiddenText struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Count         int32                  `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	Field         string                 `protobuf:"bytes,4,opt,name=field,proto3" json:"field,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlagTarget_HiddenText) Reset() {
+	*x = FlagTarget_HiddenText{}
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlagTarget_HiddenText) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlagTarget_HiddenText) ProtoMessage() {}
+
+func (x *FlagTarget_HiddenText) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_flags_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlagTarget_HiddenText.ProtoReflect.Descriptor instead.
+func (*FlagTarget_HiddenText) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_flags_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *FlagTarget_HiddenText) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *FlagTarget_HiddenText) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *FlagTarget_HiddenText) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *FlagTarget_HiddenText) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_flags_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_flags_proto_rawDesc = "" +
@@ -680,7 +776,7 @@ const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"resolvedBy\x12;\n" +
 	"\vresolved_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"resolvedAt\x12\x12\n" +
-	"\x04note\x18\r \x01(\tR\x04note\"\xbb\x01\n" +
+	"\x04note\x18\r \x01(\tR\x04note\"\xf9\x02\n" +
 	"\n" +
 	"FlagTarget\x12\x16\n" +
 	"\x06author\x18\x01 \x01(\tR\x06author\x12\x1b\n" +
@@ -688,13 +784,22 @@ const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x18\n" +
 	"\acontent\x18\x04 \x01(\tR\acontent\x12.\n" +
 	"\x03url\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\x12\x18\n" +
-	"\adeleted\x18\x06 \x01(\bR\adeleted\"\xb5\x01\n" +
+	"\adeleted\x18\x06 \x01(\bR\adeleted\x12\x16\n" +
+	"\x06edited\x18\a \x01(\bR\x06edited\x12B\n" +
+	"\x06hidden\x18\b \x03(\v2*.hamlet.community.v1.FlagTarget.HiddenTextR\x06hidden\x1a`\n" +
+	"\n" +
+	"HiddenText\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x05R\x05count\x12\x14\n" +
+	"\x05field\x18\x04 \x01(\tR\x05field\"\xcb\x01\n" +
 	"\x10ListFlagsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x124\n" +
 	"\x06status\x18\x02 \x01(\tB\x1c\xbaH\x15\xd8\x01\x01r\x10R\x04openR\bresolved\xc0\xf3\x18\x01R\x06status\x12%\n" +
 	"\x05limit\x18\x03 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x04 \x01(\tR\x06cursorB\b\n" +
+	"\x06cursor\x18\x04 \x01(\tR\x06cursor\x12\x14\n" +
+	"\x05brief\x18\x05 \x01(\bR\x05briefB\b\n" +
 	"\x06_limit\"\xa2\x01\n" +
 	"\x11ListFlagsResponse\x12/\n" +
 	"\x05flags\x18\x01 \x03(\v2\x19.hamlet.community.v1.FlagR\x05flags\x12=\n" +
@@ -727,7 +832,7 @@ func file_hamlet_community_v1_flags_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_flags_proto_rawDescData
 }
 
-var file_hamlet_community_v1_flags_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_hamlet_community_v1_flags_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_hamlet_community_v1_flags_proto_goTypes = []any{
 	(*FlagContentRequest)(nil),     // 0: hamlet.community.v1.FlagContentRequest
 	(*FlagContentResponse)(nil),    // 1: hamlet.community.v1.FlagContentResponse
@@ -737,30 +842,32 @@ var file_hamlet_community_v1_flags_proto_goTypes = []any{
 	(*ListFlagsResponse)(nil),      // 5: hamlet.community.v1.ListFlagsResponse
 	(*GetFlagRequest)(nil),         // 6: hamlet.community.v1.GetFlagRequest
 	(*ResolveFlagRequest)(nil),     // 7: hamlet.community.v1.ResolveFlagRequest
-	(*timestamppb.Timestamp)(nil),  // 8: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 9: google.protobuf.StringValue
+	(*FlagTarget_HiddenText)(nil),  // 8: hamlet.community.v1.FlagTarget.HiddenText
+	(*timestamppb.Timestamp)(nil),  // 9: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 10: google.protobuf.StringValue
 }
 var file_hamlet_community_v1_flags_proto_depIdxs = []int32{
 	3,  // 0: hamlet.community.v1.Flag.target:type_name -> hamlet.community.v1.FlagTarget
-	8,  // 1: hamlet.community.v1.Flag.created_at:type_name -> google.protobuf.Timestamp
-	9,  // 2: hamlet.community.v1.Flag.resolved_by:type_name -> google.protobuf.StringValue
-	8,  // 3: hamlet.community.v1.Flag.resolved_at:type_name -> google.protobuf.Timestamp
-	9,  // 4: hamlet.community.v1.FlagTarget.url:type_name -> google.protobuf.StringValue
-	2,  // 5: hamlet.community.v1.ListFlagsResponse.flags:type_name -> hamlet.community.v1.Flag
-	9,  // 6: hamlet.community.v1.ListFlagsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	0,  // 7: hamlet.community.v1.FlagService.FlagContent:input_type -> hamlet.community.v1.FlagContentRequest
-	4,  // 8: hamlet.community.v1.FlagService.ListFlags:input_type -> hamlet.community.v1.ListFlagsRequest
-	6,  // 9: hamlet.community.v1.FlagService.GetFlag:input_type -> hamlet.community.v1.GetFlagRequest
-	7,  // 10: hamlet.community.v1.FlagService.ResolveFlag:input_type -> hamlet.community.v1.ResolveFlagRequest
-	1,  // 11: hamlet.community.v1.FlagService.FlagContent:output_type -> hamlet.community.v1.FlagContentResponse
-	5,  // 12: hamlet.community.v1.FlagService.ListFlags:output_type -> hamlet.community.v1.ListFlagsResponse
-	2,  // 13: hamlet.community.v1.FlagService.GetFlag:output_type -> hamlet.community.v1.Flag
-	2,  // 14: hamlet.community.v1.FlagService.ResolveFlag:output_type -> hamlet.community.v1.Flag
-	11, // [11:15] is the sub-list for method output_type
-	7,  // [7:11] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	9,  // 1: hamlet.community.v1.Flag.created_at:type_name -> google.protobuf.Timestamp
+	10, // 2: hamlet.community.v1.Flag.resolved_by:type_name -> google.protobuf.StringValue
+	9,  // 3: hamlet.community.v1.Flag.resolved_at:type_name -> google.protobuf.Timestamp
+	10, // 4: hamlet.community.v1.FlagTarget.url:type_name -> google.protobuf.StringValue
+	8,  // 5: hamlet.community.v1.FlagTarget.hidden:type_name -> hamlet.community.v1.FlagTarget.HiddenText
+	2,  // 6: hamlet.community.v1.ListFlagsResponse.flags:type_name -> hamlet.community.v1.Flag
+	10, // 7: hamlet.community.v1.ListFlagsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	0,  // 8: hamlet.community.v1.FlagService.FlagContent:input_type -> hamlet.community.v1.FlagContentRequest
+	4,  // 9: hamlet.community.v1.FlagService.ListFlags:input_type -> hamlet.community.v1.ListFlagsRequest
+	6,  // 10: hamlet.community.v1.FlagService.GetFlag:input_type -> hamlet.community.v1.GetFlagRequest
+	7,  // 11: hamlet.community.v1.FlagService.ResolveFlag:input_type -> hamlet.community.v1.ResolveFlagRequest
+	1,  // 12: hamlet.community.v1.FlagService.FlagContent:output_type -> hamlet.community.v1.FlagContentResponse
+	5,  // 13: hamlet.community.v1.FlagService.ListFlags:output_type -> hamlet.community.v1.ListFlagsResponse
+	2,  // 14: hamlet.community.v1.FlagService.GetFlag:output_type -> hamlet.community.v1.Flag
+	2,  // 15: hamlet.community.v1.FlagService.ResolveFlag:output_type -> hamlet.community.v1.Flag
+	12, // [12:16] is the sub-list for method output_type
+	8,  // [8:12] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_flags_proto_init() }
@@ -775,7 +882,7 @@ func file_hamlet_community_v1_flags_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_flags_proto_rawDesc), len(file_hamlet_community_v1_flags_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

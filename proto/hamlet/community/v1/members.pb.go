@@ -38,7 +38,9 @@ type Member struct {
 	Role     string                 `protobuf:"bytes,4,opt,name=role,proto3" json:"role,omitempty"`
 	JoinedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=joined_at,json=joinedAt,proto3" json:"joined_at,omitempty"`
 	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
-	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// Whether their account is deactivated.
+	Deactivated   bool `protobuf:"varint,7,opt,name=deactivated,proto3" json:"deactivated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -113,6 +115,13 @@ func (x *Member) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *Member) GetDeactivated() bool {
+	if x != nil {
+		return x.Deactivated
+	}
+	return false
 }
 
 type PutMemberRequest struct {
@@ -191,7 +200,9 @@ type ListMembersRequest struct {
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the page before.
-	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Only members whose name has this text, or whose address does if the caller may see it.
+	Query         string `protobuf:"bytes,4,opt,name=query,proto3" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -243,6 +254,13 @@ func (x *ListMembersRequest) GetLimit() int32 {
 func (x *ListMembersRequest) GetCursor() string {
 	if x != nil {
 		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListMembersRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
 	}
 	return ""
 }
@@ -894,24 +912,26 @@ var File_hamlet_community_v1_members_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/members.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xc7\x01\n" +
+	"!hamlet/community/v1/members.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xe9\x01\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x122\n" +
 	"\x05email\x18\x03 \x01(\v2\x1c.google.protobuf.StringValueR\x05email\x12\x12\n" +
 	"\x04role\x18\x04 \x01(\tR\x04role\x127\n" +
 	"\tjoined_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bjoinedAt\x12\x18\n" +
-	"\aversion\x18\x06 \x01(\tR\aversion\"\xc7\x01\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\x12 \n" +
+	"\vdeactivated\x18\a \x01(\bR\vdeactivated\"\xc7\x01\n" +
 	"\x10PutMemberRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\x12A\n" +
 	"\x04role\x18\x03 \x01(\tB-\xbaH&\xd8\x01\x01r!R\x06memberR\tmoderatorR\x05adminR\x05owner\xc0\xf3\x18\x01R\x04role\x12%\n" +
-	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\"\x81\x01\n" +
+	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\"\xa5\x01\n" +
 	"\x12ListMembersRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\b\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursor\x12\"\n" +
+	"\x05query\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xc0\x02\xc0\xf3\x18\x02R\x05queryB\b\n" +
 	"\x06_limit\"\x8b\x01\n" +
 	"\x13ListMembersResponse\x125\n" +
 	"\amembers\x18\x01 \x03(\v2\x1b.hamlet.community.v1.MemberR\amembers\x12=\n" +

@@ -36,6 +36,8 @@ type Conversation struct {
 	Excerpt       string                 `protobuf:"bytes,3,opt,name=excerpt,proto3" json:"excerpt,omitempty"`
 	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	LastMessageAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=last_message_at,json=lastMessageAt,proto3" json:"last_message_at,omitempty"`
+	// Whether everyone else has left it or the community, so that it takes no more messages.
+	Closed        bool `protobuf:"varint,6,opt,name=closed,proto3" json:"closed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -103,6 +105,13 @@ func (x *Conversation) GetLastMessageAt() *timestamppb.Timestamp {
 		return x.LastMessageAt
 	}
 	return nil
+}
+
+func (x *Conversation) GetClosed() bool {
+	if x != nil {
+		return x.Closed
+	}
+	return false
 }
 
 type Message struct {
@@ -249,7 +258,9 @@ type ListConversationsRequest struct {
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the page before.
-	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Only conversations between the caller and this person alone.
+	OnlyWith      string `protobuf:"bytes,4,opt,name=only_with,json=onlyWith,proto3" json:"only_with,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -301,6 +312,13 @@ func (x *ListConversationsRequest) GetLimit() int32 {
 func (x *ListConversationsRequest) GetCursor() string {
 	if x != nil {
 		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListConversationsRequest) GetOnlyWith() string {
+	if x != nil {
+		return x.OnlyWith
 	}
 	return ""
 }
@@ -773,14 +791,15 @@ var File_hamlet_community_v1_messages_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_messages_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/messages.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbd\x02\n" +
+	"\"hamlet/community/v1/messages.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xd5\x02\n" +
 	"\fConversation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12Q\n" +
 	"\fparticipants\x18\x02 \x03(\v2-.hamlet.community.v1.Conversation.ParticipantR\fparticipants\x12\x18\n" +
 	"\aexcerpt\x18\x03 \x01(\tR\aexcerpt\x129\n" +
 	"\n" +
 	"created_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12B\n" +
-	"\x0flast_message_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\rlastMessageAt\x1a1\n" +
+	"\x0flast_message_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\rlastMessageAt\x12\x16\n" +
+	"\x06closed\x18\x06 \x01(\bR\x06closed\x1a1\n" +
 	"\vParticipant\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"\xa3\x01\n" +
@@ -794,12 +813,13 @@ const file_hamlet_community_v1_messages_proto_rawDesc = "" +
 	"\x19CreateConversationRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12>\n" +
 	"\x0fparticipant_ids\x18\x02 \x03(\tB\x15\xbaH\x0e\x92\x01\v\b\x01\x10\x14\"\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x0eparticipantIds\x12*\n" +
-	"\acontent\x18\x03 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\"\x87\x01\n" +
+	"\acontent\x18\x03 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\"\xb5\x01\n" +
 	"\x18ListConversationsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\b\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursor\x12,\n" +
+	"\tonly_with\x18\x04 \x01(\tB\x0f\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\bonlyWithB\b\n" +
 	"\x06_limit\"\xa3\x01\n" +
 	"\x19ListConversationsResponse\x12G\n" +
 	"\rconversations\x18\x01 \x03(\v2!.hamlet.community.v1.ConversationR\rconversations\x12=\n" +

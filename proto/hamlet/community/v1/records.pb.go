@@ -1625,8 +1625,10 @@ type FlagRecord struct {
 	ResolvedById string `protobuf:"bytes,8,opt,name=resolved_by_id,json=resolvedById,proto3" json:"resolved_by_id,omitempty"`
 	Note         string `protobuf:"bytes,9,opt,name=note,proto3" json:"note,omitempty"`
 	// The default of both is the time of the import.
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	ResolvedAt    *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
+	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	ResolvedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
+	// A topic's title as it was when it was flagged. It is kept as `content` is.
+	Title         string `protobuf:"bytes,12,opt,name=title,proto3" json:"title,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1736,6 +1738,13 @@ func (x *FlagRecord) GetResolvedAt() *timestamppb.Timestamp {
 		return x.ResolvedAt
 	}
 	return nil
+}
+
+func (x *FlagRecord) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
 }
 
 // OriginRecord says what a record of another source became, so that importing that source adds nothing twice.
@@ -2041,7 +2050,7 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampB\x17\xbaH\x14\xb2\x01\x11\"\r\b\xff\x82\xd1\xff\xaf\a\x10\xff\x93\xeb\xdc\x032\x00R\x05until\x12K\n" +
 	"\n" +
 	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
-	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\tcreatedAt\"\x8d\x04\n" +
+	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\tcreatedAt\"\xad\x04\n" +
 	"\n" +
 	"FlagRecord\x12F\n" +
 	"\vtarget_type\x18\x01 \x01(\tB%\xbaH\x1er\x1cR\x04postR\x05topicR\amessageR\x04user\xc0\xf3\x18\x01R\n" +
@@ -2061,7 +2070,8 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\tcreatedAt\x12M\n" +
 	"\vresolved_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
 	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\n" +
-	"resolvedAt\"\x92\x02\n" +
+	"resolvedAt\x12\x1e\n" +
+	"\x05title\x18\f \x01(\tB\b\xbaH\x05r\x03\x18\xac\x02R\x05title\"\x92\x02\n" +
 	"\fOriginRecord\x12'\n" +
 	"\x06source\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12[\n" +
 	"\x04kind\x18\x02 \x01(\tBG\xbaH@r>R\x05groupR\bcategoryR\x06authorR\x04postR\bsolutionR\x04lockR\aarticleR\x04flag\xc0\xf3\x18\x01R\x04kind\x12\x1b\n" +

@@ -663,7 +663,7 @@ type GetTopicRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// The topic's id or slug. Given an article's id, the article comes as a thread of one post.
 	TopicId string `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
-	// The most content to return, in characters. The default is 500,000. A longer thread comes in pages.
+	// The most characters to return, all fields counted. A longer thread comes in pages. By default only content counts, up to 500,000.
 	MaxChars *int32 `protobuf:"varint,3,opt,name=max_chars,json=maxChars,proto3,oneof" json:"max_chars,omitempty"`
 	// The `next_cursor` of the page before, or a reply's id to start the page at that reply.
 	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`

@@ -51,7 +51,11 @@ type Webhook struct {
 	// The slugs of the categories whose events it gets. Empty means every open category, and no restricted one.
 	Categories []string `protobuf:"bytes,12,rep,name=categories,proto3" json:"categories,omitempty"`
 	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
-	Version       string `protobuf:"bytes,13,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,13,opt,name=version,proto3" json:"version,omitempty"`
+	// How many of the waiting deliveries have failed, and will be tried again.
+	RetryingCount int32 `protobuf:"varint,14,opt,name=retrying_count,json=retryingCount,proto3" json:"retrying_count,omitempty"`
+	// Until when nothing is sent, because the receiver asked for that with `Retry-After`. Otherwise null.
+	WaitingUntil  *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=waiting_until,json=waitingUntil,proto3" json:"waiting_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +179,20 @@ func (x *Webhook) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *Webhook) GetRetryingCount() int32 {
+	if x != nil {
+		return x.RetryingCount
+	}
+	return 0
+}
+
+func (x *Webhook) GetWaitingUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WaitingUntil
+	}
+	return nil
 }
 
 type Delivery struct {
@@ -1266,7 +1284,7 @@ var File_hamlet_webhook_v1_webhooks_proto protoreflect.FileDescriptor
 
 const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"\n" +
-	" hamlet/webhook/v1/webhooks.proto\x12\x11hamlet.webhook.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xea\x03\n" +
+	" hamlet/webhook/v1/webhooks.proto\x12\x11hamlet.webhook.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xd2\x04\n" +
 	"\aWebhook\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12 \n" +
@@ -1284,7 +1302,9 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"\n" +
 	"categories\x18\f \x03(\tR\n" +
 	"categories\x12\x18\n" +
-	"\aversion\x18\r \x01(\tR\aversionB\t\n" +
+	"\aversion\x18\r \x01(\tR\aversion\x12%\n" +
+	"\x0eretrying_count\x18\x0e \x01(\x05R\rretryingCount\x12?\n" +
+	"\rwaiting_until\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\fwaitingUntilB\t\n" +
 	"\a_secret\"\xe4\x02\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
@@ -1444,45 +1464,46 @@ var file_hamlet_webhook_v1_webhooks_proto_depIdxs = []int32{
 	17, // 0: hamlet.webhook.v1.Webhook.disabled_reason:type_name -> google.protobuf.StringValue
 	18, // 1: hamlet.webhook.v1.Webhook.failing_since:type_name -> google.protobuf.Timestamp
 	18, // 2: hamlet.webhook.v1.Webhook.created_at:type_name -> google.protobuf.Timestamp
-	18, // 3: hamlet.webhook.v1.Delivery.next_attempt_at:type_name -> google.protobuf.Timestamp
-	2,  // 4: hamlet.webhook.v1.Delivery.attempts:type_name -> hamlet.webhook.v1.Attempt
-	18, // 5: hamlet.webhook.v1.Delivery.created_at:type_name -> google.protobuf.Timestamp
-	18, // 6: hamlet.webhook.v1.Attempt.started_at:type_name -> google.protobuf.Timestamp
-	19, // 7: hamlet.webhook.v1.Attempt.status_code:type_name -> google.protobuf.Int32Value
-	17, // 8: hamlet.webhook.v1.Attempt.error:type_name -> google.protobuf.StringValue
-	20, // 9: hamlet.webhook.v1.CreateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
-	0,  // 10: hamlet.webhook.v1.ListWebhooksResponse.webhooks:type_name -> hamlet.webhook.v1.Webhook
-	17, // 11: hamlet.webhook.v1.ListWebhooksResponse.next_cursor:type_name -> google.protobuf.StringValue
-	20, // 12: hamlet.webhook.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 13: hamlet.webhook.v1.ListDeliveriesResponse.deliveries:type_name -> hamlet.webhook.v1.Delivery
-	17, // 14: hamlet.webhook.v1.ListDeliveriesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	3,  // 15: hamlet.webhook.v1.WebhookService.CreateWebhook:input_type -> hamlet.webhook.v1.CreateWebhookRequest
-	4,  // 16: hamlet.webhook.v1.WebhookService.ListWebhooks:input_type -> hamlet.webhook.v1.ListWebhooksRequest
-	6,  // 17: hamlet.webhook.v1.WebhookService.GetWebhook:input_type -> hamlet.webhook.v1.GetWebhookRequest
-	7,  // 18: hamlet.webhook.v1.WebhookService.UpdateWebhook:input_type -> hamlet.webhook.v1.UpdateWebhookRequest
-	8,  // 19: hamlet.webhook.v1.WebhookService.DeleteWebhook:input_type -> hamlet.webhook.v1.DeleteWebhookRequest
-	9,  // 20: hamlet.webhook.v1.WebhookService.RotateSecret:input_type -> hamlet.webhook.v1.RotateSecretRequest
-	10, // 21: hamlet.webhook.v1.WebhookService.SendTestEvent:input_type -> hamlet.webhook.v1.SendTestEventRequest
-	11, // 22: hamlet.webhook.v1.WebhookService.ListDeliveries:input_type -> hamlet.webhook.v1.ListDeliveriesRequest
-	13, // 23: hamlet.webhook.v1.WebhookService.GetDelivery:input_type -> hamlet.webhook.v1.GetDeliveryRequest
-	14, // 24: hamlet.webhook.v1.WebhookService.ReplayDelivery:input_type -> hamlet.webhook.v1.ReplayDeliveryRequest
-	15, // 25: hamlet.webhook.v1.WebhookService.ReplayFailed:input_type -> hamlet.webhook.v1.ReplayFailedRequest
-	0,  // 26: hamlet.webhook.v1.WebhookService.CreateWebhook:output_type -> hamlet.webhook.v1.Webhook
-	5,  // 27: hamlet.webhook.v1.WebhookService.ListWebhooks:output_type -> hamlet.webhook.v1.ListWebhooksResponse
-	0,  // 28: hamlet.webhook.v1.WebhookService.GetWebhook:output_type -> hamlet.webhook.v1.Webhook
-	0,  // 29: hamlet.webhook.v1.WebhookService.UpdateWebhook:output_type -> hamlet.webhook.v1.Webhook
-	21, // 30: hamlet.webhook.v1.WebhookService.DeleteWebhook:output_type -> google.protobuf.Empty
-	0,  // 31: hamlet.webhook.v1.WebhookService.RotateSecret:output_type -> hamlet.webhook.v1.Webhook
-	1,  // 32: hamlet.webhook.v1.WebhookService.SendTestEvent:output_type -> hamlet.webhook.v1.Delivery
-	12, // 33: hamlet.webhook.v1.WebhookService.ListDeliveries:output_type -> hamlet.webhook.v1.ListDeliveriesResponse
-	1,  // 34: hamlet.webhook.v1.WebhookService.GetDelivery:output_type -> hamlet.webhook.v1.Delivery
-	1,  // 35: hamlet.webhook.v1.WebhookService.ReplayDelivery:output_type -> hamlet.webhook.v1.Delivery
-	16, // 36: hamlet.webhook.v1.WebhookService.ReplayFailed:output_type -> hamlet.webhook.v1.ReplayFailedResponse
-	26, // [26:37] is the sub-list for method output_type
-	15, // [15:26] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	18, // 3: hamlet.webhook.v1.Webhook.waiting_until:type_name -> google.protobuf.Timestamp
+	18, // 4: hamlet.webhook.v1.Delivery.next_attempt_at:type_name -> google.protobuf.Timestamp
+	2,  // 5: hamlet.webhook.v1.Delivery.attempts:type_name -> hamlet.webhook.v1.Attempt
+	18, // 6: hamlet.webhook.v1.Delivery.created_at:type_name -> google.protobuf.Timestamp
+	18, // 7: hamlet.webhook.v1.Attempt.started_at:type_name -> google.protobuf.Timestamp
+	19, // 8: hamlet.webhook.v1.Attempt.status_code:type_name -> google.protobuf.Int32Value
+	17, // 9: hamlet.webhook.v1.Attempt.error:type_name -> google.protobuf.StringValue
+	20, // 10: hamlet.webhook.v1.CreateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
+	0,  // 11: hamlet.webhook.v1.ListWebhooksResponse.webhooks:type_name -> hamlet.webhook.v1.Webhook
+	17, // 12: hamlet.webhook.v1.ListWebhooksResponse.next_cursor:type_name -> google.protobuf.StringValue
+	20, // 13: hamlet.webhook.v1.UpdateWebhookRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 14: hamlet.webhook.v1.ListDeliveriesResponse.deliveries:type_name -> hamlet.webhook.v1.Delivery
+	17, // 15: hamlet.webhook.v1.ListDeliveriesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	3,  // 16: hamlet.webhook.v1.WebhookService.CreateWebhook:input_type -> hamlet.webhook.v1.CreateWebhookRequest
+	4,  // 17: hamlet.webhook.v1.WebhookService.ListWebhooks:input_type -> hamlet.webhook.v1.ListWebhooksRequest
+	6,  // 18: hamlet.webhook.v1.WebhookService.GetWebhook:input_type -> hamlet.webhook.v1.GetWebhookRequest
+	7,  // 19: hamlet.webhook.v1.WebhookService.UpdateWebhook:input_type -> hamlet.webhook.v1.UpdateWebhookRequest
+	8,  // 20: hamlet.webhook.v1.WebhookService.DeleteWebhook:input_type -> hamlet.webhook.v1.DeleteWebhookRequest
+	9,  // 21: hamlet.webhook.v1.WebhookService.RotateSecret:input_type -> hamlet.webhook.v1.RotateSecretRequest
+	10, // 22: hamlet.webhook.v1.WebhookService.SendTestEvent:input_type -> hamlet.webhook.v1.SendTestEventRequest
+	11, // 23: hamlet.webhook.v1.WebhookService.ListDeliveries:input_type -> hamlet.webhook.v1.ListDeliveriesRequest
+	13, // 24: hamlet.webhook.v1.WebhookService.GetDelivery:input_type -> hamlet.webhook.v1.GetDeliveryRequest
+	14, // 25: hamlet.webhook.v1.WebhookService.ReplayDelivery:input_type -> hamlet.webhook.v1.ReplayDeliveryRequest
+	15, // 26: hamlet.webhook.v1.WebhookService.ReplayFailed:input_type -> hamlet.webhook.v1.ReplayFailedRequest
+	0,  // 27: hamlet.webhook.v1.WebhookService.CreateWebhook:output_type -> hamlet.webhook.v1.Webhook
+	5,  // 28: hamlet.webhook.v1.WebhookService.ListWebhooks:output_type -> hamlet.webhook.v1.ListWebhooksResponse
+	0,  // 29: hamlet.webhook.v1.WebhookService.GetWebhook:output_type -> hamlet.webhook.v1.Webhook
+	0,  // 30: hamlet.webhook.v1.WebhookService.UpdateWebhook:output_type -> hamlet.webhook.v1.Webhook
+	21, // 31: hamlet.webhook.v1.WebhookService.DeleteWebhook:output_type -> google.protobuf.Empty
+	0,  // 32: hamlet.webhook.v1.WebhookService.RotateSecret:output_type -> hamlet.webhook.v1.Webhook
+	1,  // 33: hamlet.webhook.v1.WebhookService.SendTestEvent:output_type -> hamlet.webhook.v1.Delivery
+	12, // 34: hamlet.webhook.v1.WebhookService.ListDeliveries:output_type -> hamlet.webhook.v1.ListDeliveriesResponse
+	1,  // 35: hamlet.webhook.v1.WebhookService.GetDelivery:output_type -> hamlet.webhook.v1.Delivery
+	1,  // 36: hamlet.webhook.v1.WebhookService.ReplayDelivery:output_type -> hamlet.webhook.v1.Delivery
+	16, // 37: hamlet.webhook.v1.WebhookService.ReplayFailed:output_type -> hamlet.webhook.v1.ReplayFailedResponse
+	27, // [27:38] is the sub-list for method output_type
+	16, // [16:27] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_webhook_v1_webhooks_proto_init() }

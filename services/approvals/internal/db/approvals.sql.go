@@ -16,7 +16,7 @@ WHERE id IN (
     SELECT id FROM approvals
     WHERE status = 'approved' AND released_at + least(interval '10 minutes', released_at - decided_at + interval '10 seconds') < now()
     LIMIT 100 FOR UPDATE SKIP LOCKED)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
 `
 
 // The wait grows with the time since the decision, from 10 seconds to 10 minutes.
@@ -51,6 +51,7 @@ func (q *Queries) ClaimUnsettled(ctx context.Context) ([]Approval, error) {
 			&i.Category,
 			&i.Restricted,
 			&i.ErasedAt,
+			&i.HasHiddenText,
 		); err != nil {
 			return nil, err
 		}
@@ -81,7 +82,7 @@ UPDATE approvals SET
     decided_by_id = $4::uuid, decided_by_name = $5, decided_at = now(),
     released_at = CASE $1 WHEN 'approved' THEN now() END
 WHERE community_id = $6 AND id = $7
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
 `
 
 type DecideParams struct {
@@ -127,6 +128,7 @@ func (q *Queries) Decide(ctx context.Context, arg DecideParams) (Approval, error
 		&i.Category,
 		&i.Restricted,
 		&i.ErasedAt,
+		&i.HasHiddenText,
 	)
 	return i, err
 }
@@ -143,7 +145,7 @@ func (q *Queries) DeleteApprovals(ctx context.Context, communityID string) error
 const expire = `-- name: Expire :many
 UPDATE approvals SET status = 'expired'
 WHERE id IN (SELECT id FROM approvals WHERE status = 'pending' AND expires_at <= now() LIMIT 100 FOR UPDATE SKIP LOCKED)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
 `
 
 func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
@@ -177,6 +179,7 @@ func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 			&i.Category,
 			&i.Restricted,
 			&i.ErasedAt,
+			&i.HasHiddenText,
 		); err != nil {
 			return nil, err
 		}
@@ -189,7 +192,7 @@ func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 }
 
 const getApproval = `-- name: GetApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at FROM approvals WHERE community_id = $1 AND id = $2
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals WHERE community_id = $1 AND id = $2
 `
 
 func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string) (Approval, error) {
@@ -217,12 +220,13 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 		&i.Category,
 		&i.Restricted,
 		&i.ErasedAt,
+		&i.HasHiddenText,
 	)
 	return i, err
 }
 
 const getOwnApproval = `-- name: GetOwnApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at FROM approvals WHERE requester_id = $1 AND id = $2
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals WHERE requester_id = $1 AND id = $2
 `
 
 func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD string) (Approval, error) {
@@ -250,6 +254,7 @@ func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD str
 		&i.Category,
 		&i.Restricted,
 		&i.ErasedAt,
+		&i.HasHiddenText,
 	)
 	return i, err
 }
@@ -282,9 +287,9 @@ func (q *Queries) GetRecord(ctx context.Context, communityID string, requesterID
 }
 
 const insertApproval = `-- name: InsertApproval :one
-INSERT INTO approvals (id, community_id, community_slug, requester_id, title, cause, draft, quoted_ids, category, restricted)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at
+INSERT INTO approvals (id, community_id, community_slug, requester_id, title, cause, draft, quoted_ids, category, restricted, has_hidden_text)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
 `
 
 type InsertApprovalParams struct {
@@ -298,6 +303,7 @@ type InsertApprovalParams struct {
 	QuotedIds     []string
 	Category      string
 	Restricted    bool
+	HasHiddenText *bool
 }
 
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (Approval, error) {
@@ -312,6 +318,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		arg.QuotedIds,
 		arg.Category,
 		arg.Restricted,
+		arg.HasHiddenText,
 	)
 	var i Approval
 	err := row.Scan(
@@ -336,12 +343,13 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.Category,
 		&i.Restricted,
 		&i.ErasedAt,
+		&i.HasHiddenText,
 	)
 	return i, err
 }
 
 const listNewest = `-- name: ListNewest :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals
 WHERE community_id = $1 AND ($2::text IS NULL OR status = $2)
   AND ($3::uuid IS NULL OR requester_id = $3)
   AND (created_at, id) < ($4::timestamptz, $5::uuid)
@@ -395,6 +403,7 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 			&i.Category,
 			&i.Restricted,
 			&i.ErasedAt,
+			&i.HasHiddenText,
 		); err != nil {
 			return nil, err
 		}
@@ -407,7 +416,7 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 }
 
 const listPending = `-- name: ListPending :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals
 WHERE community_id = $1 AND status = 'pending'
   AND ($2::uuid IS NULL OR requester_id = $2)
   AND (created_at, id) > ($3::timestamptz, $4::uuid)
@@ -459,6 +468,7 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 			&i.Category,
 			&i.Restricted,
 			&i.ErasedAt,
+			&i.HasHiddenText,
 		); err != nil {
 			return nil, err
 		}
@@ -471,7 +481,7 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 }
 
 const lockApproval = `-- name: LockApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at FROM approvals WHERE community_id = $1 AND id = $2 FOR UPDATE
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals WHERE community_id = $1 AND id = $2 FOR UPDATE
 `
 
 func (q *Queries) LockApproval(ctx context.Context, communityID string, iD string) (Approval, error) {
@@ -499,6 +509,7 @@ func (q *Queries) LockApproval(ctx context.Context, communityID string, iD strin
 		&i.Category,
 		&i.Restricted,
 		&i.ErasedAt,
+		&i.HasHiddenText,
 	)
 	return i, err
 }
@@ -515,7 +526,7 @@ func (q *Queries) LockRequester(ctx context.Context, requesterID string) error {
 const settle = `-- name: Settle :one
 UPDATE approvals SET status = $1, result = $2, reason = $3
 WHERE community_id = $4 AND id = $5 AND status = 'approved'
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
 `
 
 type SettleParams struct {
@@ -557,6 +568,7 @@ func (q *Queries) Settle(ctx context.Context, arg SettleParams) (Approval, error
 		&i.Category,
 		&i.Restricted,
 		&i.ErasedAt,
+		&i.HasHiddenText,
 	)
 	return i, err
 }

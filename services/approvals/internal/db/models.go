@@ -30,4 +30,5 @@ type Approval struct {
 	Category      string
 	Restricted    bool
 	ErasedAt      *time.Time
+	HasHiddenText *bool
 }

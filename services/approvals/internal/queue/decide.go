@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
@@ -21,14 +22,26 @@ func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) 
 			return nil, err
 		}
 	}
+	if req.GetOnlyIfPublishable() {
+		if err := s.checkPublishable(ctx, req); err != nil {
+			return nil, err
+		}
+	}
 	settled, done := s.outcomes.Wait(req.GetId())
 	defer done()
 	h, err := s.decide(ctx, req.GetId(), func(h held) (db.DecideParams, error) {
+		decision := db.DecideParams{Status: approved}
 		edited, err := edit(h.draft, req)
-		return db.DecideParams{Status: approved, EditedDraft: edited}, err
+		if err == nil && !proto.Equal(edited, h.draft) {
+			decision.EditedDraft, err = proto.Marshal(edited)
+		}
+		return decision, err
 	})
 	if err != nil {
 		return nil, err
+	}
+	if req.GetNoWait() {
+		return s.show(h), nil
 	}
 	select {
 	case <-settled:
@@ -40,6 +53,24 @@ func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) 
 		h = latest
 	}
 	return s.show(h), nil
+}
+
+func (s *Service) checkPublishable(ctx context.Context, req *approvalsv1.ApproveRequest) error {
+	h, err := decode(s.DB.GetApproval(ctx, authz.CallerFrom(ctx).CommunityID(), req.GetId()))
+	if err != nil {
+		return err
+	}
+	if err := h.checkUndecided(); err != nil {
+		return err
+	}
+	edited, err := edit(h.draft, req)
+	if err != nil {
+		return err
+	}
+	if obstacle := s.obstacle(ctx, h, edited); obstacle != nil {
+		return apierr.New(apierr.Conflict, "%s The write is still pending.", obstacle.GetValue())
+	}
+	return nil
 }
 
 func (s *Service) Reject(ctx context.Context, req *approvalsv1.RejectRequest) (*approvalsv1.Approval, error) {
@@ -83,7 +114,8 @@ func (s *Service) decide(ctx context.Context, id string, verdict func(held) (db.
 func (h *held) checkUndecided() error {
 	switch {
 	case h.DecidedByID != nil:
-		return apierr.New(apierr.Conflict, "%s has decided this already. Its status is %q.", h.DecidedByName, h.Status)
+		return apierr.New(apierr.Conflict, "%s has decided this already. Its status is %q.", h.DecidedByName, h.Status).
+			OnPages(h.DecidedByName + " has decided this already.")
 	case h.Status == expired || !time.Now().Before(h.ExpiresAt):
 		return apierr.New(apierr.Conflict, "This approval has expired.")
 	default:

@@ -13,8 +13,8 @@ import (
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 )
 
-// edit returns the encoded draft with the approver's changes, or nil if they change nothing.
-func edit(draft *draftsv1.Draft, req *approvalsv1.ApproveRequest) ([]byte, error) {
+// edit returns the draft with the approver's changes.
+func edit(draft *draftsv1.Draft, req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 	edited := proto.CloneOf(draft)
 	edited.Title, edited.Category = cmp.Or(req.Title, draft.Title), cmp.Or(req.Category, draft.Category)
 	edited.Content = cmp.Or(req.GetContent(), draft.GetContent())
@@ -25,10 +25,8 @@ func edit(draft *draftsv1.Draft, req *approvalsv1.ApproveRequest) ([]byte, error
 		return nil, apierr.Invalid("category", "can be edited only in a new topic")
 	case draft.PostId != nil && edited.GetContent() != draft.GetContent():
 		return nil, apierr.Invalid("content", "can be edited only in a new topic or reply")
-	case proto.Equal(edited, draft):
-		return nil, nil
 	default:
-		return proto.Marshal(edited)
+		return edited, nil
 	}
 }
 

@@ -24,6 +24,7 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 		return nil, err
 	}
 	community, requester := req.GetCommunityId(), req.GetCause().GetActor().GetId()
+	hasHiddenText := len(hiddenIn(req.GetDraft())) > 0
 
 	var h held
 	err := s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
@@ -45,16 +46,17 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 			ID: req.GetId(), CommunityID: community, CommunitySlug: req.GetCommunitySlug(),
 			RequesterID: requester, Title: req.GetTitle(), Cause: cause, Draft: draft,
 			QuotedIds: quotedBy(req.GetId(), req.GetDraft()), Category: req.GetCategory(), Restricted: req.GetRestricted(),
+			HasHiddenText: &hasHiddenText,
 		}))
 		if err != nil {
 			return nil, err
 		}
 		return []*eventsv1.Event{s.event(h, "approval.requested")}, nil
 	})
-	return s.show(h), err
+	return s.summarise(h), err
 }
 
 func (s *Service) GetHeldWrite(ctx context.Context, req *approvalsv1.GetHeldWriteRequest) (*approvalsv1.Approval, error) {
 	h, err := decode(s.DB.GetOwnApproval(ctx, req.GetRequesterId(), req.GetId()))
-	return s.show(h), err
+	return s.summarise(h), err
 }

@@ -25,14 +25,15 @@ import (
 
 // Service implements ApprovalService and HoldService.
 type Service struct {
-	Log       *slog.Logger
-	DB        *db.Queries
-	Outbox    *events.Outbox
-	Decisions *authz.WriteQueue
-	Site      links.Site
-	Access    accessv1.AccessServiceClient
-	Threads   communityv1.ThreadServiceClient
-	Search    searchv1.SearchServiceClient
+	Log        *slog.Logger
+	DB         *db.Queries
+	Outbox     *events.Outbox
+	Decisions  *authz.WriteQueue
+	Site       links.Site
+	Access     accessv1.AccessServiceClient
+	Threads    communityv1.ThreadServiceClient
+	Rehearsals communityv1.RehearsalServiceClient
+	Search     searchv1.SearchServiceClient
 
 	outcomes events.Waiters
 }
@@ -93,24 +94,42 @@ func (h *held) decidedBy() *eventsv1.Actor {
 // final is the draft as it is to be published.
 func (h *held) final() *draftsv1.Draft { return cmp.Or(h.edited, h.draft) }
 
+func (h *held) title() string { return cmp.Or(h.edited.GetTitle(), h.Title) }
+
+func (h *held) hasHiddenText() bool {
+	if h.HasHiddenText == nil {
+		return len(hiddenIn(h.draft)) > 0
+	}
+	return *h.HasHiddenText
+}
+
 func (s *Service) show(h held) *approvalsv1.Approval {
+	approval := s.summarise(h)
+	if approval.GetHasHiddenText() {
+		approval.Hidden = hiddenIn(h.draft)
+	}
+	return approval
+}
+
+// summarise leaves out the hidden text, which takes parsing to find.
+func (s *Service) summarise(h held) *approvalsv1.Approval {
 	return &approvalsv1.Approval{
-		Id:          h.ID,
-		Community:   h.CommunitySlug,
-		Status:      h.Status,
-		Requester:   h.cause.GetActor(),
-		Title:       h.Title,
-		Draft:       h.draft,
-		EditedDraft: h.edited,
-		Hidden:      hiddenIn(h.draft),
-		Reason:      nullable.String(h.Reason),
-		Result:      h.result,
-		DecidedBy:   h.decidedBy(),
-		DecidedAt:   nullable.Timestamp(h.DecidedAt),
-		RequestId:   h.cause.GetRequestId(),
-		Url:         s.Site.Approval(h.CommunitySlug, h.ID),
-		CreatedAt:   timestamppb.New(h.CreatedAt),
-		ExpiresAt:   timestamppb.New(h.ExpiresAt),
-		ErasedAt:    nullable.Timestamp(h.ErasedAt),
+		Id:            h.ID,
+		Community:     h.CommunitySlug,
+		Status:        h.Status,
+		Requester:     h.cause.GetActor(),
+		Title:         h.title(),
+		Draft:         h.draft,
+		EditedDraft:   h.edited,
+		HasHiddenText: h.hasHiddenText(),
+		Reason:        nullable.String(h.Reason),
+		Result:        h.result,
+		DecidedBy:     h.decidedBy(),
+		DecidedAt:     nullable.Timestamp(h.DecidedAt),
+		RequestId:     h.cause.GetRequestId(),
+		Url:           s.Site.Approval(h.CommunitySlug, h.ID),
+		CreatedAt:     timestamppb.New(h.CreatedAt),
+		ExpiresAt:     timestamppb.New(h.ExpiresAt),
+		ErasedAt:      nullable.Timestamp(h.ErasedAt),
 	}
 }

@@ -2,12 +2,17 @@ package queue
 
 import (
 	"context"
+	"fmt"
+
+	"github.com/google/uuid"
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/paging"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
 
@@ -17,9 +22,10 @@ func reviews(caller authz.Caller) bool { return !caller.IsAgent() && caller.AtLe
 func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprovalsRequest) (*approvalsv1.ListApprovalsResponse, error) {
 	caller := authz.CallerFrom(ctx)
 	if !reviews(caller) && req.GetRequesterId() != caller.GetActorId() {
-		return nil, apierr.New(apierr.Forbidden, "Only people who moderate may read the queue. For your own approvals, send requester_id=%s.", caller.GetActorId())
+		return nil, apierr.New(apierr.Forbidden, "Only people who moderate may read the queue. For your own approvals, send requester_id=%s.", caller.GetActorId()).
+			OnPages("You need to be a moderator to see the approvals.")
 	}
-	page, err := paging.Parse(req)
+	page, err := s.parsePage(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -40,10 +46,40 @@ func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprov
 	}
 	list := &approvalsv1.ListApprovalsResponse{}
 	list.Approvals, list.NextCursor = paging.Cut(page, rows, func(h held) (*approvalsv1.Approval, paging.Key) {
+		if req.GetBrief() {
+			return abridge(s.summarise(h)), paging.At(h.CreatedAt, h.ID)
+		}
 		return s.show(h), paging.At(h.CreatedAt, h.ID)
 	})
 	list.PendingCount, err = s.DB.CountPending(ctx, community, requester)
 	return list, err
+}
+
+// parsePage takes an approval's id for a cursor too, which is how the inbox finds what follows one.
+func (s *Service) parsePage(ctx context.Context, req *approvalsv1.ListApprovalsRequest) (paging.Page, error) {
+	id, err := uuid.Parse(req.GetCursor())
+	if err != nil {
+		return paging.Parse(req)
+	}
+	caller := authz.CallerFrom(ctx)
+	row, err := s.DB.GetApproval(ctx, caller.CommunityID(), id.String())
+	if err != nil {
+		return paging.Page{}, database.OrMissing(err, "approval")
+	}
+	if !reviews(caller) && row.RequesterID != caller.GetActorId() {
+		return paging.Page{}, apierr.Missing("approval")
+	}
+	return paging.Parse(&approvalsv1.ListApprovalsRequest{Limit: req.Limit, Cursor: paging.At(row.CreatedAt, row.ID).Cursor()})
+}
+
+func abridge(approval *approvalsv1.Approval) *approvalsv1.Approval {
+	const mostChars = 200
+	for _, draft := range []*draftsv1.Draft{approval.GetDraft(), approval.GetEditedDraft()} {
+		if draft != nil {
+			draft.Content = fmt.Sprintf("%.*s", mostChars, draft.GetContent())
+		}
+	}
+	return approval
 }
 
 func (s *Service) GetApproval(ctx context.Context, req *approvalsv1.GetApprovalRequest) (*approvalsv1.Approval, error) {

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/hidden"
+	"github.com/hamlet/hamlet/internal/nullable"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -42,12 +45,26 @@ func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, erro
 			return nil, err
 		}
 	}
+	if h.Status == pending {
+		review.Obstacle = s.obstacle(ctx, h, h.draft)
+	}
 	if makesPost := h.draft.GetPostId() == ""; makesPost && h.Status == pending {
 		if review.Duplicates, err = s.duplicates(ctx, h); err != nil {
 			s.Log.WarnContext(ctx, "an approval is shown without its duplicates", "error", err)
 		}
 	}
 	return review, nil
+}
+
+// obstacle says why a draft could not be published now. It is nil if the community service is too busy to say.
+func (s *Service) obstacle(ctx context.Context, h held, draft *draftsv1.Draft) *wrapperspb.StringValue {
+	rehearsal, err := s.Rehearsals.RehearseWrite(ctx, &communityv1.RehearseWriteRequest{
+		CommunityId: h.CommunityID, CommunitySlug: h.CommunitySlug, Cause: h.cause, Draft: draft,
+	})
+	if err != nil {
+		s.Log.WarnContext(ctx, "an approval is shown without a rehearsal", "error", err)
+	}
+	return nullable.String(nullable.IfSet(rehearsal.GetFailure()))
 }
 
 // duplicates tries a topic's title alone first, since search is surest of short questions.
@@ -76,18 +93,12 @@ func (s *Service) duplicates(ctx context.Context, h held) (*searchv1.SuggestAnsw
 
 // hiddenIn leaves nothing out, since a writer could pad their way past any limit.
 func hiddenIn(draft *draftsv1.Draft) (found []*approvalsv1.HiddenText) {
-	for _, field := range []struct{ name, text string }{{"title", draft.GetTitle()}, {"content", draft.GetContent()}} {
-		seen := map[hidden.Piece]*approvalsv1.HiddenText{}
-		for _, piece := range hidden.Split(field.text) {
-			if piece.Kind == "" {
-				continue
-			}
-			if seen[piece] == nil {
-				seen[piece] = &approvalsv1.HiddenText{Field: field.name, Kind: string(piece.Kind), Text: piece.Text}
-				found = append(found, seen[piece])
-			}
-			seen[piece].Count++
+	add := func(field string, pieces []hidden.Piece) {
+		for _, piece := range hidden.Count(pieces) {
+			found = append(found, &approvalsv1.HiddenText{Field: field, Kind: string(piece.Kind), Text: piece.Text, Count: piece.Count})
 		}
 	}
+	add("title", hidden.InText(draft.GetTitle()))
+	add("content", hidden.InMarkdown(draft.GetContent()))
 	return found
 }

@@ -17,17 +17,20 @@ import (
 var ErrDeadInvite = apierr.New(apierr.NotFound, "This invitation has been used, has expired or was withdrawn. Ask for a new one.")
 
 // Invite finds a live invitation by its token, or one that this user has used.
-// It lives only while its maker could make it again.
 func Invite(ctx context.Context, q *db.Queries, token, userID string) (db.FindInviteRow, error) {
 	row, err := q.FindInvite(ctx, Hash(token))
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return row, err
 	}
-	vouchedFor := authz.ParseRole(nullable.OrZero(row.InviterRole)) >= max(authz.Admin, authz.ParseRole(row.Invite.Role))
-	if !vouchedFor || row.Invite.UsedBy != nil && *row.Invite.UsedBy != userID {
+	if !VouchedFor(row.Invite, row.InviterRole) || row.Invite.UsedBy != nil && *row.Invite.UsedBy != userID {
 		return row, ErrDeadInvite
 	}
 	return row, nil
+}
+
+// VouchedFor reports whether an invitation's maker could make it again, which it needs to work.
+func VouchedFor(invite db.Invite, inviterRole *string) bool {
+	return authz.ParseRole(nullable.OrZero(inviterRole)) >= max(authz.Admin, authz.ParseRole(invite.Role))
 }
 
 // Offer is what an invitation's holder may know.

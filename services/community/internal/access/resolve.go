@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/origin"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
@@ -26,7 +27,8 @@ type Service struct {
 
 // ErrDeadCredential does not say which is the case.
 var ErrDeadCredential = apierr.New(apierr.Unauthenticated,
-	"This credential is unknown, expired, revoked or disabled. Send a live one as `Authorization: Bearer …`.")
+	"This credential is unknown, expired, revoked or disabled. Send a live one as `Authorization: Bearer …`.").
+	OnPages("Your sign-in has ended. Sign in in another tab, and then send this again.")
 
 // ResolveCaller is where every request is charged, once, whatever its door. A dead credential counts against its address.
 func (s *Service) ResolveCaller(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
@@ -118,7 +120,7 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 // needs it after waiting for its community's turn, in which the caller may have been demoted or removed.
 func Recheck(ctx context.Context, q *db.Queries) error {
 	rule, isRPC := authz.RuleFrom(ctx)
-	if !isRPC {
+	if !isRPC || rule.Role == apiv1.Role_ROLE_SERVICE {
 		return nil
 	}
 	caller := authz.CallerFrom(ctx)

@@ -42,6 +42,13 @@ func (s *Service) UpdateMe(ctx context.Context, req *communityv1.UpdateMeRequest
 
 // rename stamps what the person wrote in every community, since search keeps an author's name.
 func rename(ctx context.Context, tx *write.Tx, user *communityv1.User) error {
+	banned, err := tx.IsBannedWhereNamed(ctx, user.GetId())
+	if err != nil {
+		return err
+	}
+	if banned {
+		return apierr.New(apierr.Forbidden, "You cannot change your name while you are banned from a community that shows it.")
+	}
 	raised, err := tx.RaiseVersionsOfAuthor(ctx, user.GetId())
 	if err != nil {
 		return err

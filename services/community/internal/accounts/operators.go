@@ -18,7 +18,9 @@ func (s *Service) ListUsers(ctx context.Context, req *communityv1.ListUsersReque
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.DB.ListUsers(ctx, db.ListUsersParams{Email: nullable.IfSet(req.GetEmail()), After: page.After.ID.String(), RowLimit: page.Rows()})
+	rows, err := s.DB.ListUsers(ctx, db.ListUsersParams{
+		Email: nullable.IfSet(req.GetEmail()), Query: req.GetQuery(), After: page.After.ID.String(), RowLimit: page.Rows(),
+	})
 	users, next := paging.Cut(page, rows, func(row db.ListUsersRow) (*communityv1.User, paging.Key) {
 		return showUser(db.GetUserRow(row)), paging.ByID(row.User.ID)
 	})

@@ -42,6 +42,9 @@ func (s *Service) GetSignInOptions(ctx context.Context, _ *communityv1.GetSignIn
 		return nil, err
 	}
 	options.HasPassword = options.GetPassword() && row.User.PasswordHash != nil
+	if options.NameFrozen, err = s.DB.IsBannedWhereNamed(ctx, row.User.ID); err != nil {
+		return nil, err
+	}
 	if s.Provider != nil {
 		options.Connected, err = s.DB.HasIdentity(ctx, row.User.ID, s.Provider.Issuer)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/links"
 	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -23,6 +24,7 @@ import (
 // Service implements AuditService.
 type Service struct {
 	Pool *pgxpool.Pool
+	Site links.Site
 }
 
 // Record makes the entry for another service's event, unless its community has been deleted.
@@ -80,10 +82,13 @@ func (s *Service) list(ctx context.Context, communityID *string, req filters) (*
 		BeforeID:    page.After.ID.String(),
 		RowLimit:    page.Rows(),
 	})
+	if err != nil {
+		return nil, err
+	}
 	entries, next := paging.Cut(page, rows, func(row db.AuditEntry) (*communityv1.AuditEntry, paging.Key) {
 		return show(row), paging.At(row.CreatedAt, row.ID)
 	})
-	return &communityv1.ListAuditEntriesResponse{Entries: entries, NextCursor: next}, err
+	return &communityv1.ListAuditEntriesResponse{Entries: entries, NextCursor: next}, s.name(ctx, communityID, entries)
 }
 
 func show(row db.AuditEntry) *communityv1.AuditEntry {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -42,7 +43,7 @@ var firstCategories = []*communityv1.CreateCategoryRequest{
 
 func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCommunityRequest) (*communityv1.Community, error) {
 	creator := authz.CallerFrom(ctx)
-	if !s.OpenCreation && !creator.GetOperator() {
+	if !s.mayCreate(creator) {
 		return nil, apierr.New(apierr.Forbidden, "Only an operator of this installation may create a community.")
 	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Community, error) {
@@ -77,6 +78,10 @@ func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCo
 	})
 }
 
+func (s *Service) mayCreate(caller authz.Caller) bool {
+	return caller.GetOperator() || s.OpenCreation && !caller.IsAnonymous()
+}
+
 func (s *Service) ListCommunities(ctx context.Context, req *communityv1.ListCommunitiesRequest) (*communityv1.ListCommunitiesResponse, error) {
 	page, err := paging.Parse(req)
 	if err != nil {
@@ -96,13 +101,25 @@ func (s *Service) ListCommunities(ctx context.Context, req *communityv1.ListComm
 		}
 		return s.show(row.Community, role), paging.Key{Text: row.Community.Slug}
 	})
-	return &communityv1.ListCommunitiesResponse{Communities: list, NextCursor: next}, err
+	return &communityv1.ListCommunitiesResponse{Communities: list, NextCursor: next, MayCreate: s.mayCreate(caller)}, err
 }
 
 func (s *Service) GetCommunity(ctx context.Context, _ *communityv1.GetCommunityRequest) (*communityv1.Community, error) {
 	caller := authz.CallerFrom(ctx)
 	community, err := s.DB.GetCommunity(ctx, caller.CommunityID())
-	return s.show(community, caller.GetRole()), database.OrMissing(err, "community")
+	if err != nil {
+		return nil, database.OrMissing(err, "community")
+	}
+	shown := s.show(community, caller.GetRole())
+	if !caller.GetBanned() {
+		return shown, nil
+	}
+	row, err := s.DB.GetBan(ctx, community.ID, caller.GetActorId())
+	if endedJustNow := errors.Is(err, pgx.ErrNoRows); endedJustNow {
+		return shown, nil
+	}
+	shown.Ban = &communityv1.Community_Ban{Reason: row.CurrentBan.Reason, Until: nullable.Timestamp(row.CurrentBan.Until)}
+	return shown, err
 }
 
 func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCommunityRequest) (*communityv1.Community, error) {

@@ -130,12 +130,14 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 const listUsers = `-- name: ListUsers :many
 SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
-ORDER BY u.id LIMIT $3
+  AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.email, lower($3::text)) > 0)
+ORDER BY u.id LIMIT $4
 `
 
 type ListUsersParams struct {
 	After    string
 	Email    *string
+	Query    string
 	RowLimit int32
 }
 
@@ -145,7 +147,12 @@ type ListUsersRow struct {
 }
 
 func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUsersRow, error) {
-	rows, err := q.db.Query(ctx, listUsers, arg.After, arg.Email, arg.RowLimit)
+	rows, err := q.db.Query(ctx, listUsers,
+		arg.After,
+		arg.Email,
+		arg.Query,
+		arg.RowLimit,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -149,3 +149,57 @@ func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesPara
 	}
 	return items, nil
 }
+
+const nameAuditTargets = `-- name: NameAuditTargets :many
+SELECT p.id, CASE WHEN p.id = t.id THEN 'topic' ELSE 'reply' END::text AS kind, t.title AS name, t.slug::text AS slug
+FROM posts p JOIN topics t ON t.id = p.topic_id
+WHERE same_community(p.community_id, $1::uuid) AND p.id = ANY($2::uuid[]) AND p.deleted_at IS NULL
+UNION ALL
+SELECT r.id, 'article', r.title, r.slug FROM articles r
+WHERE same_community(r.community_id, $1::uuid) AND r.id = ANY($2::uuid[]) AND r.deleted_at IS NULL
+UNION ALL
+SELECT a.id, 'actor', a.label, '' FROM actors a
+WHERE (a.community_id IS NULL OR same_community(a.community_id, $1::uuid)) AND a.id = ANY($2::uuid[])
+UNION ALL
+SELECT k.id, 'key', coalesce(nullif(k.name, ''), k.prefix), '' FROM keys k JOIN agents g ON g.id = k.actor_id
+WHERE same_community(g.community_id, $1::uuid) AND k.id = ANY($2::uuid[])
+UNION ALL
+SELECT g.id, 'group', g.name, g.slug FROM groups g WHERE same_community(g.community_id, $1::uuid) AND g.id = ANY($2::uuid[])
+UNION ALL
+SELECT c.id, 'category', c.name, c.slug FROM categories c WHERE same_community(c.community_id, $1::uuid) AND c.id = ANY($2::uuid[])
+UNION ALL
+SELECT here.id, 'community', here.name, here.slug FROM communities here WHERE here.id = $1::uuid AND here.id = ANY($2::uuid[])
+`
+
+type NameAuditTargetsRow struct {
+	ID   string
+	Kind string
+	Name string
+	Slug string
+}
+
+// Names are looked up when the log is read, so that it keeps no text that a deletion must erase. A message has none.
+func (q *Queries) NameAuditTargets(ctx context.Context, communityID *string, iDs []string) ([]NameAuditTargetsRow, error) {
+	rows, err := q.db.Query(ctx, nameAuditTargets, communityID, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NameAuditTargetsRow
+	for rows.Next() {
+		var i NameAuditTargetsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Name,
+			&i.Slug,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

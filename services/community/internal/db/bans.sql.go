@@ -20,13 +20,15 @@ func (q *Queries) DeleteBan(ctx context.Context, communityID string, userID stri
 }
 
 const getBan = `-- name: GetBan :one
-SELECT b.community_id, b.user_id, b.reason, b.until, b.banned_by, b.created_at, a.name FROM current_bans b JOIN actors a ON a.id = b.user_id
+SELECT b.community_id, b.user_id, b.reason, b.until, b.banned_by, b.created_at, a.name, moderator.name AS banned_by_name
+FROM current_bans b JOIN actors a ON a.id = b.user_id JOIN actors moderator ON moderator.id = b.banned_by
 WHERE b.community_id = $1 AND b.user_id = $2
 `
 
 type GetBanRow struct {
-	CurrentBan CurrentBan
-	Name       string
+	CurrentBan   CurrentBan
+	Name         string
+	BannedByName string
 }
 
 func (q *Queries) GetBan(ctx context.Context, communityID string, userID string) (GetBanRow, error) {
@@ -40,12 +42,29 @@ func (q *Queries) GetBan(ctx context.Context, communityID string, userID string)
 		&i.CurrentBan.BannedBy,
 		&i.CurrentBan.CreatedAt,
 		&i.Name,
+		&i.BannedByName,
 	)
 	return i, err
 }
 
+const isBannedWhereNamed = `-- name: IsBannedWhereNamed :one
+SELECT EXISTS (
+    SELECT FROM current_bans b WHERE b.user_id = $1 AND (
+        EXISTS (SELECT FROM members m WHERE m.community_id = b.community_id AND m.user_id = b.user_id)
+        OR EXISTS (SELECT FROM posts p WHERE p.community_id = b.community_id AND p.author_id = b.user_id AND p.deleted_at IS NULL)))
+`
+
+// A ban counts only where its subject's name is shown, or any moderator anywhere could freeze it.
+func (q *Queries) IsBannedWhereNamed(ctx context.Context, userID string) (bool, error) {
+	row := q.db.QueryRow(ctx, isBannedWhereNamed, userID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const listBans = `-- name: ListBans :many
-SELECT b.community_id, b.user_id, b.reason, b.until, b.banned_by, b.created_at, a.name FROM current_bans b JOIN actors a ON a.id = b.user_id
+SELECT b.community_id, b.user_id, b.reason, b.until, b.banned_by, b.created_at, a.name, moderator.name AS banned_by_name
+FROM current_bans b JOIN actors a ON a.id = b.user_id JOIN actors moderator ON moderator.id = b.banned_by
 WHERE b.community_id = $1 AND b.user_id > $2
 ORDER BY b.user_id LIMIT $3
 `
@@ -57,8 +76,9 @@ type ListBansParams struct {
 }
 
 type ListBansRow struct {
-	CurrentBan CurrentBan
-	Name       string
+	CurrentBan   CurrentBan
+	Name         string
+	BannedByName string
 }
 
 func (q *Queries) ListBans(ctx context.Context, arg ListBansParams) ([]ListBansRow, error) {
@@ -78,6 +98,7 @@ func (q *Queries) ListBans(ctx context.Context, arg ListBansParams) ([]ListBansR
 			&i.CurrentBan.BannedBy,
 			&i.CurrentBan.CreatedAt,
 			&i.Name,
+			&i.BannedByName,
 		); err != nil {
 			return nil, err
 		}

@@ -80,7 +80,7 @@ func (b *AdvanceTopicBatchResults) Close() error {
 }
 
 const resolveImportedFlag = `-- name: ResolveImportedFlag :batchexec
-UPDATE flags SET status = 'resolved', content = '', note = $1, resolved_by = $2::uuid, resolved_at = $3::timestamptz
+UPDATE flags SET status = 'resolved', title = '', content = '', note = $1, resolved_by = $2::uuid, resolved_at = $3::timestamptz
 WHERE community_id = $4 AND id = $5 AND status = 'open'
 `
 

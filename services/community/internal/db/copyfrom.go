@@ -111,6 +111,7 @@ func (r iteratorForCopyFlags) Values() ([]interface{}, error) {
 		r.rows[0].TargetType,
 		r.rows[0].TargetID,
 		r.rows[0].AuthorID,
+		r.rows[0].Title,
 		r.rows[0].Content,
 		r.rows[0].Reason,
 		r.rows[0].Details,
@@ -127,7 +128,7 @@ func (r iteratorForCopyFlags) Err() error {
 }
 
 func (q *Queries) CopyFlags(ctx context.Context, arg []CopyFlagsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"flags"}, []string{"id", "community_id", "reporter_id", "target_type", "target_id", "author_id", "content", "reason", "details", "status", "note", "resolved_by", "resolved_at", "created_at"}, &iteratorForCopyFlags{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"flags"}, []string{"id", "community_id", "reporter_id", "target_type", "target_id", "author_id", "title", "content", "reason", "details", "status", "note", "resolved_by", "resolved_at", "created_at"}, &iteratorForCopyFlags{rows: arg})
 }
 
 // iteratorForCopyImportedRecords implements pgx.CopyFromSource.

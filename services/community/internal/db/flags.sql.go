@@ -20,24 +20,6 @@ func (q *Queries) CountOpenFlags(ctx context.Context, communityID string) (int32
 	return column_1, err
 }
 
-const findOpenFlag = `-- name: FindOpenFlag :one
-SELECT id FROM flags
-WHERE community_id = $1 AND reporter_id = $2 AND target_id = $3 AND status = 'open'
-`
-
-type FindOpenFlagParams struct {
-	CommunityID string
-	ReporterID  string
-	TargetID    string
-}
-
-func (q *Queries) FindOpenFlag(ctx context.Context, arg FindOpenFlagParams) (string, error) {
-	row := q.db.QueryRow(ctx, findOpenFlag, arg.CommunityID, arg.ReporterID, arg.TargetID)
-	var id string
-	err := row.Scan(&id)
-	return id, err
-}
-
 const getCategoryOfPost = `-- name: GetCategoryOfPost :one
 SELECT c.slug FROM posts p JOIN topics t ON t.id = p.topic_id JOIN categories c ON c.id = t.category_id
 WHERE same_community(p.community_id, $1) AND p.id = $2
@@ -51,8 +33,8 @@ func (q *Queries) GetCategoryOfPost(ctx context.Context, communityID string, iD 
 }
 
 const insertFlag = `-- name: InsertFlag :exec
-INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, author_id, content, reason, details)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, author_id, title, content, reason, details)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type InsertFlagParams struct {
@@ -62,6 +44,7 @@ type InsertFlagParams struct {
 	TargetType  string
 	TargetID    string
 	AuthorID    string
+	Title       string
 	Content     string
 	Reason      string
 	Details     string
@@ -75,6 +58,7 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 		arg.TargetType,
 		arg.TargetID,
 		arg.AuthorID,
+		arg.Title,
 		arg.Content,
 		arg.Reason,
 		arg.Details,
@@ -83,9 +67,11 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 }
 
 const listFlagsByID = `-- name: ListFlagsByID :many
-SELECT f.id, f.community_id, f.reporter_id, f.target_type, f.target_id, f.author_id, f.content, f.reason, f.details, f.status, f.note, f.resolved_by, f.resolved_at, f.created_at, reporter.label AS reporter, resolver.label AS resolver,
-       author.label AS author, t.id AS topic_id, t.slug, t.title,
+SELECT f.id, f.community_id, f.reporter_id, f.target_type, f.target_id, f.author_id, f.content, f.reason, f.details, f.status, f.note, f.resolved_by, f.resolved_at, f.created_at, f.title, reporter.label AS reporter, resolver.label AS resolver,
+       author.label AS author, t.id AS topic_id, t.slug,
+       coalesce(nullif(f.title, ''), t.title, '')::text AS title,
        (f.target_type <> 'user' AND p.id IS NULL AND m.id IS NULL)::boolean AS deleted,
+       coalesce(p.edited_at > f.created_at, false)::boolean AS edited,
        coalesce(nullif(f.content, ''), p.content, m.content, '')::text AS content
 FROM flags f
 JOIN actors reporter ON reporter.id = f.reporter_id
@@ -105,8 +91,9 @@ type ListFlagsByIDRow struct {
 	Author   string
 	TopicID  *string
 	Slug     *string
-	Title    *string
+	Title    string
 	Deleted  bool
+	Edited   bool
 	Content  string
 }
 
@@ -134,6 +121,7 @@ func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []s
 			&i.Flag.ResolvedBy,
 			&i.Flag.ResolvedAt,
 			&i.Flag.CreatedAt,
+			&i.Flag.Title,
 			&i.Reporter,
 			&i.Resolver,
 			&i.Author,
@@ -141,6 +129,7 @@ func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []s
 			&i.Slug,
 			&i.Title,
 			&i.Deleted,
+			&i.Edited,
 			&i.Content,
 		); err != nil {
 			return nil, err
@@ -221,8 +210,57 @@ func (q *Queries) ListOpenFlagIDs(ctx context.Context, arg ListOpenFlagIDsParams
 	return items, nil
 }
 
+const listOwnOpenFlags = `-- name: ListOwnOpenFlags :many
+SELECT id, (reason = $1 AND details = $2 AND title = $3 AND content = $4)::boolean AS is_same FROM flags
+WHERE community_id = $5 AND reporter_id = $6 AND target_id = $7 AND status = 'open'
+`
+
+type ListOwnOpenFlagsParams struct {
+	Reason      string
+	Details     string
+	Title       string
+	Content     string
+	CommunityID string
+	ReporterID  string
+	TargetID    string
+}
+
+type ListOwnOpenFlagsRow struct {
+	ID     string
+	IsSame bool
+}
+
+// A flag repeats another only if it says the same of the same text.
+func (q *Queries) ListOwnOpenFlags(ctx context.Context, arg ListOwnOpenFlagsParams) ([]ListOwnOpenFlagsRow, error) {
+	rows, err := q.db.Query(ctx, listOwnOpenFlags,
+		arg.Reason,
+		arg.Details,
+		arg.Title,
+		arg.Content,
+		arg.CommunityID,
+		arg.ReporterID,
+		arg.TargetID,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListOwnOpenFlagsRow
+	for rows.Next() {
+		var i ListOwnOpenFlagsRow
+		if err := rows.Scan(&i.ID, &i.IsSame); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const resolveFlag = `-- name: ResolveFlag :exec
-UPDATE flags SET status = 'resolved', content = '', note = $1, resolved_by = $2::uuid, resolved_at = now()
+UPDATE flags SET status = 'resolved', title = '', content = '', note = $1, resolved_by = $2::uuid, resolved_at = now()
 WHERE community_id = $3 AND id = $4
 `
 

@@ -23,9 +23,7 @@ const findInvite = `-- name: FindInvite :one
 SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, m.role AS inviter_role
 FROM invites i
 JOIN communities c ON c.id = i.community_id
-JOIN users u ON u.id = i.created_by
-LEFT JOIN members m ON m.community_id = c.id AND m.user_id = u.id AND u.deactivated_at IS NULL
-    AND NOT EXISTS (SELECT FROM current_bans b WHERE b.community_id = c.id AND b.user_id = u.id)
+LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
 WHERE i.hash = $1 AND i.expires_at > now()
 `
 
@@ -35,7 +33,6 @@ type FindInviteRow struct {
 	InviterRole *string
 }
 
-// The inviter's role is null if they have left, are banned or have been deactivated.
 func (q *Queries) FindInvite(ctx context.Context, hash []byte) (FindInviteRow, error) {
 	row := q.db.QueryRow(ctx, findInvite, hash)
 	var i FindInviteRow
@@ -63,21 +60,29 @@ func (q *Queries) FindInvite(ctx context.Context, hash []byte) (FindInviteRow, e
 }
 
 const getInvite = `-- name: GetInvite :one
-SELECT id, community_id, hash, role, created_by, used_by, created_at, expires_at FROM invites WHERE community_id = $1 AND id = $2 AND used_by IS NULL AND expires_at > now()
+SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, m.role AS inviter_role
+FROM invites i LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
+WHERE i.community_id = $1 AND i.id = $2 AND i.used_by IS NULL AND i.expires_at > now()
 `
 
-func (q *Queries) GetInvite(ctx context.Context, communityID string, iD string) (Invite, error) {
+type GetInviteRow struct {
+	Invite      Invite
+	InviterRole *string
+}
+
+func (q *Queries) GetInvite(ctx context.Context, communityID string, iD string) (GetInviteRow, error) {
 	row := q.db.QueryRow(ctx, getInvite, communityID, iD)
-	var i Invite
+	var i GetInviteRow
 	err := row.Scan(
-		&i.ID,
-		&i.CommunityID,
-		&i.Hash,
-		&i.Role,
-		&i.CreatedBy,
-		&i.UsedBy,
-		&i.CreatedAt,
-		&i.ExpiresAt,
+		&i.Invite.ID,
+		&i.Invite.CommunityID,
+		&i.Invite.Hash,
+		&i.Invite.Role,
+		&i.Invite.CreatedBy,
+		&i.Invite.UsedBy,
+		&i.Invite.CreatedAt,
+		&i.Invite.ExpiresAt,
+		&i.InviterRole,
 	)
 	return i, err
 }
@@ -121,9 +126,10 @@ func (q *Queries) InsertInvite(ctx context.Context, arg InsertInviteParams) (Inv
 }
 
 const listInvites = `-- name: ListInvites :many
-SELECT id, community_id, hash, role, created_by, used_by, created_at, expires_at FROM invites
-WHERE community_id = $1 AND used_by IS NULL AND expires_at > now() AND id > $2
-ORDER BY id LIMIT $3
+SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, m.role AS inviter_role
+FROM invites i LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
+WHERE i.community_id = $1 AND i.used_by IS NULL AND i.expires_at > now() AND i.id > $2
+ORDER BY i.id LIMIT $3
 `
 
 type ListInvitesParams struct {
@@ -132,24 +138,30 @@ type ListInvitesParams struct {
 	RowLimit    int32
 }
 
-func (q *Queries) ListInvites(ctx context.Context, arg ListInvitesParams) ([]Invite, error) {
+type ListInvitesRow struct {
+	Invite      Invite
+	InviterRole *string
+}
+
+func (q *Queries) ListInvites(ctx context.Context, arg ListInvitesParams) ([]ListInvitesRow, error) {
 	rows, err := q.db.Query(ctx, listInvites, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Invite
+	var items []ListInvitesRow
 	for rows.Next() {
-		var i Invite
+		var i ListInvitesRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.CommunityID,
-			&i.Hash,
-			&i.Role,
-			&i.CreatedBy,
-			&i.UsedBy,
-			&i.CreatedAt,
-			&i.ExpiresAt,
+			&i.Invite.ID,
+			&i.Invite.CommunityID,
+			&i.Invite.Hash,
+			&i.Invite.Role,
+			&i.Invite.CreatedBy,
+			&i.Invite.UsedBy,
+			&i.Invite.CreatedAt,
+			&i.Invite.ExpiresAt,
+			&i.InviterRole,
 		); err != nil {
 			return nil, err
 		}

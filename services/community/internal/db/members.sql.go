@@ -48,15 +48,16 @@ func (q *Queries) DeleteMember(ctx context.Context, communityID string, userID s
 }
 
 const getMember = `-- name: GetMember :one
-SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.email
+SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = $1 AND m.user_id = $2
 `
 
 type GetMemberRow struct {
-	Member Member
-	Name   string
-	Email  string
+	Member      Member
+	Name        string
+	Email       string
+	Deactivated bool
 }
 
 func (q *Queries) GetMember(ctx context.Context, communityID string, userID string) (GetMemberRow, error) {
@@ -70,6 +71,7 @@ func (q *Queries) GetMember(ctx context.Context, communityID string, userID stri
 		&i.Member.LastSeenAt,
 		&i.Name,
 		&i.Email,
+		&i.Deactivated,
 	)
 	return i, err
 }
@@ -122,10 +124,7 @@ func (q *Queries) GetProfile(ctx context.Context, communityID string, iD string)
 }
 
 const hasOtherActiveOwner = `-- name: HasOtherActiveOwner :one
-SELECT EXISTS (
-    SELECT FROM members m JOIN users u ON u.id = m.user_id
-    WHERE m.community_id = $1 AND m.user_id <> $2 AND m.role = 'owner' AND u.deactivated_at IS NULL
-      AND NOT EXISTS (SELECT FROM current_bans b WHERE b.community_id = m.community_id AND b.user_id = m.user_id))
+SELECT EXISTS (SELECT FROM acting_members WHERE community_id = $1 AND user_id <> $2 AND role = 'owner')
 `
 
 func (q *Queries) HasOtherActiveOwner(ctx context.Context, communityID string, userID string) (bool, error) {
@@ -185,26 +184,36 @@ func (q *Queries) ListGroupsOfActor(ctx context.Context, communityID string, act
 }
 
 const listMembers = `-- name: ListMembers :many
-SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.email
+SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = $1 AND m.user_id > $2
-ORDER BY m.user_id LIMIT $3
+  AND (strpos(lower(a.name), lower($3::text)) > 0 OR $4::boolean AND strpos(u.email, lower($3::text)) > 0)
+ORDER BY m.user_id LIMIT $5
 `
 
 type ListMembersParams struct {
 	CommunityID string
 	After       string
+	Query       string
+	ByEmail     bool
 	RowLimit    int32
 }
 
 type ListMembersRow struct {
-	Member Member
-	Name   string
-	Email  string
+	Member      Member
+	Name        string
+	Email       string
+	Deactivated bool
 }
 
 func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]ListMembersRow, error) {
-	rows, err := q.db.Query(ctx, listMembers, arg.CommunityID, arg.After, arg.RowLimit)
+	rows, err := q.db.Query(ctx, listMembers,
+		arg.CommunityID,
+		arg.After,
+		arg.Query,
+		arg.ByEmail,
+		arg.RowLimit,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -220,6 +229,7 @@ func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]Lis
 			&i.Member.LastSeenAt,
 			&i.Name,
 			&i.Email,
+			&i.Deactivated,
 		); err != nil {
 			return nil, err
 		}

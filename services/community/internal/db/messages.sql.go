@@ -135,11 +135,17 @@ const listConversations = `-- name: ListConversations :many
 SELECT c.id, c.community_id, c.created_at, c.last_message_at,
        ARRAY(SELECT o.user_id FROM participants o WHERE o.conversation_id = c.id ORDER BY o.user_id)::uuid[] AS user_ids,
        ARRAY(SELECT a.name FROM participants o JOIN actors a ON a.id = o.user_id WHERE o.conversation_id = c.id ORDER BY o.user_id)::text[] AS names,
-       coalesce((SELECT left(m.content, 200) FROM messages m WHERE m.conversation_id = c.id ORDER BY m.created_at DESC LIMIT 1), '')::text AS excerpt
+       coalesce((SELECT left(m.content, 200) FROM messages m WHERE m.conversation_id = c.id ORDER BY m.created_at DESC LIMIT 1), '')::text AS excerpt,
+       NOT EXISTS (
+           SELECT FROM participants o JOIN users u ON u.id = o.user_id JOIN communities here ON here.id = o.community_id
+           WHERE o.conversation_id = c.id AND o.user_id <> p.user_id AND u.deactivated_at IS NULL
+             AND (here.auto_join OR EXISTS (SELECT FROM members m WHERE m.community_id = here.id AND m.user_id = u.id))) AS closed
 FROM participants p JOIN conversations c ON c.id = p.conversation_id
 WHERE p.community_id = $1 AND p.user_id = $2
   AND (c.id = $3 OR $3 IS NULL AND (c.last_message_at, c.id) < ($4::timestamptz, $5::uuid))
-ORDER BY c.last_message_at DESC, c.id DESC LIMIT $6
+  AND ($6::uuid IS NULL
+       OR ARRAY(SELECT o.user_id FROM participants o WHERE o.conversation_id = c.id AND o.user_id <> p.user_id) = ARRAY[$6::uuid])
+ORDER BY c.last_message_at DESC, c.id DESC LIMIT $7
 `
 
 type ListConversationsParams struct {
@@ -148,6 +154,7 @@ type ListConversationsParams struct {
 	ID          *string
 	Before      time.Time
 	BeforeID    *string
+	OnlyWith    *string
 	RowLimit    int32
 }
 
@@ -156,6 +163,7 @@ type ListConversationsRow struct {
 	UserIDs      []string
 	Names        []string
 	Excerpt      string
+	Closed       bool
 }
 
 // With an id, it lists that conversation alone.
@@ -166,6 +174,7 @@ func (q *Queries) ListConversations(ctx context.Context, arg ListConversationsPa
 		arg.ID,
 		arg.Before,
 		arg.BeforeID,
+		arg.OnlyWith,
 		arg.RowLimit,
 	)
 	if err != nil {
@@ -183,6 +192,7 @@ func (q *Queries) ListConversations(ctx context.Context, arg ListConversationsPa
 			&i.UserIDs,
 			&i.Names,
 			&i.Excerpt,
+			&i.Closed,
 		); err != nil {
 			return nil, err
 		}

@@ -115,6 +115,7 @@ type Flag struct {
 	ResolvedBy  *string
 	ResolvedAt  *time.Time
 	CreatedAt   time.Time
+	Title       string
 }
 
 type Group struct {

@@ -67,6 +67,15 @@ func (q *Queries) EditPost(ctx context.Context, arg EditPostParams) error {
 	return err
 }
 
+const markEdited = `-- name: MarkEdited :exec
+UPDATE posts SET edited_at = now() WHERE community_id = $1 AND id = $2
+`
+
+func (q *Queries) MarkEdited(ctx context.Context, communityID string, iD string) error {
+	_, err := q.db.Exec(ctx, markEdited, communityID, iD)
+	return err
+}
+
 const unlistReplies = `-- name: UnlistReplies :exec
 WITH RECURSIVE unneeded AS (
     SELECT p.id, p.parent_post_id FROM posts p

@@ -394,16 +394,16 @@ func (q *Queries) StampThread(ctx context.Context, arg StampThreadParams) error 
 const walkReplies = `-- name: WalkReplies :many
 WITH RECURSIVE walk AS (
     SELECT $1::uuid AS id, $2::timestamptz AS created_at, $3::integer AS position, false AS shown, 0 AS replies,
-           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY((SELECT $4::uuid[])::uuid[]))::integer AS page_chars
+           (SELECT sum(pinned.chars + $4::integer) FROM posts pinned WHERE pinned.id = ANY((SELECT $5::uuid[])::uuid[]))::integer AS page_chars
     UNION ALL
     SELECT next.id, next.created_at, next.position, next.shown, walk.replies + next.shown::integer, walk.page_chars + next.shown::integer * next.chars
     FROM walk, LATERAL (
-        SELECT p.id, p.created_at, p.position, p.chars,
-               same_community(p.community_id, $5) AND p.listed AND p.id <> ALL($4::uuid[]) AS shown
+        SELECT p.id, p.created_at, p.position, p.chars + $4::integer AS chars,
+               same_community(p.community_id, $6) AND p.listed AND p.id <> ALL($5::uuid[]) AS shown
         FROM posts p WHERE p.topic_id = $1 AND (p.created_at, p.position) > (walk.created_at, walk.position)
         ORDER BY p.created_at, p.position LIMIT 1
     ) AS next
-    WHERE walk.page_chars <= $6::integer OR walk.replies < 2
+    WHERE walk.page_chars <= $7::integer OR walk.replies < 2
 )
 SELECT id, created_at, position, page_chars FROM walk WHERE shown ORDER BY replies
 `
@@ -412,6 +412,7 @@ type WalkRepliesParams struct {
 	TopicID       string
 	AfterTime     time.Time
 	AfterPosition int32
+	CharsPerPost  int32
 	PinnedIDs     []string
 	CommunityID   string
 	MaxChars      int32
@@ -432,6 +433,7 @@ func (q *Queries) WalkReplies(ctx context.Context, arg WalkRepliesParams) ([]Wal
 		arg.TopicID,
 		arg.AfterTime,
 		arg.AfterPosition,
+		arg.CharsPerPost,
 		arg.PinnedIDs,
 		arg.CommunityID,
 		arg.MaxChars,

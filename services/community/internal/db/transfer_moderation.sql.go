@@ -17,6 +17,7 @@ type CopyFlagsParams struct {
 	TargetType  string
 	TargetID    string
 	AuthorID    string
+	Title       string
 	Content     string
 	Reason      string
 	Details     string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/links"
@@ -17,6 +18,9 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
+
+// maxOpenFlagsOfReporter is the limit for each target.
+const maxOpenFlagsOfReporter = 5
 
 // Service implements FlagService.
 type Service struct {
@@ -34,9 +38,20 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 		if err := noteTarget(ctx, tx, &flag); err != nil {
 			return nil, database.OrMissing(err, flag.TargetType)
 		}
-		open, err := tx.FindOpenFlag(ctx, db.FindOpenFlagParams{CommunityID: flag.CommunityID, ReporterID: flag.ReporterID, TargetID: flag.TargetID})
-		if !errors.Is(err, pgx.ErrNoRows) {
-			return &communityv1.FlagContentResponse{FlagId: open, Status: "open", Replayed: true}, err
+		earlier, err := tx.ListOwnOpenFlags(ctx, db.ListOwnOpenFlagsParams{
+			CommunityID: flag.CommunityID, ReporterID: flag.ReporterID, TargetID: flag.TargetID,
+			Reason: flag.Reason, Details: flag.Details, Title: flag.Title, Content: flag.Content,
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, open := range earlier {
+			if open.IsSame {
+				return &communityv1.FlagContentResponse{FlagId: open.ID, Status: "open", Replayed: true}, nil
+			}
+		}
+		if len(earlier) >= maxOpenFlagsOfReporter {
+			return nil, apierr.New(apierr.Conflict, "You have %d open flags on this, which is the limit. Wait for a moderator to look at them.", len(earlier))
 		}
 		subject := &eventsv1.Subject{Id: flag.ID, Title: flag.Reason, Content: flag.Details, Url: s.Site.Flags(tx.Caller.CommunitySlug())}
 		if err := announce(ctx, tx, "flag.created", subject, flag.TargetType, flag.TargetID); err != nil {
@@ -74,5 +89,8 @@ func noteTarget(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) er
 	}
 	row, err := access.Post(ctx, tx.Queries, flag.TargetID)
 	flag.AuthorID, flag.Content = row.Post.AuthorID, row.Post.Content
+	if row.Topic.ID == flag.TargetID {
+		flag.Title = row.Topic.Title
+	}
 	return err
 }

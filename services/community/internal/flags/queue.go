@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/hidden"
 	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -42,7 +43,11 @@ func (s *Service) ListFlags(ctx context.Context, req *communityv1.ListFlagsReque
 	}
 	list := &communityv1.ListFlagsResponse{}
 	list.Flags, list.NextCursor = paging.Cut(page, rows, func(row db.ListFlagsByIDRow) (*communityv1.Flag, paging.Key) {
-		return s.show(caller, row), paging.ByID(row.Flag.ID)
+		flag := show(row)
+		if !req.GetBrief() {
+			flag.Target = s.showTarget(caller.CommunitySlug(), row)
+		}
+		return flag, paging.ByID(row.Flag.ID)
 	})
 	list.OpenCount, err = s.DB.CountOpenFlags(ctx, community)
 	return list, err
@@ -80,17 +85,18 @@ func (s *Service) get(ctx context.Context, q *db.Queries, id string) (*community
 	if len(rows) == 0 {
 		return nil, cmp.Or[error](err, apierr.Missing("flag"))
 	}
-	return s.show(caller, rows[0]), nil
+	flag := show(rows[0])
+	flag.Target = s.showTarget(caller.CommunitySlug(), rows[0])
+	return flag, nil
 }
 
-func (s *Service) show(caller authz.Caller, row db.ListFlagsByIDRow) *communityv1.Flag {
+func show(row db.ListFlagsByIDRow) *communityv1.Flag {
 	flag := row.Flag
 	return &communityv1.Flag{
 		Id:         flag.ID,
 		Status:     flag.Status,
 		TargetType: flag.TargetType,
 		TargetId:   flag.TargetID,
-		Target:     s.showTarget(caller.CommunitySlug(), row),
 		Reason:     flag.Reason,
 		Details:    flag.Details,
 		Reporter:   row.Reporter,
@@ -104,8 +110,16 @@ func (s *Service) show(caller authz.Caller, row db.ListFlagsByIDRow) *communityv
 
 func (s *Service) showTarget(community string, row db.ListFlagsByIDRow) *communityv1.FlagTarget {
 	target := &communityv1.FlagTarget{
-		Author: row.Author, AuthorId: row.Flag.AuthorID, Title: nullable.OrZero(row.Title), Content: row.Content, Deleted: row.Deleted,
+		Author: row.Author, AuthorId: row.Flag.AuthorID, Title: row.Title, Content: row.Content,
+		Deleted: row.Deleted, Edited: row.Edited,
 	}
+	addHidden := func(field string, pieces []hidden.Piece) {
+		for _, found := range hidden.Count(pieces) {
+			target.Hidden = append(target.Hidden, &communityv1.FlagTarget_HiddenText{Field: field, Kind: string(found.Kind), Text: found.Text, Count: found.Count})
+		}
+	}
+	addHidden("title", hidden.InText(row.Title))
+	addHidden("content", hidden.InMarkdown(row.Content))
 	switch id := row.Flag.TargetID; {
 	case row.Flag.TargetType == "user":
 		target.Url = wrapperspb.String(s.Site.Profile(community, id))

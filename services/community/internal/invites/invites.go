@@ -43,7 +43,7 @@ func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInvit
 			ExpiresAt: cmp.Or(req.GetExpiresAt(), timestamppb.New(time.Now().Add(lastsFor))).AsTime(),
 		})
 		tx.Audit(ctx, "invite.created", row.ID, write.Details{"role": role})
-		invite := show(row)
+		invite := show(db.GetInviteRow{Invite: row, InviterRole: new(authz.RoleName(tx.Caller.GetRole()))})
 		invite.Token, invite.Url = &token, new(s.Site.Invite(token))
 		return invite, err
 	})
@@ -57,7 +57,9 @@ func (s *Service) ListInvites(ctx context.Context, req *communityv1.ListInvitesR
 	rows, err := s.DB.ListInvites(ctx, db.ListInvitesParams{
 		CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows(),
 	})
-	list, next := paging.Cut(page, rows, func(row db.Invite) (*communityv1.Invite, paging.Key) { return show(row), paging.ByID(row.ID) })
+	list, next := paging.Cut(page, rows, func(row db.ListInvitesRow) (*communityv1.Invite, paging.Key) {
+		return show(db.GetInviteRow(row)), paging.ByID(row.Invite.ID)
+	})
 	return &communityv1.ListInvitesResponse{Invites: list, NextCursor: next}, err
 }
 
@@ -72,8 +74,8 @@ func (s *Service) RevokeInvite(ctx context.Context, req *communityv1.RevokeInvit
 		if err != nil {
 			return database.OrMissing(err, "invitation")
 		}
-		tx.Audit(ctx, "invite.revoked", row.ID, nil)
-		return tx.DeleteInvite(ctx, row.CommunityID, row.ID)
+		tx.Audit(ctx, "invite.revoked", row.Invite.ID, write.Details{"role": row.Invite.Role})
+		return tx.DeleteInvite(ctx, row.Invite.CommunityID, row.Invite.ID)
 	})
 }
 
@@ -88,8 +90,10 @@ func (s *Service) AcceptInvite(ctx context.Context, req *communityv1.AcceptInvit
 	})
 }
 
-func show(row db.Invite) *communityv1.Invite {
+func show(row db.GetInviteRow) *communityv1.Invite {
+	invite := row.Invite
 	return &communityv1.Invite{
-		Id: row.ID, Role: row.Role, CreatedBy: row.CreatedBy, CreatedAt: timestamppb.New(row.CreatedAt), ExpiresAt: timestamppb.New(row.ExpiresAt),
+		Id: invite.ID, Role: invite.Role, CreatedBy: invite.CreatedBy, Usable: access.VouchedFor(invite, row.InviterRole),
+		CreatedAt: timestamppb.New(invite.CreatedAt), ExpiresAt: timestamppb.New(invite.ExpiresAt),
 	}
 }

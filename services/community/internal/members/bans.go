@@ -91,7 +91,7 @@ func (s *Service) ListBans(ctx context.Context, req *communityv1.ListBansRequest
 	}
 	rows, err := s.DB.ListBans(ctx, db.ListBansParams{CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
 	bans, next := paging.Cut(page, rows, func(row db.ListBansRow) (*communityv1.Ban, paging.Key) {
-		return showBan(row.CurrentBan, row.Name), paging.ByID(row.CurrentBan.UserID)
+		return showBan(db.GetBanRow(row)), paging.ByID(row.CurrentBan.UserID)
 	})
 	return &communityv1.ListBansResponse{Bans: bans, NextCursor: next}, err
 }
@@ -102,12 +102,14 @@ func (s *Service) GetBan(ctx context.Context, req *communityv1.GetBanRequest) (*
 
 func getBan(ctx context.Context, q *db.Queries, userID string) (*communityv1.Ban, error) {
 	row, err := q.GetBan(ctx, authz.CallerFrom(ctx).CommunityID(), userID)
-	return showBan(row.CurrentBan, row.Name), database.OrMissing(err, "ban")
+	return showBan(row), database.OrMissing(err, "ban")
 }
 
-func showBan(ban db.CurrentBan, name string) *communityv1.Ban {
+func showBan(row db.GetBanRow) *communityv1.Ban {
+	ban := row.CurrentBan
 	return &communityv1.Ban{
-		Id: ban.UserID, Name: name, Reason: ban.Reason, Until: nullable.Timestamp(ban.Until), BannedBy: ban.BannedBy, CreatedAt: timestamppb.New(ban.CreatedAt),
+		Id: ban.UserID, Name: row.Name, Reason: ban.Reason, Until: nullable.Timestamp(ban.Until),
+		BannedBy: ban.BannedBy, BannedByName: row.BannedByName, CreatedAt: timestamppb.New(ban.CreatedAt),
 		Version: etag.Of(ban.UserID, ban.Reason, etag.Time(ban.Until), etag.Time(&ban.CreatedAt)),
 	}
 }

@@ -31,7 +31,9 @@ func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersR
 		return nil, err
 	}
 	caller := authz.CallerFrom(ctx)
-	rows, err := s.DB.ListMembers(ctx, db.ListMembersParams{CommunityID: caller.CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
+	rows, err := s.DB.ListMembers(ctx, db.ListMembersParams{
+		CommunityID: caller.CommunityID(), Query: req.GetQuery(), ByEmail: maySeeEmails(caller), After: page.After.ID.String(), RowLimit: page.Rows(),
+	})
 	list, next := paging.Cut(page, rows, func(row db.ListMembersRow) (*communityv1.Member, paging.Key) {
 		return showMember(caller, db.GetMemberRow(row)), paging.ByID(row.Member.UserID)
 	})
@@ -41,7 +43,7 @@ func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersR
 func showMember(caller authz.Caller, row db.GetMemberRow) *communityv1.Member {
 	shown := &communityv1.Member{
 		Id: row.Member.UserID, Name: row.Name, Role: row.Member.Role, JoinedAt: timestamppb.New(row.Member.JoinedAt),
-		Version: memberVersion(row.Member),
+		Deactivated: row.Deactivated, Version: memberVersion(row.Member),
 	}
 	if maySeeEmail(caller, row.Member.UserID) {
 		shown.Email = nullable.String(nullable.IfSet(row.Email))
@@ -55,5 +57,9 @@ func memberVersion(member db.Member) string {
 
 // maySeeEmail is about a member's address. A non-member's is shown to nobody.
 func maySeeEmail(caller authz.Caller, memberID string) bool {
-	return caller.GetActorId() == memberID || caller.AtLeast(authz.Moderator) || slices.Contains(caller.GetScopes(), "user:read")
+	return caller.GetActorId() == memberID || maySeeEmails(caller)
+}
+
+func maySeeEmails(caller authz.Caller) bool {
+	return caller.AtLeast(authz.Moderator) || slices.Contains(caller.GetScopes(), "user:read")
 }

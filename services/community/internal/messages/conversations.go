@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/apierr"
 	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/nullable"
 	"github.com/hamlet/hamlet/internal/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -40,7 +41,8 @@ func (s *Service) CreateConversation(ctx context.Context, req *communityv1.Creat
 			return nil, err
 		}
 		if members < int64(len(people)) {
-			return nil, apierr.New(apierr.NotFound, "Not all of participant_ids are people who are members of this community.")
+			return nil, apierr.New(apierr.NotFound, "Not all of participant_ids are people who are members of this community.").
+				OnPages("You can write only to people who are members of this community.")
 		}
 		if _, err := send(ctx, tx, id, req.GetContent()); err != nil {
 			return nil, err
@@ -56,7 +58,8 @@ func (s *Service) ListConversations(ctx context.Context, req *communityv1.ListCo
 	}
 	caller := authz.CallerFrom(ctx)
 	rows, err := s.DB.ListConversations(ctx, db.ListConversationsParams{
-		CommunityID: caller.CommunityID(), UserID: caller.GetActorId(), Before: page.Before(), BeforeID: new(page.After.ID.String()), RowLimit: page.Rows(),
+		CommunityID: caller.CommunityID(), UserID: caller.GetActorId(), OnlyWith: nullable.IfSet(req.GetOnlyWith()),
+		Before: page.Before(), BeforeID: new(page.After.ID.String()), RowLimit: page.Rows(),
 	})
 	list, next := paging.Cut(page, rows, func(row db.ListConversationsRow) (*communityv1.Conversation, paging.Key) {
 		return show(row), paging.At(row.Conversation.LastMessageAt, row.Conversation.ID)
@@ -97,6 +100,7 @@ func show(row db.ListConversationsRow) *communityv1.Conversation {
 	conversation := &communityv1.Conversation{
 		Id:            row.Conversation.ID,
 		Excerpt:       row.Excerpt,
+		Closed:        row.Closed,
 		CreatedAt:     timestamppb.New(row.Conversation.CreatedAt),
 		LastMessageAt: timestamppb.New(row.Conversation.LastMessageAt),
 	}

@@ -18,14 +18,18 @@ import (
 
 func (s *Service) SendMessage(ctx context.Context, req *communityv1.SendMessageRequest) (*communityv1.Message, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Message, error) {
-		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
-			return nil, err
-		}
 		return send(ctx, tx, req.GetId(), req.GetContent())
 	})
 }
 
 func send(ctx context.Context, tx *write.Tx, conversationID, content string) (*communityv1.Message, error) {
+	conversation, err := find(ctx, tx.Queries, conversationID)
+	if err != nil {
+		return nil, err
+	}
+	if conversation.GetClosed() {
+		return nil, apierr.New(apierr.Conflict, "The message was not sent, because nobody else is in this conversation any more.")
+	}
 	message, err := tx.InsertMessage(ctx, db.InsertMessageParams{
 		ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), ConversationID: conversationID, AuthorID: tx.Caller.GetActorId(), Content: content,
 	})

@@ -1,7 +1,6 @@
 package threads
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -28,9 +27,9 @@ func (s *Service) DeleteTopic(ctx context.Context, req *communityv1.DeleteTopicR
 			return err
 		}
 		if !tx.Caller.AtLeast(authz.Moderator) {
-			answers, err := tx.ListAnswers(ctx, db.ListAnswersParams{CommunityID: topic.CommunityID, TopicID: topic.ID, AskerID: topic.AuthorID, RowLimit: 1})
-			if err != nil || len(answers) > 0 {
-				return cmp.Or[error](err, apierr.New(apierr.Forbidden, "Others have replied, and their replies would go with the topic. Flag it for a moderator instead."))
+			err := refuseIfAnswered(ctx, tx, topic, "Others have replied, and their replies would go with the topic. Flag it for a moderator instead.")
+			if err != nil {
+				return err
 			}
 		}
 		topic.Title, topic.Slug = erasure.Title, topic.ID // The event must be no copy of either.

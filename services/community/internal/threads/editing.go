@@ -2,7 +2,6 @@ package threads
 
 import (
 	"context"
-	"errors"
 	"strconv"
 
 	"github.com/hamlet/hamlet/internal/apierr"
@@ -27,11 +26,18 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 		if err := etag.Check(req.GetVersion(), topicVersion(topic)); err != nil {
 			return nil, err
 		}
-		category, _ := tx.Caller.CategorySlug(topic.CategoryID)
+		former, _ := tx.Caller.CategorySlug(topic.CategoryID)
+		category := former
 		write.Set(changes, "category", &category, req.Category)
 		write.Set(changes, "locked", &topic.Locked, req.Locked)
-		if len(changes) > 0 && !tx.Caller.AtLeast(authz.Moderator) {
-			return nil, apierr.New(apierr.Forbidden, "Only a moderator may move or lock a topic.")
+		if topic.Locked != row.Topic.Locked && !tx.Caller.AtLeast(authz.Moderator) {
+			return nil, apierr.New(apierr.Forbidden, "Only a moderator may lock a topic.")
+		}
+		if category != former {
+			changes["former_category"] = former
+			if err := checkMove(ctx, tx, topic, former, category); err != nil {
+				return nil, err
+			}
 		}
 		write.SetText(changes, "title", &topic.Title, req.Title)
 		if topic.CategoryID, err = tx.Caller.CategoryID(category); err != nil || len(changes) == 0 {
@@ -43,13 +49,36 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			return nil, err
 		}
 		tx.Announce(ctx, "topic.updated", s.subject(tx.Caller, topic, topic.ID, opening.Post.Content), changes)
-		if topic.Title != row.Topic.Title || topic.CategoryID != row.Topic.CategoryID {
-			err = tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
+		if topic.Title != row.Topic.Title {
+			if err := tx.MarkEdited(ctx, topic.CommunityID, topic.ID); err != nil {
+				return nil, err
+			}
 		}
-		return s.showTopic(tx.Caller, topic, row.Author), errors.Join(err, tx.UpdateTopic(ctx, db.UpdateTopicParams{
+		if topic.Title != row.Topic.Title || topic.CategoryID != row.Topic.CategoryID {
+			if err := tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()}); err != nil {
+				return nil, err
+			}
+		}
+		return s.showTopic(tx.Caller, topic, row.Author), tx.UpdateTopic(ctx, db.UpdateTopicParams{
 			CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Locked: topic.Locked,
-		}))
+		})
 	})
+}
+
+// checkMove keeps an asker from changing who can read what others wrote.
+func checkMove(ctx context.Context, tx *write.Tx, topic db.Topic, from, to string) error {
+	if tx.Caller.AtLeast(authz.Moderator) || !tx.Caller.IsRestricted(from) && !tx.Caller.IsRestricted(to) {
+		return nil
+	}
+	return refuseIfAnswered(ctx, tx, topic, "Others have replied, so only a moderator may move this topic into or out of a restricted category.")
+}
+
+func refuseIfAnswered(ctx context.Context, tx *write.Tx, topic db.Topic, message string) error {
+	answers, err := tx.ListAnswers(ctx, db.ListAnswersParams{CommunityID: topic.CommunityID, TopicID: topic.ID, AskerID: topic.AuthorID, RowLimit: 1})
+	if err == nil && len(answers) > 0 {
+		return apierr.New(apierr.Forbidden, "%s", message)
+	}
+	return err
 }
 
 func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostRequest) (*communityv1.Post, error) {
@@ -84,7 +113,7 @@ func topicVersion(topic db.Topic) string {
 }
 
 func postVersion(post db.Post) string {
-	return etag.Of(post.ID, post.Content, etag.Time(post.EditedAt))
+	return etag.Of(post.ID, post.Content)
 }
 
 func checkEditor(caller authz.Caller, topic db.Topic, authorID string) error {

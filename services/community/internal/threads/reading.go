@@ -19,7 +19,11 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-const defaultMaxChars = 500_000
+const (
+	defaultMaxChars = 500_000
+	// otherFieldChars is about what a post's ids, names and dates come to as JSON.
+	otherFieldChars = 400
+)
 
 // GetTopic takes three queries, however long the thread.
 func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest) (*communityv1.Thread, error) {
@@ -35,7 +39,7 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 	if err != nil {
 		return nil, err
 	}
-	ids, next, err := s.choosePage(ctx, topic, after, cmp.Or(req.GetMaxChars(), defaultMaxChars))
+	ids, next, err := s.choosePage(ctx, topic, after, req.GetMaxChars())
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +54,8 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 
 // startOfPage reads a cursor, or a reply's id, which is how a link to one reply of a long thread finds its page.
 func (s *Service) startOfPage(ctx context.Context, topic db.Topic, cursor string) (paging.Key, error) {
-	foreign := apierr.Invalid("cursor", "must come from a page of the same topic, or be the id of one of its replies")
+	foreign := apierr.Invalid("cursor", "must come from a page of the same topic, or be the id of one of its replies").
+		OnPages("The reply that this link led to is gone.")
 	if id, err := uuid.Parse(cursor); err == nil {
 		row, err := s.DB.GetPost(ctx, topic.CommunityID, id.String())
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && row.Topic.ID != topic.ID {
@@ -67,22 +72,27 @@ func (s *Service) startOfPage(ctx context.Context, topic db.Topic, cursor string
 
 // choosePage picks the opening post, the solution, and the replies that fit after
 // the cursor. A page after the first has one reply even if it does not fit, so paging ends.
+// Without a limit only content counts, so that a thread of many short replies comes whole.
 func (s *Service) choosePage(ctx context.Context, topic db.Topic, after paging.Key, maxChars int32) (ids []string, next *wrapperspb.StringValue, err error) {
 	ids = []string{topic.ID}
 	if topic.SolutionPostID != nil {
 		ids = append(ids, *topic.SolutionPostID)
 	}
-	replies, err := s.DB.WalkReplies(ctx, db.WalkRepliesParams{
+	walk := db.WalkRepliesParams{
 		CommunityID: topic.CommunityID, TopicID: topic.ID, PinnedIDs: ids,
-		AfterTime: after.Time, AfterPosition: after.Number, MaxChars: maxChars,
-	})
+		AfterTime: after.Time, AfterPosition: after.Number, MaxChars: maxChars, CharsPerPost: otherFieldChars,
+	}
+	if maxChars == 0 {
+		walk.MaxChars, walk.CharsPerPost = defaultMaxChars, 0
+	}
+	replies, err := s.DB.WalkReplies(ctx, walk)
 	if err != nil {
 		return nil, nil, err
 	}
 	isFirstPage := after.ID == uuid.Nil
 	after.ID = uuid.MustParse(topic.ID)
 	for i, reply := range replies {
-		if reply.PageChars > maxChars && (i > 0 || isFirstPage) {
+		if reply.PageChars > walk.MaxChars && (i > 0 || isFirstPage) {
 			return ids, wrapperspb.String(after.Cursor()), nil
 		}
 		ids = append(ids, reply.ID)

@@ -39,7 +39,8 @@ func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, dra
 	topic := thread.Topic
 	switch {
 	case topic.Locked:
-		return nil, apierr.New(apierr.Locked, "This topic is locked, and takes no replies. Do not retry.")
+		return nil, apierr.New(apierr.Locked, "This topic is locked, and takes no replies. Do not retry.").
+			OnPages("This topic is locked, and takes no replies.")
 	case topic.ReplyCount >= db.MaxReplies:
 		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. Open a new one.", db.MaxReplies)
 	}
@@ -48,7 +49,8 @@ func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, dra
 	if parentID := draft.GetParentPostId(); parentID != "" {
 		parent, err := tx.GetPost(ctx, topic.CommunityID, parentID)
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && parent.Topic.ID != topic.ID {
-			return nil, apierr.New(apierr.NotFound, "This topic has no post with the id in parent_post_id.")
+			return nil, apierr.New(apierr.NotFound, "This topic has no post with the id in parent_post_id.").
+				OnPages("The post that this reply answers has been deleted.")
 		}
 		if err != nil {
 			return nil, err

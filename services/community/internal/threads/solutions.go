@@ -33,7 +33,8 @@ func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *draf
 	}
 	reply, topic := row.Post, row.Topic
 	if reply.Content != draft.GetContent() {
-		return nil, apierr.New(apierr.Conflict, "The reply was edited after it was chosen as the solution. Read it again, then decide.")
+		return nil, apierr.New(apierr.Conflict, "The reply was edited after it was chosen as the solution. Read it again, then decide.").
+			OnPages("The reply was edited after it was chosen as the solution.")
 	}
 	if nullable.OrZero(topic.SolutionPostID) != reply.ID {
 		if err := setSolution(ctx, tx, topic, &reply.ID); err != nil {

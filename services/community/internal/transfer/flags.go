@@ -30,7 +30,7 @@ func (b *batch) createFlag(flag *communityv1.FlagRecord) (string, error) {
 		}
 		row.Status, row.Note, row.ResolvedBy, row.ResolvedAt = "resolved", flag.GetNote(), &resolverID, new(b.orNow(flag.GetResolvedAt()))
 	} else if post, listed := b.posts[row.TargetID]; listed && !post.deleted {
-		row.Content = flag.GetContent()
+		row.Title, row.Content = flag.GetTitle(), flag.GetContent()
 	}
 	b.newFlags = append(b.newFlags, row)
 	return row.ID, nil

@@ -60,7 +60,7 @@ func (g *Gate) settle(ctx context.Context, tx *Tx, release *eventsv1.Event) (*ev
 	case apierr.Is(err, apierr.Internal):
 		return nil, err // Our fault is no outcome, and the event comes again.
 	default:
-		settlement.Outcome = &eventsv1.Settlement_Failure{Failure: apierr.From(err).Message}
+		settlement.Outcome = &eventsv1.Settlement_Failure{Failure: failureOf(err)}
 		if err := undo(); err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@
 package plaintext
 
 import (
-	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,14 +10,12 @@ import (
 	"github.com/yuin/goldmark/v2/extension"
 	tableast "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/hamlet/hamlet/internal/mdparse"
 )
 
-var withTables, withoutTables = newParser(extension.NewTableParser()), newParser()
-
-func newParser(extensions ...parser.Extension) parser.Parser {
-	extensions = append(extensions, extension.NewStrikethroughParser(), extension.NewTaskListItemParser(), extension.NewFootnoteParser())
-	return parser.New(parser.WithExtensions(extensions...))
-}
+var markdownParser = mdparse.New(parser.WithExtensions(
+	extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser(), extension.NewFootnoteParser()))
 
 // Of returns the text without its markup, link addresses and HTML comments. Code is kept as it is.
 // Each block, list item and table row starts a line, and a row's cells are separated by " · ".
@@ -27,9 +24,13 @@ func Of(markdown string) string {
 		return text
 	}
 	source := []byte(markdown)
+	document, ok := markdownParser.Parse(source)
+	if !ok {
+		return strings.TrimSpace(markdown)
+	}
 	w := writer{source: source}
 	w.Grow(len(source))
-	_ = ast.Walk(parse(source), w.visit) // visit never fails
+	_ = ast.Walk(document, w.visit) // visit never fails
 	return strings.TrimSpace(w.String())
 }
 
@@ -50,19 +51,6 @@ func unmarked(markdown string) (text string, ok bool) {
 		lines = append(lines, strings.TrimSpace(line))
 	}
 	return strings.Join(lines, "\n"), true
-}
-
-// parse leaves tables as text if padding their short rows could make far more cells than the source has bytes.
-func parse(source []byte) ast.Node {
-	var rows, columns int
-	for line := range bytes.Lines(source) {
-		rows++
-		columns = max(columns, bytes.Count(line, []byte("|")))
-	}
-	if columns == 0 || rows*columns > 2*len(source) {
-		return withoutTables.Parse(source)
-	}
-	return withTables.Parse(source)
 }
 
 type writer struct {

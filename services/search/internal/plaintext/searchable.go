@@ -36,12 +36,16 @@ var comment = regexp.MustCompile(`(?s)<!--(?:-?>|.*?(?:-->|$))`)
 // withoutComments keeps those that are in code, which a reader sees.
 func withoutComments(markdown string) string {
 	source := []byte(markdown)
+	document, ok := markdownParser.Parse(source)
+	if !ok {
+		return markdown
+	}
 	blank := func(start, stop int) {
 		for _, found := range comment.FindAllStringIndex(markdown[start:stop], -1) {
 			copy(source[start+found[0]:], strings.Repeat(" ", found[1]-found[0]))
 		}
 	}
-	_ = ast.Walk(parse(source), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
 		case *ast.RawHTML:
 			if lines := node.Value.Indices(); len(lines) > 0 {

@@ -22,18 +22,20 @@ func (q *Queries) AddSecret(ctx context.Context, endpointID string, sealed []byt
 
 const countBacklog = `-- name: CountBacklog :one
 SELECT (SELECT count(*) FROM deliveries p WHERE p.endpoint_id = $1 AND p.due_at IS NOT NULL)::integer AS pending,
+       (SELECT count(*) FROM deliveries r WHERE r.endpoint_id = $1 AND r.due_at IS NOT NULL AND r.failures > 0)::integer AS retrying,
        (SELECT count(*) FROM deliveries f WHERE f.endpoint_id = $1 AND f.status = 'failed')::integer AS failed
 `
 
 type CountBacklogRow struct {
-	Pending int32
-	Failed  int32
+	Pending  int32
+	Retrying int32
+	Failed   int32
 }
 
 func (q *Queries) CountBacklog(ctx context.Context, endpointID string) (CountBacklogRow, error) {
 	row := q.db.QueryRow(ctx, countBacklog, endpointID)
 	var i CountBacklogRow
-	err := row.Scan(&i.Pending, &i.Failed)
+	err := row.Scan(&i.Pending, &i.Retrying, &i.Failed)
 	return i, err
 }
 

@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
 	"github.com/hamlet/hamlet/internal/database"
 	"github.com/hamlet/hamlet/internal/events"
 	"github.com/hamlet/hamlet/internal/input"
@@ -39,7 +38,7 @@ func (s *Service) SendTestEvent(ctx context.Context, req *webhookv1.SendTestEven
 		if err != nil {
 			return nil, err
 		}
-		sent, err = getDelivery(ctx, q, endpoint.ID, id)
+		sent, err = getDelivery(ctx, q, endpoint, id)
 		return details{"delivery_id": id}, err
 	})
 	return sent, err
@@ -50,7 +49,7 @@ func (s *Service) ReplayDelivery(ctx context.Context, req *webhookv1.ReplayDeliv
 		if err := q.ReplayDelivery(ctx, db.ReplayDeliveryParams{CommunityID: endpoint.CommunityID, EndpointID: endpoint.ID, ID: req.GetDeliveryId()}); err != nil {
 			return nil, err
 		}
-		replayed, err = getDelivery(ctx, q, endpoint.ID, req.GetDeliveryId())
+		replayed, err = getDelivery(ctx, q, endpoint, req.GetDeliveryId())
 		return details{"delivery_id": req.GetDeliveryId()}, err
 	})
 	return replayed, err
@@ -88,7 +87,7 @@ func (s *Service) ListDeliveries(ctx context.Context, req *webhookv1.ListDeliver
 	if err != nil {
 		return nil, err
 	}
-	deliveries, err := withAttempts(ctx, s.DB, rows...)
+	deliveries, err := withAttempts(ctx, s.DB, endpoint, rows...)
 	list, next := paging.Cut(page, deliveries, func(d *webhookv1.Delivery) (*webhookv1.Delivery, paging.Key) {
 		return d, paging.At(d.GetCreatedAt().AsTime(), d.GetId())
 	})
@@ -96,24 +95,31 @@ func (s *Service) ListDeliveries(ctx context.Context, req *webhookv1.ListDeliver
 }
 
 func (s *Service) GetDelivery(ctx context.Context, req *webhookv1.GetDeliveryRequest) (*webhookv1.Delivery, error) {
-	return getDelivery(ctx, s.DB, req.GetId(), req.GetDeliveryId())
+	endpoint, err := find(ctx, s.DB, req.GetId())
+	if err != nil {
+		return nil, err
+	}
+	return getDelivery(ctx, s.DB, endpoint, req.GetDeliveryId())
 }
 
-func getDelivery(ctx context.Context, q *db.Queries, endpointID, id string) (*webhookv1.Delivery, error) {
-	row, err := q.GetDelivery(ctx, db.GetDeliveryParams{CommunityID: authz.CallerFrom(ctx).CommunityID(), EndpointID: endpointID, ID: id})
+func getDelivery(ctx context.Context, q *db.Queries, endpoint db.Endpoint, id string) (*webhookv1.Delivery, error) {
+	row, err := q.GetDelivery(ctx, db.GetDeliveryParams{CommunityID: endpoint.CommunityID, EndpointID: endpoint.ID, ID: id})
 	if err != nil {
 		return nil, database.OrMissing(err, "delivery")
 	}
-	shown, err := withAttempts(ctx, q, db.ListDeliveriesRow{
+	shown, err := withAttempts(ctx, q, endpoint, db.ListDeliveriesRow{
 		ID: row.ID, EventID: row.EventID, EventType: row.EventType, RequestID: row.RequestID, Status: row.Status, DueAt: row.DueAt, CreatedAt: row.CreatedAt,
 	})
 	shown[0].Body = new(string(row.Body))
 	return shown[0], err
 }
 
-func withAttempts(ctx context.Context, q *db.Queries, rows ...db.ListDeliveriesRow) (deliveries []*webhookv1.Delivery, err error) {
+func withAttempts(ctx context.Context, q *db.Queries, endpoint db.Endpoint, rows ...db.ListDeliveriesRow) (deliveries []*webhookv1.Delivery, err error) {
 	byID := map[string]*webhookv1.Delivery{}
 	for _, row := range rows {
+		if row.DueAt != nil && row.DueAt.Before(endpoint.NotBefore) {
+			row.DueAt = &endpoint.NotBefore
+		}
 		byID[row.ID] = &webhookv1.Delivery{
 			Id: row.ID, EventId: row.EventID, EventType: row.EventType, RequestId: row.RequestID,
 			Status: row.Status, NextAttemptAt: nullable.Timestamp(row.DueAt), CreatedAt: timestamppb.New(row.CreatedAt),

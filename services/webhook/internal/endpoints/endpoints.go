@@ -146,7 +146,7 @@ func (s *Service) patch(caller authz.Caller, endpoint *db.Endpoint, req *webhook
 
 func (s *Service) DeleteWebhook(ctx context.Context, req *webhookv1.DeleteWebhookRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.change(ctx, req.GetId(), "webhook.deleted", func(q *db.Queries, endpoint db.Endpoint) (details, error) {
-		return details{"host": hostOf(endpoint.URL)}, q.DeleteEndpoint(ctx, endpoint.CommunityID, endpoint.ID)
+		return details{}, q.DeleteEndpoint(ctx, endpoint.CommunityID, endpoint.ID)
 	})
 }
 
@@ -189,11 +189,21 @@ func show(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhook {
 		DisabledReason: nullable.String(endpoint.DisabledReason),
 		FailingSince:   nullable.Timestamp(endpoint.FailingSince),
 		PendingCount:   backlog.Pending,
+		RetryingCount:  backlog.Retrying,
 		FailedCount:    backlog.Failed,
+		WaitingUntil:   nullable.Timestamp(waitingUntil(endpoint)),
 		CreatedAt:      timestamppb.New(endpoint.CreatedAt),
 		Categories:     endpoint.Categories,
 		Version:        version(endpoint),
 	}
+}
+
+// waitingUntil is nil unless the receiver has asked for a wait that is not over.
+func waitingUntil(e db.Endpoint) *time.Time {
+	if time.Until(e.NotBefore) < time.Second {
+		return nil
+	}
+	return &e.NotBefore
 }
 
 func version(e db.Endpoint) string {

@@ -2,6 +2,7 @@
 package endpoints
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 
@@ -44,6 +45,7 @@ func (s *Service) change(ctx context.Context, id, action string, edit func(*db.Q
 		if changes == nil {
 			return nil, err
 		}
+		changes["host"] = cmp.Or(changes["host"], hostOf(endpoint.URL)) // It is what the audit log calls a webhook.
 		return audited(ctx, action, id, changes), err
 	})
 }

@@ -2,8 +2,8 @@
 SELECT pg_advisory_xact_lock(hashtextextended('approvals of ' || @requester_id::text, 0));
 
 -- name: InsertApproval :one
-INSERT INTO approvals (id, community_id, community_slug, requester_id, title, cause, draft, quoted_ids, category, restricted)
-VALUES (@id, @community_id, @community_slug, @requester_id, @title, @cause, @draft, @quoted_ids, @category, @restricted)
+INSERT INTO approvals (id, community_id, community_slug, requester_id, title, cause, draft, quoted_ids, category, restricted, has_hidden_text)
+VALUES (@id, @community_id, @community_slug, @requester_id, @title, @cause, @draft, @quoted_ids, @category, @restricted, @has_hidden_text)
 RETURNING *;
 
 -- name: GetApproval :one

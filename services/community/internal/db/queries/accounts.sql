@@ -43,6 +43,7 @@ SELECT id FROM users WHERE operator AND deactivated_at IS NULL ORDER BY id FOR N
 -- name: ListUsers :many
 SELECT sqlc.embed(u), sqlc.embed(a) FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > @after AND (sqlc.narg(email)::text IS NULL OR u.email = sqlc.narg(email))
+  AND (strpos(lower(a.name), lower(@query::text)) > 0 OR strpos(u.email, lower(@query::text)) > 0)
 ORDER BY u.id LIMIT @row_limit;
 
 -- Taking each community's turn in order of id rules out a deadlock between two of these.

@@ -1,10 +1,11 @@
--- name: FindOpenFlag :one
-SELECT id FROM flags
+-- A flag repeats another only if it says the same of the same text.
+-- name: ListOwnOpenFlags :many
+SELECT id, (reason = @reason AND details = @details AND title = @title AND content = @content)::boolean AS is_same FROM flags
 WHERE community_id = @community_id AND reporter_id = @reporter_id AND target_id = @target_id AND status = 'open';
 
 -- name: InsertFlag :exec
-INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, author_id, content, reason, details)
-VALUES (@id, @community_id, @reporter_id, @target_type, @target_id, @author_id, @content, @reason, @details);
+INSERT INTO flags (id, community_id, reporter_id, target_type, target_id, author_id, title, content, reason, details)
+VALUES (@id, @community_id, @reporter_id, @target_type, @target_id, @author_id, @title, @content, @reason, @details);
 
 -- name: ListOpenFlagIDs :many
 SELECT id FROM flags WHERE community_id = @community_id AND status = 'open' AND id > @after ORDER BY id LIMIT @row_limit;
@@ -19,8 +20,10 @@ SELECT count(*)::integer FROM flags WHERE community_id = @community_id AND statu
 
 -- name: ListFlagsByID :many
 SELECT sqlc.embed(f), reporter.label AS reporter, resolver.label AS resolver,
-       author.label AS author, t.id AS topic_id, t.slug, t.title,
+       author.label AS author, t.id AS topic_id, t.slug,
+       coalesce(nullif(f.title, ''), t.title, '')::text AS title,
        (f.target_type <> 'user' AND p.id IS NULL AND m.id IS NULL)::boolean AS deleted,
+       coalesce(p.edited_at > f.created_at, false)::boolean AS edited,
        coalesce(nullif(f.content, ''), p.content, m.content, '')::text AS content
 FROM flags f
 JOIN actors reporter ON reporter.id = f.reporter_id
@@ -33,7 +36,7 @@ WHERE f.community_id = @community_id AND f.id = ANY(@ids::uuid[])
 ORDER BY array_position(@ids::uuid[], f.id);
 
 -- name: ResolveFlag :exec
-UPDATE flags SET status = 'resolved', content = '', note = @note, resolved_by = @resolved_by::uuid, resolved_at = now()
+UPDATE flags SET status = 'resolved', title = '', content = '', note = @note, resolved_by = @resolved_by::uuid, resolved_at = now()
 WHERE community_id = @community_id AND id = @id;
 
 -- name: GetCategoryOfPost :one

@@ -1,12 +1,13 @@
 -- name: GetMember :one
-SELECT sqlc.embed(m), a.name, u.email
+SELECT sqlc.embed(m), a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = @community_id AND m.user_id = @user_id;
 
 -- name: ListMembers :many
-SELECT sqlc.embed(m), a.name, u.email
+SELECT sqlc.embed(m), a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = @community_id AND m.user_id > @after
+  AND (strpos(lower(a.name), lower(@query::text)) > 0 OR @by_email::boolean AND strpos(u.email, lower(@query::text)) > 0)
 ORDER BY m.user_id LIMIT @row_limit;
 
 -- name: InsertMember :execrows
@@ -19,10 +20,7 @@ UPDATE members SET role = @role WHERE community_id = @community_id AND user_id =
 DELETE FROM members WHERE community_id = @community_id AND user_id = @user_id;
 
 -- name: HasOtherActiveOwner :one
-SELECT EXISTS (
-    SELECT FROM members m JOIN users u ON u.id = m.user_id
-    WHERE m.community_id = @community_id AND m.user_id <> @user_id AND m.role = 'owner' AND u.deactivated_at IS NULL
-      AND NOT EXISTS (SELECT FROM current_bans b WHERE b.community_id = m.community_id AND b.user_id = m.user_id));
+SELECT EXISTS (SELECT FROM acting_members WHERE community_id = @community_id AND user_id <> @user_id AND role = 'owner');
 
 -- name: GetProfile :one
 SELECT sqlc.embed(a), u.email, u.avatar_url,

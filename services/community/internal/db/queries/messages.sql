@@ -11,10 +11,16 @@ WHERE m.community_id = @community_id AND m.user_id = ANY(@user_ids::uuid[]);
 SELECT sqlc.embed(c),
        ARRAY(SELECT o.user_id FROM participants o WHERE o.conversation_id = c.id ORDER BY o.user_id)::uuid[] AS user_ids,
        ARRAY(SELECT a.name FROM participants o JOIN actors a ON a.id = o.user_id WHERE o.conversation_id = c.id ORDER BY o.user_id)::text[] AS names,
-       coalesce((SELECT left(m.content, 200) FROM messages m WHERE m.conversation_id = c.id ORDER BY m.created_at DESC LIMIT 1), '')::text AS excerpt
+       coalesce((SELECT left(m.content, 200) FROM messages m WHERE m.conversation_id = c.id ORDER BY m.created_at DESC LIMIT 1), '')::text AS excerpt,
+       NOT EXISTS (
+           SELECT FROM participants o JOIN users u ON u.id = o.user_id JOIN communities here ON here.id = o.community_id
+           WHERE o.conversation_id = c.id AND o.user_id <> p.user_id AND u.deactivated_at IS NULL
+             AND (here.auto_join OR EXISTS (SELECT FROM members m WHERE m.community_id = here.id AND m.user_id = u.id))) AS closed
 FROM participants p JOIN conversations c ON c.id = p.conversation_id
 WHERE p.community_id = @community_id AND p.user_id = @user_id
   AND (c.id = sqlc.narg(id) OR sqlc.narg(id) IS NULL AND (c.last_message_at, c.id) < (@before::timestamptz, sqlc.narg(before_id)::uuid))
+  AND (sqlc.narg(only_with)::uuid IS NULL
+       OR ARRAY(SELECT o.user_id FROM participants o WHERE o.conversation_id = c.id AND o.user_id <> p.user_id) = ARRAY[sqlc.narg(only_with)::uuid])
 ORDER BY c.last_message_at DESC, c.id DESC LIMIT @row_limit;
 
 -- name: DeleteParticipant :exec

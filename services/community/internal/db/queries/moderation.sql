@@ -11,6 +11,9 @@ WHERE t.community_id = @community_id AND t.id = @id;
 -- name: EditPost :exec
 UPDATE posts SET content = @content, edited_at = now(), version = @version WHERE community_id = @community_id AND id = @id;
 
+-- name: MarkEdited :exec
+UPDATE posts SET edited_at = now() WHERE community_id = @community_id AND id = @id;
+
 -- name: DeleteReply :exec
 WITH deleted AS (
     UPDATE posts p SET content = '', deleted_at = now(), version = @version

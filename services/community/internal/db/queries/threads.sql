@@ -50,11 +50,11 @@ UPDATE posts SET version = @version WHERE same_community(community_id, @communit
 -- name: WalkReplies :many
 WITH RECURSIVE walk AS (
     SELECT @topic_id::uuid AS id, @after_time::timestamptz AS created_at, @after_position::integer AS position, false AS shown, 0 AS replies,
-           (SELECT sum(pinned.chars) FROM posts pinned WHERE pinned.id = ANY((SELECT @pinned_ids::uuid[])::uuid[]))::integer AS page_chars
+           (SELECT sum(pinned.chars + @chars_per_post::integer) FROM posts pinned WHERE pinned.id = ANY((SELECT @pinned_ids::uuid[])::uuid[]))::integer AS page_chars
     UNION ALL
     SELECT next.id, next.created_at, next.position, next.shown, walk.replies + next.shown::integer, walk.page_chars + next.shown::integer * next.chars
     FROM walk, LATERAL (
-        SELECT p.id, p.created_at, p.position, p.chars,
+        SELECT p.id, p.created_at, p.position, p.chars + @chars_per_post::integer AS chars,
                same_community(p.community_id, @community_id) AND p.listed AND p.id <> ALL(@pinned_ids::uuid[]) AS shown
         FROM posts p WHERE p.topic_id = @topic_id AND (p.created_at, p.position) > (walk.created_at, walk.position)
         ORDER BY p.created_at, p.position LIMIT 1

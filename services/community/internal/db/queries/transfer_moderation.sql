@@ -22,10 +22,10 @@ WHERE pending_bans.until < coalesce(excluded.until, 'infinity');
 
 -- name: CopyFlags :copyfrom
 INSERT INTO flags (
-    id, community_id, reporter_id, target_type, target_id, author_id, content, reason, details,
+    id, community_id, reporter_id, target_type, target_id, author_id, title, content, reason, details,
     status, note, resolved_by, resolved_at, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14);
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
 
 -- name: ResolveImportedFlag :batchexec
-UPDATE flags SET status = 'resolved', content = '', note = @note, resolved_by = @resolved_by::uuid, resolved_at = @resolved_at::timestamptz
+UPDATE flags SET status = 'resolved', title = '', content = '', note = @note, resolved_by = @resolved_by::uuid, resolved_at = @resolved_at::timestamptz
 WHERE community_id = @community_id AND id = @id AND status = 'open';

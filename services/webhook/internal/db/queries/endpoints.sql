@@ -20,6 +20,7 @@ SELECT * FROM endpoints WHERE community_id = @community_id AND id > @after ORDER
 
 -- name: CountBacklog :one
 SELECT (SELECT count(*) FROM deliveries p WHERE p.endpoint_id = @endpoint_id AND p.due_at IS NOT NULL)::integer AS pending,
+       (SELECT count(*) FROM deliveries r WHERE r.endpoint_id = @endpoint_id AND r.due_at IS NOT NULL AND r.failures > 0)::integer AS retrying,
        (SELECT count(*) FROM deliveries f WHERE f.endpoint_id = @endpoint_id AND f.status = 'failed')::integer AS failed;
 
 -- name: SaveEndpoint :exec

@@ -1,26 +1,26 @@
-package markdown
+package mdparse
 
 import (
-	"strings"
+	"bytes"
 
 	"github.com/yuin/goldmark/v2/ast"
 )
 
-// Two things in Markdown grow with the square of their source. No text that is written in earnest comes near these bounds.
+// These things in Markdown grow with the square of their source. No text that is written in earnest comes near these bounds.
 
 // padsTables reports whether filling short rows out to their tables' widths would make more cells than the text has bytes.
-func padsTables(text string) bool {
+func padsTables(source []byte) bool {
 	var columns, cells int
-	for line := range strings.Lines(text) {
+	for line := range bytes.Lines(source) {
 		switch {
-		case strings.Trim(line, " \t\r\n") == "":
+		case len(bytes.Trim(line, " \t\r\n")) == 0:
 			columns = 0
-		case strings.Trim(line, " \t\r\n>|:-") == "":
-			columns = max(columns, strings.Count(line, "|"))
+		case len(bytes.Trim(line, " \t\r\n>|:-")) == 0:
+			columns = max(columns, bytes.Count(line, []byte("|")))
 		}
 		cells += columns
 	}
-	return cells > len(text)
+	return cells > len(source)
 }
 
 // repeatsLinks reports whether many references to long link definitions would dwarf the text.
@@ -39,4 +39,10 @@ func repeatsLinks(document ast.Node, source []byte) bool {
 		return ast.WalkContinue, nil
 	})
 	return left < 0
+}
+
+// strandsBackticks reports whether many runs of backticks start with an escaped one. The parser searches the whole paragraph for the end of each.
+func strandsBackticks(source []byte) bool {
+	const most = 200
+	return bytes.Count(source, []byte("\\``")) > most
 }

@@ -1,0 +1,135 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+)
+
+const approvalsPerPage = 100
+
+func (s *site) approvalRoutes() {
+	const approvalPath = "/c/{community}/approvals/{id}"
+	s.pageWithForm("/c/{community}/approvals", s.inbox, inPlace(s.decideSeveral))
+	s.page(approvalPath, s.inbox)
+	// These look at the queue when they are followed, since another moderator may have been at work since the page was drawn.
+	s.page(approvalPath+"/next", s.openNext)
+	s.page(approvalPath+"/previous", s.openPrevious)
+	s.form(approvalPath+"/approve", s.inbox, decide(s.approvals.Approve))
+	s.form(approvalPath+"/reject", s.inbox, decide(s.approvals.Reject))
+}
+
+// inboxData is the queue beside one approval.
+type inboxData struct {
+	*approvalsv1.ListApprovalsResponse
+	Open                 *approvalsv1.Approval
+	HasPrevious, HasNext bool
+	Categories           []*communityv1.Category
+}
+
+// Final is a write as its approver left it.
+func (inboxData) Final(approval *approvalsv1.Approval) *draftsv1.Draft {
+	return cmp.Or(approval.GetEditedDraft(), approval.GetDraft())
+}
+
+// inbox opens the approval that the path names, or else the first.
+func (s *site) inbox(v *visit) error {
+	list, err := s.queue(v, v.Query("cursor"), approvalsPerPage)
+	if err != nil {
+		return err
+	}
+	data, id := inboxData{ListApprovalsResponse: list}, v.r.PathValue("id")
+	switch {
+	case id != "":
+	case len(list.GetApprovals()) > 0:
+		id = list.GetApprovals()[0].GetId()
+	case v.Query("cursor") != "" && v.r.Method == http.MethodGet:
+		return v.goToApproval("", "")
+	default:
+		return render(v, "approvals", "Approvals", data)
+	}
+	if data.Open, err = s.approvals.GetApproval(v.ctx, &approvalsv1.GetApprovalRequest{Community: v.slug(), Id: id}); err != nil {
+		return err
+	}
+	// A link from elsewhere may lead far down the queue, which is then shown from there.
+	if indexOf(list, id) < 0 && data.Open.GetStatus() == v.queueStatus() {
+		if data.ListApprovalsResponse, err = s.queue(v, id, approvalsPerPage-1); err != nil {
+			return err
+		}
+		data.Approvals = slices.Insert(data.Approvals, 0, data.Open)
+	}
+	at := indexOf(data.ListApprovalsResponse, id)
+	data.HasPrevious = at > 0 || v.Query("cursor") != ""
+	data.HasNext = at+1 < len(data.GetApprovals()) || data.GetNextCursor() != nil
+	data.Categories, err = v.categories()
+	return render(v, "approvals", "Approvals", data, err)
+}
+
+func (v *visit) queueStatus() string { return cmp.Or(v.Query("status"), "pending") }
+
+func (s *site) queue(v *visit, cursor string, limit int32) (*approvalsv1.ListApprovalsResponse, error) {
+	return s.approvals.ListApprovals(v.ctx, &approvalsv1.ListApprovalsRequest{
+		Community: v.slug(), Status: v.queueStatus(), Cursor: cursor, Limit: &limit, Brief: true,
+	})
+}
+
+func indexOf(list *approvalsv1.ListApprovalsResponse, id string) int {
+	return slices.IndexFunc(list.GetApprovals(), func(approval *approvalsv1.Approval) bool { return approval.GetId() == id })
+}
+
+// openNext turns the page if it must. After the last, it starts again from the first.
+func (s *site) openNext(v *visit) error {
+	id, cursor := v.r.PathValue("id"), v.Query("cursor")
+	following, err := s.queue(v, id, 1)
+	if err != nil {
+		return err
+	}
+	if len(following.GetApprovals()) == 0 {
+		return v.goToApproval("", cursor)
+	}
+	next := following.GetApprovals()[0].GetId()
+	page, err := s.queue(v, cursor, approvalsPerPage)
+	if err != nil {
+		return err
+	}
+	if indexOf(page, next) < 0 {
+		cursor = id
+	}
+	return v.goToApproval(next, cursor)
+}
+
+// openPrevious goes from the top of a page to the approval at which that page was turned, and else to the first.
+func (s *site) openPrevious(v *visit) error {
+	id, cursor := v.r.PathValue("id"), v.Query("cursor")
+	page, err := s.queue(v, cursor, approvalsPerPage)
+	if err != nil {
+		return err
+	}
+	if at := indexOf(page, id); at > 0 {
+		return v.goToApproval(page.GetApprovals()[at-1].GetId(), cursor)
+	}
+	if page, err = s.queue(v, "", approvalsPerPage); err != nil {
+		return err
+	}
+	if indexOf(page, cursor) < 0 {
+		return v.goToApproval("", "")
+	}
+	return v.goToApproval(cursor, "")
+}
+
+func (v *visit) goToApproval(id, cursor string) error {
+	address := url.URL{Path: path.Join(v.In("approvals"), id)}
+	place := v.place()
+	if place.Del("cursor"); cursor != "" {
+		place.Set("cursor", cursor)
+	}
+	address.RawQuery = place.Encode()
+	http.Redirect(v.w, v.r, address.String(), http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,25 @@
+package web
+
+const operatorPath = "/operator"
+
+func (s *site) operatorRoutes() {
+	accounts := listing("operator", "Accounts", s.accounts.ListUsers)
+	s.page(operatorPath, accounts)
+	s.form(operatorPath+"/accounts/{id}", accounts, inPlace(s.changeAccount))
+}
+
+func (s *site) changeAccount(v *visit) (outcome, error) {
+	user, err := submit(v, s.accounts.UpdateUser)
+	done := outcome{Next: operatorPath}
+	switch activation := v.r.PostForm.Has("deactivated"); {
+	case activation && user.GetDeactivated():
+		done.Notice = succeeded("%s is deactivated. Their sign-ins and keys have ended.", user.GetName())
+	case activation:
+		done.Notice = succeeded("%s can sign in again. Their old keys stay revoked.", user.GetName())
+	case user.GetOperator():
+		done.Notice = succeeded("%s is an operator now.", user.GetName())
+	default:
+		done.Notice = succeeded("%s is no longer an operator.", user.GetName())
+	}
+	return done, err
+}

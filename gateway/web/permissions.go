@@ -1,0 +1,49 @@
+package web
+
+import (
+	"slices"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+)
+
+// These choose what a page offers. The services decide what is allowed.
+
+var errSignedOut = apierr.New(apierr.Unauthenticated, "You are not signed in. Sign in in another tab, and then send this again.")
+
+// Is reports whether the visitor has at least this role.
+func (v *visit) Is(role string) bool {
+	return authz.ParseRole(v.Community.GetRole().GetValue()) >= authz.ParseRole(role)
+}
+
+// Owns reports whether the visitor is this author, and still a member, or else a moderator.
+func (v *visit) Owns(authorID string) bool {
+	return v.Is("member") && v.Me.GetId() == authorID || v.Is("moderator")
+}
+
+// MayEdit reports whether the visitor may change or delete what this author wrote in a topic.
+func (v *visit) MayEdit(topic *communityv1.Topic, authorID string) bool {
+	return v.Owns(authorID) && (!topic.GetLocked() || v.Is("moderator"))
+}
+
+// GrantableRoles are those up to the visitor's own.
+func (v *visit) GrantableRoles() []string {
+	return slices.DeleteFunc([]string{"member", "moderator", "admin", "owner"}, func(role string) bool { return !v.Is(role) })
+}
+
+// needs keeps a page that is only a form from someone whom the form would refuse.
+func needs(role string, draw page) page {
+	return func(v *visit) error {
+		switch {
+		case v.Me == nil:
+			return errSignedOut
+		case role == "" || v.Is(role):
+			return draw(v)
+		case v.Community.GetBan() != nil:
+			return authz.ErrBanned
+		default:
+			return apierr.New(apierr.Forbidden, "You need to be %s to use this page.", authz.WithArticle(role))
+		}
+	}
+}

@@ -1,0 +1,77 @@
+// Keeps what is typed into a form with markdown until the form has gone through. It is kept for this tab and this person only.
+
+const owner = `draft ${document.body.dataset.user} `;
+
+/** The hidden fields that say which page a draft began on, so that the server still sees a conflict or a repeat. */
+const provenance = /^form_id$|version$|\.was$/;
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Control[]}
+ */
+const keptControls = (form) =>
+  /** @type {Control[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter((control) => control.type !== "hidden" || provenance.test(control.name));
+
+/** @param {HTMLFormElement} form */
+function keepDraft(form) {
+  const key = owner + form.getAttribute("action")?.split("?")[0];
+  const controls = keptControls(form);
+  const wasSent = form.querySelector("[data-sent]") !== null;
+  const typed = () => JSON.stringify(controls.filter((control) => control.type !== "hidden").map((control) => control.value));
+  const asDrawn = typed();
+
+  const save = () => {
+    const isUnsaved = form.toggleAttribute("data-unsaved", wasSent || typed() !== asDrawn);
+    if (isUnsaved) sessionStorage.setItem(key, JSON.stringify(controls.map((control) => [control.name, control.value])));
+    else sessionStorage.removeItem(key);
+    leaveEditsOutOfBulk();
+  };
+  const discard = () => sessionStorage.removeItem(key);
+  form.addEventListener("input", save);
+  form.querySelector("[data-discard]")?.addEventListener("click", discard);
+
+  const kept = sessionStorage.getItem(key);
+  if (wasSent) return save();
+  if (!kept) return;
+  const values = new Map(/** @type {[string, string][]} */ (JSON.parse(kept)));
+  for (const control of controls) control.value = values.get(control.name) ?? control.value;
+  form.toggleAttribute("data-unsaved", true);
+  form.querySelector("details")?.setAttribute("open", "");
+  sayRestored(form, discard);
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {() => void} discard
+ */
+function sayRestored(form, discard) {
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "link danger", textContent: "Discard it" });
+  button.addEventListener("click", () => {
+    discard();
+    location.reload();
+  });
+  const note = Object.assign(document.createElement("p"), { className: "hint", role: "status" });
+  note.append("What you typed earlier is back. ", button);
+  form.querySelector("textarea")?.after(note);
+}
+
+/** Approving several at once sends no edits, so it must leave out a write that has some. */
+function leaveEditsOutOfBulk() {
+  const drafts = Object.keys(sessionStorage).filter((key) => key.startsWith(owner));
+  for (const box of document.querySelectorAll("input")) {
+    if (box.name !== "selected" || box.type !== "checkbox") continue;
+    box.disabled = drafts.some((key) => key.includes(box.value));
+    box.checked &&= !box.disabled;
+    box.title = box.disabled ? "You have edited this one. Open it to approve it." : "";
+  }
+}
+
+const done = document.body.dataset.done;
+if (done === "/sign-out") sessionStorage.clear();
+if (done) sessionStorage.removeItem(owner + done);
+if (document.body.dataset.user) {
+  for (const form of document.forms) if (form.querySelector("textarea.markdown")) keepDraft(form);
+}
+leaveEditsOutOfBulk();

@@ -1,0 +1,95 @@
+package markdown
+
+import (
+	"fmt"
+	"html/template"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/microcosm-cc/bluemonday"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
+)
+
+// The renderer writes nothing unsafe. The sanitiser is there for the day that it does.
+var sanitiser = newSanitiser()
+
+func newSanitiser() *bluemonday.Policy {
+	policy := bluemonday.NewPolicy()
+	policy.AllowStandardURLs()
+	policy.RequireNoReferrerOnFullyQualifiedLinks(true)
+	policy.AllowElements("p", "br", "hr", "em", "strong", "del", "code", "pre", "span", "blockquote", "ul", "ol", "li",
+		"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td")
+	policy.AllowAttrs("href", "title").OnElements("a")
+	policy.AllowAttrs("id").OnElements("h1", "h2", "h3", "h4", "h5", "h6")
+	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(image|bare|literal|[a-z0-9]{1,3})$`)).OnElements("a", "p", "span")
+	policy.AllowAttrs("align").Matching(bluemonday.CellAlign).OnElements("th", "td")
+	policy.AllowAttrs("start").Matching(bluemonday.Integer).OnElements("ol")
+	policy.AllowAttrs("type").Matching(regexp.MustCompile(`^checkbox$`)).OnElements("input")
+	policy.AllowAttrs("checked", "disabled").OnElements("input")
+	return policy
+}
+
+func newHTMLRenderer(code *highlighter) html.Renderer {
+	return html.New(html.WithExtensions(
+		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+		extension.NewStrikethroughHTMLRenderer(),
+		extension.NewTaskListItemHTMLRenderer(),
+	), html.WithNodeRenderers(map[ast.NodeKind]html.NodeRenderer{
+		ast.KindCodeBlock: leaf(code.writeBlock),
+		ast.KindHTMLBlock: leaf(writeHTMLBlock),
+		ast.KindRawHTML:   leaf(writeRawHTML),
+		ast.KindAutoLink:  leaf(writeBareLink),
+		ast.KindImage:     html.NodeRendererFunc(writeImage),
+	}))
+}
+
+// leaf renders a node that has no children.
+func leaf[Node ast.Node](write func(w io.Writer, source []byte, node Node) error) html.NodeRenderer {
+	return html.NodeRendererFunc(func(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+		if typed, ok := node.(Node); ok && entering {
+			return ast.WalkSkipChildren, write(w, source, typed)
+		}
+		return ast.WalkContinue, nil
+	})
+}
+
+// writeBareLink marks a link that shows its own address, which a moderator's view then need not add.
+func writeBareLink(w io.Writer, source []byte, link *ast.AutoLink) error {
+	address, label := template.HTMLEscapeString(link.Destination.Value(source)), template.HTMLEscapeString(link.Label.Value(source))
+	_, err := fmt.Fprintf(w, `<a class="bare" href="%s">%s</a>`, address, label)
+	return err
+}
+
+func writeHTMLBlock(w io.Writer, source []byte, block *ast.HTMLBlock) error {
+	var raw strings.Builder
+	if _, err := block.Value.WriteTo(&raw, source); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "<p class=\"literal\">%s</p>\n", template.HTMLEscapeString(strings.TrimSpace(raw.String())))
+	return err
+}
+
+func writeRawHTML(w io.Writer, source []byte, tag *ast.RawHTML) error {
+	_, err := io.WriteString(w, template.HTMLEscapeString(tag.Value.Value(source)))
+	return err
+}
+
+// writeImage writes an image that is itself in a link as its description alone.
+func writeImage(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
+	image, _ := node.(*ast.Image)
+	switch inLink := node.Parent().Kind() == ast.KindLink; {
+	case entering && inLink:
+		_, err = io.WriteString(w, `<span class="image">`)
+	case entering:
+		_, err = fmt.Fprintf(w, `<a class="image" href="%s">`, template.HTMLEscapeString(image.Destination.Value(source)))
+	case inLink:
+		_, err = io.WriteString(w, "</span>")
+	default:
+		_, err = io.WriteString(w, "</a>")
+	}
+	return ast.WalkContinue, err
+}

@@ -1,0 +1,42 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/events"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+)
+
+// RehearseWrite runs the same code as [Gate.Apply], in a transaction that it never commits.
+func (g *Gate) RehearseWrite(ctx context.Context, req *communityv1.RehearseWriteRequest) (*communityv1.Rehearsal, error) {
+	ctx = authz.WithCaller(ctx, authz.Caller{}.In(req.GetCommunityId(), req.GetCommunitySlug()))
+	tx, err := g.Writer.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.end(ctx)
+	_, err = g.publishAsRequester(ctx, tx, &eventsv1.Event{
+		Community: req.GetCommunitySlug(),
+		Cause:     req.GetCause(),
+		Subject:   &eventsv1.Subject{Id: events.NewID()},
+		Step:      &eventsv1.Event_Release{Release: &eventsv1.Release{Draft: req.GetDraft()}},
+	})
+	if err == nil || apierr.Is(err, apierr.Internal) {
+		return &communityv1.Rehearsal{}, err
+	}
+	return &communityv1.Rehearsal{Failure: failureOf(err)}, nil
+}
+
+// failureOf words why a held write cannot be published, for its approver and its requester alike.
+func failureOf(err error) string {
+	if errors.Is(err, authz.ErrBanned) {
+		return "The requester is banned from this community."
+	}
+	failure := apierr.From(err).ForPeople().Message
+	return strings.Replace(failure, "or you may not see it", "or the requester may not see it", 1)
+}
