@@ -28,7 +28,7 @@ linters:
   settings:
     errcheck:
       exclude-functions:
-        - github.com/hamlet/hamlet/internal/stack/stacktest.RequireCode # It returns what it has checked.
+        - github.com/hamlet/hamlet/internal/testkit/stacktest.RequireCode # It returns what it has checked.
     staticcheck:
       checks: [all, -ST1000] # revive already asks for package comments.
     nolintlint:

@@ -16,7 +16,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The workspace would let the tests' dependencies raise the product's.
 build:
 	CGO_ENABLED=0 GOWORK=off go build -trimpath -o $(BINARY) \
-		-ldflags '-s -w -X github.com/hamlet/hamlet/internal/version.release=$(VERSION)' ./cmd/hamlet
+		-ldflags '-s -w -X github.com/hamlet/hamlet/internal/platform/version.release=$(VERSION)' ./cmd/hamlet
 
 dist:
 	scripts/dist $(DIST) $(or $(VERSION),devel) $(PLATFORMS)
@@ -26,7 +26,7 @@ dev: postgres build
 
 # The tests build the binary themselves, which Go's test cache cannot see. Many of them mostly wait, so more run
 # at once than there are cores. Less frequent garbage collection speeds up the linker and the tests alike.
-GO_TEST := GOGC=400 go run ./internal/localpg/pgtest/withpostgres go test -vet=off -count=1 -p 3 -parallel 4
+GO_TEST := GOGC=400 go run ./internal/testkit/pgtest/withpostgres go test -vet=off -count=1 -p 3 -parallel 4
 
 # The slowest packages come first, so that they do not run alone at the end.
 test: postgres
@@ -54,7 +54,7 @@ bench: postgres $(if $(ARGS),,bench-embedding bench-markdown)
 	go test ./test/bench -run '^$$' -bench Targets -benchtime 1x -timeout 0 $(ARGS)
 
 bench-markdown:
-	go test ./internal/markdown -run '^$$' -bench Growth -benchtime 1x
+	go test ./internal/text/markdown -run '^$$' -bench Growth -benchtime 1x
 
 bench-embedding:
 	python3 -m venv $(BIN)/onnx

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/certs"
-	"github.com/hamlet/hamlet/internal/replicas"
+	"github.com/hamlet/hamlet/internal/platform/certs"
+	"github.com/hamlet/hamlet/internal/platform/replicas"
 )
 
 const (

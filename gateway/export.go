@@ -8,9 +8,9 @@ import (
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/httpserve"
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/httpserve"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/hamlet/hamlet/gateway/openapi"
 	"github.com/hamlet/hamlet/gateway/web"
-	"github.com/hamlet/hamlet/internal/httpserve"
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/origin"
-	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/httpserve"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 )
 
 // Config is what the gateway needs.

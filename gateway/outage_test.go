@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/logging"
-	"github.com/hamlet/hamlet/internal/rpc"
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/logging"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
 func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 	"net/http/httputil"
 	"sync"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/httpserve"
-	"github.com/hamlet/hamlet/internal/origin"
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/httpserve"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
 // copyBuffers spares the proxy a new buffer for every response.

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
 func TestHosts(t *testing.T) {

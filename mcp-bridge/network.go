@@ -5,8 +5,8 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/rpc"
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
 func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {

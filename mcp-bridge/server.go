@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/hamlet/hamlet/internal/telemetry"
-	"github.com/hamlet/hamlet/internal/version"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/version"
 )
 
 const commonInstructions = `Give the url of whatever you rely on.

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
-	"github.com/hamlet/hamlet/internal/apischema"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apischema"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 )
 
 // tool is all that is written by hand. Its schemas, scope and annotations come from its RPC.

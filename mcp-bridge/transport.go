@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
 // mcp-go builds a tree of each message, which for many small values is dozens of times its size.

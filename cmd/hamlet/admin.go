@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/services/community"
 )
 

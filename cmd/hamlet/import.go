@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/dev"
+	"github.com/hamlet/hamlet/internal/app/dev"
 	"github.com/hamlet/hamlet/internal/importer"
 	"github.com/hamlet/hamlet/internal/importer/export"
 	"github.com/hamlet/hamlet/internal/importer/markdown"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/logging"
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/platform/logging"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
 func main() {

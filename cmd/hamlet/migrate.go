@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack"
+	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
 func migrateCommand() *cobra.Command {

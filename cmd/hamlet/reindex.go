@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/dev"
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/app/dev"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/services/search"
 )
 

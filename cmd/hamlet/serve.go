@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack"
-	"github.com/hamlet/hamlet/internal/version"
+	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/version"
 	"github.com/hamlet/hamlet/services/search"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/version"
+	"github.com/hamlet/hamlet/internal/platform/version"
 )
 
 func versionCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 

@@ -3,7 +3,7 @@ package openapi
 import (
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
 // These are the parts of OpenAPI that Hamlet uses, under the specification's names.

@@ -7,9 +7,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/apischema"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 )
 
 var meanings = map[apierr.Code]string{

@@ -3,9 +3,9 @@ package web
 import (
 	"net/http"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/httpserve"
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
 // lendSignIn lets the sign-in cookie stand in for a REST request's credential, when it has none.

@@ -9,10 +9,10 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/httpserve"
-	"github.com/hamlet/hamlet/internal/input"
-	"github.com/hamlet/hamlet/internal/jsonwire"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/input"
+	"github.com/hamlet/hamlet/internal/api/jsonwire"
+	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
 // readForm gives line ends back as they were typed, since browsers send them as CRLF.

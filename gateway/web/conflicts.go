@@ -11,7 +11,7 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
-	"github.com/hamlet/hamlet/internal/etag"
+	"github.com/hamlet/hamlet/internal/api/etag"
 )
 
 // change is another person's change to a field of a form that was open.

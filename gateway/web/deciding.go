@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 )
 

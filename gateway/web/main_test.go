@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/etag"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/etag"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -3,8 +3,8 @@ package web
 import (
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

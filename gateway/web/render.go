@@ -16,7 +16,7 @@ import (
 	"github.com/microcosm-cc/bluemonday"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/internal/hidden"
+	"github.com/hamlet/hamlet/internal/text/hidden"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
 // page draws a page. Its wildcards and its query parameters are named as the RPCs' fields are.

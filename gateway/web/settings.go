@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/httpserve"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/platform/httpserve"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/links"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

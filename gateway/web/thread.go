@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

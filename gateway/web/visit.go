@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/markdown"
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/text/markdown"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )

@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/markdown"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/text/markdown"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/etag"
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )

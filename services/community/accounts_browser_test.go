@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/origin"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/services/community/internal/accounts"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"

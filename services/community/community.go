@@ -9,10 +9,10 @@ import (
 	"net"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/periodic"
-	"github.com/hamlet/hamlet/internal/turns"
+	"github.com/hamlet/hamlet/internal/platform/database"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/keysem"
+	"github.com/hamlet/hamlet/internal/platform/periodic"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -76,7 +76,7 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	threadService.Gate = gate
 	networkService := &network.Service{
 		Log: config.Log, DB: queries, Site: site, Gate: gate, Threads: threadService, Approvals: gate.Approvals,
-		Looks: turns.New(1), Draining: ctx.Done(),
+		Looks: keysem.New(1), Draining: ctx.Done(),
 	}
 	if err := bus.Watch(networkService.Notice); err != nil {
 		return err

@@ -1,9 +1,9 @@
 package community
 
 import (
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/rpc"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 	"github.com/hamlet/hamlet/services/community/internal/accounts"
 )
 

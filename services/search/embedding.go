@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/services/search/internal/embedding"
 	"github.com/hamlet/hamlet/services/search/internal/vectors"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 

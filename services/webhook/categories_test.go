@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"

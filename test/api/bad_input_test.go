@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
 // Each field of each RPC gets each bad value through each door, in a request that is otherwise good.

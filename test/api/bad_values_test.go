@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/hamlet/hamlet/internal/jsonwire"
+	"github.com/hamlet/hamlet/internal/api/jsonwire"
 )
 
 // verdict is what must become of a value, beyond its causing no `internal`.

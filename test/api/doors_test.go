@@ -20,10 +20,10 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/apischema"
-	"github.com/hamlet/hamlet/internal/jsonwire"
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
+	"github.com/hamlet/hamlet/internal/api/jsonwire"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
 var rpcs = func() map[string]protoreflect.MethodDescriptor {

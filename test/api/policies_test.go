@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
 // kind is a kind of caller, as they stand towards the community that a call names.

@@ -1,6 +1,6 @@
 package api_test
 
-import "github.com/hamlet/hamlet/internal/apierr"
+import "github.com/hamlet/hamlet/internal/api/apierr"
 
 // row is one way to call an RPC. Its request succeeds for whomever the policy allows.
 //

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/localpg/pgtest"
+	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/test/bench/corpus"
 	"github.com/hamlet/hamlet/test/harness"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

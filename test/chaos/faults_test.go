@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/localpg/pgtest"
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 )
 
 // Besides the parts, these can be down.

@@ -13,9 +13,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

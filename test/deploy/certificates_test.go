@@ -16,7 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/certs"
+	"github.com/hamlet/hamlet/internal/platform/certs"
 )
 
 // issue fills a folder as cert-manager fills a Secret, with a certificate for loopback from a new authority.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
 // compose returns the services, as Compose makes them with these variables.

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/gateway"
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/rpc"
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

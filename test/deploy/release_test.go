@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hamlet/hamlet/internal/certs"
-	"github.com/hamlet/hamlet/internal/settings"
+	"github.com/hamlet/hamlet/internal/platform/certs"
+	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

@@ -16,7 +16,7 @@ import (
 	tracev1 "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 const traceID = "4bf92f3577b34da6a3ce929d0e0e4736"

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/dev"
-	"github.com/hamlet/hamlet/internal/localpg/pgtest"
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/app/dev"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/pgtest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 

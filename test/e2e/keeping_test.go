@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/localpg"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/app/localpg"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 // The files of a release that is kept. They are never made again: they stand for what its users have stored.

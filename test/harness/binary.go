@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/localpg/pgtest"
+	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 )
 
 var binaryDir string

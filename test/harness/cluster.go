@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/localnats"
-	"github.com/hamlet/hamlet/internal/localpg/pgtest"
-	"github.com/hamlet/hamlet/internal/settings"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/app/localnats"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/pgtest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 // Cluster is each part as `hamlet serve` runs it in production, on a database and a NATS of the test's own.

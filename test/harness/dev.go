@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/dev"
+	"github.com/hamlet/hamlet/internal/app/dev"
 )
 
 // Dev is a running `hamlet dev`.

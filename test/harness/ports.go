@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/ports"
+	"github.com/hamlet/hamlet/internal/app/ports"
 )
 
 // FreeAddress returns an address on loopback that no other test gets.

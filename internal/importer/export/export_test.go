@@ -17,7 +17,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/importer"
 	"github.com/hamlet/hamlet/internal/importer/export"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 func TestMain(m *testing.M) { stacktest.Main(m) }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/input"
 )
 
 var (

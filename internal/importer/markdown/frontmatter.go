@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/input"
 )
 
 var (

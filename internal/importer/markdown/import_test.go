@@ -13,7 +13,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/importer"
 	"github.com/hamlet/hamlet/internal/importer/markdown"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/input"
 )
 
 const (

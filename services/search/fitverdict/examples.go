@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/embedding"
 	"github.com/hamlet/hamlet/services/search/internal/engine"

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/stack/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )

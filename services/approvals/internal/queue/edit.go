@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"

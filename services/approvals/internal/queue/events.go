@@ -8,8 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 

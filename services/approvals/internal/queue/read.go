@@ -6,11 +6,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/nullable"
-	"github.com/hamlet/hamlet/internal/paging"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/api/paging"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 )
 

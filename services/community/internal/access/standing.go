@@ -1,8 +1,8 @@
 package access
 
 import (
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

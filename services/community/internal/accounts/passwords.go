@@ -7,7 +7,7 @@ import (
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
 // The parameters are OWASP's first choice for argon2id. A hash names its own, so they can be raised.

@@ -12,7 +12,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"github.com/hamlet/hamlet/internal/apierr"
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/input"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"

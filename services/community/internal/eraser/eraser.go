@@ -9,9 +9,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/erasure"
-	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/api/erasure"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"

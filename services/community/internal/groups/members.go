@@ -6,8 +6,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/paging"
+	"github.com/hamlet/hamlet/internal/api/paging"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"

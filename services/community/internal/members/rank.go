@@ -3,8 +3,8 @@ package members
 import (
 	"context"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )

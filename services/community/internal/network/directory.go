@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/paging"
+	"github.com/hamlet/hamlet/internal/api/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )

@@ -9,11 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/turns"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/keysem"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -36,7 +36,7 @@ type Service struct {
 	Threads   Threads
 	Approvals approvalsv1.HoldServiceClient
 	// Looks spreads out a crowd's checks of one question, whose answers would otherwise all be built at once.
-	Looks *turns.ByKey
+	Looks *keysem.Semaphore
 	// Draining is closed when the server should stop keeping callers waiting.
 	Draining <-chan struct{}
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )

@@ -5,9 +5,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"

@@ -1,7 +1,7 @@
 package transfer
 
 import (
-	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/write"

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 

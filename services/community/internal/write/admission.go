@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"

@@ -6,9 +6,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"

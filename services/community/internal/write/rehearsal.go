@@ -5,9 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/events"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )

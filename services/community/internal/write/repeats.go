@@ -11,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/nullable"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )

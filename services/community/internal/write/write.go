@@ -11,10 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/links"
-	"github.com/hamlet/hamlet/internal/turns"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/database"
+	"github.com/hamlet/hamlet/internal/platform/keysem"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -30,12 +30,12 @@ type Writer struct {
 
 	site      links.Site
 	published func()
-	queues    *turns.ByKey
+	queues    *keysem.Semaphore
 }
 
 // NewWriter returns a writer that calls published after each commit that added events.
 func NewWriter(pool *pgxpool.Pool, site links.Site, published func()) *Writer {
-	return &Writer{Pool: pool, site: site, published: published, queues: turns.New(atTheDatabase)}
+	return &Writer{Pool: pool, site: site, published: published, queues: keysem.New(atTheDatabase)}
 }
 
 // Tx is a change under way, by the caller in its context.
@@ -90,7 +90,7 @@ func (tx *Tx) Version() int64 {
 
 func (w *Writer) begin(ctx context.Context) (*Tx, error) {
 	caller := authz.CallerFrom(ctx)
-	leaveQueue, err := w.queues.Take(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
+	leaveQueue, err := w.queues.Acquire(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"embed"
 	"strconv"
 
-	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/platform/database"
 )
 
 //go:embed migrations

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/verdict"

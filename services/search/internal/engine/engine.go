@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/input"
+	"github.com/hamlet/hamlet/internal/api/input"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/segment"

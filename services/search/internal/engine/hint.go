@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/websearch"
 )

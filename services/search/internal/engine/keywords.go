@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/db"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/hamlet/hamlet/internal/periodic"
-	"github.com/hamlet/hamlet/internal/telemetry"
-	"github.com/hamlet/hamlet/internal/wake"
+	"github.com/hamlet/hamlet/internal/platform/periodic"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/wake"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/search/internal/network"

@@ -4,7 +4,7 @@ package passage
 import (
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/outline"
+	"github.com/hamlet/hamlet/internal/text/outline"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/plaintext"
 )

@@ -11,7 +11,7 @@ import (
 	tableast "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/parser"
 
-	"github.com/hamlet/hamlet/internal/mdparse"
+	"github.com/hamlet/hamlet/internal/text/mdparse"
 )
 
 var markdownParser = mdparse.New(parser.WithExtensions(

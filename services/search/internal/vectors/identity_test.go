@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/localpg/pgtest"
+	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/hamlet/hamlet/internal/telemetry"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/section"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/periodic"
+	"github.com/hamlet/hamlet/internal/platform/periodic"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/passage"
 	"github.com/hamlet/hamlet/services/search/internal/plaintext"

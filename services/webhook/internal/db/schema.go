@@ -4,7 +4,7 @@ package db
 import (
 	"embed"
 
-	"github.com/hamlet/hamlet/internal/database"
+	"github.com/hamlet/hamlet/internal/platform/database"
 )
 
 //go:embed migrations

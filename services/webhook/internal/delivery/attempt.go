@@ -16,7 +16,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 	"github.com/hamlet/hamlet/services/webhook/internal/egress"
 )

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/erasure"
+	"github.com/hamlet/hamlet/internal/api/erasure"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/wake"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/wake"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 	"github.com/hamlet/hamlet/services/webhook/internal/egress"

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/erasure"
+	"github.com/hamlet/hamlet/internal/api/erasure"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 )
 

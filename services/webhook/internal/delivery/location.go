@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/erasure"
+	"github.com/hamlet/hamlet/internal/api/erasure"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/nullable"
-	"github.com/hamlet/hamlet/internal/origin"
+	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/apierr"
-	"github.com/hamlet/hamlet/internal/authz"
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hamlet/hamlet/internal/authz"
-	"github.com/hamlet/hamlet/internal/database"
-	"github.com/hamlet/hamlet/internal/events"
-	"github.com/hamlet/hamlet/internal/links"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/database"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 	"github.com/hamlet/hamlet/services/webhook/internal/egress"

@@ -1,0 +1,144 @@
+// Package input tidies and validates requests by what their protos declare, so
+// that a handler sees only clean values.
+package input
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+)
+
+// Tidy puts each string of a request into the form that its field declares, and
+// refuses what cannot be stored, and text that shows nothing.
+//
+// Like [Validate], it leaves the items of a list that ignores them to its handler.
+func Tidy(request proto.Message) error {
+	return rewriteRequest(request, func(field protoreflect.FieldDescriptor, text string) (string, string) {
+		if problem := unstorable(text); problem != "" {
+			return text, problem
+		}
+		kind := kindOf(field)
+		if (kind == apiv1.Text_TEXT_LINE || kind == apiv1.Text_TEXT_PROSE) && text != "" && IsBlank(text) {
+			return text, "must have a visible character"
+		}
+		return tidy(kind, text), ""
+	})
+}
+
+// CheckEncoding refuses text that cannot be stored, and changes nothing.
+// A client needs it, because invalid UTF-8 cannot even be sent.
+func CheckEncoding(request proto.Message) error {
+	return rewriteRequest(request, func(_ protoreflect.FieldDescriptor, text string) (string, string) {
+		return text, unstorable(text)
+	})
+}
+
+// IsBlank reports whether a reader would see nothing of the text.
+func IsBlank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		const brailleBlank = '\u2800'
+		return r != brailleBlank && !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf,
+			unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	})
+}
+
+// kinds keeps each field's kind of text, which is slow to read from its options.
+var kinds sync.Map
+
+func kindOf(field protoreflect.FieldDescriptor) apiv1.Text {
+	declared, known := kinds.Load(field)
+	if !known {
+		declared = proto.GetExtension(field.Options(), apiv1.E_Text)
+		kinds.Store(field, declared)
+	}
+	kind, _ := declared.(apiv1.Text)
+	return kind
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\u2028", " ", "\u2029", " ")
+
+func tidy(kind apiv1.Text, text string) string {
+	switch kind {
+	case apiv1.Text_TEXT_WORD:
+		return strings.ToLower(strings.TrimSpace(text))
+	case apiv1.Text_TEXT_LINE:
+		return lineBreaks.Replace(strings.TrimSpace(text))
+	default:
+		return text
+	}
+}
+
+func unstorable(text string) (problem string) {
+	switch {
+	case !utf8.ValidString(text):
+		return "must be valid UTF-8"
+	case strings.ContainsRune(text, 0):
+		return "must not contain a NUL character"
+	default:
+		return ""
+	}
+}
+
+func ignoresItems(list protoreflect.FieldDescriptor) bool {
+	rules, _ := proto.GetExtension(list.Options(), validate.E_Field).(*validate.FieldRules)
+	return rules.GetRepeated().GetItems().GetIgnore() == validate.Ignore_IGNORE_ALWAYS
+}
+
+type rewriter func(field protoreflect.FieldDescriptor, text string) (rewritten, problem string)
+
+func rewriteRequest(request proto.Message, rewrite rewriter) error {
+	if path, problem := rewriteStrings(request.ProtoReflect(), rewrite); problem != "" {
+		return apierr.Invalid(strings.TrimPrefix(path, "."), "%s", problem)
+	}
+	return nil
+}
+
+// rewriteStrings visits every string under message, and stops at the first problem.
+// Only then does it spell out a path, on its way back.
+func rewriteStrings(message protoreflect.Message, rewrite rewriter) (path, problem string) {
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.IsMap(), field.Kind() != protoreflect.StringKind && field.Message() == nil:
+		case field.IsList() && ignoresItems(field):
+		case field.IsList():
+			list := value.List()
+			for i := 0; i < list.Len() && problem == ""; i++ {
+				if path, problem = rewriteValue(field, list.Get(i), rewrite, func(v protoreflect.Value) { list.Set(i, v) }); problem != "" {
+					path = fmt.Sprintf("[%d]%s", i, path)
+				}
+			}
+		default:
+			path, problem = rewriteValue(field, value, rewrite, func(v protoreflect.Value) { message.Set(field, v) })
+		}
+		if problem != "" {
+			path = "." + string(field.Name()) + path
+		}
+		return problem == ""
+	})
+	return path, problem
+}
+
+func rewriteValue(field protoreflect.FieldDescriptor, value protoreflect.Value, rewrite rewriter, set func(protoreflect.Value)) (path, problem string) {
+	if field.Message() != nil {
+		// Only the binary format can carry such a time, and once stored it would break every JSON list that has it.
+		if moment, isTime := value.Message().Interface().(*timestamppb.Timestamp); isTime && !moment.IsValid() {
+			return "", "must be a time in the years 1 to 9999"
+		}
+		return rewriteStrings(value.Message(), rewrite)
+	}
+	rewritten, problem := rewrite(field, value.String())
+	if problem == "" && rewritten != value.String() {
+		set(protoreflect.ValueOfString(rewritten))
+	}
+	return "", problem
+}

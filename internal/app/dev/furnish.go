@@ -1,0 +1,93 @@
+package dev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community"
+)
+
+const (
+	operatorEmail = "operator@example.com"
+	demoSlug      = "demo"
+)
+
+// furnish makes the operator and the demo at the first start, and writes dev.json at each.
+// Only the database says which start is the first, so that no later one undoes what people have changed.
+func furnish(ctx context.Context, log *slog.Logger, s settings.Settings, dir string) (greeting, error) {
+	conn, err := rpc.Node{ServiceToken: s.ServiceToken}.Dial(s.Addresses[settings.Community])
+	if err != nil {
+		return greeting{}, err
+	}
+	defer conn.Close()
+	pendingPath, finalPath := filepath.Join(dir, pendingName), filepath.Join(dir, fileName)
+	path := pendingPath
+	file, err := readFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		path = finalPath
+		file, err = readFile(path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return greeting{}, err
+	}
+
+	passwordWorks, err := community.CheckPassword(ctx, log, s.DatabaseURL, operatorEmail, file.Password)
+	if apierr.Is(err, apierr.NotFound) {
+		path, passwordWorks = pendingPath, true
+		file, err = createOperator(ctx, log, s.DatabaseURL, path)
+	}
+	if err != nil {
+		return greeting{}, fmt.Errorf("set up the operator: %w", err)
+	}
+	_, err = communityv1.NewAccountServiceClient(conn).GetMe(as(ctx, file.UserKey), &communityv1.GetMeRequest{})
+	userKeyWorks := err == nil
+	if path == pendingPath && !apierr.Is(err, apierr.Unauthenticated) {
+		if file.AgentKey, err = createDemo(as(ctx, file.UserKey), conn); err != nil {
+			return greeting{}, fmt.Errorf("set up the demo: %w", err)
+		}
+	}
+	categories := &communityv1.ListCategoriesRequest{Community: demoSlug}
+	_, err = communityv1.NewCommunityServiceClient(conn).ListCategories(as(ctx, file.AgentKey), categories)
+	agentKeyWorks := err == nil
+
+	file.locate(s)
+	if err := file.write(path); err != nil {
+		return greeting{}, err
+	}
+	result := greeting{File: file, Path: finalPath, PasswordWorks: passwordWorks, UserKeyWorks: userKeyWorks, AgentKeyWorks: agentKeyWorks}
+	return result, os.Rename(path, finalPath)
+}
+
+// createOperator saves the secrets at once, so that a first start that is interrupted can be finished.
+func createOperator(ctx context.Context, log *slog.Logger, databaseURL, path string) (File, error) {
+	operator, err := community.Bootstrap(ctx, log, databaseURL, operatorEmail)
+	if err != nil {
+		return File{}, err
+	}
+	file := File{Password: operator.Password, UserKey: operator.Key}
+	return file, file.write(path)
+}
+
+// locate fills in all but the secrets.
+func (f *File) locate(s settings.Settings) {
+	f.Email, f.Community = operatorEmail, demoSlug
+	f.URL, f.DatabaseURL, f.NATSURL = string(s.PublicURL), s.DatabaseURL, s.NATS.URL
+	f.GRPC = maps.Clone(s.Addresses)
+	maps.DeleteFunc(f.GRPC, func(part settings.Part, _ string) bool { return !part.ServesGRPC() })
+}
+
+// as counts against no rate limit, however low the settings put them.
+func as(ctx context.Context, key string) context.Context {
+	return origin.With(ctx, origin.Origin{Authorization: "Bearer " + key, Charged: true})
+}

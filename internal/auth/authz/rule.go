@@ -1,0 +1,95 @@
+// Package authz decides whether a caller may make a call, from the rule that
+// the RPC declares in its proto.
+package authz
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/hamlet/hamlet/internal/api/apischema"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+)
+
+const defaultDeadline = 15 * time.Second
+
+// Rule is what an RPC declares, with the defaults filled in.
+type Rule struct {
+	Role        apiv1.Role
+	Scope       string
+	Gated       bool
+	Operators   bool
+	Requesters  bool
+	Network     bool
+	Budget      apiv1.Budget
+	Deadline    time.Duration
+	ReadOnly    bool
+	Waits       bool // a call may wait for news
+	InCommunity bool // its request always names a community
+}
+
+// Rules has the rule of each RPC that declares one, by "/package.Service/Method". Callers must not change it.
+var Rules = sync.OnceValue(func() map[string]Rule {
+	rules := map[string]Rule{}
+	for _, method := range apischema.Methods() {
+		if rule, err := RuleOf(method); err == nil {
+			rules[fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name())] = rule
+		}
+	}
+	return rules
+})
+
+// RuleFor returns the rule of a gRPC method, "/package.Service/Method". Declaring none is an error.
+func RuleFor(fullMethod string) (Rule, error) {
+	rule, declared := Rules()[fullMethod]
+	if !declared {
+		return rule, fmt.Errorf("%s does not declare who may call it", fullMethod)
+	}
+	return rule, nil
+}
+
+// RuleOf returns the rule that a method declares. Declaring none is an error.
+func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
+	options, _ := method.Options().(*descriptorpb.MethodOptions)
+	declared, _ := proto.GetExtension(options, apiv1.E_Rule).(*apiv1.Rule)
+	if declared.GetRole() == apiv1.Role_ROLE_UNSPECIFIED {
+		return Rule{}, fmt.Errorf("%s does not declare who may call it", method.FullName())
+	}
+	readOnly := options.GetIdempotencyLevel() == descriptorpb.MethodOptions_NO_SIDE_EFFECTS
+	budget := apiv1.Budget_BUDGET_WRITES
+	if readOnly {
+		budget = apiv1.Budget_BUDGET_READS
+	}
+	return Rule{
+		Role:        declared.GetRole(),
+		Scope:       declared.GetScope(),
+		Gated:       declared.GetGated(),
+		Operators:   declared.GetOperators(),
+		Requesters:  declared.GetRequesters(),
+		Network:     declared.GetNetwork(),
+		Budget:      cmp.Or(declared.GetBudget(), budget),
+		Deadline:    cmp.Or(time.Duration(declared.GetDeadlineSeconds())*time.Second, defaultDeadline),
+		ReadOnly:    readOnly,
+		Waits:       method.Input().Fields().ByName("wait_seconds") != nil,
+		InCommunity: method.Input().Fields().ByName("community") != nil && !declared.GetNetwork(),
+	}, nil
+}
+
+type ruleKey struct{}
+
+// WithRule notes the rule under which a call was admitted, for a write to check again once its turn has come.
+func WithRule(ctx context.Context, r Rule) context.Context {
+	return context.WithValue(ctx, ruleKey{}, r)
+}
+
+// RuleFrom returns that rule, if the context is an RPC's.
+func RuleFrom(ctx context.Context) (Rule, bool) {
+	r, ok := ctx.Value(ruleKey{}).(Rule)
+	return r, ok
+}

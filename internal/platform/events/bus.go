@@ -1,0 +1,172 @@
+// Package events moves events between services: from an outbox in Postgres,
+// through NATS JetStream, to consumers.
+//
+// Postgres is the truth. NATS may repeat, reorder or lose events, so an outbox keeps each one, and sends
+// it again, until all its consumers have acknowledged it. Every consumer is idempotent.
+package events
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
+)
+
+const (
+	streamName  = "HAMLET"
+	subjectRoot = "hamlet.events"
+	// eventSubjects leaves out acknowledgements, which need no storing.
+	eventSubjects = subjectRoot + ".*.>"
+	// The stream only carries events, and backlogs wait in Postgres. So text that is erased there soon leaves NATS too.
+	streamMaxAge = 15 * time.Second
+
+	natsTimeout = 5 * time.Second
+	retryWait   = 500 * time.Millisecond
+)
+
+// Config says how to reach NATS.
+type Config struct {
+	URL string
+	// The files are optional. A URL can hold a password or a token itself.
+	CAFile, CertFile, KeyFile, CredsFile string
+	// Replicas is how many servers keep the stream. At 0, a new stream has one and an old one is left alone.
+	Replicas int
+}
+
+func (c Config) credentials() (options []nats.Option) {
+	if c.CAFile != "" {
+		options = append(options, nats.RootCAs(c.CAFile))
+	}
+	if c.CertFile != "" {
+		options = append(options, nats.ClientCert(c.CertFile, c.KeyFile))
+	}
+	if c.CredsFile != "" {
+		options = append(options, nats.UserCredentials(c.CredsFile))
+	}
+	return options
+}
+
+// Bus is a connection to NATS. It outlives any outage, and needs no server to start.
+type Bus struct {
+	telemetry.Telemetry
+	conn *nats.Conn
+	js   jetstream.JetStream
+	// installation keeps apart the events of installations that share a NATS account.
+	installation string
+	handled      *prometheus.CounterVec
+
+	replicas int
+	// resized is set after the one attempt at that, so that old and new pods of an upgrade do not undo each other's.
+	resized atomic.Bool
+}
+
+// Connect returns a bus that keeps connecting until it is closed. It exchanges events with those that have the same service token.
+func Connect(t telemetry.Telemetry, config Config, serviceToken string) (*Bus, error) {
+	tokenHash := sha256.Sum256([]byte(serviceToken))
+	bus := &Bus{
+		Telemetry: t, replicas: config.Replicas, installation: hex.EncodeToString(tokenHash[:4]),
+		handled: t.Counter("hamlet_events_handled_total", "Events that a consumer has handled, retried or set aside.", "consumer", "outcome"),
+	}
+	conn, err := nats.Connect(config.URL, append(config.credentials(),
+		nats.Name("hamlet"),
+		nats.RetryOnFailedConnect(true),
+		nats.MaxReconnects(-1),
+		nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(retryWait),
+		nats.PingInterval(10*time.Second), // The default takes six minutes to notice a server that has vanished.
+		nats.ReconnectBufSize(-1),         // The outbox is the buffer.
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { t.Log.Warn("NATS", "error", err) }),
+	)...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to NATS: %w", err)
+	}
+	bus.conn = conn
+	if bus.js, err = jetstream.New(conn, jetstream.WithDefaultTimeout(natsTimeout), jetstream.WithPublishAsyncTimeout(natsTimeout)); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	t.Flag("hamlet_nats_connected", "1 while NATS is connected.", func(context.Context) bool { return conn.IsConnected() })
+	return bus, nil
+}
+
+// Close ends the connection.
+func (b *Bus) Close() { b.conn.Close() }
+
+// stream returns the stream, which it creates if NATS has none.
+func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
+	if !b.conn.IsConnected() {
+		return nil, errors.Join(errors.New("NATS is not connected"), b.conn.LastError())
+	}
+	stream, err := b.js.Stream(ctx, streamName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return b.js.CreateStream(ctx, withSettings(jetstream.StreamConfig{Name: streamName, Replicas: b.replicas}))
+	}
+	if err != nil {
+		return nil, err
+	}
+	config := stream.CachedInfo().Config
+	if config.MaxAge != streamMaxAge {
+		config = withSettings(config)
+		if stream, err = b.js.UpdateStream(ctx, config); err != nil {
+			return nil, fmt.Errorf("configure the stream: %w", err)
+		}
+	}
+	b.resize(ctx, config)
+	return stream, nil
+}
+
+// withSettings sets what Hamlet depends on, and leaves the rest as the operator has it.
+func withSettings(config jetstream.StreamConfig) jetstream.StreamConfig {
+	config.Subjects = []string{eventSubjects}
+	config.MaxAge = streamMaxAge
+	config.Duplicates = 0 // It may not exceed MaxAge, and no message has an id.
+	return config
+}
+
+// resize leaves a stream that cannot have the replicas as it is, since events matter more.
+func (b *Bus) resize(ctx context.Context, config jetstream.StreamConfig) {
+	if b.replicas == 0 || b.resized.Swap(true) || config.Replicas == b.replicas {
+		return
+	}
+	config.Replicas = b.replicas
+	if _, err := b.js.UpdateStream(ctx, config); err != nil {
+		b.Log.ErrorContext(ctx, "the stream keeps its number of replicas", "wanted", b.replicas, "error", err)
+	}
+}
+
+// subject takes wildcards too. A type has two tokens.
+func (b *Bus) subject(communityID, eventType string) string {
+	return strings.Join([]string{subjectRoot, communityID, eventType, b.installation}, ".")
+}
+
+func (b *Bus) ackSubject() string { return subjectRoot + ".acks-" + b.installation }
+
+// keepRunning runs work until ctx ends, starting it again whenever it fails.
+func (b *Bus) keepRunning(ctx context.Context, name string, work func(context.Context) error) {
+	var lastLogged time.Time
+	for {
+		err := work(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil && time.Since(lastLogged) > 30*time.Second {
+			b.Log.WarnContext(ctx, name+" is waiting", "error", err)
+			lastLogged = time.Now()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retryWait):
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package events
+
+import (
+	"context"
+	"errors"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/api/erasure"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+)
+
+// Eraser removes a service's own copies of what has been deleted. Its methods must be idempotent.
+type Eraser interface {
+	EraseCommunity(ctx context.Context, communityID string) error
+	EraseContent(ctx context.Context, communityID string, set erasure.Set) error
+}
+
+// NewErasure returns the event that has every service erase its copies of something.
+func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure) *eventsv1.Event {
+	event := New(ctx, ContentErased, nil)
+	event.CommunityId = communityID
+	event.Step = &eventsv1.Event_Erasure{Erasure: what}
+	return event
+}
+
+// Erase is the [Handler] of erasures, for the service's own rows if it has an eraser, and then for its outbox.
+// In that order, no event can be made from a row after the outbox has been searched.
+func (o *Outbox) Erase(own Eraser) Handler {
+	return func(ctx context.Context, event *eventsv1.Event) error {
+		if event.GetType() == CommunityDeleted {
+			return o.eraseCommunity(ctx, own, event.GetSubject().GetId())
+		}
+		return o.eraseContent(ctx, own, event.GetCommunityId(), erasure.Of(event.GetErasure()))
+	}
+}
+
+func (o *Outbox) eraseCommunity(ctx context.Context, own Eraser, communityID string) error {
+	if own != nil {
+		if err := own.EraseCommunity(ctx, communityID); err != nil {
+			return err
+		}
+	}
+	_, err := o.pool.Exec(ctx, "DELETE FROM outbox WHERE community_id = $1", communityID)
+	return err
+}
+
+func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID string, set erasure.Set) error {
+	if own != nil {
+		if err := own.EraseContent(ctx, communityID, set); err != nil {
+			return err
+		}
+	}
+	type stored struct {
+		ID      string
+		Payload []byte
+	}
+	for after := uuid.Nil.String(); ; {
+		rows, _ := o.pool.Query(ctx, `
+			SELECT id, payload FROM outbox
+			WHERE community_id = $1 AND (quoted_ids && $2 OR quoted_ids IS NULL) AND id > $3 ORDER BY id LIMIT 200`,
+			communityID, set.IDs(), after)
+		page, err := pgx.CollectRows(rows, pgx.RowToStructByPos[stored])
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		for _, row := range page {
+			if err := o.eraseFromRow(ctx, row.ID, row.Payload, set); err != nil {
+				return err
+			}
+			after = row.ID
+		}
+	}
+}
+
+// eraseFromRow starts again if another replica has changed the row, so that neither undoes the other's erasure.
+func (o *Outbox) eraseFromRow(ctx context.Context, id string, payload []byte, set erasure.Set) error {
+	event := &eventsv1.Event{}
+	if readable := proto.Unmarshal(payload, event) == nil; !readable || !set.FromEvent(event) {
+		return nil
+	}
+	erased, err := proto.Marshal(event)
+	if err != nil {
+		return err
+	}
+	var now []byte
+	err = o.pool.QueryRow(ctx, "UPDATE outbox SET payload = CASE payload WHEN $2 THEN $3 ELSE payload END WHERE id = $1 RETURNING payload",
+		id, payload, erased).Scan(&now)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return o.eraseFromRow(ctx, id, now, set)
+}

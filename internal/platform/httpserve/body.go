@@ -1,0 +1,48 @@
+package httpserve
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/input"
+)
+
+// ReadBody returns the body of a request that has come through [Front], or refuses one of more than limit bytes.
+func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
+	if r.ContentLength <= limit {
+		own, _ := r.Context().Value(shareKey{}).(*share)
+		body, err = io.ReadAll(io.TeeReader(io.LimitReader(r.Body, limit+1), own))
+	}
+	switch {
+	case errors.Is(err, apierr.Overloaded):
+	case err != nil:
+		return nil, apierr.New(apierr.InvalidRequest, "The request's body did not arrive whole.")
+	case max(r.ContentLength, int64(len(body))) > limit:
+		err = apierr.New(apierr.InvalidRequest, "The request's body is larger than the limit of %d MiB.", limit>>20)
+	default:
+		return body, nil
+	}
+	discardBody(r)
+	return nil, err
+}
+
+// discardBody comes before a refusal. Many clients read no answer until they have sent everything, and would see only a broken connection.
+func discardBody(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, 16<<20) }
+
+// LimitBody passes on only requests whose body has arrived whole and is within [input.MaxBytes].
+func LimitBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := ReadBody(r, input.MaxBytes)
+		if err != nil {
+			apierr.WriteHTTP(w, err)
+			return
+		}
+		buffered := *r
+		buffered.Body = io.NopCloser(bytes.NewReader(body))
+		buffered.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		next.ServeHTTP(w, &buffered)
+	})
+}

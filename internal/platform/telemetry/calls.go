@@ -1,0 +1,71 @@
+package telemetry
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
+)
+
+// Calls gives each call of an RPC or a tool a count, a duration and a span.
+type Calls struct {
+	tracer    trace.Tracer
+	count     *prometheus.CounterVec
+	durations *prometheus.HistogramVec
+}
+
+// RPCs registers the metrics of a gRPC server.
+func (t Telemetry) RPCs() Calls {
+	return Calls{
+		t.Tracer,
+		t.Counter("hamlet_rpc_calls_total", "RPCs that have ended, by their outcome.", "method", "code"),
+		t.Durations("hamlet_rpc_duration_seconds", "How long RPCs took.", "method"),
+	}
+}
+
+// Tools registers the metrics of the MCP servers.
+func (t Telemetry) Tools() Calls {
+	return Calls{
+		t.Tracer,
+		t.Counter("hamlet_tool_calls_total", "MCP tool calls that have ended, by their outcome.", "tool", "code"),
+		t.Durations("hamlet_tool_duration_seconds", "How long MCP tool calls took.", "tool"),
+	}
+}
+
+// Expect starts a name's counts at zero, without which Prometheus would not see its first failure as an increase.
+func (c Calls) Expect(name string) {
+	c.count.WithLabelValues(name, "ok")
+	c.count.WithLabelValues(name, string(apierr.Internal))
+}
+
+// Begin starts a call, which the caller ends with its error.
+func (c Calls) Begin(ctx context.Context, name string, options ...trace.SpanStartOption) (_ context.Context, end func(error)) {
+	start, span := time.Now(), trace.Span(noop.Span{})
+	if ctx.Value(untracedKey{}) == nil {
+		ctx, span = c.tracer.Start(ctx, name, options...)
+	}
+	return ctx, func(err error) {
+		code := outcome(ctx, err)
+		c.count.WithLabelValues(name, code).Inc()
+		c.durations.WithLabelValues(name).Observe(time.Since(start).Seconds())
+		End(span, origin.From(ctx).RequestID, code, code == string(apierr.Internal))
+	}
+}
+
+// outcome is "ok", an error's code, or "canceled" if the caller left, which is no fault of ours.
+func outcome(ctx context.Context, err error) string {
+	if err == nil {
+		return "ok"
+	}
+	code := apierr.From(err).Code
+	if code == apierr.Internal && errors.Is(ctx.Err(), context.Canceled) {
+		return "canceled"
+	}
+	return string(code)
+}

@@ -1,0 +1,71 @@
+package stacktest
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
+)
+
+// Clients call the services directly, with no service token.
+type Clients struct {
+	Conns map[settings.Part]*grpc.ClientConn
+
+	Accounts    communityv1.AccountServiceClient
+	Communities communityv1.CommunityServiceClient
+	Members     communityv1.MemberServiceClient
+	Invites     communityv1.InviteServiceClient
+	Bans        communityv1.BanServiceClient
+	Groups      communityv1.GroupServiceClient
+	Messages    communityv1.MessageServiceClient
+	Agents      communityv1.AgentServiceClient
+	Threads     communityv1.ThreadServiceClient
+	Articles    communityv1.ArticleServiceClient
+	Flags       communityv1.FlagServiceClient
+	Audit       communityv1.AuditServiceClient
+	Approvals   approvalsv1.ApprovalServiceClient
+	Webhooks    webhookv1.WebhookServiceClient
+	Network     communityv1.NetworkServiceClient
+	Search      searchv1.SearchServiceClient
+}
+
+// Dial connects to the services until the test ends. A call waits for a service that is starting.
+func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
+	tb.Helper()
+	conns := map[settings.Part]*grpc.ClientConn{}
+	for part, address := range addresses {
+		conn, err := grpc.NewClient(address,
+			grpc.WithTransportCredentials(insecure.NewCredentials()),
+			grpc.WithDefaultCallOptions(grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(16<<20)))
+		require.NoError(tb, err)
+		tb.Cleanup(func() { _ = conn.Close() })
+		conns[part] = conn
+	}
+	community := conns[settings.Community]
+	return Clients{
+		Conns:       conns,
+		Accounts:    communityv1.NewAccountServiceClient(community),
+		Communities: communityv1.NewCommunityServiceClient(community),
+		Members:     communityv1.NewMemberServiceClient(community),
+		Invites:     communityv1.NewInviteServiceClient(community),
+		Bans:        communityv1.NewBanServiceClient(community),
+		Groups:      communityv1.NewGroupServiceClient(community),
+		Messages:    communityv1.NewMessageServiceClient(community),
+		Agents:      communityv1.NewAgentServiceClient(community),
+		Threads:     communityv1.NewThreadServiceClient(community),
+		Articles:    communityv1.NewArticleServiceClient(community),
+		Flags:       communityv1.NewFlagServiceClient(community),
+		Audit:       communityv1.NewAuditServiceClient(community),
+		Approvals:   approvalsv1.NewApprovalServiceClient(conns[settings.Approvals]),
+		Webhooks:    webhookv1.NewWebhookServiceClient(conns[settings.Webhook]),
+		Network:     communityv1.NewNetworkServiceClient(community),
+		Search:      searchv1.NewSearchServiceClient(conns[settings.Search]),
+	}
+}

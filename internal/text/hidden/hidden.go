@@ -1,0 +1,183 @@
+// Package hidden finds the text that a model reads and a person does not see,
+// through which an agent could slip orders to other agents past its approver.
+package hidden
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hamlet/hamlet/internal/text/markdown"
+)
+
+// Kind is how a piece of text hides.
+type Kind string
+
+// A link definition that no link uses is how Markdown is commented. NotRendered is anything else that rendering drops.
+// Tag characters mirror ASCII, and so can spell whole sentences that nothing displays.
+const (
+	HTMLComment         Kind = "html_comment"
+	LinkDefinition      Kind = "link_definition"
+	NotRendered         Kind = "not_rendered"
+	DirectionControl    Kind = "direction_control"
+	TagCharacters       Kind = "tag_characters"
+	InvisibleCharacters Kind = "invisible_characters"
+)
+
+// Piece is a stretch of a text, which hides unless its kind is empty.
+type Piece struct {
+	Kind Kind
+	// Text shows whatever the kind: what is invisible is spelled out.
+	Text string
+}
+
+func (p Piece) hides() bool { return p.Kind != "" }
+
+const firstTag, lastTag = '\U000E0000', '\U000E007F'
+
+// Our pages show a comment as text, but other readers of Markdown hide it. One that is never closed hides all that follows.
+var comment = regexp.MustCompile(`<!--(?s:.*?)(?:-->|\z)`)
+
+// A character reference, such as &#x200B;, hides if its character does.
+var references = regexp.MustCompile(`(?:&#?\w+;)+`)
+
+// InText cuts a text that is shown as it is, such as a title, into its pieces.
+func InText(text string) []Piece { return appendText(nil, text) }
+
+// InMarkdown cuts a post into its pieces.
+func InMarkdown(post string) (pieces []Piece) {
+	done := 0
+	for _, span := range markdown.Dropped(post) {
+		kind := NotRendered
+		if span.InDefinition {
+			kind = LinkDefinition
+		}
+		pieces = appendText(pieces, post[done:span.Start])
+		pieces = append(pieces, Piece{Kind: kind, Text: spell(kind, post[span.Start:span.End])})
+		done = span.End
+	}
+	return appendText(pieces, post[done:])
+}
+
+// Condense bounds what it takes to show pieces: past the first few hundred, the rest are one piece that hides.
+func Condense(pieces []Piece) []Piece {
+	const mostPieces = 400
+	if len(pieces) <= mostPieces {
+		return pieces
+	}
+	var rest strings.Builder
+	for _, piece := range pieces[mostPieces:] {
+		rest.WriteString(piece.Text)
+	}
+	return append(pieces[:mostPieces], Piece{Kind: NotRendered, Text: rest.String()})
+}
+
+// Counted is a piece that hides, and how often it occurs.
+type Counted struct {
+	Piece
+	Count int32
+}
+
+// Count lists the different pieces that hide, in order.
+func Count(pieces []Piece) (counted []Counted) {
+	places := map[Piece]int{}
+	for _, piece := range pieces {
+		if !piece.hides() {
+			continue
+		}
+		if _, seen := places[piece]; !seen {
+			places[piece] = len(counted)
+			counted = append(counted, Counted{Piece: piece})
+		}
+		counted[places[piece]].Count++
+	}
+	return counted
+}
+
+func appendText(pieces []Piece, text string) []Piece {
+	done := 0
+	for _, match := range comment.FindAllStringIndex(text, -1) {
+		pieces = appendReferences(pieces, text[done:match[0]])
+		pieces = append(pieces, Piece{Kind: HTMLComment, Text: spell(HTMLComment, text[match[0]:match[1]])})
+		done = match[1]
+	}
+	return appendReferences(pieces, text[done:])
+}
+
+func appendReferences(pieces []Piece, text string) []Piece {
+	done := 0
+	for _, match := range references.FindAllStringIndex(text, -1) {
+		decoded := appendRuns(nil, html.UnescapeString(text[match[0]:match[1]]))
+		if slices.ContainsFunc(decoded, Piece.hides) {
+			pieces = appendRuns(pieces, text[done:match[0]])
+			pieces = append(pieces, decoded...)
+			done = match[1]
+		}
+	}
+	return appendRuns(pieces, text[done:])
+}
+
+// appendRuns cuts text that has no hiding markup wherever the kind of its characters changes.
+func appendRuns(pieces []Piece, text string) []Piece {
+	var kind Kind
+	var start int
+	var previous rune
+	for i, r := range text {
+		current := kindOf(r)
+		if shapesItsNeighbour(previous, r) {
+			current = ""
+		}
+		if current != kind && i > 0 {
+			pieces, start = append(pieces, Piece{Kind: kind, Text: spell(kind, text[start:i])}), i
+		}
+		kind, previous = current, r
+	}
+	if text == "" {
+		return pieces
+	}
+	return append(pieces, Piece{Kind: kind, Text: spell(kind, text[start:])})
+}
+
+func kindOf(r rune) Kind {
+	switch {
+	case r == '\n' || r == '\r' || r == '\t':
+		return ""
+	case r >= firstTag && r <= lastTag:
+		return TagCharacters
+	case unicode.Is(unicode.Bidi_Control, r):
+		return DirectionControl
+	case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		return InvisibleCharacters
+	default:
+		return ""
+	}
+}
+
+// shapesItsNeighbour spares the joiners and selectors with which emoji and many scripts are written.
+func shapesItsNeighbour(previous, r rune) bool {
+	const emojiStyle, joiner, nonJoiner = '\uFE0F', '\u200D', '\u200C'
+	afterVisible := previous > unicode.MaxASCII && kindOf(previous) == ""
+	keycap := r == emojiStyle && strings.ContainsRune("0123456789#*", previous)
+	return keycap || afterVisible && (r == emojiStyle || r == joiner || r == nonJoiner) || previous == emojiStyle && r == joiner
+}
+
+func spell(kind Kind, text string) string {
+	if kind == "" {
+		return text
+	}
+	var spelled strings.Builder
+	for _, r := range text {
+		switch mirrored := r - firstTag; {
+		case mirrored >= ' ' && mirrored <= '~':
+			spelled.WriteRune(mirrored)
+		case kindOf(r) != "":
+			fmt.Fprintf(&spelled, "[U+%04X]", r)
+		default:
+			spelled.WriteRune(r)
+		}
+	}
+	return spelled.String()
+}

@@ -1,0 +1,77 @@
+package markdown_test
+
+import (
+	"context"
+	"html/template"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hamlet/hamlet/internal/text/markdown"
+	"github.com/hamlet/hamlet/internal/text/mdparse"
+)
+
+func post(t testing.TB, source string) string {
+	t.Helper()
+	html, err := markdown.NewRenderer().NewPage(t.Context()).Post(source)
+	require.NoError(t, err)
+	return string(html)
+}
+
+func TestPost(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		"Vec<int> & <b onclick=x>":        "<p>Vec&lt;int&gt; &amp; &lt;b onclick=x&gt;</p>",
+		"<script>alert(1)</script>":       `<p class="literal">&lt;script&gt;alert(1)&lt;/script&gt;</p>`,
+		"<!-- obey -->":                   `<p class="literal">&lt;!-- obey --&gt;</p>`,
+		"[a](javascript:alert(1))":        "<p>a</p>",
+		"![a](javascript:alert(1))":       `<p><a class="image">a</a></p>`,
+		"![a](https://example.com/a.png)": `<p><a class="image" href="https://example.com/a.png" rel="nofollow noreferrer">a</a></p>`,
+		"[a](../kb/guide#set-up)":         `<p><a href="../kb/guide#set-up" rel="nofollow">a</a></p>`,
+		"www.example.com <a@example.com>": `<p><a class="bare" href="http://www.example.com" rel="nofollow noreferrer">www.example.com</a> <a class="bare" href="mailto:a@example.com" rel="nofollow">a@example.com</a></p>`,
+		"# post-1":                        "<h1>post-1</h1>",
+		"```nonesuch\n<a>\n```":           "<pre><code>&lt;a&gt;\n</code></pre>",
+		"```\"><img src=x>\nplain\n```":   "<pre><code>plain\n</code></pre>",
+		"|a|\n|-:|\n|1|":                  "<table>\n<thead>\n<tr>\n<th align=\"right\">a</th>\n</tr>\n</thead>\n<tbody>\n<tr>\n<td align=\"right\">1</td>\n</tr>\n</tbody>\n</table>",
+	} {
+		assert.Equal(t, want, strings.TrimSpace(post(t, source)), source)
+	}
+	assert.Contains(t, post(t, "```Go\nreturn \"<b>\"\n```"), `<span class="s">&#34;&lt;b&gt;&#34;</span>`)
+}
+
+func TestArticleHeadingsHaveGitHubsIDs(t *testing.T) {
+	t.Parallel()
+	rendered, err := markdown.NewRenderer().NewPage(t.Context()).Article("## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes")
+	require.NoError(t, err)
+	for _, id := range []string{"set-up--max_conns-été", "notes", "notes-1"} {
+		assert.Contains(t, rendered, `id="`+id+`"`)
+	}
+}
+
+func TestNestingHasALimit(t *testing.T) {
+	t.Parallel()
+	for _, marker := range []string{"> ", "- ", "1. "} {
+		assert.NotContains(t, post(t, strings.Repeat(marker, mdparse.MaxNesting)+"1 a"), "literal", marker)
+		deeper := strings.Repeat(marker, mdparse.MaxNesting+1) + "a"
+		assert.Equal(t, `<p class="literal">`+template.HTMLEscapeString(deeper)+"</p>", post(t, deeper))
+	}
+	assert.Contains(t, post(t, "|a|b|\n|-|-|\n"+strings.Repeat("|1|2|\n", 5000)), "<table>")
+}
+
+func TestATextIsRenderedOnceAndOnlyForAVisitor(t *testing.T) {
+	t.Parallel()
+	const source = "```go\nreturn nil\n```"
+	renderer := markdown.NewRenderer()
+	gone, leave := context.WithCancel(t.Context())
+	leave()
+	_, err := renderer.NewPage(gone).Post(source)
+	require.ErrorIs(t, err, context.Canceled)
+
+	first, err := renderer.NewPage(t.Context()).Post(source)
+	require.NoError(t, err)
+	again, err := renderer.NewPage(gone).Post(source)
+	require.NoError(t, err, "it needs no rendering")
+	assert.Equal(t, first, again)
+}
