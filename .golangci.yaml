@@ -55,16 +55,70 @@ linters:
         - name: var-naming
     depguard:
       rules:
-        only-the-stack-joins-parts:
-          files: ["**/services/**", "**/gateway/**", "**/mcp-bridge/**", "**/internal/**", "!**/internal/stack/**", "!**/internal/dev/**", "!$test"]
+        # Imports run one way. Each rule lists all of Hamlet that a layer may import.
+        api:
+          files: ["${config-path}/internal/api/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/hamlet/hamlet/internal/api
+            - github.com/hamlet/hamlet/proto
+          deny:
+            - {pkg: github.com/hamlet/hamlet, desc: "api is the lowest layer"}
+        text:
+          files: ["${config-path}/internal/text/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/hamlet/hamlet/internal/text
+            - github.com/hamlet/hamlet/proto
+          deny:
+            - {pkg: github.com/hamlet/hamlet, desc: "text is the lowest layer"}
+        auth:
+          files: ["${config-path}/internal/auth/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/hamlet/hamlet/internal/api
+            - github.com/hamlet/hamlet/internal/auth
+            - github.com/hamlet/hamlet/proto
+          deny:
+            - {pkg: github.com/hamlet/hamlet, desc: "auth builds only on api"}
+        platform:
+          files: ["${config-path}/internal/platform/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/hamlet/hamlet/internal/api
+            - github.com/hamlet/hamlet/internal/auth
+            - github.com/hamlet/hamlet/internal/platform
+            - github.com/hamlet/hamlet/proto
+          deny:
+            - {pkg: github.com/hamlet/hamlet, desc: "platform builds only on api and auth"}
+        importer:
+          files: ["${config-path}/internal/importer/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/hamlet/hamlet/internal/api
+            - github.com/hamlet/hamlet/internal/text
+            - github.com/hamlet/hamlet/internal/importer
+            - github.com/hamlet/hamlet/proto
+          deny:
+            - {pkg: github.com/hamlet/hamlet, desc: "an importer is a client of the API"}
+        components:
+          files: ["${config-path}/services/**", "${config-path}/gateway/**", "${config-path}/mcp-bridge/**", "!$test"]
           list-mode: lax
           deny:
-            - {pkg: github.com/hamlet/hamlet/services/community$, desc: parts talk over gRPC}
-            - {pkg: github.com/hamlet/hamlet/services/search$, desc: parts talk over gRPC}
-            - {pkg: github.com/hamlet/hamlet/services/approvals$, desc: parts talk over gRPC}
-            - {pkg: github.com/hamlet/hamlet/services/webhook$, desc: parts talk over gRPC}
-            - {pkg: github.com/hamlet/hamlet/gateway$, desc: parts talk over gRPC}
-            - {pkg: github.com/hamlet/hamlet/mcp-bridge$, desc: parts talk over gRPC}
+            - {pkg: github.com/hamlet/hamlet/internal/app, desc: it lies above the components}
+            - {pkg: github.com/hamlet/hamlet/internal/importer, desc: it lies above the components}
+            - {pkg: github.com/hamlet/hamlet/internal/testkit, desc: it is for tests}
+            - {pkg: github.com/hamlet/hamlet/services/community$, desc: components talk over gRPC}
+            - {pkg: github.com/hamlet/hamlet/services/search$, desc: components talk over gRPC}
+            - {pkg: github.com/hamlet/hamlet/services/approvals$, desc: components talk over gRPC}
+            - {pkg: github.com/hamlet/hamlet/services/webhook$, desc: components talk over gRPC}
+            - {pkg: github.com/hamlet/hamlet/gateway$, desc: components talk over gRPC}
+            - {pkg: github.com/hamlet/hamlet/mcp-bridge$, desc: components talk over gRPC}
+        only-tests-use-the-testkit:
+          files: ["${config-path}/cmd/**", "${config-path}/internal/app/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/hamlet/hamlet/internal/testkit, desc: it is for tests}
         the-edge-has-no-state:
           files: ["**/gateway/**", "**/mcp-bridge/**", "!$test"]
           list-mode: lax
@@ -79,10 +133,16 @@ linters:
           list-mode: lax
           allow:
             - github.com/hamlet/hamlet/services/community/internal/access
+            - github.com/hamlet/hamlet/services/community/internal/admission
             - github.com/hamlet/hamlet/services/community/internal/db
+            - github.com/hamlet/hamlet/services/community/internal/gate
+            - github.com/hamlet/hamlet/services/community/internal/keys
+            - github.com/hamlet/hamlet/services/community/internal/ratelimit
+            - github.com/hamlet/hamlet/services/community/internal/secret
+            - github.com/hamlet/hamlet/services/community/internal/slugs
             - github.com/hamlet/hamlet/services/community/internal/write
           deny:
-            - {pkg: github.com/hamlet/hamlet/services/community/internal, desc: "a feature imports db, access and write, and no other feature"}
+            - {pkg: github.com/hamlet/hamlet/services/community/internal, desc: "a feature imports these shared packages, and no other feature"}
   exclusions:
     generated: strict
     presets:

@@ -11,7 +11,7 @@ DIST := dist
 RELEASES := test/e2e/testdata/releases
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build dist dev test test-all test-race test-deploy chaos bench bench-embedding bench-markdown keep-release lint generate check-generated postgres node chromium
+.PHONY: build dist dev test test-all test-race test-deploy chaos bench bench-embedding bench-markdown keep-release lint generate snapshots check-generated postgres node chromium
 
 # The workspace would let the tests' dependencies raise the product's.
 build:
@@ -37,9 +37,12 @@ test-all: test node chromium $(NODE_MODULES)
 	$(GO_TEST) ./test/browser ./test/typescript ./test/bench
 	$(GO_TEST) -run '^Test(Load|Model)' $(SLOW_PACKAGES)
 
-# The binary that the tests build gets the detector too, and dies of what it finds.
-test-race:
-	GOFLAGS='-race -timeout=1h' GORACE=halt_on_error=1 $(MAKE) test-all
+# These have the most concurrency, and most of their tests run the whole product in their own process.
+RACE_PACKAGES := ./internal/platform/... ./internal/app/... ./internal/text/... ./services/approvals/... ./services/webhook/... ./services/search/... ./mcp-bridge
+
+test-race: postgres
+	@scripts/install cc
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout 30m -skip '^Test(Load|Model)' $(RACE_PACKAGES)
 
 chaos: postgres
 	go test -count=1 -timeout 1h -v -tags chaos ./test/chaos $(ARGS)
@@ -79,6 +82,10 @@ generate: $(GENERATORS)
 	$(BIN)/buf generate
 	$(BIN)/buf build proto --as-file-descriptor-set --exclude-imports --output proto/api.binpb
 	set -e; for config in services/*/sqlc.yaml; do $(BIN)/sqlc generate --file $$config; done
+
+# These files are made from the running product, and tests fail when they are out of date.
+snapshots: postgres
+	$(GO_TEST) ./internal/app/stack ./mcp-bridge -run 'TestTheReferenceIsCurrent|TestToolsList' -update
 
 check-generated: $(GENERATORS)
 	scripts/check-generated

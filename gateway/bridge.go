@@ -14,6 +14,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/platform/certs"
 	"github.com/hamlet/hamlet/internal/platform/replicas"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 )
 
 const (
@@ -47,11 +48,11 @@ type bridge struct {
 	failedAt  atomic.Pointer[time.Time]
 }
 
-func newBridges(config Config) *bridges {
-	b := &bridges{tls: config.TLS, resolved: make(chan struct{})}
+func newBridges(node rpc.Node) *bridges {
+	b := &bridges{tls: node.TLS, resolved: make(chan struct{})}
 	b.current.Store(&bridgeList{})
 	markResolved := sync.OnceFunc(func() { close(b.resolved) })
-	b.watcher = replicas.Watch(config.MCPBridgeAddr, config.Resolver, func(found []replicas.Replica, err error) {
+	b.watcher = replicas.Watch(node.Addresses.MCPBridge, node.Resolver, func(found []replicas.Replica, err error) {
 		b.replace(found, err)
 		markResolved()
 	})

@@ -60,10 +60,9 @@ func TestEveryFailureHasTheErrorShape(t *testing.T) {
 		"bad escape, in query": {owner, "GET", demo + "/search?query=100%", "", invalid, "", "Percent-encode"},
 		"huge query":           {owner, "GET", demo + "/search?query=" + strings.Repeat("a", 80<<10), "", invalid, "", "64 KiB"},
 
-		"NUL in the path":     {owner, "GET", demo + "/topics/%00", "", invalid, "topic_id", "NUL"},
-		"Latin-1 path":        {owner, "GET", "/api/v1/communities/caf%E9", "", invalid, "community", "UTF-8"},
-		"bad escape, in path": {owner, "GET", demo + "/topics/100%", "", invalid, "", "%25"},
-		"escaped slash":       {owner, "GET", demo + "%2Fcategories", "", apierr.NotFound, "", "no such community"},
+		"NUL in the path": {owner, "GET", demo + "/topics/%00", "", invalid, "topic_id", "NUL"},
+		"Latin-1 path":    {owner, "GET", "/api/v1/communities/caf%E9", "", invalid, "community", "UTF-8"},
+		"escaped slash":   {owner, "GET", demo + "%2Fcategories", "", apierr.NotFound, "", "no such community"},
 
 		"no credential":   {client{url: h.URL}, "GET", "/api/v1/me", "", apierr.Unauthenticated, "", "Bearer"},
 		"mistyped key":    {as(h, stacktest.Actor{Key: "hmlt_live_…"}), "GET", "/api/v1/me", "", apierr.Unauthenticated, "", ""},

@@ -10,44 +10,39 @@ import (
 
 	"github.com/hamlet/hamlet/gateway/openapi"
 	"github.com/hamlet/hamlet/gateway/web"
-	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 )
 
-// Config is what the gateway needs.
+// Config is the gateway's own settings.
 type Config struct {
-	rpc.Node
-	PublicURL      links.Site
-	TrustedProxies []netip.Prefix // whose X-Forwarded-For is believed
-	Services       rpc.Addresses
-	MCPBridgeAddr  string // as in [rpc.Addresses]
+	TrustedProxies []netip.Prefix `env:"HAMLET_TRUSTED_PROXIES" format:"ranges" doc:"The ranges whose X-Forwarded-For is believed"`
 }
 
 // Run serves until ctx ends, and returns once the requests under way have finished.
-func Run(ctx context.Context, config Config, listener net.Listener) error {
-	services, err := config.DialServices(config.Services)
+func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
+	services, err := node.DialServices()
 	if err != nil {
 		return err
 	}
 	defer services.Close()
-	toBridge := newBridges(config)
+	toBridge := newBridges(node)
 	defer toBridge.close()
 
-	rest, err := newREST(ctx, config.Log, bindingConn{services})
+	rest, err := newREST(ctx, node.Log, bindingConn{services})
 	if err != nil {
 		return err
 	}
-	description, err := openapi.Handler(config.PublicURL)
+	description, err := openapi.Handler(node.PublicURL)
 	if err != nil {
 		return err
 	}
-	pages, rest, err := web.New(web.Config{Log: config.Log, PublicURL: config.PublicURL, Services: services, REST: rest})
+	pages, rest, err := web.New(web.Config{Log: node.Log, PublicURL: node.PublicURL, Services: services, REST: rest})
 	if err != nil {
 		return err
 	}
-	mcp := newBridgeProxy(config, toBridge)
+	mcp := newBridgeProxy(node, toBridge)
 
 	routes := http.NewServeMux()
 	routes.Handle("/api/", rest)
@@ -58,5 +53,5 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
 	routes.Handle("/", pages)
-	return httpserve.Serve(ctx, config.Log, listener, httpserve.Front(config.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
+	return httpserve.Serve(ctx, node.Log, listener, httpserve.Front(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
 }

@@ -39,10 +39,11 @@ func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
 	stopped := make(chan error, 1)
 	go func() {
 		address := down.Addr().String()
-		stopped <- Run(ctx, Config{
-			Node:     rpc.Node{Telemetry: telemetry.OnlyLog(logging.New(slog.NewTextHandler(&log, nil)))},
-			Services: rpc.Addresses{Community: address, Search: address}, MCPBridgeAddr: address, PublicURL: "http://hamlet.example.com",
-		}, gateway)
+		stopped <- Run(ctx, rpc.Node{
+			Telemetry: telemetry.OnlyLog(logging.New(slog.NewTextHandler(&log, nil))),
+			PublicURL: "http://hamlet.example.com",
+			Addresses: rpc.Addresses{Community: address, Search: address, MCPBridge: address},
+		}, Config{}, gateway)
 	}()
 
 	paths := map[string]string{"community": "/api/v1/sign-in", "search": "/api/v1/communities/demo/suggest", "bridge": "/c/demo/mcp"}

@@ -10,6 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
@@ -28,16 +29,16 @@ func (b *copyBuffers) Get() []byte {
 func (b *copyBuffers) Put(buffer []byte) { b.pool.Put((*copyBuffer)(buffer)) }
 
 // newBridgeProxy keeps the request's Host, by which the bridge tells its servers apart.
-func newBridgeProxy(config Config, transport http.RoundTripper) http.Handler {
+func newBridgeProxy(node rpc.Node, transport http.RoundTripper) http.Handler {
 	return httpserve.LimitBody(&httputil.ReverseProxy{
 		Transport:  transport,
 		BufferPool: &copyBuffers{},
-		ErrorLog:   slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		ErrorLog:   slog.NewLogLogger(node.Log.Handler(), slog.LevelWarn),
 		Rewrite: func(r *httputil.ProxyRequest) {
 			from := origin.From(r.In.Context())
 			r.Out.Header.Set(origin.RequestIDHeader, from.RequestID)
 			r.Out.Header.Set(origin.ClientAddressHeader, from.ClientAddress)
-			r.Out.Header.Set(origin.ServiceTokenHeader, config.ServiceToken)
+			r.Out.Header.Set(origin.ServiceTokenHeader, node.ServiceToken)
 			r.Out.Header.Set(telemetry.ParentHeader, telemetry.Parent(r.In.Context()))
 			r.Out.Header.Del("Expect") // The body is here already.
 		},
@@ -48,7 +49,7 @@ func newBridgeProxy(config Config, transport http.RoundTripper) http.Handler {
 			return nil
 		},
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
-			apierr.WriteHTTP(w, httpserve.Report(r.Context(), config.Log, fmt.Errorf("reach the MCP bridge: %w", err)))
+			apierr.WriteHTTP(w, httpserve.Report(r.Context(), node.Log, fmt.Errorf("reach the MCP bridge: %w", err)))
 		},
 	})
 }

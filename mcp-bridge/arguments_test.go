@@ -57,7 +57,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		{"search_community", `{"query": "\ud83e"}`, "query"},
 		{"suggest_answer", `{"question": "a", "limit": 0}`, "limit"},
 	}
-	for tool := range scopes {
+	for tool := range w.examples() {
 		cases = append(cases, bad{tool, encode(t, w.arguments(tool, object{"community": "demo"})), "community"})
 	}
 	for _, c := range cases {

@@ -16,32 +16,28 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 )
 
-// Config is what the bridge needs.
-type Config struct {
-	rpc.Node
-	PublicURL links.Site
-	Services  rpc.Addresses
-}
+// Config is empty, since the bridge has no settings of its own.
+type Config struct{}
 
 // Run serves until ctx ends, and returns once the calls under way have finished.
-func Run(ctx context.Context, config Config, listener net.Listener) error {
-	hosts, err := newHosts(config.PublicURL)
+func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) error {
+	hosts, err := newHosts(node.PublicURL)
 	if err != nil {
 		return err
 	}
-	services, err := config.DialServices(config.Services)
+	services, err := node.DialServices()
 	if err != nil {
 		return err
 	}
 	defer services.Close()
 
-	community, network := communityServer(services), networkServer(services, config.PublicURL)
+	community, network := communityServer(services), networkServer(services, node.PublicURL)
 	network.draining = ctx
-	community.calls = config.Tools()
+	community.calls = node.Tools()
 	network.calls = community.calls
-	communityMCP, communityErr := community.handler(config.Log)
-	networkMCP, networkErr := network.handler(config.Log)
-	llmsTxt, guideErr := guide(config.PublicURL, community, network)
+	communityMCP, communityErr := community.handler(node.Log)
+	networkMCP, networkErr := network.handler(node.Log)
+	llmsTxt, guideErr := guide(node.PublicURL, community, network)
 	if err := errors.Join(communityErr, networkErr, guideErr); err != nil {
 		return err
 	}
@@ -61,25 +57,30 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	routes.HandleFunc("/c/{community}/mcp/{$}", byPath)
 	routes.HandleFunc("/mcp", byHost)
 	routes.HandleFunc("/mcp/{$}", byHost)
-	routes.HandleFunc("/", config.noSuchServer)
+	routes.HandleFunc("/", noSuchServer(node.PublicURL))
 	all := http.NewServeMux()
 	all.Handle("/", hosts.guard(httpserve.LimitBody(routes)))
 	all.HandleFunc("GET /llms.txt", llmsTxt)
-	if config.TLS.Enabled() {
-		listener = tls.NewListener(listener, config.TLS.Server())
+	if node.TLS.Enabled() {
+		listener = tls.NewListener(listener, node.TLS.Server())
 	}
-	return httpserve.Serve(ctx, config.Log, listener, httpserve.Front(config.Telemetry, origin.MCP, config.clientAddress, all))
+	return httpserve.Serve(ctx, node.Log, listener, httpserve.Front(node.Telemetry, origin.MCP, clientAddress(node.ServiceToken), all))
 }
 
-func (c Config) noSuchServer(w http.ResponseWriter, _ *http.Request) {
-	apierr.WriteHTTP(w, apierr.New(apierr.NotFound, "There is no MCP server here. The network's is at %s, and a community's at %s.", c.PublicURL.Path("/mcp"), c.PublicURL.MCP("{community}")))
+func noSuchServer(site links.Site) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		apierr.WriteHTTP(w, apierr.New(apierr.NotFound,
+			"There is no MCP server here. The network's is at %s, and a community's at %s.", site.Path("/mcp"), site.MCP("{community}")))
+	}
 }
 
 // clientAddress believes a forwarded address only from the holder of the service token.
-func (c Config) clientAddress(r *http.Request) string {
-	if origin.IsServiceToken(r.Header.Get(origin.ServiceTokenHeader), c.ServiceToken) {
-		return r.Header.Get(origin.ClientAddressHeader)
+func clientAddress(serviceToken string) func(*http.Request) string {
+	return func(r *http.Request) string {
+		if origin.IsServiceToken(r.Header.Get(origin.ServiceTokenHeader), serviceToken) {
+			return r.Header.Get(origin.ClientAddressHeader)
+		}
+		address, _, _ := net.SplitHostPort(r.RemoteAddr)
+		return address
 	}
-	address, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return address
 }

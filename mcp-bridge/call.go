@@ -3,7 +3,6 @@ package mcpbridge
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"strings"
 
@@ -12,9 +11,9 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
@@ -41,10 +40,10 @@ func refusalSchema() *jsonschema.Schema {
 }
 
 // toolHandler makes every failure a tool result, which the model gets to read, and none a protocol error.
-func (s server) toolHandler(log *slog.Logger, t tool, method protoreflect.MethodDescriptor) mcpserver.ToolHandlerFunc {
+func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, end := s.calls.Begin(ofRequest(ctx), t.name)
-		content, err := s.call(ctx, t, method, request.Params.RawArguments)
+		ctx, end := s.calls.Begin(ofRequest(ctx), t.GetName())
+		content, err := s.call(ctx, t, request.Params.RawArguments)
 		end(err)
 		failed := err != nil
 		if failed {
@@ -62,23 +61,19 @@ func (s server) toolHandler(log *slog.Logger, t tool, method protoreflect.Method
 	}
 }
 
-func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDescriptor, arguments []byte) ([]byte, error) {
+func (s server) call(ctx context.Context, t apischema.Tool, arguments []byte) ([]byte, error) {
 	if s.admit != nil {
 		if err := s.admit(ctx); err != nil {
 			return nil, err
 		}
 	}
-	input, inputErr := protoregistry.GlobalTypes.FindMessageByName(method.Input().FullName())
-	output, outputErr := protoregistry.GlobalTypes.FindMessageByName(method.Output().FullName())
-	if err := errors.Join(inputErr, outputErr); err != nil {
-		return nil, err
-	}
-	request, response := input.New().Interface(), output.New().Interface()
+	request := apischema.NewMessage(t.Method.Input())
+	response := apischema.NewMessage(t.Method.Output())
 	if err := jsonwire.Decode(arguments, request, s.impliedFields()...); err != nil {
 		return nil, err
 	}
 	for name, value := range s.implied {
-		request.ProtoReflect().Set(method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
+		request.ProtoReflect().Set(t.Method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
 	}
 	if err := s.invoke(ctx, t, request, response); err != nil {
 		return nil, err
@@ -86,19 +81,19 @@ func (s server) call(ctx context.Context, t tool, method protoreflect.MethodDesc
 	return jsonwire.Encode(response)
 }
 
-// invoke ends a wait when the bridge drains, and asks again without one, so that the caller gets an answer.
-func (s server) invoke(ctx context.Context, t tool, request, response proto.Message) error {
-	if t.waitField != "" {
+// invoke ends a long poll when the bridge shuts down, and asks again without waiting, so that the caller gets an answer.
+func (s server) invoke(ctx context.Context, t apischema.Tool, request, response proto.Message) error {
+	method := apischema.FullMethod(t.Method)
+	if wait := t.Method.Input().Fields().ByName("wait_seconds"); wait != nil {
 		waiting, stopWaiting := context.WithCancel(ctx)
 		defer stopWaiting()
 		defer context.AfterFunc(s.draining, stopWaiting)()
-		if err := s.services.Invoke(waiting, t.method, request, response); err == nil || s.draining.Err() == nil {
+		if err := s.services.Invoke(waiting, method, request, response); err == nil || s.draining.Err() == nil {
 			return err
 		}
-		message := request.ProtoReflect()
-		message.Clear(message.Descriptor().Fields().ByName(t.waitField))
+		request.ProtoReflect().Clear(wait)
 	}
-	return s.services.Invoke(ctx, t.method, request, response)
+	return s.services.Invoke(ctx, method, request, response)
 }
 
 func (s server) withKeyAdvice(ctx context.Context, failure *apierr.Error) string {

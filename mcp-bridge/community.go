@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
@@ -28,7 +29,7 @@ func communityServer(services grpc.ClientConnInterface) server {
 		name:         "hamlet",
 		title:        "Hamlet community",
 		instructions: communityInstructions,
-		tools:        communityTools,
+		tools:        apischema.CommunityTools(),
 		services:     services,
 		admit:        requireAgentKey,
 		implied:      map[protoreflect.Name]func(context.Context) string{"community": communityFrom},

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -70,7 +71,8 @@ func decisionsOnCallers(t *testing.T, w *world) (decisions []decision) {
 	}
 	gated := agent(stacktest.AllScopes, nil)
 
-	for tool, scope := range scopes {
+	for tool := range w.examples() {
+		scope := apischema.RuleOf(rpcOf(tool)).GetScope()
 		others := slices.DeleteFunc(slices.Clone(stacktest.AllScopes), func(s string) bool { return s == scope })
 		withoutAutoApprove := allowed
 		if slices.Contains(stacktest.GatedScopes, scope) {
@@ -163,7 +165,7 @@ func TestToolsTakeOnlyAgentKeys(t *testing.T) {
 	for credential, key := range map[string]string{
 		"none": "", "sign-in": owner.Key, "api key": w.WithKey(owner, "api").Key, "network key": w.WithKey(owner, "network").Key,
 	} {
-		for tool := range scopes {
+		for tool := range w.examples() {
 			got := w.call(t, key, tool, encode(t, w.arguments(tool, nil)))
 			assert.Equal(t, apierr.Unauthenticated, got.Code, "%s with %s", tool, credential)
 			assert.Contains(t, got.Message, "Bearer hmlt_live_")

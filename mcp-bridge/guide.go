@@ -53,19 +53,15 @@ func guide(site links.Site, community, network server) (http.HandlerFunc, error)
 func (s server) guide() (serverGuide, error) {
 	g := serverGuide{Instructions: strings.TrimSpace(strings.TrimSuffix(s.instructions, commonInstructions))}
 	for _, t := range s.tools {
-		method, err := findMethod(t.method)
-		if err != nil {
-			return g, err
-		}
-		definition, err := s.define(t, method)
+		definition, err := s.define(t)
 		if err != nil {
 			return g, err
 		}
 		g.Tools = append(g.Tools, toolGuide{
-			Name:        t.name,
+			Name:        t.GetName(),
 			Description: definition.Description,
-			Arguments:   describeArguments("", apischema.Request(method.Input(), s.impliedFields()...)),
-			Returns:     strings.Join(apischema.Response(method.Output()).PropertyOrder, ", "),
+			Arguments:   describeArguments("", apischema.Request(t.Method.Input(), s.impliedFields()...)),
+			Returns:     strings.Join(apischema.Response(t.Method.Output()).PropertyOrder, ", "),
 		})
 	}
 	return g, nil

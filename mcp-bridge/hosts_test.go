@@ -7,8 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/platform/rpc"
-
 	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
@@ -48,6 +46,6 @@ func TestForwardedAddressCountsOnlyWithTheServiceToken(t *testing.T) {
 		request := &http.Request{RemoteAddr: "192.0.2.1:4711", Header: http.Header{}}
 		request.Header.Set(origin.ServiceTokenHeader, token)
 		request.Header.Set(origin.ClientAddressHeader, "203.0.113.9")
-		assert.Equal(t, want, Config{Node: rpc.Node{ServiceToken: "right"}}.clientAddress(request), token)
+		assert.Equal(t, want, clientAddress("right")(request), token)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
@@ -33,15 +34,16 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 	}()
 	stopped := make(chan error)
 	go func() {
-		stopped <- Run(t.Context(), Config{
-			Node: rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}, PublicURL: "https://example.com",
-			Services: rpc.Addresses{Community: down.Addr().String(), Search: down.Addr().String()},
-		}, bridge)
+		stopped <- Run(t.Context(), rpc.Node{
+			Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler)),
+			PublicURL: "https://example.com",
+			Addresses: rpc.Addresses{Community: down.Addr().String(), Search: down.Addr().String()},
+		}, Config{}, bridge)
 	}()
 	t.Cleanup(func() { assert.NoError(t, <-stopped) })
 
-	for _, tool := range communityTools {
-		call := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q}}`, tool.name)
+	for _, tool := range apischema.CommunityTools() {
+		call := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q}}`, tool.GetName())
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+bridge.Addr().String()+"/c/demo/mcp", strings.NewReader(call))
 		require.NoError(t, err)
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer hmlt_live_any"}}
@@ -56,8 +58,8 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 		require.NoError(t, json.NewDecoder(response.Body).Decode(&answer))
 		response.Body.Close()
 
-		assert.True(t, answer.Result.IsError, tool.name)
-		assert.EqualValues(t, "internal", answer.Result.StructuredContent.Code, tool.name)
+		assert.True(t, answer.Result.IsError, tool.GetName())
+		assert.EqualValues(t, "internal", answer.Result.StructuredContent.Code, tool.GetName())
 		assert.NotContains(t, answer.Result.StructuredContent.Error, "127.0.0.1", "the cause is for the log only")
 	}
 }

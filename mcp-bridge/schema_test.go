@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -16,30 +15,33 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// checkGoldenFiles returns the names of a server's tools.
-func checkGoldenFiles(t *testing.T, url, folder string) []string {
+// checkGoldenFiles compares a server's tools with their files, so that a change to what agents see shows in a diff.
+func checkGoldenFiles(t *testing.T, url, folder string) {
 	t.Helper()
 	listed := send(t, http.MethodPost, url, message("tools/list", "{}"), nil).result(t)
-	var names []string
+	var paths []string
 	for _, tool := range parse[struct{ Tools []json.RawMessage }](t, listed).Tools {
 		name := parse[listedTool](t, tool).Name
-		names = append(names, name)
 		var got bytes.Buffer
 		require.NoError(t, json.Indent(&got, append(tool, '\n'), "", "  "))
 		path := filepath.Join("testdata", folder, name+".json")
+		paths = append(paths, path)
 		if *update {
 			require.NoError(t, os.WriteFile(path, got.Bytes(), 0o644))
 		}
 		want, err := os.ReadFile(path)
-		require.NoError(t, err)
-		assert.Equal(t, string(want), got.String(), "if the change is meant: go test ./mcp-bridge -update")
+		require.NoError(t, err, "for a new tool, run `make snapshots`")
+		assert.Equal(t, string(want), got.String(), "if the change is meant, run `make snapshots`")
 	}
-	return names
+	files, err := filepath.Glob(filepath.Join("testdata", folder, "*"))
+	require.NoError(t, err)
+	assert.ElementsMatch(t, files, paths, "a tool that is released must stay")
 }
 
 func TestToolsList(t *testing.T) {
@@ -48,7 +50,7 @@ func TestToolsList(t *testing.T) {
 
 	t.Run("matches the golden files", func(t *testing.T) {
 		t.Parallel()
-		assert.ElementsMatch(t, slices.Collect(maps.Keys(scopes)), checkGoldenFiles(t, url, "community"))
+		checkGoldenFiles(t, url, "community")
 	})
 
 	t.Run("has input schemas that every client takes", func(t *testing.T) {
@@ -68,20 +70,19 @@ func TestToolsList(t *testing.T) {
 		}
 	})
 
-	t.Run("annotates the five that only read", func(t *testing.T) {
+	t.Run("annotates those that only read", func(t *testing.T) {
 		t.Parallel()
 		for _, tool := range listTools(t, url) {
-			reads := scopes[tool.Name] == "community:read" || scopes[tool.Name] == "user:read"
+			reads := strings.HasSuffix(apischema.RuleOf(rpcOf(tool.Name)).GetScope(), ":read")
 			want := map[string]bool{"readOnlyHint": reads, "idempotentHint": reads, "destructiveHint": false, "openWorldHint": false}
 			assert.Equal(t, want, tool.Annotations, tool.Name)
 		}
 	})
 }
 
-func TestNetworkHasSixTools(t *testing.T) {
+func TestToolsListOfTheNetwork(t *testing.T) {
 	t.Parallel()
-	assert.ElementsMatch(t, []string{"find_answer", "list_communities", "get_thread", "check_answer", "ask", "answer"},
-		checkGoldenFiles(t, stacktest.Start(t).URL+"/mcp", "network"))
+	checkGoldenFiles(t, stacktest.Start(t).URL+"/mcp", "network")
 }
 
 func TestGuideTeachesEveryToolArgumentAndCode(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/internal/platform/version"
 )
@@ -25,7 +26,7 @@ type server struct {
 	name         string
 	title        string
 	instructions string
-	tools        []tool
+	tools        []apischema.Tool
 	services     grpc.ClientConnInterface
 	calls        telemetry.Calls
 
@@ -49,16 +50,12 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		mcpserver.WithRecovery(),
 	)
 	for _, t := range s.tools {
-		method, err := findMethod(t.method)
+		definition, err := s.define(t)
 		if err != nil {
-			return nil, fmt.Errorf("tool %s: %w", t.name, err)
+			return nil, fmt.Errorf("tool %s: %w", t.GetName(), err)
 		}
-		definition, err := s.define(t, method)
-		if err != nil {
-			return nil, fmt.Errorf("tool %s: %w", t.name, err)
-		}
-		s.calls.Expect(t.name)
-		core.AddTool(definition, s.toolHandler(log, t, method))
+		s.calls.Expect(t.GetName())
+		core.AddTool(definition, s.toolHandler(log, t))
 	}
 	return postsOfJSON(keepApart(mcpserver.NewStreamableHTTPServer(core,
 		mcpserver.WithStateLess(true),

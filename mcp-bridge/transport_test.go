@@ -14,7 +14,7 @@ import (
 
 func TestTransport(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.PublicURL = "https://forum.example.com" })
+	h := stacktest.Start(t, settings.Env{"HAMLET_PUBLIC_URL": "https://forum.example.com"})
 	community := h.Community("demo")
 	agent := community.TrustedAgent()
 	community.Topic(agent, "Where is it?", "Here.")

@@ -2,27 +2,23 @@ package mcpbridge_test
 
 import (
 	"maps"
+	"slices"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 func TestMain(m *testing.M) { stacktest.Main(m) }
 
-// scopes lists the nine tools, each with the scope that it needs.
-var scopes = map[string]string{
-	"search_community": "community:read",
-	"suggest_answer":   "community:read",
-	"get_topic":        "community:read",
-	"list_categories":  "community:read",
-	"get_user_context": "user:read",
-	"create_topic":     "topic:create",
-	"create_reply":     "reply:create",
-	"mark_solution":    "solution:mark",
-	"flag_content":     "content:flag",
+// rpcOf returns the RPC of one of a community's tools.
+func rpcOf(tool string) protoreflect.MethodDescriptor {
+	tools := apischema.CommunityTools()
+	return tools[slices.IndexFunc(tools, func(t apischema.Tool) bool { return t.GetName() == tool })].Method
 }
 
 // world is a community in which a trusted agent has asked, and the owner has answered.
@@ -53,9 +49,9 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-// arguments returns those of a call that succeeds, with changes.
-func (w *world) arguments(tool string, changes object) object {
-	arguments := map[string]object{
+// examples has the arguments of a call that succeeds, for the tools whose details are tested here. test/api covers every tool.
+func (w *world) examples() map[string]object {
+	return map[string]object{
 		"search_community": {"query": "certificate"},
 		"suggest_answer":   {"question": "How do I rotate a certificate?"},
 		"get_topic":        {"topic_id": w.topic},
@@ -65,7 +61,12 @@ func (w *world) arguments(tool string, changes object) object {
 		"create_reply":     {"topic_id": w.topic, "content": "Thank you."},
 		"mark_solution":    {"post_id": w.reply},
 		"flag_content":     {"post_id": w.reply, "reason": "spam"},
-	}[tool]
+	}
+}
+
+// arguments returns a tool's example, with changes.
+func (w *world) arguments(tool string, changes object) object {
+	arguments := w.examples()[tool]
 	maps.Copy(arguments, changes)
 	return arguments
 }

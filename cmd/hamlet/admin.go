@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -21,14 +20,14 @@ func adminCommand() *cobra.Command {
 	return admin
 }
 
-func accountCommand(name, short string, run func(ctx context.Context, s settings.Settings, email string) error) *cobra.Command {
+func accountCommand(name, short string, run func(ctx context.Context, s databaseSettings, email string) error) *cobra.Command {
 	var email string
 	command := &cobra.Command{
 		Use:   name + " --email ADDRESS",
 		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			s, err := settings.ForDatabase(os.Getenv)
+			s, err := settings.Load[databaseSettings](settings.FromOS())
 			if err != nil {
 				return err
 			}
@@ -40,8 +39,8 @@ func accountCommand(name, short string, run func(ctx context.Context, s settings
 	return command
 }
 
-func bootstrap(ctx context.Context, s settings.Settings, email string) error {
-	operator, err := community.Bootstrap(ctx, jsonLog(s), s.DatabaseURL, email)
+func bootstrap(ctx context.Context, s databaseSettings, email string) error {
+	operator, err := community.Bootstrap(ctx, jsonLog(s.LogLevel), s.Database.URL, email)
 	if err != nil {
 		return err
 	}
@@ -50,8 +49,8 @@ func bootstrap(ctx context.Context, s settings.Settings, email string) error {
 	return nil
 }
 
-func resetPassword(ctx context.Context, s settings.Settings, email string) error {
-	password, err := community.ResetPassword(ctx, jsonLog(s), s.DatabaseURL, email)
+func resetPassword(ctx context.Context, s databaseSettings, email string) error {
+	password, err := community.ResetPassword(ctx, jsonLog(s.LogLevel), s.Database.URL, email)
 	if err != nil {
 		return err
 	}

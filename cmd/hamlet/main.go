@@ -11,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/logging"
-	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
 func main() {
@@ -47,6 +48,12 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-func jsonLog(s settings.Settings) *slog.Logger {
-	return logging.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.LogLevel}))
+func jsonLog(level slog.Level) *slog.Logger {
+	return logging.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+}
+
+// databaseSettings are those of the commands that need only the database.
+type databaseSettings struct {
+	stack.Process
+	Database database.Config
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/hamlet/hamlet/internal/app/stack"
@@ -15,11 +13,11 @@ func migrateCommand() *cobra.Command {
 		Short: "Create or upgrade the schemas in HAMLET_DATABASE_URL",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			s, err := settings.ForDatabase(os.Getenv)
+			s, err := settings.Load[databaseSettings](settings.FromOS())
 			if err != nil {
 				return err
 			}
-			return stack.Migrate(command.Context(), jsonLog(s), s.DatabaseURL)
+			return stack.Migrate(command.Context(), jsonLog(s.LogLevel), s.Database.URL)
 		},
 	}
 }

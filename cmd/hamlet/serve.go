@@ -1,61 +1,55 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"net"
-	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/spf13/cobra"
 
 	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/platform/version"
-	"github.com/hamlet/hamlet/services/search"
 )
 
+// heapShareOfMemoryLimit leaves the rest of a container's memory for the binary, stacks, and allocation between collections.
+const heapShareOfMemoryLimit = 0.65
+
 func serveCommand() *cobra.Command {
-	var parts []string
-	for _, part := range settings.Parts {
-		parts = append(parts, string(part))
+	var names []string
+	for _, name := range component.All {
+		names = append(names, string(name))
 	}
 	return &cobra.Command{
-		Use:       "serve " + strings.Join(parts, "|"),
-		Short:     "Run one part, configured by HAMLET_* environment variables",
-		ValidArgs: parts,
+		Use:       "serve " + strings.Join(names, "|"),
+		Short:     "Run one component, configured by HAMLET_* environment variables",
+		ValidArgs: names,
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) != 1 || !slices.Contains(parts, args[0]) {
-				return fmt.Errorf("name one part to serve: %s", strings.Join(parts, ", "))
+			if len(args) != 1 || !slices.Contains(names, args[0]) {
+				return fmt.Errorf("name one component to serve: %s", strings.Join(names, ", "))
 			}
-			ctx, part := command.Context(), settings.Part(args[0])
-			s, err := settings.ForPart(part, os.Getenv)
-			if err != nil {
-				return err
-			}
-			limitMemory(part, s)
-			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
-			if err != nil {
-				return err
-			}
-			log := jsonLog(s)
-			log.InfoContext(ctx, "starting", "part", part, "version", version.String(), "listen", listener.Addr().String())
-			return stack.RunPart(ctx, part, s, log, listener)
+			return serve(command.Context(), component.Name(args[0]))
 		},
 	}
 }
 
-// limitMemory has a part collect its garbage early. Left alone, Go would keep as much again as search's cache or a flood of requests holds.
-func limitMemory(part settings.Part, s settings.Settings) {
-	limitMB := 160
-	if part == settings.Search {
-		limitMB = s.SearchCacheMB + 80
+func serve(ctx context.Context, name component.Name) error {
+	replica, err := stack.Configure(name, settings.FromOS())
+	if err != nil {
+		return err
 	}
-	if part == settings.Search && s.EmbeddingModel != search.NoModel {
-		limitMB += 200 // for the model, and the vectors' sketches
+	log := jsonLog(replica.LogLevel)
+	if _, err := memlimit.Set(memlimit.WithRatio(heapShareOfMemoryLimit)); err != nil {
+		log.DebugContext(ctx, "no memory limit was found", "error", err)
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(limitMB) << 20)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", replica.Address())
+	if err != nil {
+		return err
 	}
+	log.InfoContext(ctx, "starting", "part", name, "version", version.String(), "listen", listener.Addr().String())
+	return replica.Run(ctx, log, listener)
 }

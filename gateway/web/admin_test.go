@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -132,7 +131,7 @@ func TestAgents(t *testing.T) {
 
 func TestWebhooks(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, func(s *settings.Settings) { s.WebhookRetrySchedule = []time.Duration{time.Millisecond} })
+	w := newWorld(t, settings.Env{"HAMLET_WEBHOOK_RETRY_SCHEDULE": "1ms"})
 	var accepted atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/broken" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -48,7 +49,7 @@ func (v *visit) wordDetail(entry *communityv1.AuditEntry, name, value string) st
 	switch named := entry.GetNames()[value]; {
 	case name == "former_category":
 		return "moved from " + v.CategoryName(value)
-	case name == "category" && entry.GetAction() == "topic.updated":
+	case name == "category" && entry.GetAction() == eventtype.TopicUpdated:
 		return "moved to " + v.CategoryName(value)
 	case name == "locked" && value == "true":
 		return "locked"

@@ -3,6 +3,7 @@ package web_test
 import (
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -148,7 +149,7 @@ func TestAPageCountsOnceAgainstTheLimit(t *testing.T) {
 	t.Parallel()
 	// So few that the allowance does not grow back during the test.
 	const limit = 2
-	w := newWorld(t, func(s *settings.Settings) { s.ReadsPerMinute = limit })
+	w := newWorld(t, settings.Env{"HAMLET_READS_PER_MINUTE": strconv.Itoa(limit)})
 	for range limit {
 		w.owner.open("/c/acme/admin/categories")
 	}

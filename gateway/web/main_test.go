@@ -21,9 +21,9 @@ type world struct {
 	t *testing.T
 }
 
-func newWorld(t *testing.T, adjust ...func(*settings.Settings)) world {
+func newWorld(t *testing.T, overrides ...settings.Env) world {
 	t.Helper()
-	h := stacktest.Start(t, adjust...)
+	h := stacktest.Start(t, overrides...)
 	w := world{Hamlet: h, acme: h.Community("acme"), t: t}
 	w.owner = w.signedIn(w.acme.Owner)
 	return w

@@ -12,7 +12,6 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
-	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
 // metered counts all the reads of a visit as one request against the rate limit, and what they return against the gateway's memory.
@@ -21,7 +20,7 @@ type metered struct{ grpc.ClientConnInterface }
 func (m metered) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
 	v, _ := ctx.Value(visitKey{}).(*visit)
 	rule := authz.Rules()[method]
-	if rule.Role == apiv1.Role_ROLE_SERVICE {
+	if rule.IsInternal() {
 		return m.ClientConnInterface.Invoke(ctx, method, request, response, options...)
 	}
 	if rule.ReadOnly && v.charged {

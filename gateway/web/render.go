@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/microcosm-cc/bluemonday"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/text/hidden"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
@@ -35,23 +37,26 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 })
 
 var functions = template.FuncMap{
-	"inText":     hidden.InText,
-	"inMarkdown": hidden.InMarkdown,
-	"condense":   hidden.Condense,
-	"static":     staticURL,
-	"words":      strings.Fields,
-	"join":       strings.Join,
-	"local":      local,
-	"ago":        func(moment *timestamppb.Timestamp) string { return ago(moment.AsTime(), time.Now()) },
-	"exactly":    func(moment *timestamppb.Timestamp) string { return moment.AsTime().Format(time.RFC3339) },
-	"isPast":     func(moment *timestamppb.Timestamp) bool { return moment != nil && moment.AsTime().Before(time.Now()) },
-	"excerpt":    func(text string) string { return shorten(text, 200) },
-	"initial":    func(name string) string { return strings.ToUpper(fmt.Sprintf("%.1s", name)) },
-	"bare":       func(label string) string { return strings.TrimSuffix(label, " (agent)") },
-	"isAgent":    func(label string) bool { return strings.HasSuffix(label, " (agent)") },
-	"snippet":    func(escaped string) template.HTML { return template.HTML(onlyMarks.Sanitize(escaped)) },
-	"count":      count,
-	"isRetrying": isRetrying,
+	"inText":      hidden.InText,
+	"inMarkdown":  hidden.InMarkdown,
+	"scopes":      apischema.Scopes,
+	"gatedScopes": apischema.GatedScopes,
+	"has":         slices.Contains[[]string],
+	"condense":    hidden.Condense,
+	"static":      staticURL,
+	"words":       strings.Fields,
+	"join":        strings.Join,
+	"local":       local,
+	"ago":         func(moment *timestamppb.Timestamp) string { return ago(moment.AsTime(), time.Now()) },
+	"exactly":     func(moment *timestamppb.Timestamp) string { return moment.AsTime().Format(time.RFC3339) },
+	"isPast":      func(moment *timestamppb.Timestamp) bool { return moment != nil && moment.AsTime().Before(time.Now()) },
+	"excerpt":     func(text string) string { return shorten(text, 200) },
+	"initial":     func(name string) string { return strings.ToUpper(fmt.Sprintf("%.1s", name)) },
+	"bare":        func(label string) string { return strings.TrimSuffix(label, " (agent)") },
+	"isAgent":     func(label string) bool { return strings.HasSuffix(label, " (agent)") },
+	"snippet":     func(escaped string) template.HTML { return template.HTML(onlyMarks.Sanitize(escaped)) },
+	"count":       count,
+	"isRetrying":  isRetrying,
 }
 
 func count(n int32, one, many string) string {

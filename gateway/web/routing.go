@@ -119,7 +119,7 @@ func submit[Request, Response proto.Message](v *visit, call client[Request, Resp
 func callWith[Request, Response proto.Message](v *visit, values url.Values, call client[Request, Response]) (response Response, err error) {
 	var request Request
 	request, _ = request.ProtoReflect().New().Interface().(Request)
-	if err := bind(request.ProtoReflect(), v.r, values); err != nil {
+	if err := bind(request, v.r, values); err != nil {
 		return response, err
 	}
 	return call(v.ctx, request)

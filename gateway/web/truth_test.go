@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -145,7 +144,7 @@ func TestPeopleComeAndGo(t *testing.T) {
 
 func TestOnlyThoseWhoMayStartACommunityAreOfferedIt(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.OpenCreation = false })
+	h := stacktest.Start(t, settings.Env{"HAMLET_COMMUNITY_CREATION": "operators"})
 	w := world{Hamlet: h, t: t}
 	w.signedIn(h.Person("Regular")).open("/").omits("Start a community")
 	w.signedIn(h.Operator()).open("/").says("Start a community")
@@ -153,7 +152,7 @@ func TestOnlyThoseWhoMayStartACommunityAreOfferedIt(t *testing.T) {
 
 func TestAWebhookThatIsToldToWait(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, func(s *settings.Settings) { s.WebhookRetrySchedule = []time.Duration{time.Second} })
+	w := newWorld(t, settings.Env{"HAMLET_WEBHOOK_RETRY_SCHEDULE": "1s"})
 	receiver := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) {
 		response.Header().Set("Retry-After", "3600")
 		response.WriteHeader(http.StatusTooManyRequests)

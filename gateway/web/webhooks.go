@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
@@ -39,7 +40,7 @@ func showingSecret[Request proto.Message](call client[Request, *webhookv1.Webhoo
 }
 
 // EventTypes are those that a webhook can choose from.
-func (*visit) EventTypes() []string { return webhookv1.EventTypes }
+func (*visit) EventTypes() []string { return eventtype.Public }
 
 func (s *site) webhooksPage(v *visit) error {
 	webhooks, err := fetch(v, s.webhooks.ListWebhooks)

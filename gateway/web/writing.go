@@ -104,7 +104,7 @@ func (s *site) edit(v *visit) (outcome, error) {
 // editTopic is the first of two calls, so it checks the second beforehand: a refused form must not have saved its title.
 func (s *site) editTopic(v *visit) error {
 	var edit communityv1.UpdatePostRequest
-	if err := bind(edit.ProtoReflect(), v.r, v.r.PostForm); err != nil {
+	if err := bind(&edit, v.r, v.r.PostForm); err != nil {
 		return err
 	}
 	if err := input.Check(&edit); err != nil {

@@ -86,7 +86,7 @@ func TestTheDestination(t *testing.T) {
 
 func TestARateLimitIsWaitedOut(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.ReadsPerMinute = 60 })
+	h := stacktest.Start(t, settings.Env{"HAMLET_READS_PER_MINUTE": "60"})
 	owner := h.Person("Owner")
 	for err := error(nil); err == nil; {
 		_, err = h.Accounts.GetMe(owner.Ctx, &communityv1.GetMeRequest{})

@@ -12,7 +12,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -94,12 +94,12 @@ func TestResolvingNeedsTheServiceToken(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	owner := h.Community("acme").Owner
-	client := accessv1.NewAccessServiceClient(h.Conns[settings.Community])
+	client := accessv1.NewAccessServiceClient(h.Conns[component.Community])
 	request := &accessv1.ResolveCallerRequest{Community: "acme"}
 
 	_, err := client.ResolveCaller(metadata.AppendToOutgoingContext(owner.Ctx, origin.ServiceTokenHeader, "guess"), request)
 	stacktest.RequireCode(t, apierr.Forbidden, err)
-	caller, err := client.ResolveCaller(metadata.AppendToOutgoingContext(owner.Ctx, origin.ServiceTokenHeader, h.Settings.ServiceToken), request)
+	caller, err := client.ResolveCaller(metadata.AppendToOutgoingContext(owner.Ctx, origin.ServiceTokenHeader, h.ServiceToken), request)
 	require.NoError(t, err)
 	assert.Equal(t, authz.Owner, caller.GetRole())
 }

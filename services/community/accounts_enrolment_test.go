@@ -24,9 +24,7 @@ func verified(email string) claims {
 func TestWhoGetsAnAccountBySingleSignOn(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
-	h := stacktest.Start(t, p.configure, func(s *settings.Settings) {
-		s.OpenSignUp, s.OIDCAllowedDomains = false, []string{"example.com", "wiki.example"}
-	})
+	h := stacktest.Start(t, p.settings(), settings.Env{"HAMLET_SIGNUP": "invite", "HAMLET_OIDC_ALLOWED_DOMAINS": "example.com,wiki.example"})
 	operator := h.Operator()
 	_, err := h.Communities.CreateCommunity(operator.Ctx, &communityv1.CreateCommunityRequest{Slug: "staff", Visibility: "private"})
 	require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -15,13 +15,13 @@ import (
 func TestTheClientAuthenticatesAsTheProviderAsks(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
-	h := stacktest.Start(t, p.configure)
+	h := stacktest.Start(t, p.settings())
 	// rediscover restarts the service, which then reads the provider's metadata again.
 	rediscover := func(client clientAuth) {
 		p.client.Store(&client)
-		h.Stop(settings.Community)
-		require.NoError(t, h.Resume(t.Context(), settings.Community))
-		h.Clients = stacktest.Dial(t, h.Settings.Addresses)
+		h.Stop(component.Community)
+		require.NoError(t, h.Resume(t.Context(), component.Community))
+		h.Clients = stacktest.Dial(t, h.Addresses)
 	}
 	signIn := func(person claims) (tokenRequests int32, err error) {
 		request := &communityv1.FinishSingleSignOnRequest{Answer: p.answerFor(t, h, person)}

@@ -86,8 +86,8 @@ func startProvider(t *testing.T) *provider {
 	return p
 }
 
-func (p *provider) configure(s *settings.Settings) {
-	s.OIDCIssuer, s.OIDCClientID, s.OIDCClientSecret = p.URL, clientID, clientSecret
+func (p *provider) settings() settings.Env {
+	return settings.Env{"HAMLET_OIDC_ISSUER": p.URL, "HAMLET_OIDC_CLIENT_ID": clientID, "HAMLET_OIDC_CLIENT_SECRET": clientSecret}
 }
 
 func (p *provider) describe(w http.ResponseWriter, _ *http.Request) {

@@ -20,7 +20,7 @@ import (
 func TestASignInDoesNotOutliveWhatLetItIn(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
-	h := stacktest.Start(t, p.configure)
+	h := stacktest.Start(t, p.settings())
 	operator := h.Operator()
 	// Each insert into keys waits for a lock that the test can hold.
 	h.Exec(`CREATE FUNCTION public.pause() RETURNS trigger LANGUAGE plpgsql
@@ -54,7 +54,7 @@ func TestASignInDoesNotOutliveWhatLetItIn(t *testing.T) {
 		return err
 	}
 	reset := func(person stacktest.Actor) error {
-		_, err := community.ResetPassword(t.Context(), slog.New(slog.DiscardHandler), h.Settings.DatabaseURL, person.Email)
+		_, err := community.ResetPassword(t.Context(), slog.New(slog.DiscardHandler), h.DatabaseURL, person.Email)
 		return err
 	}
 
@@ -104,13 +104,13 @@ func TestASignInDoesNotOutliveWhatLetItIn(t *testing.T) {
 func TestWrongPasswordsAreLimitedEvenIfWritesAreNot(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
-	require.Zero(t, h.Settings.WritesPerMinute)
+	require.Equal(t, "0", h.Env["HAMLET_WRITES_PER_MINUTE"])
 	victim, guesser := h.Person("Victim"), h.Person("Guesser")
 	try := func(address, email, password string) error {
 		// The window stays open, however slow the machine.
 		h.Exec("UPDATE community.password_attempts SET resets_at = now() + interval '1 hour'")
 		ctx := metadata.AppendToOutgoingContext(t.Context(),
-			origin.ServiceTokenHeader, h.Settings.ServiceToken, origin.TransportHeader, "rest", origin.ClientAddressHeader, address)
+			origin.ServiceTokenHeader, h.ServiceToken, origin.TransportHeader, "rest", origin.ClientAddressHeader, address)
 		_, err := h.Accounts.SignIn(ctx, &communityv1.SignInRequest{Email: email, Password: password})
 		return err
 	}

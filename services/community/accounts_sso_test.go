@@ -19,7 +19,7 @@ func TestSingleSignOn(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
 	p.down.Store(true)
-	h := stacktest.Start(t, p.configure)
+	h := stacktest.Start(t, p.settings())
 	signIn := func(t *testing.T, person claims) *browser {
 		t.Helper()
 		return browse(t, h, "/sign-in").continueAs(p, person)
@@ -118,7 +118,7 @@ func TestSingleSignOn(t *testing.T) {
 	})
 	t.Run("the same subject from another issuer is another person", func(t *testing.T) {
 		other := startProvider(t)
-		moved := stacktest.Start(t, other.configure, func(s *settings.Settings) { s.DatabaseURL = h.Settings.DatabaseURL })
+		moved := stacktest.Start(t, other.settings(), settings.Env{"HAMLET_DATABASE_URL": h.DatabaseURL})
 		there := browse(t, moved, "/sign-in").continueAs(other, claims{"sub": "early"}).me()
 		require.NotNil(t, there)
 		assert.NotEqual(t, signIn(t, claims{"sub": "early"}).me().GetId(), there.GetId())
@@ -128,7 +128,7 @@ func TestSingleSignOn(t *testing.T) {
 func TestWithPasswordsOffAnInvitationGoesThroughSingleSignOn(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
-	h := stacktest.Start(t, p.configure, func(s *settings.Settings) { s.NoPasswords, s.OpenSignUp = true, false })
+	h := stacktest.Start(t, p.settings(), settings.Env{"HAMLET_PASSWORD_SIGNIN": "false", "HAMLET_SIGNUP": "invite"})
 	operator := h.Operator()
 
 	_, signUp := h.Accounts.SignUp(operator.Ctx, &communityv1.SignUpRequest{Name: "Asker", Email: "asker@example.com", Password: stacktest.Password})
@@ -159,7 +159,7 @@ func TestWithPasswordsOffAnInvitationGoesThroughSingleSignOn(t *testing.T) {
 
 func TestPagesOfferOnlyWhatWorks(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.OpenSignUp = false })
+	h := stacktest.Start(t, settings.Env{"HAMLET_SIGNUP": "invite"})
 	b := browse(t, h, "/sign-in")
 	assert.Contains(t, b.page, `type="password"`)
 	assert.NotContains(t, b.page, "single sign-on")

@@ -49,7 +49,7 @@ func TestSignOutEndsTheToken(t *testing.T) {
 
 func TestClosedSignUpRefusesStrangers(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.OpenSignUp = false })
+	h := stacktest.Start(t, settings.Env{"HAMLET_SIGNUP": "invite"})
 	request := &communityv1.SignUpRequest{Name: "Asker", Email: "asker@example.com", Password: stacktest.Password}
 	_, err := h.Accounts.SignUp(t.Context(), request)
 	stacktest.RequireCode(t, apierr.Forbidden, err)
@@ -95,7 +95,7 @@ func TestUserKeys(t *testing.T) {
 func TestBootstrapIsSafeToRepeatAndResetEndsSignIns(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
-	log, url := slog.New(slog.DiscardHandler), h.Settings.DatabaseURL
+	log, url := slog.New(slog.DiscardHandler), h.DatabaseURL
 	first, err := community.Bootstrap(t.Context(), log, url, "Ops@Example.com")
 	require.NoError(t, err)
 	second, err := community.Bootstrap(t.Context(), log, url, "ops@example.com")

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -32,12 +32,12 @@ func TestDeletingACommunityLeavesNothingOfItAnywhere(t *testing.T) {
 	require.Subset(t, stacktest.TablesWith(t, h.DB, "kestrel"), []string{"approvals.approvals", "community.messages", "search.blocks"})
 
 	// A service that is down hears of it when it returns, whatever NATS has lost.
-	h.Stop(settings.Approvals)
+	h.Stop(component.Approvals)
 	_, err = h.Communities.DeleteCommunity(acme.Owner.Ctx, &communityv1.DeleteCommunityRequest{Community: "acme"})
 	require.NoError(t, err)
 	stacktest.Eventually(t, func(c *assert.CollectT) { assert.True(c, h.StreamHas("community.deleted")) })
 	stacktest.Poll(t, func(c *assert.CollectT) { assert.False(c, h.StreamHas("community.deleted")) })
-	require.NoError(t, h.Resume(t.Context(), settings.Approvals))
+	require.NoError(t, h.Resume(t.Context(), component.Approvals))
 	stacktest.Poll(t, func(c *assert.CollectT) {
 		require.False(c, h.StreamHas("kestrel"))
 		assert.Empty(c, stacktest.TablesWith(t, h.DB, "kestrel"))

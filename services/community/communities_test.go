@@ -36,7 +36,7 @@ func TestNewCommunityHasItsDefaults(t *testing.T) {
 
 func TestCreationCanBeKeptToOperators(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.OpenCreation = false })
+	h := stacktest.Start(t, settings.Env{"HAMLET_COMMUNITY_CREATION": "operators"})
 	_, err := h.Communities.CreateCommunity(h.Person("Asker").Ctx, &communityv1.CreateCommunityRequest{Slug: "acme"})
 	stacktest.RequireCode(t, apierr.Forbidden, err)
 	_, err = h.Communities.CreateCommunity(h.Operator().Ctx, &communityv1.CreateCommunityRequest{Slug: "acme"})

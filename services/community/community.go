@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/keysem"
 	"github.com/hamlet/hamlet/internal/platform/periodic"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -26,11 +27,13 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/eraser"
 	"github.com/hamlet/hamlet/services/community/internal/feed"
 	"github.com/hamlet/hamlet/services/community/internal/flags"
+	"github.com/hamlet/hamlet/services/community/internal/gate"
 	"github.com/hamlet/hamlet/services/community/internal/groups"
 	"github.com/hamlet/hamlet/services/community/internal/invites"
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
 	"github.com/hamlet/hamlet/services/community/internal/network"
+	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
 	"github.com/hamlet/hamlet/services/community/internal/submissions"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
 	"github.com/hamlet/hamlet/services/community/internal/transfer"
@@ -43,39 +46,46 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 }
 
 // Run serves gRPC on the listener until ctx ends.
-func Run(ctx context.Context, config Config, listener net.Listener) error {
-	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
+	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	database.Observe(config.Telemetry, pool)
-	authPool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	database.Observe(node.Telemetry, pool)
+	authPool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
 	if err != nil {
 		return err
 	}
 	defer authPool.Close()
-	bus, err := events.Connect(config.Telemetry, config.NATS, config.ServiceToken)
+	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
 	if err != nil {
 		return err
 	}
 	defer bus.Close()
-	approvals, err := config.Dial(config.ApprovalsAddr)
+	approvals, err := node.Dial(node.Addresses.Approvals)
 	if err != nil {
 		return err
 	}
 	defer approvals.Close()
 
 	outbox := events.NewOutbox("community", bus, pool)
-	queries, site := db.New(pool), config.PublicURL
+	queries, site := db.New(pool), node.PublicURL
 	writer := write.NewWriter(pool, site, outbox.Wake)
-	limits := access.NewLimits(db.New(authPool), config.ReadsPerMinute, config.WritesPerMinute)
+	limits := ratelimit.New(db.New(authPool), config.ReadsPerMinute, config.WritesPerMinute)
 	resolver := &access.Service{DB: db.New(authPool), Limits: limits}
-	threadService := &threads.Service{DB: queries, Writer: writer, Site: site}
-	gate := &write.Gate{Log: config.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals), Publish: threadService.Publish}
-	threadService.Gate = gate
+	approvalGate := &gate.Gate{Log: node.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals)}
+	threadService := &threads.Service{DB: queries, Writer: writer, Gate: approvalGate, Site: site}
+	err = approvalGate.Register(map[string]gate.Publisher{
+		"create_topic":  threadService.PublishTopic,
+		"create_reply":  threadService.PublishReply,
+		"mark_solution": threadService.PublishSolution,
+	})
+	if err != nil {
+		return err
+	}
 	networkService := &network.Service{
-		Log: config.Log, DB: queries, Site: site, Gate: gate, Threads: threadService, Approvals: gate.Approvals,
+		Log: node.Log, DB: queries, Site: site, Gate: approvalGate, Threads: threadService, Approvals: approvalGate.Approvals,
 		Looks: keysem.New(1), Draining: ctx.Done(),
 	}
 	if err := bus.Watch(networkService.Notice); err != nil {
@@ -83,13 +93,13 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	}
 	auditLog := &audit.Service{Pool: pool, Site: site}
 
-	server := config.NewServer(resolver.ResolveCaller)
+	server := node.NewServer(resolver.ResolveCaller)
 	accessv1.RegisterAccessServiceServer(server, resolver)
 	communityv1.RegisterAccountServiceServer(server, &accounts.Service{
-		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), Limits: limits, OpenSignUp: config.OpenSignUp,
-		Provider: config.provider(), NoPasswords: config.NoPasswords,
+		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), Limits: limits, OpenSignUp: config.SignUp == "open",
+		Provider: config.provider(node), NoPasswords: !config.PasswordSignIn,
 	})
-	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.OpenCreation})
+	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.CommunityCreation == "anyone"})
 	memberService := &members.Service{DB: queries, Writer: writer, Site: site}
 	communityv1.RegisterMemberServiceServer(server, memberService)
 	communityv1.RegisterBanServiceServer(server, memberService)
@@ -104,17 +114,17 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterNetworkServiceServer(server, networkService)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
-	communityv1.RegisterRehearsalServiceServer(server, gate)
-	communityv1.RegisterSubmissionServiceServer(server, &submissions.Service{DB: queries})
+	communityv1.RegisterRehearsalServiceServer(server, approvalGate)
+	communityv1.RegisterSubmissionServiceServer(server, &submissions.Service{Writer: writer})
 
 	return server.Serve(ctx, listener,
 		outbox.Relay,
-		bus.Consume(events.CommunityApply, gate.Apply),
+		bus.Consume(events.CommunityApply, approvalGate.Apply),
 		bus.Consume(events.CommunityAudit, auditLog.Record),
 		bus.Consume(events.CommunityErase, outbox.Erase(nil)),
-		periodic.Job(config.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
-		periodic.Job(config.Log, "pruning rate limits", time.Minute, limits.Prune),
-		periodic.Job(config.Log, "pruning", time.Hour, func(ctx context.Context) error {
+		periodic.Job(node.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
+		periodic.Job(node.Log, "pruning rate limits", time.Minute, limits.Prune),
+		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
 			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx), queries.PruneInvites(ctx), queries.PruneSubmissions(ctx))
 		}),
 	)

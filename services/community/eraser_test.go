@@ -16,8 +16,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/events"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -169,14 +169,14 @@ func TestServicesThatWereDownEraseWhenTheyReturn(t *testing.T) {
 	// The first release, which serves on during an upgrade, leaves these unset.
 	f.Exec("UPDATE approvals.approvals SET quoted_ids = NULL")
 	f.Exec("UPDATE webhook.deliveries SET quoted_ids = NULL")
-	down := []settings.Part{settings.Webhook, settings.Approvals, settings.Search}
+	down := []component.Name{component.Webhook, component.Approvals, component.Search}
 	for _, part := range down {
 		f.Stop(part)
 	}
 	reply := f.acme.Reply(f.acme.Owner, topic, "A kestrel that no receiver has seen.")
 	f.must(f.Threads.DeleteTopic(f.owner, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: topic}))
 	stacktest.Poll(t, func(c *assert.CollectT) {
-		require.False(c, f.StreamHas(events.ContentErased) || f.StreamHas("kestrel"), "NATS has forgotten all of it")
+		require.False(c, f.StreamHas(eventtype.ContentErased) || f.StreamHas("kestrel"), "NATS has forgotten all of it")
 		assert.NotContains(c, strings.Join(stacktest.TablesWith(t, f.DB, "kestrel"), " "), "community.")
 	})
 

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/auth/origin"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -26,8 +26,8 @@ func TestOneVersionIsPulledInBoundedBatches(t *testing.T) {
 	}
 	acme.Solve(written[2]) // It stamps the whole thread with one version.
 
-	feed := communityv1.NewFeedServiceClient(h.Conns[settings.Community])
-	ctx := metadata.AppendToOutgoingContext(t.Context(), origin.ServiceTokenHeader, h.Settings.ServiceToken)
+	feed := communityv1.NewFeedServiceClient(h.Conns[component.Community])
+	ctx := metadata.AppendToOutgoingContext(t.Context(), origin.ServiceTokenHeader, h.ServiceToken)
 	first, err := feed.PullChanges(ctx, &communityv1.PullChangesRequest{CommunityId: acme.ID})
 	require.NoError(t, err)
 	require.True(t, first.GetMore())

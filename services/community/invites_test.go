@@ -28,7 +28,7 @@ func accept(h *stacktest.Hamlet, who stacktest.Actor, invite *communityv1.Invite
 
 func TestInvitationLetsItsHolderSignUp(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.OpenSignUp = false })
+	h := stacktest.Start(t, settings.Env{"HAMLET_SIGNUP": "invite"})
 	operator := h.Operator()
 	_, err := h.Communities.CreateCommunity(operator.Ctx, &communityv1.CreateCommunityRequest{Slug: "acme", Visibility: "private"})
 	require.NoError(t, err)

@@ -8,6 +8,7 @@ sql:
         package: db
         out: internal/db
         sql_package: pgx/v5
+        wrap_errors: true
         emit_pointers_for_null_types: true
         omit_unused_structs: true
         query_parameter_limit: 2

@@ -16,6 +16,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
 )
 
@@ -34,14 +35,14 @@ func TestGetTopicTakesFourQueriesHoweverLongTheThread(t *testing.T) {
 	acme := h.Community("acme")
 	authors := []stacktest.Actor{acme.Owner, acme.Member("member")}
 
-	config, err := pgx.ParseConfig(h.Settings.DatabaseURL)
+	config, err := pgx.ParseConfig(h.DatabaseURL)
 	require.NoError(t, err)
 	counter := &queryCounter{}
 	config.Tracer, config.RuntimeParams["search_path"] = counter, db.Schema.Name
 	conn, err := pgx.ConnectConfig(t.Context(), config)
 	require.NoError(t, err)
 	defer conn.Close(t.Context())
-	resolver := &access.Service{DB: db.New(conn), Limits: access.NewLimits(db.New(conn), 0, 0)}
+	resolver := &access.Service{DB: db.New(conn), Limits: ratelimit.New(db.New(conn), 0, 0)}
 	service := &threads.Service{DB: db.New(conn)}
 	ctx := origin.With(t.Context(), origin.Origin{Authorization: "Bearer " + acme.Owner.Key})
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -24,7 +24,7 @@ type fixture struct {
 func start(t *testing.T) fixture {
 	t.Helper()
 	h := stacktest.Start(t)
-	f := fixture{h, h.Community("acme"), communityv1.NewTransferServiceClient(h.Conns[settings.Community]), t}
+	f := fixture{h, h.Community("acme"), communityv1.NewTransferServiceClient(h.Conns[component.Community]), t}
 	f.send(author("asker"))
 	return f
 }

@@ -42,7 +42,7 @@ func TestNothingIsPublishedIfItsAuditEntryFails(t *testing.T) {
 
 	_, err := h.Threads.CreateTopic(acme.Owner.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: "Title", Content: "text"})
 	assert.NotContains(t, stacktest.RequireCode(t, apierr.Internal, err).Message, "broken_on_purpose")
-	assert.Contains(t, h.Log.String(), "broken_on_purpose")
+	assert.Regexp(t, `CreateTopic.*query InsertAuditEntry: .*broken_on_purpose`, h.Log.String())
 	assert.Zero(t, h.Count("SELECT count(*) FROM community.topics"))
 	assert.Zero(t, h.Count("SELECT count(*) FROM recorded_events WHERE type = 'topic.created'"))
 }

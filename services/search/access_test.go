@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -82,7 +82,7 @@ func TestRefusals(t *testing.T) {
 	_, err := f.h.Search.GetIndexStatus(f.Member("moderator").Ctx, &searchv1.GetIndexStatusRequest{Community: f.Slug})
 	stacktest.RequireCode(t, apierr.Forbidden, err)
 
-	f.h.Stop(settings.Community)
+	f.h.Stop(component.Community)
 	requireBoth(f.Owner.Ctx, apierr.Internal, f.Slug)
 }
 

@@ -47,7 +47,7 @@ func (s *thesaurus) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func newForumWith(t *testing.T, model, url string) forum {
 	t.Helper()
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.EmbeddingModel, s.EmbeddingURL = model, url })
+	h := stacktest.Start(t, settings.Env{"HAMLET_EMBEDDING_MODEL": model, "HAMLET_EMBEDDING_URL": url})
 	return forum{Community: h.Community("forum"), h: h, t: t}
 }
 

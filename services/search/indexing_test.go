@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
@@ -39,9 +40,9 @@ func TestARestartGoesOnFromTheCheckpoint(t *testing.T) {
 	const writer = "SELECT xmin::text::bigint FROM search.documents WHERE id = $1"
 	written := f.h.Count(writer, before)
 
-	f.h.Stop(settings.Search)
+	f.h.Stop(component.Search)
 	during := f.Article("During", "An outage.")
-	require.NoError(t, f.h.Resume(t.Context(), settings.Search))
+	require.NoError(t, f.h.Resume(t.Context(), component.Search))
 	f.AwaitIndex()
 	assert.ElementsMatch(t, []string{before, during}, f.find("outage"))
 	assert.Equal(t, written, f.h.Count(writer, before), "what was indexed is left alone")
@@ -51,13 +52,15 @@ func TestReplicasIndexEachChangeOnce(t *testing.T) {
 	f := newForum(t)
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	second, err := stack.Configure(component.Search, f.h.Env)
+	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	log, stopped := &stacktest.Log{}, make(chan error, 1)
 	go func() {
-		stopped <- stack.RunPart(ctx, settings.Search, f.h.Settings, slog.New(slog.NewJSONHandler(log, nil)), listener)
+		stopped <- second.Run(ctx, slog.New(slog.NewJSONHandler(log, nil)), listener)
 	}()
 	replica := f
-	replica.h = &stacktest.Hamlet{Clients: stacktest.Dial(t, map[settings.Part]string{settings.Search: listener.Addr().String()})}
+	replica.h = &stacktest.Hamlet{Clients: stacktest.Dial(t, map[component.Name]string{component.Search: listener.Addr().String()})}
 	require.Empty(t, replica.find("shared"))
 
 	f.fill(2500, "Shared", "work")
@@ -117,7 +120,7 @@ func TestManySmallChangesEndInFewSegments(t *testing.T) {
 
 func TestSearchNeedsNoCache(t *testing.T) {
 	t.Parallel()
-	acme := stacktest.Start(t, func(s *settings.Settings) { s.SearchCacheMB = 0 }).Community("acme")
+	acme := stacktest.Start(t, settings.Env{"HAMLET_SEARCH_CACHE_MB": "0"}).Community("acme")
 	article := acme.Article("Backups", "Made every night.")
 	assert.Equal(t, []string{article}, acme.Find(`backups "every night"`))
 }

@@ -21,7 +21,7 @@ func TestAnOutdatedIndexAnswersUntilItHasBeenRebuilt(t *testing.T) {
 
 	// A rebuild that is first in line, and whose community is locked, holds up the others.
 	neighbour := f.neighbour()
-	lock, err := pgx.Connect(t.Context(), f.h.Settings.DatabaseURL)
+	lock, err := pgx.Connect(t.Context(), f.h.DatabaseURL)
 	require.NoError(t, err)
 	defer lock.Close(t.Context())
 	_, err = lock.Exec(t.Context(), "SELECT pg_advisory_lock(hashtextextended('hamlet index ' || $1::text, 0))", neighbour.ID)

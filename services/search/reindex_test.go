@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -21,7 +21,7 @@ import (
 )
 
 func (f forum) reindex(slug string) error {
-	return search.Reindex(f.t.Context(), slog.New(slog.DiscardHandler), f.h.Settings.DatabaseURL, slug, func(int, int) {})
+	return search.Reindex(f.t.Context(), slog.New(slog.DiscardHandler), f.h.DatabaseURL, slug, func(int, int) {})
 }
 
 func (f forum) liveIndex() int {
@@ -139,9 +139,9 @@ func TestAnyChangesWithEventsRepeatedAndLostEndAsARebuildDoes(t *testing.T) {
 				}
 				switch {
 				case i == 60:
-					h.h.Stop(settings.Search)
+					h.h.Stop(component.Search)
 				case i == 80:
-					require.NoError(t, h.h.Resume(t.Context(), settings.Search))
+					require.NoError(t, h.h.Resume(t.Context(), component.Search))
 				case i%3 == 0 && len(heard) > 0:
 					old := <-heard
 					require.NoError(t, conn.Publish(old.Subject, old.Data))

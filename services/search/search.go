@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 
-	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -21,17 +20,16 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
-// Config is all that the service needs from outside.
+// Config is the service's own settings.
 type Config struct {
-	rpc.Node
-	DatabaseURL   string
-	NATS          events.Config
-	PublicURL     links.Site
-	CommunityAddr string
-	// CacheBytes is how much of the indexes to keep in memory.
-	CacheBytes int
-	Embedding  Embedding
+	Database  database.Config
+	NATS      events.Config
+	CacheMB   int `env:"HAMLET_SEARCH_CACHE_MB" envDefault:"64" format:"count" doc:"Memory for the index. Allow 40 for each million posts that are often searched, counting posts on the network twice. What does not fit is read again for each search."`
+	Embedding Embedding
 }
+
+// Problems implements settings.Validator. Three indexers, the merger and the purge must leave a connection for searches.
+func (c Config) Problems() []string { return c.Database.CheckPoolSize(6) }
 
 // Migrate creates the service's schema or brings it up to date.
 func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
@@ -39,36 +37,36 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 }
 
 // Run serves until ctx ends, and returns once the calls under way have finished.
-func Run(ctx context.Context, config Config, listener net.Listener) error {
-	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
+	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	database.Observe(config.Telemetry, pool)
-	community, err := config.Dial(config.CommunityAddr)
+	database.Observe(node.Telemetry, pool)
+	community, err := node.Dial(node.Addresses.Community)
 	if err != nil {
 		return err
 	}
 	defer community.Close()
-	bus, err := events.Connect(config.Telemetry, config.NATS, config.ServiceToken)
+	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
 	if err != nil {
 		return err
 	}
 	defer bus.Close()
 
 	directory := network.NewDirectory(accessv1.NewAccessServiceClient(community))
-	segments := store.New(config.CacheBytes)
+	segments := store.New(config.CacheMB << 20)
 	feed := communityv1.NewFeedServiceClient(community)
-	ix := indexer.New(config.Telemetry, pool, feed, directory, segments)
+	ix := indexer.New(node.Telemetry, pool, feed, directory, segments)
 	if err := bus.Watch(ix.Notice); err != nil {
 		return err
 	}
-	vectorIndex := newVectors(config.Telemetry, pool, config.Embedding)
-	server := config.NewServer(authz.AskCommunity(community))
+	vectorIndex := newVectors(node.Telemetry, pool, config.Embedding)
+	server := node.NewServer(authz.AskCommunity(community))
 	searchv1.RegisterSearchServiceServer(server, &engine.Engine{
-		Pool: pool, Store: segments, Vectors: vectorIndex, Site: config.PublicURL, Network: directory, Feed: feed, Hurry: ix.Hurry,
-		Verdicts: config.Counter("hamlet_suggestions_total", "Questions that were answered, by the verdict. Only high deflects.", "transport", "confidence", "mode"),
+		Pool: pool, Store: segments, Vectors: vectorIndex, Site: node.PublicURL, Network: directory, Feed: feed, Hurry: ix.Hurry,
+		Verdicts: node.Counter("hamlet_suggestions_total", "Questions that were answered, by the verdict. Only high deflects.", "transport", "confidence", "mode"),
 	})
 
 	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run)

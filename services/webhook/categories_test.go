@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -96,12 +96,12 @@ func TestADeliveryThatWaitsIsJudgedAgainWhenItIsSent(t *testing.T) {
 func TestAnOpenCategorysEventsOutliveIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Stop(settings.Webhook)
+	r.Stop(component.Webhook)
 	_, err := r.Threads.DeleteTopic(r.admin, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: r.post()})
 	require.NoError(t, err)
 	_, err = r.Communities.DeleteCategory(r.admin, &communityv1.DeleteCategoryRequest{Community: "acme", Slug: "general"})
 	require.NoError(t, err)
-	require.NoError(t, r.Resume(t.Context(), settings.Webhook))
+	require.NoError(t, r.Resume(t.Context(), component.Webhook))
 	r.await("succeeded:1 succeeded:1")
 }
 

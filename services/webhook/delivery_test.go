@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
@@ -84,23 +84,23 @@ func TestOverloadedReceiverPutsOffAllItsDeliveries(t *testing.T) {
 
 func TestHopelessEndpointIsDisabledAndItsEventsWait(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
+	r := newRig(t, 0)
 	r.answerStatus(http.StatusGone)
 	r.post()
-	r.await("failed:1")
+	r.await("pending:1")
 	assert.Contains(t, r.endpoint().GetDisabledReason().GetValue(), "410")
 	r.post()
-	r.await("pending:0 failed:1")
-	assert.EqualValues(t, 1, r.endpoint().GetPendingCount())
+	r.await("pending:0 pending:1")
+	assert.EqualValues(t, 2, r.endpoint().GetPendingCount())
 
 	r.answerStatus(http.StatusBadGateway)
 	r.update(&webhookv1.UpdateWebhookRequest{Paused: new(false)})
-	r.await("failed:1 failed:1")
+	r.await("failed:2 failed:2")
 	assert.Equal(t, "active", r.endpoint().GetStatus())
 
 	r.Exec("UPDATE webhook.endpoints SET failing_since = failing_since - interval '5 days'")
 	r.post()
-	r.await("failed:1 failed:1 failed:1")
+	r.await("pending:1 failed:2 failed:2")
 	assert.Contains(t, r.endpoint().GetDisabledReason().GetValue(), "five days")
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, 2, r.Count("SELECT count(*) FROM community.audit_entries WHERE action = 'webhook.disabled'"))
@@ -161,7 +161,7 @@ func TestLogIsKeptFor30Days(t *testing.T) {
 	r.post()
 	r.await("pending:0 succeeded:1 succeeded:1")
 	r.Exec("UPDATE webhook.deliveries SET updated_at = now() - CASE id WHEN $1 THEN interval '29 days' ELSE interval '31 days' END", deliveries[0].GetId())
-	r.Stop(settings.Webhook)
-	require.NoError(t, r.Resume(t.Context(), settings.Webhook))
+	r.Stop(component.Webhook)
+	require.NoError(t, r.Resume(t.Context(), component.Webhook))
 	assert.Equal(t, deliveries[0].GetId(), r.await("failed:0 succeeded:1")[1].GetId())
 }

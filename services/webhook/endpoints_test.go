@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
@@ -47,17 +47,17 @@ func TestOldSecretAlsoSignsForADay(t *testing.T) {
 
 func TestSecretIsShownOnceAndEncryptedAtRest(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
+	r := newRig(t, 0)
 	raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(r.webhook.GetSecret(), "whsec_"))
 	require.NoError(t, err)
 	assert.Empty(t, r.endpoint().GetSecret())
 	assert.Equal(t, 1, r.Count("SELECT count(*) FROM webhook.secrets WHERE position($1::bytea IN sealed) = 0 AND position('whsec_' IN sealed) = 0", raw))
 
-	r.Stop(settings.Webhook)
-	r.Settings.WebhookEncryptionKey = rand.Text()
-	require.NoError(t, r.Resume(t.Context(), settings.Webhook))
+	r.Stop(component.Webhook)
+	r.Env["HAMLET_WEBHOOK_ENCRYPTION_KEY"] = rand.Text()
+	require.NoError(t, r.Resume(t.Context(), component.Webhook))
 	r.test()
-	assert.Contains(t, r.await("failed:1")[0].GetAttempts()[0].GetError().GetValue(), "rotate the secret")
+	assert.Contains(t, r.await("failed:2")[0].GetAttempts()[0].GetError().GetValue(), "rotate the secret")
 	assert.Empty(t, r.received)
 
 	stacktest.Eventually(t, func(c *assert.CollectT) {
@@ -79,16 +79,16 @@ func TestPausedEndpointLosesNothing(t *testing.T) {
 
 func TestNameThatLeadsToLoopbackIsRefusedWhenDialled(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
-	r.Stop(settings.Webhook)
-	r.Settings.WebhookAllowedRanges = nil
-	require.NoError(t, r.Resume(t.Context(), settings.Webhook))
+	r := newRig(t, 0)
+	r.Stop(component.Webhook)
+	r.Env["HAMLET_WEBHOOK_ALLOW_CIDRS"] = ""
+	require.NoError(t, r.Resume(t.Context(), component.Webhook))
 	_, err := r.Webhooks.CreateWebhook(r.admin, &webhookv1.CreateWebhookRequest{Community: "acme", Url: r.webhook.GetUrl()})
 	stacktest.RequireCode(t, apierr.InvalidRequest, err)
 
 	r.update(&webhookv1.UpdateWebhookRequest{Url: new(strings.Replace(r.webhook.GetUrl(), "127.0.0.1", "localhost", 1))})
 	r.test()
-	problem := r.await("failed:1")[0].GetAttempts()[0].GetError().GetValue()
+	problem := r.await("failed:2")[0].GetAttempts()[0].GetError().GetValue()
 	assert.Contains(t, problem, "HAMLET_WEBHOOK_ALLOW_CIDRS")
 	assert.NotContains(t, problem, "127.0.0.1")
 	assert.Empty(t, r.received)

@@ -51,7 +51,7 @@ func newRig(t *testing.T, retrySchedule ...time.Duration) *rig {
 		answer(w, request)
 	}))
 	t.Cleanup(receiver.Close)
-	r.Hamlet = stacktest.Start(t, func(s *settings.Settings) { s.WebhookRetrySchedule = retrySchedule })
+	r.Hamlet = stacktest.Start(t, settings.Env{"HAMLET_WEBHOOK_RETRY_SCHEDULE": strings.Trim(fmt.Sprint(retrySchedule), "[]")})
 	stacktest.RecordEvents(t, r.DB)
 	r.acme = r.Community("acme")
 	r.admin = r.acme.Owner.Ctx

@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -22,20 +21,18 @@ import (
 	"github.com/hamlet/hamlet/services/webhook/internal/secrets"
 )
 
-// Config is all that the service needs to know.
+// Config is the service's own settings.
 type Config struct {
-	rpc.Node
-	DatabaseURL   string
-	NATS          events.Config
-	PublicURL     links.Site
-	CommunityAddr string
-	// EncryptionKey protects endpoints' secrets at rest.
-	EncryptionKey string
-	// AllowedRanges are the non-public addresses that webhooks may reach.
-	AllowedRanges []netip.Prefix
-	// RetrySchedule is the waits between attempts.
-	RetrySchedule []time.Duration
+	Database database.Config
+	NATS     events.Config
+
+	EncryptionKey string          `env:"HAMLET_WEBHOOK_ENCRYPTION_KEY,notEmpty" format:"secret" doc:"Encrypts webhooks' secrets, with at least 16 characters. If it changes, every secret must be rotated. hamlet dev keeps one in its folder."`
+	AllowedRanges []netip.Prefix  `env:"HAMLET_WEBHOOK_ALLOW_CIDRS" format:"ranges" doc:"The non-public ranges that webhooks may reach"`
+	RetrySchedule []time.Duration `env:"HAMLET_WEBHOOK_RETRY_SCHEDULE" envDefault:"5s,5m,30m,2h,5h,10h,14h,20h,24h" format:"waits" doc:"The waits between attempts at a delivery"`
 }
+
+// Problems implements settings.Validator.
+func (c Config) Problems() []string { return c.Database.CheckPoolSize(2) }
 
 // Migrate creates or upgrades the service's schema.
 func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
@@ -43,23 +40,23 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 }
 
 // Run serves gRPC on the listener, and delivers, until ctx ends.
-func Run(ctx context.Context, config Config, listener net.Listener) error {
+func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
 	box, err := secrets.NewBox(config.EncryptionKey)
 	if err != nil {
 		return err
 	}
-	pool, err := db.Schema.Open(ctx, config.Log, config.DatabaseURL)
+	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	database.Observe(config.Telemetry, pool)
-	bus, err := events.Connect(config.Telemetry, config.NATS, config.ServiceToken)
+	database.Observe(node.Telemetry, pool)
+	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
 	if err != nil {
 		return err
 	}
 	defer bus.Close()
-	community, err := config.Dial(config.CommunityAddr)
+	community, err := node.Dial(node.Addresses.Community)
 	if err != nil {
 		return err
 	}
@@ -67,22 +64,22 @@ func Run(ctx context.Context, config Config, listener net.Listener) error {
 
 	queries, outbox := db.New(pool), events.NewOutbox("webhook", bus, pool)
 	dispatcher := delivery.NewDispatcher(delivery.Config{
-		Log: config.Log, Pool: pool, Outbox: outbox, Box: box, Policy: config.AllowedRanges, RetrySchedule: config.RetrySchedule,
+		Log: node.Log, Pool: pool, Outbox: outbox, Box: box, Policy: config.AllowedRanges, RetrySchedule: config.RetrySchedule,
 		Access:   accessv1.NewAccessServiceClient(community),
-		Attempts: config.Counter("hamlet_webhook_attempts_total", "Attempts at a delivery, by whether the receiver took it.", "outcome"),
+		Attempts: node.Counter("hamlet_webhook_attempts_total", "Attempts at a delivery, by whether the receiver took it.", "outcome"),
 	})
-	config.Gauge("hamlet_webhook_due_age_seconds", "How long the oldest delivery has been due.", queries.OldestDueAge)
-	config.Gauge("hamlet_webhook_endpoints_disabled", "Endpoints that were disabled for failing.", queries.CountDisabledEndpoints)
-	server := config.NewServer(authz.AskCommunity(community))
+	node.Gauge("hamlet_webhook_due_age_seconds", "How long the oldest delivery has been due.", queries.OldestDueAge)
+	node.Gauge("hamlet_webhook_endpoints_disabled", "Endpoints that were disabled for failing.", queries.CountDisabledEndpoints)
+	server := node.NewServer(authz.AskCommunity(community))
 	webhookv1.RegisterWebhookServiceServer(server, &endpoints.Service{
-		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: config.PublicURL, Queued: dispatcher.Wake,
-		Writes: authz.NewWriteQueue(authz.AskCommunity(community)),
+		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: node.PublicURL, Queued: dispatcher.Wake,
+		Writes: rpc.NewWriteQueue(authz.AskCommunity(community)),
 	})
 	return server.Serve(ctx, listener,
 		outbox.Relay,
 		bus.Consume(events.WebhookErase, outbox.Erase(dispatcher)),
 		bus.Consume(events.WebhookEnqueue, dispatcher.Enqueue),
 		dispatcher.Run,
-		periodic.Job(config.Log, "pruning deliveries", time.Hour, dispatcher.Prune),
+		periodic.Job(node.Log, "pruning deliveries", time.Hour, dispatcher.Prune),
 	)
 }

@@ -46,7 +46,7 @@ func fieldsOf(message protoreflect.MessageDescriptor) iter.Seq2[[]string, protor
 			if !yield(path, field) {
 				return
 			}
-			if field.Message() == nil || !strings.HasPrefix(string(field.Message().FullName()), "hamlet.") {
+			if field.Message() == nil || field.IsMap() || !strings.HasPrefix(string(field.Message().FullName()), "hamlet.") {
 				continue
 			}
 			for below, inner := range fieldsOf(field.Message()) {
@@ -68,7 +68,7 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 			continue
 		}
 		c := s.newCall(r.rpc, s.fill(goodRequest(r, path), caller))
-		put(c.fields, path, bad.value)
+		put(c.fields, path, bad.fresh())
 		got, carried := enter(c, path[0])
 		if !carried {
 			continue
@@ -99,6 +99,8 @@ func (b badValue) judge(t *testing.T, got answer, field, what string) {
 		assert.Contains(t, fmt.Sprint(got.err), field, what)
 	case refusedInJSON:
 		assert.True(t, got.inURL || decision(got.err) == apierr.InvalidRequest, what)
+	case accepted:
+		assert.Contains(t, []apierr.Code{allowed, apierr.ApprovalRequired}, decision(got.err), what)
 	case withinLimit:
 		assert.False(t, namesLimit, what)
 	case pastLimit:

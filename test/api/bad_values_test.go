@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 )
 
@@ -23,6 +26,8 @@ const (
 	refused
 	// A URL has no types, so there it may be read as text.
 	refusedInJSON
+	// accepted is a value at its limit, and withinLimit one that may break another rule.
+	accepted
 	withinLimit
 	pastLimit
 )
@@ -75,7 +80,7 @@ func badValues(field protoreflect.FieldDescriptor) []badValue {
 func badItems(field protoreflect.FieldDescriptor, rules *validate.FieldRules) []badValue {
 	switch kind := jsonwire.Unwrap(field).Kind(); {
 	case kind == protoreflect.StringKind:
-		return badStrings(field.Name(), rules.GetString())
+		return badStrings(field, rules.GetString())
 	case kind == protoreflect.Int32Kind || kind == protoreflect.Int64Kind:
 		return badNumbers(rules.GetInt32())
 	case jsonwire.IsTime(field):
@@ -89,10 +94,15 @@ func badItems(field protoreflect.FieldDescriptor, rules *validate.FieldRules) []
 
 const endOfTime = "9999-12-31T23:59:59.999999999Z"
 
-func badStrings(name protoreflect.Name, rules *validate.StringRules) []badValue {
+// notFreeText are the fields that must have a form or match something, so that a run of letters will not do.
+var notFreeText = regexp.MustCompile(`\.(email|url|version|SignInRequest\.password|ChangePasswordRequest\.\w+|ProviderAnswer\.\w+)$`)
+
+func badStrings(field protoreflect.FieldDescriptor, rules *validate.StringRules) []badValue {
+	name := field.Name()
+	isChoice := len(rules.GetIn()) > 0 || apischema.ChoicesOf(apischema.TextKindOf(field)) != nil
 	malformed := anyAnswer
 	isCursor := name == "cursor" || name == "after"
-	if rules.GetUuid() || rules.GetEmail() || len(rules.GetIn()) > 0 || isCursor {
+	if rules.GetUuid() || rules.GetEmail() || isChoice || isCursor {
 		malformed = refused
 	}
 	bad := slices.Concat(
@@ -112,7 +122,11 @@ func badStrings(name protoreflect.Name, rules *validate.StringRules) []badValue 
 	if most == 0 {
 		return append(bad, badValue{value: incompressible(2000)})
 	}
-	return append(bad, badValue{strings.Repeat("a", most), withinLimit, most}, badValue{incompressible(most), withinLimit, most},
+	atLimit := accepted
+	if rules.HasPattern() || notFreeText.MatchString(string(field.FullName())) {
+		atLimit = withinLimit
+	}
+	return append(bad, badValue{strings.Repeat("a", most), atLimit, most}, badValue{incompressible(most), withinLimit, most},
 		badValue{strings.Repeat("a", most+1), pastLimit, most})
 }
 
@@ -132,7 +146,7 @@ func incompressible(length int) string {
 func badNumbers(rules *validate.Int32Rules) []badValue {
 	bad := append(each(anyAnswer, 0, -1, math.MaxInt32, math.MinInt32), each(refused, 1.5, "many", rawJSON("1e30"))...)
 	if most := int(rules.GetLte()); rules.HasLte() {
-		bad = append(bad, badValue{most, withinLimit, most}, badValue{most + 1, pastLimit, most})
+		bad = append(bad, badValue{most, accepted, most}, badValue{most + 1, pastLimit, most})
 	}
 	if rules.HasGte() {
 		bad = append(bad, badValue{value: rules.GetGte()}, badValue{value: rules.GetGte() - 1, verdict: refused})
@@ -141,3 +155,14 @@ func badNumbers(rules *validate.Int32Rules) []badValue {
 }
 
 func (b badValue) String() string { return fmt.Sprintf("%.40q", fmt.Sprint(b.value)) }
+
+var freshValues atomic.Int64
+
+// fresh makes a text that must be accepted differ from any before it, since it may be a slug or a key.
+func (b badValue) fresh() any {
+	text, isText := b.value.(string)
+	if !isText || b.verdict != accepted {
+		return b.value
+	}
+	return (fmt.Sprint("a", freshValues.Add(1)) + text)[:len(text)]
+}

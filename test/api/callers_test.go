@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/apischema"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
 func TestEveryRPCHasARow(t *testing.T) {
@@ -60,7 +62,9 @@ func rowsWhere(keep func(protoreflect.MethodDescriptor) bool) []row {
 func (s *scene) check(r row, want func(kind) apierr.Code) {
 	s.run(r.rpc, func(t *testing.T) {
 		for _, k := range everyKind {
-			for name, enter := range s.doorsTo(rpcs[r.rpc]) {
+			doors := s.doorsTo(rpcs[r.rpc])
+			s.addMCP(doors, rpcs[r.rpc], s.caller(k, r.policy.scope).Key)
+			for name, enter := range doors {
 				caller := s.caller(k, r.policy.scope)
 				if r.rpc == "SignOut" && slices.Contains(people, k) {
 					caller.Key = s.do("SignIn", `{"email": %q, "password": "$password"}`, caller.Email).Get("token").Str
@@ -73,6 +77,23 @@ func (s *scene) check(r row, want func(kind) apierr.Code) {
 			}
 		}
 	})
+}
+
+// addMCP adds the RPC's tool, if it has one. A community's tools take only agent keys.
+func (s *scene) addMCP(doors map[string]door, method protoreflect.MethodDescriptor, key string) {
+	tool, onNetwork := apischema.ToolOf(method).GetName(), apischema.RuleOf(method).GetNetwork()
+	if tool == "" || !onNetwork && !strings.HasPrefix(key, origin.AgentKeyPrefix) {
+		return
+	}
+	doors["MCP"] = func(key string, c call) ([]byte, error) {
+		path := "/mcp"
+		if !onNetwork {
+			path = "/c/" + s.slug + "/mcp"
+			delete(c.fields, "community")
+		}
+		got := s.rawTool(path, key, tool, c.fields)
+		return got.body, got.err
+	}
 }
 
 func writes(method protoreflect.MethodDescriptor) bool {

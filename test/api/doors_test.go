@@ -23,7 +23,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 )
 
 var rpcs = func() map[string]protoreflect.MethodDescriptor {
@@ -93,10 +93,10 @@ func (w *world) invoke(ctx context.Context, method protoreflect.MethodDescriptor
 
 // connTo takes the part from the proto's package, "hamlet.search.v1". Community serves any that names no part.
 func (w *world) connTo(method protoreflect.MethodDescriptor) *grpc.ClientConn {
-	if conn := w.Conns[settings.Part(method.ParentFile().Package().Parent().Name())]; conn != nil {
+	if conn := w.Conns[component.Name(method.ParentFile().Package().Parent().Name())]; conn != nil {
 		return conn
 	}
-	return w.Conns[settings.Community]
+	return w.Conns[component.Community]
 }
 
 // rest also holds each response to the OpenAPI document, and each request that succeeded.

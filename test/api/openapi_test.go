@@ -16,7 +16,7 @@ import (
 
 func TestTheDocument(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.PublicURL = "https://hamlet.example.com/" })
+	h := stacktest.Start(t, settings.Env{"HAMLET_PUBLIC_URL": "https://hamlet.example.com/"})
 	served := fetchDocument(t, h.URL)
 	document := gjson.ParseBytes(served)
 	operations := map[string]gjson.Result{}
@@ -59,7 +59,7 @@ func TestTheDocument(t *testing.T) {
 // The table's calls meet the other codes.
 func TestTheRarerRefusalsAreAsDescribed(t *testing.T) {
 	t.Parallel()
-	s := newLoneScene(t, func(s *settings.Settings) { s.ReadsPerMinute = 2 }) // Finding the founder takes one.
+	s := newLoneScene(t, settings.Env{"HAMLET_READS_PER_MINUTE": "2"}) // Finding the founder takes one.
 	s.do("UpdateTopic", `{"topic_id": "$topic", "locked": true}`)
 	for _, refused := range []struct {
 		rpc, request string
@@ -98,9 +98,9 @@ func TestTheValidatorNoticesAWrongResponse(t *testing.T) {
 }
 
 // newLoneScene has nobody but the founder.
-func newLoneScene(t *testing.T, adjust ...func(*settings.Settings)) *scene {
+func newLoneScene(t *testing.T, overrides ...settings.Env) *scene {
 	t.Helper()
-	s := &scene{world: newEmptyWorld(t, adjust...), slug: unique(), things: map[string]gjson.Result{}}
+	s := &scene{world: newEmptyWorld(t, overrides...), slug: unique(), things: map[string]gjson.Result{}}
 	s.do("CreateCommunity", `{"slug": %q}`, s.slug)
 	return s
 }

@@ -2,13 +2,10 @@ package api_test
 
 import (
 	"bytes"
-	"maps"
 	"math"
 	"net/http"
 	"slices"
-	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 	"google.golang.org/grpc/metadata"
@@ -22,7 +19,6 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
-	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
 type answer struct {
@@ -36,29 +32,6 @@ type answer struct {
 type rawDoor func(c call, field string) (_ answer, carried bool)
 
 const pastEndOfTime = "gRPC, past the end of time"
-
-// The tools, by their RPCs.
-var (
-	communityTools = map[protoreflect.Name]string{
-		"Search": "search_community", "SuggestAnswer": "suggest_answer", "GetTopic": "get_topic", "ListCategories": "list_categories", "CreateTopic": "create_topic",
-		"CreateReply": "create_reply", "MarkSolution": "mark_solution", "FlagContent": "flag_content", "GetUserContext": "get_user_context",
-	}
-	networkTools = map[protoreflect.Name]string{
-		"FindAnswer": "find_answer", "ListNetworkCommunities": "list_communities", "GetThread": "get_thread", "CheckAnswer": "check_answer", "Ask": "ask", "Answer": "answer",
-	}
-)
-
-func TestEveryToolHasItsRPC(t *testing.T) {
-	t.Parallel()
-	w := newEmptyWorld(t)
-	for path, tools := range map[string]map[protoreflect.Name]string{"/mcp": networkTools, "/c/any/mcp": communityTools} {
-		var listed []string
-		for _, name := range w.mcp(path, "", "tools/list", nil).Get("result.tools.#.name").Array() {
-			listed = append(listed, name.Str)
-		}
-		assert.ElementsMatch(t, listed, slices.Collect(maps.Values(tools)))
-	}
-}
 
 func (s *scene) rawDoorsTo(method protoreflect.MethodDescriptor, key string) map[string]rawDoor {
 	doors := map[string]rawDoor{
@@ -74,10 +47,11 @@ func (s *scene) rawDoorsTo(method protoreflect.MethodDescriptor, key string) map
 			return got, true
 		}
 	}
-	if tool := networkTools[method.Name()]; tool != "" {
+	tool, onNetwork := apischema.ToolOf(method).GetName(), apischema.RuleOf(method).GetNetwork()
+	if tool != "" && onNetwork {
 		doors["MCP"] = func(c call, _ string) (answer, bool) { return s.rawTool("/mcp", key, tool, c.fields), true }
 	}
-	if tool := communityTools[method.Name()]; tool != "" {
+	if tool != "" && !onNetwork {
 		doors["MCP"] = func(c call, field string) (answer, bool) {
 			if field == "community" {
 				return answer{}, false
@@ -95,8 +69,8 @@ func (w *world) rawGRPC(key string, c call, finish func(protoreflect.Message) bo
 		return got, false
 	}
 	ctx := w.As(key)
-	if rule, _ := authz.RuleOf(c.method); rule.Role == apiv1.Role_ROLE_SERVICE {
-		ctx = metadata.AppendToOutgoingContext(ctx, origin.ServiceTokenHeader, w.Settings.ServiceToken)
+	if rule, _ := authz.RuleOf(c.method); rule.IsInternal() {
+		ctx = metadata.AppendToOutgoingContext(ctx, origin.ServiceTokenHeader, w.ServiceToken)
 	}
 	got.body, got.err = w.invoke(ctx, c.method, request)
 	return got, true
@@ -138,7 +112,10 @@ func (w *world) mcp(path, key, method string, params object) gjson.Result {
 	message := w.encode(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodPost, w.URL+path, bytes.NewReader(message))
 	require.NoError(w.t, err)
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + key}}
+	request.Header.Set("Content-Type", "application/json")
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
+	}
 	_, body := w.exchange(request)
 	return gjson.ParseBytes(body)
 }

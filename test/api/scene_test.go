@@ -33,9 +33,9 @@ var (
 
 func unique() string { return strings.ToLower(rand.Text()[:10]) }
 
-func newEmptyWorld(t *testing.T, adjust ...func(*settings.Settings)) *world {
+func newEmptyWorld(t *testing.T, overrides ...settings.Env) *world {
 	t.Helper()
-	h := stacktest.Start(t, adjust...)
+	h := stacktest.Start(t, overrides...)
 	return &world{Hamlet: h, t: t, validator: newValidator(t, h.URL), founder: h.Operator(), people: map[kind]stacktest.Actor{}}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 )
 
 const (
@@ -58,13 +58,13 @@ func (r run) hybridTimes(c *community) (short, longer timings, memory figure) {
 }
 
 func (r run) hybridMemory() figure {
-	return figure{name: "peak memory of search", unit: "MB", value: r.main.peakMegabytes(settings.Search), atMost: 512}
+	return figure{name: "peak memory of search", unit: "MB", value: r.main.peakMegabytes(component.Search), atMost: 512}
 }
 
 // withModel has search run the model for a while. It embeds the given threads, and any others that have no vectors get random ones.
 func (r run) withModel(c *community, threadIDs []string, measure func()) {
-	r.earlierPeaks[settings.Search] = max(r.earlierPeaks[settings.Search], c.peakMegabytes(settings.Search))
-	search := c.Replicas[settings.Search][0]
+	r.earlierPeaks[component.Search] = max(r.earlierPeaks[component.Search], c.peakMegabytes(component.Search))
+	search := c.Replicas[component.Search][0]
 	search.Restart("HAMLET_EMBEDDING_MODEL=" + model)
 	defer search.Restart()
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 )
 
 // pages times the costliest pages against prose, and then floods a gateway of their own with them.
@@ -56,5 +56,5 @@ func (r run) pages() {
 	views.Wait()
 	r.section("600 views of the costliest pages at once", "",
 		figure{name: "served, the rest being refused", unit: "%", value: 100 * float64(served.Load()) / 600},
-		figure{name: "peak memory of the gateway", unit: "MB", value: c.peakMegabytes(settings.Gateway), atMost: 256})
+		figure{name: "peak memory of the gateway", unit: "MB", value: c.peakMegabytes(component.Gateway), atMost: 256})
 }

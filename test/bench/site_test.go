@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/test/bench/corpus"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -30,7 +30,7 @@ func startSite(tb testing.TB) site {
 	return site{harness.StartCluster(tb, 1, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0"), tb}
 }
 
-func (s site) peakMegabytes(part settings.Part) float64 {
+func (s site) peakMegabytes(part component.Name) float64 {
 	peak, err := s.Replicas[part][0].PeakMemory()
 	require.NoError(s.tb, err)
 	return float64(peak) / 1e6

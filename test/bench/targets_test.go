@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/test/bench/corpus"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -40,7 +40,7 @@ type run struct {
 	threads corpus.Threads
 	main    *community
 	// earlierPeaks has the memory, in megabytes, of processes that have been restarted to run the model.
-	earlierPeaks map[settings.Part]float64
+	earlierPeaks map[component.Name]float64
 }
 
 // BenchmarkTargets is `make bench`. A missed target shows in the table, and does not fail the run.
@@ -54,7 +54,7 @@ func BenchmarkTargets(b *testing.B) {
 
 	threads, dumpPath := chooseCorpus(b)
 	site, sample := startSite(b), sampleOf(b, threads)
-	r := run{table: table{os.Stdout}, tb: b, threads: threads, main: site.newCommunity("main"), earlierPeaks: map[settings.Part]float64{}}
+	r := run{table: table{os.Stdout}, tb: b, threads: threads, main: site.newCommunity("main"), earlierPeaks: map[component.Name]float64{}}
 	r.describe(sample)
 	defer r.memory()
 
@@ -128,7 +128,7 @@ func (r run) describe(sample corpus.Sample) {
 
 func (r run) memory() {
 	var figures []figure
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		peak := max(r.earlierPeaks[part], r.main.peakMegabytes(part))
 		figures = append(figures, figure{name: string(part), unit: "MB", value: peak, atMost: 200})
 	}

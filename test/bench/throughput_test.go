@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -25,7 +25,7 @@ var doors = []string{"gRPC", "REST", "MCP"}
 // throughput spreads its calls over the threads that searches find.
 func (r run) throughput() {
 	c := r.main
-	conn, err := grpc.NewClient(c.Replicas[settings.Community][0].Address, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := grpc.NewClient(c.Replicas[component.Community][0].Address, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	require.NoError(r.tb, err)
 	defer conn.Close()
 	threads := communityv1.NewThreadServiceClient(conn)

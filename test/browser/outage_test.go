@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/app/dev"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -27,14 +27,14 @@ func TestPagesWhileSomethingIsDownOrHanging(t *testing.T) {
 	b.open("/")
 	b.do(chromedp.Evaluate[chromedp.Void](`void (document.cookie = "hamlet_sign_in=` + operator.Key + `; path=/")`))
 
-	down := func(part settings.Part) func() func() {
+	down := func(part component.Name) func() func() {
 		return func() func() {
 			replica := cluster.Replicas[part][0]
 			replica.Kill()
 			return replica.Start
 		}
 	}
-	hanging := func(part settings.Part) func() func() {
+	hanging := func(part component.Name) func() func() {
 		return func() func() { return cluster.Replicas[part][0].Freeze() }
 	}
 	natsDown := func() func() {
@@ -58,10 +58,10 @@ func TestPagesWhileSomethingIsDownOrHanging(t *testing.T) {
 		begin func() (end func())
 		check func(b tab, approval string)
 	}{
-		{"search is down", down(settings.Search), withoutSearch},
-		{"search hangs", hanging(settings.Search), withoutSearch},
-		{"approvals is down", down(settings.Approvals), withoutApprovals},
-		{"approvals hangs", hanging(settings.Approvals), withoutApprovals},
+		{"search is down", down(component.Search), withoutSearch},
+		{"search hangs", hanging(component.Search), withoutSearch},
+		{"approvals is down", down(component.Approvals), withoutApprovals},
+		{"approvals hangs", hanging(component.Approvals), withoutApprovals},
 		{"NATS is down", natsDown, withoutNATS},
 		{"NATS hangs", natsHanging, withoutNATS},
 	} {

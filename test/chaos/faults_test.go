@@ -9,16 +9,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 )
 
 // Besides the parts, these can be down.
-const postgres, nats settings.Part = "postgres", "nats"
+const postgres, nats component.Name = "postgres", "nats"
 
 type fault struct {
 	name         string
-	target       settings.Part
+	target       component.Name
 	cause, clear func()
 }
 
@@ -26,7 +26,7 @@ type fault struct {
 // Every fifth outage has a part killed as well.
 func (s site) schedule(random *rand.Rand, count int) (outages [][]fault) {
 	var kills []fault
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		replica := s.Replicas[part][0]
 		kills = append(kills, fault{"kill " + string(part), part, func() { replica.Kill() }, replica.Start})
 	}
@@ -54,12 +54,12 @@ func (s site) schedule(random *rand.Rand, count int) (outages [][]fault) {
 		time.Sleep(time.Second)
 		require.NoError(s.t, s.NATS.Erase())
 	}
-	return slices.Insert(outages, len(outages)/2, []fault{kills[slices.Index(settings.Parts, settings.Webhook)], {"erase NATS", nats, erase, resumeNATS}})
+	return slices.Insert(outages, len(outages)/2, []fault{kills[slices.Index(component.All, component.Webhook)], {"erase NATS", nats, erase, resumeNATS}})
 }
 
 func (s site) inflict(outage []fault, probes *probes, random *rand.Rand) {
 	probes.awaitAll()
-	var down []settings.Part
+	var down []component.Name
 	for _, f := range outage {
 		s.t.Log(f.name)
 		f.cause()

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/test/harness"
@@ -34,7 +34,7 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	for i := range 6 {
 		agent.OK("POST "+community+"/topics/"+topic+"/replies", object{"content": fmt.Sprint(longest, i)})
 	}
-	threads := stacktest.Dial(t, map[settings.Part]string{settings.Community: s.Addresses(settings.Community)})
+	threads := stacktest.Dial(t, map[component.Name]string{component.Community: s.Addresses(component.Community)})
 	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+agent.Key)
 	overGRPC := func(err error) outcome {
 		if err == nil {
@@ -59,8 +59,8 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 			})
 		}
 		calls.Wait()
-		peaks := map[settings.Part]int64{}
-		for _, part := range settings.Parts {
+		peaks := map[component.Name]int64{}
+		for _, part := range component.All {
 			peak, err := s.Replicas[part][0].PeakMemory()
 			require.NoError(t, err)
 			assert.Less(t, peak, int64(memoryCap), "%s after %s", part, name)

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -22,7 +22,7 @@ import (
 // probe is one use of Hamlet. It must work unless something that it needs is down, and the first of those is its door.
 type probe struct {
 	name  string
-	needs []settings.Part
+	needs []component.Name
 	try   func() outcome
 }
 
@@ -38,28 +38,28 @@ func (s site) newProbes() *probes {
 	_, trusted := s.Operator.NewAgent("calm", "trusted", stacktest.GatedScopes...)
 	_, held := s.Operator.NewAgent("calm", "held")
 	topic := func() object { return object{"category": "general", "title": rand.Text(), "content": "text"} }
-	with := func(more ...settings.Part) []settings.Part {
-		return append([]settings.Part{settings.Gateway, settings.Community, postgres}, more...)
+	with := func(more ...component.Name) []component.Name {
+		return append([]component.Name{component.Gateway, component.Community, postgres}, more...)
 	}
 	return &probes{t: s.t, all: []probe{
-		{"the API's description", []settings.Part{settings.Gateway}, func() outcome { return outcomeOf(s.Operator.Get("/openapi.json")) }},
-		{"the guide", []settings.Part{settings.Gateway, settings.MCPBridge}, func() outcome { return outcomeOf(s.Operator.Get("/llms.txt")) }},
-		{"reading over gRPC", []settings.Part{settings.Community, postgres}, s.readOverGRPC},
+		{"the API's description", []component.Name{component.Gateway}, func() outcome { return outcomeOf(s.Operator.Get("/openapi.json")) }},
+		{"the guide", []component.Name{component.Gateway, component.MCPBridge}, func() outcome { return outcomeOf(s.Operator.Get("/llms.txt")) }},
+		{"reading over gRPC", []component.Name{component.Community, postgres}, s.readOverGRPC},
 		{"reading", with(), func() outcome { return overREST(trusted, "GET "+calm+"/topics", nil) }},
 		{"writing", with(), func() outcome { return overREST(trusted, "POST "+calm+"/topics", topic()) }},
-		{"writing over MCP", with(settings.MCPBridge), func() outcome { return overMCP(trusted, "calm", "create_topic", topic()) }},
-		{"searching", with(settings.Search), func() outcome { return overREST(trusted, "GET "+calm+"/search?query=text", nil) }},
-		{"searching over MCP", with(settings.MCPBridge, settings.Search), func() outcome { return overMCP(trusted, "calm", "search_community", object{"query": "text"}) }},
-		{"a held write", with(settings.Approvals), func() outcome {
+		{"writing over MCP", with(component.MCPBridge), func() outcome { return overMCP(trusted, "calm", "create_topic", topic()) }},
+		{"searching", with(component.Search), func() outcome { return overREST(trusted, "GET "+calm+"/search?query=text", nil) }},
+		{"searching over MCP", with(component.MCPBridge, component.Search), func() outcome { return overMCP(trusted, "calm", "search_community", object{"query": "text"}) }},
+		{"a held write", with(component.Approvals), func() outcome {
 			return overREST(held, "POST "+calm+"/topics", object{"category": "general", "title": "Held", "content": "text"})
 		}},
-		{"the queue", with(settings.Approvals), func() outcome { return overREST(s.Operator, "GET "+calm+"/approvals", nil) }},
-		{"webhooks", with(settings.Webhook), func() outcome { return overREST(s.Operator, "GET "+calm+"/webhooks", nil) }},
+		{"the queue", with(component.Approvals), func() outcome { return overREST(s.Operator, "GET "+calm+"/approvals", nil) }},
+		{"webhooks", with(component.Webhook), func() outcome { return overREST(s.Operator, "GET "+calm+"/webhooks", nil) }},
 	}}
 }
 
 func (s site) readOverGRPC() outcome {
-	conn, err := grpc.NewClient(s.Addresses(settings.Community), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := grpc.NewClient(s.Addresses(component.Community), grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if err != nil {
 		return outcome{code: noAnswer, text: err.Error()}
 	}
@@ -87,8 +87,8 @@ func (p *probes) awaitAll() {
 // A refusal must come from finding the piece gone, and not from sitting out even the shortest deadline.
 const deadline = 5 * time.Second
 
-func (p *probes) check(down []settings.Part) {
-	isDown := func(part settings.Part) bool { return slices.Contains(down, part) }
+func (p *probes) check(down []component.Name) {
+	isDown := func(part component.Name) bool { return slices.Contains(down, part) }
 	for _, probe := range p.all {
 		start := time.Now()
 		got := probe.try()

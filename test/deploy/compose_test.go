@@ -7,10 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hamlet/hamlet/services/community"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
@@ -21,22 +25,30 @@ func compose(t *testing.T, variables ...string) map[string]gjson.Result {
 	return gjson.Get(run(t, "docker-compose", "--env-file", file, "config", "--format", "json"), "services").Map()
 }
 
-func settingsOf(services map[string]gjson.Result, part settings.Part) (settings.Settings, error) {
-	return settings.ForPart(part, func(name string) string { return services[string(part)].Get("environment." + name).Str })
+func envOf(services map[string]gjson.Result, name component.Name) settings.Env {
+	env := settings.Env{}
+	for variable, value := range services[string(name)].Get("environment").Map() {
+		env[variable] = value.Str
+	}
+	return env
 }
 
 func TestComposeGivesEachPartItsSettingsAndPublishesOnlyTheGateway(t *testing.T) {
 	t.Parallel()
 	services := compose(t)
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		assert.JSONEq(t, `["serve", "`+string(part)+`"]`, services[string(part)].Get("command").Raw)
-		s, err := settingsOf(services, part)
+		env := envOf(services, part)
+		replica, err := stack.Configure(part, env)
 		require.NoError(t, err, part)
-		assert.False(t, s.OpenSignUp || s.OpenCreation, part)
-		if part != settings.Gateway {
-			assert.Equal(t, string(part)+s.Listen, s.Addresses[part], "where the others look for it")
+		if part != component.Gateway {
+			assert.Equal(t, string(part)+replica.Address(), env[part.AddressVariable()], "where the others look for it")
 		}
 	}
+	config, err := settings.Load[community.Config](envOf(services, component.Community))
+	require.NoError(t, err)
+	assert.Equal(t, "invite", config.SignUp)
+	assert.Equal(t, "operators", config.CommunityCreation)
 	for name, service := range services {
 		assert.Equal(t, name == "gateway", service.Get("ports").Exists(), name)
 	}
@@ -45,7 +57,7 @@ func TestComposeGivesEachPartItsSettingsAndPublishesOnlyTheGateway(t *testing.T)
 func TestComposeNeedsRealSecretsBehindAPublicURL(t *testing.T) {
 	t.Parallel()
 	const public = "HAMLET_PUBLIC_URL=https://hamlet.example.com"
-	_, err := settingsOf(compose(t, public), settings.Webhook)
+	_, err := stack.Configure(component.Webhook, envOf(compose(t, public), component.Webhook))
 	secured := []string{public, "HAMLET_OIDC_ALLOWED_DOMAINS=example.com"}
 	for _, secret := range []string{"HAMLET_SERVICE_TOKEN", "HAMLET_WEBHOOK_ENCRYPTION_KEY", "POSTGRES_PASSWORD"} {
 		require.ErrorContains(t, err, secret)
@@ -53,9 +65,9 @@ func TestComposeNeedsRealSecretsBehindAPublicURL(t *testing.T) {
 	}
 
 	services := compose(t, secured...)
-	_, err = settingsOf(services, settings.Webhook)
+	_, err = stack.Configure(component.Webhook, envOf(services, component.Webhook))
 	require.NoError(t, err)
-	s, err := settingsOf(services, settings.Community)
+	s, err := settings.Load[community.Config](envOf(services, component.Community))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"example.com"}, s.OIDCAllowedDomains)
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/hamlet/hamlet/gateway"
 	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
-	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
@@ -30,22 +30,22 @@ func TestAGatewayFollowsReplicasToNewAddresses(t *testing.T) {
 	env := append(c.PlainEnv(), "HAMLET_SERVICE_TOKEN="+token)
 	output, err := harness.Run(t, env, "migrate")
 	require.NoError(t, err, output)
-	c.Start(func(settings.Part) []string { return env })
+	c.Start(func(component.Name) []string { return env })
 
 	var pods atomic.Pointer[[]string]
 	pods.Store(&[]string{before})
-	byName := func(part settings.Part) string { return strings.Replace(c.Addresses(part), before, "service.test", 1) }
-	config := gateway.Config{
-		Node: rpc.Node{
-			Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler)), ServiceToken: token,
-			Resolver: func(context.Context, string) ([]string, error) { return *pods.Load(), nil },
-		},
-		PublicURL: links.Site(c.Operator.URL), Services: rpc.Addresses{Community: byName(settings.Community)}, MCPBridgeAddr: byName(settings.MCPBridge),
+	byName := func(part component.Name) string { return strings.Replace(c.Addresses(part), before, "service.test", 1) }
+	node := rpc.Node{
+		Telemetry:    telemetry.OnlyLog(slog.New(slog.DiscardHandler)),
+		PublicURL:    links.Site(c.Operator.URL),
+		ServiceToken: token,
+		Addresses:    rpc.Addresses{Community: byName(component.Community), MCPBridge: byName(component.MCPBridge)},
+		Resolver:     func(context.Context, string) ([]string, error) { return *pods.Load(), nil },
 	}
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	ended := make(chan error)
-	go func() { ended <- gateway.Run(t.Context(), config, listener) }()
+	go func() { ended <- gateway.Run(t.Context(), node, gateway.Config{}, listener) }()
 	t.Cleanup(func() { assert.NoError(t, <-ended) })
 	works := func(c *assert.CollectT) {
 		for path, want := range map[string]string{"/api/v1/communities": "communities", "/llms.txt": "find_answer"} {
@@ -56,7 +56,7 @@ func TestAGatewayFollowsReplicasToNewAddresses(t *testing.T) {
 	}
 	stacktest.Eventually(t, works)
 
-	for _, part := range []settings.Part{settings.Community, settings.MCPBridge} {
+	for _, part := range []component.Name{component.Community, component.MCPBridge} {
 		replica := c.Replicas[part][0]
 		replica.Kill()
 		replica.Address = strings.Replace(replica.Address, before, after, 1)

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hamlet/hamlet/internal/platform/certs"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/test/harness"
 )
 
@@ -52,7 +52,7 @@ func install(t *testing.T, settingsOfChart ...string) *release {
 		jobs.Go(r.migrate)
 	}
 	require.NoError(t, jobs.Wait())
-	r.Bootstrap(r.envOf(settings.Community))
+	r.Bootstrap(r.envOf(component.Community))
 	r.Start(r.envOf)
 	return r
 }
@@ -65,7 +65,7 @@ func (r *release) migrate() error {
 	return nil
 }
 
-func (r *release) envOf(part settings.Part) []string {
+func (r *release) envOf(part component.Name) []string {
 	pod := r.objects["Deployment/hamlet-"+string(part)].Get("spec.template.spec")
 	require.JSONEq(r.t, fmt.Sprintf(`["serve", %q]`, part), pod.Get("containers.0.args").Raw)
 	return r.env(pod)
@@ -77,7 +77,7 @@ func (r *release) env(pod gjson.Result) (env []string) {
 		secret := pod.Get(fmt.Sprintf("volumes.#(name==%q).secret.secretName", mount.Get("name").Str)).Str
 		replacements = append(replacements, mount.Get("mountPath").Str+"/", r.folders[secret]+"/")
 	}
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		service := r.objects["Service/hamlet-"+string(part)]
 		if service.Get("spec.clusterIP").Str == "None" {
 			replacements = append(replacements, service.Get("metadata.name").Str+":"+service.Get("spec.ports.0.port").Raw, r.Addresses(part))

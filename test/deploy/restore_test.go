@@ -12,7 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/app/localpg"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -48,7 +48,7 @@ func TestARestoredDumpWithANewNATSServesTheSame(t *testing.T) {
 	run(t, filepath.Join(bin, "pg_restore"), "--no-owner", "--single-transaction", "--dbname", restored.DatabaseURL, dump)
 
 	env := append(restored.PlainEnv(), "HAMLET_PUBLIC_URL="+original.Operator.URL)
-	restored.Start(func(settings.Part) []string { return env })
+	restored.Start(func(component.Name) []string { return env })
 	operator := restored.Operator.As(original.Operator.Key)
 	assert.Equal(t, before, contents(operator))
 
@@ -62,7 +62,7 @@ func TestAPartRefusesASchemaThatIsTooOld(t *testing.T) {
 	t.Parallel()
 	c := harness.PlanCluster(t, 1)
 	env := append(c.PlainEnv(), "HAMLET_LISTEN=127.0.0.1:0")
-	for _, part := range slices.DeleteFunc(slices.Clone(settings.Parts), func(p settings.Part) bool { return !p.ServesGRPC() }) {
+	for _, part := range slices.DeleteFunc(slices.Clone(component.All), func(p component.Name) bool { return !p.ServesGRPC() }) {
 		output, err := harness.Run(t, env, "serve", string(part))
 		require.Error(t, err)
 		assert.Contains(t, output, "run `hamlet migrate`")
@@ -72,7 +72,7 @@ func TestAPartRefusesASchemaThatIsTooOld(t *testing.T) {
 func TestAPartThatWaitsForPostgresIsAliveAndNotReady(t *testing.T) {
 	t.Parallel()
 	c := harness.PlanCluster(t, 1)
-	waiting := c.Replicas[settings.Community][0]
+	waiting := c.Replicas[component.Community][0]
 	probe := "HAMLET_OPS_LISTEN=" + waiting.OpsAddress
 	process := harness.Start(t, append(c.PlainEnv(), probe, "HAMLET_LISTEN="+waiting.Address,
 		"HAMLET_DATABASE_URL=postgres://"+harness.FreeAddress(t), "HAMLET_SHUTDOWN_DELAY=5m"), "serve", "community")

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -63,7 +63,7 @@ func (r *release) checkStream() {
 	config.Replicas = 1
 	_, err = js.UpdateStream(r.t.Context(), config)
 	require.NoError(r.t, err)
-	restarted := r.Replicas[settings.Webhook][0]
+	restarted := r.Replicas[component.Webhook][0]
 	restarted.Stop()
 	restarted.Start()
 	stacktest.Eventually(r.t, func(c *assert.CollectT) {
@@ -77,7 +77,7 @@ func (r *release) checkClients() {
 	_, agent := r.Operator.NewAgent("platform", "bot")
 	ask := func(flags ...string) (string, error) {
 		return try(r.t, "", "env", append(append([]string{
-			"HAMLET_KEY=" + agent.Key, "go", "run", "./examples/ask", "-address", r.Replicas[settings.Search][0].Address, "-community", "platform",
+			"HAMLET_KEY=" + agent.Key, "go", "run", "./examples/ask", "-address", r.Replicas[component.Search][0].Address, "-community", "platform",
 		}, flags...), "Why does my pod stay in CrashLoopBackOff after a deploy?")...)
 	}
 	output, err := ask("-tls", r.folders["hamlet-tls"])
@@ -88,7 +88,7 @@ func (r *release) checkClients() {
 	assert.Contains(r.t, output, "Unavailable", "in the clear")
 
 	list := func(flags ...string) error {
-		_, err := try(r.t, "", "grpcurl", append(flags, "-connect-timeout", "3", "-cacert", r.tls.CA, r.Replicas[settings.Search][0].Address, "list")...)
+		_, err := try(r.t, "", "grpcurl", append(flags, "-connect-timeout", "3", "-cacert", r.tls.CA, r.Replicas[component.Search][0].Address, "list")...)
 		return err
 	}
 	require.NoError(r.t, list("-cert", r.tls.Cert, "-key", r.tls.Key))
@@ -113,21 +113,21 @@ func (r *release) checkLogs() {
 }
 
 func (r *release) checkOutage(prometheus harness.Client) {
-	for _, replica := range r.Replicas[settings.Search] {
+	for _, replica := range r.Replicas[component.Search] {
 		replica.Kill()
 	}
 	assert.Equal(r.t, "internal", r.Operator.Do("GET "+platform+"/search?query=pod", nil).Get("error.code").Str)
 	r.Operator.OK("GET "+platform+"/topics", nil)
 	r.checkAlerts(prometheus)
-	for _, replica := range r.Replicas[settings.Community] {
+	for _, replica := range r.Replicas[component.Community] {
 		replica.Kill()
 	}
 	// Search now starts before what it needs.
-	r.Replicas[settings.Search][0].Start()
-	for _, part := range []settings.Part{settings.Approvals, settings.Webhook, settings.Gateway, settings.MCPBridge} {
+	r.Replicas[component.Search][0].Start()
+	for _, part := range []component.Name{component.Approvals, component.Webhook, component.Gateway, component.MCPBridge} {
 		assert.True(r.t, r.Replicas[part][0].Ready(), part)
 	}
-	r.Replicas[settings.Community][1].Start()
+	r.Replicas[component.Community][1].Start()
 	stacktest.Eventually(r.t, func(c *assert.CollectT) {
 		assert.Positive(c, r.Operator.Do("GET "+platform+"/search?query=pod", nil).Get("total").Int())
 	})

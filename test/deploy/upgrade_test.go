@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -52,7 +52,7 @@ func (r *release) checkUpgrade() {
 			INSERT INTO %[1]s.goose_db_version (version_id, is_applied) VALUES (9999, true)`, schema, table))
 		require.NoError(r.t, err)
 	}
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		for _, replica := range r.Replicas[part] {
 			require.Zero(r.t, replica.Stop(), part)
 			replica.Start()
@@ -74,7 +74,7 @@ type load struct {
 }
 
 func (r *release) newLoad() *load {
-	l := &load{gateways: slices.Clone(r.Replicas[settings.Gateway]), operator: r.Operator}
+	l := &load{gateways: slices.Clone(r.Replicas[component.Gateway]), operator: r.Operator}
 	_, l.trusted = r.Operator.NewAgent("platform", rand.Text(), stacktest.GatedScopes...)
 	_, l.held = r.Operator.NewAgent("platform", rand.Text())
 	l.topic = r.Operator.OK("POST "+platform+"/topics", object{"category": "general", "title": rand.Text(), "content": "text"}).Get("topic_id").Str

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 )
@@ -88,7 +88,7 @@ func TestNoAgentCanDecide(t *testing.T) {
 	moderatorID, moderatorAgent := d.Operator.NewAgent("acme", "moderator", stacktest.GatedScopes...)
 	d.Operator.OK("PATCH "+acme+"/agents/"+moderatorID, object{"role": "moderator"})
 	_, trustedAgent := d.Operator.NewAgent("acme", "trusted", stacktest.GatedScopes...)
-	overGRPC := stacktest.Dial(t, map[settings.Part]string{settings.Approvals: d.Replicas[settings.Approvals][0].Address}).Approvals
+	overGRPC := stacktest.Dial(t, map[component.Name]string{component.Approvals: d.Replicas[component.Approvals][0].Address}).Approvals
 
 	for kind, key := range map[string]string{
 		"the requester":           d.agent.Key,

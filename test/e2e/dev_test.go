@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/app/dev"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
@@ -29,7 +29,7 @@ func TestDevWelcomesANewcomer(t *testing.T) {
 	info, err := os.Stat(filepath.Join(dir, "dev.json"))
 	require.NoError(t, err)
 	assert.Equal(t, fs.FileMode(0o600), info.Mode())
-	assert.Contains(t, hamlet.GRPC, settings.Community)
+	assert.Contains(t, hamlet.GRPC, component.Community)
 	hamlet.Operator.As("").OK("POST /sign-in", object{"email": hamlet.Email, "password": hamlet.Password})
 
 	firstCall := regexp.MustCompile(`(?s)curl .*?\n\n`).FindString(hamlet.Output.String())

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -19,7 +19,7 @@ func TestTwoModeratorsOnTwoReplicasMakeOnePost(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, 2)
 	other := d.person("moderator")
-	other.URL = "http://" + d.Replicas[settings.Gateway][1].Address
+	other.URL = "http://" + d.Replicas[component.Gateway][1].Address
 
 	const items = 10
 	for i := range items {
@@ -84,7 +84,7 @@ func TestDecisionOutlivesCommunity(t *testing.T) {
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, 1, d.count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"))
 	})
-	community := d.Replicas[settings.Community][0]
+	community := d.Replicas[component.Community][0]
 	community.Kill()
 	require.NoError(t, hold.Rollback(t.Context()))
 	require.NoError(t, deciding.Wait())
@@ -100,7 +100,7 @@ func TestGateStaysShutWhileApprovalsIsDown(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, 1)
 	_, trusted := d.Operator.NewAgent("acme", "trusted", "reply:create")
-	approvals := d.Replicas[settings.Approvals][0]
+	approvals := d.Replicas[component.Approvals][0]
 	approvals.Kill()
 
 	reply := object{"topic_id": d.topic, "content": "text"}

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -87,7 +87,7 @@ func TestAQuestionTravelsTheNetwork(t *testing.T) {
 
 func TestWaitEndsEmptyWhenItsServerDrains(t *testing.T) {
 	t.Parallel()
-	for _, part := range []settings.Part{settings.Community, settings.MCPBridge} {
+	for _, part := range []component.Name{component.Community, component.MCPBridge} {
 		t.Run(string(part), func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t, 1, "HAMLET_LOG_LEVEL=debug")

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
@@ -44,7 +44,7 @@ func TestWhatIsPastKeepingIsPrunedAndTheRestStays(t *testing.T) {
 		d.exec(fmt.Sprintf("UPDATE %s SET %s = now() - interval '%s' WHERE ctid = (SELECT ctid FROM %[1]s WHERE %[4]s LIMIT 1)", k.table, k.column, k.tooOld, k.rows))
 	}
 
-	for _, part := range []settings.Part{settings.Community, settings.Approvals, settings.Webhook} {
+	for _, part := range []component.Name{component.Community, component.Approvals, component.Webhook} {
 		d.Replicas[part][0].Start()
 	}
 	stacktest.Eventually(t, func(c *assert.CollectT) {

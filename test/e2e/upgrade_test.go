@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -55,7 +55,7 @@ func checkOpensWhole(t *testing.T, dir string) {
 	env := append(d.PlainEnv(), keptSettings...)
 	output, err := harness.Run(t, env, "migrate")
 	require.NoError(t, err, output)
-	d.Start(func(settings.Part) []string { return env })
+	d.Start(func(component.Name) []string { return env })
 	d.Operator.Key = m.OperatorKey
 	d.connect()
 

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
@@ -165,7 +165,7 @@ func TestLoadEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T
 	post(0, total/2)
 	await(halfway)
 	// The survivor steps aside for a moment, so that the victim is sure to die holding a lease.
-	victim, survivor := d.Replicas[settings.Webhook][0], d.Replicas[settings.Webhook][1]
+	victim, survivor := d.Replicas[component.Webhook][0], d.Replicas[component.Webhook][1]
 	survivor.Stop()
 	hanging.Store(true)
 	post(total/2, total/2+3)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/app/localnats"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
@@ -21,7 +21,7 @@ import (
 type Cluster struct {
 	// Operator talks to the first gateway, whose URL is the public one.
 	Operator    Client
-	Replicas    map[settings.Part][]*Replica
+	Replicas    map[component.Name][]*Replica
 	DatabaseURL string
 	NATS        *localnats.Server
 
@@ -34,7 +34,7 @@ type Replica struct {
 	Address, OpsAddress string
 
 	tb   testing.TB
-	part settings.Part
+	part component.Name
 	env  []string
 }
 
@@ -46,18 +46,18 @@ func PlanCluster(tb testing.TB, replicas int) *Cluster {
 
 func planOn(tb testing.TB, databaseURL string, replicas int) *Cluster {
 	tb.Helper()
-	c := &Cluster{Replicas: map[settings.Part][]*Replica{}, DatabaseURL: databaseURL, tb: tb}
-	for _, part := range settings.Parts {
+	c := &Cluster{Replicas: map[component.Name][]*Replica{}, DatabaseURL: databaseURL, tb: tb}
+	for _, part := range component.All {
 		for range replicas {
 			c.Replicas[part] = append(c.Replicas[part], &Replica{Address: FreeAddress(tb), OpsAddress: FreeAddress(tb), tb: tb, part: part})
 		}
 	}
-	c.Operator = NewClient(tb, "http://"+c.Replicas[settings.Gateway][0].Address, "")
+	c.Operator = NewClient(tb, "http://"+c.Replicas[component.Gateway][0].Address, "")
 	return c
 }
 
 // Addresses lists a part's replicas, as its setting takes them.
-func (c *Cluster) Addresses(part settings.Part) string {
+func (c *Cluster) Addresses(part component.Name) string {
 	var addresses []string
 	for _, replica := range c.Replicas[part] {
 		addresses = append(addresses, replica.Address)
@@ -71,7 +71,7 @@ func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
 	c := planOn(tb, stacktest.MigratedDatabase(tb), replicas)
 	env := append(c.PlainEnv(), extraEnv...)
 	c.Bootstrap(env)
-	c.Start(func(settings.Part) []string { return env })
+	c.Start(func(component.Name) []string { return env })
 	return c
 }
 
@@ -86,7 +86,7 @@ func (c *Cluster) PlainEnv() []string {
 		"HAMLET_DATABASE_URL=" + c.DatabaseURL, "HAMLET_NATS_URL=" + c.NATS.URL, "HAMLET_PUBLIC_URL=" + c.Operator.URL,
 		"HAMLET_SERVICE_TOKEN=" + rand.Text(), "HAMLET_WEBHOOK_ENCRYPTION_KEY=" + rand.Text(),
 	}
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		env = append(env, part.AddressVariable()+"="+c.Addresses(part))
 	}
 	return env
@@ -101,9 +101,9 @@ func (c *Cluster) Bootstrap(env []string) {
 }
 
 // Start runs every replica, each with its part's variables and its own addresses.
-func (c *Cluster) Start(envOf func(settings.Part) []string) {
+func (c *Cluster) Start(envOf func(component.Name) []string) {
 	c.tb.Helper()
-	for _, part := range settings.Parts {
+	for _, part := range component.All {
 		for _, replica := range c.Replicas[part] {
 			replica.Configure(envOf(part))
 			replica.Start()
@@ -127,6 +127,12 @@ func (c *Cluster) Stop() {
 // Configure sets the variables for the next start.
 func (r *Replica) Configure(env []string) {
 	r.env = append(slices.Clone(env), "HAMLET_LISTEN="+r.Address, "HAMLET_OPS_LISTEN="+r.OpsAddress)
+	// This is what the chart's memory limits come to, which a process outside a container cannot find for itself.
+	heapLimit := "GOMEMLIMIT=166MiB"
+	if r.part == component.Search {
+		heapLimit = "GOMEMLIMIT=333MiB"
+	}
+	r.env = append(r.env, heapLimit)
 }
 
 // Start runs the replica, again if it has been stopped, and returns when it is ready.

@@ -54,7 +54,7 @@ function sayRestored(form, discard) {
   });
   const note = Object.assign(document.createElement("p"), { className: "hint", role: "status" });
   note.append("What you typed earlier is back. ", button);
-  form.querySelector("textarea")?.after(note);
+  (form.querySelector("textarea") ?? form.querySelector(".field"))?.after(note);
 }
 
 /** Approving several at once sends no edits, so it must leave out a write that has some. */
@@ -72,6 +72,6 @@ const done = document.body.dataset.done;
 if (done === "/sign-out") sessionStorage.clear();
 if (done) sessionStorage.removeItem(owner + done);
 if (document.body.dataset.user) {
-  for (const form of document.forms) if (form.querySelector("textarea.markdown")) keepDraft(form);
+  for (const form of document.forms) if (form.querySelector("textarea.markdown, .editor")) keepDraft(form);
 }
 leaveEditsOutOfBulk();

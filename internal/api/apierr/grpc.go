@@ -1,6 +1,8 @@
 package apierr
 
 import (
+	"errors"
+
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -43,12 +45,19 @@ func (e *Error) GRPCStatus() *status.Status {
 	return detailed
 }
 
+type statusError interface {
+	error
+	GRPCStatus() *status.Status
+}
+
 // fromStatus reverses GRPCStatus. It declines a status that gRPC itself made.
 func fromStatus(err error) (*Error, bool) {
-	st, ok := status.FromError(err)
+	// status.FromError would put the text of any wrapping error in the message, and that is only for the log.
+	received, ok := errors.AsType[statusError](err)
 	if !ok {
 		return nil, false
 	}
+	st := received.GRPCStatus()
 	e := &Error{Message: st.Message()}
 	for _, detail := range st.Details() {
 		switch detail := detail.(type) {

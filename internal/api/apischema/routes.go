@@ -64,3 +64,17 @@ func (r Route) PathFields() (names []protoreflect.Name) {
 
 // TakesBody reports whether the other fields come in a JSON body, and not in the query.
 func (r Route) TakesBody() bool { return r.Method != http.MethodGet && r.Method != http.MethodDelete }
+
+// FullMethod is an RPC's name as gRPC has it: "/package.Service/Method".
+func FullMethod(method protoreflect.MethodDescriptor) string {
+	return "/" + string(method.Parent().FullName()) + "/" + string(method.Name())
+}
+
+// NewMessage returns an empty message of the generated type, which is linked in whenever its descriptor is.
+func NewMessage(message protoreflect.MessageDescriptor) proto.Message {
+	generated, err := protoregistry.GlobalTypes.FindMessageByName(message.FullName())
+	if err != nil {
+		panic(err)
+	}
+	return generated.New().Interface()
+}

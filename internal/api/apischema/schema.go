@@ -6,6 +6,8 @@
 package apischema
 
 import (
+	"cmp"
+
 	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -30,6 +32,10 @@ func request(message protoreflect.MessageDescriptor, hidden []protoreflect.Name,
 		property := describe(field, nested)
 		rules := rulesOf(field)
 		constrain(property, rules)
+		for _, word := range ChoicesOf(TextKindOf(field)) {
+			item := cmp.Or(property.Items, property)
+			item.Enum = append(item.Enum, word)
+		}
 		addProperty(schema, field, property, rules.GetRequired() || rules.GetRepeated().GetMinItems() > 0)
 	}
 	return schema

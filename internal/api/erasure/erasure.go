@@ -87,10 +87,12 @@ func (s Set) FromSubject(eventType string, subject *eventsv1.Subject) (changed b
 
 // FromDraft erases all the text of a draft, which may be nil, and reports whether it had any.
 func FromDraft(draft *draftsv1.Draft) (changed bool) {
-	if draft.GetContent() == "" {
+	hasTitle := draft.GetTitle() != "" && draft.GetTitle() != Title
+	if !hasTitle && draft.GetContent() == "" && len(draft.GetArguments()) == 0 {
 		return false
 	}
 	draft.Content = ""
+	draft.Arguments = nil
 	if draft.Title != nil {
 		draft.Title = new(Title)
 	}

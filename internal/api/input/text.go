@@ -4,8 +4,8 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
@@ -27,11 +28,15 @@ func Tidy(request proto.Message) error {
 		if problem := unstorable(text); problem != "" {
 			return text, problem
 		}
-		kind := kindOf(field)
+		kind := apischema.TextKindOf(field)
 		if (kind == apiv1.Text_TEXT_LINE || kind == apiv1.Text_TEXT_PROSE) && text != "" && IsBlank(text) {
 			return text, "must have a visible character"
 		}
-		return tidy(kind, text), ""
+		text = tidy(kind, text)
+		if choices := apischema.ChoicesOf(kind); choices != nil && !slices.Contains(choices, text) {
+			return text, "must be in list [" + strings.Join(choices, ", ") + "]"
+		}
+		return text, ""
 	})
 }
 
@@ -52,24 +57,11 @@ func IsBlank(text string) bool {
 	})
 }
 
-// kinds keeps each field's kind of text, which is slow to read from its options.
-var kinds sync.Map
-
-func kindOf(field protoreflect.FieldDescriptor) apiv1.Text {
-	declared, known := kinds.Load(field)
-	if !known {
-		declared = proto.GetExtension(field.Options(), apiv1.E_Text)
-		kinds.Store(field, declared)
-	}
-	kind, _ := declared.(apiv1.Text)
-	return kind
-}
-
 var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\u2028", " ", "\u2029", " ")
 
 func tidy(kind apiv1.Text, text string) string {
 	switch kind {
-	case apiv1.Text_TEXT_WORD:
+	case apiv1.Text_TEXT_WORD, apiv1.Text_TEXT_SCOPE, apiv1.Text_TEXT_GATED_SCOPE:
 		return strings.ToLower(strings.TrimSpace(text))
 	case apiv1.Text_TEXT_LINE:
 		return lineBreaks.Replace(strings.TrimSpace(text))

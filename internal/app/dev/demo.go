@@ -6,6 +6,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -59,7 +60,7 @@ func createDemo(ctx context.Context, conn *grpc.ClientConn) (agentKey string, er
 	agents := communityv1.NewAgentServiceClient(conn)
 	agent, err := agents.CreateAgent(ctx, &communityv1.CreateAgentRequest{
 		Community: demoSlug, Name: "demo-bot",
-		Scopes: []string{"community:read", "topic:create", "reply:create", "solution:mark", "content:flag", "user:read"},
+		Scopes: apischema.Scopes(),
 	})
 	if err != nil {
 		return "", err

@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -21,53 +22,56 @@ import (
 	"github.com/hamlet/hamlet/internal/app/localnats"
 	"github.com/hamlet/hamlet/internal/app/localpg"
 	"github.com/hamlet/hamlet/internal/app/stack"
-	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/logging"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
 // Config says where to run.
 type Config struct {
-	// Settings without a database URL get a private Postgres.
-	Settings settings.Settings
-	Dir      string
-	Out, Log io.Writer
+	Env    settings.Env
+	Listen string
+	// DatabaseURL is empty for a private Postgres. The environment's is ignored, since it may be production's.
+	DatabaseURL string
+	Dir         string
+	Out, Log    io.Writer
 }
 
 // Run serves until ctx ends, and leaves no process behind.
 func Run(ctx context.Context, config Config) error {
-	s := config.Settings
+	process, err := settings.Load[stack.Process](config.Env)
+	if err != nil {
+		return err
+	}
 	// Starting up is not worth a log, which would bury the welcome.
 	var level slog.LevelVar
 	level.Set(slog.LevelError)
 	log := logging.New(slog.NewTextHandler(config.Log, &slog.HandlerOptions{Level: &level}))
 
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
-	s.PublicURL = cmp.Or(s.PublicURL, siteOf(listener))
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
 		return err
 	}
-	if s.WebhookEncryptionKey == "" {
-		if s.WebhookEncryptionKey, err = keptSecret(filepath.Join(config.Dir, "webhook.key")); err != nil {
-			return err
-		}
+	webhookKey, err := keptSecret(filepath.Join(config.Dir, "webhook.key"))
+	if err != nil {
+		return err
 	}
 
-	if s.DatabaseURL == "" {
+	databaseURL := config.DatabaseURL
+	if databaseURL == "" {
 		postgres, err := localpg.Start(ctx, filepath.Join(config.Dir, "postgres"))
 		if err != nil {
 			return err
 		}
 		defer postgres.Stop()
-		s.DatabaseURL = postgres.URL
-	} else if err := ping(ctx, s.DatabaseURL); err != nil {
+		databaseURL = postgres.URL
+	} else if err := ping(ctx, databaseURL); err != nil {
 		return err
 	}
-	if err := stack.Migrate(ctx, log, s.DatabaseURL); err != nil {
+	if err := stack.Migrate(ctx, log, databaseURL); err != nil {
 		return err
 	}
 	natsServer, err := localnats.Start(ctx, filepath.Join(config.Dir, "nats"))
@@ -75,25 +79,37 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer natsServer.Stop()
-	s.NATS = events.Config{URL: natsServer.URL}
 
-	parts, err := stack.Start(ctx, s, log, listener)
+	env := settings.Env{
+		"HAMLET_PUBLIC_URL":             string(siteOf(listener)),
+		"HAMLET_WEBHOOK_ENCRYPTION_KEY": webhookKey,
+		"HAMLET_SIGNUP":                 "open",
+		"HAMLET_COMMUNITY_CREATION":     "anyone",
+	}
+	for name := range config.Env {
+		if !strings.HasPrefix(name, "HAMLET_NATS_") {
+			env[name] = cmp.Or(config.Env.Get(name), env[name])
+		}
+	}
+	env["HAMLET_DATABASE_URL"] = databaseURL
+	env["HAMLET_NATS_URL"] = natsServer.URL
+	running, err := stack.Start(ctx, env, log, listener)
 	if err != nil {
 		return err
 	}
-	defer parts.Close()
-	furnished, err := furnish(ctx, log, parts.Settings, config.Dir)
+	defer running.Close()
+	furnished, err := furnish(ctx, log, running, config.Dir)
 	if err != nil {
 		return err
 	}
-	level.Set(s.LogLevel)
+	level.Set(process.LogLevel)
 	if err := furnished.print(config.Out); err != nil {
 		return err
 	}
 	select {
 	case <-ctx.Done():
 		return nil
-	case err := <-parts.Failed():
+	case err := <-running.Failed():
 		return err
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 )
 
 // DefaultDir is where `hamlet dev` keeps its data, and where its clients look for it.
@@ -20,15 +20,15 @@ const (
 
 // File is dev.json: how to reach a running `hamlet dev`, and get in.
 type File struct {
-	URL         string                   `json:"url"`
-	Email       string                   `json:"email"`
-	Password    string                   `json:"password"`
-	UserKey     string                   `json:"user_key"`
-	Community   string                   `json:"community"`
-	AgentKey    string                   `json:"agent_key"`
-	DatabaseURL string                   `json:"database_url"`
-	NATSURL     string                   `json:"nats_url"`
-	GRPC        map[settings.Part]string `json:"grpc"`
+	URL         string                    `json:"url"`
+	Email       string                    `json:"email"`
+	Password    string                    `json:"password"`
+	UserKey     string                    `json:"user_key"`
+	Community   string                    `json:"community"`
+	AgentKey    string                    `json:"agent_key"`
+	DatabaseURL string                    `json:"database_url"`
+	NATSURL     string                    `json:"nats_url"`
+	GRPC        map[component.Name]string `json:"grpc"`
 }
 
 // ReadFile reads the dev.json in a data folder.

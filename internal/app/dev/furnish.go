@@ -11,9 +11,10 @@ import (
 	"path/filepath"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/app/stack"
 	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
-	"github.com/hamlet/hamlet/internal/platform/settings"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community"
 )
@@ -25,12 +26,13 @@ const (
 
 // furnish makes the operator and the demo at the first start, and writes dev.json at each.
 // Only the database says which start is the first, so that no later one undoes what people have changed.
-func furnish(ctx context.Context, log *slog.Logger, s settings.Settings, dir string) (greeting, error) {
-	conn, err := rpc.Node{ServiceToken: s.ServiceToken}.Dial(s.Addresses[settings.Community])
+func furnish(ctx context.Context, log *slog.Logger, s *stack.Stack, dir string) (greeting, error) {
+	conn, err := rpc.Node{ServiceToken: s.ServiceToken}.Dial(s.Addresses[component.Community])
 	if err != nil {
 		return greeting{}, err
 	}
 	defer conn.Close()
+	databaseURL := s.Env["HAMLET_DATABASE_URL"]
 	pendingPath, finalPath := filepath.Join(dir, pendingName), filepath.Join(dir, fileName)
 	path := pendingPath
 	file, err := readFile(path)
@@ -42,10 +44,10 @@ func furnish(ctx context.Context, log *slog.Logger, s settings.Settings, dir str
 		return greeting{}, err
 	}
 
-	passwordWorks, err := community.CheckPassword(ctx, log, s.DatabaseURL, operatorEmail, file.Password)
+	passwordWorks, err := community.CheckPassword(ctx, log, databaseURL, operatorEmail, file.Password)
 	if apierr.Is(err, apierr.NotFound) {
 		path, passwordWorks = pendingPath, true
-		file, err = createOperator(ctx, log, s.DatabaseURL, path)
+		file, err = createOperator(ctx, log, databaseURL, path)
 	}
 	if err != nil {
 		return greeting{}, fmt.Errorf("set up the operator: %w", err)
@@ -80,11 +82,11 @@ func createOperator(ctx context.Context, log *slog.Logger, databaseURL, path str
 }
 
 // locate fills in all but the secrets.
-func (f *File) locate(s settings.Settings) {
+func (f *File) locate(s *stack.Stack) {
 	f.Email, f.Community = operatorEmail, demoSlug
-	f.URL, f.DatabaseURL, f.NATSURL = string(s.PublicURL), s.DatabaseURL, s.NATS.URL
+	f.URL, f.DatabaseURL, f.NATSURL = string(s.PublicURL), s.Env["HAMLET_DATABASE_URL"], s.Env["HAMLET_NATS_URL"]
 	f.GRPC = maps.Clone(s.Addresses)
-	maps.DeleteFunc(f.GRPC, func(part settings.Part, _ string) bool { return !part.ServesGRPC() })
+	maps.DeleteFunc(f.GRPC, func(part component.Name, _ string) bool { return !part.ServesGRPC() })
 }
 
 // as counts against no rate limit, however low the settings put them.

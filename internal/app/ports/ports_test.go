@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"math"
 	"net"
 	"net/netip"
 	"runtime"
@@ -40,13 +41,20 @@ func TestAPortIsFreeOnceItsContextAndItsListenerHaveEnded(t *testing.T) {
 	}, time.Minute, time.Millisecond)
 }
 
-func TestTheKernelHandsOutOtherPorts(t *testing.T) {
+func TestPortsLieBelowThoseThatTheKernelHandsOut(t *testing.T) {
+	var highestOfOurs int
+	lowestOfKernel := math.MaxUint16
 	for range 100 {
+		ours, err := Reserve(t.Context())
+		require.NoError(t, err)
+		highestOfOurs = max(highestOfOurs, int(ours.Port()))
+
 		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 		require.NoError(t, err)
 		require.NoError(t, listener.Close())
-		require.GreaterOrEqual(t, portOf(listener), first+count)
+		lowestOfKernel = min(lowestOfKernel, portOf(listener))
 	}
+	assert.Less(t, highestOfOurs, lowestOfKernel)
 }
 
 func portOf(listener net.Listener) int {

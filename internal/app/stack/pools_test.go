@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/platform/component"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
@@ -23,7 +25,7 @@ func TestMain(m *testing.M) { stacktest.Main(m) }
 // Work that takes a connection while it holds another can deadlock a pool of any size, and always deadlocks a pool of one.
 func TestNothingHoldsOneConnectionWhileItWaitsForAnother(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.PoolSize = 1 })
+	h := stacktest.Start(t, settings.Env{"HAMLET_DATABASE_URL": database.Config{URL: stacktest.MigratedDatabase(t), PoolSize: 1}.PoolURL()})
 	acme := h.Community("acme")
 	owner := acme.Owner.Ctx
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
@@ -43,7 +45,7 @@ func TestNothingHoldsOneConnectionWhileItWaitsForAnother(t *testing.T) {
 		assert.Len(c, acme.Find("smaller"), 1)
 		assert.Positive(c, h.Count("SELECT count(*) FROM webhook.deliveries WHERE status = 'succeeded'"))
 	})
-	export, err := communityv1.NewTransferServiceClient(h.Conns[settings.Community]).Export(owner, &communityv1.ExportRequest{Community: "acme"})
+	export, err := communityv1.NewTransferServiceClient(h.Conns[component.Community]).Export(owner, &communityv1.ExportRequest{Community: "acme"})
 	require.NoError(t, err)
 	_, err = export.Recv()
 	require.NoError(t, err)
@@ -59,7 +61,7 @@ func TestNothingHoldsOneConnectionWhileItWaitsForAnother(t *testing.T) {
 
 func TestSlowWorkLeavesAConnectionInTheSmallestPools(t *testing.T) {
 	t.Parallel()
-	h := stacktest.Start(t, func(s *settings.Settings) { s.PoolSize = 6 })
+	h := stacktest.Start(t, settings.Env{"HAMLET_DATABASE_POOL_SIZE": "6"})
 	quiet, locked := h.Community("quiet"), h.Community("locked")
 	quiet.Topic(quiet.Owner, "Pools", "How large?")
 	quiet.AwaitIndex()
@@ -88,7 +90,7 @@ func TestSlowWorkLeavesAConnectionInTheSmallestPools(t *testing.T) {
 	awaitStalled("search", 3)
 	// Of all that follows, only exports read this table.
 	lock("LOCK community.groups")
-	transfer := communityv1.NewTransferServiceClient(h.Conns[settings.Community])
+	transfer := communityv1.NewTransferServiceClient(h.Conns[component.Community])
 	for _, c := range busy {
 		_, err := transfer.Export(c.Owner.Ctx, &communityv1.ExportRequest{Community: c.Slug})
 		require.NoError(t, err)

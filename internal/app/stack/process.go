@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,28 +12,46 @@ import (
 
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 	"github.com/hamlet/hamlet/internal/platform/ops"
-	"github.com/hamlet/hamlet/internal/platform/rpc"
-	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
-// RunPart serves one part on the listener until ctx ends and it has drained.
-func RunPart(ctx context.Context, part settings.Part, s settings.Settings, log *slog.Logger, listener net.Listener) error {
-	board, closeBoard, err := openBoard(ctx, s, log)
+// Process is the settings of the process around a component.
+type Process struct {
+	Listen        string        `env:"HAMLET_LISTEN" format:"address" doc:"The component's own address. If unset, :9090 for a service, and :8080 for the gateway and the bridge."`
+	OpsListen     string        `env:"HAMLET_OPS_LISTEN" format:"address" doc:"The address for /metrics, /healthz and /readyz"`
+	ShutdownDelay time.Duration `env:"HAMLET_SHUTDOWN_DELAY" envDefault:"0s" format:"delay" doc:"How long it goes on serving after SIGTERM has ended its readiness"`
+	LogLevel      slog.Level    `env:"HAMLET_LOG_LEVEL" envDefault:"info" oneof:"debug,info,warn,error" doc:"The least severe level that is logged"`
+
+	Collector      string `env:"OTEL_EXPORTER_OTLP_ENDPOINT" format:"url" doc:"Where traces go. OpenTelemetry's other variables, such as OTEL_TRACES_SAMPLER, apply too."`
+	TraceCollector string `env:"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT" format:"url" doc:"Where traces go, as a whole URL"`
+	TraceProtocol  string `env:"OTEL_EXPORTER_OTLP_PROTOCOL" envDefault:"http/protobuf" oneof:"http/protobuf,grpc" doc:"How traces are sent"`
+}
+
+// Address is where the replica should listen.
+func (r Replica) Address() string {
+	if r.name.ServesGRPC() {
+		return cmp.Or(r.Listen, ":9090")
+	}
+	return cmp.Or(r.Listen, ":8080")
+}
+
+// Run serves on the listener until ctx ends and the calls in flight have finished.
+func (r Replica) Run(ctx context.Context, log *slog.Logger, listener net.Listener) error {
+	board, closeBoard, err := r.openBoard(ctx, log)
 	if err != nil {
 		return err
 	}
 	defer closeBoard()
-	return runOn(ctx, board, part, s, log, listener)
+	return r.runOn(ctx, board, log, listener)
 }
 
 // openBoard serves probes and metrics until it is closed, so that they cover starting and draining too.
-func openBoard(ctx context.Context, s settings.Settings, log *slog.Logger) (_ *ops.Board, closeBoard func(), err error) {
+func (p Process) openBoard(ctx context.Context, log *slog.Logger) (_ *ops.Board, closeBoard func(), err error) {
 	board := ops.NewBoard()
-	if s.OpsListen == "" {
+	if p.OpsListen == "" {
 		return board, func() {}, nil
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.OpsListen)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", p.OpsListen)
 	if err != nil {
 		return nil, nil, fmt.Errorf("HAMLET_OPS_LISTEN: %w", err)
 	}
@@ -49,15 +68,16 @@ func openBoard(ctx context.Context, s settings.Settings, log *slog.Logger) (_ *o
 	}, nil
 }
 
-func runOn(ctx context.Context, board *ops.Board, part settings.Part, s settings.Settings, log *slog.Logger, listener net.Listener) (err error) {
+func (r Replica) runOn(ctx context.Context, board *ops.Board, log *slog.Logger, listener net.Listener) (err error) {
 	defer listener.Close()
-	status := board.Add(string(part))
-	node := rpc.Node{Telemetry: telemetry.OnlyLog(log.With("part", part)), ServiceToken: s.ServiceToken, TLS: s.TLS}
+	status := board.Add(string(r.name))
+	node := r.node
+	node.Telemetry = telemetry.OnlyLog(log.With("part", r.name))
 	node.Metrics = status.Metrics
-	if s.ExportTraces {
+	if r.Collector != "" || r.TraceCollector != "" {
 		var flush func()
-		if node.Tracer, flush, err = ops.ExportTraces(ctx, node.Log, string(part), s.TracesOverGRPC); err != nil {
-			return fmt.Errorf("%s: traces: %w", part, err)
+		if node.Tracer, flush, err = ops.ExportTraces(ctx, node.Log, string(r.name), r.TraceProtocol == "grpc"); err != nil {
+			return fmt.Errorf("%s: traces: %w", r.name, err)
 		}
 		defer flush()
 	}
@@ -68,13 +88,13 @@ func runOn(ctx context.Context, board *ops.Board, part settings.Part, s settings
 	defer context.AfterFunc(ctx, func() {
 		if status.Drain() {
 			node.Log.InfoContext(ctx, "draining")
-			time.Sleep(s.ShutdownDelay)
+			time.Sleep(r.ShutdownDelay)
 		}
 		drain()
 	})()
-	err = runPart(serving, part, s, node, status.Watch(listener))
+	err = r.run(serving, node, status.Watch(listener))
 	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", part, err)
+	return fmt.Errorf("%s: %w", r.name, err)
 }

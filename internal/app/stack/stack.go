@@ -5,80 +5,108 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
+	"maps"
 	"net"
 	"slices"
+	"strings"
 	"sync"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
+	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/app/ports"
-	"github.com/hamlet/hamlet/internal/platform/certs"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/ops"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
-// Stack is every part in one process, talking real gRPC over loopback.
+// Stack is every component in one process, talking real gRPC over loopback.
 type Stack struct {
-	// Settings are those that the parts were given, with their addresses.
-	Settings settings.Settings
+	// Env is what the components were given. [Stack.Resume] reads it again.
+	Env          settings.Env
+	PublicURL    links.Site
+	ServiceToken string
+	Addresses    map[component.Name]string
 
 	log        *slog.Logger
 	board      *ops.Board
 	closeBoard func()
 	failed     chan error
-	running    map[settings.Part]func()
+	running    map[component.Name]func()
 }
 
-// Start runs the gateway on the listener and the other parts on free ports, and
-// returns when all answer. The settings name a migrated database and NATS.
-func Start(ctx context.Context, s settings.Settings, log *slog.Logger, gatewayListener net.Listener) (*Stack, error) {
-	s.ServiceToken, s.Addresses = cmp.Or(s.ServiceToken, rand.Text()), map[settings.Part]string{}
-	s.TLS, s.ShutdownDelay = certs.Files{}, 0 // Nothing outside the process lies between the parts.
-	listeners := map[settings.Part]net.Listener{settings.Gateway: gatewayListener}
-	for _, part := range settings.Parts {
-		if listeners[part] == nil {
-			listener, err := ports.Listen(ctx)
-			if err != nil {
+// Start runs the gateway on the listener and the other components on free ports, and
+// returns when all answer. The environment names a migrated database and NATS.
+func Start(ctx context.Context, env settings.Env, log *slog.Logger, gatewayListener net.Listener) (_ *Stack, err error) {
+	s := &Stack{
+		Env:          maps.Clone(env),
+		ServiceToken: cmp.Or(env.Get("HAMLET_SERVICE_TOKEN"), rand.Text()),
+		Addresses:    map[component.Name]string{},
+		log:          log,
+		failed:       make(chan error, 1),
+		running:      map[component.Name]func(){},
+	}
+	s.Env["HAMLET_SERVICE_TOKEN"] = s.ServiceToken
+	// Nothing outside the process lies between the components.
+	maps.DeleteFunc(s.Env, func(name, _ string) bool {
+		return strings.HasPrefix(name, "HAMLET_TLS_") || name == "HAMLET_SHUTDOWN_DELAY"
+	})
+	listeners := map[component.Name]net.Listener{component.Gateway: gatewayListener}
+	for _, name := range component.All {
+		if listeners[name] == nil {
+			if listeners[name], err = ports.Listen(ctx); err != nil {
 				return nil, err
 			}
-			listeners[part] = listener
 		}
-		s.Addresses[part] = listeners[part].Addr().String()
+		s.Addresses[name] = listeners[name].Addr().String()
+		s.Env[name.AddressVariable()] = s.Addresses[name]
 	}
-	board, closeBoard, err := openBoard(ctx, s, log)
-	if err != nil {
+
+	replicas := make([]Replica, len(component.All))
+	problems := make([]error, len(component.All))
+	for i, name := range component.All {
+		replicas[i], problems[i] = Configure(name, s.Env)
+	}
+	if err := settings.Join(problems...); err != nil {
 		return nil, err
 	}
-	stack := &Stack{Settings: s, log: log, board: board, closeBoard: closeBoard, failed: make(chan error, 1), running: map[settings.Part]func(){}}
-	for _, part := range settings.Parts {
-		if err := stack.start(ctx, part, listeners[part]); err != nil {
-			stack.Close()
+	s.PublicURL = replicas[0].node.PublicURL
+	if s.board, s.closeBoard, err = replicas[0].openBoard(ctx, log); err != nil {
+		return nil, err
+	}
+	for _, replica := range replicas {
+		if err := s.start(ctx, replica, listeners[replica.name]); err != nil {
+			s.Close()
 			return nil, err
 		}
 	}
-	return stack, nil
+	return s, nil
 }
 
 // Failed gives the error of the first part that ends by itself.
 func (s *Stack) Failed() <-chan error { return s.failed }
 
 // Stop drains one part.
-func (s *Stack) Stop(part settings.Part) {
-	if stop := s.running[part]; stop != nil {
+func (s *Stack) Stop(name component.Name) {
+	if stop := s.running[name]; stop != nil {
 		stop()
-		delete(s.running, part)
+		delete(s.running, name)
 	}
 }
 
 // Resume starts a stopped part again, at the same address.
-func (s *Stack) Resume(ctx context.Context, part settings.Part) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Settings.Addresses[part])
+func (s *Stack) Resume(ctx context.Context, name component.Name) error {
+	replica, err := Configure(name, s.Env)
 	if err != nil {
 		return err
 	}
-	return s.start(ctx, part, listener)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Addresses[name])
+	if err != nil {
+		return err
+	}
+	return s.start(ctx, replica, listener)
 }
 
 // Close drains the parts from the edge inwards, so that requests under way can finish.
@@ -86,24 +114,24 @@ func (s *Stack) Close() {
 	defer s.closeBoard()
 	// These two wait for each other: the gateway for the calls that it relays, the bridge for its connection to close.
 	var edge sync.WaitGroup
-	for _, part := range []settings.Part{settings.Gateway, settings.MCPBridge} {
-		if stop := s.running[part]; stop != nil {
+	for _, name := range []component.Name{component.Gateway, component.MCPBridge} {
+		if stop := s.running[name]; stop != nil {
 			edge.Go(stop)
 		}
 	}
 	edge.Wait()
-	for _, part := range slices.Backward(settings.Parts) {
-		s.Stop(part)
+	for _, name := range slices.Backward(component.All) {
+		s.Stop(name)
 	}
 }
 
-func (s *Stack) start(ctx context.Context, part settings.Part, listener net.Listener) error {
+func (s *Stack) start(ctx context.Context, replica Replica, listener net.Listener) error {
 	ready, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	runCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := runOn(runCtx, s.board, part, s.Settings, s.log, listener); err != nil {
+		if err := replica.runOn(runCtx, s.board, s.log, listener); err != nil {
 			giveUp(err)
 			select {
 			case s.failed <- err:
@@ -111,11 +139,11 @@ func (s *Stack) start(ctx context.Context, part settings.Part, listener net.List
 			}
 		}
 	})
-	s.running[part] = func() {
+	s.running[replica.name] = func() {
 		stop()
 		running.Wait()
 	}
-	if !part.ServesGRPC() {
+	if !replica.name.ServesGRPC() {
 		return nil
 	}
 	if err := waitUntilServing(ready, listener.Addr().String()); err != nil {

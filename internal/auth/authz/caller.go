@@ -49,6 +49,20 @@ func (c Caller) HasNetworkKey() bool {
 // AtLeast reports whether the caller has the powers of a role in the call's community.
 func (c Caller) AtLeast(role apiv1.Role) bool { return c.GetRole() >= role }
 
+// OwnsOrModerates reports whether the caller is this author, or a moderator.
+func (c Caller) OwnsOrModerates(authorID string) bool {
+	return c.GetActorId() == authorID || c.AtLeast(Moderator)
+}
+
+// ManagesMembers reports whether the caller is an admin of the community, or an operator.
+func (c Caller) ManagesMembers() bool { return c.AtLeast(Admin) || c.GetOperator() }
+
+// IsSignedIn reports whether the caller's credential is a sign-in, and not a key.
+func (c Caller) IsSignedIn() bool { return c.GetCredential() == accessv1.Credential_CREDENTIAL_SIGN_IN }
+
+// HasScope reports whether the caller is an agent with this scope.
+func (c Caller) HasScope(scope string) bool { return slices.Contains(c.GetScopes(), scope) }
+
 // CommunityID is the id of the community that the call names.
 func (c Caller) CommunityID() string { return c.GetCommunity().GetId() }
 

@@ -43,8 +43,8 @@ func (r Rule) Check(c Caller) error {
 	return r.checkRole(c)
 }
 
-// Holds reports whether the caller's write must wait for a person.
-func (r Rule) Holds(c Caller) bool {
+// NeedsApproval reports whether the caller's write must wait for a person.
+func (r Rule) NeedsApproval(c Caller) bool {
 	if r.Network {
 		return r.Gated && c.GetCommunity().GetNetwork() != "open"
 	}
@@ -76,7 +76,7 @@ func (r Rule) checkScope(c Caller) error {
 	switch {
 	case r.Scope == "":
 		return apierr.New(apierr.Forbidden, "Agents may not do this, whatever their scopes. It takes a person's key or sign-in.")
-	case !slices.Contains(c.GetScopes(), r.Scope):
+	case !c.HasScope(r.Scope):
 		return apierr.New(apierr.Forbidden, "This agent lacks the scope %q. An admin of the community can grant it.", r.Scope)
 	default:
 		return nil

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
@@ -21,6 +20,7 @@ const defaultDeadline = 15 * time.Second
 
 // Rule is what an RPC declares, with the defaults filled in.
 type Rule struct {
+	Method      protoreflect.MethodDescriptor
 	Role        apiv1.Role
 	Scope       string
 	Gated       bool
@@ -30,16 +30,19 @@ type Rule struct {
 	Budget      apiv1.Budget
 	Deadline    time.Duration
 	ReadOnly    bool
-	Waits       bool // a call may wait for news
+	LongPoll    bool // a call may wait for something to happen
 	InCommunity bool // its request always names a community
 }
+
+// IsInternal reports whether only Hamlet's own components may make the call.
+func (r Rule) IsInternal() bool { return r.Role == apiv1.Role_ROLE_SERVICE }
 
 // Rules has the rule of each RPC that declares one, by "/package.Service/Method". Callers must not change it.
 var Rules = sync.OnceValue(func() map[string]Rule {
 	rules := map[string]Rule{}
 	for _, method := range apischema.Methods() {
 		if rule, err := RuleOf(method); err == nil {
-			rules[fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name())] = rule
+			rules[apischema.FullMethod(method)] = rule
 		}
 	}
 	return rules
@@ -57,7 +60,7 @@ func RuleFor(fullMethod string) (Rule, error) {
 // RuleOf returns the rule that a method declares. Declaring none is an error.
 func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 	options, _ := method.Options().(*descriptorpb.MethodOptions)
-	declared, _ := proto.GetExtension(options, apiv1.E_Rule).(*apiv1.Rule)
+	declared := apischema.RuleOf(method)
 	if declared.GetRole() == apiv1.Role_ROLE_UNSPECIFIED {
 		return Rule{}, fmt.Errorf("%s does not declare who may call it", method.FullName())
 	}
@@ -67,6 +70,7 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 		budget = apiv1.Budget_BUDGET_READS
 	}
 	return Rule{
+		Method:      method,
 		Role:        declared.GetRole(),
 		Scope:       declared.GetScope(),
 		Gated:       declared.GetGated(),
@@ -76,7 +80,7 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 		Budget:      cmp.Or(declared.GetBudget(), budget),
 		Deadline:    cmp.Or(time.Duration(declared.GetDeadlineSeconds())*time.Second, defaultDeadline),
 		ReadOnly:    readOnly,
-		Waits:       method.Input().Fields().ByName("wait_seconds") != nil,
+		LongPoll:    method.Input().Fields().ByName("wait_seconds") != nil,
 		InCommunity: method.Input().Fields().ByName("community") != nil && !declared.GetNetwork(),
 	}, nil
 }

@@ -33,9 +33,9 @@ func Incoming(ctx context.Context, serviceToken string) Origin {
 		RequestID:     RequestID(first(RequestIDHeader)),
 		Transport:     GRPC,
 		Authorization: first(AuthorizationHeader),
-		FromPart:      IsServiceToken(first(ServiceTokenHeader), serviceToken),
+		FromComponent:      IsServiceToken(first(ServiceTokenHeader), serviceToken),
 	}
-	if o.FromPart {
+	if o.FromComponent {
 		o.Transport, o.ClientAddress = Transport(first(TransportHeader)), first(ClientAddressHeader)
 		o.Charged = first(chargedHeader) == "true"
 	} else if p, ok := peer.FromContext(ctx); ok {

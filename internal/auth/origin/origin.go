@@ -30,7 +30,7 @@ type Origin struct {
 	ClientAddress string // an IP address
 	Authorization string // the caller's own header, "Bearer …"
 	Charged       bool   // the request has been counted against its rate limit, and further RPCs on its behalf are not
-	FromPart      bool   // whoever sent it holds the service token
+	FromComponent      bool   // whoever sent it holds the service token
 }
 
 // Machine is the client's address as limits count it: an IPv6 /64 is one, since one machine usually has all of it.

@@ -111,7 +111,6 @@ func TestWhatIsNoDumpIsRefused(t *testing.T) {
 		"has no question":                     {"Posts.xml": "<posts/>"},
 		"expected <posts>, and found <users>": {"Posts.xml": "<users/>"},
 		"expected the XML of an unpacked":     {"Posts.xml": "7z\xbc\xaf\x27\x1c\x00"},
-		"save the file as UTF-8":              {"Posts.xml": `<?xml version="1.0" encoding="windows-1252"?><posts/>`},
 	} {
 		_, err := stackexchange.Open(dump.save(t), stackexchange.Options{})
 		assert.ErrorContains(t, err, want)

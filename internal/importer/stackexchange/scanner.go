@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -39,12 +38,8 @@ func newScanner(file io.Reader) *scanner {
 
 func (s *scanner) restart() {
 	s.decoder = xml.NewDecoder(s)
-	s.decoder.CharsetReader = func(label string, decoded io.Reader) (io.Reader, error) {
-		if !strings.HasPrefix(strings.ToLower(label), "utf") {
-			return nil, errors.New("save the file as UTF-8")
-		}
-		return decoded, nil
-	}
+	// The text is UTF-8 by now, whatever its declaration says.
+	s.decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 }
 
 func (s *scanner) ReadByte() (b byte, err error) {

@@ -8,13 +8,26 @@ import (
 	"os"
 )
 
-// Files name a part's certificate and whom it trusts. The zero value turns TLS off.
+// Files name a component's certificate and the authority that it trusts. The zero value turns TLS off.
 type Files struct {
-	Cert, Key string
-	// CA signs the other parts' and the clients' certificates. If it is empty, the system's roots do.
-	CA string
-	// Mutual has a server refuse a client without such a certificate.
-	Mutual bool
+	Cert   string `env:"HAMLET_TLS_CERT_FILE" format:"file" needs:"HAMLET_TLS_KEY_FILE" doc:"The certificate for TLS between components"`
+	Key    string `env:"HAMLET_TLS_KEY_FILE" format:"file" needs:"HAMLET_TLS_CERT_FILE" doc:"The key of the certificate for TLS between components"`
+	CA     string `env:"HAMLET_TLS_CA_FILE" format:"file" needs:"HAMLET_TLS_CERT_FILE" doc:"The authority that signs the certificates of components and clients, in place of the system's roots"`
+	Mutual bool   `env:"HAMLET_TLS_MUTUAL" envDefault:"false" oneof:"true,false" doc:"Whether clients must show a certificate that HAMLET_TLS_CA_FILE has signed"`
+}
+
+// Problems implements settings.Validator.
+func (f Files) Problems() (problems []string) {
+	// With the system's roots, anyone with a public certificate would be let in.
+	if f.Mutual && f.CA == "" {
+		problems = append(problems, "HAMLET_TLS_CA_FILE is required with HAMLET_TLS_MUTUAL")
+	}
+	if f.Enabled() {
+		if _, err := f.Load(); err != nil {
+			problems = append(problems, "HAMLET_TLS_CERT_FILE, its key and its CA cannot be used: "+err.Error())
+		}
+	}
+	return problems
 }
 
 // Enabled reports whether the parts talk TLS.

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -19,8 +18,6 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
-
-const defaultPoolSize = 12
 
 // Schema is one service's share of a database.
 type Schema struct {
@@ -44,7 +41,7 @@ func (s Schema) Open(ctx context.Context, log *slog.Logger, url string) (*pgxpoo
 }
 
 func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(WithPoolSize(url, defaultPoolSize))
+	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, fmt.Errorf("database URL: %w", err)
 	}
@@ -76,20 +73,6 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
 	return pool, nil
-}
-
-// WithPoolSize returns a connection string that sizes its pool, unless it does so already.
-func WithPoolSize(url string, size int) string {
-	separator := "?"
-	switch {
-	case strings.Contains(url, "pool_max_conns"):
-		return url
-	case !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://"):
-		separator = " " // It is keywords and values.
-	case strings.Contains(strings.TrimSuffix(url, "?"), "?"):
-		separator = "&"
-	}
-	return fmt.Sprintf("%s%spool_max_conns=%d", strings.TrimSuffix(url, separator), separator, size)
 }
 
 // waitUntilUp gives up only on an answer that waiting cannot change, such as a wrong password.

@@ -20,7 +20,7 @@ func TestPoolSizeFitsAnyConnectionString(t *testing.T) {
 		"host=db password='why?' dbname=hamlet":   7,
 		"postgres://db/hamlet?pool_max_conns=30":  30,
 	} {
-		config, err := pgxpool.ParseConfig(database.WithPoolSize(url, 7))
+		config, err := pgxpool.ParseConfig(database.Config{URL: url, PoolSize: 7}.PoolURL())
 		require.NoError(t, err, url)
 		assert.Equal(t, want, config.MaxConns, url)
 		assert.Equal(t, "hamlet", config.ConnConfig.Database, url)

@@ -36,11 +36,12 @@ const (
 
 // Config says how to reach NATS.
 type Config struct {
-	URL string
-	// The files are optional. A URL can hold a password or a token itself.
-	CAFile, CertFile, KeyFile, CredsFile string
-	// Replicas is how many servers keep the stream. At 0, a new stream has one and an old one is left alone.
-	Replicas int
+	URL       string `env:"HAMLET_NATS_URL,notEmpty" format:"nats" doc:"NATS with JetStream: one URL or a list. It may hold a password or a token, and tls:// turns TLS on."`
+	CAFile    string `env:"HAMLET_NATS_CA_FILE" format:"file" doc:"The authority that signs NATS's certificate"`
+	CertFile  string `env:"HAMLET_NATS_CERT_FILE" format:"file" needs:"HAMLET_NATS_KEY_FILE" doc:"A client certificate for NATS"`
+	KeyFile   string `env:"HAMLET_NATS_KEY_FILE" format:"file" needs:"HAMLET_NATS_CERT_FILE" doc:"The key of the client certificate for NATS"`
+	CredsFile string `env:"HAMLET_NATS_CREDS_FILE" format:"file" doc:"A .creds file for NATS"`
+	Replicas  int    `env:"HAMLET_NATS_REPLICAS" oneof:"1,2,3,4,5" doc:"How many servers keep the stream. A service that starts resizes it. If unset, a new stream has one, and an old one is left alone."`
 }
 
 func (c Config) credentials() (options []nats.Option) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 )
 
 // Consumer is one job that a service does for events. An outbox keeps an event until each consumer of its type has handled it.
@@ -16,16 +16,16 @@ type Consumer struct {
 
 // The consumers. Their names are stored in outboxes and in NATS.
 var (
-	CommunityApply  = Consumer{"community-apply", []string{WriteReleased}}
+	CommunityApply  = Consumer{"community-apply", []string{eventtype.WriteReleased}}
 	CommunityAudit  = Consumer{"community-audit", []string{"approval.*", "webhook.*"}}
 	CommunityErase  = Consumer{"community-erase", erasures}
-	ApprovalsSettle = Consumer{"approvals-settle", []string{WriteSettled}}
+	ApprovalsSettle = Consumer{"approvals-settle", []string{eventtype.WriteSettled}}
 	ApprovalsErase  = Consumer{"approvals-erase", erasures}
-	WebhookEnqueue  = Consumer{"webhook-enqueue", webhookv1.EventTypes}
+	WebhookEnqueue  = Consumer{"webhook-enqueue", eventtype.Public}
 	WebhookErase    = Consumer{"webhook-erase", erasures}
 
 	consumers = []Consumer{CommunityApply, CommunityAudit, CommunityErase, ApprovalsSettle, ApprovalsErase, WebhookEnqueue, WebhookErase}
-	erasures  = []string{ContentErased, CommunityDeleted}
+	erasures  = []string{eventtype.ContentErased, eventtype.CommunityDeleted}
 )
 
 // subscriptions pairs each consumer's name with each of its types, as a pattern for SQL's LIKE.

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/erasure"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
@@ -20,7 +21,7 @@ type Eraser interface {
 
 // NewErasure returns the event that has every service erase its copies of something.
 func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure) *eventsv1.Event {
-	event := New(ctx, ContentErased, nil)
+	event := New(ctx, eventtype.ContentErased, nil)
 	event.CommunityId = communityID
 	event.Step = &eventsv1.Event_Erasure{Erasure: what}
 	return event
@@ -30,7 +31,7 @@ func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure)
 // In that order, no event can be made from a row after the outbox has been searched.
 func (o *Outbox) Erase(own Eraser) Handler {
 	return func(ctx context.Context, event *eventsv1.Event) error {
-		if event.GetType() == CommunityDeleted {
+		if event.GetType() == eventtype.CommunityDeleted {
 			return o.eraseCommunity(ctx, own, event.GetSubject().GetId())
 		}
 		return o.eraseContent(ctx, own, event.GetCommunityId(), erasure.Of(event.GetErasure()))

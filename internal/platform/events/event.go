@@ -11,17 +11,6 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
-// The events by which services give each other work.
-const (
-	// These two carry out a decision. They are no change in themselves, so are not audited.
-	WriteReleased = "write.released"
-	WriteSettled  = "write.settled"
-	// ContentErased has an [eventsv1.Erasure].
-	ContentErased = "content.erased"
-	// CommunityDeleted belongs to no community, so that it outlasts the erasure that it causes. Its subject's id is the community's.
-	CommunityDeleted = "community.deleted"
-)
-
 // NewID returns an id for an event or a row. Ids sort by when they were made, which keeps indexes compact.
 func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 

@@ -3,9 +3,12 @@ package httpserve
 import (
 	"net/http"
 
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
+
+const maxURLAndHeaderBytes = 64 << 10
 
 // Front puts before the routes what every request goes through. The origin comes
 // first and the budget last, so that a refusal too has a request id and is counted.
@@ -20,6 +23,21 @@ func Front(t telemetry.Telemetry, transport origin.Transport, clientAddress func
 		}
 		w.Header().Set(origin.RequestIDHeader, from.RequestID)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if urlAndHeaderBytes(r) > maxURLAndHeaderBytes {
+			apierr.WriteHTTP(w, apierr.New(apierr.InvalidRequest,
+				"The request's URL and headers are larger than the limit of %d KiB.", maxURLAndHeaderBytes>>10))
+			return
+		}
 		next.ServeHTTP(w, r.WithContext(origin.With(r.Context(), from)))
 	})
+}
+
+func urlAndHeaderBytes(r *http.Request) int {
+	size := len(r.RequestURI)
+	for name, values := range r.Header {
+		for _, value := range values {
+			size += len(name) + len(value)
+		}
+	}
+	return size
 }

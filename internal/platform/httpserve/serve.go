@@ -13,8 +13,9 @@ import (
 
 const (
 	// Longer than the longest wait for an answer, which the gateway can only relay.
-	drainTimeout   = 28 * time.Second
-	maxHeaderBytes = 64 << 10
+	drainTimeout = 28 * time.Second
+	// Past this, net/http refuses by itself, in plain text. [Front] applies the documented limit.
+	maxHeaderBytes = 2 * maxURLAndHeaderBytes
 )
 
 // Serve answers requests until ctx ends, and then lets those under way finish.
@@ -33,15 +34,15 @@ func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 	}
 	served := make(chan error, 1)
-	go func() { served <- server.Serve(rewordingListener{listener}) }()
+	go func() { served <- server.Serve(listener) }()
 	select {
 	case err := <-served:
 		return err
 	case <-ctx.Done():
 	}
-	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	drainCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
-	if err := server.Shutdown(patience); err != nil {
+	if err := server.Shutdown(drainCtx); err != nil {
 		log.WarnContext(ctx, "cutting off the requests that are still under way", "error", err)
 		return server.Close()
 	}

@@ -47,7 +47,7 @@ func (b *Board) Add(part string) *Status {
 	s := &Status{registry: prometheus.NewRegistry()}
 	s.Metrics = promauto.With(prometheus.WrapRegistererWith(prometheus.Labels{"part": part}, s.registry))
 	s.Metrics.NewGauge(prometheus.GaugeOpts{
-		Name: "hamlet_build_info", Help: "Always 1, for each running replica.", ConstLabels: prometheus.Labels{"version": version.String()},
+		Name: "hamlet_build_info", Help: "Always 1, for each running replica. Its label version says which build that is.", ConstLabels: prometheus.Labels{"version": version.String()},
 	}).Set(1)
 	s.Metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "hamlet_ready", Help: "1 while the replica is ready."}, func() float64 {
 		if s.serving.Load() && !s.draining.Load() {
@@ -65,6 +65,13 @@ func (b *Board) statuses() []*Status {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Collect(maps.Values(b.parts))
+}
+
+// Describe sends the description of each of Hamlet's own metrics, even one that has no samples yet.
+func (b *Board) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, s := range b.statuses() {
+		s.registry.Describe(descriptions)
+	}
 }
 
 // Handler serves /healthz, /readyz and /metrics.

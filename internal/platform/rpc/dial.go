@@ -50,26 +50,30 @@ func (n Node) Dial(address string) (*grpc.ClientConn, error) {
 }
 
 func forwardUnary(serviceToken string) grpc.UnaryClientInterceptor {
-	ofCommunity, ofAll := keysem.New(turnsOfCommunity), keysem.New(turnsToCall)
+	communitySlots, methodSlots := keysem.New(maxClientCallsPerCommunity), keysem.New(maxClientCalls)
 	return func(ctx context.Context, name string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 		message, _ := request.(proto.Message)
 		if err := input.CheckEncoding(message); err != nil {
 			return err
 		}
 		rule := authz.Rules()[name]
-		endOwnTurn, err := takeTurn(ctx, ofCommunity, name+" "+strings.ToLower(strings.TrimSpace(communityOf(message))), rule, patienceToCall)
+		community := strings.ToLower(strings.TrimSpace(communityOf(message)))
+		releaseCommunity, err := acquireSlot(ctx, communitySlots, name+" "+community, rule, clientQueueTimeout)
 		if err != nil {
 			return err
 		}
-		defer endOwnTurn()
-		endTurn, err := takeTurn(ctx, ofAll, name, rule, patienceToCall)
+		defer releaseCommunity()
+		releaseMethod, err := acquireSlot(ctx, methodSlots, name, rule, clientQueueTimeout)
 		if err != nil {
 			return err
 		}
-		defer endTurn()
+		defer releaseMethod()
 		ctx, cancel := context.WithTimeout(ctx, rule.Deadline)
 		defer cancel()
-		return invoke(outgoing(ctx, serviceToken), name, request, response, conn, options...)
+		if err := invoke(outgoing(ctx, serviceToken), name, request, response, conn, options...); err != nil {
+			return fmt.Errorf("call %s: %w", name, err)
+		}
+		return nil
 	}
 }
 

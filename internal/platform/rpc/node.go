@@ -7,19 +7,26 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/platform/certs"
 	"github.com/hamlet/hamlet/internal/platform/replicas"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
-// Node is one replica among the parts: how it reports, and how it proves itself to the others.
+// Node is what every component is given: where it reports, where the others are, and how it authenticates to them.
 type Node struct {
-	telemetry.Telemetry
-	ServiceToken string
+	telemetry.Telemetry `env:"-"`
+
+	PublicURL    links.Site `env:"HAMLET_PUBLIC_URL,notEmpty" format:"site" doc:"Where users reach the gateway. Every URL that Hamlet hands out starts with it."`
+	ServiceToken string     `env:"HAMLET_SERVICE_TOKEN,notEmpty" format:"secret" doc:"The secret by which components authenticate to each other, of at least 16 characters"`
+	Addresses    Addresses
 	TLS          certs.Files
-	// Resolver finds the other parts' replicas. If it is nil, the system's does.
+	// Resolver finds the other components' replicas. If it is nil, the system's resolver does.
 	Resolver replicas.Lookup
 }
+
+// Problems implements settings.Validator.
+func (n Node) Problems() []string { return n.TLS.Problems() }
 
 func (n Node) credentials() credentials.TransportCredentials {
 	if !n.TLS.Enabled() {

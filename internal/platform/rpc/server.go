@@ -3,7 +3,6 @@ package rpc
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"sync"
@@ -23,7 +22,7 @@ import (
 const (
 	// Twice what HTTP takes, since a part passes a credential on as it came.
 	maxHeaderBytes = 128 << 10
-	// Past this, gRPC refuses by itself, and not in our shape. [receive] has the real limits.
+	// Past this, gRPC refuses by itself, and not in our shape. [limitingCodec] has the real limits.
 	maxRequestBytes = 5 << 20
 	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
 	maxResponseBytes = 16 << 20
@@ -36,67 +35,66 @@ const (
 	pingInterval = 10 * time.Second
 )
 
-// Server is a gRPC server whose every RPC passes through [Server.intercept].
+// Server is a gRPC server that applies each RPC's declared rule. See [Server.interceptors].
 type Server struct {
 	grpc         *grpc.Server
 	log          *slog.Logger
 	calls        telemetry.Calls
 	serviceToken string
 	resolve      authz.Resolver
-	deadlines    map[string]time.Duration
-	turns        *keysem.Semaphore
-	undeclared   error
+	slots        *keysem.Semaphore
+	chain        []interceptor
 }
 
 // NewServer returns a server with no services yet.
 func (n Node) NewServer(resolve authz.Resolver) *Server {
-	s := &Server{
-		log: n.Log, calls: n.RPCs(), serviceToken: n.ServiceToken, resolve: resolve,
-		deadlines: map[string]time.Duration{}, turns: keysem.New(turnsToServe),
-	}
+	s := &Server{log: n.Log, calls: n.RPCs(), serviceToken: n.ServiceToken, resolve: resolve, slots: keysem.New(maxServedCalls)}
+	s.chain = s.interceptors()
 	s.grpc = grpc.NewServer(
 		grpc.Creds(n.credentials()),
 		grpc.ConnectionTimeout(10*time.Second),
 		// A client that looks our name up only when it connects then finds new replicas too. The grace outlasts an export.
 		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 5 * time.Minute, MaxConnectionAgeGrace: time.Hour, Time: time.Minute}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
-		grpc.InTapHandle(s.withDeadline),
-		grpc.MaxHeaderListSize(maxHeaderBytes), grpc.MaxRecvMsgSize(maxRequestBytes), grpc.WaitForHandlers(true),
-		grpc.StaticStreamWindowSize(windowBytes), grpc.StaticConnWindowSize(windowBytes), grpc.NumStreamWorkers(streamWorkers))
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.MaxRecvMsgSize(maxRequestBytes),
+		grpc.WaitForHandlers(true),
+		grpc.StaticStreamWindowSize(windowBytes),
+		grpc.StaticConnWindowSize(windowBytes),
+		grpc.NumStreamWorkers(streamWorkers),
+		grpc.InTapHandle(s.limitCall),
+		grpc.ForceServerCodecV2(newLimitingCodec()),
+		grpc.UnaryInterceptor(s.interceptUnary),
+		grpc.StreamInterceptor(s.interceptStream),
+	)
 	return s
 }
 
-// RegisterService implements [grpc.ServiceRegistrar]. It wraps the handlers
-// rather than install interceptors, which never see a request that does not decode.
+// RegisterService implements [grpc.ServiceRegistrar].
 func (s *Server) RegisterService(service *grpc.ServiceDesc, implementation any) {
-	guarded := *service
-	guarded.Methods, guarded.Streams = nil, nil
-	for _, method := range service.Methods {
-		method.Handler = s.guardUnary(s.declared(service, method.MethodName), method.Handler)
-		guarded.Methods = append(guarded.Methods, method)
-	}
-	for _, stream := range service.Streams {
-		stream.Handler = s.guardStream(s.declared(service, stream.StreamName), stream.Handler)
-		guarded.Streams = append(guarded.Streams, stream)
-	}
-	s.grpc.RegisterService(&guarded, implementation)
+	s.grpc.RegisterService(service, implementation)
 }
 
-func (s *Server) declared(service *grpc.ServiceDesc, name string) method {
-	fullName := "/" + service.ServiceName + "/" + name
-	rule, err := authz.RuleFor(fullName)
-	s.undeclared = errors.Join(s.undeclared, err)
-	s.calls.Expect(fullName[1:])
-	s.deadlines[fullName] = rule.Deadline
-	return method{name: fullName, rule: rule}
+// checkRules fails if a registered RPC does not declare who may call it.
+func (s *Server) checkRules() error {
+	for service, info := range s.grpc.GetServiceInfo() {
+		for _, method := range info.Methods {
+			name := service + "/" + method.Name
+			if _, err := authz.RuleFor("/" + name); err != nil {
+				return err
+			}
+			s.calls.Expect(name)
+		}
+	}
+	return nil
 }
 
 // Serve answers calls until ctx ends, and then lets those under way finish.
 // The workers run beside it until the last call has, since a call may wait on them.
 // It refuses to start if an RPC declares no rule.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, workers ...func(context.Context)) error {
-	if s.undeclared != nil {
-		return s.undeclared
+	if err := s.checkRules(); err != nil {
+		return err
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -121,8 +119,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, workers ...fu
 	case <-ctx.Done():
 	}
 	healthServer.Shutdown()
-	impatience := time.AfterFunc(drainTimeout, s.grpc.Stop)
-	defer impatience.Stop()
+	forceStop := time.AfterFunc(drainTimeout, s.grpc.Stop)
+	defer forceStop.Stop()
 	s.grpc.GracefulStop()
 	return nil
 }

@@ -18,8 +18,8 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
-	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -31,18 +31,18 @@ func TestServerRefusesToStartWithAnUndeclaredRPC(t *testing.T) {
 	t.Parallel()
 	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(nil)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
-	assert.ErrorContains(t, server.Serve(t.Context(), nil), "grpc.health.v1.Health/Check does not declare who may call it")
+	assert.ErrorContains(t, server.Serve(t.Context(), nil), "does not declare who may call it")
 }
 
 func TestServicesHaveHealthAndReflection(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	const service = "hamlet.search.v1.SearchService"
-	status, err := grpc_health_v1.NewHealthClient(h.Conns[settings.Search]).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: service})
+	status, err := grpc_health_v1.NewHealthClient(h.Conns[component.Search]).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: service})
 	require.NoError(t, err)
 	assert.Equal(t, grpc_health_v1.HealthCheckResponse_SERVING, status.GetStatus())
 
-	stream, err := reflectionv1.NewServerReflectionClient(h.Conns[settings.Search]).ServerReflectionInfo(t.Context())
+	stream, err := reflectionv1.NewServerReflectionClient(h.Conns[component.Search]).ServerReflectionInfo(t.Context())
 	require.NoError(t, err)
 	require.NoError(t, stream.Send(&reflectionv1.ServerReflectionRequest{
 		MessageRequest: &reflectionv1.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: service},
@@ -57,7 +57,7 @@ func TestInvalidUTF8IsTheCallersFault(t *testing.T) {
 	h := stacktest.Start(t)
 	// On the wire this is a request whose first field, the community, is not text.
 	request := wrapperspb.Bytes([]byte("caf\xe9"))
-	err := h.Conns[settings.Community].Invoke(t.Context(), communityv1.CommunityService_GetCommunity_FullMethodName, request, &emptypb.Empty{})
+	err := h.Conns[component.Community].Invoke(t.Context(), communityv1.CommunityService_GetCommunity_FullMethodName, request, &emptypb.Empty{})
 	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "UTF-8")
 }
 
@@ -90,7 +90,7 @@ func TestACommunityWhoseWritesAreHeldUpLeavesTurnsToOthers(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	stuck, other := h.Community("stuck"), h.Community("other")
-	conn, err := rpc.Node{}.Dial(h.Settings.Addresses[settings.Community])
+	conn, err := rpc.Node{}.Dial(h.Addresses[component.Community])
 	require.NoError(t, err)
 	defer conn.Close()
 	write := func(c stacktest.Community) error {

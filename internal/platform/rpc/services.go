@@ -6,18 +6,31 @@ import (
 	"strings"
 
 	"google.golang.org/grpc"
+
+	"github.com/hamlet/hamlet/internal/platform/component"
 )
 
-// Addresses says where the services are: each is host:port, or a comma-separated list of replicas.
-type Addresses struct{ Community, Search, Approvals, Webhook string }
+// Addresses says where the components are. Each is required by those that call it.
+type Addresses struct {
+	Community string `env:"HAMLET_COMMUNITY_ADDR" format:"addresses" doc:"The community service's replicas. Each such setting is host:port or a list of those, and a name may resolve to several."`
+	Search    string `env:"HAMLET_SEARCH_ADDR" format:"addresses" doc:"The search service's replicas"`
+	Approvals string `env:"HAMLET_APPROVALS_ADDR" format:"addresses" doc:"The approvals service's replicas"`
+	Webhook   string `env:"HAMLET_WEBHOOK_ADDR" format:"addresses" doc:"The webhook service's replicas"`
+	MCPBridge string `env:"HAMLET_MCP_BRIDGE_ADDR" format:"addresses" doc:"The MCP bridge's replicas"`
+}
 
 // Services is a connection to several services, which sends each call to the one that owns it.
-type Services map[string]*grpc.ClientConn
+type Services map[component.Name]*grpc.ClientConn
 
 // DialServices dials, as [Node.Dial] does, each service that has an address.
-func (n Node) DialServices(at Addresses) (Services, error) {
+func (n Node) DialServices() (Services, error) {
 	services := Services{}
-	for name, address := range map[string]string{"community": at.Community, "search": at.Search, "approvals": at.Approvals, "webhook": at.Webhook} {
+	for name, address := range map[component.Name]string{
+		component.Community: n.Addresses.Community,
+		component.Search:    n.Addresses.Search,
+		component.Approvals: n.Addresses.Approvals,
+		component.Webhook:   n.Addresses.Webhook,
+	} {
 		if address == "" {
 			continue
 		}
@@ -58,9 +71,10 @@ func (s Services) NewStream(ctx context.Context, desc *grpc.StreamDesc, method s
 
 // owner goes by the area in "/hamlet.<area>.v1.Service/Method", which but for access is a service's name.
 func (s Services) owner(method string) (*grpc.ClientConn, error) {
-	name, _, _ := strings.Cut(strings.TrimPrefix(method, "/hamlet."), ".")
-	if name == "access" {
-		name = "community"
+	area, _, _ := strings.Cut(strings.TrimPrefix(method, "/hamlet."), ".")
+	name := component.Name(area)
+	if area == "access" {
+		name = component.Community
 	}
 	if s[name] == nil {
 		return nil, fmt.Errorf("this part has no address for %s", method)

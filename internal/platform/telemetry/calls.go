@@ -24,7 +24,7 @@ type Calls struct {
 func (t Telemetry) RPCs() Calls {
 	return Calls{
 		t.Tracer,
-		t.Counter("hamlet_rpc_calls_total", "RPCs that have ended, by their outcome.", "method", "code"),
+		t.Counter("hamlet_rpc_calls_total", "RPCs that have ended. The code is ok, canceled or an error code.", "method", "code"),
 		t.Durations("hamlet_rpc_duration_seconds", "How long RPCs took.", "method"),
 	}
 }
@@ -42,6 +42,11 @@ func (t Telemetry) Tools() Calls {
 func (c Calls) Expect(name string) {
 	c.count.WithLabelValues(name, "ok")
 	c.count.WithLabelValues(name, string(apierr.Internal))
+}
+
+// Refused counts a call that was turned away before it began.
+func (c Calls) Refused(name string, code apierr.Code) {
+	c.count.WithLabelValues(name, string(code)).Inc()
 }
 
 // Begin starts a call, which the caller ends with its error.

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -16,7 +16,7 @@ import (
 
 // Clients call the services directly, with no service token.
 type Clients struct {
-	Conns map[settings.Part]*grpc.ClientConn
+	Conns map[component.Name]*grpc.ClientConn
 
 	Accounts    communityv1.AccountServiceClient
 	Communities communityv1.CommunityServiceClient
@@ -37,9 +37,9 @@ type Clients struct {
 }
 
 // Dial connects to the services until the test ends. A call waits for a service that is starting.
-func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
+func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 	tb.Helper()
-	conns := map[settings.Part]*grpc.ClientConn{}
+	conns := map[component.Name]*grpc.ClientConn{}
 	for part, address := range addresses {
 		conn, err := grpc.NewClient(address,
 			grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -48,7 +48,7 @@ func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
 		tb.Cleanup(func() { _ = conn.Close() })
 		conns[part] = conn
 	}
-	community := conns[settings.Community]
+	community := conns[component.Community]
 	return Clients{
 		Conns:       conns,
 		Accounts:    communityv1.NewAccountServiceClient(community),
@@ -63,9 +63,9 @@ func Dial(tb testing.TB, addresses map[settings.Part]string) Clients {
 		Articles:    communityv1.NewArticleServiceClient(community),
 		Flags:       communityv1.NewFlagServiceClient(community),
 		Audit:       communityv1.NewAuditServiceClient(community),
-		Approvals:   approvalsv1.NewApprovalServiceClient(conns[settings.Approvals]),
-		Webhooks:    webhookv1.NewWebhookServiceClient(conns[settings.Webhook]),
+		Approvals:   approvalsv1.NewApprovalServiceClient(conns[component.Approvals]),
+		Webhooks:    webhookv1.NewWebhookServiceClient(conns[component.Webhook]),
 		Network:     communityv1.NewNetworkServiceClient(community),
-		Search:      searchv1.NewSearchServiceClient(conns[settings.Search]),
+		Search:      searchv1.NewSearchServiceClient(conns[component.Search]),
 	}
 }

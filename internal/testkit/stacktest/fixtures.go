@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community"
@@ -22,8 +23,8 @@ const Password = "correct horse battery"
 
 // AllScopes are an agent's six scopes, and GatedScopes those that `auto_approve` can name.
 var (
-	AllScopes   = []string{"community:read", "topic:create", "reply:create", "solution:mark", "content:flag", "user:read"}
-	GatedScopes = []string{"topic:create", "reply:create", "solution:mark"}
+	AllScopes   = apischema.Scopes()
+	GatedScopes = apischema.GatedScopes()
 )
 
 // Actor is a person or an agent, with a credential.
@@ -70,7 +71,7 @@ func (h *Hamlet) SignIn(email string) Actor {
 // Operator bootstraps a new operator, who acts with an `api` key.
 func (h *Hamlet) Operator() Actor {
 	h.tb.Helper()
-	operator, err := community.Bootstrap(h.tb.Context(), slog.New(slog.DiscardHandler), h.Settings.DatabaseURL, unique()+"@example.com")
+	operator, err := community.Bootstrap(h.tb.Context(), slog.New(slog.DiscardHandler), h.DatabaseURL, unique()+"@example.com")
 	require.NoError(h.tb, err)
 	me, err := h.Accounts.GetMe(h.As(operator.Key), &communityv1.GetMeRequest{})
 	require.NoError(h.tb, err)

@@ -9,7 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	"net/netip"
+	"maps"
 	"testing"
 	"time"
 
@@ -18,11 +18,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/app/localnats"
 	"github.com/hamlet/hamlet/internal/app/ports"
 	"github.com/hamlet/hamlet/internal/app/stack"
-	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/logging"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
@@ -41,7 +39,8 @@ type Hamlet struct {
 	Clients
 
 	// URL is the gateway's.
-	URL string
+	URL         string
+	DatabaseURL string
 	// DB sees every schema, for what no API shows or does.
 	DB   *pgxpool.Pool
 	NATS *localnats.Server
@@ -51,8 +50,8 @@ type Hamlet struct {
 	tb testing.TB
 }
 
-// Start runs a stack until the test ends, with open sign-up and the settings as adjusted.
-func Start(tb testing.TB, adjust ...func(*settings.Settings)) *Hamlet {
+// Start runs a stack until the test ends, with open sign-up, no rate limits and no model unless the overrides say otherwise.
+func Start(tb testing.TB, overrides ...settings.Env) *Hamlet {
 	tb.Helper()
 	h := &Hamlet{tb: tb, Log: &Log{}}
 	tb.Cleanup(func() {
@@ -69,21 +68,31 @@ func Start(tb testing.TB, adjust ...func(*settings.Settings)) *Hamlet {
 	require.NoError(tb, err)
 	h.URL = "http://" + listener.Addr().String()
 
-	s := settings.Settings{
-		DatabaseURL: MigratedDatabase(tb), NATS: events.Config{URL: h.NATS.URL}, PublicURL: links.Site(h.URL), OpenSignUp: true, OpenCreation: true,
-		SearchCacheMB: 16, EmbeddingModel: search.NoModel, WebhookEncryptionKey: rand.Text(), WebhookAllowedRanges: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
+	env := settings.Env{
+		"HAMLET_DATABASE_URL":           MigratedDatabase(tb),
+		"HAMLET_NATS_URL":               h.NATS.URL,
+		"HAMLET_PUBLIC_URL":             h.URL,
+		"HAMLET_SIGNUP":                 "open",
+		"HAMLET_COMMUNITY_CREATION":     "anyone",
+		"HAMLET_READS_PER_MINUTE":       "0",
+		"HAMLET_WRITES_PER_MINUTE":      "0",
+		"HAMLET_SEARCH_CACHE_MB":        "16",
+		"HAMLET_EMBEDDING_MODEL":        search.NoModel,
+		"HAMLET_WEBHOOK_ENCRYPTION_KEY": rand.Text(),
+		"HAMLET_WEBHOOK_ALLOW_CIDRS":    "127.0.0.1",
 	}
-	for _, change := range adjust {
-		change(&s)
+	for _, override := range overrides {
+		maps.Copy(env, override)
 	}
-	h.Stack, err = stack.Start(tb.Context(), s, logging.New(slog.NewJSONHandler(h.Log, nil)), listener)
+	h.DatabaseURL = env["HAMLET_DATABASE_URL"]
+	h.Stack, err = stack.Start(tb.Context(), env, logging.New(slog.NewJSONHandler(h.Log, nil)), listener)
 	require.NoError(tb, err)
 	tb.Cleanup(h.Close)
 
-	h.DB, err = pgxpool.New(tb.Context(), s.DatabaseURL)
+	h.DB, err = pgxpool.New(tb.Context(), h.DatabaseURL)
 	require.NoError(tb, err)
 	tb.Cleanup(h.DB.Close)
-	h.Clients = Dial(tb, h.Settings.Addresses)
+	h.Clients = Dial(tb, h.Addresses)
 	return h
 }
 

@@ -164,6 +164,10 @@ const (
 	Text_TEXT_LINE Text = 2
 	// Markdown: kept exactly as written. Refused if nothing in it is visible.
 	Text_TEXT_PROSE Text = 3
+	// A word that must be the scope of some RPC.
+	Text_TEXT_SCOPE Text = 4
+	// A word that must be the scope of some gated RPC.
+	Text_TEXT_GATED_SCOPE Text = 5
 )
 
 // Enum value maps for Text.
@@ -173,12 +177,16 @@ var (
 		1: "TEXT_WORD",
 		2: "TEXT_LINE",
 		3: "TEXT_PROSE",
+		4: "TEXT_SCOPE",
+		5: "TEXT_GATED_SCOPE",
 	}
 	Text_value = map[string]int32{
 		"TEXT_UNSPECIFIED": 0,
 		"TEXT_WORD":        1,
 		"TEXT_LINE":        2,
 		"TEXT_PROSE":       3,
+		"TEXT_SCOPE":       4,
+		"TEXT_GATED_SCOPE": 5,
 	}
 )
 
@@ -320,6 +328,149 @@ func (x *Rule) GetNetwork() bool {
 	return false
 }
 
+// Tool is what agents read about an RPC. Its schemas, scope and annotations come from the RPC itself.
+type Tool struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Title         string                 `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	Description   string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tool) Reset() {
+	*x = Tool{}
+	mi := &file_hamlet_api_v1_options_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tool) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tool) ProtoMessage() {}
+
+func (x *Tool) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_api_v1_options_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tool.ProtoReflect.Descriptor instead.
+func (*Tool) Descriptor() ([]byte, []int) {
+	return file_hamlet_api_v1_options_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Tool) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Tool) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Tool) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+// WriteKind is a kind of write that can be held for approval. A second RPC that makes the same kind gives only its `action`.
+type WriteKind struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name in drafts, which are stored, so it never changes: "create_topic".
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// What the approvals inbox calls it: "New topic".
+	Label string `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
+	// What approving it does, as a sentence, where the label does not say.
+	Effect string `protobuf:"bytes,3,opt,name=effect,proto3" json:"effect,omitempty"`
+	// The fields of its draft that an approver may change: any of "title", "category" and "content".
+	Editable []string `protobuf:"bytes,4,rep,name=editable,proto3" json:"editable,omitempty"`
+	// Whether it creates a post. If so, a repeated call gets the first result, and the approver sees likely duplicates.
+	CreatesPost   bool `protobuf:"varint,5,opt,name=creates_post,json=createsPost,proto3" json:"creates_post,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WriteKind) Reset() {
+	*x = WriteKind{}
+	mi := &file_hamlet_api_v1_options_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WriteKind) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WriteKind) ProtoMessage() {}
+
+func (x *WriteKind) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_api_v1_options_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WriteKind.ProtoReflect.Descriptor instead.
+func (*WriteKind) Descriptor() ([]byte, []int) {
+	return file_hamlet_api_v1_options_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *WriteKind) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *WriteKind) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *WriteKind) GetEffect() string {
+	if x != nil {
+		return x.Effect
+	}
+	return ""
+}
+
+func (x *WriteKind) GetEditable() []string {
+	if x != nil {
+		return x.Editable
+	}
+	return nil
+}
+
+func (x *WriteKind) GetCreatesPost() bool {
+	if x != nil {
+		return x.CreatesPost
+	}
+	return false
+}
+
 var file_hamlet_api_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 	{
 		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
@@ -327,6 +478,22 @@ var file_hamlet_api_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 		Field:         51000,
 		Name:          "hamlet.api.v1.rule",
 		Tag:           "bytes,51000,opt,name=rule",
+		Filename:      "hamlet/api/v1/options.proto",
+	},
+	{
+		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
+		ExtensionType: (*Tool)(nil),
+		Field:         51001,
+		Name:          "hamlet.api.v1.tool",
+		Tag:           "bytes,51001,opt,name=tool",
+		Filename:      "hamlet/api/v1/options.proto",
+	},
+	{
+		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
+		ExtensionType: (*WriteKind)(nil),
+		Field:         51002,
+		Name:          "hamlet.api.v1.write_kind",
+		Tag:           "bytes,51002,opt,name=write_kind",
 		Filename:      "hamlet/api/v1/options.proto",
 	},
 	{
@@ -345,6 +512,14 @@ var (
 	//
 	// optional hamlet.api.v1.Rule rule = 51000;
 	E_Rule = &file_hamlet_api_v1_options_proto_extTypes[0]
+	// Offers the RPC as an MCP tool: on the network's server if its rule says `network`, and else on each community's.
+	//
+	// optional hamlet.api.v1.Tool tool = 51001;
+	E_Tool = &file_hamlet_api_v1_options_proto_extTypes[1]
+	// Describes the write while it waits for approval. Every gated RPC has one.
+	//
+	// optional hamlet.api.v1.WriteKind write_kind = 51002;
+	E_WriteKind = &file_hamlet_api_v1_options_proto_extTypes[2]
 )
 
 // Extension fields to descriptorpb.FieldOptions.
@@ -352,7 +527,7 @@ var (
 	// How the string, or each string of the list, is tidied before it is validated.
 	//
 	// optional hamlet.api.v1.Text text = 51000;
-	E_Text = &file_hamlet_api_v1_options_proto_extTypes[1]
+	E_Text = &file_hamlet_api_v1_options_proto_extTypes[3]
 )
 
 var File_hamlet_api_v1_options_proto protoreflect.FileDescriptor
@@ -370,7 +545,17 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"requesters\x12-\n" +
 	"\x06budget\x18\x06 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12)\n" +
 	"\x10deadline_seconds\x18\a \x01(\x05R\x0fdeadlineSeconds\x12\x18\n" +
-	"\anetwork\x18\b \x01(\bR\anetwork*\xab\x01\n" +
+	"\anetwork\x18\b \x01(\bR\anetwork\"R\n" +
+	"\x04Tool\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
+	"\vdescription\x18\x03 \x01(\tR\vdescription\"\x90\x01\n" +
+	"\tWriteKind\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x14\n" +
+	"\x05label\x18\x02 \x01(\tR\x05label\x12\x16\n" +
+	"\x06effect\x18\x03 \x01(\tR\x06effect\x12\x1a\n" +
+	"\beditable\x18\x04 \x03(\tR\beditable\x12!\n" +
+	"\fcreates_post\x18\x05 \x01(\bR\vcreatesPost*\xab\x01\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vROLE_ANYONE\x10\x01\x12\x12\n" +
@@ -388,14 +573,20 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\fBUDGET_READS\x10\x01\x12\x11\n" +
 	"\rBUDGET_WRITES\x10\x02\x12\x14\n" +
 	"\x10BUDGET_PASSWORDS\x10\x03\x12\x11\n" +
-	"\rBUDGET_EXEMPT\x10\x04*J\n" +
+	"\rBUDGET_EXEMPT\x10\x04*p\n" +
 	"\x04Text\x12\x14\n" +
 	"\x10TEXT_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tTEXT_WORD\x10\x01\x12\r\n" +
 	"\tTEXT_LINE\x10\x02\x12\x0e\n" +
 	"\n" +
-	"TEXT_PROSE\x10\x03:I\n" +
-	"\x04rule\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\v2\x13.hamlet.api.v1.RuleR\x04rule:H\n" +
+	"TEXT_PROSE\x10\x03\x12\x0e\n" +
+	"\n" +
+	"TEXT_SCOPE\x10\x04\x12\x14\n" +
+	"\x10TEXT_GATED_SCOPE\x10\x05:I\n" +
+	"\x04rule\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\v2\x13.hamlet.api.v1.RuleR\x04rule:I\n" +
+	"\x04tool\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\v2\x13.hamlet.api.v1.ToolR\x04tool:Y\n" +
+	"\n" +
+	"write_kind\x12\x1e.google.protobuf.MethodOptions\x18\xba\x8e\x03 \x01(\v2\x18.hamlet.api.v1.WriteKindR\twriteKind:H\n" +
 	"\x04text\x12\x1d.google.protobuf.FieldOptions\x18\xb8\x8e\x03 \x01(\x0e2\x13.hamlet.api.v1.TextR\x04textB;Z9github.com/hamlet/hamlet/proto/hamlet/api/v1;apiv1b\x06proto3"
 
 var (
@@ -411,27 +602,33 @@ func file_hamlet_api_v1_options_proto_rawDescGZIP() []byte {
 }
 
 var file_hamlet_api_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_hamlet_api_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_hamlet_api_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_hamlet_api_v1_options_proto_goTypes = []any{
 	(Role)(0),                          // 0: hamlet.api.v1.Role
 	(Budget)(0),                        // 1: hamlet.api.v1.Budget
 	(Text)(0),                          // 2: hamlet.api.v1.Text
 	(*Rule)(nil),                       // 3: hamlet.api.v1.Rule
-	(*descriptorpb.MethodOptions)(nil), // 4: google.protobuf.MethodOptions
-	(*descriptorpb.FieldOptions)(nil),  // 5: google.protobuf.FieldOptions
+	(*Tool)(nil),                       // 4: hamlet.api.v1.Tool
+	(*WriteKind)(nil),                  // 5: hamlet.api.v1.WriteKind
+	(*descriptorpb.MethodOptions)(nil), // 6: google.protobuf.MethodOptions
+	(*descriptorpb.FieldOptions)(nil),  // 7: google.protobuf.FieldOptions
 }
 var file_hamlet_api_v1_options_proto_depIdxs = []int32{
-	0, // 0: hamlet.api.v1.Rule.role:type_name -> hamlet.api.v1.Role
-	1, // 1: hamlet.api.v1.Rule.budget:type_name -> hamlet.api.v1.Budget
-	4, // 2: hamlet.api.v1.rule:extendee -> google.protobuf.MethodOptions
-	5, // 3: hamlet.api.v1.text:extendee -> google.protobuf.FieldOptions
-	3, // 4: hamlet.api.v1.rule:type_name -> hamlet.api.v1.Rule
-	2, // 5: hamlet.api.v1.text:type_name -> hamlet.api.v1.Text
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	4, // [4:6] is the sub-list for extension type_name
-	2, // [2:4] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	0,  // 0: hamlet.api.v1.Rule.role:type_name -> hamlet.api.v1.Role
+	1,  // 1: hamlet.api.v1.Rule.budget:type_name -> hamlet.api.v1.Budget
+	6,  // 2: hamlet.api.v1.rule:extendee -> google.protobuf.MethodOptions
+	6,  // 3: hamlet.api.v1.tool:extendee -> google.protobuf.MethodOptions
+	6,  // 4: hamlet.api.v1.write_kind:extendee -> google.protobuf.MethodOptions
+	7,  // 5: hamlet.api.v1.text:extendee -> google.protobuf.FieldOptions
+	3,  // 6: hamlet.api.v1.rule:type_name -> hamlet.api.v1.Rule
+	4,  // 7: hamlet.api.v1.tool:type_name -> hamlet.api.v1.Tool
+	5,  // 8: hamlet.api.v1.write_kind:type_name -> hamlet.api.v1.WriteKind
+	2,  // 9: hamlet.api.v1.text:type_name -> hamlet.api.v1.Text
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	6,  // [6:10] is the sub-list for extension type_name
+	2,  // [2:6] is the sub-list for extension extendee
+	0,  // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_api_v1_options_proto_init() }
@@ -445,8 +642,8 @@ func file_hamlet_api_v1_options_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_api_v1_options_proto_rawDesc), len(file_hamlet_api_v1_options_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   1,
-			NumExtensions: 2,
+			NumMessages:   3,
+			NumExtensions: 4,
 			NumServices:   0,
 		},
 		GoTypes:           file_hamlet_api_v1_options_proto_goTypes,

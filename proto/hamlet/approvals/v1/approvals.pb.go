@@ -8,11 +8,11 @@ package approvalsv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
-	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
-	v12 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	v12 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	v13 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	v11 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	v1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
-	v13 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	v14 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -67,6 +67,8 @@ type Approval struct {
 	ErasedAt *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=erased_at,json=erasedAt,proto3" json:"erased_at,omitempty"`
 	// Whether the draft had hidden text when it was held.
 	HasHiddenText bool `protobuf:"varint,19,opt,name=has_hidden_text,json=hasHiddenText,proto3" json:"has_hidden_text,omitempty"`
+	// What kind of write it is, and which fields an approver may edit.
+	Kind          *v12.WriteKind `protobuf:"bytes,20,opt,name=kind,proto3" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,9 +236,16 @@ func (x *Approval) GetHasHiddenText() bool {
 	return false
 }
 
+func (x *Approval) GetKind() *v12.WriteKind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
 type HiddenText struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "title" or "content".
+	// "title", "content" or the name of an argument.
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
 	// "html_comment", "link_definition", "not_rendered", "direction_control", "tag_characters" or "invisible_characters".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
@@ -310,12 +319,12 @@ func (x *HiddenText) GetCount() int32 {
 type Review struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The start of the thread that the write goes into. Null for a new topic, and if the thread has gone.
-	Thread *v12.Thread `protobuf:"bytes,1,opt,name=thread,proto3" json:"thread,omitempty"`
+	Thread *v13.Thread `protobuf:"bytes,1,opt,name=thread,proto3" json:"thread,omitempty"`
 	// What may say the same already. Null unless a topic or reply is pending and search is up.
-	Duplicates *v13.SuggestAnswerResponse `protobuf:"bytes,2,opt,name=duplicates,proto3" json:"duplicates,omitempty"`
+	Duplicates *v14.SuggestAnswerResponse `protobuf:"bytes,2,opt,name=duplicates,proto3" json:"duplicates,omitempty"`
 	Record     *Record                    `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
 	// The post that the reply answers, or the reply to accept. Null if there is none, or it has gone.
-	Post *v12.Post `protobuf:"bytes,4,opt,name=post,proto3" json:"post,omitempty"`
+	Post *v13.Post `protobuf:"bytes,4,opt,name=post,proto3" json:"post,omitempty"`
 	// Why the write would fail if it were approved now, or null.
 	Obstacle      *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=obstacle,proto3" json:"obstacle,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -352,14 +361,14 @@ func (*Review) Descriptor() ([]byte, []int) {
 	return file_hamlet_approvals_v1_approvals_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Review) GetThread() *v12.Thread {
+func (x *Review) GetThread() *v13.Thread {
 	if x != nil {
 		return x.Thread
 	}
 	return nil
 }
 
-func (x *Review) GetDuplicates() *v13.SuggestAnswerResponse {
+func (x *Review) GetDuplicates() *v14.SuggestAnswerResponse {
 	if x != nil {
 		return x.Duplicates
 	}
@@ -373,7 +382,7 @@ func (x *Review) GetRecord() *Record {
 	return nil
 }
 
-func (x *Review) GetPost() *v12.Post {
+func (x *Review) GetPost() *v13.Post {
 	if x != nil {
 		return x.Post
 	}
@@ -819,7 +828,7 @@ var File_hamlet_approvals_v1_approvals_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\n" +
-	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xdc\x06\n" +
+	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\x8a\a\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x125\n" +
@@ -845,7 +854,8 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\x06review\x18\x10 \x01(\v2\x1b.hamlet.approvals.v1.ReviewR\x06review\x12\x1c\n" +
 	"\tcommunity\x18\x11 \x01(\tR\tcommunity\x127\n" +
 	"\terased_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\berasedAt\x12&\n" +
-	"\x0fhas_hidden_text\x18\x13 \x01(\bR\rhasHiddenText\"`\n" +
+	"\x0fhas_hidden_text\x18\x13 \x01(\bR\rhasHiddenText\x12,\n" +
+	"\x04kind\x18\x14 \x01(\v2\x18.hamlet.api.v1.WriteKindR\x04kind\"`\n" +
 	"\n" +
 	"HiddenText\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x12\n" +
@@ -932,9 +942,10 @@ var file_hamlet_approvals_v1_approvals_proto_goTypes = []any{
 	(*wrapperspb.StringValue)(nil),    // 11: google.protobuf.StringValue
 	(*v11.Published)(nil),             // 12: hamlet.drafts.v1.Published
 	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
-	(*v12.Thread)(nil),                // 14: hamlet.community.v1.Thread
-	(*v13.SuggestAnswerResponse)(nil), // 15: hamlet.search.v1.SuggestAnswerResponse
-	(*v12.Post)(nil),                  // 16: hamlet.community.v1.Post
+	(*v12.WriteKind)(nil),             // 14: hamlet.api.v1.WriteKind
+	(*v13.Thread)(nil),                // 15: hamlet.community.v1.Thread
+	(*v14.SuggestAnswerResponse)(nil), // 16: hamlet.search.v1.SuggestAnswerResponse
+	(*v13.Post)(nil),                  // 17: hamlet.community.v1.Post
 }
 var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	9,  // 0: hamlet.approvals.v1.Approval.requester:type_name -> hamlet.events.v1.Actor
@@ -949,26 +960,27 @@ var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	13, // 9: hamlet.approvals.v1.Approval.expires_at:type_name -> google.protobuf.Timestamp
 	2,  // 10: hamlet.approvals.v1.Approval.review:type_name -> hamlet.approvals.v1.Review
 	13, // 11: hamlet.approvals.v1.Approval.erased_at:type_name -> google.protobuf.Timestamp
-	14, // 12: hamlet.approvals.v1.Review.thread:type_name -> hamlet.community.v1.Thread
-	15, // 13: hamlet.approvals.v1.Review.duplicates:type_name -> hamlet.search.v1.SuggestAnswerResponse
-	3,  // 14: hamlet.approvals.v1.Review.record:type_name -> hamlet.approvals.v1.Record
-	16, // 15: hamlet.approvals.v1.Review.post:type_name -> hamlet.community.v1.Post
-	11, // 16: hamlet.approvals.v1.Review.obstacle:type_name -> google.protobuf.StringValue
-	0,  // 17: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
-	11, // 18: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 19: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
-	6,  // 20: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
-	7,  // 21: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
-	8,  // 22: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
-	5,  // 23: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
-	0,  // 24: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
-	0,  // 25: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
-	0,  // 26: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
-	23, // [23:27] is the sub-list for method output_type
-	19, // [19:23] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	14, // 12: hamlet.approvals.v1.Approval.kind:type_name -> hamlet.api.v1.WriteKind
+	15, // 13: hamlet.approvals.v1.Review.thread:type_name -> hamlet.community.v1.Thread
+	16, // 14: hamlet.approvals.v1.Review.duplicates:type_name -> hamlet.search.v1.SuggestAnswerResponse
+	3,  // 15: hamlet.approvals.v1.Review.record:type_name -> hamlet.approvals.v1.Record
+	17, // 16: hamlet.approvals.v1.Review.post:type_name -> hamlet.community.v1.Post
+	11, // 17: hamlet.approvals.v1.Review.obstacle:type_name -> google.protobuf.StringValue
+	0,  // 18: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
+	11, // 19: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 20: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
+	6,  // 21: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
+	7,  // 22: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
+	8,  // 23: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
+	5,  // 24: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
+	0,  // 25: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
+	0,  // 26: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
+	0,  // 27: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
+	24, // [24:28] is the sub-list for method output_type
+	20, // [20:24] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_approvals_v1_approvals_proto_init() }

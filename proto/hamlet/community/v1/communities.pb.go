@@ -1209,14 +1209,15 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x04slug\x18\x02 \x01(\tB\n" +
 	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"<\n" +
 	"\x16DeleteCommunityRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity2\x83\f\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity2\x90\r\n" +
 	"\x10CommunityService\x12\x84\x01\n" +
 	"\x0fCreateCommunity\x12+.hamlet.community.v1.CreateCommunityRequest\x1a\x1e.hamlet.community.v1.Community\"$\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/v1/communities\x12\x92\x01\n" +
 	"\x0fListCommunities\x12+.hamlet.community.v1.ListCommunitiesRequest\x1a,.hamlet.community.v1.ListCommunitiesResponse\"$\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02\x15\x12\x13/api/v1/communities\x90\x02\x01\x12\x8a\x01\n" +
 	"\fGetCommunity\x12(.hamlet.community.v1.GetCommunityRequest\x1a\x1e.hamlet.community.v1.Community\"0\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02!\x12\x1f/api/v1/communities/{community}\x90\x02\x01\x12\x90\x01\n" +
 	"\x0fUpdateCommunity\x12+.hamlet.community.v1.UpdateCommunityRequest\x1a\x1e.hamlet.community.v1.Community\"0\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02$:\x01*2\x1f/api/v1/communities/{community}\x12\x98\x01\n" +
-	"\x0eCreateCategory\x12*.hamlet.community.v1.CreateCategoryRequest\x1a\x1d.hamlet.community.v1.Category\";\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02/:\x01*\"*/api/v1/communities/{community}/categories\x12\xb6\x01\n" +
-	"\x0eListCategories\x12*.hamlet.community.v1.ListCategoriesRequest\x1a+.hamlet.community.v1.ListCategoriesResponse\"K\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,\x12*/api/v1/communities/{community}/categories\x90\x02\x01\x12\x99\x01\n" +
+	"\x0eCreateCategory\x12*.hamlet.community.v1.CreateCategoryRequest\x1a\x1d.hamlet.community.v1.Category\";\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02/:\x01*\"*/api/v1/communities/{community}/categories\x12\xc3\x02\n" +
+	"\x0eListCategories\x12*.hamlet.community.v1.ListCategoriesRequest\x1a+.hamlet.community.v1.ListCategoriesResponse\"\xd7\x01\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\x87\x01\n" +
+	"\x0flist_categories\x12\x0fList categories\x1acList the categories that you can see. Their slugs are what create_topic and the search filter take.\x82\xd3\xe4\x93\x02,\x12*/api/v1/communities/{community}/categories\x90\x02\x01\x12\x99\x01\n" +
 	"\vGetCategory\x12'.hamlet.community.v1.GetCategoryRequest\x1a\x1d.hamlet.community.v1.Category\"B\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/categories/{slug}\x90\x02\x01\x12\x9f\x01\n" +
 	"\x0eUpdateCategory\x12*.hamlet.community.v1.UpdateCategoryRequest\x1a\x1d.hamlet.community.v1.Category\"B\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/categories/{slug}\x12\x95\x01\n" +
 	"\x0eDeleteCategory\x12*.hamlet.community.v1.DeleteCategoryRequest\x1a\x16.google.protobuf.Empty\"?\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/categories/{slug}\x12\x88\x01\n" +

@@ -813,9 +813,10 @@ const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"\x12ResolveFlagRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12\x1c\n" +
-	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xd0\x0fR\x04note2\xed\x04\n" +
-	"\vFlagService\x12\xa6\x01\n" +
-	"\vFlagContent\x12'.hamlet.community.v1.FlagContentRequest\x1a(.hamlet.community.v1.FlagContentResponse\"D\xc2\xf3\x18\x10\b\x03\x12\fcontent:flag\x82\xd3\xe4\x93\x02*:\x01*\"%/api/v1/communities/{community}/flags\x12\x92\x01\n" +
+	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xd0\x0fR\x04note2\xcd\x06\n" +
+	"\vFlagService\x12\x86\x03\n" +
+	"\vFlagContent\x12'.hamlet.community.v1.FlagContentRequest\x1a(.hamlet.community.v1.FlagContentResponse\"\xa3\x02\xc2\xf3\x18\x10\b\x03\x12\fcontent:flag\xca\xf3\x18\xda\x01\n" +
+	"\fflag_content\x12\x14Flag for a moderator\x1a\xb3\x01Ask a human moderator to look at a post, topic, message or user: for spam, abuse or a leaked secret, say. Nothing is hidden or removed. The same flag again returns your open flag.\x82\xd3\xe4\x93\x02*:\x01*\"%/api/v1/communities/{community}/flags\x12\x92\x01\n" +
 	"\tListFlags\x12%.hamlet.community.v1.ListFlagsRequest\x1a&.hamlet.community.v1.ListFlagsResponse\"6\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02'\x12%/api/v1/communities/{community}/flags\x90\x02\x01\x12\x86\x01\n" +
 	"\aGetFlag\x12#.hamlet.community.v1.GetFlagRequest\x1a\x19.hamlet.community.v1.Flag\";\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02,\x12*/api/v1/communities/{community}/flags/{id}\x90\x02\x01\x12\x96\x01\n" +
 	"\vResolveFlag\x12'.hamlet.community.v1.ResolveFlagRequest\x1a\x19.hamlet.community.v1.Flag\"C\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x027:\x01*\"2/api/v1/communities/{community}/flags/{id}/resolveBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"

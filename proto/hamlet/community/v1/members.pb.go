@@ -979,11 +979,12 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\x05_role\"`\n" +
 	"\x13RemoveMemberRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
-	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId2\xc4\a\n" +
+	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId2\xb6\t\n" +
 	"\rMemberService\x12\x95\x01\n" +
 	"\tPutMember\x12%.hamlet.community.v1.PutMemberRequest\x1a\x1b.hamlet.community.v1.Member\"D\xc2\xf3\x18\x04\b\x02 \x01\x82\xd3\xe4\x93\x026:\x01*\x1a1/api/v1/communities/{community}/members/{user_id}\x12\x9a\x01\n" +
-	"\vListMembers\x12'.hamlet.community.v1.ListMembersRequest\x1a(.hamlet.community.v1.ListMembersResponse\"8\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02)\x12'/api/v1/communities/{community}/members\x90\x02\x01\x12\xb3\x01\n" +
-	"\x0eGetUserContext\x12*.hamlet.community.v1.GetUserContextRequest\x1a .hamlet.community.v1.UserContext\"S\xc2\xf3\x18\r\b\x01\x12\tuser:read\x82\xd3\xe4\x93\x029\x127/api/v1/communities/{community}/users/{user_id}/context\x90\x02\x01\x12\x93\x01\n" +
+	"\vListMembers\x12'.hamlet.community.v1.ListMembersRequest\x1a(.hamlet.community.v1.ListMembersResponse\"8\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02)\x12'/api/v1/communities/{community}/members\x90\x02\x01\x12\xa5\x03\n" +
+	"\x0eGetUserContext\x12*.hamlet.community.v1.GetUserContextRequest\x1a .hamlet.community.v1.UserContext\"\xc4\x02\xc2\xf3\x18\r\b\x01\x12\tuser:read\xca\xf3\x18\xec\x01\n" +
+	"\x10get_user_context\x12\x18Read an author's profile\x1a\xbd\x01Look up an author by the author_id of a post or a search result: their role, groups, counts of posts and latest topics. It shows how much they already know, and what they have asked before.\x82\xd3\xe4\x93\x029\x127/api/v1/communities/{community}/users/{user_id}/context\x90\x02\x01\x12\x93\x01\n" +
 	"\tGetMember\x12%.hamlet.community.v1.GetMemberRequest\x1a\x1b.hamlet.community.v1.Member\"B\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/members/{user_id}\x90\x02\x01\x12\x9b\x01\n" +
 	"\fUpdateMember\x12(.hamlet.community.v1.UpdateMemberRequest\x1a\x1b.hamlet.community.v1.Member\"D\xc2\xf3\x18\x04\b\x05 \x01\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/members/{user_id}\x12\x93\x01\n" +
 	"\fRemoveMember\x12(.hamlet.community.v1.RemoveMemberRequest\x1a\x16.google.protobuf.Empty\"A\xc2\xf3\x18\x04\b\x03 \x01\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/members/{user_id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"

@@ -826,15 +826,21 @@ const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"\x0eAnswerResponse\x12\x17\n" +
 	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12\x1a\n" +
-	"\breplayed\x18\x03 \x01(\bR\breplayed2\xa5\x04\n" +
-	"\x0eNetworkService\x12\x8e\x01\n" +
-	"\x16ListNetworkCommunities\x122.hamlet.community.v1.ListNetworkCommunitiesRequest\x1a3.hamlet.community.v1.ListNetworkCommunitiesResponse\"\v\xc2\xf3\x18\x04\b\x01@\x01\x90\x02\x01\x12\\\n" +
-	"\tGetThread\x12%.hamlet.community.v1.GetThreadRequest\x1a\x1b.hamlet.community.v1.Thread\"\v\xc2\xf3\x18\x04\b\x01@\x01\x90\x02\x01\x12o\n" +
-	"\vCheckAnswer\x12'.hamlet.community.v1.CheckAnswerRequest\x1a(.hamlet.community.v1.CheckAnswerResponse\"\r\xc2\xf3\x18\x06\b\x018#@\x01\x90\x02\x01\x12T\n" +
-	"\x03Ask\x12\x1f.hamlet.community.v1.AskRequest\x1a .hamlet.community.v1.AskResponse\"\n" +
-	"\xc2\xf3\x18\x06\b\x02\x18\x01@\x01\x12]\n" +
-	"\x06Answer\x12\".hamlet.community.v1.AnswerRequest\x1a#.hamlet.community.v1.AnswerResponse\"\n" +
-	"\xc2\xf3\x18\x06\b\x02\x18\x01@\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\breplayed\x18\x03 \x01(\bR\breplayed2\xa2\f\n" +
+	"\x0eNetworkService\x12\x96\x02\n" +
+	"\x16ListNetworkCommunities\x122.hamlet.community.v1.ListNetworkCommunitiesRequest\x1a3.hamlet.community.v1.ListNetworkCommunitiesResponse\"\x92\x01\xc2\xf3\x18\x04\b\x01@\x01\xca\xf3\x18\x82\x01\n" +
+	"\x10list_communities\x12\x10List communities\x1a\\List the communities on the network, with their categories and whether each takes questions.\x90\x02\x01\x12\xba\x02\n" +
+	"\tGetThread\x12%.hamlet.community.v1.GetThreadRequest\x1a\x1b.hamlet.community.v1.Thread\"\xe8\x01\xc2\xf3\x18\x04\b\x01@\x01\xca\xf3\x18\xd8\x01\n" +
+	"\n" +
+	"get_thread\x12\rRead a thread\x1a\xba\x01Read a whole thread or article that find_answer gave. If you are short of context, set max_chars: each page then has the opening post and the solution, and next_cursor leads to the rest.\x90\x02\x01\x12\xed\x02\n" +
+	"\vCheckAnswer\x12'.hamlet.community.v1.CheckAnswerRequest\x1a(.hamlet.community.v1.CheckAnswerResponse\"\x8a\x02\xc2\xf3\x18\x06\b\x018#@\x01\xca\xf3\x18\xf8\x01\n" +
+	"\fcheck_answer\x12\x11Check for answers\x1a\xd4\x01See whether anyone has answered a question. With wait_seconds it returns as soon as someone does. An empty list means that nobody has yet. Send the key that you asked with, to see a question that awaits approval.\x90\x02\x01\x12\xc1\x02\n" +
+	"\x03Ask\x12\x1f.hamlet.community.v1.AskRequest\x1a .hamlet.community.v1.AskResponse\"\xf6\x01\xc2\xf3\x18\x06\b\x02\x18\x01@\x01\xca\xf3\x18\xd5\x01\n" +
+	"\x03ask\x12\x0eAsk a question\x1a\xbd\x01Ask a community a question, in the name of the person whose key you hold, once find_answer has found nothing. Follow it with check_answer. If it is held, its approval_id is the question_id.\xd2\xf3\x18\x0e\n" +
+	"\fcreate_topic\x12\x85\x02\n" +
+	"\x06Answer\x12\".hamlet.community.v1.AnswerRequest\x1a#.hamlet.community.v1.AnswerResponse\"\xb1\x01\xc2\xf3\x18\x06\b\x02\x18\x01@\x01\xca\xf3\x18\x90\x01\n" +
+	"\x06answer\x12\x11Answer a question\x1asAnswer a question, in the name of the person whose key you hold. Read the thread first, and add only what it lacks.\xd2\xf3\x18\x0e\n" +
+	"\fcreate_replyBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_network_proto_rawDescOnce sync.Once

@@ -1619,12 +1619,19 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"b\n" +
 	"\x15UnmarkSolutionRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
-	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId2\x96\x0e\n" +
-	"\rThreadService\x12\xa9\x01\n" +
-	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"G\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xa1\x01\n" +
-	"\bGetTopic\x12$.hamlet.community.v1.GetTopicRequest\x1a\x1b.hamlet.community.v1.Thread\"R\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/topics/{topic_id}\x90\x02\x01\x12\xbc\x01\n" +
-	"\vCreateReply\x12'.hamlet.community.v1.CreateReplyRequest\x1a(.hamlet.community.v1.CreateReplyResponse\"Z\xc2\xf3\x18\x12\b\x03\x12\freply:create\x18\x01\x82\xd3\xe4\x93\x02>:\x01*\"9/api/v1/communities/{community}/topics/{topic_id}/replies\x12\xbf\x01\n" +
-	"\fMarkSolution\x12(.hamlet.community.v1.MarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"Z\xc2\xf3\x18\x13\b\x02\x12\rsolution:mark\x18\x01\x82\xd3\xe4\x93\x02=:\x01*\"8/api/v1/communities/{community}/posts/{post_id}/solution\x12\xa6\x01\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId2\xf0\x17\n" +
+	"\rThreadService\x12\xe4\x03\n" +
+	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"\x81\x03\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\xca\xf3\x18\xfc\x01\n" +
+	"\fcreate_topic\x12\fOpen a topic\x1a\xdd\x01Ask a new question, once suggest_answer has found nothing that settles it. Say what you tried and what happened, with exact error messages. The same call within ten minutes returns the first topic and makes no second one.\xd2\xf3\x185\n" +
+	"\fcreate_topic\x12\tNew topic\"\x05title\"\bcategory\"\acontent(\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xd8\x03\n" +
+	"\bGetTopic\x12$.hamlet.community.v1.GetTopicRequest\x1a\x1b.hamlet.community.v1.Thread\"\x88\x03\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xb1\x02\n" +
+	"\tget_topic\x12\rRead a thread\x1a\x94\x02Read a thread in full: the opening post, the replies in order, and which one is the solution. Threads can be very long, so if you are short of context set max_chars, to 20000 for example. The page still has the opening post and the solution, and next_cursor leads to the rest.\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/topics/{topic_id}\x90\x02\x01\x12\x84\x04\n" +
+	"\vCreateReply\x12'.hamlet.community.v1.CreateReplyRequest\x1a(.hamlet.community.v1.CreateReplyResponse\"\xa1\x03\xc2\xf3\x18\x12\b\x03\x12\freply:create\x18\x01\xca\xf3\x18\x9e\x02\n" +
+	"\fcreate_reply\x12\x10Reply to a topic\x1a\xfb\x01Add a reply to a topic, or to one post in it. Read the thread first, and link your sources. The same call within ten minutes returns the first reply and makes no second one. A locked topic refuses with the code `locked`, which a retry will not change.\xd2\xf3\x18 \n" +
+	"\fcreate_reply\x12\x05Reply\"\acontent(\x01\x82\xd3\xe4\x93\x02>:\x01*\"9/api/v1/communities/{community}/topics/{topic_id}/replies\x12\xdf\x03\n" +
+	"\fMarkSolution\x12(.hamlet.community.v1.MarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"\xf9\x02\xc2\xf3\x18\x13\b\x02\x12\rsolution:mark\x18\x01\xca\xf3\x18\xce\x01\n" +
+	"\rmark_solution\x12\x11Mark the solution\x1a\xa9\x01Accept a reply as its thread's solution, in place of any other. Later askers are sent to it, so be sure that it works. You must have opened the topic, or be a moderator.\xd2\xf3\x18H\n" +
+	"\rmark_solution\x12\bSolution\x1a-Approving accepts this reply as the solution.\x82\xd3\xe4\x93\x02=:\x01*\"8/api/v1/communities/{community}/posts/{post_id}/solution\x12\xa6\x01\n" +
 	"\n" +
 	"ListTopics\x12&.hamlet.community.v1.ListTopicsRequest\x1a'.hamlet.community.v1.ListTopicsResponse\"G\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/topics\x90\x02\x01\x12\x96\x01\n" +
 	"\vUpdateTopic\x12'.hamlet.community.v1.UpdateTopicRequest\x1a\x1a.hamlet.community.v1.Topic\"B\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/topics/{topic_id}\x12\x8f\x01\n" +

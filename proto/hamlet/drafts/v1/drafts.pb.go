@@ -26,22 +26,24 @@ const (
 // Only the fields that its action uses are set.
 type Draft struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "create_topic", "create_reply" or "mark_solution".
+	// The kind of write, such as "create_topic". Each gated RPC declares its own.
 	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
-	// The new topic's category, by slug.
+	// The topic's category, by slug.
 	Category *string `protobuf:"bytes,2,opt,name=category,proto3,oneof" json:"category,omitempty"`
-	// The new topic's title.
+	// The topic's title.
 	Title *string `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
-	// The new post's content, or that of the reply to accept.
+	// The text to publish, or that of the post in `post_id` when the write was asked for.
 	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
 	// The thread that it goes into.
 	TopicId *string `protobuf:"bytes,5,opt,name=topic_id,json=topicId,proto3,oneof" json:"topic_id,omitempty"`
 	// The post that the new reply answers.
 	ParentPostId *string `protobuf:"bytes,6,opt,name=parent_post_id,json=parentPostId,proto3,oneof" json:"parent_post_id,omitempty"`
-	// The reply to accept.
+	// The post that it acts on, such as the reply to accept.
 	PostId *string `protobuf:"bytes,7,opt,name=post_id,json=postId,proto3,oneof" json:"post_id,omitempty"`
 	// Whether an agent sent it through the network, in a person's name.
-	ViaNetwork    bool `protobuf:"varint,8,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
+	ViaNetwork bool `protobuf:"varint,8,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
+	// Any other arguments, by name. The approver sees them all.
+	Arguments     map[string]string `protobuf:"bytes,9,rep,name=arguments,proto3" json:"arguments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -130,6 +132,13 @@ func (x *Draft) GetViaNetwork() bool {
 		return x.ViaNetwork
 	}
 	return false
+}
+
+func (x *Draft) GetArguments() map[string]string {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
 }
 
 // Published is what a draft's RPC returns. Only the fields of that RPC's response are set.
@@ -221,7 +230,7 @@ var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
 const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\x1a\x1bbuf/validate/validate.proto\"\xd6\x02\n" +
+	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\x1a\x1bbuf/validate/validate.proto\"\xda\x03\n" +
 	"\x05Draft\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\bcategory\x18\x02 \x01(\tH\x00R\bcategory\x88\x01\x01\x12\x19\n" +
@@ -231,7 +240,11 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\x0eparent_post_id\x18\x06 \x01(\tH\x03R\fparentPostId\x88\x01\x01\x12&\n" +
 	"\apost_id\x18\a \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01H\x04R\x06postId\x88\x01\x01\x12\x1f\n" +
 	"\vvia_network\x18\b \x01(\bR\n" +
-	"viaNetworkB\v\n" +
+	"viaNetwork\x12D\n" +
+	"\targuments\x18\t \x03(\v2&.hamlet.drafts.v1.Draft.ArgumentsEntryR\targuments\x1a<\n" +
+	"\x0eArgumentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\v\n" +
 	"\t_categoryB\b\n" +
 	"\x06_titleB\v\n" +
 	"\t_topic_idB\x11\n" +
@@ -265,17 +278,19 @@ func file_hamlet_drafts_v1_drafts_proto_rawDescGZIP() []byte {
 	return file_hamlet_drafts_v1_drafts_proto_rawDescData
 }
 
-var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_hamlet_drafts_v1_drafts_proto_goTypes = []any{
 	(*Draft)(nil),     // 0: hamlet.drafts.v1.Draft
 	(*Published)(nil), // 1: hamlet.drafts.v1.Published
+	nil,               // 2: hamlet.drafts.v1.Draft.ArgumentsEntry
 }
 var file_hamlet_drafts_v1_drafts_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2, // 0: hamlet.drafts.v1.Draft.arguments:type_name -> hamlet.drafts.v1.Draft.ArgumentsEntry
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_drafts_v1_drafts_proto_init() }
@@ -291,7 +306,7 @@ func file_hamlet_drafts_v1_drafts_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_drafts_v1_drafts_proto_rawDesc), len(file_hamlet_drafts_v1_drafts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -862,13 +862,16 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\tB\x0e\xbaH\v\xc8\x01\x01r\x06\x10\x01\x18\xa0\x9c\x01R\bquestion\x12$\n" +
 	"\x05limit\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\n" +
 	"(\x01H\x00R\x05limit\x88\x01\x01B\b\n" +
-	"\x06_limit2\xdc\x04\n" +
-	"\rSearchService\x12\x94\x01\n" +
-	"\x06Search\x12\x1f.hamlet.search.v1.SearchRequest\x1a .hamlet.search.v1.SearchResponse\"G\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/search\x90\x02\x01\x12\xad\x01\n" +
-	"\rSuggestAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"K\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\x9a\x01\n" +
-	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01\x12g\n" +
+	"\x06_limit2\x81\x0e\n" +
+	"\rSearchService\x12\xbd\x03\n" +
+	"\x06Search\x12\x1f.hamlet.search.v1.SearchRequest\x1a .hamlet.search.v1.SearchResponse\"\xef\x02\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xa3\x02\n" +
+	"\x10search_community\x12\x14Search the community\x1a\xf8\x01Find topics, replies and articles by keyword, best first, each with a snippet and a url to cite. Every word must match, so give a few distinctive ones, such as an error message or an identifier. For a question in full sentences, use suggest_answer.\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/search\x90\x02\x01\x12\x94\x05\n" +
+	"\rSuggestAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\xb1\x04\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xe1\x03\n" +
+	"\x0esuggest_answer\x12\x11Suggest an answer\x1a\xbb\x03Check whether a question has been answered already. Pass it whole, and do so before any create_topic. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and open no topic. With confidence \"medium\", read it before you decide. missing_terms are words of your question that a thread lacks, such as another platform or version.\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\x9a\x01\n" +
+	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01\x12\xfb\x03\n" +
 	"\n" +
-	"FindAnswer\x12#.hamlet.search.v1.FindAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\v\xc2\xf3\x18\x04\b\x01@\x01\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/search/v1;searchv1b\x06proto3"
+	"FindAnswer\x12#.hamlet.search.v1.FindAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\x9e\x03\xc2\xf3\x18\x04\b\x01@\x01\xca\xf3\x18\x8e\x03\n" +
+	"\vfind_answer\x12\x0eFind an answer\x1a\xee\x02Check whether a question has been answered in any community on the network. Pass it whole, and do so before any ask. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and ask nothing. missing_terms are words of your question that a thread lacks.\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/search/v1;searchv1b\x06proto3"
 
 var (
 	file_hamlet_search_v1_search_proto_rawDescOnce sync.Once

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -23,7 +24,7 @@ RETURNING id, community_id, community_slug, status, requester_id, title, cause, 
 func (q *Queries) ClaimUnsettled(ctx context.Context) ([]Approval, error) {
 	rows, err := q.db.Query(ctx, claimUnsettled)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimUnsettled: %w", err)
 	}
 	defer rows.Close()
 	var items []Approval
@@ -53,12 +54,12 @@ func (q *Queries) ClaimUnsettled(ctx context.Context) ([]Approval, error) {
 			&i.ErasedAt,
 			&i.HasHiddenText,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ClaimUnsettled: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimUnsettled: %w", err)
 	}
 	return items, nil
 }
@@ -73,6 +74,9 @@ func (q *Queries) CountPending(ctx context.Context, communityID string, requeste
 	row := q.db.QueryRow(ctx, countPending, communityID, requesterID)
 	var column_1 int32
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query CountPending: %w", err)
+	}
 	return column_1, err
 }
 
@@ -130,6 +134,9 @@ func (q *Queries) Decide(ctx context.Context, arg DecideParams) (Approval, error
 		&i.ErasedAt,
 		&i.HasHiddenText,
 	)
+	if err != nil {
+		err = fmt.Errorf("query Decide: %w", err)
+	}
 	return i, err
 }
 
@@ -139,7 +146,10 @@ DELETE FROM approvals WHERE community_id = $1
 
 func (q *Queries) DeleteApprovals(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, deleteApprovals, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteApprovals: %w", err)
+	}
+	return nil
 }
 
 const expire = `-- name: Expire :many
@@ -151,7 +161,7 @@ RETURNING id, community_id, community_slug, status, requester_id, title, cause, 
 func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 	rows, err := q.db.Query(ctx, expire)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query Expire: %w", err)
 	}
 	defer rows.Close()
 	var items []Approval
@@ -181,12 +191,12 @@ func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 			&i.ErasedAt,
 			&i.HasHiddenText,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query Expire: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query Expire: %w", err)
 	}
 	return items, nil
 }
@@ -222,6 +232,9 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 		&i.ErasedAt,
 		&i.HasHiddenText,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetApproval: %w", err)
+	}
 	return i, err
 }
 
@@ -256,6 +269,9 @@ func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD str
 		&i.ErasedAt,
 		&i.HasHiddenText,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetOwnApproval: %w", err)
+	}
 	return i, err
 }
 
@@ -283,6 +299,9 @@ func (q *Queries) GetRecord(ctx context.Context, communityID string, requesterID
 		&i.Rejected,
 		&i.Pending,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetRecord: %w", err)
+	}
 	return i, err
 }
 
@@ -345,6 +364,9 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.ErasedAt,
 		&i.HasHiddenText,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertApproval: %w", err)
+	}
 	return i, err
 }
 
@@ -375,7 +397,7 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNewest: %w", err)
 	}
 	defer rows.Close()
 	var items []Approval
@@ -405,12 +427,12 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 			&i.ErasedAt,
 			&i.HasHiddenText,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListNewest: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNewest: %w", err)
 	}
 	return items, nil
 }
@@ -440,7 +462,7 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListPending: %w", err)
 	}
 	defer rows.Close()
 	var items []Approval
@@ -470,12 +492,12 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 			&i.ErasedAt,
 			&i.HasHiddenText,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListPending: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListPending: %w", err)
 	}
 	return items, nil
 }
@@ -511,6 +533,9 @@ func (q *Queries) LockApproval(ctx context.Context, communityID string, iD strin
 		&i.ErasedAt,
 		&i.HasHiddenText,
 	)
+	if err != nil {
+		err = fmt.Errorf("query LockApproval: %w", err)
+	}
 	return i, err
 }
 
@@ -520,7 +545,10 @@ SELECT pg_advisory_xact_lock(hashtextextended('approvals of ' || $1::text, 0))
 
 func (q *Queries) LockRequester(ctx context.Context, requesterID string) error {
 	_, err := q.db.Exec(ctx, lockRequester, requesterID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query LockRequester: %w", err)
+	}
+	return nil
 }
 
 const settle = `-- name: Settle :one
@@ -570,5 +598,8 @@ func (q *Queries) Settle(ctx context.Context, arg SettleParams) (Approval, error
 		&i.ErasedAt,
 		&i.HasHiddenText,
 	)
+	if err != nil {
+		err = fmt.Errorf("query Settle: %w", err)
+	}
 	return i, err
 }

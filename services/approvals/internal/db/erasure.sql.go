@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -20,7 +21,7 @@ LIMIT 100 FOR UPDATE SKIP LOCKED
 func (q *Queries) ClaimOldUnpublishedDrafts(ctx context.Context) ([]Approval, error) {
 	rows, err := q.db.Query(ctx, claimOldUnpublishedDrafts)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimOldUnpublishedDrafts: %w", err)
 	}
 	defer rows.Close()
 	var items []Approval
@@ -50,12 +51,12 @@ func (q *Queries) ClaimOldUnpublishedDrafts(ctx context.Context) ([]Approval, er
 			&i.ErasedAt,
 			&i.HasHiddenText,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ClaimOldUnpublishedDrafts: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimOldUnpublishedDrafts: %w", err)
 	}
 	return items, nil
 }
@@ -76,7 +77,7 @@ type LockApprovalsQuotingParams struct {
 func (q *Queries) LockApprovalsQuoting(ctx context.Context, arg LockApprovalsQuotingParams) ([]Approval, error) {
 	rows, err := q.db.Query(ctx, lockApprovalsQuoting, arg.CommunityID, arg.Ids, arg.After)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LockApprovalsQuoting: %w", err)
 	}
 	defer rows.Close()
 	var items []Approval
@@ -106,12 +107,12 @@ func (q *Queries) LockApprovalsQuoting(ctx context.Context, arg LockApprovalsQuo
 			&i.ErasedAt,
 			&i.HasHiddenText,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query LockApprovalsQuoting: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LockApprovalsQuoting: %w", err)
 	}
 	return items, nil
 }
@@ -144,5 +145,8 @@ func (q *Queries) SaveErased(ctx context.Context, arg SaveErasedParams) error {
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SaveErased: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const countAllPending = `-- name: CountAllPending :one
@@ -17,6 +18,9 @@ func (q *Queries) CountAllPending(ctx context.Context) (float64, error) {
 	row := q.db.QueryRow(ctx, countAllPending)
 	var column_1 float64
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query CountAllPending: %w", err)
+	}
 	return column_1, err
 }
 
@@ -28,6 +32,9 @@ func (q *Queries) OldestPendingAge(ctx context.Context) (float64, error) {
 	row := q.db.QueryRow(ctx, oldestPendingAge)
 	var column_1 float64
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query OldestPendingAge: %w", err)
+	}
 	return column_1, err
 }
 
@@ -39,5 +46,8 @@ func (q *Queries) OldestUnappliedAge(ctx context.Context) (float64, error) {
 	row := q.db.QueryRow(ctx, oldestUnappliedAge)
 	var column_1 float64
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query OldestUnappliedAge: %w", err)
+	}
 	return column_1, err
 }

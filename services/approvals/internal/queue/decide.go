@@ -31,7 +31,7 @@ func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) 
 	defer done()
 	h, err := s.decide(ctx, req.GetId(), func(h held) (db.DecideParams, error) {
 		decision := db.DecideParams{Status: approved}
-		edited, err := edit(h.draft, req)
+		edited, err := h.edit(req)
 		if err == nil && !proto.Equal(edited, h.draft) {
 			decision.EditedDraft, err = proto.Marshal(edited)
 		}
@@ -63,7 +63,7 @@ func (s *Service) checkPublishable(ctx context.Context, req *approvalsv1.Approve
 	if err := h.checkUndecided(); err != nil {
 		return err
 	}
-	edited, err := edit(h.draft, req)
+	edited, err := h.edit(req)
 	if err != nil {
 		return err
 	}

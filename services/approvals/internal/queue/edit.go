@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -14,20 +15,24 @@ import (
 )
 
 // edit returns the draft with the approver's changes.
-func edit(draft *draftsv1.Draft, req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
-	edited := proto.CloneOf(draft)
-	edited.Title, edited.Category = cmp.Or(req.Title, draft.Title), cmp.Or(req.Category, draft.Category)
-	edited.Content = cmp.Or(req.GetContent(), draft.GetContent())
-	switch {
-	case draft.Title == nil && req.Title != nil:
-		return nil, apierr.Invalid("title", "can be edited only in a new topic")
-	case draft.Category == nil && req.Category != nil:
-		return nil, apierr.Invalid("category", "can be edited only in a new topic")
-	case draft.PostId != nil && edited.GetContent() != draft.GetContent():
-		return nil, apierr.Invalid("content", "can be edited only in a new topic or reply")
-	default:
-		return edited, nil
+func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
+	edited := proto.CloneOf(h.draft)
+	edited.Title = cmp.Or(req.Title, edited.Title)
+	edited.Category = cmp.Or(req.Category, edited.Category)
+	edited.Content = cmp.Or(req.GetContent(), edited.GetContent())
+	for _, field := range []struct {
+		name    string
+		changed bool
+	}{
+		{"title", req.Title != nil},
+		{"category", req.Category != nil},
+		{"content", edited.GetContent() != h.draft.GetContent()},
+	} {
+		if field.changed && !slices.Contains(h.kind().GetEditable(), field.name) {
+			return nil, apierr.Invalid(field.name, "cannot be edited in this kind of write")
+		}
 	}
+	return edited, nil
 }
 
 // checkCategory refuses a move that would fail the write for good, and show the requester a hidden category's slug.

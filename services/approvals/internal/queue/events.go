@@ -8,10 +8,18 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
+
+var eventOfStatus = map[string]string{
+	approved: eventtype.ApprovalApproved,
+	rejected: eventtype.ApprovalRejected,
+	applied:  eventtype.ApprovalApplied,
+	failed:   eventtype.ApprovalFailed,
+}
 
 // event describes a step in an approval's life. Its cause is the held call, which its maker may replace.
 func (s *Service) event(h held, eventType string) *eventsv1.Event {
@@ -43,7 +51,7 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 
 // decision is the moderator's own act, which the held call's request id finds too.
 func (s *Service) decision(ctx context.Context, h held) *eventsv1.Event {
-	event := s.event(h, "approval."+h.Status)
+	event := s.event(h, eventOfStatus[h.Status])
 	event.Cause, event.FollowsRequestId = events.CauseOf(ctx), h.cause.GetRequestId()
 	if h.Status == approved {
 		event.Details["edited"] = strconv.FormatBool(h.edited != nil)
@@ -52,14 +60,14 @@ func (s *Service) decision(ctx context.Context, h held) *eventsv1.Event {
 }
 
 func (s *Service) release(h held) *eventsv1.Event {
-	event := s.event(h, events.WriteReleased)
+	event := s.event(h, eventtype.WriteReleased)
 	event.Subject = &eventsv1.Subject{Id: h.ID, PostId: h.draft.GetPostId()}
 	event.Step = &eventsv1.Event_Release{Release: &eventsv1.Release{Draft: h.final(), Edited: h.edited != nil}}
 	return event
 }
 
 func (s *Service) expiry(h held) *eventsv1.Event {
-	event := s.event(h, "approval.expired")
+	event := s.event(h, eventtype.ApprovalExpired)
 	event.Cause = &eventsv1.Cause{Transport: string(origin.System), RequestId: h.cause.GetRequestId()}
 	return event
 }

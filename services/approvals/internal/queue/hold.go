@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
@@ -51,7 +52,7 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 		if err != nil {
 			return nil, err
 		}
-		return []*eventsv1.Event{s.event(h, "approval.requested")}, nil
+		return []*eventsv1.Event{s.event(h, eventtype.ApprovalRequested)}, nil
 	})
 	return s.summarise(h), err
 }

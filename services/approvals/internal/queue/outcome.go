@@ -9,6 +9,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/erasure"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
@@ -42,13 +43,13 @@ func (s *Service) Settle(ctx context.Context, report *eventsv1.Event) (err error
 				return nil, err
 			}
 		}
-		return []*eventsv1.Event{s.event(h, "approval."+h.Status)}, nil
+		return []*eventsv1.Event{s.event(h, eventOfStatus[h.Status])}, nil
 	})
 }
 
 // Notice ends an approver's wait, whichever replica recorded the outcome.
 func (s *Service) Notice(event *eventsv1.Event) {
-	if event.GetType() == "approval."+applied || event.GetType() == "approval."+failed {
+	if event.GetType() == eventtype.ApprovalApplied || event.GetType() == eventtype.ApprovalFailed {
 		s.outcomes.Wake(event.GetSubject().GetId())
 	}
 }

@@ -9,12 +9,14 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/api/nullable"
-	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -28,7 +30,7 @@ type Service struct {
 	Log        *slog.Logger
 	DB         *db.Queries
 	Outbox     *events.Outbox
-	Decisions  *authz.WriteQueue
+	Decisions  *rpc.WriteQueue
 	Site       links.Site
 	Access     accessv1.AccessServiceClient
 	Threads    communityv1.ThreadServiceClient
@@ -91,6 +93,8 @@ func (h *held) decidedBy() *eventsv1.Actor {
 	return &eventsv1.Actor{Id: *h.DecidedByID, Kind: "person", Name: h.DecidedByName}
 }
 
+func (h *held) kind() *apiv1.WriteKind { return apischema.WriteKinds()[h.draft.GetAction()] }
+
 // final is the draft as it is to be published.
 func (h *held) final() *draftsv1.Draft { return cmp.Or(h.edited, h.draft) }
 
@@ -116,6 +120,7 @@ func (s *Service) summarise(h held) *approvalsv1.Approval {
 	return &approvalsv1.Approval{
 		Id:            h.ID,
 		Community:     h.CommunitySlug,
+		Kind:          h.kind(),
 		Status:        h.Status,
 		Requester:     h.cause.GetActor(),
 		Title:         h.title(),

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -72,7 +72,7 @@ func TestReviewHasAllThatADecisionNeeds(t *testing.T) {
 
 	assert.Empty(t, d.get(d.moderator, d.holdTopic("Banana bread for a Friday", "Any recipe?")).GetReview().GetDuplicates().GetAnswers())
 
-	d.Stop(settings.Search)
+	d.Stop(component.Search)
 	withoutSearch := d.get(d.moderator, topic).GetReview()
 	assert.Nil(t, withoutSearch.GetDuplicates())
 	assert.NotNil(t, withoutSearch.GetRecord())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -48,7 +49,7 @@ func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, erro
 	if h.Status == pending {
 		review.Obstacle = s.obstacle(ctx, h, h.draft)
 	}
-	if makesPost := h.draft.GetPostId() == ""; makesPost && h.Status == pending {
+	if h.kind().GetCreatesPost() && h.Status == pending {
 		if review.Duplicates, err = s.duplicates(ctx, h); err != nil {
 			s.Log.WarnContext(ctx, "an approval is shown without its duplicates", "error", err)
 		}
@@ -100,5 +101,8 @@ func hiddenIn(draft *draftsv1.Draft) (found []*approvalsv1.HiddenText) {
 	}
 	add("title", hidden.InText(draft.GetTitle()))
 	add("content", hidden.InMarkdown(draft.GetContent()))
+	for _, name := range slices.Sorted(maps.Keys(draft.GetArguments())) {
+		add(name, hidden.InText(draft.GetArguments()[name]))
+	}
 	return found
 }

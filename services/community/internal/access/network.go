@@ -12,8 +12,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// placeOnNetwork has a caller stand as a stranger, whatever their role, in a community that they see only if it is on the network.
-func placeOnNetwork(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
+// applyNetworkAccess has a caller stand as a stranger, whatever their role, in a community that they see only if it is on the network.
+func applyNetworkAccess(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
 	who := authz.Caller{Caller: caller}
 	caller.Label, caller.Banned = nullable.OrZero(standing.Label), standing.Banned
 	if caller.Role = apiv1.Role_ROLE_SIGNED_IN; who.IsAnonymous() {
@@ -36,7 +36,7 @@ func EnterOnNetwork(ctx context.Context, q *db.Queries, slug string) (authz.Call
 	if err != nil {
 		return authz.Caller{}, err
 	}
-	placeOnNetwork(caller, slug, standing)
+	applyNetworkAccess(caller, slug, standing)
 	return authz.Caller{Caller: caller}, nil
 }
 

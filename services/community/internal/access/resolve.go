@@ -13,16 +13,17 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
-	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
+	"github.com/hamlet/hamlet/services/community/internal/secret"
 )
 
 // Service implements AccessService.
 type Service struct {
 	// DB has connections of its own, which slow work cannot take.
 	DB     *db.Queries
-	Limits *Limits
+	Limits *ratelimit.Limits
 }
 
 // ErrDeadCredential does not say which is the case.
@@ -36,7 +37,7 @@ func (s *Service) ResolveCaller(ctx context.Context, req *accessv1.ResolveCaller
 	if err != nil && !errors.Is(err, ErrDeadCredential) {
 		return nil, err
 	}
-	return caller, cmp.Or(s.Limits.charge(ctx, authz.Caller{Caller: caller}, req.GetBudget()), err)
+	return caller, cmp.Or(s.Limits.Charge(ctx, authz.Caller{Caller: caller}, req.GetBudget()), err)
 }
 
 func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
@@ -48,15 +49,15 @@ func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerReques
 		if caller.NetworkVersion, err = s.DB.GetNetworkVersion(ctx); err != nil {
 			return nil, err
 		}
-		placeOnNetwork(caller, req.GetCommunity(), standing)
+		applyNetworkAccess(caller, req.GetCommunity(), standing)
 		return caller, nil
 	}
-	if standing.VisitIsNews {
+	if standing.LastSeenIsStale {
 		if err := s.DB.RecordVisit(ctx, *standing.CommunityID, caller.GetActorId()); err != nil {
 			return nil, err
 		}
 	}
-	place(caller, req.GetCommunity(), standing)
+	applyMembership(caller, req.GetCommunity(), standing)
 	return caller, nil
 }
 
@@ -67,8 +68,8 @@ func (s *Service) authenticate(ctx context.Context, community string) (*accessv1
 		standing, err := s.DB.GetStanding(ctx, db.GetStandingParams{Community: community})
 		return &accessv1.Caller{}, standing, err
 	}
-	standing, err := s.DB.GetStanding(ctx, db.GetStandingParams{KeyHash: Hash(from.Bearer()), Community: community})
-	if err == nil && standing.KeyID != nil && standing.UseIsNews {
+	standing, err := s.DB.GetStanding(ctx, db.GetStandingParams{KeyHash: secret.Hash(from.Bearer()), Community: community})
+	if err == nil && standing.KeyID != nil && standing.LastUsedIsStale {
 		err = s.DB.RecordKeyUse(ctx, *standing.KeyID)
 	}
 	if err != nil || !standing.Active {
@@ -79,11 +80,11 @@ func (s *Service) authenticate(ctx context.Context, community string) (*accessv1
 
 func credentialOf(kind string, scopes []string) accessv1.Credential {
 	switch {
-	case kind == AgentKey:
+	case kind == secret.AgentKey:
 		return accessv1.Credential_CREDENTIAL_AGENT_KEY
-	case kind == SignIn:
+	case kind == secret.SignIn:
 		return accessv1.Credential_CREDENTIAL_SIGN_IN
-	case slices.Contains(scopes, ScopeAPI):
+	case slices.Contains(scopes, secret.ScopeAPI):
 		return accessv1.Credential_CREDENTIAL_API_KEY
 	default:
 		return accessv1.Credential_CREDENTIAL_NETWORK_KEY
@@ -109,9 +110,9 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 	// A person's write is held only if it came through the network.
 	if isPerson := standing.AgentCommunityID == nil; isPerson {
 		caller.Credential = accessv1.Credential_CREDENTIAL_NETWORK_KEY
-		placeOnNetwork(caller, community, standing)
+		applyNetworkAccess(caller, community, standing)
 	} else {
-		place(caller, community, standing)
+		applyMembership(caller, community, standing)
 	}
 	return authz.Caller{Caller: caller}, nil
 }
@@ -120,7 +121,7 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 // needs it after waiting for its community's turn, in which the caller may have been demoted or removed.
 func Recheck(ctx context.Context, q *db.Queries) error {
 	rule, isRPC := authz.RuleFrom(ctx)
-	if !isRPC || rule.Role == apiv1.Role_ROLE_SERVICE {
+	if !isRPC || rule.IsInternal() {
 		return nil
 	}
 	caller := authz.CallerFrom(ctx)
@@ -132,9 +133,9 @@ func Recheck(ctx context.Context, q *db.Queries) error {
 	case !standing.Active:
 		return ErrDeadCredential
 	case rule.Network:
-		placeOnNetwork(caller.Caller, slug, standing)
+		applyNetworkAccess(caller.Caller, slug, standing)
 	default:
-		place(caller.Caller, slug, standing)
+		applyMembership(caller.Caller, slug, standing)
 	}
 	return rule.Check(caller)
 }

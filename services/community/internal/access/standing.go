@@ -8,8 +8,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// place fills in the caller's role in a community, and what they may see of it.
-func place(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
+// applyMembership fills in the caller's role in a community, and what they may see of it.
+func applyMembership(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
 	who := authz.Caller{Caller: caller}
 	caller.Label = nullable.OrZero(standing.Label)
 	caller.Operator = standing.Operator && !who.HasNetworkKey()

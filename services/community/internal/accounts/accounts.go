@@ -14,8 +14,9 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/admission"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -24,7 +25,7 @@ type Service struct {
 	DB        *db.Queries
 	Writer    *write.Writer
 	Passwords Passwords
-	Limits    *access.Limits
+	Limits    *ratelimit.Limits
 	// OpenSignUp lets anyone create an account.
 	OpenSignUp bool
 	// Provider is nil without single sign-on.
@@ -42,7 +43,7 @@ func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*
 	}
 	// A wrong token is refused first, so that it cannot be used to learn which addresses have accounts.
 	if token := req.GetInviteToken(); token != "" {
-		if _, err := access.Invite(ctx, s.DB, token, ""); err != nil {
+		if _, err := admission.FindInvite(ctx, s.DB, token, ""); err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +61,7 @@ func (s *Service) SignUp(ctx context.Context, req *communityv1.SignUpRequest) (*
 		}
 		tx.Audit(ctx, "user.created", user.GetId(), nil)
 		if token := req.GetInviteToken(); token != "" {
-			_, err = tx.Redeem(ctx, token, user.GetId(), user.GetName())
+			_, err = admission.Redeem(ctx, tx, token, user.GetId(), user.GetName())
 		}
 		return user, err
 	})

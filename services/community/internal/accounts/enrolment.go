@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/admission"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -32,7 +32,7 @@ func (s *Service) enrol(ctx context.Context, tx *write.Tx, who identity, inviteT
 	ctx = actingAs(ctx, user)
 	tx.Audit(ctx, "user.created", user.GetId(), nil)
 	if invited {
-		if _, err := tx.Redeem(ctx, inviteToken, user.GetId(), user.GetName()); err != nil {
+		if _, err := admission.Redeem(ctx, tx, inviteToken, user.GetId(), user.GetName()); err != nil {
 			return "", err
 		}
 	}
@@ -43,8 +43,8 @@ func (s *Service) enrol(ctx context.Context, tx *write.Tx, who identity, inviteT
 func (s *Service) checkAdmission(ctx context.Context, tx *write.Tx, who identity, inviteToken string) (invited bool, err error) {
 	admitted := s.OpenSignUp || s.Provider.admits(who)
 	if inviteToken != "" {
-		_, err := access.Invite(ctx, tx.Queries, inviteToken, "")
-		if admitted && errors.Is(err, access.ErrDeadInvite) {
+		_, err := admission.FindInvite(ctx, tx.Queries, inviteToken, "")
+		if admitted && errors.Is(err, admission.ErrDeadInvite) {
 			return false, nil
 		}
 		return err == nil, err

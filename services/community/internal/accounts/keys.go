@@ -10,8 +10,9 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/keys"
+	"github.com/hamlet/hamlet/services/community/internal/secret"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -24,10 +25,10 @@ func (s *Service) CreateUserKey(ctx context.Context, req *communityv1.CreateUser
 func createKey(ctx context.Context, tx *write.Tx, userID string, req *communityv1.CreateUserKeyRequest) (*communityv1.Key, error) {
 	scopes := write.Distinct(req.GetScopes())
 	if len(scopes) == 0 {
-		scopes = []string{access.ScopeNetwork}
+		scopes = []string{secret.ScopeNetwork}
 	}
-	key, err := access.IssueKey(ctx, tx.Queries, db.InsertKeyParams{
-		ActorID: userID, Kind: access.UserKey, Name: req.GetName(), Scopes: scopes, ExpiresAt: nullable.Time(req.GetExpiresAt()),
+	key, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{
+		ActorID: userID, Kind: secret.UserKey, Name: req.GetName(), Scopes: scopes, ExpiresAt: nullable.Time(req.GetExpiresAt()),
 	})
 	if err != nil {
 		return nil, err
@@ -37,17 +38,17 @@ func createKey(ctx context.Context, tx *write.Tx, userID string, req *communityv
 }
 
 func (s *Service) ListUserKeys(ctx context.Context, req *communityv1.ListUserKeysRequest) (*communityv1.ListKeysResponse, error) {
-	return access.ListKeys(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req)
+	return keys.List(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req)
 }
 
 func (s *Service) GetUserKey(ctx context.Context, req *communityv1.GetUserKeyRequest) (*communityv1.Key, error) {
-	return access.GetKey(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req.GetId())
+	return keys.Get(ctx, s.DB, authz.CallerFrom(ctx).GetActorId(), req.GetId())
 }
 
 func (s *Service) UpdateUserKey(ctx context.Context, req *communityv1.UpdateUserKeyRequest) (*communityv1.Key, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Key, error) {
-		change := write.KeyChange{Name: req.Name, ExpiresAt: req.GetExpiresAt(), Version: req.GetVersion()}
-		return tx.ChangeKey(ctx, tx.Caller.GetActorId(), req.GetId(), change)
+		change := keys.Change{Name: req.Name, ExpiresAt: req.GetExpiresAt(), Version: req.GetVersion()}
+		return keys.Update(ctx, tx, tx.Caller.GetActorId(), req.GetId(), change)
 	})
 }
 

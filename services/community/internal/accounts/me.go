@@ -29,8 +29,9 @@ func (s *Service) UpdateMe(ctx context.Context, req *communityv1.UpdateMeRequest
 			return nil, err
 		}
 		changes := write.Details{}
-		if write.Set(changes, "name", &user.Name, req.Name); len(changes) == 0 {
-			return user, nil
+		write.Set(changes, "name", &user.Name, req.Name)
+		if len(changes) == 0 {
+			return user, tx.Unchanged()
 		}
 		tx.Audit(ctx, "user.updated", user.GetId(), changes)
 		if err := rename(ctx, tx, user); err != nil {

@@ -53,7 +53,7 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 		write.Set(changes, "operator", &user.Operator, req.Operator)
 		write.Set(changes, "deactivated", &user.Deactivated, req.Deactivated)
 		if len(changes) == 0 {
-			return user, nil
+			return user, tx.Unchanged()
 		}
 		if self := tx.Caller.GetActorId(); user.GetId() == self || !slices.Contains(operators, self) {
 			return nil, apierr.New(apierr.Conflict, "This change to an operator takes another operator.")

@@ -10,8 +10,8 @@ import (
 	"github.com/hamlet/hamlet/internal/api/input"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/secret"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -45,7 +45,7 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 			return operator, err
 		}
 		tx.Audit(ctx, "user.bootstrapped", user.ID, nil)
-		key, err := createKey(ctx, tx, user.ID, &communityv1.CreateUserKeyRequest{Name: "bootstrap", Scopes: []string{access.ScopeAPI}})
+		key, err := createKey(ctx, tx, user.ID, &communityv1.CreateUserKeyRequest{Name: "bootstrap", Scopes: []string{secret.ScopeAPI}})
 		operator.Key = key.GetKey()
 		return operator, err
 	})
@@ -91,7 +91,7 @@ func (s *Service) CheckPassword(ctx context.Context, email, password string) (bo
 
 // newPassword holds the address to the same rules as a sign-up's.
 func (s *Service) newPassword(ctx context.Context, email string) (account *communityv1.SignUpRequest, hash *string, err error) {
-	account = &communityv1.SignUpRequest{Name: "Operator", Email: email, Password: access.NewSecret("")}
+	account = &communityv1.SignUpRequest{Name: "Operator", Email: email, Password: secret.New("")}
 	if err := input.Check(account); err != nil {
 		return nil, nil, err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
-	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/keys"
+	"github.com/hamlet/hamlet/services/community/internal/secret"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -95,8 +95,8 @@ func startSignIn(ctx context.Context, tx *write.Tx, userID, method string) (*com
 	if err != nil {
 		return nil, err
 	}
-	token, err := access.IssueKey(ctx, tx.Queries, db.InsertKeyParams{
-		ActorID: userID, Kind: access.SignIn, ExpiresAt: new(time.Now().Add(signInLasts)),
+	token, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{
+		ActorID: userID, Kind: secret.SignIn, ExpiresAt: new(time.Now().Add(signInLasts)),
 	})
 	if err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func startSignIn(ctx context.Context, tx *write.Tx, userID, method string) (*com
 
 func (s *Service) SignOut(ctx context.Context, _ *communityv1.SignOutRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
-		if tx.Caller.GetCredential() != accessv1.Credential_CREDENTIAL_SIGN_IN {
+		if !tx.Caller.IsSignedIn() {
 			return apierr.New(apierr.InvalidRequest, "This is a key, not a sign-in. To end a key, revoke it.")
 		}
 		tx.Audit(ctx, "user.signed_out", tx.Caller.GetActorId(), nil)

@@ -10,7 +10,6 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
-	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -62,7 +61,7 @@ func (s *Service) ConnectIdentity(ctx context.Context, req *communityv1.ConnectI
 		return nil, err
 	}
 	// An identity would outlast the key's being revoked.
-	if authz.CallerFrom(ctx).GetCredential() != accessv1.Credential_CREDENTIAL_SIGN_IN {
+	if !authz.CallerFrom(ctx).IsSignedIn() {
 		return nil, apierr.New(apierr.Forbidden, "Connecting single sign-on takes a sign-in, not a key.")
 	}
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error { return s.connect(ctx, tx, who, tx.Caller.GetActorId()) })

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
@@ -86,14 +87,14 @@ func (s *Service) UpdateAgent(ctx context.Context, req *communityv1.UpdateAgentR
 		write.SetList(changes, "scopes", &agent.Scopes, req.GetScopes(), req.GetUpdateMask())
 		write.SetList(changes, "auto_approve", &agent.AutoApprove, req.GetAutoApprove(), req.GetUpdateMask())
 		if len(changes) == 0 {
-			return show(row), nil
+			return show(row), tx.Unchanged()
 		}
 		if name, renamed := changes["name"]; renamed {
 			if err := rename(ctx, tx, agent.ID, name); err != nil {
 				return nil, err
 			}
 		}
-		tx.Announce(ctx, "agent.updated", &eventsv1.Subject{Id: agent.ID}, changes)
+		tx.Announce(ctx, eventtype.AgentUpdated, &eventsv1.Subject{Id: agent.ID}, changes)
 		return show(row), tx.UpdateAgent(ctx, db.UpdateAgentParams{
 			CommunityID: agent.CommunityID, ID: agent.ID, Role: agent.Role, Scopes: agent.Scopes, AutoApprove: agent.AutoApprove, Disabled: agent.Disabled,
 		})

@@ -8,8 +8,9 @@ import (
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/keys"
+	"github.com/hamlet/hamlet/services/community/internal/secret"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -18,8 +19,8 @@ func (s *Service) CreateAgentKey(ctx context.Context, req *communityv1.CreateAge
 		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
 			return nil, err
 		}
-		key, err := access.IssueKey(ctx, tx.Queries, db.InsertKeyParams{
-			ActorID: req.GetId(), Kind: access.AgentKey, Name: req.GetName(), ExpiresAt: nullable.Time(req.GetExpiresAt()),
+		key, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{
+			ActorID: req.GetId(), Kind: secret.AgentKey, Name: req.GetName(), ExpiresAt: nullable.Time(req.GetExpiresAt()),
 		})
 		tx.Audit(ctx, "key.created", key.GetId(), write.Details{"agent_id": req.GetId()})
 		return key, err
@@ -30,14 +31,14 @@ func (s *Service) ListAgentKeys(ctx context.Context, req *communityv1.ListAgentK
 	if _, err := find(ctx, s.DB, req.GetId()); err != nil {
 		return nil, err
 	}
-	return access.ListKeys(ctx, s.DB, req.GetId(), req)
+	return keys.List(ctx, s.DB, req.GetId(), req)
 }
 
 func (s *Service) GetAgentKey(ctx context.Context, req *communityv1.GetAgentKeyRequest) (*communityv1.Key, error) {
 	if _, err := find(ctx, s.DB, req.GetId()); err != nil {
 		return nil, err
 	}
-	return access.GetKey(ctx, s.DB, req.GetId(), req.GetKeyId())
+	return keys.Get(ctx, s.DB, req.GetId(), req.GetKeyId())
 }
 
 func (s *Service) UpdateAgentKey(ctx context.Context, req *communityv1.UpdateAgentKeyRequest) (*communityv1.Key, error) {
@@ -45,7 +46,7 @@ func (s *Service) UpdateAgentKey(ctx context.Context, req *communityv1.UpdateAge
 		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
 			return nil, err
 		}
-		return tx.ChangeKey(ctx, req.GetId(), req.GetKeyId(), write.KeyChange{Name: req.Name, ExpiresAt: req.GetExpiresAt(), Version: req.GetVersion()})
+		return keys.Update(ctx, tx, req.GetId(), req.GetKeyId(), keys.Change{Name: req.Name, ExpiresAt: req.GetExpiresAt(), Version: req.GetVersion()})
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/erasure"
 	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/api/paging"
@@ -19,6 +20,7 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/slugs"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -35,7 +37,7 @@ func (s *Service) CreateArticle(ctx context.Context, req *communityv1.CreateArti
 		if err != nil {
 			return nil, err
 		}
-		slugs, err := tx.ArticleSlugs(ctx, req.GetTitle())
+		slugs, err := slugs.ForArticles(ctx, tx, req.GetTitle())
 		if err != nil {
 			return nil, err
 		}
@@ -47,7 +49,7 @@ func (s *Service) CreateArticle(ctx context.Context, req *communityv1.CreateArti
 			return nil, err
 		}
 		article, err := s.get(ctx, tx.Queries, id)
-		tx.Announce(ctx, "article.created", subject(article), nil)
+		tx.Announce(ctx, eventtype.ArticleCreated, subject(article), nil)
 		return article, err
 	})
 }
@@ -93,8 +95,11 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 		write.SetText(changes, "content", &content, req.Content)
 		write.Set(changes, "category", &category, req.Category)
 		categoryID, err := optionalCategory(tx.Caller, category)
-		if err != nil || len(changes) == 0 {
-			return article, err
+		if err != nil {
+			return nil, err
+		}
+		if len(changes) == 0 {
+			return article, tx.Unchanged()
 		}
 		if err := tx.UpdateArticle(ctx, db.UpdateArticleParams{
 			CommunityID: tx.Caller.CommunityID(), ID: article.GetId(), Title: title, Content: content, CategoryID: categoryID, Version: tx.Version(),
@@ -102,7 +107,7 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 			return nil, err
 		}
 		article, err = s.get(ctx, tx.Queries, article.GetId())
-		tx.Announce(ctx, "article.updated", subject(article), changes)
+		tx.Announce(ctx, eventtype.ArticleUpdated, subject(article), changes)
 		return article, err
 	})
 }
@@ -115,7 +120,7 @@ func (s *Service) DeleteArticle(ctx context.Context, req *communityv1.DeleteArti
 		}
 		// The event must be no copy of its text.
 		article.Title, article.Content, article.Url = erasure.Title, nil, links.WithID(article.GetUrl(), article.GetId())
-		tx.Announce(ctx, "article.deleted", subject(article), nil)
+		tx.Announce(ctx, eventtype.ArticleDeleted, subject(article), nil)
 		return tx.DeleteArticle(ctx, db.DeleteArticleParams{CommunityID: tx.Caller.CommunityID(), ID: article.GetId(), Version: tx.Version()})
 	})
 }

@@ -86,14 +86,18 @@ func (s *Service) UpdateCategory(ctx context.Context, req *communityv1.UpdateCat
 		write.Set(changes, "name", &c.Name, req.Name)
 		write.SetText(changes, "description", &c.Description, req.Description)
 		write.SetList(changes, "groups", &row.Groups, req.GetGroups(), req.GetUpdateMask())
-		if len(changes) > 0 {
-			tx.Audit(ctx, "category.updated", c.ID, changes)
+		if len(changes) == 0 {
+			return showCategory(row), tx.Unchanged()
 		}
-		return showCategory(row), errors.Join(
-			tx.UpdateCategory(ctx, db.UpdateCategoryParams{CommunityID: c.CommunityID, ID: c.ID, Name: c.Name, Description: c.Description}),
-			tx.OpenCategory(ctx, c.CommunityID, c.ID),
-			restrict(ctx, tx, *c, row.Groups),
-		)
+		tx.Audit(ctx, "category.updated", c.ID, changes)
+		err = tx.UpdateCategory(ctx, db.UpdateCategoryParams{CommunityID: c.CommunityID, ID: c.ID, Name: c.Name, Description: c.Description})
+		if err != nil {
+			return nil, err
+		}
+		if err := tx.OpenCategory(ctx, c.CommunityID, c.ID); err != nil {
+			return nil, err
+		}
+		return showCategory(row), restrict(ctx, tx, *c, row.Groups)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/api/paging"
@@ -141,9 +142,10 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		write.Set(changes, "network", &c.Network, req.Network)
 		write.Set(changes, "auto_join", &c.AutoJoin, req.AutoJoin)
 		write.Set(changes, "language", &c.Language, req.Language)
-		if len(changes) > 0 {
-			tx.Audit(ctx, "community.updated", c.ID, changes)
+		if len(changes) == 0 {
+			return s.show(c, tx.Caller.GetRole()), tx.Unchanged()
 		}
+		tx.Audit(ctx, "community.updated", c.ID, changes)
 		return s.show(c, tx.Caller.GetRole()), tx.UpdateCommunity(ctx, db.UpdateCommunityParams{
 			ID: c.ID, Name: c.Name, Description: c.Description, Visibility: c.Visibility, Network: c.Network, AutoJoin: c.AutoJoin,
 			Language: c.Language,
@@ -156,7 +158,7 @@ func (s *Service) DeleteCommunity(ctx context.Context, _ *communityv1.DeleteComm
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
 		id := tx.Caller.CommunityID()
 		outside := authz.WithCaller(ctx, tx.Caller.In("", ""))
-		tx.Announce(outside, events.CommunityDeleted, &eventsv1.Subject{Id: id}, write.Details{"slug": tx.Caller.CommunitySlug()})
+		tx.Announce(outside, eventtype.CommunityDeleted, &eventsv1.Subject{Id: id}, write.Details{"slug": tx.Caller.CommunitySlug()})
 		// The cascade may reach an author before their posts.
 		if _, err := tx.Conn.Exec(ctx, "SET CONSTRAINTS ALL DEFERRED"); err != nil {
 			return err

@@ -7,11 +7,12 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const getStanding = `-- name: GetStanding :one
 SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
-       coalesce(k.last_used_at < now() - interval '1 minute', true)::boolean AS use_is_news,
+       coalesce(k.last_used_at < now() - interval '1 minute', true)::boolean AS last_used_is_stale,
        a.id AS actor_id, a.label,
        coalesce(u.operator, false)::boolean AS operator,
        coalesce(CASE a.kind WHEN 'person' THEN u.deactivated_at IS NULL ELSE NOT g.disabled END, false)::boolean AS active,
@@ -19,7 +20,7 @@ SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
        c.id AS community_id, c.visibility, c.network, c.auto_join,
        (SELECT coalesce(max(w.version), 0) FROM withdrawals w WHERE w.community_id = c.id)::bigint AS withdrawn_version,
        m.role AS member_role,
-       (m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean AS visit_is_news,
+       (m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean AS last_seen_is_stale,
        EXISTS (SELECT FROM current_bans b WHERE b.community_id = c.id AND b.user_id = a.id) AS banned,
        listed.ids::uuid[] AS category_ids, listed.slugs::text[] AS category_slugs,
        listed.restricted::boolean[] AS category_restricted, listed.granted::boolean[] AS category_granted
@@ -53,7 +54,7 @@ type GetStandingRow struct {
 	KeyID              *string
 	KeyKind            *string
 	KeyScopes          []string
-	UseIsNews          bool
+	LastUsedIsStale    bool
 	ActorID            *string
 	Label              *string
 	Operator           bool
@@ -68,7 +69,7 @@ type GetStandingRow struct {
 	AutoJoin           *bool
 	WithdrawnVersion   int64
 	MemberRole         *string
-	VisitIsNews        bool
+	LastSeenIsStale    bool
 	Banned             bool
 	CategoryIDs        []string
 	CategorySlugs      []string
@@ -85,7 +86,7 @@ func (q *Queries) GetStanding(ctx context.Context, arg GetStandingParams) (GetSt
 		&i.KeyID,
 		&i.KeyKind,
 		&i.KeyScopes,
-		&i.UseIsNews,
+		&i.LastUsedIsStale,
 		&i.ActorID,
 		&i.Label,
 		&i.Operator,
@@ -100,13 +101,16 @@ func (q *Queries) GetStanding(ctx context.Context, arg GetStandingParams) (GetSt
 		&i.AutoJoin,
 		&i.WithdrawnVersion,
 		&i.MemberRole,
-		&i.VisitIsNews,
+		&i.LastSeenIsStale,
 		&i.Banned,
 		&i.CategoryIDs,
 		&i.CategorySlugs,
 		&i.CategoryRestricted,
 		&i.CategoryGranted,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetStanding: %w", err)
+	}
 	return i, err
 }
 
@@ -116,7 +120,10 @@ UPDATE keys SET last_used_at = now() WHERE id = $1
 
 func (q *Queries) RecordKeyUse(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, recordKeyUse, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RecordKeyUse: %w", err)
+	}
+	return nil
 }
 
 const recordVisit = `-- name: RecordVisit :exec
@@ -129,5 +136,8 @@ WHERE (community_id, user_id) IN (
 // It passes over a locked row, so that authentication never waits for a write.
 func (q *Queries) RecordVisit(ctx context.Context, communityID string, userID string) error {
 	_, err := q.db.Exec(ctx, recordVisit, communityID, userID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RecordVisit: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const deleteIdentities = `-- name: DeleteIdentities :exec
@@ -15,7 +16,10 @@ DELETE FROM identities WHERE user_id = $1
 
 func (q *Queries) DeleteIdentities(ctx context.Context, userID string) error {
 	_, err := q.db.Exec(ctx, deleteIdentities, userID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteIdentities: %w", err)
+	}
+	return nil
 }
 
 const findUserByEmail = `-- name: FindUserByEmail :one
@@ -33,6 +37,9 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 		&i.Operator,
 		&i.DeactivatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query FindUserByEmail: %w", err)
+	}
 	return i, err
 }
 
@@ -62,6 +69,9 @@ func (q *Queries) GetUser(ctx context.Context, id string) (GetUserRow, error) {
 		&i.Actor.Label,
 		&i.Actor.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetUser: %w", err)
+	}
 	return i, err
 }
 
@@ -73,6 +83,9 @@ func (q *Queries) HasIdentity(ctx context.Context, userID string, issuer string)
 	row := q.db.QueryRow(ctx, hasIdentity, userID, issuer)
 	var exists bool
 	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query HasIdentity: %w", err)
+	}
 	return exists, err
 }
 
@@ -94,7 +107,10 @@ func (q *Queries) InsertActor(ctx context.Context, arg InsertActorParams) error 
 		arg.CommunityID,
 		arg.Name,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertActor: %w", err)
+	}
+	return nil
 }
 
 const insertIdentity = `-- name: InsertIdentity :exec
@@ -109,7 +125,10 @@ type InsertIdentityParams struct {
 
 func (q *Queries) InsertIdentity(ctx context.Context, arg InsertIdentityParams) error {
 	_, err := q.db.Exec(ctx, insertIdentity, arg.Issuer, arg.Subject, arg.UserID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertIdentity: %w", err)
+	}
+	return nil
 }
 
 const insertUser = `-- name: InsertUser :exec
@@ -124,7 +143,10 @@ type InsertUserParams struct {
 
 func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 	_, err := q.db.Exec(ctx, insertUser, arg.ID, arg.Email, arg.PasswordHash)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertUser: %w", err)
+	}
+	return nil
 }
 
 const listUsers = `-- name: ListUsers :many
@@ -154,7 +176,7 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListUsers: %w", err)
 	}
 	defer rows.Close()
 	var items []ListUsersRow
@@ -174,12 +196,12 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 			&i.Actor.Label,
 			&i.Actor.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListUsers: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListUsers: %w", err)
 	}
 	return items, nil
 }
@@ -191,19 +213,19 @@ SELECT id FROM users WHERE operator AND deactivated_at IS NULL ORDER BY id FOR N
 func (q *Queries) LockOperators(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, lockOperators)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LockOperators: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var id string
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query LockOperators: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LockOperators: %w", err)
 	}
 	return items, nil
 }
@@ -223,6 +245,9 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 		&i.Operator,
 		&i.DeactivatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query LockUser: %w", err)
+	}
 	return i, err
 }
 
@@ -242,6 +267,9 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 		&i.Operator,
 		&i.DeactivatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query LockUserByIdentity: %w", err)
+	}
 	return i, err
 }
 
@@ -262,19 +290,19 @@ RETURNING v.community_id, v.version
 func (q *Queries) RaiseVersionsOfAuthor(ctx context.Context, authorID string) ([]ContentVersion, error) {
 	rows, err := q.db.Query(ctx, raiseVersionsOfAuthor, authorID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query RaiseVersionsOfAuthor: %w", err)
 	}
 	defer rows.Close()
 	var items []ContentVersion
 	for rows.Next() {
 		var i ContentVersion
 		if err := rows.Scan(&i.CommunityID, &i.Version); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query RaiseVersionsOfAuthor: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query RaiseVersionsOfAuthor: %w", err)
 	}
 	return items, nil
 }
@@ -287,7 +315,7 @@ WHERE u.id = $2 AND NOT EXISTS (SELECT FROM users other WHERE other.email = $1 A
 func (q *Queries) SetEmailIfFree(ctx context.Context, email string, iD string) (int64, error) {
 	result, err := q.db.Exec(ctx, setEmailIfFree, email, iD)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query SetEmailIfFree: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -298,7 +326,10 @@ UPDATE users SET password_hash = $1 WHERE id = $2
 
 func (q *Queries) SetPassword(ctx context.Context, passwordHash *string, iD string) error {
 	_, err := q.db.Exec(ctx, setPassword, passwordHash, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetPassword: %w", err)
+	}
+	return nil
 }
 
 const setUserStanding = `-- name: SetUserStanding :exec
@@ -317,5 +348,8 @@ type SetUserStandingParams struct {
 // An account is restored with no keys, not even one that was being issued as it was deactivated.
 func (q *Queries) SetUserStanding(ctx context.Context, arg SetUserStandingParams) error {
 	_, err := q.db.Exec(ctx, setUserStanding, arg.Operator, arg.Deactivated, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetUserStanding: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const deleteAgent = `-- name: DeleteAgent :exec
@@ -15,7 +16,10 @@ DELETE FROM agents WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteAgent(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteAgent, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteAgent: %w", err)
+	}
+	return nil
 }
 
 const getAgent = `-- name: GetAgent :one
@@ -45,6 +49,9 @@ func (q *Queries) GetAgent(ctx context.Context, communityID string, iD string) (
 		&i.Actor.Label,
 		&i.Actor.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetAgent: %w", err)
+	}
 	return i, err
 }
 
@@ -68,7 +75,10 @@ func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) error 
 		arg.Scopes,
 		arg.AutoApprove,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertAgent: %w", err)
+	}
+	return nil
 }
 
 const listAgents = `-- name: ListAgents :many
@@ -91,7 +101,7 @@ type ListAgentsRow struct {
 func (q *Queries) ListAgents(ctx context.Context, arg ListAgentsParams) ([]ListAgentsRow, error) {
 	rows, err := q.db.Query(ctx, listAgents, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAgents: %w", err)
 	}
 	defer rows.Close()
 	var items []ListAgentsRow
@@ -111,12 +121,12 @@ func (q *Queries) ListAgents(ctx context.Context, arg ListAgentsParams) ([]ListA
 			&i.Actor.Label,
 			&i.Actor.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListAgents: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAgents: %w", err)
 	}
 	return items, nil
 }
@@ -127,7 +137,10 @@ UPDATE actors SET name = $1 WHERE id = $2
 
 func (q *Queries) RenameActor(ctx context.Context, name string, iD string) error {
 	_, err := q.db.Exec(ctx, renameActor, name, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RenameActor: %w", err)
+	}
+	return nil
 }
 
 const updateAgent = `-- name: UpdateAgent :exec
@@ -153,5 +166,8 @@ func (q *Queries) UpdateAgent(ctx context.Context, arg UpdateAgentParams) error 
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UpdateAgent: %w", err)
+	}
+	return nil
 }

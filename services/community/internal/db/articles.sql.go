@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -23,7 +24,10 @@ type DeleteArticleParams struct {
 
 func (q *Queries) DeleteArticle(ctx context.Context, arg DeleteArticleParams) error {
 	_, err := q.db.Exec(ctx, deleteArticle, arg.Version, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteArticle: %w", err)
+	}
+	return nil
 }
 
 const getArticle = `-- name: GetArticle :one
@@ -73,6 +77,9 @@ func (q *Queries) GetArticle(ctx context.Context, arg GetArticleParams) (GetArti
 		&i.AuthorKind,
 		&i.EditedIn,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetArticle: %w", err)
+	}
 	return i, err
 }
 
@@ -103,7 +110,10 @@ func (q *Queries) InsertArticle(ctx context.Context, arg InsertArticleParams) er
 		arg.Content,
 		arg.Version,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertArticle: %w", err)
+	}
+	return nil
 }
 
 const listArticles = `-- name: ListArticles :many
@@ -144,7 +154,7 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListArticles: %w", err)
 	}
 	defer rows.Close()
 	var items []ListArticlesRow
@@ -161,12 +171,12 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 			&i.Author,
 			&i.EditedIn,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListArticles: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListArticles: %w", err)
 	}
 	return items, nil
 }
@@ -194,5 +204,8 @@ func (q *Queries) UpdateArticle(ctx context.Context, arg UpdateArticleParams) er
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UpdateArticle: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -57,7 +58,10 @@ func (q *Queries) InsertAuditEntry(ctx context.Context, arg InsertAuditEntryPara
 		arg.ApprovedByName,
 		arg.CreatedAt,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertAuditEntry: %w", err)
+	}
+	return nil
 }
 
 const keepCommunity = `-- name: KeepCommunity :one
@@ -68,6 +72,9 @@ func (q *Queries) KeepCommunity(ctx context.Context, id string) (string, error) 
 	row := q.db.QueryRow(ctx, keepCommunity, id)
 	var id_2 string
 	err := row.Scan(&id_2)
+	if err != nil {
+		err = fmt.Errorf("query KeepCommunity: %w", err)
+	}
 	return id_2, err
 }
 
@@ -117,7 +124,7 @@ func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesPara
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAuditEntries: %w", err)
 	}
 	defer rows.Close()
 	var items []AuditEntry
@@ -140,12 +147,12 @@ func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesPara
 			&i.ApprovedByName,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListAuditEntries: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAuditEntries: %w", err)
 	}
 	return items, nil
 }
@@ -182,7 +189,7 @@ type NameAuditTargetsRow struct {
 func (q *Queries) NameAuditTargets(ctx context.Context, communityID *string, iDs []string) ([]NameAuditTargetsRow, error) {
 	rows, err := q.db.Query(ctx, nameAuditTargets, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query NameAuditTargets: %w", err)
 	}
 	defer rows.Close()
 	var items []NameAuditTargetsRow
@@ -194,12 +201,12 @@ func (q *Queries) NameAuditTargets(ctx context.Context, communityID *string, iDs
 			&i.Name,
 			&i.Slug,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query NameAuditTargets: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query NameAuditTargets: %w", err)
 	}
 	return items, nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -16,7 +17,10 @@ DELETE FROM bans WHERE community_id = $1 AND user_id = $2
 
 func (q *Queries) DeleteBan(ctx context.Context, communityID string, userID string) error {
 	_, err := q.db.Exec(ctx, deleteBan, communityID, userID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteBan: %w", err)
+	}
+	return nil
 }
 
 const getBan = `-- name: GetBan :one
@@ -44,6 +48,9 @@ func (q *Queries) GetBan(ctx context.Context, communityID string, userID string)
 		&i.Name,
 		&i.BannedByName,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetBan: %w", err)
+	}
 	return i, err
 }
 
@@ -59,6 +66,9 @@ func (q *Queries) IsBannedWhereNamed(ctx context.Context, userID string) (bool, 
 	row := q.db.QueryRow(ctx, isBannedWhereNamed, userID)
 	var exists bool
 	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query IsBannedWhereNamed: %w", err)
+	}
 	return exists, err
 }
 
@@ -84,7 +94,7 @@ type ListBansRow struct {
 func (q *Queries) ListBans(ctx context.Context, arg ListBansParams) ([]ListBansRow, error) {
 	rows, err := q.db.Query(ctx, listBans, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListBans: %w", err)
 	}
 	defer rows.Close()
 	var items []ListBansRow
@@ -100,12 +110,12 @@ func (q *Queries) ListBans(ctx context.Context, arg ListBansParams) ([]ListBansR
 			&i.Name,
 			&i.BannedByName,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListBans: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListBans: %w", err)
 	}
 	return items, nil
 }
@@ -132,5 +142,8 @@ func (q *Queries) PutBan(ctx context.Context, arg PutBanParams) error {
 		arg.Until,
 		arg.BannedBy,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PutBan: %w", err)
+	}
+	return nil
 }

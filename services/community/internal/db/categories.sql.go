@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const categoryHasContent = `-- name: CategoryHasContent :one
@@ -18,6 +19,9 @@ func (q *Queries) CategoryHasContent(ctx context.Context, communityID string, iD
 	row := q.db.QueryRow(ctx, categoryHasContent, communityID, iD)
 	var column_1 bool
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query CategoryHasContent: %w", err)
+	}
 	return column_1, err
 }
 
@@ -29,6 +33,9 @@ func (q *Queries) CountCategories(ctx context.Context, communityID string) (int6
 	row := q.db.QueryRow(ctx, countCategories, communityID)
 	var count int64
 	err := row.Scan(&count)
+	if err != nil {
+		err = fmt.Errorf("query CountCategories: %w", err)
+	}
 	return count, err
 }
 
@@ -43,7 +50,10 @@ DELETE FROM categories c WHERE c.community_id = $1 AND c.id = $2
 // The rows of its deleted topics, which nobody sees, go to any other category.
 func (q *Queries) DeleteCategory(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteCategory, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteCategory: %w", err)
+	}
+	return nil
 }
 
 const insertCategory = `-- name: InsertCategory :exec
@@ -66,7 +76,10 @@ func (q *Queries) InsertCategory(ctx context.Context, arg InsertCategoryParams) 
 		arg.Name,
 		arg.Description,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertCategory: %w", err)
+	}
+	return nil
 }
 
 const listCategories = `-- name: ListCategories :many
@@ -86,7 +99,7 @@ type ListCategoriesRow struct {
 func (q *Queries) ListCategories(ctx context.Context, communityID string, iDs []string) ([]ListCategoriesRow, error) {
 	rows, err := q.db.Query(ctx, listCategories, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCategories: %w", err)
 	}
 	defer rows.Close()
 	var items []ListCategoriesRow
@@ -101,12 +114,12 @@ func (q *Queries) ListCategories(ctx context.Context, communityID string, iDs []
 			&i.Category.CreatedAt,
 			&i.Groups,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListCategories: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCategories: %w", err)
 	}
 	return items, nil
 }
@@ -124,19 +137,19 @@ type ListCategoryRestrictionsRow struct {
 func (q *Queries) ListCategoryRestrictions(ctx context.Context, communityID string) ([]ListCategoryRestrictionsRow, error) {
 	rows, err := q.db.Query(ctx, listCategoryRestrictions, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCategoryRestrictions: %w", err)
 	}
 	defer rows.Close()
 	var items []ListCategoryRestrictionsRow
 	for rows.Next() {
 		var i ListCategoryRestrictionsRow
 		if err := rows.Scan(&i.Slug, &i.Restricted); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListCategoryRestrictions: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCategoryRestrictions: %w", err)
 	}
 	return items, nil
 }
@@ -147,7 +160,10 @@ DELETE FROM category_groups WHERE community_id = $1 AND category_id = $2
 
 func (q *Queries) OpenCategory(ctx context.Context, communityID string, categoryID string) error {
 	_, err := q.db.Exec(ctx, openCategory, communityID, categoryID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query OpenCategory: %w", err)
+	}
+	return nil
 }
 
 const restrictCategory = `-- name: RestrictCategory :execrows
@@ -164,7 +180,7 @@ type RestrictCategoryParams struct {
 func (q *Queries) RestrictCategory(ctx context.Context, arg RestrictCategoryParams) (int64, error) {
 	result, err := q.db.Exec(ctx, restrictCategory, arg.CategoryID, arg.CommunityID, arg.Groups)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query RestrictCategory: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -187,5 +203,8 @@ func (q *Queries) UpdateCategory(ctx context.Context, arg UpdateCategoryParams) 
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UpdateCategory: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const deleteAuditEntries = `-- name: DeleteAuditEntries :exec
@@ -15,7 +16,10 @@ DELETE FROM audit_entries WHERE community_id = $1::uuid
 
 func (q *Queries) DeleteAuditEntries(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, deleteAuditEntries, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteAuditEntries: %w", err)
+	}
+	return nil
 }
 
 const deleteCommunity = `-- name: DeleteCommunity :exec
@@ -24,7 +28,10 @@ DELETE FROM communities WHERE id = $1
 
 func (q *Queries) DeleteCommunity(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, deleteCommunity, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteCommunity: %w", err)
+	}
+	return nil
 }
 
 const getCommunity = `-- name: GetCommunity :one
@@ -45,6 +52,9 @@ func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error
 		&i.CreatedAt,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetCommunity: %w", err)
+	}
 	return i, err
 }
 
@@ -88,6 +98,9 @@ func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams
 		&i.CreatedAt,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertCommunity: %w", err)
+	}
 	return i, err
 }
 
@@ -97,7 +110,10 @@ INSERT INTO content_versions (community_id) VALUES ($1)
 
 func (q *Queries) InsertContentVersion(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, insertContentVersion, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertContentVersion: %w", err)
+	}
+	return nil
 }
 
 const listCommunities = `-- name: ListCommunities :many
@@ -126,7 +142,7 @@ type ListCommunitiesRow struct {
 func (q *Queries) ListCommunities(ctx context.Context, arg ListCommunitiesParams) ([]ListCommunitiesRow, error) {
 	rows, err := q.db.Query(ctx, listCommunities, arg.UserID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCommunities: %w", err)
 	}
 	defer rows.Close()
 	var items []ListCommunitiesRow
@@ -145,12 +161,12 @@ func (q *Queries) ListCommunities(ctx context.Context, arg ListCommunitiesParams
 			&i.Role,
 			&i.Banned,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListCommunities: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCommunities: %w", err)
 	}
 	return items, nil
 }
@@ -181,5 +197,8 @@ func (q *Queries) UpdateCommunity(ctx context.Context, arg UpdateCommunityParams
 		arg.Language,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UpdateCommunity: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -18,6 +19,9 @@ func (q *Queries) GetContentVersion(ctx context.Context, communityID string) (in
 	row := q.db.QueryRow(ctx, getContentVersion, communityID)
 	var version int64
 	err := row.Scan(&version)
+	if err != nil {
+		err = fmt.Errorf("query GetContentVersion: %w", err)
+	}
 	return version, err
 }
 
@@ -35,6 +39,9 @@ func (q *Queries) GetFeedHead(ctx context.Context, communityID string) (GetFeedH
 	row := q.db.QueryRow(ctx, getFeedHead, communityID)
 	var i GetFeedHeadRow
 	err := row.Scan(&i.Version, &i.Slug, &i.Language)
+	if err != nil {
+		err = fmt.Errorf("query GetFeedHead: %w", err)
+	}
 	return i, err
 }
 
@@ -53,7 +60,7 @@ type ListArticleDocumentsRow struct {
 func (q *Queries) ListArticleDocuments(ctx context.Context, communityID string, iDs []string) ([]ListArticleDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, listArticleDocuments, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListArticleDocuments: %w", err)
 	}
 	defer rows.Close()
 	var items []ListArticleDocumentsRow
@@ -74,12 +81,12 @@ func (q *Queries) ListArticleDocuments(ctx context.Context, communityID string, 
 			&i.Author,
 			&i.AuthorKind,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListArticleDocuments: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListArticleDocuments: %w", err)
 	}
 	return items, nil
 }
@@ -118,19 +125,19 @@ func (q *Queries) ListChanges(ctx context.Context, arg ListChangesParams) ([]Lis
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListChanges: %w", err)
 	}
 	defer rows.Close()
 	var items []ListChangesRow
 	for rows.Next() {
 		var i ListChangesRow
 		if err := rows.Scan(&i.ID, &i.Version, &i.Bytes); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListChanges: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListChanges: %w", err)
 	}
 	return items, nil
 }
@@ -149,19 +156,19 @@ type ListContentVersionsRow struct {
 func (q *Queries) ListContentVersions(ctx context.Context, after string) ([]ListContentVersionsRow, error) {
 	rows, err := q.db.Query(ctx, listContentVersions, after)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListContentVersions: %w", err)
 	}
 	defer rows.Close()
 	var items []ListContentVersionsRow
 	for rows.Next() {
 		var i ListContentVersionsRow
 		if err := rows.Scan(&i.CommunityID, &i.Version, &i.Language); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListContentVersions: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListContentVersions: %w", err)
 	}
 	return items, nil
 }
@@ -191,7 +198,7 @@ type ListPostDocumentsRow struct {
 func (q *Queries) ListPostDocuments(ctx context.Context, communityID string, iDs []string) ([]ListPostDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, listPostDocuments, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListPostDocuments: %w", err)
 	}
 	defer rows.Close()
 	var items []ListPostDocumentsRow
@@ -211,12 +218,12 @@ func (q *Queries) ListPostDocuments(ctx context.Context, communityID string, iDs
 			&i.Author,
 			&i.AuthorKind,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListPostDocuments: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListPostDocuments: %w", err)
 	}
 	return items, nil
 }

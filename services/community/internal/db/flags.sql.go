@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const countOpenFlags = `-- name: CountOpenFlags :one
@@ -17,6 +18,9 @@ func (q *Queries) CountOpenFlags(ctx context.Context, communityID string) (int32
 	row := q.db.QueryRow(ctx, countOpenFlags, communityID)
 	var column_1 int32
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query CountOpenFlags: %w", err)
+	}
 	return column_1, err
 }
 
@@ -29,6 +33,9 @@ func (q *Queries) GetCategoryOfPost(ctx context.Context, communityID string, iD 
 	row := q.db.QueryRow(ctx, getCategoryOfPost, communityID, iD)
 	var slug string
 	err := row.Scan(&slug)
+	if err != nil {
+		err = fmt.Errorf("query GetCategoryOfPost: %w", err)
+	}
 	return slug, err
 }
 
@@ -63,7 +70,10 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 		arg.Reason,
 		arg.Details,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertFlag: %w", err)
+	}
+	return nil
 }
 
 const listFlagsByID = `-- name: ListFlagsByID :many
@@ -100,7 +110,7 @@ type ListFlagsByIDRow struct {
 func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []string) ([]ListFlagsByIDRow, error) {
 	rows, err := q.db.Query(ctx, listFlagsByID, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListFlagsByID: %w", err)
 	}
 	defer rows.Close()
 	var items []ListFlagsByIDRow
@@ -132,12 +142,12 @@ func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []s
 			&i.Edited,
 			&i.Content,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListFlagsByID: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListFlagsByID: %w", err)
 	}
 	return items, nil
 }
@@ -163,19 +173,19 @@ func (q *Queries) ListNewestFlagIDs(ctx context.Context, arg ListNewestFlagIDsPa
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNewestFlagIDs: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var id string
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListNewestFlagIDs: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNewestFlagIDs: %w", err)
 	}
 	return items, nil
 }
@@ -193,19 +203,19 @@ type ListOpenFlagIDsParams struct {
 func (q *Queries) ListOpenFlagIDs(ctx context.Context, arg ListOpenFlagIDsParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, listOpenFlagIDs, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOpenFlagIDs: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var id string
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListOpenFlagIDs: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOpenFlagIDs: %w", err)
 	}
 	return items, nil
 }
@@ -242,19 +252,19 @@ func (q *Queries) ListOwnOpenFlags(ctx context.Context, arg ListOwnOpenFlagsPara
 		arg.TargetID,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOwnOpenFlags: %w", err)
 	}
 	defer rows.Close()
 	var items []ListOwnOpenFlagsRow
 	for rows.Next() {
 		var i ListOwnOpenFlagsRow
 		if err := rows.Scan(&i.ID, &i.IsSame); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListOwnOpenFlags: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOwnOpenFlags: %w", err)
 	}
 	return items, nil
 }
@@ -278,5 +288,8 @@ func (q *Queries) ResolveFlag(ctx context.Context, arg ResolveFlagParams) error 
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query ResolveFlag: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const deleteGroup = `-- name: DeleteGroup :exec
@@ -15,7 +16,10 @@ DELETE FROM groups WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteGroup(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteGroup, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteGroup: %w", err)
+	}
+	return nil
 }
 
 const deleteGroupMember = `-- name: DeleteGroupMember :one
@@ -32,6 +36,9 @@ func (q *Queries) DeleteGroupMember(ctx context.Context, arg DeleteGroupMemberPa
 	row := q.db.QueryRow(ctx, deleteGroupMember, arg.CommunityID, arg.GroupID, arg.ActorID)
 	var actor_id string
 	err := row.Scan(&actor_id)
+	if err != nil {
+		err = fmt.Errorf("query DeleteGroupMember: %w", err)
+	}
 	return actor_id, err
 }
 
@@ -49,6 +56,9 @@ func (q *Queries) GetGroup(ctx context.Context, communityID string, slugOrID str
 		&i.Name,
 		&i.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetGroup: %w", err)
+	}
 	return i, err
 }
 
@@ -78,6 +88,9 @@ func (q *Queries) InsertGroup(ctx context.Context, arg InsertGroupParams) (Group
 		&i.Name,
 		&i.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertGroup: %w", err)
+	}
 	return i, err
 }
 
@@ -94,7 +107,7 @@ type InsertGroupMemberParams struct {
 func (q *Queries) InsertGroupMember(ctx context.Context, arg InsertGroupMemberParams) (int64, error) {
 	result, err := q.db.Exec(ctx, insertGroupMember, arg.CommunityID, arg.GroupID, arg.ActorID)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query InsertGroupMember: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -105,7 +118,10 @@ DELETE FROM group_members WHERE community_id = $1 AND actor_id = $2
 
 func (q *Queries) LeaveAllGroups(ctx context.Context, communityID string, actorID string) error {
 	_, err := q.db.Exec(ctx, leaveAllGroups, communityID, actorID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query LeaveAllGroups: %w", err)
+	}
+	return nil
 }
 
 const listCategoriesOfGroup = `-- name: ListCategoriesOfGroup :many
@@ -116,19 +132,19 @@ WHERE cg.community_id = $1 AND cg.group_id = $2 ORDER BY c.slug
 func (q *Queries) ListCategoriesOfGroup(ctx context.Context, communityID string, groupID string) ([]string, error) {
 	rows, err := q.db.Query(ctx, listCategoriesOfGroup, communityID, groupID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCategoriesOfGroup: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var slug string
 		if err := rows.Scan(&slug); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListCategoriesOfGroup: %w", err)
 		}
 		items = append(items, slug)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCategoriesOfGroup: %w", err)
 	}
 	return items, nil
 }
@@ -154,7 +170,7 @@ func (q *Queries) ListGroupMembers(ctx context.Context, arg ListGroupMembersPara
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListGroupMembers: %w", err)
 	}
 	defer rows.Close()
 	var items []Actor
@@ -168,12 +184,12 @@ func (q *Queries) ListGroupMembers(ctx context.Context, arg ListGroupMembersPara
 			&i.Label,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListGroupMembers: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListGroupMembers: %w", err)
 	}
 	return items, nil
 }
@@ -191,7 +207,7 @@ type ListGroupsParams struct {
 func (q *Queries) ListGroups(ctx context.Context, arg ListGroupsParams) ([]Group, error) {
 	rows, err := q.db.Query(ctx, listGroups, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListGroups: %w", err)
 	}
 	defer rows.Close()
 	var items []Group
@@ -204,12 +220,12 @@ func (q *Queries) ListGroups(ctx context.Context, arg ListGroupsParams) ([]Group
 			&i.Name,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListGroups: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListGroups: %w", err)
 	}
 	return items, nil
 }
@@ -226,5 +242,8 @@ type RenameGroupParams struct {
 
 func (q *Queries) RenameGroup(ctx context.Context, arg RenameGroupParams) error {
 	_, err := q.db.Exec(ctx, renameGroup, arg.Name, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RenameGroup: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -16,7 +17,10 @@ DELETE FROM invites WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteInvite(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteInvite, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteInvite: %w", err)
+	}
+	return nil
 }
 
 const findInvite = `-- name: FindInvite :one
@@ -56,6 +60,9 @@ func (q *Queries) FindInvite(ctx context.Context, hash []byte) (FindInviteRow, e
 		&i.Community.Language,
 		&i.InviterRole,
 	)
+	if err != nil {
+		err = fmt.Errorf("query FindInvite: %w", err)
+	}
 	return i, err
 }
 
@@ -84,6 +91,9 @@ func (q *Queries) GetInvite(ctx context.Context, communityID string, iD string) 
 		&i.Invite.ExpiresAt,
 		&i.InviterRole,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetInvite: %w", err)
+	}
 	return i, err
 }
 
@@ -122,6 +132,9 @@ func (q *Queries) InsertInvite(ctx context.Context, arg InsertInviteParams) (Inv
 		&i.CreatedAt,
 		&i.ExpiresAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertInvite: %w", err)
+	}
 	return i, err
 }
 
@@ -146,7 +159,7 @@ type ListInvitesRow struct {
 func (q *Queries) ListInvites(ctx context.Context, arg ListInvitesParams) ([]ListInvitesRow, error) {
 	rows, err := q.db.Query(ctx, listInvites, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListInvites: %w", err)
 	}
 	defer rows.Close()
 	var items []ListInvitesRow
@@ -163,12 +176,12 @@ func (q *Queries) ListInvites(ctx context.Context, arg ListInvitesParams) ([]Lis
 			&i.Invite.ExpiresAt,
 			&i.InviterRole,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListInvites: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListInvites: %w", err)
 	}
 	return items, nil
 }
@@ -179,7 +192,10 @@ DELETE FROM invites WHERE expires_at < now()
 
 func (q *Queries) PruneInvites(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneInvites)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PruneInvites: %w", err)
+	}
+	return nil
 }
 
 const useInvite = `-- name: UseInvite :exec
@@ -194,5 +210,8 @@ type UseInviteParams struct {
 
 func (q *Queries) UseInvite(ctx context.Context, arg UseInviteParams) error {
 	_, err := q.db.Exec(ctx, useInvite, arg.UserID, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UseInvite: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -16,7 +17,10 @@ DELETE FROM keys WHERE actor_id = $1
 
 func (q *Queries) DeleteAllKeys(ctx context.Context, actorID string) error {
 	_, err := q.db.Exec(ctx, deleteAllKeys, actorID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteAllKeys: %w", err)
+	}
+	return nil
 }
 
 const deleteKey = `-- name: DeleteKey :one
@@ -27,6 +31,9 @@ func (q *Queries) DeleteKey(ctx context.Context, iD string, actorID string) (str
 	row := q.db.QueryRow(ctx, deleteKey, iD, actorID)
 	var id string
 	err := row.Scan(&id)
+	if err != nil {
+		err = fmt.Errorf("query DeleteKey: %w", err)
+	}
 	return id, err
 }
 
@@ -36,7 +43,10 @@ DELETE FROM keys WHERE actor_id = $1 AND kind = 'sign_in' AND id IS DISTINCT FRO
 
 func (q *Queries) DeleteSignIns(ctx context.Context, actorID string, exceptID *string) error {
 	_, err := q.db.Exec(ctx, deleteSignIns, actorID, exceptID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteSignIns: %w", err)
+	}
+	return nil
 }
 
 const getKey = `-- name: GetKey :one
@@ -58,6 +68,9 @@ func (q *Queries) GetKey(ctx context.Context, actorID string, iD string) (Key, e
 		&i.ExpiresAt,
 		&i.LastUsedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetKey: %w", err)
+	}
 	return i, err
 }
 
@@ -102,6 +115,9 @@ func (q *Queries) InsertKey(ctx context.Context, arg InsertKeyParams) (Key, erro
 		&i.ExpiresAt,
 		&i.LastUsedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertKey: %w", err)
+	}
 	return i, err
 }
 
@@ -120,7 +136,7 @@ type ListKeysParams struct {
 func (q *Queries) ListKeys(ctx context.Context, arg ListKeysParams) ([]Key, error) {
 	rows, err := q.db.Query(ctx, listKeys, arg.ActorID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListKeys: %w", err)
 	}
 	defer rows.Close()
 	var items []Key
@@ -138,12 +154,12 @@ func (q *Queries) ListKeys(ctx context.Context, arg ListKeysParams) ([]Key, erro
 			&i.ExpiresAt,
 			&i.LastUsedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListKeys: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListKeys: %w", err)
 	}
 	return items, nil
 }
@@ -157,6 +173,9 @@ func (q *Queries) LockLiveKey(ctx context.Context, id string) (string, error) {
 	row := q.db.QueryRow(ctx, lockLiveKey, id)
 	var id_2 string
 	err := row.Scan(&id_2)
+	if err != nil {
+		err = fmt.Errorf("query LockLiveKey: %w", err)
+	}
 	return id_2, err
 }
 
@@ -166,7 +185,10 @@ DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now()
 
 func (q *Queries) PruneSignIns(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneSignIns)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PruneSignIns: %w", err)
+	}
+	return nil
 }
 
 const updateKey = `-- name: UpdateKey :exec
@@ -187,5 +209,8 @@ func (q *Queries) UpdateKey(ctx context.Context, arg UpdateKeyParams) error {
 		arg.ActorID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UpdateKey: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -27,6 +28,9 @@ func (q *Queries) CountPasswordAttempt(ctx context.Context, counter []byte) (Cou
 	row := q.db.QueryRow(ctx, countPasswordAttempt, counter)
 	var i CountPasswordAttemptRow
 	err := row.Scan(&i.Attempts, &i.ResetsAt)
+	if err != nil {
+		err = fmt.Errorf("query CountPasswordAttempt: %w", err)
+	}
 	return i, err
 }
 
@@ -36,7 +40,10 @@ DELETE FROM password_attempts WHERE counter = $1
 
 func (q *Queries) ForgetPasswordAttempts(ctx context.Context, counter []byte) error {
 	_, err := q.db.Exec(ctx, forgetPasswordAttempts, counter)
-	return err
+	if err != nil {
+		return fmt.Errorf("query ForgetPasswordAttempts: %w", err)
+	}
+	return nil
 }
 
 const prunePasswordAttempts = `-- name: PrunePasswordAttempts :exec
@@ -45,7 +52,10 @@ DELETE FROM password_attempts WHERE resets_at < now()
 
 func (q *Queries) PrunePasswordAttempts(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, prunePasswordAttempts)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PrunePasswordAttempts: %w", err)
+	}
+	return nil
 }
 
 const refundPasswordAttempt = `-- name: RefundPasswordAttempt :exec
@@ -54,5 +64,8 @@ UPDATE password_attempts SET attempts = attempts - 1 WHERE counter = $1 AND atte
 
 func (q *Queries) RefundPasswordAttempt(ctx context.Context, counter []byte) error {
 	_, err := q.db.Exec(ctx, refundPasswordAttempt, counter)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RefundPasswordAttempt: %w", err)
+	}
+	return nil
 }

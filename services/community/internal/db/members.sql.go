@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -35,6 +36,9 @@ func (q *Queries) CountContributions(ctx context.Context, arg CountContributions
 	row := q.db.QueryRow(ctx, countContributions, arg.CommunityID, arg.AuthorID, arg.CategoryIDs)
 	var i CountContributionsRow
 	err := row.Scan(&i.Topics, &i.Replies, &i.Solutions)
+	if err != nil {
+		err = fmt.Errorf("query CountContributions: %w", err)
+	}
 	return i, err
 }
 
@@ -44,7 +48,10 @@ DELETE FROM members WHERE community_id = $1 AND user_id = $2
 
 func (q *Queries) DeleteMember(ctx context.Context, communityID string, userID string) error {
 	_, err := q.db.Exec(ctx, deleteMember, communityID, userID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteMember: %w", err)
+	}
+	return nil
 }
 
 const getMember = `-- name: GetMember :one
@@ -73,6 +80,9 @@ func (q *Queries) GetMember(ctx context.Context, communityID string, userID stri
 		&i.Email,
 		&i.Deactivated,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetMember: %w", err)
+	}
 	return i, err
 }
 
@@ -120,6 +130,9 @@ func (q *Queries) GetProfile(ctx context.Context, communityID string, iD string)
 		&i.AgentSeenAt,
 		&i.Banned,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetProfile: %w", err)
+	}
 	return i, err
 }
 
@@ -131,6 +144,9 @@ func (q *Queries) HasOtherActiveOwner(ctx context.Context, communityID string, u
 	row := q.db.QueryRow(ctx, hasOtherActiveOwner, communityID, userID)
 	var exists bool
 	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query HasOtherActiveOwner: %w", err)
+	}
 	return exists, err
 }
 
@@ -147,7 +163,7 @@ type InsertMemberParams struct {
 func (q *Queries) InsertMember(ctx context.Context, arg InsertMemberParams) (int64, error) {
 	result, err := q.db.Exec(ctx, insertMember, arg.CommunityID, arg.UserID, arg.Role)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query InsertMember: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -166,19 +182,19 @@ type ListGroupsOfActorRow struct {
 func (q *Queries) ListGroupsOfActor(ctx context.Context, communityID string, actorID string) ([]ListGroupsOfActorRow, error) {
 	rows, err := q.db.Query(ctx, listGroupsOfActor, communityID, actorID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListGroupsOfActor: %w", err)
 	}
 	defer rows.Close()
 	var items []ListGroupsOfActorRow
 	for rows.Next() {
 		var i ListGroupsOfActorRow
 		if err := rows.Scan(&i.Slug, &i.Name); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListGroupsOfActor: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListGroupsOfActor: %w", err)
 	}
 	return items, nil
 }
@@ -215,7 +231,7 @@ func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]Lis
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListMembers: %w", err)
 	}
 	defer rows.Close()
 	var items []ListMembersRow
@@ -231,12 +247,12 @@ func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]Lis
 			&i.Email,
 			&i.Deactivated,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListMembers: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListMembers: %w", err)
 	}
 	return items, nil
 }
@@ -263,7 +279,7 @@ type ListRecentTopicsOfAuthorRow struct {
 func (q *Queries) ListRecentTopicsOfAuthor(ctx context.Context, arg ListRecentTopicsOfAuthorParams) ([]ListRecentTopicsOfAuthorRow, error) {
 	rows, err := q.db.Query(ctx, listRecentTopicsOfAuthor, arg.CommunityID, arg.AuthorID, arg.CategoryIDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRecentTopicsOfAuthor: %w", err)
 	}
 	defer rows.Close()
 	var items []ListRecentTopicsOfAuthorRow
@@ -275,12 +291,12 @@ func (q *Queries) ListRecentTopicsOfAuthor(ctx context.Context, arg ListRecentTo
 			&i.Title,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListRecentTopicsOfAuthor: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRecentTopicsOfAuthor: %w", err)
 	}
 	return items, nil
 }
@@ -297,5 +313,8 @@ type SetMemberRoleParams struct {
 
 func (q *Queries) SetMemberRole(ctx context.Context, arg SetMemberRoleParams) error {
 	_, err := q.db.Exec(ctx, setMemberRole, arg.Role, arg.CommunityID, arg.UserID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetMemberRole: %w", err)
+	}
+	return nil
 }

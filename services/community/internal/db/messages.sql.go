@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -16,7 +17,10 @@ DELETE FROM conversations WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteConversation(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteConversation, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteConversation: %w", err)
+	}
+	return nil
 }
 
 const deleteMessage = `-- name: DeleteMessage :exec
@@ -25,7 +29,10 @@ DELETE FROM messages WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteMessage(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteMessage, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteMessage: %w", err)
+	}
+	return nil
 }
 
 const deleteParticipant = `-- name: DeleteParticipant :exec
@@ -40,7 +47,10 @@ type DeleteParticipantParams struct {
 
 func (q *Queries) DeleteParticipant(ctx context.Context, arg DeleteParticipantParams) error {
 	_, err := q.db.Exec(ctx, deleteParticipant, arg.CommunityID, arg.ConversationID, arg.UserID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteParticipant: %w", err)
+	}
+	return nil
 }
 
 const getMessageOfParticipant = `-- name: GetMessageOfParticipant :one
@@ -65,6 +75,9 @@ func (q *Queries) GetMessageOfParticipant(ctx context.Context, arg GetMessageOfP
 		&i.Content,
 		&i.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetMessageOfParticipant: %w", err)
+	}
 	return i, err
 }
 
@@ -74,7 +87,10 @@ INSERT INTO conversations (id, community_id) VALUES ($1, $2)
 
 func (q *Queries) InsertConversation(ctx context.Context, iD string, communityID string) error {
 	_, err := q.db.Exec(ctx, insertConversation, iD, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertConversation: %w", err)
+	}
+	return nil
 }
 
 const insertMessage = `-- name: InsertMessage :one
@@ -108,6 +124,9 @@ func (q *Queries) InsertMessage(ctx context.Context, arg InsertMessageParams) (M
 		&i.Content,
 		&i.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertMessage: %w", err)
+	}
 	return i, err
 }
 
@@ -126,7 +145,7 @@ type InsertParticipantsParams struct {
 func (q *Queries) InsertParticipants(ctx context.Context, arg InsertParticipantsParams) (int64, error) {
 	result, err := q.db.Exec(ctx, insertParticipants, arg.ConversationID, arg.CommunityID, arg.UserIDs)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query InsertParticipants: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -178,7 +197,7 @@ func (q *Queries) ListConversations(ctx context.Context, arg ListConversationsPa
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListConversations: %w", err)
 	}
 	defer rows.Close()
 	var items []ListConversationsRow
@@ -194,12 +213,12 @@ func (q *Queries) ListConversations(ctx context.Context, arg ListConversationsPa
 			&i.Excerpt,
 			&i.Closed,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListConversations: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListConversations: %w", err)
 	}
 	return items, nil
 }
@@ -232,7 +251,7 @@ func (q *Queries) ListNewestMessages(ctx context.Context, arg ListNewestMessages
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNewestMessages: %w", err)
 	}
 	defer rows.Close()
 	var items []ListNewestMessagesRow
@@ -247,12 +266,12 @@ func (q *Queries) ListNewestMessages(ctx context.Context, arg ListNewestMessages
 			&i.Message.CreatedAt,
 			&i.Author,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListNewestMessages: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNewestMessages: %w", err)
 	}
 	return items, nil
 }
@@ -285,7 +304,7 @@ func (q *Queries) ListOldestMessages(ctx context.Context, arg ListOldestMessages
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOldestMessages: %w", err)
 	}
 	defer rows.Close()
 	var items []ListOldestMessagesRow
@@ -300,12 +319,12 @@ func (q *Queries) ListOldestMessages(ctx context.Context, arg ListOldestMessages
 			&i.Message.CreatedAt,
 			&i.Author,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListOldestMessages: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOldestMessages: %w", err)
 	}
 	return items, nil
 }
@@ -322,5 +341,8 @@ type TouchConversationParams struct {
 
 func (q *Queries) TouchConversation(ctx context.Context, arg TouchConversationParams) error {
 	_, err := q.db.Exec(ctx, touchConversation, arg.LastMessageAt, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query TouchConversation: %w", err)
+	}
+	return nil
 }

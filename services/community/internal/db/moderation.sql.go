@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const deleteReply = `-- name: DeleteReply :exec
@@ -24,7 +25,10 @@ type DeleteReplyParams struct {
 
 func (q *Queries) DeleteReply(ctx context.Context, arg DeleteReplyParams) error {
 	_, err := q.db.Exec(ctx, deleteReply, arg.Version, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteReply: %w", err)
+	}
+	return nil
 }
 
 const deleteTopic = `-- name: DeleteTopic :exec
@@ -43,7 +47,10 @@ type DeleteTopicParams struct {
 
 func (q *Queries) DeleteTopic(ctx context.Context, arg DeleteTopicParams) error {
 	_, err := q.db.Exec(ctx, deleteTopic, arg.CommunityID, arg.ID, arg.Version)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteTopic: %w", err)
+	}
+	return nil
 }
 
 const editPost = `-- name: EditPost :exec
@@ -64,7 +71,10 @@ func (q *Queries) EditPost(ctx context.Context, arg EditPostParams) error {
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query EditPost: %w", err)
+	}
+	return nil
 }
 
 const markEdited = `-- name: MarkEdited :exec
@@ -73,7 +83,10 @@ UPDATE posts SET edited_at = now() WHERE community_id = $1 AND id = $2
 
 func (q *Queries) MarkEdited(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, markEdited, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query MarkEdited: %w", err)
+	}
+	return nil
 }
 
 const unlistReplies = `-- name: UnlistReplies :exec
@@ -92,7 +105,10 @@ UPDATE posts SET listed = false WHERE posts.id IN (SELECT unneeded.id FROM unnee
 // UnlistReplies takes a deleted reply that nothing answers out of its thread, and then each deleted parent that it alone kept there.
 func (q *Queries) UnlistReplies(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, unlistReplies, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UnlistReplies: %w", err)
+	}
+	return nil
 }
 
 const updateTopic = `-- name: UpdateTopic :exec
@@ -115,5 +131,8 @@ func (q *Queries) UpdateTopic(ctx context.Context, arg UpdateTopicParams) error 
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UpdateTopic: %w", err)
+	}
+	return nil
 }

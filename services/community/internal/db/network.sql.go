@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const findCommunityOfThread = `-- name: FindCommunityOfThread :one
@@ -19,6 +20,9 @@ func (q *Queries) FindCommunityOfThread(ctx context.Context, id string) (string,
 	row := q.db.QueryRow(ctx, findCommunityOfThread, id)
 	var slug string
 	err := row.Scan(&slug)
+	if err != nil {
+		err = fmt.Errorf("query FindCommunityOfThread: %w", err)
+	}
 	return slug, err
 }
 
@@ -30,6 +34,9 @@ func (q *Queries) GetNetworkVersion(ctx context.Context) (string, error) {
 	row := q.db.QueryRow(ctx, getNetworkVersion)
 	var version string
 	err := row.Scan(&version)
+	if err != nil {
+		err = fmt.Errorf("query GetNetworkVersion: %w", err)
+	}
 	return version, err
 }
 
@@ -62,19 +69,19 @@ func (q *Queries) ListAnswers(ctx context.Context, arg ListAnswersParams) ([]Lis
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAnswers: %w", err)
 	}
 	defer rows.Close()
 	var items []ListAnswersRow
 	for rows.Next() {
 		var i ListAnswersRow
 		if err := rows.Scan(&i.ID, &i.Position, &i.Chars); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListAnswers: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAnswers: %w", err)
 	}
 	return items, nil
 }
@@ -96,7 +103,7 @@ type ListNetworkRow struct {
 func (q *Queries) ListNetwork(ctx context.Context) ([]ListNetworkRow, error) {
 	rows, err := q.db.Query(ctx, listNetwork)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNetwork: %w", err)
 	}
 	defer rows.Close()
 	var items []ListNetworkRow
@@ -109,12 +116,12 @@ func (q *Queries) ListNetwork(ctx context.Context) ([]ListNetworkRow, error) {
 			&i.CategoryID,
 			&i.CategorySlug,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListNetwork: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNetwork: %w", err)
 	}
 	return items, nil
 }
@@ -135,7 +142,7 @@ type ListNetworkCommunitiesParams struct {
 func (q *Queries) ListNetworkCommunities(ctx context.Context, arg ListNetworkCommunitiesParams) ([]NetworkCommunity, error) {
 	rows, err := q.db.Query(ctx, listNetworkCommunities, arg.After, arg.Words, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNetworkCommunities: %w", err)
 	}
 	defer rows.Close()
 	var items []NetworkCommunity
@@ -151,12 +158,12 @@ func (q *Queries) ListNetworkCommunities(ctx context.Context, arg ListNetworkCom
 			&i.AutoJoin,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListNetworkCommunities: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListNetworkCommunities: %w", err)
 	}
 	return items, nil
 }
@@ -168,7 +175,7 @@ SELECT id, community_id, slug, name, description, created_at FROM open_categorie
 func (q *Queries) ListOpenCategories(ctx context.Context, communityIds []string) ([]OpenCategory, error) {
 	rows, err := q.db.Query(ctx, listOpenCategories, communityIds)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOpenCategories: %w", err)
 	}
 	defer rows.Close()
 	var items []OpenCategory
@@ -182,12 +189,12 @@ func (q *Queries) ListOpenCategories(ctx context.Context, communityIds []string)
 			&i.Description,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListOpenCategories: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListOpenCategories: %w", err)
 	}
 	return items, nil
 }

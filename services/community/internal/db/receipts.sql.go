@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const completeReceipt = `-- name: CompleteReceipt :exec
@@ -21,7 +22,10 @@ type CompleteReceiptParams struct {
 
 func (q *Queries) CompleteReceipt(ctx context.Context, arg CompleteReceiptParams) error {
 	_, err := q.db.Exec(ctx, completeReceipt, arg.Result, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query CompleteReceipt: %w", err)
+	}
+	return nil
 }
 
 const deleteReceipt = `-- name: DeleteReceipt :exec
@@ -30,7 +34,10 @@ DELETE FROM receipts WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteReceipt(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteReceipt, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteReceipt: %w", err)
+	}
+	return nil
 }
 
 const findReceiptByContent = `-- name: FindReceiptByContent :one
@@ -59,6 +66,9 @@ func (q *Queries) FindReceiptByContent(ctx context.Context, arg FindReceiptByCon
 		&i.Result,
 		&i.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query FindReceiptByContent: %w", err)
+	}
 	return i, err
 }
 
@@ -88,6 +98,9 @@ func (q *Queries) FindReceiptByKey(ctx context.Context, arg FindReceiptByKeyPara
 		&i.Result,
 		&i.CreatedAt,
 	)
+	if err != nil {
+		err = fmt.Errorf("query FindReceiptByKey: %w", err)
+	}
 	return i, err
 }
 
@@ -99,6 +112,9 @@ func (q *Queries) FindSettlement(ctx context.Context, communityID string, approv
 	row := q.db.QueryRow(ctx, findSettlement, communityID, approvalID)
 	var settlement []byte
 	err := row.Scan(&settlement)
+	if err != nil {
+		err = fmt.Errorf("query FindSettlement: %w", err)
+	}
 	return settlement, err
 }
 
@@ -114,7 +130,10 @@ type InsertSettlementParams struct {
 
 func (q *Queries) InsertSettlement(ctx context.Context, arg InsertSettlementParams) error {
 	_, err := q.db.Exec(ctx, insertSettlement, arg.ApprovalID, arg.CommunityID, arg.Settlement)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertSettlement: %w", err)
+	}
+	return nil
 }
 
 const postStands = `-- name: PostStands :one
@@ -125,6 +144,9 @@ func (q *Queries) PostStands(ctx context.Context, communityID string, iD string)
 	row := q.db.QueryRow(ctx, postStands, communityID, iD)
 	var exists bool
 	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query PostStands: %w", err)
+	}
 	return exists, err
 }
 
@@ -136,7 +158,10 @@ WHERE created_at < now() - interval '1 day' AND (result IS NOT NULL OR created_a
 // A held write can wait 14 days for a rejection, which is then remembered for one.
 func (q *Queries) PruneReceipts(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneReceipts)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PruneReceipts: %w", err)
+	}
+	return nil
 }
 
 const putReceipt = `-- name: PutReceipt :exec
@@ -165,5 +190,8 @@ func (q *Queries) PutReceipt(ctx context.Context, arg PutReceiptParams) error {
 		arg.Held,
 		arg.Result,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PutReceipt: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const claimSubmission = `-- name: ClaimSubmission :execrows
@@ -16,7 +17,7 @@ INSERT INTO submissions (id) VALUES ($1) ON CONFLICT DO NOTHING
 func (q *Queries) ClaimSubmission(ctx context.Context, id []byte) (int64, error) {
 	result, err := q.db.Exec(ctx, claimSubmission, id)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query ClaimSubmission: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -27,7 +28,10 @@ DELETE FROM submissions WHERE id = $1
 
 func (q *Queries) DeleteSubmission(ctx context.Context, id []byte) error {
 	_, err := q.db.Exec(ctx, deleteSubmission, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteSubmission: %w", err)
+	}
+	return nil
 }
 
 const getSubmission = `-- name: GetSubmission :one
@@ -43,6 +47,9 @@ func (q *Queries) GetSubmission(ctx context.Context, id []byte) (GetSubmissionRo
 	row := q.db.QueryRow(ctx, getSubmission, id)
 	var i GetSubmissionRow
 	err := row.Scan(&i.Outcome, &i.AgeSeconds)
+	if err != nil {
+		err = fmt.Errorf("query GetSubmission: %w", err)
+	}
 	return i, err
 }
 
@@ -52,7 +59,10 @@ DELETE FROM submissions WHERE created_at < now() - interval '1 day'
 
 func (q *Queries) PruneSubmissions(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneSubmissions)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PruneSubmissions: %w", err)
+	}
+	return nil
 }
 
 const setSubmissionOutcome = `-- name: SetSubmissionOutcome :exec
@@ -61,5 +71,8 @@ UPDATE submissions SET outcome = $1 WHERE id = $2
 
 func (q *Queries) SetSubmissionOutcome(ctx context.Context, outcome []byte, iD []byte) error {
 	_, err := q.db.Exec(ctx, setSubmissionOutcome, outcome, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetSubmissionOutcome: %w", err)
+	}
+	return nil
 }

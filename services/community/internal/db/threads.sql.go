@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -29,6 +30,9 @@ func (q *Queries) CountReply(ctx context.Context, communityID string, iD string)
 	row := q.db.QueryRow(ctx, countReply, communityID, iD)
 	var i CountReplyRow
 	err := row.Scan(&i.LastPosition, &i.LastActivityAt)
+	if err != nil {
+		err = fmt.Errorf("query CountReply: %w", err)
+	}
 	return i, err
 }
 
@@ -82,6 +86,9 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 		&i.Topic.SourceURL,
 		&i.Topic.SourceLicense,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetPost: %w", err)
+	}
 	return i, err
 }
 
@@ -126,6 +133,9 @@ func (q *Queries) GetTopic(ctx context.Context, arg GetTopicParams) (GetTopicRow
 		&i.Topic.SourceLicense,
 		&i.Author,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetTopic: %w", err)
+	}
 	return i, err
 }
 
@@ -166,7 +176,10 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 		arg.CreatedAt,
 		arg.Version,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertPost: %w", err)
+	}
+	return nil
 }
 
 const insertTopic = `-- name: InsertTopic :one
@@ -213,6 +226,9 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 		&i.SourceURL,
 		&i.SourceLicense,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertTopic: %w", err)
+	}
 	return i, err
 }
 
@@ -235,7 +251,7 @@ type ListPostsByIDRow struct {
 func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []string) ([]ListPostsByIDRow, error) {
 	rows, err := q.db.Query(ctx, listPostsByID, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListPostsByID: %w", err)
 	}
 	defer rows.Close()
 	var items []ListPostsByIDRow
@@ -263,12 +279,12 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []s
 			&i.AuthorKind,
 			&i.Approver,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListPostsByID: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListPostsByID: %w", err)
 	}
 	return items, nil
 }
@@ -310,7 +326,7 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListTopics: %w", err)
 	}
 	defer rows.Close()
 	var items []ListTopicsRow
@@ -336,12 +352,12 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 			&i.Topic.SourceLicense,
 			&i.Author,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListTopics: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListTopics: %w", err)
 	}
 	return items, nil
 }
@@ -358,7 +374,10 @@ type SetSolutionParams struct {
 
 func (q *Queries) SetSolution(ctx context.Context, arg SetSolutionParams) error {
 	_, err := q.db.Exec(ctx, setSolution, arg.SolutionPostID, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetSolution: %w", err)
+	}
+	return nil
 }
 
 const stampPosts = `-- name: StampPosts :exec
@@ -373,7 +392,10 @@ type StampPostsParams struct {
 
 func (q *Queries) StampPosts(ctx context.Context, arg StampPostsParams) error {
 	_, err := q.db.Exec(ctx, stampPosts, arg.Version, arg.CommunityID, arg.IDs)
-	return err
+	if err != nil {
+		return fmt.Errorf("query StampPosts: %w", err)
+	}
+	return nil
 }
 
 const stampThread = `-- name: StampThread :exec
@@ -388,7 +410,10 @@ type StampThreadParams struct {
 
 func (q *Queries) StampThread(ctx context.Context, arg StampThreadParams) error {
 	_, err := q.db.Exec(ctx, stampThread, arg.Version, arg.CommunityID, arg.TopicID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query StampThread: %w", err)
+	}
+	return nil
 }
 
 const walkReplies = `-- name: WalkReplies :many
@@ -439,7 +464,7 @@ func (q *Queries) WalkReplies(ctx context.Context, arg WalkRepliesParams) ([]Wal
 		arg.MaxChars,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query WalkReplies: %w", err)
 	}
 	defer rows.Close()
 	var items []WalkRepliesRow
@@ -451,12 +476,12 @@ func (q *Queries) WalkReplies(ctx context.Context, arg WalkRepliesParams) ([]Wal
 			&i.Position,
 			&i.PageChars,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query WalkReplies: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query WalkReplies: %w", err)
 	}
 	return items, nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -33,7 +34,10 @@ func (q *Queries) AttributeTopic(ctx context.Context, arg AttributeTopicParams) 
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query AttributeTopic: %w", err)
+	}
+	return nil
 }
 
 const communityHasContent = `-- name: CommunityHasContent :one
@@ -45,6 +49,9 @@ func (q *Queries) CommunityHasContent(ctx context.Context, communityID string) (
 	row := q.db.QueryRow(ctx, communityHasContent, communityID)
 	var column_1 bool
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query CommunityHasContent: %w", err)
+	}
 	return column_1, err
 }
 
@@ -125,19 +132,19 @@ SELECT slug FROM groups WHERE community_id = $1 AND id = ANY($2::uuid[])
 func (q *Queries) FindGroupSlugs(ctx context.Context, communityID string, iDs []string) ([]string, error) {
 	rows, err := q.db.Query(ctx, findGroupSlugs, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindGroupSlugs: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var slug string
 		if err := rows.Scan(&slug); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query FindGroupSlugs: %w", err)
 		}
 		items = append(items, slug)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindGroupSlugs: %w", err)
 	}
 	return items, nil
 }
@@ -179,7 +186,7 @@ func (q *Queries) FindImportedRecords(ctx context.Context, arg FindImportedRecor
 		arg.Source,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindImportedRecords: %w", err)
 	}
 	defer rows.Close()
 	var items []FindImportedRecordsRow
@@ -194,12 +201,12 @@ func (q *Queries) FindImportedRecords(ctx context.Context, arg FindImportedRecor
 			&i.Removed,
 			&i.RemovedFrom,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query FindImportedRecords: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindImportedRecords: %w", err)
 	}
 	return items, nil
 }
@@ -241,7 +248,7 @@ func (q *Queries) FindImportedTexts(ctx context.Context, arg FindImportedTextsPa
 		arg.Source,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindImportedTexts: %w", err)
 	}
 	defer rows.Close()
 	var items []FindImportedTextsRow
@@ -257,12 +264,12 @@ func (q *Queries) FindImportedTexts(ctx context.Context, arg FindImportedTextsPa
 			&i.CreatedAt,
 			&i.SourceURL,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query FindImportedTexts: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindImportedTexts: %w", err)
 	}
 	return items, nil
 }
@@ -296,7 +303,7 @@ type FindImportedTopicsRow struct {
 func (q *Queries) FindImportedTopics(ctx context.Context, sourceIds []string, communityID string) ([]FindImportedTopicsRow, error) {
 	rows, err := q.db.Query(ctx, findImportedTopics, sourceIds, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindImportedTopics: %w", err)
 	}
 	defer rows.Close()
 	var items []FindImportedTopicsRow
@@ -309,12 +316,12 @@ func (q *Queries) FindImportedTopics(ctx context.Context, sourceIds []string, co
 			&i.SourceURL,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query FindImportedTopics: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindImportedTopics: %w", err)
 	}
 	return items, nil
 }
@@ -348,7 +355,7 @@ type FindListedPostsRow struct {
 func (q *Queries) FindListedPosts(ctx context.Context, iDs []string, communityID string) ([]FindListedPostsRow, error) {
 	rows, err := q.db.Query(ctx, findListedPosts, iDs, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindListedPosts: %w", err)
 	}
 	defer rows.Close()
 	var items []FindListedPostsRow
@@ -367,12 +374,12 @@ func (q *Queries) FindListedPosts(ctx context.Context, iDs []string, communityID
 			&i.LastPosition,
 			&i.LastActivityAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query FindListedPosts: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindListedPosts: %w", err)
 	}
 	return items, nil
 }
@@ -396,7 +403,7 @@ func (q *Queries) InsertGroupIfFree(ctx context.Context, arg InsertGroupIfFreePa
 		arg.Name,
 	)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query InsertGroupIfFree: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -415,19 +422,19 @@ type ListImportTargetsRow struct {
 func (q *Queries) ListImportTargets(ctx context.Context, communityID string) ([]ListImportTargetsRow, error) {
 	rows, err := q.db.Query(ctx, listImportTargets, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListImportTargets: %w", err)
 	}
 	defer rows.Close()
 	var items []ListImportTargetsRow
 	for rows.Next() {
 		var i ListImportTargetsRow
 		if err := rows.Scan(&i.ID, &i.Slug, &i.Restricted); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListImportTargets: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListImportTargets: %w", err)
 	}
 	return items, nil
 }
@@ -463,7 +470,7 @@ func (q *Queries) ListImportedArticles(ctx context.Context, arg ListImportedArti
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListImportedArticles: %w", err)
 	}
 	defer rows.Close()
 	var items []ListImportedArticlesRow
@@ -476,12 +483,12 @@ func (q *Queries) ListImportedArticles(ctx context.Context, arg ListImportedArti
 			&i.Source,
 			&i.SourceID,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListImportedArticles: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListImportedArticles: %w", err)
 	}
 	return items, nil
 }
@@ -504,7 +511,10 @@ func (q *Queries) MoveArticle(ctx context.Context, arg MoveArticleParams) error 
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query MoveArticle: %w", err)
+	}
+	return nil
 }
 
 const moveTopic = `-- name: MoveTopic :exec
@@ -519,7 +529,10 @@ type MoveTopicParams struct {
 
 func (q *Queries) MoveTopic(ctx context.Context, arg MoveTopicParams) error {
 	_, err := q.db.Exec(ctx, moveTopic, arg.CategoryID, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query MoveTopic: %w", err)
+	}
+	return nil
 }
 
 const retitleTopic = `-- name: RetitleTopic :execrows
@@ -535,7 +548,7 @@ type RetitleTopicParams struct {
 func (q *Queries) RetitleTopic(ctx context.Context, arg RetitleTopicParams) (int64, error) {
 	result, err := q.db.Exec(ctx, retitleTopic, arg.Title, arg.CommunityID, arg.ID)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query RetitleTopic: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -566,7 +579,7 @@ func (q *Queries) ReviseArticle(ctx context.Context, arg ReviseArticleParams) (i
 		arg.ID,
 	)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query ReviseArticle: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -592,7 +605,10 @@ func (q *Queries) RevisePost(ctx context.Context, arg RevisePostParams) error {
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RevisePost: %w", err)
+	}
+	return nil
 }
 
 const stampThreads = `-- name: StampThreads :exec
@@ -608,5 +624,8 @@ type StampThreadsParams struct {
 
 func (q *Queries) StampThreads(ctx context.Context, arg StampThreadsParams) error {
 	_, err := q.db.Exec(ctx, stampThreads, arg.Version, arg.CommunityID, arg.TopicIds)
-	return err
+	if err != nil {
+		return fmt.Errorf("query StampThreads: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -57,19 +58,19 @@ func (q *Queries) FindBannedAccounts(ctx context.Context, arg FindBannedAccounts
 		arg.EmailHashes,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindBannedAccounts: %w", err)
 	}
 	defer rows.Close()
 	var items []FindBannedAccountsRow
 	for rows.Next() {
 		var i FindBannedAccountsRow
 		if err := rows.Scan(&i.ID, &i.EmailHash, &i.Role); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query FindBannedAccounts: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query FindBannedAccounts: %w", err)
 	}
 	return items, nil
 }
@@ -101,7 +102,10 @@ func (q *Queries) RestoreBan(ctx context.Context, arg RestoreBanParams) error {
 		arg.BannedBy,
 		arg.CreatedAt,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RestoreBan: %w", err)
+	}
+	return nil
 }
 
 const restorePendingBan = `-- name: RestorePendingBan :exec
@@ -130,5 +134,8 @@ func (q *Queries) RestorePendingBan(ctx context.Context, arg RestorePendingBanPa
 		arg.BannedBy,
 		arg.CreatedAt,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RestorePendingBan: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -46,7 +47,7 @@ func (q *Queries) ListRestoredArticles(ctx context.Context, arg ListRestoredArti
 		arg.AuthorName,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRestoredArticles: %w", err)
 	}
 	defer rows.Close()
 	var items []ListRestoredArticlesRow
@@ -60,12 +61,12 @@ func (q *Queries) ListRestoredArticles(ctx context.Context, arg ListRestoredArti
 			&i.CreatedAt,
 			&i.SourceURL,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListRestoredArticles: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRestoredArticles: %w", err)
 	}
 	return items, nil
 }
@@ -105,7 +106,7 @@ func (q *Queries) ListRestoredReplies(ctx context.Context, arg ListRestoredRepli
 		arg.CreatedAt,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRestoredReplies: %w", err)
 	}
 	defer rows.Close()
 	var items []ListRestoredRepliesRow
@@ -119,12 +120,12 @@ func (q *Queries) ListRestoredReplies(ctx context.Context, arg ListRestoredRepli
 			&i.CreatedAt,
 			&i.SourceURL,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListRestoredReplies: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRestoredReplies: %w", err)
 	}
 	return items, nil
 }
@@ -164,7 +165,7 @@ func (q *Queries) ListRestoredTopics(ctx context.Context, arg ListRestoredTopics
 		arg.SourceURL,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRestoredTopics: %w", err)
 	}
 	defer rows.Close()
 	var items []ListRestoredTopicsRow
@@ -178,12 +179,12 @@ func (q *Queries) ListRestoredTopics(ctx context.Context, arg ListRestoredTopics
 			&i.CreatedAt,
 			&i.SourceURL,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListRestoredTopics: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListRestoredTopics: %w", err)
 	}
 	return items, nil
 }
@@ -200,5 +201,8 @@ func (q *Queries) MayAdoptRestored(ctx context.Context, source string, community
 	row := q.db.QueryRow(ctx, mayAdoptRestored, source, communityID)
 	var column_1 bool
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query MayAdoptRestored: %w", err)
+	}
 	return column_1, err
 }

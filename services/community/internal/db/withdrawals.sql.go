@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const claimErasures = `-- name: ClaimErasures :many
@@ -18,19 +19,19 @@ RETURNING id
 func (q *Queries) ClaimErasures(ctx context.Context, communityID string) ([]string, error) {
 	rows, err := q.db.Query(ctx, claimErasures, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimErasures: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var id string
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ClaimErasures: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimErasures: %w", err)
 	}
 	return items, nil
 }
@@ -43,7 +44,10 @@ WHERE same_community(p.community_id, $1) AND p.id = ANY($2::uuid[]) AND p.delete
 
 func (q *Queries) EraseAgain(ctx context.Context, communityID string, iDs []string) error {
 	_, err := q.db.Exec(ctx, eraseAgain, communityID, iDs)
-	return err
+	if err != nil {
+		return fmt.Errorf("query EraseAgain: %w", err)
+	}
+	return nil
 }
 
 const eraseSlugs = `-- name: EraseSlugs :exec
@@ -56,7 +60,10 @@ WHERE same_community(t.community_id, $1) AND t.id = ANY($2::uuid[]) AND t.slug N
 
 func (q *Queries) EraseSlugs(ctx context.Context, communityID string, iDs []string) error {
 	_, err := q.db.Exec(ctx, eraseSlugs, communityID, iDs)
-	return err
+	if err != nil {
+		return fmt.Errorf("query EraseSlugs: %w", err)
+	}
+	return nil
 }
 
 const listCommunitiesToErase = `-- name: ListCommunitiesToErase :many
@@ -71,19 +78,19 @@ type ListCommunitiesToEraseRow struct {
 func (q *Queries) ListCommunitiesToErase(ctx context.Context) ([]ListCommunitiesToEraseRow, error) {
 	rows, err := q.db.Query(ctx, listCommunitiesToErase)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCommunitiesToErase: %w", err)
 	}
 	defer rows.Close()
 	var items []ListCommunitiesToEraseRow
 	for rows.Next() {
 		var i ListCommunitiesToEraseRow
 		if err := rows.Scan(&i.ID, &i.Slug); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListCommunitiesToErase: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListCommunitiesToErase: %w", err)
 	}
 	return items, nil
 }
@@ -100,19 +107,19 @@ type ListReceiptResultsRow struct {
 func (q *Queries) ListReceiptResults(ctx context.Context, communityID string, iDs []string) ([]ListReceiptResultsRow, error) {
 	rows, err := q.db.Query(ctx, listReceiptResults, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListReceiptResults: %w", err)
 	}
 	defer rows.Close()
 	var items []ListReceiptResultsRow
 	for rows.Next() {
 		var i ListReceiptResultsRow
 		if err := rows.Scan(&i.ID, &i.Result); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListReceiptResults: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListReceiptResults: %w", err)
 	}
 	return items, nil
 }
@@ -129,19 +136,19 @@ type ListSettlementsRow struct {
 func (q *Queries) ListSettlements(ctx context.Context, communityID string, iDs []string) ([]ListSettlementsRow, error) {
 	rows, err := q.db.Query(ctx, listSettlements, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListSettlements: %w", err)
 	}
 	defer rows.Close()
 	var items []ListSettlementsRow
 	for rows.Next() {
 		var i ListSettlementsRow
 		if err := rows.Scan(&i.ApprovalID, &i.Settlement); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListSettlements: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListSettlements: %w", err)
 	}
 	return items, nil
 }
@@ -163,19 +170,19 @@ type ListWithdrawnParams struct {
 func (q *Queries) ListWithdrawn(ctx context.Context, arg ListWithdrawnParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, listWithdrawn, arg.CommunityIDs, arg.Versions, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListWithdrawn: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var id string
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListWithdrawn: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListWithdrawn: %w", err)
 	}
 	return items, nil
 }
@@ -200,19 +207,19 @@ type LocateContentRow struct {
 func (q *Queries) LocateContent(ctx context.Context, communityID string, iDs []string) ([]LocateContentRow, error) {
 	rows, err := q.db.Query(ctx, locateContent, communityID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LocateContent: %w", err)
 	}
 	defer rows.Close()
 	var items []LocateContentRow
 	for rows.Next() {
 		var i LocateContentRow
 		if err := rows.Scan(&i.ID, &i.Deleted, &i.Category); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query LocateContent: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LocateContent: %w", err)
 	}
 	return items, nil
 }
@@ -237,7 +244,10 @@ func (q *Queries) ReplaceErasedSlug(ctx context.Context, arg ReplaceErasedSlugPa
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query ReplaceErasedSlug: %w", err)
+	}
+	return nil
 }
 
 const replaceReceiptResult = `-- name: ReplaceReceiptResult :exec
@@ -252,7 +262,10 @@ type ReplaceReceiptResultParams struct {
 
 func (q *Queries) ReplaceReceiptResult(ctx context.Context, arg ReplaceReceiptResultParams) error {
 	_, err := q.db.Exec(ctx, replaceReceiptResult, arg.Result, arg.CommunityID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query ReplaceReceiptResult: %w", err)
+	}
+	return nil
 }
 
 const replaceSettlement = `-- name: ReplaceSettlement :exec
@@ -267,5 +280,8 @@ type ReplaceSettlementParams struct {
 
 func (q *Queries) ReplaceSettlement(ctx context.Context, arg ReplaceSettlementParams) error {
 	_, err := q.db.Exec(ctx, replaceSettlement, arg.Settlement, arg.CommunityID, arg.ApprovalID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query ReplaceSettlement: %w", err)
+	}
+	return nil
 }

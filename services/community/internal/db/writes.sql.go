@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const listTakenArticleSlugs = `-- name: ListTakenArticleSlugs :many
@@ -22,19 +23,19 @@ SELECT taken.slug FROM unnest($1::text[]) AS base, LATERAL (
 func (q *Queries) ListTakenArticleSlugs(ctx context.Context, bases []string, communityID string) ([]string, error) {
 	rows, err := q.db.Query(ctx, listTakenArticleSlugs, bases, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListTakenArticleSlugs: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var slug string
 		if err := rows.Scan(&slug); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListTakenArticleSlugs: %w", err)
 		}
 		items = append(items, slug)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListTakenArticleSlugs: %w", err)
 	}
 	return items, nil
 }
@@ -53,19 +54,19 @@ SELECT taken.slug FROM unnest($1::text[]) AS base, LATERAL (
 func (q *Queries) ListTakenTopicSlugs(ctx context.Context, bases []string, communityID string) ([]string, error) {
 	rows, err := q.db.Query(ctx, listTakenTopicSlugs, bases, communityID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListTakenTopicSlugs: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var slug string
 		if err := rows.Scan(&slug); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListTakenTopicSlugs: %w", err)
 		}
 		items = append(items, slug)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListTakenTopicSlugs: %w", err)
 	}
 	return items, nil
 }
@@ -76,7 +77,10 @@ SELECT FROM actors WHERE id = $1 FOR NO KEY UPDATE
 
 func (q *Queries) LockAccount(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, lockAccount, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query LockAccount: %w", err)
+	}
+	return nil
 }
 
 const lockCommunity = `-- name: LockCommunity :one
@@ -87,6 +91,9 @@ func (q *Queries) LockCommunity(ctx context.Context, communityID string) (int64,
 	row := q.db.QueryRow(ctx, lockCommunity, communityID)
 	var version int64
 	err := row.Scan(&version)
+	if err != nil {
+		err = fmt.Errorf("query LockCommunity: %w", err)
+	}
 	return version, err
 }
 
@@ -96,7 +103,10 @@ UPDATE content_versions SET version = $1 WHERE community_id = $2
 
 func (q *Queries) SetContentVersion(ctx context.Context, version int64, communityID string) error {
 	_, err := q.db.Exec(ctx, setContentVersion, version, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetContentVersion: %w", err)
+	}
+	return nil
 }
 
 const stampAuthorsContent = `-- name: StampAuthorsContent :exec
@@ -113,5 +123,8 @@ type StampAuthorsContentParams struct {
 
 func (q *Queries) StampAuthorsContent(ctx context.Context, arg StampAuthorsContentParams) error {
 	_, err := q.db.Exec(ctx, stampAuthorsContent, arg.Version, arg.CommunityID, arg.AuthorID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query StampAuthorsContent: %w", err)
+	}
+	return nil
 }

@@ -46,8 +46,11 @@ func (e *Eraser) eraseBatch(ctx context.Context) error {
 	return e.Writer.Do(ctx, func(tx *write.Tx) error {
 		community := tx.Caller.CommunityID()
 		ids, err := tx.ClaimErasures(ctx, community)
-		if err != nil || len(ids) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(ids) == 0 {
+			return tx.Unchanged()
 		}
 		if err := tx.EraseSlugs(ctx, community, ids); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -47,14 +48,14 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 		}
 		for _, open := range earlier {
 			if open.IsSame {
-				return &communityv1.FlagContentResponse{FlagId: open.ID, Status: "open", Replayed: true}, nil
+				return &communityv1.FlagContentResponse{FlagId: open.ID, Status: "open", Replayed: true}, tx.Unchanged()
 			}
 		}
 		if len(earlier) >= maxOpenFlagsOfReporter {
 			return nil, apierr.New(apierr.Conflict, "You have %d open flags on this, which is the limit. Wait for a moderator to look at them.", len(earlier))
 		}
 		subject := &eventsv1.Subject{Id: flag.ID, Title: flag.Reason, Content: flag.Details, Url: s.Site.Flags(tx.Caller.CommunitySlug())}
-		if err := announce(ctx, tx, "flag.created", subject, flag.TargetType, flag.TargetID); err != nil {
+		if err := announce(ctx, tx, eventtype.FlagCreated, subject, flag.TargetType, flag.TargetID); err != nil {
 			return nil, err
 		}
 		return &communityv1.FlagContentResponse{FlagId: flag.ID, Status: "open"}, tx.InsertFlag(ctx, flag)

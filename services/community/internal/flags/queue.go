@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
@@ -72,7 +73,7 @@ func (s *Service) ResolveFlag(ctx context.Context, req *communityv1.ResolveFlagR
 			return nil, err
 		}
 		subject := &eventsv1.Subject{Id: flag.GetId(), Title: flag.GetReason(), Content: req.GetNote(), Url: s.Site.Flags(tx.Caller.CommunitySlug())}
-		if err := announce(ctx, tx, "flag.resolved", subject, flag.GetTargetType(), flag.GetTargetId()); err != nil {
+		if err := announce(ctx, tx, eventtype.FlagResolved, subject, flag.GetTargetType(), flag.GetTargetId()); err != nil {
 			return nil, err
 		}
 		return s.get(ctx, tx.Queries, flag.GetId())

@@ -66,9 +66,11 @@ func (s *Service) UpdateGroup(ctx context.Context, req *communityv1.UpdateGroupR
 			return nil, err
 		}
 		changes := write.Details{}
-		if write.Set(changes, "name", &group.Name, req.Name); len(changes) > 0 {
-			tx.Audit(ctx, "group.updated", group.ID, changes)
+		write.Set(changes, "name", &group.Name, req.Name)
+		if len(changes) == 0 {
+			return show(group), tx.Unchanged()
 		}
+		tx.Audit(ctx, "group.updated", group.ID, changes)
 		return show(group), tx.RenameGroup(ctx, db.RenameGroupParams{CommunityID: group.CommunityID, ID: group.ID, Name: group.Name})
 	})
 }

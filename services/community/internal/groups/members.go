@@ -27,10 +27,14 @@ func (s *Service) PutGroupMember(ctx context.Context, req *communityv1.PutGroupM
 			return nil, database.OrMissing(err, "member or agent")
 		}
 		added, err := tx.InsertGroupMember(ctx, db.InsertGroupMemberParams{CommunityID: group.CommunityID, GroupID: group.ID, ActorID: who.Actor.ID})
-		if added > 0 {
-			tx.Audit(ctx, "group.member_added", group.ID, write.Details{"user_id": who.Actor.ID})
+		if err != nil {
+			return nil, err
 		}
-		return showMember(who.Actor), err
+		if added == 0 {
+			return showMember(who.Actor), tx.Unchanged()
+		}
+		tx.Audit(ctx, "group.member_added", group.ID, write.Details{"user_id": who.Actor.ID})
+		return showMember(who.Actor), nil
 	})
 }
 

@@ -15,8 +15,9 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/admission"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/secret"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -34,12 +35,12 @@ type Service struct {
 
 func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInviteRequest) (*communityv1.Invite, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Invite, error) {
-		role, token := cmp.Or(req.GetRole(), "member"), access.NewSecret(tokenPrefix)
+		role, token := cmp.Or(req.GetRole(), "member"), secret.New(tokenPrefix)
 		if err := tx.Caller.CheckGrant(authz.ParseRole(role)); err != nil {
 			return nil, err
 		}
 		row, err := tx.InsertInvite(ctx, db.InsertInviteParams{
-			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), Hash: access.Hash(token), Role: role, CreatedBy: tx.Caller.GetActorId(),
+			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), Hash: secret.Hash(token), Role: role, CreatedBy: tx.Caller.GetActorId(),
 			ExpiresAt: cmp.Or(req.GetExpiresAt(), timestamppb.New(time.Now().Add(lastsFor))).AsTime(),
 		})
 		tx.Audit(ctx, "invite.created", row.ID, write.Details{"role": role})
@@ -80,20 +81,20 @@ func (s *Service) RevokeInvite(ctx context.Context, req *communityv1.RevokeInvit
 }
 
 func (s *Service) PreviewInvite(ctx context.Context, req *communityv1.PreviewInviteRequest) (*communityv1.InviteOffer, error) {
-	row, err := access.Invite(ctx, s.DB, req.GetToken(), authz.CallerFrom(ctx).GetActorId())
-	return access.Offer(row), err
+	row, err := admission.FindInvite(ctx, s.DB, req.GetToken(), authz.CallerFrom(ctx).GetActorId())
+	return admission.Offer(row), err
 }
 
 func (s *Service) AcceptInvite(ctx context.Context, req *communityv1.AcceptInviteRequest) (*communityv1.InviteOffer, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.InviteOffer, error) {
-		return tx.Redeem(ctx, req.GetToken(), tx.Caller.GetActorId(), tx.Caller.GetLabel())
+		return admission.Redeem(ctx, tx, req.GetToken(), tx.Caller.GetActorId(), tx.Caller.GetLabel())
 	})
 }
 
 func show(row db.GetInviteRow) *communityv1.Invite {
 	invite := row.Invite
 	return &communityv1.Invite{
-		Id: invite.ID, Role: invite.Role, CreatedBy: invite.CreatedBy, Usable: access.VouchedFor(invite, row.InviterRole),
+		Id: invite.ID, Role: invite.Role, CreatedBy: invite.CreatedBy, Usable: admission.VouchedFor(invite, row.InviterRole),
 		CreatedAt: timestamppb.New(invite.CreatedAt), ExpiresAt: timestamppb.New(invite.ExpiresAt),
 	}
 }

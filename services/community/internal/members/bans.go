@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
@@ -40,7 +41,7 @@ func (s *Service) PutBan(ctx context.Context, req *communityv1.PutBanRequest) (*
 			details["until"] = req.GetUntil().AsTime().Format(time.RFC3339)
 		}
 		subject := &eventsv1.Subject{Id: id, Title: ban.GetName(), Url: s.Site.Profile(caller.CommunitySlug(), id), Content: req.GetReason()}
-		tx.Announce(ctx, "member.banned", subject, details)
+		tx.Announce(ctx, eventtype.MemberBanned, subject, details)
 		return ban, err
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
@@ -31,7 +32,7 @@ type Service struct {
 func (s *Service) PutMember(ctx context.Context, req *communityv1.PutMemberRequest) (*communityv1.Member, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Member, error) {
 		caller := tx.Caller
-		if req.GetUserId() != caller.GetActorId() && !caller.AtLeast(authz.Admin) && !caller.GetOperator() {
+		if req.GetUserId() != caller.GetActorId() && !caller.ManagesMembers() {
 			return nil, apierr.New(apierr.Forbidden, "Only an admin may change another member.")
 		}
 		existing, err := tx.GetMember(ctx, caller.CommunityID(), req.GetUserId())
@@ -64,7 +65,7 @@ func (s *Service) UpdateMember(ctx context.Context, req *communityv1.UpdateMembe
 func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMemberRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
 		caller, id := tx.Caller, req.GetUserId()
-		if id != caller.GetActorId() && !caller.AtLeast(authz.Admin) && !caller.GetOperator() {
+		if id != caller.GetActorId() && !caller.ManagesMembers() {
 			return apierr.New(apierr.Forbidden, "Only an admin may remove another member.")
 		}
 		row, err := tx.GetMember(ctx, caller.CommunityID(), id)
@@ -77,7 +78,7 @@ func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMembe
 		if err := keepAnOwner(ctx, tx, row.Member); err != nil {
 			return err
 		}
-		tx.Announce(ctx, "member.left", &eventsv1.Subject{Id: id, Title: row.Name, Url: s.Site.Profile(caller.CommunitySlug(), id)}, write.Details{"former_role": row.Member.Role})
+		tx.Announce(ctx, eventtype.MemberLeft, &eventsv1.Subject{Id: id, Title: row.Name, Url: s.Site.Profile(caller.CommunitySlug(), id)}, write.Details{"former_role": row.Member.Role})
 		return errors.Join(tx.LeaveAllGroups(ctx, caller.CommunityID(), id), tx.DeleteMember(ctx, caller.CommunityID(), id))
 	})
 }
@@ -105,7 +106,7 @@ func changeRole(ctx context.Context, tx *write.Tx, member db.Member, name, versi
 		return err
 	}
 	if name == "" || name == member.Role {
-		return nil
+		return tx.Unchanged()
 	}
 	role := authz.ParseRole(name)
 	if !tx.Caller.GetOperator() {

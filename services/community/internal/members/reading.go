@@ -2,7 +2,6 @@ package members
 
 import (
 	"context"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -61,5 +60,5 @@ func maySeeEmail(caller authz.Caller, memberID string) bool {
 }
 
 func maySeeEmails(caller authz.Caller) bool {
-	return caller.AtLeast(authz.Moderator) || slices.Contains(caller.GetScopes(), "user:read")
+	return caller.AtLeast(authz.Moderator) || caller.HasScope("user:read")
 }

@@ -18,7 +18,6 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
-	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 const (
@@ -92,7 +91,8 @@ func (s *Service) look(ctx context.Context, after paging.Key) (*communityv1.Chec
 	if err != nil {
 		return nil, err
 	}
-	if !asker.GetCommunity().GetVisible() || approval.GetDraft().GetAction() != write.CreateTopic {
+	opensThread := approval.GetDraft().GetTopicId() == ""
+	if !asker.GetCommunity().GetVisible() || !opensThread {
 		return nil, errNoThread
 	}
 	state = &communityv1.CheckAnswerResponse{Status: approval.GetStatus(), NextAfter: after.Cursor(), Reason: approval.GetReason()}
@@ -106,7 +106,7 @@ func (s *Service) look(ctx context.Context, after paging.Key) (*communityv1.Chec
 }
 
 func (s *Service) lookAtThread(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
-	endTurn, err := s.Looks.Take(ctx, after.ID.String())
+	endTurn, err := s.Looks.Acquire(ctx, after.ID.String())
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
-	"github.com/hamlet/hamlet/services/community/internal/write"
+	"github.com/hamlet/hamlet/services/community/internal/gate"
 )
 
 // Threads is how the community's own API shows threads.
@@ -32,7 +32,7 @@ type Service struct {
 	Log       *slog.Logger
 	DB        *db.Queries
 	Site      links.Site
-	Gate      *write.Gate
+	Gate      *gate.Gate
 	Threads   Threads
 	Approvals approvalsv1.HoldServiceClient
 	// Looks spreads out a crowd's checks of one question, whose answers would otherwise all be built at once.

@@ -7,7 +7,6 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
-	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 func (s *Service) Ask(ctx context.Context, req *communityv1.AskRequest) (*communityv1.AskResponse, error) {
@@ -15,7 +14,7 @@ func (s *Service) Ask(ctx context.Context, req *communityv1.AskRequest) (*commun
 	if err != nil {
 		return nil, err
 	}
-	draft := &draftsv1.Draft{Action: write.CreateTopic, Category: &category, Title: &req.Title, Content: req.GetContent(), ViaNetwork: true}
+	draft := &draftsv1.Draft{Category: &category, Title: &req.Title, Content: req.GetContent()}
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	return &communityv1.AskResponse{QuestionId: out.GetTopicId(), Url: out.GetUrl(), Replayed: out.Replayed}, err
 }
@@ -34,7 +33,7 @@ func (s *Service) Answer(ctx context.Context, req *communityv1.AnswerRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	draft := &draftsv1.Draft{Action: write.CreateReply, TopicId: &topic.ID, Content: req.GetContent(), ViaNetwork: true}
+	draft := &draftsv1.Draft{TopicId: &topic.ID, Content: req.GetContent()}
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	return &communityv1.AnswerResponse{PostId: out.GetPostId(), Url: out.GetUrl(), Replayed: out.Replayed}, err
 }

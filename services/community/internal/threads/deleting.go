@@ -8,6 +8,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/erasure"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -33,7 +34,7 @@ func (s *Service) DeleteTopic(ctx context.Context, req *communityv1.DeleteTopicR
 			}
 		}
 		topic.Title, topic.Slug = erasure.Title, topic.ID // The event must be no copy of either.
-		tx.Announce(ctx, "topic.deleted", s.subject(tx.Caller, topic, topic.ID, ""), write.Details{"author_id": topic.AuthorID})
+		tx.Announce(ctx, eventtype.TopicDeleted, s.subject(tx.Caller, topic, topic.ID, ""), write.Details{"author_id": topic.AuthorID})
 		return tx.DeleteTopic(ctx, db.DeleteTopicParams{CommunityID: topic.CommunityID, ID: topic.ID, Version: tx.Version()})
 	})
 }
@@ -56,7 +57,7 @@ func (s *Service) DeletePost(ctx context.Context, req *communityv1.DeletePostReq
 				return err
 			}
 		}
-		tx.Announce(ctx, "reply.deleted", s.subject(tx.Caller, topic, post.ID, ""), write.Details{"author_id": post.AuthorID, "topic_id": topic.ID})
+		tx.Announce(ctx, eventtype.ReplyDeleted, s.subject(tx.Caller, topic, post.ID, ""), write.Details{"author_id": post.AuthorID, "topic_id": topic.ID})
 		return errors.Join(
 			tx.DeleteReply(ctx, db.DeleteReplyParams{CommunityID: post.CommunityID, ID: post.ID, Version: tx.Version()}),
 			tx.UnlistReplies(ctx, post.CommunityID, post.ID),

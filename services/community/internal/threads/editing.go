@@ -1,11 +1,13 @@
 package threads
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -40,15 +42,18 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			}
 		}
 		write.SetText(changes, "title", &topic.Title, req.Title)
-		if topic.CategoryID, err = tx.Caller.CategoryID(category); err != nil || len(changes) == 0 {
-			return s.showTopic(tx.Caller, topic, row.Author), err
+		if topic.CategoryID, err = tx.Caller.CategoryID(category); err != nil {
+			return nil, err
+		}
+		if len(changes) == 0 {
+			return s.showTopic(tx.Caller, topic, row.Author), tx.Unchanged()
 		}
 
 		opening, err := tx.GetPost(ctx, topic.CommunityID, topic.ID)
 		if err != nil {
 			return nil, err
 		}
-		tx.Announce(ctx, "topic.updated", s.subject(tx.Caller, topic, topic.ID, opening.Post.Content), changes)
+		tx.Announce(ctx, eventtype.TopicUpdated, s.subject(tx.Caller, topic, topic.ID, opening.Post.Content), changes)
 		if topic.Title != row.Topic.Title {
 			if err := tx.MarkEdited(ctx, topic.CommunityID, topic.ID); err != nil {
 				return nil, err
@@ -94,15 +99,18 @@ func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostReq
 		if err := etag.Check(req.GetVersion(), postVersion(post)); err != nil {
 			return nil, err
 		}
-		if req.GetContent() != post.Content {
-			eventType := "reply.updated"
-			if post.ID == topic.ID {
-				eventType = "topic.updated"
-			}
-			tx.Announce(ctx, eventType, s.subject(tx.Caller, topic, post.ID, req.GetContent()), write.Details{"content": "changed"})
-			if err := tx.EditPost(ctx, db.EditPostParams{CommunityID: post.CommunityID, ID: post.ID, Content: req.GetContent(), Version: tx.Version()}); err != nil {
-				return nil, err
-			}
+		if req.GetContent() == post.Content {
+			shown, err := getPost(ctx, tx.Queries, post.ID)
+			return shown, cmp.Or(err, tx.Unchanged())
+		}
+		eventType := eventtype.ReplyUpdated
+		if post.ID == topic.ID {
+			eventType = eventtype.TopicUpdated
+		}
+		tx.Announce(ctx, eventType, s.subject(tx.Caller, topic, post.ID, req.GetContent()), write.Details{"content": "changed"})
+		err = tx.EditPost(ctx, db.EditPostParams{CommunityID: post.CommunityID, ID: post.ID, Content: req.GetContent(), Version: tx.Version()})
+		if err != nil {
+			return nil, err
 		}
 		return getPost(ctx, tx.Queries, post.ID)
 	})

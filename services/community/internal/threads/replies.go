@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -22,7 +23,7 @@ func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyR
 		return nil, err
 	}
 	draft := &draftsv1.Draft{
-		Action: write.CreateReply, TopicId: &thread.Topic.ID, ParentPostId: nullable.IfSet(req.GetParentPostId()), Content: req.GetContent(),
+		TopicId: &thread.Topic.ID, ParentPostId: nullable.IfSet(req.GetParentPostId()), Content: req.GetContent(),
 	}
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	if err != nil {
@@ -31,7 +32,8 @@ func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyR
 	return &communityv1.CreateReplyResponse{PostId: out.GetPostId(), TopicId: out.GetTopicId(), Url: out.GetUrl(), Replayed: out.Replayed}, nil
 }
 
-func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
+// PublishReply is the [gate.Publisher] of a reply.
+func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	thread, err := access.Topic(ctx, tx.Queries, draft.GetTopicId())
 	if err != nil {
 		return nil, err
@@ -66,7 +68,7 @@ func (s *Service) publishReply(ctx context.Context, tx *write.Tx, id string, dra
 		return nil, err
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
-	tx.Announce(ctx, "reply.created", subject, write.Details{"topic_id": topic.ID})
+	tx.Announce(ctx, eventtype.ReplyCreated, subject, write.Details{"topic_id": topic.ID})
 	return &draftsv1.Published{PostId: &id, TopicId: &topic.ID, Url: &subject.Url}, nil
 }
 

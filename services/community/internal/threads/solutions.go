@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/nullable"
-	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
@@ -18,7 +18,7 @@ func (s *Service) MarkSolution(ctx context.Context, req *communityv1.MarkSolutio
 	if err != nil {
 		return nil, err
 	}
-	draft := &draftsv1.Draft{Action: write.MarkSolution, TopicId: &reply.Topic.ID, PostId: &reply.Post.ID, Content: reply.Post.Content}
+	draft := &draftsv1.Draft{TopicId: &reply.Topic.ID, PostId: &reply.Post.ID, Content: reply.Post.Content}
 	out, err := s.Gate.Submit(ctx, draft, "")
 	if err != nil {
 		return nil, err
@@ -26,7 +26,8 @@ func (s *Service) MarkSolution(ctx context.Context, req *communityv1.MarkSolutio
 	return &communityv1.MarkSolutionResponse{PostId: out.GetPostId(), Marked: out.GetMarked()}, nil
 }
 
-func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *draftsv1.Draft) (*draftsv1.Published, error) {
+// PublishSolution is the [gate.Publisher] that accepts a reply.
+func (s *Service) PublishSolution(ctx context.Context, tx *write.Tx, _ string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	row, err := solutionCandidate(ctx, tx, draft.GetPostId())
 	if err != nil {
 		return nil, err
@@ -36,21 +37,22 @@ func (s *Service) publishSolution(ctx context.Context, tx *write.Tx, draft *draf
 		return nil, apierr.New(apierr.Conflict, "The reply was edited after it was chosen as the solution. Read it again, then decide.").
 			OnPages("The reply was edited after it was chosen as the solution.")
 	}
-	if nullable.OrZero(topic.SolutionPostID) != reply.ID {
-		if err := setSolution(ctx, tx, topic, &reply.ID); err != nil {
-			return nil, err
-		}
-		tx.Announce(ctx, "solution.marked", s.subject(tx.Caller, topic, reply.ID, reply.Content), write.Details{"topic_id": topic.ID})
+	result := &draftsv1.Published{PostId: &reply.ID, Marked: new(true)}
+	if nullable.OrZero(topic.SolutionPostID) == reply.ID {
+		return result, tx.Unchanged()
 	}
-	return &draftsv1.Published{PostId: &reply.ID, Marked: new(true)}, nil
+	tx.Announce(ctx, eventtype.SolutionMarked, s.subject(tx.Caller, topic, reply.ID, reply.Content), write.Details{"topic_id": topic.ID})
+	return result, setSolution(ctx, tx, topic, &reply.ID)
 }
 
 func (s *Service) UnmarkSolution(ctx context.Context, req *communityv1.UnmarkSolutionRequest) (*communityv1.MarkSolutionResponse, error) {
 	return &communityv1.MarkSolutionResponse{PostId: req.GetPostId()}, s.Writer.Do(ctx, func(tx *write.Tx) error {
 		row, err := solutionCandidate(ctx, tx, req.GetPostId())
 		switch {
-		case err != nil || row.Topic.SolutionPostID == nil:
+		case err != nil:
 			return err
+		case row.Topic.SolutionPostID == nil:
+			return tx.Unchanged()
 		case *row.Topic.SolutionPostID != row.Post.ID:
 			return apierr.New(apierr.Conflict, "Another reply is this thread's solution. Read it again, then decide.")
 		default:
@@ -60,7 +62,7 @@ func (s *Service) UnmarkSolution(ctx context.Context, req *communityv1.UnmarkSol
 }
 
 func (s *Service) unsolve(ctx context.Context, tx *write.Tx, topic db.Topic, content string) error {
-	tx.Announce(ctx, "solution.unmarked", s.subject(tx.Caller, topic, *topic.SolutionPostID, content), write.Details{"topic_id": topic.ID})
+	tx.Announce(ctx, eventtype.SolutionUnmarked, s.subject(tx.Caller, topic, *topic.SolutionPostID, content), write.Details{"topic_id": topic.ID})
 	return setSolution(ctx, tx, topic, nil)
 }
 
@@ -70,7 +72,7 @@ func solutionCandidate(ctx context.Context, tx *write.Tx, postID string) (db.Get
 	switch {
 	case err != nil:
 		return row, err
-	case row.Topic.AuthorID != tx.Caller.GetActorId() && !tx.Caller.AtLeast(authz.Moderator):
+	case !tx.Caller.OwnsOrModerates(row.Topic.AuthorID):
 		return row, apierr.New(apierr.Forbidden, "Only the topic's author or a moderator may choose its solution.")
 	case row.Post.ID == row.Topic.ID:
 		return row, apierr.Invalid("post_id", "must be a reply: the opening post cannot be its own solution")

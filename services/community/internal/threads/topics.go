@@ -5,16 +5,18 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/slugs"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicRequest) (*communityv1.CreateTopicResponse, error) {
-	draft := &draftsv1.Draft{Action: write.CreateTopic, Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
+	draft := &draftsv1.Draft{Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	if err != nil {
 		return nil, err
@@ -24,18 +26,19 @@ func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicR
 	}, nil
 }
 
-func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
+// PublishTopic is the [gate.Publisher] of a new topic.
+func (s *Service) PublishTopic(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
 	categoryID, err := tx.Caller.CategoryID(draft.GetCategory())
 	if err != nil {
 		return nil, err
 	}
-	slugs, err := tx.TopicSlugs(ctx, draft.GetTitle())
+	unused, err := slugs.ForTopics(ctx, tx, draft.GetTitle())
 	if err != nil {
 		return nil, err
 	}
 	topic, err := tx.InsertTopic(ctx, db.InsertTopicParams{
 		ID: id, CommunityID: tx.Caller.CommunityID(), CategoryID: categoryID, AuthorID: tx.Caller.GetActorId(),
-		Slug: slugs[0], Title: draft.GetTitle(),
+		Slug: unused[0], Title: draft.GetTitle(),
 	})
 	if err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func (s *Service) publishTopic(ctx context.Context, tx *write.Tx, id string, dra
 		return nil, err
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
-	tx.Announce(ctx, "topic.created", subject, write.Details{"category": draft.GetCategory()})
+	tx.Announce(ctx, eventtype.TopicCreated, subject, write.Details{"category": draft.GetCategory()})
 	return &draftsv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}, nil
 }
 

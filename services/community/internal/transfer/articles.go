@@ -7,6 +7,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/slugs"
 )
 
 func (b *batch) createArticle(article *communityv1.ArticleRecord, restricted bool) (string, error) {
@@ -116,7 +117,7 @@ func (b *batch) returnArticle(ctx context.Context, own key, record *communityv1.
 	}
 	id := earlier.id
 	if found {
-		err = b.tx.RestoreArticleSlug(ctx, id, article.GetTitle(), article.GetSlug())
+		err = slugs.RestoreArticle(ctx, b.tx, id, article.GetTitle(), article.GetSlug())
 	} else {
 		id, err = b.createArticleIn(categoryID, article) // A restore keeps no row for a removed article.
 	}

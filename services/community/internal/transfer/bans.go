@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -53,7 +54,7 @@ func (b *batch) createBan(ctx context.Context, userID string, ban *communityv1.B
 	case found && authz.ParseRole(person.Role) >= authz.Admin:
 		return "", omission("is of an admin or an owner of this community, whom an import never bans")
 	case found:
-		b.tx.Audit(ctx, "member.banned", person.ID, write.Details{"source": b.source})
+		b.tx.Audit(ctx, eventtype.MemberBanned, person.ID, write.Details{"source": b.source})
 		return person.ID, b.tx.RestoreBan(ctx, db.RestoreBanParams{
 			CommunityID: b.tx.Caller.CommunityID(), UserID: person.ID, BannedBy: b.tx.Caller.GetActorId(),
 			Reason: ban.GetReason(), Until: until, CreatedAt: b.orNow(ban.GetCreatedAt()),

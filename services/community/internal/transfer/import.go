@@ -1,11 +1,13 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
@@ -41,9 +43,9 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 		}
 		if len(b.changes) == 0 {
 			version, err := tx.GetContentVersion(ctx, tx.Caller.CommunityID())
-			return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: version}, err
+			return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: version}, cmp.Or(err, tx.Unchanged())
 		}
-		tx.Announce(ctx, "content.imported", &eventsv1.Subject{Id: tx.Caller.CommunityID()}, b.changes.details(b.source))
+		tx.Announce(ctx, eventtype.ContentImported, &eventsv1.Subject{Id: tx.Caller.CommunityID()}, b.changes.details(b.source))
 		return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: tx.Version()}, b.store(ctx)
 	})
 }

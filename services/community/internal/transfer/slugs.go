@@ -5,22 +5,24 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+
+	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 // sluggedTable is a table whose new rows each wish for a slug, or for none.
 type sluggedTable[Row any] struct {
 	names     func(*Row) (slug *string, title string)
 	listTaken func(ctx context.Context, slugs []string, communityID string) ([]string, error)
-	allocate  func(ctx context.Context, titles ...string) ([]string, error)
+	allocate  func(ctx context.Context, tx *write.Tx, titles ...string) ([]string, error)
 	copy      func(context.Context, []Row) (int64, error)
 }
 
 // store grants the wishes that it can before it makes slugs from titles, which might take them.
-func (t sluggedTable[Row]) store(ctx context.Context, communityID string, rows []Row) error {
+func (t sluggedTable[Row]) store(ctx context.Context, tx *write.Tx, rows []Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	granted, rest, err := t.divide(ctx, communityID, rows)
+	granted, rest, err := t.divide(ctx, tx.Caller.CommunityID(), rows)
 	if err != nil {
 		return err
 	}
@@ -31,7 +33,7 @@ func (t sluggedTable[Row]) store(ctx context.Context, communityID string, rows [
 	for i := range rest {
 		_, titles[i] = t.names(&rest[i])
 	}
-	slugs, err := t.allocate(ctx, titles...)
+	slugs, err := t.allocate(ctx, tx, titles...)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/slugs"
 )
 
 // store writes the batch's rows, each table after those that it refers to.
@@ -45,15 +46,15 @@ func (b *batch) storeNewTopics(ctx context.Context) error {
 	}
 	return sluggedTable[db.CopyTopicsParams]{
 		names:     func(row *db.CopyTopicsParams) (*string, string) { return &row.Slug, row.Title },
-		listTaken: b.tx.ListTakenTopicSlugs, allocate: b.tx.TopicSlugs, copy: b.tx.CopyTopics,
-	}.store(ctx, b.tx.Caller.CommunityID(), b.newTopics)
+		listTaken: b.tx.ListTakenTopicSlugs, allocate: slugs.ForTopics, copy: b.tx.CopyTopics,
+	}.store(ctx, b.tx, b.newTopics)
 }
 
 func (b *batch) storeNewArticles(ctx context.Context) error {
 	return sluggedTable[db.CopyArticlesParams]{
 		names:     func(row *db.CopyArticlesParams) (*string, string) { return &row.Slug, row.Title },
-		listTaken: b.tx.ListTakenArticleSlugs, allocate: b.tx.ArticleSlugs, copy: b.tx.CopyArticles,
-	}.store(ctx, b.tx.Caller.CommunityID(), b.newArticles)
+		listTaken: b.tx.ListTakenArticleSlugs, allocate: slugs.ForArticles, copy: b.tx.CopyArticles,
+	}.store(ctx, b.tx, b.newArticles)
 }
 
 func (b *batch) advanceStoredTopics(ctx context.Context) error {

@@ -1,12 +1,14 @@
-// Package write is the one path by which anything in the community service changes.
+// Package write runs the community service's transactions.
 //
-// A change, its audit entry and its event commit together or not at all, and a
-// transaction that records nothing is rolled back, so no change escapes the audit log.
+// A change commits together with its audit entry and its event, or not at all.
+// One that records neither is an error, so no change escapes the audit log.
 package write
 
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -20,9 +22,11 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// atTheDatabase is how many of one community's changes hold a connection: one at work, and one ready
-// to follow. The rest wait in memory, where they take no connection from other communities.
-const atTheDatabase = 2
+// maxConnsPerCommunity allows one write at work and one waiting for the lock.
+// The rest wait in memory, where they take no connection from other communities.
+const maxConnsPerCommunity = 2
+
+var errUnrecorded = errors.New("the write called none of Audit, Announce and Unchanged, so it was rolled back")
 
 // Writer runs changes.
 type Writer struct {
@@ -35,7 +39,7 @@ type Writer struct {
 
 // NewWriter returns a writer that calls published after each commit that added events.
 func NewWriter(pool *pgxpool.Pool, site links.Site, published func()) *Writer {
-	return &Writer{Pool: pool, site: site, published: published, queues: keysem.New(atTheDatabase)}
+	return &Writer{Pool: pool, site: site, published: published, queues: keysem.New(maxConnsPerCommunity)}
 }
 
 // Tx is a change under way, by the caller in its context.
@@ -52,22 +56,75 @@ type Tx struct {
 	versionTaken  bool
 	records       []record
 	revokedOwnKey bool
-	leaveQueue    func()
 	site          links.Site
+	// recordsAtStart counts the records of joining the community, which say nothing of the change itself.
+	recordsAtStart int
+	// unchanged and keepUnrecorded are the two ways to succeed without a record.
+	unchanged, keepUnrecorded bool
 }
 
-// Do runs change in a transaction. Changes to one community take turns, so a
-// change may read, decide and write with no thought of races within it.
+// Do runs change in a transaction. Changes to one community run one at a time, under its row lock,
+// so a change may read, decide and write without races. It must record what it did, or call [Tx.Unchanged].
 func (w *Writer) Do(ctx context.Context, change func(*Tx) error) error {
+	caller := authz.CallerFrom(ctx)
+	release, err := w.queues.Acquire(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
+	if err != nil {
+		return fmt.Errorf("wait for earlier writes: %w", err)
+	}
+	defer release()
 	tx, err := w.begin(ctx)
 	if err != nil {
 		return err
 	}
-	defer tx.end(ctx)
-	if err := change(tx); err != nil || len(tx.records) == 0 {
+	defer tx.rollback(ctx)
+	if err := tx.lock(ctx); err != nil {
+		return err
+	}
+	tx.recordsAtStart = len(tx.records)
+	if err := change(tx); err != nil {
+		return err
+	}
+	if err := tx.CheckRecorded(); err != nil {
+		return err
+	}
+	if len(tx.records) == 0 && !tx.keepUnrecorded {
+		return nil
+	}
+	return w.commit(ctx, tx)
+}
+
+// Personal runs a change to state that is only its caller's business, such as a form's outcome.
+// It waits for no community's lock, and leaves no audit entry or event.
+func (w *Writer) Personal(ctx context.Context, change func(*db.Queries) error) error {
+	tx, err := w.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.rollback(ctx)
+	if err := change(tx.Queries); err != nil {
 		return err
 	}
 	return w.commit(ctx, tx)
+}
+
+// Unchanged declares that there was nothing to change, as when an update sends the present values. It returns nil.
+func (tx *Tx) Unchanged() error {
+	tx.unchanged = true
+	return nil
+}
+
+// KeepUnrecorded commits bookkeeping that is no change to the community, such as the receipt of a held write.
+func (tx *Tx) KeepUnrecorded() { tx.keepUnrecorded = true }
+
+// HasChanged reports whether the change has recorded anything so far.
+func (tx *Tx) HasChanged() bool { return len(tx.records) > tx.recordsAtStart }
+
+// CheckRecorded fails unless the change has recorded something, or declared why it need not.
+func (tx *Tx) CheckRecorded() error {
+	if tx.HasChanged() || tx.unchanged || tx.keepUnrecorded {
+		return nil
+	}
+	return errUnrecorded
 }
 
 // Returning is [Writer.Do] for a change with a result.
@@ -89,22 +146,11 @@ func (tx *Tx) Version() int64 {
 }
 
 func (w *Writer) begin(ctx context.Context) (*Tx, error) {
-	caller := authz.CallerFrom(ctx)
-	leaveQueue, err := w.queues.Acquire(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
-	if err != nil {
-		return nil, err
-	}
 	conn, err := w.Pool.Begin(ctx)
 	if err != nil {
-		leaveQueue()
-		return nil, err
+		return nil, fmt.Errorf("begin a transaction: %w", err)
 	}
-	tx := &Tx{Queries: db.New(conn), Conn: conn, Caller: caller, leaveQueue: leaveQueue, site: w.site}
-	if err := tx.lock(ctx); err != nil {
-		tx.end(ctx)
-		return nil, err
-	}
-	return tx, nil
+	return &Tx{Queries: db.New(conn), Conn: conn, Caller: authz.CallerFrom(ctx), site: w.site}, nil
 }
 
 // lock waits for other changes to the community, or outside one for the caller's own.
@@ -132,8 +178,8 @@ func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
 	return nil
 }
 
-// savepoint returns what undoes all that the change does from here on.
-func (tx *Tx) savepoint(ctx context.Context) (undo func() error, err error) {
+// Savepoint returns a function that undoes all that the change does from here on.
+func (tx *Tx) Savepoint(ctx context.Context) (undo func() error, err error) {
 	before := *tx
 	nested, err := tx.Conn.Begin(ctx)
 	return func() error {
@@ -156,7 +202,7 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 		return err
 	}
 	if err := tx.Conn.Commit(ctx); err != nil {
-		return err
+		return fmt.Errorf("commit: %w", err)
 	}
 	if announced {
 		w.published()
@@ -164,8 +210,5 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	return nil
 }
 
-// end rolls back whatever has not been committed.
-func (tx *Tx) end(ctx context.Context) {
-	_ = tx.Conn.Rollback(ctx)
-	tx.leaveQueue()
-}
+// rollback does nothing after a commit.
+func (tx *Tx) rollback(ctx context.Context) { _ = tx.Conn.Rollback(ctx) }

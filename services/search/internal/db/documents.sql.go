@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -22,19 +23,19 @@ type DeleteDocumentsRow struct {
 func (q *Queries) DeleteDocuments(ctx context.Context, indexID int32, iDs []string) ([]DeleteDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, deleteDocuments, indexID, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query DeleteDocuments: %w", err)
 	}
 	defer rows.Close()
 	var items []DeleteDocumentsRow
 	for rows.Next() {
 		var i DeleteDocumentsRow
 		if err := rows.Scan(&i.Number, &i.CopyNumber); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query DeleteDocuments: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query DeleteDocuments: %w", err)
 	}
 	return items, nil
 }
@@ -51,19 +52,19 @@ type GetDocumentNumbersRow struct {
 func (q *Queries) GetDocumentNumbers(ctx context.Context, indexIds []int32, iDs []string) ([]GetDocumentNumbersRow, error) {
 	rows, err := q.db.Query(ctx, getDocumentNumbers, indexIds, iDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetDocumentNumbers: %w", err)
 	}
 	defer rows.Close()
 	var items []GetDocumentNumbersRow
 	for rows.Next() {
 		var i GetDocumentNumbersRow
 		if err := rows.Scan(&i.Number, &i.CopyNumber); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query GetDocumentNumbers: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetDocumentNumbers: %w", err)
 	}
 	return items, nil
 }
@@ -75,7 +76,7 @@ SELECT index_id, id, number, copy_number, thread_id, section_id, author_id, crea
 func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document, error) {
 	rows, err := q.db.Query(ctx, getDocuments, numbers)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetDocuments: %w", err)
 	}
 	defer rows.Close()
 	var items []Document
@@ -99,12 +100,12 @@ func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document
 			&i.Content,
 			&i.AuthorKind,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query GetDocuments: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetDocuments: %w", err)
 	}
 	return items, nil
 }
@@ -119,7 +120,7 @@ SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.a
 func (q *Queries) GetThreads(ctx context.Context, indexIds []int32, threadIDs []string) ([]Document, error) {
 	rows, err := q.db.Query(ctx, getThreads, indexIds, threadIDs)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetThreads: %w", err)
 	}
 	defer rows.Close()
 	var items []Document
@@ -143,12 +144,12 @@ func (q *Queries) GetThreads(ctx context.Context, indexIds []int32, threadIDs []
 			&i.Content,
 			&i.AuthorKind,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query GetThreads: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetThreads: %w", err)
 	}
 	return items, nil
 }
@@ -185,7 +186,7 @@ SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.a
 func (q *Queries) ListDocumentsAfter(ctx context.Context, indexID int32, after string) ([]Document, error) {
 	rows, err := q.db.Query(ctx, listDocumentsAfter, indexID, after)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListDocumentsAfter: %w", err)
 	}
 	defer rows.Close()
 	var items []Document
@@ -209,12 +210,12 @@ func (q *Queries) ListDocumentsAfter(ctx context.Context, indexID int32, after s
 			&i.Content,
 			&i.AuthorKind,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListDocumentsAfter: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListDocumentsAfter: %w", err)
 	}
 	return items, nil
 }
@@ -228,19 +229,19 @@ RETURNING copy_number
 func (q *Queries) PurgeDocuments(ctx context.Context, indexID int32) ([]*int64, error) {
 	rows, err := q.db.Query(ctx, purgeDocuments, indexID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query PurgeDocuments: %w", err)
 	}
 	defer rows.Close()
 	var items []*int64
 	for rows.Next() {
 		var copy_number *int64
 		if err := rows.Scan(&copy_number); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query PurgeDocuments: %w", err)
 		}
 		items = append(items, copy_number)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query PurgeDocuments: %w", err)
 	}
 	return items, nil
 }
@@ -253,5 +254,8 @@ WHERE number = ANY($2::bigint[])
 // A document that gets no copy number loses the one that it has.
 func (q *Queries) SetCopyNumbers(ctx context.Context, copyNumbers []int64, numbers []int64) error {
 	_, err := q.db.Exec(ctx, setCopyNumbers, copyNumbers, numbers)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetCopyNumbers: %w", err)
+	}
+	return nil
 }

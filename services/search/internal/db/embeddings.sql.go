@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const addEmbeddingModel = `-- name: AddEmbeddingModel :one
@@ -17,6 +18,9 @@ func (q *Queries) AddEmbeddingModel(ctx context.Context, name string, probe []fl
 	row := q.db.QueryRow(ctx, addEmbeddingModel, name, probe)
 	var id string
 	err := row.Scan(&id)
+	if err != nil {
+		err = fmt.Errorf("query AddEmbeddingModel: %w", err)
+	}
 	return id, err
 }
 
@@ -36,7 +40,7 @@ SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.a
 func (q *Queries) ClaimPendingEmbeddings(ctx context.Context, most int32) ([]Document, error) {
 	rows, err := q.db.Query(ctx, claimPendingEmbeddings, most)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimPendingEmbeddings: %w", err)
 	}
 	defer rows.Close()
 	var items []Document
@@ -60,12 +64,12 @@ func (q *Queries) ClaimPendingEmbeddings(ctx context.Context, most int32) ([]Doc
 			&i.Content,
 			&i.AuthorKind,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ClaimPendingEmbeddings: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ClaimPendingEmbeddings: %w", err)
 	}
 	return items, nil
 }
@@ -79,6 +83,9 @@ func (q *Queries) CountPendingEmbeddings(ctx context.Context, indexID int32, mod
 	row := q.db.QueryRow(ctx, countPendingEmbeddings, indexID, model)
 	var count int64
 	err := row.Scan(&count)
+	if err != nil {
+		err = fmt.Errorf("query CountPendingEmbeddings: %w", err)
+	}
 	return count, err
 }
 
@@ -90,7 +97,7 @@ WHERE number = ANY(ARRAY(SELECT e.number FROM embeddings e WHERE e.model > '' AN
 func (q *Queries) DiscardOtherEmbeddings(ctx context.Context, model string) (int64, error) {
 	result, err := q.db.Exec(ctx, discardOtherEmbeddings, model)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query DiscardOtherEmbeddings: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -108,6 +115,9 @@ func (q *Queries) GetEmbeddingTotals(ctx context.Context) (GetEmbeddingTotalsRow
 	row := q.db.QueryRow(ctx, getEmbeddingTotals)
 	var i GetEmbeddingTotalsRow
 	err := row.Scan(&i.Documents, &i.LastSerial)
+	if err != nil {
+		err = fmt.Errorf("query GetEmbeddingTotals: %w", err)
+	}
 	return i, err
 }
 
@@ -134,7 +144,7 @@ type GetEmbeddingsRow struct {
 func (q *Queries) GetEmbeddings(ctx context.Context, arg GetEmbeddingsParams) ([]GetEmbeddingsRow, error) {
 	rows, err := q.db.Query(ctx, getEmbeddings, arg.Numbers, arg.ThreadIDs, arg.Model)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetEmbeddings: %w", err)
 	}
 	defer rows.Close()
 	var items []GetEmbeddingsRow
@@ -147,12 +157,12 @@ func (q *Queries) GetEmbeddings(ctx context.Context, arg GetEmbeddingsParams) ([
 			&i.SectionID,
 			&i.Vectors,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query GetEmbeddings: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetEmbeddings: %w", err)
 	}
 	return items, nil
 }
@@ -169,19 +179,19 @@ type ListEmbeddingModelsRow struct {
 func (q *Queries) ListEmbeddingModels(ctx context.Context, name string) ([]ListEmbeddingModelsRow, error) {
 	rows, err := q.db.Query(ctx, listEmbeddingModels, name)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListEmbeddingModels: %w", err)
 	}
 	defer rows.Close()
 	var items []ListEmbeddingModelsRow
 	for rows.Next() {
 		var i ListEmbeddingModelsRow
 		if err := rows.Scan(&i.ID, &i.Probe); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListEmbeddingModels: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListEmbeddingModels: %w", err)
 	}
 	return items, nil
 }
@@ -200,7 +210,7 @@ type ListEmbeddingsAfterRow struct {
 func (q *Queries) ListEmbeddingsAfter(ctx context.Context, after int64, model string) ([]ListEmbeddingsAfterRow, error) {
 	rows, err := q.db.Query(ctx, listEmbeddingsAfter, after, model)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListEmbeddingsAfter: %w", err)
 	}
 	defer rows.Close()
 	var items []ListEmbeddingsAfterRow
@@ -212,12 +222,12 @@ func (q *Queries) ListEmbeddingsAfter(ctx context.Context, after int64, model st
 			&i.Serial,
 			&i.Vectors,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListEmbeddingsAfter: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListEmbeddingsAfter: %w", err)
 	}
 	return items, nil
 }
@@ -229,7 +239,10 @@ SELECT pg_advisory_xact_lock(hashtextextended('hamlet embeddings', 0))
 // Replicas take turns to save, so that serials commit in order.
 func (q *Queries) LockEmbeddings(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockEmbeddings)
-	return err
+	if err != nil {
+		return fmt.Errorf("query LockEmbeddings: %w", err)
+	}
+	return nil
 }
 
 const saveEmbeddings = `-- name: SaveEmbeddings :exec
@@ -246,5 +259,8 @@ type SaveEmbeddingsParams struct {
 // A row that the indexer is deleting is passed over, so that neither waits for the other.
 func (q *Queries) SaveEmbeddings(ctx context.Context, arg SaveEmbeddingsParams) error {
 	_, err := q.db.Exec(ctx, saveEmbeddings, arg.Model, arg.Vectors, arg.Numbers)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SaveEmbeddings: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const getImportedSet = `-- name: GetImportedSet :one
@@ -23,5 +24,8 @@ func (q *Queries) GetImportedSet(ctx context.Context, communitySlug string) (Get
 	row := q.db.QueryRow(ctx, getImportedSet, communitySlug)
 	var i GetImportedSetRow
 	err := row.Scan(&i.ID, &i.Sections)
+	if err != nil {
+		err = fmt.Errorf("query GetImportedSet: %w", err)
+	}
 	return i, err
 }

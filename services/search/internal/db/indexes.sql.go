@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const advanceIndex = `-- name: AdvanceIndex :exec
@@ -27,7 +28,10 @@ func (q *Queries) AdvanceIndex(ctx context.Context, arg AdvanceIndexParams) erro
 		arg.CommunitySlug,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query AdvanceIndex: %w", err)
+	}
+	return nil
 }
 
 const advanceRecopy = `-- name: AdvanceRecopy :exec
@@ -36,7 +40,10 @@ UPDATE indexes SET recopy_after = $1 WHERE id = $2
 
 func (q *Queries) AdvanceRecopy(ctx context.Context, recopyAfter *string, iD int32) error {
 	_, err := q.db.Exec(ctx, advanceRecopy, recopyAfter, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query AdvanceRecopy: %w", err)
+	}
+	return nil
 }
 
 const claimRetiredIndex = `-- name: ClaimRetiredIndex :one
@@ -47,6 +54,9 @@ func (q *Queries) ClaimRetiredIndex(ctx context.Context) (int32, error) {
 	row := q.db.QueryRow(ctx, claimRetiredIndex)
 	var id int32
 	err := row.Scan(&id)
+	if err != nil {
+		err = fmt.Errorf("query ClaimRetiredIndex: %w", err)
+	}
 	return id, err
 }
 
@@ -69,6 +79,9 @@ func (q *Queries) CreateIndex(ctx context.Context, communityID string) (Index, e
 		&i.Format,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query CreateIndex: %w", err)
+	}
 	return i, err
 }
 
@@ -78,7 +91,10 @@ DELETE FROM indexes WHERE id = $1
 
 func (q *Queries) DeleteIndex(ctx context.Context, id int32) error {
 	_, err := q.db.Exec(ctx, deleteIndex, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteIndex: %w", err)
+	}
+	return nil
 }
 
 const getIndexes = `-- name: GetIndexes :many
@@ -88,7 +104,7 @@ SELECT id, community_id, community_slug, state, version, document_id, sections, 
 func (q *Queries) GetIndexes(ctx context.Context, ids []int32) ([]Index, error) {
 	rows, err := q.db.Query(ctx, getIndexes, ids)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetIndexes: %w", err)
 	}
 	defer rows.Close()
 	var items []Index
@@ -106,12 +122,12 @@ func (q *Queries) GetIndexes(ctx context.Context, ids []int32) ([]Index, error) 
 			&i.Format,
 			&i.Language,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query GetIndexes: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetIndexes: %w", err)
 	}
 	return items, nil
 }
@@ -135,6 +151,9 @@ func (q *Queries) GetLiveIndex(ctx context.Context, communityID string) (Index, 
 		&i.Format,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetLiveIndex: %w", err)
+	}
 	return i, err
 }
 
@@ -152,6 +171,9 @@ func (q *Queries) GetRebuildProgress(ctx context.Context, ids []int32) (GetRebui
 	row := q.db.QueryRow(ctx, getRebuildProgress, ids)
 	var i GetRebuildProgressRow
 	err := row.Scan(&i.Remaining, &i.LastNumber)
+	if err != nil {
+		err = fmt.Errorf("query GetRebuildProgress: %w", err)
+	}
 	return i, err
 }
 
@@ -162,7 +184,7 @@ SELECT id, community_id, community_slug, state, version, document_id, sections, 
 func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
 	rows, err := q.db.Query(ctx, listIndexes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListIndexes: %w", err)
 	}
 	defer rows.Close()
 	var items []Index
@@ -180,12 +202,12 @@ func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
 			&i.Format,
 			&i.Language,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListIndexes: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListIndexes: %w", err)
 	}
 	return items, nil
 }
@@ -197,7 +219,7 @@ SELECT id, community_id, community_slug, state, version, document_id, sections, 
 func (q *Queries) ListIndexesInFlux(ctx context.Context) ([]Index, error) {
 	rows, err := q.db.Query(ctx, listIndexesInFlux)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListIndexesInFlux: %w", err)
 	}
 	defer rows.Close()
 	var items []Index
@@ -215,12 +237,12 @@ func (q *Queries) ListIndexesInFlux(ctx context.Context) ([]Index, error) {
 			&i.Format,
 			&i.Language,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListIndexesInFlux: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListIndexesInFlux: %w", err)
 	}
 	return items, nil
 }
@@ -238,19 +260,19 @@ type ListLanguagesRow struct {
 func (q *Queries) ListLanguages(ctx context.Context) ([]ListLanguagesRow, error) {
 	rows, err := q.db.Query(ctx, listLanguages)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListLanguages: %w", err)
 	}
 	defer rows.Close()
 	var items []ListLanguagesRow
 	for rows.Next() {
 		var i ListLanguagesRow
 		if err := rows.Scan(&i.ID, &i.Language); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListLanguages: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListLanguages: %w", err)
 	}
 	return items, nil
 }
@@ -262,7 +284,10 @@ SELECT pg_advisory_xact_lock(hashtextextended('hamlet network', 0))
 // Writers of the network's index take turns, so that its numbers commit in order.
 func (q *Queries) LockNetwork(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockNetwork)
-	return err
+	if err != nil {
+		return fmt.Errorf("query LockNetwork: %w", err)
+	}
+	return nil
 }
 
 const nextRebuild = `-- name: NextRebuild :one
@@ -284,6 +309,9 @@ func (q *Queries) NextRebuild(ctx context.Context) (Index, error) {
 		&i.Format,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query NextRebuild: %w", err)
+	}
 	return i, err
 }
 
@@ -293,7 +321,10 @@ UPDATE indexes SET state = 'live' WHERE id = $1 AND state = 'building'
 
 func (q *Queries) PromoteIndex(ctx context.Context, id int32) error {
 	_, err := q.db.Exec(ctx, promoteIndex, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PromoteIndex: %w", err)
+	}
+	return nil
 }
 
 const retireIndex = `-- name: RetireIndex :exec
@@ -302,7 +333,10 @@ UPDATE indexes SET state = 'retired' WHERE id = $1
 
 func (q *Queries) RetireIndex(ctx context.Context, id int32) error {
 	_, err := q.db.Exec(ctx, retireIndex, id)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RetireIndex: %w", err)
+	}
+	return nil
 }
 
 const retireIndexes = `-- name: RetireIndexes :exec
@@ -311,7 +345,10 @@ UPDATE indexes SET state = 'retired' WHERE community_id = $1 AND state <> 'retir
 
 func (q *Queries) RetireIndexes(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, retireIndexes, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query RetireIndexes: %w", err)
+	}
+	return nil
 }
 
 const setAnalysis = `-- name: SetAnalysis :one
@@ -340,6 +377,9 @@ func (q *Queries) SetAnalysis(ctx context.Context, arg SetAnalysisParams) (Index
 		&i.Format,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query SetAnalysis: %w", err)
+	}
 	return i, err
 }
 
@@ -362,6 +402,9 @@ func (q *Queries) ShareSections(ctx context.Context, sections []string, iD int32
 		&i.Format,
 		&i.Language,
 	)
+	if err != nil {
+		err = fmt.Errorf("query ShareSections: %w", err)
+	}
 	return i, err
 }
 
@@ -372,7 +415,10 @@ ON CONFLICT (community_id, state) WHERE state <> 'retired' DO NOTHING
 
 func (q *Queries) StartRebuild(ctx context.Context, communityID string, communitySlug string) error {
 	_, err := q.db.Exec(ctx, startRebuild, communityID, communitySlug)
-	return err
+	if err != nil {
+		return fmt.Errorf("query StartRebuild: %w", err)
+	}
+	return nil
 }
 
 const startRebuilds = `-- name: StartRebuilds :many
@@ -387,19 +433,19 @@ RETURNING id
 func (q *Queries) StartRebuilds(ctx context.Context, communitySlug string) ([]int32, error) {
 	rows, err := q.db.Query(ctx, startRebuilds, communitySlug)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query StartRebuilds: %w", err)
 	}
 	defer rows.Close()
 	var items []int32
 	for rows.Next() {
 		var id int32
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query StartRebuilds: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query StartRebuilds: %w", err)
 	}
 	return items, nil
 }
@@ -413,6 +459,9 @@ func (q *Queries) TryLockCommunity(ctx context.Context, communityID string) (boo
 	row := q.db.QueryRow(ctx, tryLockCommunity, communityID)
 	var pg_try_advisory_lock bool
 	err := row.Scan(&pg_try_advisory_lock)
+	if err != nil {
+		err = fmt.Errorf("query TryLockCommunity: %w", err)
+	}
 	return pg_try_advisory_lock, err
 }
 
@@ -422,5 +471,8 @@ SELECT pg_advisory_unlock_all()
 
 func (q *Queries) UnlockCommunities(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, unlockCommunities)
-	return err
+	if err != nil {
+		return fmt.Errorf("query UnlockCommunities: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const deleteSegments = `-- name: DeleteSegments :one
@@ -19,6 +20,9 @@ func (q *Queries) DeleteSegments(ctx context.Context, ids []string) (int64, erro
 	row := q.db.QueryRow(ctx, deleteSegments, ids)
 	var first_position int64
 	err := row.Scan(&first_position)
+	if err != nil {
+		err = fmt.Errorf("query DeleteSegments: %w", err)
+	}
 	return first_position, err
 }
 
@@ -30,6 +34,9 @@ func (q *Queries) DrawNumbers(ctx context.Context, count int32) ([]int64, error)
 	row := q.db.QueryRow(ctx, drawNumbers, count)
 	var column_1 []int64
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query DrawNumbers: %w", err)
+	}
 	return column_1, err
 }
 
@@ -41,19 +48,19 @@ FROM (SELECT unnest($1::uuid[]) AS segment_id, unnest($2::integer[]) AS ordinal)
 func (q *Queries) GetBlocks(ctx context.Context, segmentIDs []string, ordinals []int32) ([][]byte, error) {
 	rows, err := q.db.Query(ctx, getBlocks, segmentIDs, ordinals)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetBlocks: %w", err)
 	}
 	defer rows.Close()
 	var items [][]byte
 	for rows.Next() {
 		var content []byte
 		if err := rows.Scan(&content); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query GetBlocks: %w", err)
 		}
 		items = append(items, content)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query GetBlocks: %w", err)
 	}
 	return items, nil
 }
@@ -66,6 +73,9 @@ func (q *Queries) GetHeader(ctx context.Context, id string) ([]byte, error) {
 	row := q.db.QueryRow(ctx, getHeader, id)
 	var header []byte
 	err := row.Scan(&header)
+	if err != nil {
+		err = fmt.Errorf("query GetHeader: %w", err)
+	}
 	return header, err
 }
 
@@ -93,7 +103,10 @@ func (q *Queries) InsertSegment(ctx context.Context, arg InsertSegmentParams) er
 		arg.Position,
 		arg.Header,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertSegment: %w", err)
+	}
+	return nil
 }
 
 const listBlocks = `-- name: ListBlocks :many
@@ -103,19 +116,19 @@ SELECT content FROM blocks WHERE segment_id = $1 AND ordinal >= $2 ORDER BY ordi
 func (q *Queries) ListBlocks(ctx context.Context, segmentID string, ordinal int32) ([][]byte, error) {
 	rows, err := q.db.Query(ctx, listBlocks, segmentID, ordinal)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListBlocks: %w", err)
 	}
 	defer rows.Close()
 	var items [][]byte
 	for rows.Next() {
 		var content []byte
 		if err := rows.Scan(&content); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListBlocks: %w", err)
 		}
 		items = append(items, content)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListBlocks: %w", err)
 	}
 	return items, nil
 }
@@ -127,19 +140,19 @@ SELECT id FROM segments WHERE index_id = $1 ORDER BY position
 func (q *Queries) ListSegments(ctx context.Context, indexID int32) ([]string, error) {
 	rows, err := q.db.Query(ctx, listSegments, indexID)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListSegments: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var id string
 		if err := rows.Scan(&id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListSegments: %w", err)
 		}
 		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListSegments: %w", err)
 	}
 	return items, nil
 }
@@ -151,19 +164,19 @@ SELECT DISTINCT index_id FROM segments WHERE NOT settled
 func (q *Queries) ListUnsettledIndexes(ctx context.Context) ([]int32, error) {
 	rows, err := q.db.Query(ctx, listUnsettledIndexes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListUnsettledIndexes: %w", err)
 	}
 	defer rows.Close()
 	var items []int32
 	for rows.Next() {
 		var index_id int32
 		if err := rows.Scan(&index_id); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListUnsettledIndexes: %w", err)
 		}
 		items = append(items, index_id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListUnsettledIndexes: %w", err)
 	}
 	return items, nil
 }
@@ -174,7 +187,10 @@ UPDATE segments SET settled = true WHERE id = ANY($1::uuid[]) AND NOT settled
 
 func (q *Queries) SettleSegments(ctx context.Context, ids []string) error {
 	_, err := q.db.Exec(ctx, settleSegments, ids)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SettleSegments: %w", err)
+	}
+	return nil
 }
 
 const tryLockSegments = `-- name: TryLockSegments :one
@@ -186,5 +202,8 @@ func (q *Queries) TryLockSegments(ctx context.Context, indexID int32) (bool, err
 	row := q.db.QueryRow(ctx, tryLockSegments, indexID)
 	var pg_try_advisory_xact_lock bool
 	err := row.Scan(&pg_try_advisory_xact_lock)
+	if err != nil {
+		err = fmt.Errorf("query TryLockSegments: %w", err)
+	}
 	return pg_try_advisory_xact_lock, err
 }

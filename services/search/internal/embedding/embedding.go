@@ -19,9 +19,10 @@ const defaultRevision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
 // Config says which model to run, and where.
 type Config struct {
-	Model    string // A folder, or a name on Hugging Face with an optional @revision. With URL, the server's name for the model.
-	URL      string // The base URL of an OpenAI-compatible server, such as http://localhost:8080/v1.
-	APIKey   string // The bearer token for URL.
+	Model  string `env:"HAMLET_EMBEDDING_MODEL" doc:"A name on Hugging Face with an optional @revision, a folder, or none. With a server, its name for the model. If unset, all-MiniLM-L6-v2."`
+	URL    string `env:"HAMLET_EMBEDDING_URL" format:"url" doc:"An OpenAI-compatible server that runs the model instead, such as http://embeddings:8080/v1. It is sent every question and the start of every topic and article section, restricted ones too."`
+	APIKey string `env:"HAMLET_EMBEDDING_API_KEY" doc:"The embedding server's bearer token"`
+
 	CacheDir string // Where downloads are kept. The default is hamlet/models in the user's cache directory.
 }
 

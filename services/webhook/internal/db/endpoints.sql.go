@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -17,7 +18,10 @@ INSERT INTO secrets (endpoint_id, sealed) VALUES ($1, $2)
 
 func (q *Queries) AddSecret(ctx context.Context, endpointID string, sealed []byte) error {
 	_, err := q.db.Exec(ctx, addSecret, endpointID, sealed)
-	return err
+	if err != nil {
+		return fmt.Errorf("query AddSecret: %w", err)
+	}
+	return nil
 }
 
 const countBacklog = `-- name: CountBacklog :one
@@ -36,6 +40,9 @@ func (q *Queries) CountBacklog(ctx context.Context, endpointID string) (CountBac
 	row := q.db.QueryRow(ctx, countBacklog, endpointID)
 	var i CountBacklogRow
 	err := row.Scan(&i.Pending, &i.Retrying, &i.Failed)
+	if err != nil {
+		err = fmt.Errorf("query CountBacklog: %w", err)
+	}
 	return i, err
 }
 
@@ -47,6 +54,9 @@ func (q *Queries) CountEndpoints(ctx context.Context, communityID string) (int64
 	row := q.db.QueryRow(ctx, countEndpoints, communityID)
 	var count int64
 	err := row.Scan(&count)
+	if err != nil {
+		err = fmt.Errorf("query CountEndpoints: %w", err)
+	}
 	return count, err
 }
 
@@ -58,6 +68,9 @@ func (q *Queries) CountLiveSecrets(ctx context.Context, endpointID string) (int6
 	row := q.db.QueryRow(ctx, countLiveSecrets, endpointID)
 	var count int64
 	err := row.Scan(&count)
+	if err != nil {
+		err = fmt.Errorf("query CountLiveSecrets: %w", err)
+	}
 	return count, err
 }
 
@@ -68,7 +81,10 @@ DELETE FROM endpoints e WHERE e.community_id = $1
 
 func (q *Queries) DeleteCommunity(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, deleteCommunity, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteCommunity: %w", err)
+	}
+	return nil
 }
 
 const deleteEndpoint = `-- name: DeleteEndpoint :exec
@@ -77,7 +93,10 @@ DELETE FROM endpoints WHERE community_id = $1 AND id = $2
 
 func (q *Queries) DeleteEndpoint(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteEndpoint, communityID, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query DeleteEndpoint: %w", err)
+	}
+	return nil
 }
 
 const getEndpoint = `-- name: GetEndpoint :one
@@ -101,6 +120,9 @@ func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string
 		&i.CreatedAt,
 		&i.Categories,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetEndpoint: %w", err)
+	}
 	return i, err
 }
 
@@ -147,6 +169,9 @@ func (q *Queries) InsertEndpoint(ctx context.Context, arg InsertEndpointParams) 
 		&i.CreatedAt,
 		&i.Categories,
 	)
+	if err != nil {
+		err = fmt.Errorf("query InsertEndpoint: %w", err)
+	}
 	return i, err
 }
 
@@ -163,7 +188,7 @@ type ListEndpointsParams struct {
 func (q *Queries) ListEndpoints(ctx context.Context, arg ListEndpointsParams) ([]Endpoint, error) {
 	rows, err := q.db.Query(ctx, listEndpoints, arg.CommunityID, arg.After, arg.RowLimit)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListEndpoints: %w", err)
 	}
 	defer rows.Close()
 	var items []Endpoint
@@ -183,12 +208,12 @@ func (q *Queries) ListEndpoints(ctx context.Context, arg ListEndpointsParams) ([
 			&i.CreatedAt,
 			&i.Categories,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListEndpoints: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListEndpoints: %w", err)
 	}
 	return items, nil
 }
@@ -199,7 +224,10 @@ SELECT pg_advisory_xact_lock(hashtextextended('webhooks of ' || $1::text, 0))
 
 func (q *Queries) LockCommunity(ctx context.Context, communityID string) error {
 	_, err := q.db.Exec(ctx, lockCommunity, communityID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query LockCommunity: %w", err)
+	}
+	return nil
 }
 
 const lockEndpoint = `-- name: LockEndpoint :one
@@ -223,6 +251,9 @@ func (q *Queries) LockEndpoint(ctx context.Context, communityID string, iD strin
 		&i.CreatedAt,
 		&i.Categories,
 	)
+	if err != nil {
+		err = fmt.Errorf("query LockEndpoint: %w", err)
+	}
 	return i, err
 }
 
@@ -232,7 +263,10 @@ DELETE FROM secrets WHERE expires_at < now()
 
 func (q *Queries) PruneSecrets(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneSecrets)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PruneSecrets: %w", err)
+	}
+	return nil
 }
 
 const saveEndpoint = `-- name: SaveEndpoint :exec
@@ -268,5 +302,8 @@ func (q *Queries) SaveEndpoint(ctx context.Context, arg SaveEndpointParams) erro
 		arg.CommunityID,
 		arg.ID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SaveEndpoint: %w", err)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const lockDeliveriesQuoting = `-- name: LockDeliveriesQuoting :many
@@ -31,19 +32,19 @@ type LockDeliveriesQuotingRow struct {
 func (q *Queries) LockDeliveriesQuoting(ctx context.Context, arg LockDeliveriesQuotingParams) ([]LockDeliveriesQuotingRow, error) {
 	rows, err := q.db.Query(ctx, lockDeliveriesQuoting, arg.CommunityID, arg.Ids, arg.After)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LockDeliveriesQuoting: %w", err)
 	}
 	defer rows.Close()
 	var items []LockDeliveriesQuotingRow
 	for rows.Next() {
 		var i LockDeliveriesQuotingRow
 		if err := rows.Scan(&i.ID, &i.Body, &i.QuotedIds); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query LockDeliveriesQuoting: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query LockDeliveriesQuoting: %w", err)
 	}
 	return items, nil
 }
@@ -56,7 +57,10 @@ UPDATE deliveries d SET body = $1 WHERE d.id = $2
 // A response may repeat the request, so it goes too.
 func (q *Queries) SaveErasedBody(ctx context.Context, body []byte, iD string) error {
 	_, err := q.db.Exec(ctx, saveErasedBody, body, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SaveErasedBody: %w", err)
+	}
+	return nil
 }
 
 const setQuotedIDs = `-- name: SetQuotedIDs :exec
@@ -65,5 +69,8 @@ UPDATE deliveries SET quoted_ids = $1 WHERE id = $2
 
 func (q *Queries) SetQuotedIDs(ctx context.Context, quotedIds []string, iD string) error {
 	_, err := q.db.Exec(ctx, setQuotedIDs, quotedIds, iD)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetQuotedIDs: %w", err)
+	}
+	return nil
 }

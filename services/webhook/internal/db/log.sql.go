@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -39,6 +40,9 @@ func (q *Queries) GetDelivery(ctx context.Context, arg GetDeliveryParams) (Deliv
 		&i.UpdatedAt,
 		&i.QuotedIds,
 	)
+	if err != nil {
+		err = fmt.Errorf("query GetDelivery: %w", err)
+	}
 	return i, err
 }
 
@@ -68,6 +72,9 @@ func (q *Queries) InsertDelivery(ctx context.Context, arg InsertDeliveryParams) 
 	)
 	var id string
 	err := row.Scan(&id)
+	if err != nil {
+		err = fmt.Errorf("query InsertDelivery: %w", err)
+	}
 	return id, err
 }
 
@@ -80,7 +87,7 @@ ORDER BY recent.started_at
 func (q *Queries) ListAttempts(ctx context.Context, deliveryIds []string) ([]Attempt, error) {
 	rows, err := q.db.Query(ctx, listAttempts, deliveryIds)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAttempts: %w", err)
 	}
 	defer rows.Close()
 	var items []Attempt
@@ -94,12 +101,12 @@ func (q *Queries) ListAttempts(ctx context.Context, deliveryIds []string) ([]Att
 			&i.Response,
 			&i.Error,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListAttempts: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListAttempts: %w", err)
 	}
 	return items, nil
 }
@@ -144,7 +151,7 @@ func (q *Queries) ListDeliveries(ctx context.Context, arg ListDeliveriesParams) 
 		arg.RowLimit,
 	)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListDeliveries: %w", err)
 	}
 	defer rows.Close()
 	var items []ListDeliveriesRow
@@ -159,12 +166,12 @@ func (q *Queries) ListDeliveries(ctx context.Context, arg ListDeliveriesParams) 
 			&i.DueAt,
 			&i.CreatedAt,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListDeliveries: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListDeliveries: %w", err)
 	}
 	return items, nil
 }
@@ -182,7 +189,10 @@ type ReplayDeliveryParams struct {
 
 func (q *Queries) ReplayDelivery(ctx context.Context, arg ReplayDeliveryParams) error {
 	_, err := q.db.Exec(ctx, replayDelivery, arg.CommunityID, arg.EndpointID, arg.ID)
-	return err
+	if err != nil {
+		return fmt.Errorf("query ReplayDelivery: %w", err)
+	}
+	return nil
 }
 
 const replayFailed = `-- name: ReplayFailed :execrows
@@ -199,7 +209,7 @@ type ReplayFailedParams struct {
 func (q *Queries) ReplayFailed(ctx context.Context, arg ReplayFailedParams) (int64, error) {
 	result, err := q.db.Exec(ctx, replayFailed, arg.CommunityID, arg.EndpointID, arg.Since)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query ReplayFailed: %w", err)
 	}
 	return result.RowsAffected(), nil
 }

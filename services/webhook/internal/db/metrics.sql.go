@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 )
 
 const countDisabledEndpoints = `-- name: CountDisabledEndpoints :one
@@ -17,6 +18,9 @@ func (q *Queries) CountDisabledEndpoints(ctx context.Context) (float64, error) {
 	row := q.db.QueryRow(ctx, countDisabledEndpoints)
 	var column_1 float64
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query CountDisabledEndpoints: %w", err)
+	}
 	return column_1, err
 }
 
@@ -31,5 +35,8 @@ func (q *Queries) OldestDueAge(ctx context.Context) (float64, error) {
 	row := q.db.QueryRow(ctx, oldestDueAge)
 	var column_1 float64
 	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query OldestDueAge: %w", err)
+	}
 	return column_1, err
 }

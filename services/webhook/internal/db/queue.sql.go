@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -61,7 +62,7 @@ type ClaimRow struct {
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error) {
 	rows, err := q.db.Query(ctx, claim, arg.LeaseSeconds, arg.PerEndpoint, arg.FreeWorkers)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query Claim: %w", err)
 	}
 	defer rows.Close()
 	var items []ClaimRow
@@ -86,12 +87,12 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error
 			&i.Categories,
 			&i.Secrets,
 		); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query Claim: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query Claim: %w", err)
 	}
 	return items, nil
 }
@@ -102,7 +103,10 @@ UPDATE deliveries SET leased_until = NULL WHERE id = $1 AND leased_until = $2
 
 func (q *Queries) EndLease(ctx context.Context, iD string, leasedUntil *time.Time) error {
 	_, err := q.db.Exec(ctx, endLease, iD, leasedUntil)
-	return err
+	if err != nil {
+		return fmt.Errorf("query EndLease: %w", err)
+	}
+	return nil
 }
 
 const fanOut = `-- name: FanOut :execrows
@@ -138,7 +142,7 @@ func (q *Queries) FanOut(ctx context.Context, arg FanOutParams) (int64, error) {
 		arg.EventID,
 	)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query FanOut: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -150,7 +154,10 @@ UPDATE deliveries SET status = 'failed', due_at = NULL, updated_at = now() WHERE
 // What has waited too long stays in sight as a failure, and can still be replayed.
 func (q *Queries) GiveUpWaiting(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, giveUpWaiting)
-	return err
+	if err != nil {
+		return fmt.Errorf("query GiveUpWaiting: %w", err)
+	}
+	return nil
 }
 
 const insertAttempt = `-- name: InsertAttempt :exec
@@ -180,7 +187,10 @@ func (q *Queries) InsertAttempt(ctx context.Context, arg InsertAttemptParams) er
 		arg.Error,
 		arg.DeliveryID,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query InsertAttempt: %w", err)
+	}
+	return nil
 }
 
 const listSubscribers = `-- name: ListSubscribers :many
@@ -202,19 +212,19 @@ type ListSubscribersRow struct {
 func (q *Queries) ListSubscribers(ctx context.Context, arg ListSubscribersParams) ([]ListSubscribersRow, error) {
 	rows, err := q.db.Query(ctx, listSubscribers, arg.CommunityID, arg.EventTime, arg.EventType)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListSubscribers: %w", err)
 	}
 	defer rows.Close()
 	var items []ListSubscribersRow
 	for rows.Next() {
 		var i ListSubscribersRow
 		if err := rows.Scan(&i.ID, &i.Categories); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("query ListSubscribers: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("query ListSubscribers: %w", err)
 	}
 	return items, nil
 }
@@ -227,7 +237,7 @@ DELETE FROM deliveries WHERE id IN (
 func (q *Queries) PruneDeliveries(ctx context.Context) (int64, error) {
 	result, err := q.db.Exec(ctx, pruneDeliveries)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("query PruneDeliveries: %w", err)
 	}
 	return result.RowsAffected(), nil
 }
@@ -238,7 +248,10 @@ DELETE FROM seen_events WHERE seen_at < $1
 
 func (q *Queries) PruneSeenEvents(ctx context.Context, before time.Time) error {
 	_, err := q.db.Exec(ctx, pruneSeenEvents, before)
-	return err
+	if err != nil {
+		return fmt.Errorf("query PruneSeenEvents: %w", err)
+	}
+	return nil
 }
 
 const setOutcome = `-- name: SetOutcome :exec
@@ -265,7 +278,10 @@ func (q *Queries) SetOutcome(ctx context.Context, arg SetOutcomeParams) error {
 		arg.LeasedUntil,
 		arg.ClaimedDueAt,
 	)
-	return err
+	if err != nil {
+		return fmt.Errorf("query SetOutcome: %w", err)
+	}
+	return nil
 }
 
 const takeTurnToClaim = `-- name: TakeTurnToClaim :exec
@@ -275,5 +291,8 @@ SELECT pg_advisory_xact_lock(hashtextextended('claiming webhook deliveries', 0))
 // Replicas claim in turn, so that the cap on each endpoint holds over all of them.
 func (q *Queries) TakeTurnToClaim(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, takeTurnToClaim)
-	return err
+	if err != nil {
+		return fmt.Errorf("query TakeTurnToClaim: %w", err)
+	}
+	return nil
 }

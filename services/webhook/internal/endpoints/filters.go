@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/auth/authz"
-	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
 
 func checkTypes(types []string) ([]string, error) {
@@ -15,8 +15,8 @@ func checkTypes(types []string) ([]string, error) {
 		return nil, apierr.Invalid("events", "must name at least one type; to get none, pause the webhook")
 	}
 	for i, eventType := range types {
-		if eventType != "*" && !slices.Contains(webhookv1.EventTypes, eventType) {
-			return nil, apierr.Invalid(fmt.Sprintf("events[%d]", i), `must be "*" or one of %s`, strings.Join(webhookv1.EventTypes, ", "))
+		if eventType != "*" && !slices.Contains(eventtype.Public, eventType) {
+			return nil, apierr.Invalid(fmt.Sprintf("events[%d]", i), `must be "*" or one of %s`, strings.Join(eventtype.Public, ", "))
 		}
 	}
 	return distinct(types), nil

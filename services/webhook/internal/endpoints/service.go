@@ -12,6 +12,7 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 	"github.com/hamlet/hamlet/services/webhook/internal/egress"
@@ -25,7 +26,7 @@ type Service struct {
 	Box    secrets.Box
 	Policy egress.Policy
 	Site   links.Site
-	Writes *authz.WriteQueue
+	Writes *rpc.WriteQueue
 	// Queued is told when a change may have made a delivery due.
 	Queued func()
 }

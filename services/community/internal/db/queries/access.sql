@@ -5,7 +5,7 @@ UPDATE keys SET last_used_at = now() WHERE id = @id;
 -- with the id, or the holder of the live key, or else a stranger. Every request asks, so it is one query.
 -- name: GetStanding :one
 SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
-       coalesce(k.last_used_at < now() - interval '1 minute', true)::boolean AS use_is_news,
+       coalesce(k.last_used_at < now() - interval '1 minute', true)::boolean AS last_used_is_stale,
        a.id AS actor_id, a.label,
        coalesce(u.operator, false)::boolean AS operator,
        coalesce(CASE a.kind WHEN 'person' THEN u.deactivated_at IS NULL ELSE NOT g.disabled END, false)::boolean AS active,
@@ -13,7 +13,7 @@ SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
        c.id AS community_id, c.visibility, c.network, c.auto_join,
        (SELECT coalesce(max(w.version), 0) FROM withdrawals w WHERE w.community_id = c.id)::bigint AS withdrawn_version,
        m.role AS member_role,
-       (m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean AS visit_is_news,
+       (m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean AS last_seen_is_stale,
        EXISTS (SELECT FROM current_bans b WHERE b.community_id = c.id AND b.user_id = a.id) AS banned,
        listed.ids::uuid[] AS category_ids, listed.slugs::text[] AS category_slugs,
        listed.restricted::boolean[] AS category_restricted, listed.granted::boolean[] AS category_granted

@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Apply carries out an approved write, exactly once. Its outcome, even a failure,
+// is stored in the same transaction, so the event coming again only reports it again.
+func (g *Gate) Apply(ctx context.Context, release *eventsv1.Event) error {
+	if release.GetRelease() == nil {
+		return fmt.Errorf("%w: it has no draft", events.ErrUnusable)
+	}
+	id := release.GetSubject().GetId()
+	ctx = authz.WithCaller(ctx, authz.Caller{}.In(release.GetCommunityId(), release.GetCommunity()))
+	settlement, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (*eventsv1.Settlement, error) {
+		settlement, err := g.settle(ctx, tx, release)
+		report := events.New(ctx, eventtype.WriteSettled, &eventsv1.Subject{Id: id})
+		report.Step = &eventsv1.Event_Settlement{Settlement: settlement}
+		tx.Publish(report)
+		return settlement, err
+	})
+	if communityIsGone := apierr.Is(err, apierr.NotFound); communityIsGone {
+		g.Log.InfoContext(ctx, "approved write dropped with its community", "approval_id", id)
+		return nil
+	}
+	if err == nil {
+		g.Log.InfoContext(ctx, "approved write settled", "approval_id", id, "applied", settlement.GetResult() != nil)
+	}
+	return err
+}
+
+func (g *Gate) settle(ctx context.Context, tx *write.Tx, release *eventsv1.Event) (*eventsv1.Settlement, error) {
+	community, id, settlement := release.GetCommunityId(), release.GetSubject().GetId(), &eventsv1.Settlement{}
+	stored, err := tx.FindSettlement(ctx, community, id)
+	if err == nil {
+		return settlement, proto.Unmarshal(stored, settlement)
+	}
+	if !errors.Is(err, pgx.ErrNoRows) {
+		return nil, err
+	}
+
+	undo, err := tx.Savepoint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := g.publishAsRequester(ctx, tx, release)
+	switch {
+	case err == nil:
+		settlement.Outcome = &eventsv1.Settlement_Result{Result: result}
+	case apierr.Is(err, apierr.Internal):
+		return nil, err // Our fault is no outcome, and the event comes again.
+	default:
+		settlement.Outcome = &eventsv1.Settlement_Failure{Failure: failureOf(err)}
+		if err := undo(); err != nil {
+			return nil, err
+		}
+	}
+
+	if err := closeReceipt(ctx, tx, release, result); err != nil {
+		return nil, err
+	}
+	if stored, err = proto.Marshal(settlement); err != nil {
+		return nil, err
+	}
+	return settlement, tx.InsertSettlement(ctx, db.InsertSettlementParams{ApprovalID: id, CommunityID: community, Settlement: stored})
+}
+
+// publishAsRequester applies the same rule and runs the same code as a write that was never held.
+func (g *Gate) publishAsRequester(ctx context.Context, tx *write.Tx, release *eventsv1.Event) (*draftsv1.Published, error) {
+	draft := release.GetRelease().GetDraft()
+	rule, err := g.ruleOf(draft)
+	if err != nil {
+		return nil, err
+	}
+	requester, err := access.Requester(ctx, tx.Queries, release.GetCause(), release.GetCommunity())
+	if err != nil {
+		return nil, err
+	}
+	if err := rule.Check(requester); err != nil {
+		return nil, err
+	}
+	tx.Caller, tx.Approver, tx.EditedByApprover = requester, release.GetCause().GetApprovedBy(), release.GetRelease().GetEdited()
+	return g.publish(authz.WithCaller(ctx, requester), tx, release.GetSubject().GetId(), draft)
+}
+
+// closeReceipt stores the result for retries if the write created a post. Otherwise a retry is a new write.
+func closeReceipt(ctx context.Context, tx *write.Tx, release *eventsv1.Event, result *draftsv1.Published) error {
+	community, id := release.GetCommunityId(), release.GetSubject().GetId()
+	if result == nil || !createsPost(release.GetRelease().GetDraft()) {
+		return tx.DeleteReceipt(ctx, community, id)
+	}
+	encoded, err := proto.Marshal(result)
+	if err != nil {
+		return err
+	}
+	return tx.CompleteReceipt(ctx, db.CompleteReceiptParams{CommunityID: community, ID: id, Result: encoded})
+}

@@ -1,0 +1,103 @@
+// Package gate carries out the writes that may need a person's approval, each exactly once.
+package gate
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/hamlet/hamlet/internal/api/apischema"
+	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// Gate publishes a draft at once, or holds it for approval and publishes it afterwards.
+type Gate struct {
+	Log       *slog.Logger
+	Writer    *write.Writer
+	Site      links.Site
+	Approvals approvalsv1.HoldServiceClient
+
+	publishers map[string]Publisher
+	rules      map[ruleKey]authz.Rule
+}
+
+// Outcome is a draft that is published, by this call or by an earlier one.
+type Outcome struct {
+	*draftsv1.Published
+	Replayed bool
+}
+
+// attempt is where one transaction leaves a submission. One of its fields is set.
+type attempt struct {
+	outcome Outcome
+	hold    *approvalsv1.HoldWriteRequest // It must wait for a person.
+	earlier *db.Receipt                   // It repeats a held write, of which approvals knows more.
+}
+
+// Submit publishes the draft of a gated RPC once, however often it is sent, or hands it to approvals and
+// fails with `approval_required`. It fills in the draft's action. No transaction spans a call to approvals.
+func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey string) (Outcome, error) {
+	rule, _ := authz.RuleFrom(ctx)
+	if !rule.Gated {
+		return Outcome{}, errors.New("only a gated RPC can submit a draft")
+	}
+	draft.Action = apischema.WriteKindOf(rule.Method).GetAction()
+	draft.ViaNetwork = rule.Network
+	s := &submission{draft: draft, rule: rule, caller: authz.CallerFrom(ctx), fingerprint: fingerprint(draft), idempotencyKey: idempotencyKey}
+	for {
+		step, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (attempt, error) { return g.attempt(ctx, tx, s) })
+		switch {
+		case err != nil:
+			return Outcome{}, err
+		case step.hold != nil:
+			return Outcome{}, g.hold(ctx, step.hold)
+		case step.earlier != nil:
+			if err := g.followUp(ctx, s, step.earlier); err != nil {
+				return Outcome{}, err
+			}
+		default:
+			return step.outcome, nil
+		}
+	}
+}
+
+func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attempt, error) {
+	earlier, err := s.findEarlier(ctx, tx)
+	switch {
+	case err != nil:
+		return attempt{}, err
+	case earlier == nil && (s.rule.NeedsApproval(tx.Caller) || s.unqueuedID != ""):
+		return g.prepareHold(ctx, tx, s)
+	case earlier == nil:
+		published, err := g.publishNow(ctx, tx, s)
+		return attempt{outcome: Outcome{Published: published}}, err
+	case earlier.Result == nil:
+		return attempt{earlier: earlier}, tx.Unchanged()
+	}
+	g.Log.InfoContext(ctx, "write repeated", "post_id", earlier.ID)
+	outcome, err := s.replay(earlier)
+	if err != nil {
+		return attempt{}, err
+	}
+	return attempt{outcome: outcome}, tx.Unchanged()
+}
+
+func (g *Gate) publishNow(ctx context.Context, tx *write.Tx, s *submission) (*draftsv1.Published, error) {
+	receipt := s.receipt(events.NewID())
+	published, err := g.publish(ctx, tx, receipt.ID, s.draft)
+	if err != nil || !createsPost(s.draft) {
+		return published, err
+	}
+	if receipt.Result, err = proto.Marshal(published); err != nil {
+		return nil, err
+	}
+	return published, tx.PutReceipt(ctx, receipt)
+}

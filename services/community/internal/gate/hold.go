@@ -1,0 +1,122 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/erasure"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
+	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
+	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/write"
+)
+
+// prepareHold carries the write out and undoes it, so that a bad call fails now, with
+// its own code, and no person is asked about one that would change nothing.
+func (g *Gate) prepareHold(ctx context.Context, tx *write.Tx, s *submission) (attempt, error) {
+	receipt := s.receipt(cmp.Or(s.unqueuedID, events.NewID()))
+	receipt.Held = true
+	undo, err := tx.Savepoint(ctx)
+	if err != nil {
+		return attempt{}, err
+	}
+	published, err := g.publish(ctx, tx, receipt.ID, s.draft)
+	if err != nil {
+		return attempt{}, err
+	}
+	changed := tx.HasChanged()
+	if err := undo(); err != nil {
+		return attempt{}, err
+	}
+	if !changed {
+		return attempt{outcome: Outcome{Published: published}}, tx.Unchanged()
+	}
+	hold := &approvalsv1.HoldWriteRequest{
+		Id:            receipt.ID,
+		CommunityId:   receipt.CommunityID,
+		CommunitySlug: tx.Caller.CommunitySlug(),
+		Cause:         events.CauseOf(ctx),
+		Draft:         s.draft,
+		Title:         s.draft.GetTitle(),
+		Category:      s.draft.GetCategory(),
+	}
+	if s.draft.TopicId != nil {
+		thread, err := access.Topic(ctx, tx.Queries, s.draft.GetTopicId())
+		if err != nil {
+			return attempt{}, err
+		}
+		hold.Title = thread.Topic.Title
+		hold.Category, _ = tx.Caller.CategorySlug(thread.Topic.CategoryID)
+	}
+	hold.Restricted = tx.Caller.IsRestricted(hold.GetCategory())
+	tx.KeepUnrecorded()
+	return attempt{hold: hold}, tx.PutReceipt(ctx, receipt)
+}
+
+// hold always fails: with `approval_required`, if all goes well.
+func (g *Gate) hold(ctx context.Context, held *approvalsv1.HoldWriteRequest) error {
+	_, err := g.Approvals.HoldWrite(ctx, held)
+	g.eraseLateCopy(ctx, held)
+	switch {
+	case err == nil:
+		return g.approvalRequired(ctx, held.GetId())
+	case apierr.Is(err, apierr.Internal), errors.Is(apierr.From(err), apierr.Overloaded):
+		return err // The receipt stays, since this call or an equal one may have got through.
+	default:
+		return cmp.Or(db.New(g.Writer.Pool).DeleteReceipt(ctx, held.GetCommunityId(), held.GetId()), err)
+	}
+}
+
+// eraseLateCopy repeats the erasure of a topic or a reply that was deleted while a write that quotes it was on its way to approvals.
+func (g *Gate) eraseLateCopy(ctx context.Context, held *approvalsv1.HoldWriteRequest) {
+	quoted := erasure.QuotedBy(&eventsv1.Subject{TopicId: held.GetDraft().GetTopicId(), PostId: held.GetDraft().GetPostId()})
+	if len(quoted) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if err := db.New(g.Writer.Pool).EraseAgain(ctx, held.GetCommunityId(), quoted); err != nil {
+		g.Log.WarnContext(ctx, "a held write may quote deleted text", "approval_id", held.GetId(), "error", err)
+	}
+}
+
+// followUp answers a repeat by what became of the held write, or lets the submission go on.
+func (g *Gate) followUp(ctx context.Context, s *submission, earlier *db.Receipt) error {
+	const rejectionStands, holdMayArrive = 24 * time.Hour, 15 * time.Second
+	approval, err := g.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{RequesterId: earlier.ActorID, Id: earlier.ID})
+	if err != nil && !apierr.Is(err, apierr.NotFound) {
+		return err
+	}
+	onItsWay := err != nil && time.Since(earlier.CreatedAt) < holdMayArrive
+	waiting := approval.GetStatus() == "pending" || approval.GetStatus() == "approved"
+	rejected := approval.GetStatus() == "rejected" && createsPost(s.draft) && time.Since(approval.GetDecidedAt().AsTime()) < rejectionStands
+	switch {
+	case !onItsWay && !waiting && !rejected:
+		s.passedOverID, s.unqueuedID = earlier.ID, ""
+		return nil
+	case !s.equals(earlier):
+		return errKeyReused
+	case onItsWay:
+		s.passedOverID, s.unqueuedID = earlier.ID, earlier.ID
+		return nil
+	case rejected:
+		return apierr.New(apierr.Forbidden, "A moderator rejected this write, so do not send it again. The reason: %s", approval.GetReason().GetValue())
+	default:
+		return g.approvalRequired(ctx, earlier.ID)
+	}
+}
+
+func (g *Gate) approvalRequired(ctx context.Context, id string) error {
+	g.Log.InfoContext(ctx, "write held", "approval_id", id)
+	statusURL := g.Site.ApprovalStatus(authz.CallerFrom(ctx).CommunitySlug(), id)
+	err := apierr.New(apierr.ApprovalRequired,
+		"The write was accepted, and waits for a person as approval %s. Do not retry it. With the same key, %s tells you the decision.", id, statusURL)
+	err.Details = map[string]string{"approval_id": id, "status_url": statusURL}
+	return err
+}
