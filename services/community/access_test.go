@@ -32,7 +32,7 @@ func TestHiddenCommunityLooksLikeNone(t *testing.T) {
 
 	for name, err := range map[string]error{
 		"nobody":                     read(t.Context(), h, "secret"),
-		"a stranger":                 read(acme.Owner.Ctx, h, "secret"),
+		"a non-member":               read(acme.Owner.Ctx, h, "secret"),
 		"an operator":                read(h.Operator().Ctx, h, "secret"),
 		"an agent in a public other": read(secret.TrustedAgent().Ctx, h, "acme"),
 	} {
@@ -41,15 +41,18 @@ func TestHiddenCommunityLooksLikeNone(t *testing.T) {
 	require.NoError(t, read(secret.Owner.Ctx, h, "Secret"))
 }
 
-func TestDeadCredentialIsNotAStranger(t *testing.T) {
+func TestInvalidCredentialIsNotAnonymous(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
 	expired := acme.TrustedAgent()
 	h.Exec("UPDATE community.keys SET expires_at = now() WHERE actor_id = $1", expired.ID)
 
-	for _, header := range []string{"Bearer " + expired.Key, "Bearer hmlt_live_guess", "Bearer", "Basic " + acme.Owner.Key, acme.Owner.Key} {
-		stacktest.RequireCode(t, apierr.Unauthenticated, read(metadata.AppendToOutgoingContext(t.Context(), "authorization", header), h, "acme"))
+	for _, header := range []string{
+		"Bearer " + expired.Key, "Bearer hmlt_live_guess", "Bearer", "Basic " + acme.Owner.Key, acme.Owner.Key,
+	} {
+		stacktest.RequireCode(t, apierr.Unauthenticated,
+			read(metadata.AppendToOutgoingContext(t.Context(), "authorization", header), h, "acme"))
 	}
 	require.NoError(t, read(metadata.AppendToOutgoingContext(t.Context(), "authorization", "bearer  "+acme.Owner.Key), h, "acme"))
 }

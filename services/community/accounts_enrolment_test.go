@@ -24,7 +24,9 @@ func verified(email string) claims {
 func TestWhoGetsAnAccountBySingleSignOn(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
-	h := stacktest.Start(t, p.settings(), settings.Env{"HAMLET_SIGNUP": "invite", "HAMLET_OIDC_ALLOWED_DOMAINS": "example.com,wiki.example"})
+	h := stacktest.Start(t, p.settings(), settings.Env{
+		"HAMLET_SIGNUP": "invite", "HAMLET_OIDC_ALLOWED_DOMAINS": "example.com,wiki.example",
+	})
 	operator := h.Operator()
 	_, err := h.Communities.CreateCommunity(operator.Ctx, &communityv1.CreateCommunityRequest{Slug: "staff", Visibility: "private"})
 	require.NoError(t, err)
@@ -47,8 +49,10 @@ func TestWhoGetsAnAccountBySingleSignOn(t *testing.T) {
 
 	t.Run("a verified address in an allowed domain", func(t *testing.T) {
 		for email, person := range map[string]claims{
-			"plain@example.com":   verified("Plain@EXAMPLE.com"),
-			"okta@example.com":    {"sub": "okta", "email": "okta@example.com", "userinfo": verified("okta@example.com").with("sub", "okta")},
+			"plain@example.com": verified("Plain@EXAMPLE.com"),
+			"okta@example.com": {
+				"sub": "okta", "email": "okta@example.com", "userinfo": verified("okta@example.com").with("sub", "okta"),
+			},
 			"entra@example.com":   {"sub": "entra", "email": "entra@example.com", "xms_edov": true},
 			"entra-1@example.com": {"sub": "entra-1", "email": "entra-1@example.com", "xms_edov": "1"},
 			"google@wiki.example": verified("google@wiki.example").with("hd", "example.com"),

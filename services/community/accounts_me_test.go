@@ -37,9 +37,13 @@ func TestNewPasswordEndsOtherSignIns(t *testing.T) {
 	require.NoError(t, err)
 	here := h.As(signIn.GetToken())
 
-	_, err = h.Accounts.ChangePassword(here, &communityv1.ChangePasswordRequest{CurrentPassword: "a guess", NewPassword: "something longer"})
+	_, err = h.Accounts.ChangePassword(here, &communityv1.ChangePasswordRequest{
+		CurrentPassword: "a guess", NewPassword: "something longer",
+	})
 	stacktest.RequireCode(t, apierr.InvalidRequest, err)
-	_, err = h.Accounts.ChangePassword(here, &communityv1.ChangePasswordRequest{CurrentPassword: stacktest.Password, NewPassword: "something longer"})
+	_, err = h.Accounts.ChangePassword(here, &communityv1.ChangePasswordRequest{
+		CurrentPassword: stacktest.Password, NewPassword: "something longer",
+	})
 	require.NoError(t, err)
 	_, err = h.Accounts.GetMe(elsewhere.Ctx, &communityv1.GetMeRequest{})
 	stacktest.RequireCode(t, apierr.Unauthenticated, err)

@@ -112,7 +112,7 @@ func (p *provider) authorize(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, asked.Get("redirect_uri")+"?"+back.Encode(), http.StatusFound)
 }
 
-// answerFor visits the provider as a client of the API would have a browser do.
+// answerFor completes the provider's redirect as a browser would, and returns the callback's parameters.
 func (p *provider) answerFor(t *testing.T, h *stacktest.Hamlet, person claims) *communityv1.ProviderAnswer {
 	t.Helper()
 	started, err := h.Accounts.StartSingleSignOn(t.Context(), &communityv1.StartSingleSignOnRequest{})
@@ -147,7 +147,8 @@ func (p *provider) redeem(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	asked := granted.asked
-	if asked.Get("code_challenge_method") != "S256" || asked.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) ||
+	if asked.Get("code_challenge_method") != "S256" ||
+		asked.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")) ||
 		asked.Get("redirect_uri") != r.PostFormValue("redirect_uri") {
 		answer(w, http.StatusBadRequest, claims{"error": "invalid_grant"})
 		return
@@ -158,7 +159,9 @@ func (p *provider) redeem(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		panic(err)
 	}
-	answer(w, http.StatusOK, claims{"access_token": "access", "token_type": "Bearer", "id_token": oidctest.SignIDToken(p.key, "key", oidc.RS256, string(payload))})
+	answer(w, http.StatusOK, claims{
+		"access_token": "access", "token_type": "Bearer", "id_token": oidctest.SignIDToken(p.key, "key", oidc.RS256, string(payload)),
+	})
 }
 
 func answer(w http.ResponseWriter, status int, body claims) {

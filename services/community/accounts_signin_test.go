@@ -17,7 +17,7 @@ import (
 	"github.com/hamlet/hamlet/services/community"
 )
 
-func TestASignInDoesNotOutliveWhatLetItIn(t *testing.T) {
+func TestASignInEndsWithItsCredential(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)
 	h := stacktest.Start(t, p.settings())
@@ -82,7 +82,9 @@ func TestASignInDoesNotOutliveWhatLetItIn(t *testing.T) {
 					if c.singleSignOn {
 						got, err = h.Accounts.FinishSingleSignOn(t.Context(), &communityv1.FinishSingleSignOnRequest{Answer: answer})
 					} else {
-						got, err = h.Accounts.SignIn(t.Context(), &communityv1.SignInRequest{Email: person.Email, Password: stacktest.Password})
+						got, err = h.Accounts.SignIn(t.Context(), &communityv1.SignInRequest{
+							Email: person.Email, Password: stacktest.Password,
+						})
 					}
 				}
 				shutOut := func() { assert.NoError(t, c.shutOut(person)) }

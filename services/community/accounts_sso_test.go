@@ -31,14 +31,18 @@ func TestSingleSignOn(t *testing.T) {
 		assert.NotNil(t, signIn(t, claims{"sub": "early"}).me())
 	})
 	t.Run("first use, and a return with another address", func(t *testing.T) {
-		b := browse(t, h, "/keys").continueAs(p, claims{"sub": "asker", "name": " Asker\n", "email": "Asker@example.com", "email_verified": true})
+		b := browse(t, h, "/keys").continueAs(p, claims{
+			"sub": "asker", "name": " Asker\n", "email": "Asker@example.com", "email_verified": true,
+		})
 		me := b.me()
 		assert.Equal(t, "/keys", b.url.Path)
 		assert.Equal(t, "Asker", me.GetName())
 		assert.Equal(t, "asker@example.com", me.GetEmail())
 		assert.NotContains(t, b.open("/account").page, "Change password")
 
-		assert.Equal(t, me.GetId(), signIn(t, claims{"sub": "asker", "email": h.Person("Other").Email, "email_verified": true}).me().GetId())
+		assert.Equal(t, me.GetId(), signIn(t, claims{
+			"sub": "asker", "email": h.Person("Other").Email, "email_verified": true,
+		}).me().GetId())
 		assert.Equal(t, 2, h.Count(`SELECT count(*) FROM community.audit_entries
 			WHERE action = 'user.signed_in' AND actor_id = $1 AND details->>'method' = 'single_sign_on'`, me.GetId()))
 	})
@@ -51,7 +55,11 @@ func TestSingleSignOn(t *testing.T) {
 			{claims{"sub": "unverified", "name": "Reader", "email": "reader@example.com", "email_verified": false}, "Reader", ""},
 			{claims{"sub": "malformed", "name": "\u200b", "email": "reader", "email_verified": true}, "New member", ""},
 			{claims{"sub": "posing", "name": "Helper (agent)", "preferred_username": "helper@example.com"}, "helper", ""},
-			{claims{"sub": "terse", "userinfo": claims{"name": "Terse", "email": "terse@example.com", "email_verified": "true"}}, "Terse", "terse@example.com"},
+			{
+				claims{"sub": "terse", "userinfo": claims{"name": "Terse", "email": "terse@example.com", "email_verified": "true"}},
+				"Terse",
+				"terse@example.com",
+			},
 		} {
 			me := signIn(t, c.person).me()
 			assert.Equal(t, []string{c.name, c.email}, []string{me.GetName(), me.GetEmail()}, c.person)
@@ -76,7 +84,10 @@ func TestSingleSignOn(t *testing.T) {
 		}{
 			{claims{"callback": url.Values{"state": {"another"}}}, "not the sign-in that this browser last began"},
 			{claims{"callback": url.Values{"code": {"another"}}}, "refused (invalid_grant)"},
-			{claims{"callback": url.Values{"error": {"access_denied"}, "error_description": {"<b>Staff only"}}}, "access_denied: &lt;b&gt;Staff only"},
+			{
+				claims{"callback": url.Values{"error": {"access_denied"}, "error_description": {"<b>Staff only"}}},
+				"access_denied: &lt;b&gt;Staff only",
+			},
 			{claims{"nonce": "another"}, "could not be verified"},
 			{claims{"aud": "another"}, "could not be verified"},
 			{claims{"iss": p.URL + "/another"}, "could not be verified"},
@@ -110,7 +121,8 @@ func TestSingleSignOn(t *testing.T) {
 		assert.Equal(t, holder.ID, signIn(t, person).me().GetId())
 	})
 	t.Run("a deactivated account stays out", func(t *testing.T) {
-		_, err := h.Accounts.DeactivateUser(h.Operator().Ctx, &communityv1.DeactivateUserRequest{Id: signIn(t, claims{"sub": "leaver"}).me().GetId()})
+		_, err := h.Accounts.DeactivateUser(h.Operator().Ctx,
+			&communityv1.DeactivateUserRequest{Id: signIn(t, claims{"sub": "leaver"}).me().GetId()})
 		require.NoError(t, err)
 		b := signIn(t, claims{"sub": "leaver"})
 		assert.Contains(t, b.page, "deactivated")
@@ -131,9 +143,13 @@ func TestWithPasswordsOffAnInvitationGoesThroughSingleSignOn(t *testing.T) {
 	h := stacktest.Start(t, p.settings(), settings.Env{"HAMLET_PASSWORD_SIGNIN": "false", "HAMLET_SIGNUP": "invite"})
 	operator := h.Operator()
 
-	_, signUp := h.Accounts.SignUp(operator.Ctx, &communityv1.SignUpRequest{Name: "Asker", Email: "asker@example.com", Password: stacktest.Password})
+	_, signUp := h.Accounts.SignUp(operator.Ctx, &communityv1.SignUpRequest{
+		Name: "Asker", Email: "asker@example.com", Password: stacktest.Password,
+	})
 	_, signIn := h.Accounts.SignIn(t.Context(), &communityv1.SignInRequest{Email: operator.Email, Password: stacktest.Password})
-	_, change := h.Accounts.ChangePassword(operator.Ctx, &communityv1.ChangePasswordRequest{CurrentPassword: "old", NewPassword: stacktest.Password})
+	_, change := h.Accounts.ChangePassword(operator.Ctx, &communityv1.ChangePasswordRequest{
+		CurrentPassword: "old", NewPassword: stacktest.Password,
+	})
 	for _, err := range []error{signUp, signIn, change} {
 		assert.Contains(t, stacktest.RequireCode(t, apierr.Forbidden, err).Message, "Passwords are turned off")
 	}

@@ -17,11 +17,15 @@ import (
 func TestEmailIsTheSameHoweverItIsTyped(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
-	user, err := h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{Name: "Asker", Email: "Asker@Example.com ", Password: "caf\u00e9 au lait"})
+	user, err := h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{
+		Name: "Asker", Email: "Asker@Example.com ", Password: "caf\u00e9 au lait",
+	})
 	require.NoError(t, err)
 	assert.Equal(t, "asker@example.com", user.GetEmail())
 
-	_, err = h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{Name: "Twin", Email: "asker@example.com", Password: stacktest.Password})
+	_, err = h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{
+		Name: "Twin", Email: "asker@example.com", Password: stacktest.Password,
+	})
 	stacktest.RequireCode(t, apierr.Conflict, err)
 	signIn, err := h.Accounts.SignIn(t.Context(), &communityv1.SignInRequest{Email: " ASKER@example.com", Password: "cafe\u0301 au lait"})
 	require.NoError(t, err)
@@ -47,7 +51,7 @@ func TestSignOutEndsTheToken(t *testing.T) {
 	stacktest.RequireCode(t, apierr.Unauthenticated, err)
 }
 
-func TestClosedSignUpRefusesStrangers(t *testing.T) {
+func TestClosedSignUpNeedsAnInvitation(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t, settings.Env{"HAMLET_SIGNUP": "invite"})
 	request := &communityv1.SignUpRequest{Name: "Asker", Email: "asker@example.com", Password: stacktest.Password}

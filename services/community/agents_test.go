@@ -70,7 +70,9 @@ func TestKeysRotateWithNoGap(t *testing.T) {
 
 	keys, err := h.Agents.ListAgentKeys(acme.Owner.Ctx, &communityv1.ListAgentKeysRequest{Community: "acme", Id: agent.ID})
 	require.NoError(t, err)
-	_, err = h.Agents.RevokeAgentKey(acme.Owner.Ctx, &communityv1.RevokeAgentKeyRequest{Community: "acme", Id: agent.ID, KeyId: keys.GetKeys()[0].GetId()})
+	_, err = h.Agents.RevokeAgentKey(acme.Owner.Ctx, &communityv1.RevokeAgentKeyRequest{
+		Community: "acme", Id: agent.ID, KeyId: keys.GetKeys()[0].GetId(),
+	})
 	require.NoError(t, err)
 	stacktest.RequireCode(t, apierr.Unauthenticated, readAsAgent(h, agent.Key))
 	require.NoError(t, readAsAgent(h, fresh.GetKey()))

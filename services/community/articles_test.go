@@ -18,7 +18,9 @@ func TestArticlesFollowTheirCategory(t *testing.T) {
 	acme := h.Community("acme")
 	acme.RestrictedCategory("staff")
 	open := acme.Article("On call", "# Rota\n")
-	restricted, err := h.Articles.CreateArticle(acme.Owner.Ctx, &communityv1.CreateArticleRequest{Community: "acme", Title: "On call", Content: "Numbers", Category: "staff"})
+	restricted, err := h.Articles.CreateArticle(acme.Owner.Ctx, &communityv1.CreateArticleRequest{
+		Community: "acme", Title: "On call", Content: "Numbers", Category: "staff",
+	})
 	require.NoError(t, err)
 	assert.Equal(t, h.URL+"/c/acme/kb/on-call-2", restricted.GetUrl())
 

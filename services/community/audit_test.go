@@ -57,7 +57,9 @@ func TestFilters(t *testing.T) {
 func TestAccountsAreInTheOperatorsLog(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
-	_, err := h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{Name: "Owner", Email: "owner@example.com", Password: stacktest.Password})
+	_, err := h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{
+		Name: "Owner", Email: "owner@example.com", Password: stacktest.Password,
+	})
 	require.NoError(t, err)
 	owner := h.WithKey(h.SignIn("owner@example.com"), "api")
 	_, err = h.Communities.CreateCommunity(owner.Ctx, &communityv1.CreateCommunityRequest{Slug: "acme"})
@@ -76,7 +78,9 @@ func TestLogIsAppendOnlyAndHoldsNoSecretsOrText(t *testing.T) {
 	acme := h.Community("acme")
 	agent := acme.GatedAgent()
 	acme.Topic(acme.Owner, "Confidential title", "confidential content")
-	_, err := h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: "Confidential", Content: "confidential"})
+	_, err := h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme", Category: "general", Title: "Confidential", Content: "confidential",
+	})
 	id := stacktest.RequireCode(t, apierr.ApprovalRequired, err).Details["approval_id"]
 	_, err = h.Approvals.Reject(acme.Owner.Ctx, &approvalsv1.RejectRequest{Community: "acme", Id: id, Reason: "It is confidential."})
 	require.NoError(t, err)
@@ -84,8 +88,11 @@ func TestLogIsAppendOnlyAndHoldsNoSecretsOrText(t *testing.T) {
 		assert.Equal(c, 2, h.Count("SELECT count(*) FROM community.audit_entries WHERE target_id = $1", id))
 	})
 
-	assert.Zero(t, h.Count("SELECT count(*) FROM community.audit_entries a WHERE a::text ~* $1", "confidential|hmlt_|argon2|"+stacktest.Password))
-	for _, statement := range []string{"UPDATE community.audit_entries SET actor_name = ''", "DELETE FROM community.audit_entries", "TRUNCATE community.audit_entries"} {
+	assert.Zero(t,
+		h.Count("SELECT count(*) FROM community.audit_entries a WHERE a::text ~* $1", "confidential|hmlt_|argon2|"+stacktest.Password))
+	for _, statement := range []string{
+		"UPDATE community.audit_entries SET actor_name = ''", "DELETE FROM community.audit_entries", "TRUNCATE community.audit_entries",
+	} {
 		_, err := h.DB.Exec(t.Context(), statement)
 		assert.ErrorContains(t, err, "append-only", statement)
 	}

@@ -24,9 +24,13 @@ func TestDeletingACommunityLeavesNothingOfItAnywhere(t *testing.T) {
 	acme.Solve(acme.Reply(member, topic, "kestrel"))
 	acme.Article("Kestrels", "kestrel")
 	_, flagErr := h.Flags.FlagContent(agent.Ctx, &communityv1.FlagContentRequest{Community: "acme", PostId: topic, Reason: "kestrel"})
-	_, messageErr := h.Messages.CreateConversation(member.Ctx, &communityv1.CreateConversationRequest{Community: "acme", ParticipantIds: []string{acme.Owner.ID}, Content: "kestrel"})
+	_, messageErr := h.Messages.CreateConversation(member.Ctx, &communityv1.CreateConversationRequest{
+		Community: "acme", ParticipantIds: []string{acme.Owner.ID}, Content: "kestrel",
+	})
 	require.NoError(t, errors.Join(flagErr, messageErr))
-	_, err := h.Threads.CreateTopic(acme.GatedAgent().Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: "kestrel", Content: "kestrel"})
+	_, err := h.Threads.CreateTopic(acme.GatedAgent().Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme", Category: "general", Title: "kestrel", Content: "kestrel",
+	})
 	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
 	acme.AwaitIndex()
 	require.Subset(t, stacktest.TablesWith(t, h.DB, "kestrel"), []string{"approvals.approvals", "community.messages", "search.blocks"})
@@ -46,7 +50,8 @@ func TestDeletingACommunityLeavesNothingOfItAnywhere(t *testing.T) {
 	assert.Zero(t, h.Count("SELECT count(*) FROM community.audit_entries WHERE community_id = $1", acme.ID))
 	assert.Equal(t, []string{kept}, other.Find("buzzards"))
 	assert.Empty(t, h.Community("acme").Find("kestrels"))
-	assert.Equal(t, 1, h.Count("SELECT count(*) FROM community.audit_entries WHERE action = 'community.deleted' AND actor_id = $1", acme.Owner.ID))
+	assert.Equal(t, 1,
+		h.Count("SELECT count(*) FROM community.audit_entries WHERE action = 'community.deleted' AND actor_id = $1", acme.Owner.ID))
 }
 
 func TestOnlyAnEmptyCategoryThatIsNotTheLastCanGo(t *testing.T) {

@@ -60,7 +60,9 @@ func TestUpdateTakesOnlyThePresentSlug(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	owner := h.Community("acme").Owner
-	got, err := h.Communities.UpdateCommunity(h.As(owner.Key), &communityv1.UpdateCommunityRequest{Community: "acme", Slug: new(" Acme "), Name: new("Renamed")})
+	got, err := h.Communities.UpdateCommunity(h.As(owner.Key), &communityv1.UpdateCommunityRequest{
+		Community: "acme", Slug: new(" Acme "), Name: new("Renamed"),
+	})
 	require.NoError(t, err)
 	assert.Equal(t, "Renamed", got.GetName())
 
@@ -85,7 +87,7 @@ func TestListHasOnlyWhatTheCallerMaySee(t *testing.T) {
 	}
 
 	assert.Equal(t, []string{"open"}, slugs(t.Context()))
-	assert.Equal(t, []string{"open", "staff"}, slugs(h.Person("Stranger").Ctx))
+	assert.Equal(t, []string{"open", "staff"}, slugs(h.Person("Outsider").Ctx))
 	assert.Equal(t, []string{"open", "secret", "staff"}, slugs(secret.Owner.Ctx))
 }
 
@@ -93,7 +95,9 @@ func TestCategoryNamingAnUnknownGroupIsNotCreatedOpen(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
-	_, err := h.Communities.CreateCategory(acme.Owner.Ctx, &communityv1.CreateCategoryRequest{Community: "acme", Slug: "staff", Groups: []string{"typo"}})
+	_, err := h.Communities.CreateCategory(acme.Owner.Ctx, &communityv1.CreateCategoryRequest{
+		Community: "acme", Slug: "staff", Groups: []string{"typo"},
+	})
 	stacktest.RequireCode(t, apierr.NotFound, err)
 	assert.Equal(t, 2, h.Count("SELECT count(*) FROM community.categories"))
 }

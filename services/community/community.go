@@ -1,5 +1,5 @@
-// Package community is the service that owns people, communities and all that is written in them.
-// It alone says who a credential is and what that caller may see.
+// Package community is the service that owns people, communities and their content.
+// It is the only service that authenticates credentials and decides what a caller may see.
 package community
 
 import (
@@ -70,7 +70,8 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	defer approvals.Close()
 
 	outbox := events.NewOutbox("community", bus, pool)
-	queries, site := db.New(pool), node.PublicURL
+	queries := db.New(pool)
+	site := node.PublicURL
 	writer := write.NewWriter(pool, site, outbox.Wake)
 	limits := ratelimit.New(db.New(authPool), config.ReadsPerMinute, config.WritesPerMinute)
 	resolver := &access.Service{DB: db.New(authPool), Limits: limits}
@@ -85,10 +86,16 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		return err
 	}
 	networkService := &network.Service{
-		Log: node.Log, DB: queries, Site: site, Gate: approvalGate, Threads: threadService, Approvals: approvalGate.Approvals,
-		Looks: keysem.New(1), Draining: ctx.Done(),
+		Log:        node.Log,
+		DB:         queries,
+		Site:       site,
+		Gate:       approvalGate,
+		Threads:    threadService,
+		Approvals:  approvalGate.Approvals,
+		CheckSlots: keysem.New(1),
+		Draining:   ctx.Done(),
 	}
-	if err := bus.Watch(networkService.Notice); err != nil {
+	if err := bus.Watch(networkService.WakeWaiters); err != nil {
 		return err
 	}
 	auditLog := &audit.Service{Pool: pool, Site: site}
@@ -96,10 +103,20 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	server := node.NewServer(resolver.ResolveCaller)
 	accessv1.RegisterAccessServiceServer(server, resolver)
 	communityv1.RegisterAccountServiceServer(server, &accounts.Service{
-		DB: queries, Writer: writer, Passwords: accounts.NewPasswords(), Limits: limits, OpenSignUp: config.SignUp == "open",
-		Provider: config.provider(node), NoPasswords: !config.PasswordSignIn,
+		DB:          queries,
+		Writer:      writer,
+		Passwords:   accounts.NewPasswords(),
+		Limits:      limits,
+		OpenSignUp:  config.SignUp == "open",
+		Provider:    config.provider(node),
+		NoPasswords: !config.PasswordSignIn,
 	})
-	communityv1.RegisterCommunityServiceServer(server, &communities.Service{DB: queries, Writer: writer, Site: site, OpenCreation: config.CommunityCreation == "anyone"})
+	communityv1.RegisterCommunityServiceServer(server, &communities.Service{
+		DB:           queries,
+		Writer:       writer,
+		Site:         site,
+		OpenCreation: config.CommunityCreation == "anyone",
+	})
 	memberService := &members.Service{DB: queries, Writer: writer, Site: site}
 	communityv1.RegisterMemberServiceServer(server, memberService)
 	communityv1.RegisterBanServiceServer(server, memberService)
@@ -125,7 +142,13 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		periodic.Job(node.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
 		periodic.Job(node.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
-			return errors.Join(queries.PruneSignIns(ctx), queries.PruneReceipts(ctx), queries.PruneInvites(ctx), queries.PruneSubmissions(ctx))
+			// These are independent, so one failure does not stop the others.
+			return errors.Join(
+				queries.PruneSignIns(ctx),
+				queries.PruneReceipts(ctx),
+				queries.PruneInvites(ctx),
+				queries.PruneSubmissions(ctx),
+			)
 		}),
 	)
 }

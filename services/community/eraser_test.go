@@ -64,7 +64,9 @@ func (f forum) held(_ proto.Message, err error) string {
 
 func (f forum) holdTopic(title, content string) string {
 	f.t.Helper()
-	request := &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: title, Content: content, IdempotencyKey: rand.Text()}
+	request := &communityv1.CreateTopicRequest{
+		Community: "acme", Category: "general", Title: title, Content: content, IdempotencyKey: rand.Text(),
+	}
 	return f.held(f.Threads.CreateTopic(f.agent.Ctx, request))
 }
 
@@ -121,11 +123,17 @@ func TestDeletedTextLeavesEveryService(t *testing.T) {
 	f.publish(f.holdReply(topic, "Another kestrel."))
 	f.reject(f.holdReply(topic, "A rejected kestrel."))
 	waiting := f.holdReply(topic, "Still waiting.")
-	f.must(f.Threads.DeletePost(f.owner, &communityv1.DeletePostRequest{Community: "acme", PostId: f.acme.Reply(f.acme.Owner, topic, "Gone first.")}))
+	f.must(f.Threads.DeletePost(f.owner, &communityv1.DeletePostRequest{
+		Community: "acme", PostId: f.acme.Reply(f.acme.Owner, topic, "Gone first."),
+	}))
 
 	staying := f.acme.Topic(f.acme.Owner, "A buzzard", "This one stays.")
-	reply := f.approve(&approvalsv1.ApproveRequest{Id: f.holdReply(staying, "A kestrel, as drafted."), Content: new("A kestrel, edited.")}, "applied")
-	f.must(f.Threads.UpdatePost(f.owner, &communityv1.UpdatePostRequest{Community: "acme", PostId: reply, Content: "A kestrel, edited again."}))
+	reply := f.approve(&approvalsv1.ApproveRequest{
+		Id: f.holdReply(staying, "A kestrel, as drafted."), Content: new("A kestrel, edited."),
+	}, "applied")
+	f.must(f.Threads.UpdatePost(f.owner, &communityv1.UpdatePostRequest{
+		Community: "acme", PostId: reply, Content: "A kestrel, edited again.",
+	}))
 	f.publish(f.held(f.Threads.MarkSolution(f.agent.Ctx, &communityv1.MarkSolutionRequest{Community: "acme", PostId: reply})))
 	flag, err := f.Flags.FlagContent(f.owner, &communityv1.FlagContentRequest{Community: "acme", PostId: reply, Reason: "A secret"})
 	require.NoError(t, err)
@@ -157,7 +165,8 @@ func TestDeletedTextLeavesEveryService(t *testing.T) {
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Zero(c, f.Count("SELECT count(*) FROM community.topics WHERE slug LIKE 'kestrel%'"))
 	})
-	assert.Equal(t, "kestrel-in-the-title-3", f.acme.Thread(f.acme.Topic(f.acme.Owner, "Kestrel in the title", "more")).GetTopic().GetSlug())
+	assert.Equal(t, "kestrel-in-the-title-3",
+		f.acme.Thread(f.acme.Topic(f.acme.Owner, "Kestrel in the title", "more")).GetTopic().GetSlug())
 }
 
 func TestServicesThatWereDownEraseWhenTheyReturn(t *testing.T) {
@@ -204,14 +213,17 @@ func TestUnpublishedDraftsAreErasedAfter30Days(t *testing.T) {
 
 	f.Exec("UPDATE approvals.approvals SET decided_at = decided_at - interval '29 days', expires_at = now() - interval '29 days'")
 	stacktest.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, "expired", f.approval(expired).GetStatus()) })
-	f.Exec("UPDATE approvals.approvals SET decided_at = decided_at - interval '1 day', expires_at = expires_at - interval '1 day' WHERE id <> $1", recent)
+	f.Exec(`UPDATE approvals.approvals
+		SET decided_at = decided_at - interval '1 day', expires_at = expires_at - interval '1 day'
+		WHERE id <> $1`, recent)
 	f.awaitOnlyIn()
 
 	assert.Equal(t, "No.", f.approval(rejected).GetReason().GetValue())
 	assert.Equal(t, "A question", f.approval(failed).GetTitle())
 	assert.Equal(t, "A buzzard", f.approval(edited).GetTitle())
 	assert.Equal(t, "As published.", f.approval(edited).GetEditedDraft().GetContent())
-	assert.Equal(t, 1, f.Count("SELECT count(*) FROM webhook.deliveries WHERE event_type = 'topic.created' AND body LIKE '%As published.%'"))
+	assert.Equal(t, 1,
+		f.Count("SELECT count(*) FROM webhook.deliveries WHERE event_type = 'topic.created' AND body LIKE '%As published.%'"))
 	assert.Equal(t, "As drafted.", f.approval(untouched).GetDraft().GetContent())
 	assert.Equal(t, "Rejected lately.", f.approval(recent).GetDraft().GetContent())
 }

@@ -20,7 +20,9 @@ func TestFlagging(t *testing.T) {
 	topic := acme.Topic(acme.Owner, "Cheap watches", "text")
 	reply := acme.Reply(acme.Owner, topic, "Buy now")
 	flag := func(who stacktest.Actor, targetType, id string) (string, error) {
-		flag, err := h.Flags.FlagContent(who.Ctx, &communityv1.FlagContentRequest{Community: "acme", TargetType: targetType, PostId: id, Reason: "spam"})
+		flag, err := h.Flags.FlagContent(who.Ctx, &communityv1.FlagContentRequest{
+			Community: "acme", TargetType: targetType, PostId: id, Reason: "spam",
+		})
 		return flag.GetFlagId(), err
 	}
 

@@ -34,7 +34,9 @@ func TestInvitationLetsItsHolderSignUp(t *testing.T) {
 	require.NoError(t, err)
 	token := invite(t, h, operator, "moderator").GetToken()
 	signUp := func(email, token string) (*communityv1.User, error) {
-		return h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{Name: "Newcomer", Email: email, Password: stacktest.Password, InviteToken: token})
+		return h.Accounts.SignUp(t.Context(), &communityv1.SignUpRequest{
+			Name: "Newcomer", Email: email, Password: stacktest.Password, InviteToken: token,
+		})
 	}
 
 	_, err = signUp(operator.Email, "hmlt_i_guess")
@@ -74,7 +76,7 @@ func TestInvitationWorksOnce(t *testing.T) {
 	stacktest.RequireCode(t, apierr.NotFound, accept(h, winner, link))
 }
 
-func TestInvitationDies(t *testing.T) {
+func TestInvitationBecomesInvalid(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
@@ -86,7 +88,9 @@ func TestInvitationDies(t *testing.T) {
 	h.Exec("UPDATE community.invites SET expires_at = now() WHERE id = $1", expired.GetId())
 	_, err = h.Invites.RevokeInvite(admin.Ctx, &communityv1.RevokeInviteRequest{Community: "acme", Id: revoked.GetId()})
 	require.NoError(t, err)
-	_, err = h.Members.UpdateMember(acme.Owner.Ctx, &communityv1.UpdateMemberRequest{Community: "acme", UserId: admin.ID, Role: new("member")})
+	_, err = h.Members.UpdateMember(acme.Owner.Ctx, &communityv1.UpdateMemberRequest{
+		Community: "acme", UserId: admin.ID, Role: new("member"),
+	})
 	require.NoError(t, err)
 	for _, dead := range []*communityv1.Invite{expired, revoked, orphaned} {
 		stacktest.RequireCode(t, apierr.NotFound, accept(h, guest, dead))

@@ -1,4 +1,4 @@
-// The features' tests call the service over gRPC, so they share this package, and one linking of the whole product.
+// These tests call the service over gRPC. They share one package so that the whole product is linked only once.
 // Each file is named for the package that it tests.
 
 package community_test

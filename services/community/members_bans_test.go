@@ -15,7 +15,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-func TestBannedMemberIsAStrangerWhoCannotWrite(t *testing.T) {
+func TestBannedMemberReadsAsANonMemberAndCannotWrite(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")

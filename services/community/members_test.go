@@ -15,17 +15,17 @@ func TestWhoMayPutAMember(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
-	admin, moderator, member, stranger := acme.Member("admin"), acme.Member("moderator"), acme.Member("member"), h.Person("Stranger")
+	admin, moderator, member, outsider := acme.Member("admin"), acme.Member("moderator"), acme.Member("member"), h.Person("Outsider")
 	put := func(caller, target stacktest.Actor, role string) error {
 		_, err := h.Members.PutMember(caller.Ctx, &communityv1.PutMemberRequest{Community: "acme", UserId: target.ID, Role: role})
 		return err
 	}
 
 	for name, err := range map[string]error{
-		"joining as an admin":        put(stranger, stranger, "admin"),
+		"joining as an admin":        put(outsider, outsider, "admin"),
 		"promoting oneself":          put(member, member, "moderator"),
 		"a moderator changing roles": put(moderator, member, "moderator"),
-		"adding who has not asked":   put(admin, stranger, "member"),
+		"adding who has not asked":   put(admin, outsider, "member"),
 		"granting above one's own":   put(admin, member, "owner"),
 		"demoting one's better":      put(admin, acme.Owner, "member"),
 	} {
@@ -38,8 +38,8 @@ func TestWhoMayPutAMember(t *testing.T) {
 	require.NoError(t, put(acme.Owner, acme.Owner, "member"))
 	_, err := h.Communities.UpdateCommunity(admin.Ctx, &communityv1.UpdateCommunityRequest{Community: "acme", Visibility: new("private")})
 	require.NoError(t, err)
-	stacktest.RequireCode(t, apierr.NotFound, put(stranger, stranger, ""))
-	require.NoError(t, put(h.Operator(), stranger, "admin"))
+	stacktest.RequireCode(t, apierr.NotFound, put(outsider, outsider, ""))
+	require.NoError(t, put(h.Operator(), outsider, "admin"))
 
 	list, err := h.Members.ListMembers(member.Ctx, &communityv1.ListMembersRequest{Community: "acme"})
 	require.NoError(t, err)
@@ -48,5 +48,7 @@ func TestWhoMayPutAMember(t *testing.T) {
 		roles[m.GetId()] = m.GetRole()
 		assert.Equal(t, m.GetId() == member.ID, m.GetEmail() != nil, "a member sees only their own address")
 	}
-	assert.Equal(t, map[string]string{acme.Owner.ID: "member", admin.ID: "owner", moderator.ID: "moderator", member.ID: "member", stranger.ID: "admin"}, roles)
+	assert.Equal(t, map[string]string{
+		acme.Owner.ID: "member", admin.ID: "owner", moderator.ID: "moderator", member.ID: "member", outsider.ID: "admin",
+	}, roles)
 }

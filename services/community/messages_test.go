@@ -19,7 +19,9 @@ func TestConversationIsItsParticipantsAlone(t *testing.T) {
 	acme := h.Community("acme")
 	one, two := acme.Member("member"), acme.Member("member")
 	eventsBefore := h.Count("SELECT count(*) FROM recorded_events")
-	conversation, err := h.Messages.CreateConversation(one.Ctx, &communityv1.CreateConversationRequest{Community: "acme", ParticipantIds: []string{two.ID}, Content: "kestrel"})
+	conversation, err := h.Messages.CreateConversation(one.Ctx, &communityv1.CreateConversationRequest{
+		Community: "acme", ParticipantIds: []string{two.ID}, Content: "kestrel",
+	})
 	require.NoError(t, err)
 	id := conversation.GetId()
 	rude, err := h.Messages.SendMessage(two.Ctx, &communityv1.SendMessageRequest{Community: "acme", Id: id, Content: "buzzard"})
@@ -41,7 +43,7 @@ func TestConversationIsItsParticipantsAlone(t *testing.T) {
 	newestFirst, _ := read(one, id, true)
 	assert.Equal(t, []string{"kestrel", "buzzard", "buzzard", "kestrel"}, append(oldestFirst, newestFirst...))
 	_, nonexistent := read(one, uuid.NewString(), false)
-	for _, outsider := range []stacktest.Actor{acme.Owner, h.Operator(), h.Person("Stranger")} {
+	for _, outsider := range []stacktest.Actor{acme.Owner, h.Operator(), h.Person("Outsider")} {
 		_, err := read(outsider, id, false)
 		assert.Equal(t, apierr.From(nonexistent), stacktest.RequireCode(t, apierr.NotFound, err))
 	}
@@ -71,8 +73,12 @@ func TestConversationIsWithOtherMembers(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
-	for id, want := range map[string]apierr.Code{acme.Owner.ID: apierr.InvalidRequest, h.Person("Stranger").ID: apierr.NotFound, acme.TrustedAgent().ID: apierr.NotFound} {
-		_, err := h.Messages.CreateConversation(acme.Owner.Ctx, &communityv1.CreateConversationRequest{Community: "acme", ParticipantIds: []string{id}, Content: "text"})
+	for id, want := range map[string]apierr.Code{
+		acme.Owner.ID: apierr.InvalidRequest, h.Person("Outsider").ID: apierr.NotFound, acme.TrustedAgent().ID: apierr.NotFound,
+	} {
+		_, err := h.Messages.CreateConversation(acme.Owner.Ctx, &communityv1.CreateConversationRequest{
+			Community: "acme", ParticipantIds: []string{id}, Content: "text",
+		})
 		stacktest.RequireCode(t, want, err)
 	}
 }

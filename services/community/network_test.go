@@ -73,7 +73,9 @@ func TestWritesFollowTheCommunitysSetting(t *testing.T) {
 	assert.Equal(t, []string{"general", "Asker"}, []string{thread.GetTopic().GetCategory(), thread.GetTopic().GetAuthor()})
 	assert.True(t, thread.GetPosts()[0].GetViaNetwork())
 
-	for network, want := range map[string]apierr.Code{"moderated": apierr.ApprovalRequired, "read": apierr.Forbidden, "closed": apierr.NotFound} {
+	for network, want := range map[string]apierr.Code{
+		"moderated": apierr.ApprovalRequired, "read": apierr.Forbidden, "closed": apierr.NotFound,
+	} {
 		r.open(network)
 		for _, who := range []stacktest.Actor{r.helper, r.acme.Owner} {
 			_, err := r.ask(who, network)
@@ -91,7 +93,7 @@ func TestWritesFollowTheCommunitysSetting(t *testing.T) {
 	stacktest.RequireCode(t, apierr.Locked, r.answer(r.asker, question, "text"))
 }
 
-func TestEvenAnOwnerSeesOnlyWhatAStrangerDoes(t *testing.T) {
+func TestOnTheNetworkAnOwnerSeesOnlyPublicContent(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "open")
 	owner := r.acme.Owner.Ctx
@@ -203,5 +205,5 @@ func TestACheckThatWaitsOnApprovalsHoldsUpNoOther(t *testing.T) {
 	_, err = r.Network.CheckAnswer(t.Context(), &communityv1.CheckAnswerRequest{QuestionId: held})
 	require.NoError(t, stall.Rollback(t.Context()))
 	stacktest.RequireCode(t, apierr.NotFound, err)
-	require.NoError(t, <-stalled, "the stranger was answered only once the asker's check had timed out")
+	require.NoError(t, <-stalled, "the outsider was answered only once the asker's check had timed out")
 }

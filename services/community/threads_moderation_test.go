@@ -106,9 +106,11 @@ func TestThreadWithoutItsSolutionNoLongerDeflects(t *testing.T) {
 	assert.True(t, deflectsAfter(h.Threads.MarkSolution(acme.Owner.Ctx, mark)))
 	_, err := h.Threads.UnmarkSolution(acme.Owner.Ctx, &communityv1.UnmarkSolutionRequest{Community: "acme", PostId: other})
 	stacktest.RequireCode(t, apierr.Conflict, err)
-	assert.False(t, deflectsAfter(h.Threads.UnmarkSolution(acme.Owner.Ctx, &communityv1.UnmarkSolutionRequest{Community: "acme", PostId: solution})))
+	assert.False(t,
+		deflectsAfter(h.Threads.UnmarkSolution(acme.Owner.Ctx, &communityv1.UnmarkSolutionRequest{Community: "acme", PostId: solution})))
 	assert.True(t, deflectsAfter(h.Threads.MarkSolution(acme.Owner.Ctx, mark)))
-	assert.False(t, deflectsAfter(h.Threads.DeletePost(acme.Owner.Ctx, &communityv1.DeletePostRequest{Community: "acme", PostId: solution})))
+	assert.False(t,
+		deflectsAfter(h.Threads.DeletePost(acme.Owner.Ctx, &communityv1.DeletePostRequest{Community: "acme", PostId: solution})))
 }
 
 func TestDeletedReplyKeepsItsPlaceOnlyForItsReplies(t *testing.T) {
@@ -142,7 +144,8 @@ func TestMemberCannotDeleteWhatOthersWroteOrLocked(t *testing.T) {
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
 	author := acme.Member("member")
-	alone, answered, locked := acme.Topic(author, "Alone", "text"), acme.Topic(author, "Answered", "text"), acme.Topic(author, "Locked", "text")
+	alone, answered, locked := acme.Topic(author, "Alone",
+		"text"), acme.Topic(author, "Answered", "text"), acme.Topic(author, "Locked", "text")
 	acme.Reply(author, alone, "Anyone?")
 	acme.Reply(acme.Owner, answered, "An answer.")
 	acme.Lock(locked)

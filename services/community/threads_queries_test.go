@@ -63,7 +63,8 @@ func TestGetTopicTakesFourQueriesHoweverLongTheThread(t *testing.T) {
 		caller, err := resolver.ResolveCaller(ctx, &accessv1.ResolveCallerRequest{Community: "acme"})
 		require.NoError(t, err)
 		assert.Equal(t, 1, counter.queries, "to resolve the caller")
-		thread, err := service.GetTopic(authz.WithCaller(ctx, authz.Caller{Caller: caller}), &communityv1.GetTopicRequest{Community: "acme", TopicId: topic})
+		thread, err := service.GetTopic(authz.WithCaller(ctx, authz.Caller{Caller: caller}),
+			&communityv1.GetTopicRequest{Community: "acme", TopicId: topic})
 		require.NoError(t, err)
 		assert.Len(t, thread.GetPosts(), 1+replies)
 		assert.Equal(t, 4, counter.queries, "with %d replies", replies)

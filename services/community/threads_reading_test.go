@@ -27,7 +27,9 @@ func TestLoadLongThreadComesInPages(t *testing.T) {
 	acme.Solve(solution)
 	others := slices.Delete(slices.Clone(replies), 479, 480)
 
-	linked, err := h.Threads.GetTopic(t.Context(), &communityv1.GetTopicRequest{Community: "acme", TopicId: topic, MaxChars: new(int32(1)), Cursor: replies[300]})
+	linked, err := h.Threads.GetTopic(t.Context(), &communityv1.GetTopicRequest{
+		Community: "acme", TopicId: topic, MaxChars: new(int32(1)), Cursor: replies[300],
+	})
 	require.NoError(t, err)
 	assert.Equal(t, replies[300], linked.GetPosts()[1].GetId())
 

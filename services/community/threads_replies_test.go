@@ -29,7 +29,9 @@ func TestRepliesFormChains(t *testing.T) {
 	for _, post := range thread.GetPosts() {
 		got = append(got, place{post.GetContent(), post.GetParentPostId().GetValue(), post.GetDepth()})
 	}
-	assert.Equal(t, []place{{"opening", "", 0}, {"answer", "", 0}, {"comment", answer, 1}, {"retort", comment, 2}, {"aside", topic, 1}}, got)
+	assert.Equal(t, []place{
+		{"opening", "", 0}, {"answer", "", 0}, {"comment", answer, 1}, {"retort", comment, 2}, {"aside", topic, 1},
+	}, got)
 	assert.EqualValues(t, 4, thread.GetTopic().GetReplyCount())
 	assert.Equal(t, thread.GetPosts()[4].GetCreatedAt().AsTime(), thread.GetTopic().GetLastActivityAt().AsTime())
 }
@@ -38,12 +40,15 @@ func TestReplyIsRefused(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
-	open, locked, full := acme.Topic(acme.Owner, "Open", "text"), acme.Topic(acme.Owner, "Locked", "text"), acme.Topic(acme.Owner, "Full", "text")
+	open, locked, full := acme.Topic(acme.Owner, "Open",
+		"text"), acme.Topic(acme.Owner, "Locked", "text"), acme.Topic(acme.Owner, "Full", "text")
 	acme.Lock(locked)
 	h.Exec("UPDATE community.topics SET reply_count = 9999 WHERE id = $1", full)
 	acme.Reply(acme.Owner, full, "the ten thousandth")
 	reply := func(topic, parent string) error {
-		_, err := h.Threads.CreateReply(acme.Owner.Ctx, &communityv1.CreateReplyRequest{Community: "acme", TopicId: topic, ParentPostId: parent, Content: "text"})
+		_, err := h.Threads.CreateReply(acme.Owner.Ctx, &communityv1.CreateReplyRequest{
+			Community: "acme", TopicId: topic, ParentPostId: parent, Content: "text",
+		})
 		return err
 	}
 

@@ -17,7 +17,9 @@ func TestAuthorOrModeratorMarksTheSolution(t *testing.T) {
 	stacktest.RecordEvents(t, h.DB)
 	acme := h.Community("acme")
 	asker, bystander := acme.Member("member"), acme.TrustedAgent()
-	moderatorAgent := acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: stacktest.AllScopes, AutoApprove: stacktest.GatedScopes})
+	moderatorAgent := acme.Agent(&communityv1.CreateAgentRequest{
+		Role: "moderator", Scopes: stacktest.AllScopes, AutoApprove: stacktest.GatedScopes,
+	})
 	topic := acme.Topic(asker, "A question", "text")
 	first, second := acme.Reply(bystander, topic, "first"), acme.Reply(bystander, topic, "second")
 	mark := func(who stacktest.Actor, post string) error {

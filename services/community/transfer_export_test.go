@@ -27,8 +27,8 @@ func (f fixture) get(key, route string) *http.Response {
 	return res
 }
 
-// holdUpExports stops every export at its last section, after it has sent its first bytes.
-func (f fixture) holdUpExports() {
+// blockExports stops every export at its last section, after it has sent its first bytes.
+func (f fixture) blockExports() {
 	f.t.Helper()
 	for i := range 3 {
 		long := topic(strconv.Itoa(i), "Long")
@@ -103,10 +103,10 @@ func TestAnExportIsOneSnapshot(t *testing.T) {
 	assert.Contains(t, string(chunk.GetData()), "the old text")
 }
 
-func TestOnlyAFewExportsRunAtOnceAndOneThatBreaksOffShows(t *testing.T) {
+func TestExportsAreLimitedAndInterruptionsAreDetectable(t *testing.T) {
 	t.Parallel()
 	f := start(t)
-	f.holdUpExports()
+	f.blockExports()
 	owner := f.community.Owner
 	var running []io.ReadCloser
 	for range 3 {
@@ -127,7 +127,8 @@ func TestOnlyAFewExportsRunAtOnceAndOneThatBreaksOffShows(t *testing.T) {
 		assert.Equal(c, http.StatusOK, res.StatusCode, "a reader that leaves makes room")
 	})
 
-	f.Exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'hamlet-community'")
+	f.Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND application_name = 'hamlet-community'`)
 	body, err := io.ReadAll(running[1])
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	assert.NotContains(t, string(body), `"end":true`)

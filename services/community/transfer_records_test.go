@@ -71,17 +71,25 @@ func author(id string) *communityv1.Record {
 }
 
 func topic(id, title string) *communityv1.Record {
-	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Topic{Topic: &communityv1.TopicRecord{Title: title, Post: postRecord("post "+id, 1)}}}
+	return &communityv1.Record{
+		Id: id, Kind: &communityv1.Record_Topic{Topic: &communityv1.TopicRecord{Title: title, Post: postRecord("post "+id, 1)}},
+	}
 }
 
 func answerRecord(id, topicID string, onDay int) *communityv1.Record {
-	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{TopicId: topicID, Body: body(id, onDay)}}}
+	return &communityv1.Record{
+		Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{TopicId: topicID, Body: body(id, onDay)}},
+	}
 }
 
 func comment(id, parentID string, onDay int) *communityv1.Record {
-	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{ParentId: parentID, Body: body(id, onDay)}}}
+	return &communityv1.Record{
+		Id: id, Kind: &communityv1.Record_Reply{Reply: &communityv1.ReplyRecord{ParentId: parentID, Body: body(id, onDay)}},
+	}
 }
 
 func solution(topicID, replyID string) *communityv1.Record {
-	return &communityv1.Record{Id: topicID, Kind: &communityv1.Record_Solution{Solution: &communityv1.SolutionRecord{TopicId: topicID, ReplyId: replyID}}}
+	return &communityv1.Record{
+		Id: topicID, Kind: &communityv1.Record_Solution{Solution: &communityv1.SolutionRecord{TopicId: topicID, ReplyId: replyID}},
+	}
 }

@@ -18,7 +18,9 @@ func group(slug string) *communityv1.Record {
 }
 
 func category(slug string, groups ...string) *communityv1.Record {
-	return &communityv1.Record{Id: slug, Kind: &communityv1.Record_Category{Category: &communityv1.CategoryRecord{Slug: slug, GroupIds: groups}}}
+	return &communityv1.Record{
+		Id: slug, Kind: &communityv1.Record_Category{Category: &communityv1.CategoryRecord{Slug: slug, GroupIds: groups}},
+	}
 }
 
 func topicIn(categoryID, slug string) *communityv1.Record {
@@ -38,7 +40,7 @@ func restricted(record *communityv1.Record) *communityv1.Record {
 	return record
 }
 
-func TestNamesakesNeverOpenRestrictedContent(t *testing.T) {
+func TestSlugCollisionsNeverExposeRestrictedContent(t *testing.T) {
 	t.Parallel()
 	f := start(t)
 	insider := f.community.Member("member")
@@ -102,9 +104,13 @@ func TestALockAndAPlaceholderHoldAcrossBatches(t *testing.T) {
 	placeholder.GetReply().Body = &communityv1.ReplyRecord_Deleted{Deleted: &communityv1.DeletedPostRecord{}}
 	lock := &communityv1.Record{Id: "q", Kind: &communityv1.Record_Lock{Lock: &communityv1.LockRecord{TopicId: "q"}}}
 	var outcomes []string
-	for _, record := range []*communityv1.Record{topic("q", "Pumps"), placeholder, comment("child", "gone", 3), solution("q", "gone"), lock, answerRecord("late", "q", 4)} {
+	for _, record := range []*communityv1.Record{
+		topic("q", "Pumps"), placeholder, comment("child", "gone", 3), solution("q", "gone"), lock, answerRecord("late", "q", 4),
+	} {
 		outcomes = append(outcomes, f.send(record)...)
 	}
-	assert.Equal(t, []string{"created", "created", "created", "the accepted reply has been deleted", "created", "its topic is locked"}, outcomes)
+	assert.Equal(t, []string{
+		"created", "created", "created", "the accepted reply has been deleted", "created", "its topic is locked",
+	}, outcomes)
 	assert.EqualValues(t, 1, f.community.Thread("pumps").GetTopic().GetReplyCount())
 }

@@ -75,7 +75,8 @@ func TestWhatARevisionMayChange(t *testing.T) {
 	f := start(t)
 	f.send(topic("q", "Pumps"), answerRecord("a", "q", 2), answerRecord("b", "q", 3), solution("q", "a"))
 
-	assert.Equal(t, []string{"updated", "updated"}, f.send(topic("q", "Valves"), solution("q", "b")), "without revisions, they are compared")
+	assert.Equal(t, []string{"updated", "updated"}, f.send(topic("q", "Valves"), solution("q", "b")),
+		"without revisions, they are compared")
 	thread := f.community.Thread("pumps")
 	assert.Equal(t, "post b", f.contentOf(thread.GetSolutionPostId().GetValue()))
 	f.community.Solve(f.community.Reply(f.community.Owner, "pumps", "ours"))
@@ -90,7 +91,8 @@ func TestWhatARevisionMayChange(t *testing.T) {
 	f.community.Solve(f.community.Reply(f.community.Owner, "pumps", "ours too"))
 	assert.Equal(t, []string{editKept}, f.send(withdrawal))
 
-	for _, outcome := range f.overwrite(revised(answerRecord("a", "q", 20), "another site's", 21), revised(topic("b", "A topic"), "text", 21)) {
+	for _, outcome := range f.overwrite(revised(answerRecord("a", "q", 20), "another site's", 21),
+		revised(topic("b", "A topic"), "text", 21)) {
 		assert.Contains(t, outcome, "has the id of another post")
 	}
 	assert.Contains(t, f.send(restricted(revised(answerRecord("a", "q", 2), "secret", 21)))[0], "its place here is open to all")

@@ -44,7 +44,12 @@ func TestAThreadIsTheSameHoweverItIsBatched(t *testing.T) {
 				assert.Equal(t, "imported", p.GetAuthorKind())
 			}
 			assert.Equal(t, []string{
-				"0 post q <>", "1 post on-q <post q>", "0 post early <>", "1 post on-early <post early>", "2 post deep <post on-early>", "0 post late <>",
+				"0 post q <>",
+				"1 post on-q <post q>",
+				"0 post early <>",
+				"1 post on-early <post early>",
+				"2 post deep <post on-early>",
+				"0 post late <>",
 			}, posts)
 			assert.Equal(t, "post early", contentOf[thread.GetSolutionPostId().GetValue()])
 			assert.EqualValues(t, 5, thread.GetTopic().GetReplyCount())
@@ -97,13 +102,14 @@ func TestSourcesStayApart(t *testing.T) {
 	assert.NotEqual(t, f.community.Thread("pumps").GetTopic().GetAuthorId(), f.community.Thread("pumps-2").GetTopic().GetAuthorId())
 }
 
-func TestABadRecordCostsOnlyItself(t *testing.T) {
+func TestABadRecordDoesNotFailItsBatch(t *testing.T) {
 	t.Parallel()
 	f := start(t)
 	f.send(topic("shut", "Shut"), topic("solved", "Solved"))
 	f.Exec("UPDATE community.topics SET locked = true WHERE slug = 'shut'")
 	f.community.Solve(f.community.Reply(f.community.Owner, "solved", "A live answer"))
-	long, unsigned, misplaced, ancient := answerRecord("long", "q", 2), answerRecord("unsigned", "q", 2), topic("misplaced", "Misplaced"), answerRecord("ancient", "q", 2)
+	long, unsigned, misplaced, ancient := answerRecord("long", "q",
+		2), answerRecord("unsigned", "q", 2), topic("misplaced", "Misplaced"), answerRecord("ancient", "q", 2)
 	long.GetReply().GetPost().Content = strings.Repeat("x", 65536)
 	unsigned.GetReply().GetPost().AuthorId = "nobody"
 	misplaced.GetTopic().Category = "nowhere"
@@ -171,7 +177,9 @@ func TestOneBatchSentAtOnceIsImportedAndAnnouncedOnce(t *testing.T) {
 	var senders sync.WaitGroup
 	for range 4 {
 		senders.Go(func() {
-			_, err := f.transfer.Import(f.community.Owner.Ctx, &communityv1.ImportRequest{Community: "acme", Source: "forum", Records: solvedThread()})
+			_, err := f.transfer.Import(f.community.Owner.Ctx, &communityv1.ImportRequest{
+				Community: "acme", Source: "forum", Records: solvedThread(),
+			})
 			assert.NoError(t, err)
 		})
 	}

@@ -21,7 +21,7 @@ func TestAChangeCommitsWithItsAuditEntryAndEvent(t *testing.T) {
 	stacktest.RecordEvents(t, h.DB)
 	acme := h.Community("acme")
 	agent := acme.TrustedAgent()
-	// Without the service token, a claim to have come through another door counts for nothing.
+	// Without the service token, a claim to have come through another transport is ignored.
 	agent.Ctx = metadata.AppendToOutgoingContext(agent.Ctx, "x-request-id", "trace-me", "x-hamlet-transport", "web")
 	topic := acme.Topic(agent, "A question", "text")
 
@@ -40,7 +40,9 @@ func TestNothingIsPublishedIfItsAuditEntryFails(t *testing.T) {
 	acme := h.Community("acme")
 	h.Exec("ALTER TABLE community.audit_entries ADD CONSTRAINT broken_on_purpose CHECK (false) NOT VALID")
 
-	_, err := h.Threads.CreateTopic(acme.Owner.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: "Title", Content: "text"})
+	_, err := h.Threads.CreateTopic(acme.Owner.Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme", Category: "general", Title: "Title", Content: "text",
+	})
 	assert.NotContains(t, stacktest.RequireCode(t, apierr.Internal, err).Message, "broken_on_purpose")
 	assert.Regexp(t, `CreateTopic.*query InsertAuditEntry: .*broken_on_purpose`, h.Log.String())
 	assert.Zero(t, h.Count("SELECT count(*) FROM community.topics"))
@@ -59,7 +61,9 @@ func TestWritersWaitingOnOneCommunityHoldUpNoOther(t *testing.T) {
 	var writers errgroup.Group
 	for i := range 30 {
 		writers.Go(func() error {
-			_, err := h.Threads.CreateTopic(busy.Owner.Ctx, &communityv1.CreateTopicRequest{Community: "busy", Category: "general", Title: "Title", Content: fmt.Sprint(i)})
+			_, err := h.Threads.CreateTopic(busy.Owner.Ctx, &communityv1.CreateTopicRequest{
+				Community: "busy", Category: "general", Title: "Title", Content: fmt.Sprint(i),
+			})
 			return err
 		})
 	}
@@ -70,7 +74,7 @@ func TestWritersWaitingOnOneCommunityHoldUpNoOther(t *testing.T) {
 	require.NoError(t, errors.Join(slowWrite.Rollback(t.Context()), writers.Wait()))
 }
 
-func TestAWriteIsJudgedByHowItsCallerStandsWhenItsTurnComes(t *testing.T) {
+func TestPermissionsAreRecheckedAfterWaitingForTheLock(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")

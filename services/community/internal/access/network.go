@@ -12,11 +12,14 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// applyNetworkAccess has a caller stand as a stranger, whatever their role, in a community that they see only if it is on the network.
+// applyNetworkAccess gives the caller a non-member's access, whatever their role.
+// The community is visible only if it is on the network.
 func applyNetworkAccess(caller *accessv1.Caller, slug string, standing db.GetStandingRow) {
 	who := authz.Caller{Caller: caller}
-	caller.Label, caller.Banned = nullable.OrZero(standing.Label), standing.Banned
-	if caller.Role = apiv1.Role_ROLE_SIGNED_IN; who.IsAnonymous() {
+	caller.Label = nullable.OrZero(standing.Label)
+	caller.Banned = standing.Banned
+	caller.Role = apiv1.Role_ROLE_SIGNED_IN
+	if who.IsAnonymous() {
 		caller.Role = apiv1.Role_ROLE_ANYONE
 	}
 	switch {
@@ -26,10 +29,10 @@ func applyNetworkAccess(caller *accessv1.Caller, slug string, standing db.GetSta
 	default:
 		caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: true, Network: *standing.Network}
 	}
-	describeContent(who, standing)
+	addVisibleCategories(who, standing)
 }
 
-// EnterOnNetwork places the caller of a network RPC in the community that it turns out to concern.
+// EnterOnNetwork returns the caller of a network RPC with their access to a community that the request did not name.
 func EnterOnNetwork(ctx context.Context, q *db.Queries, slug string) (authz.Caller, error) {
 	caller := proto.CloneOf(authz.CallerFrom(ctx).Caller)
 	standing, err := q.GetStanding(ctx, db.GetStandingParams{ActorID: nullable.IfSet(caller.GetActorId()), Community: slug})

@@ -1,9 +1,10 @@
-// Package access says who a credential is, and what that caller may see.
-// Nothing is cached, so every change of permission counts from the next request.
+// Package access authenticates credentials and decides what a caller may see.
+// Nothing is cached, so a permission change applies from the next request.
+//
+// A caller's "standing" is the row that these decisions use: their account, key, role, ban and groups in one community.
 package access
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,23 +22,27 @@ import (
 
 // Service implements AccessService.
 type Service struct {
-	// DB has connections of its own, which slow work cannot take.
+	// DB has its own connection pool, so that slow queries cannot block authentication.
 	DB     *db.Queries
 	Limits *ratelimit.Limits
 }
 
-// ErrDeadCredential does not say which is the case.
-var ErrDeadCredential = apierr.New(apierr.Unauthenticated,
+// ErrInvalidCredential deliberately does not say why the credential is invalid.
+var ErrInvalidCredential = apierr.New(apierr.Unauthenticated,
 	"This credential is unknown, expired, revoked or disabled. Send a live one as `Authorization: Bearer …`.").
 	OnPages("Your sign-in has ended. Sign in in another tab, and then send this again.")
 
-// ResolveCaller is where every request is charged, once, whatever its door. A dead credential counts against its address.
+// ResolveCaller also applies the rate limit, once per request on every transport.
+// A request with an invalid credential counts against its IP address.
 func (s *Service) ResolveCaller(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
 	caller, err := s.resolve(ctx, req)
-	if err != nil && !errors.Is(err, ErrDeadCredential) {
+	if err != nil && !errors.Is(err, ErrInvalidCredential) {
 		return nil, err
 	}
-	return caller, cmp.Or(s.Limits.Charge(ctx, authz.Caller{Caller: caller}, req.GetBudget()), err)
+	if limitErr := s.Limits.Charge(ctx, authz.Caller{Caller: caller}, req.GetBudget()); limitErr != nil {
+		return nil, limitErr
+	}
+	return caller, err
 }
 
 func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
@@ -46,7 +51,8 @@ func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerReques
 		return nil, err
 	}
 	if req.GetNetwork() {
-		if caller.NetworkVersion, err = s.DB.GetNetworkVersion(ctx); err != nil {
+		caller.NetworkVersion, err = s.DB.GetNetworkVersion(ctx)
+		if err != nil {
 			return nil, err
 		}
 		applyNetworkAccess(caller, req.GetCommunity(), standing)
@@ -61,7 +67,7 @@ func (s *Service) resolve(ctx context.Context, req *accessv1.ResolveCallerReques
 	return caller, nil
 }
 
-// authenticate returns a caller who is not yet placed in the community, and their standing there.
+// authenticate identifies the caller and loads their standing. It does not fill in their role or community.
 func (s *Service) authenticate(ctx context.Context, community string) (*accessv1.Caller, db.GetStandingRow, error) {
 	from := origin.From(ctx)
 	if from.Authorization == "" {
@@ -69,13 +75,22 @@ func (s *Service) authenticate(ctx context.Context, community string) (*accessv1
 		return &accessv1.Caller{}, standing, err
 	}
 	standing, err := s.DB.GetStanding(ctx, db.GetStandingParams{KeyHash: secret.Hash(from.Bearer()), Community: community})
-	if err == nil && standing.KeyID != nil && standing.LastUsedIsStale {
-		err = s.DB.RecordKeyUse(ctx, *standing.KeyID)
+	if err != nil {
+		return nil, standing, err
 	}
-	if err != nil || !standing.Active {
-		return nil, standing, cmp.Or[error](err, ErrDeadCredential)
+	if standing.KeyID != nil && standing.LastUsedIsStale {
+		if err := s.DB.RecordKeyUse(ctx, *standing.KeyID); err != nil {
+			return nil, standing, err
+		}
 	}
-	return &accessv1.Caller{Credential: credentialOf(*standing.KeyKind, standing.KeyScopes), ActorId: *standing.ActorID, KeyId: *standing.KeyID}, standing, nil
+	if !standing.Active {
+		return nil, standing, ErrInvalidCredential
+	}
+	return &accessv1.Caller{
+		Credential: credentialOf(*standing.KeyKind, standing.KeyScopes),
+		ActorId:    *standing.ActorID,
+		KeyId:      *standing.KeyID,
+	}, standing, nil
 }
 
 func credentialOf(kind string, scopes []string) accessv1.Credential {
@@ -96,10 +111,14 @@ func (s *Service) ResolveRequester(ctx context.Context, req *accessv1.ResolveReq
 	return requester.Caller, err
 }
 
-// Requester is the author of a held write, as they stand now. It is they who are
-// checked again, and not their key, so rotating a key spoils nothing.
+// Requester returns the author of a held write, with their current permissions.
+// It checks the actor and not the key, so rotating a key does not invalidate held writes.
 func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, community string) (authz.Caller, error) {
-	caller := &accessv1.Caller{Credential: accessv1.Credential_CREDENTIAL_AGENT_KEY, ActorId: cause.GetActor().GetId(), KeyId: cause.GetKeyId()}
+	caller := &accessv1.Caller{
+		Credential: accessv1.Credential_CREDENTIAL_AGENT_KEY,
+		ActorId:    cause.GetActor().GetId(),
+		KeyId:      cause.GetKeyId(),
+	}
 	standing, err := q.GetStanding(ctx, db.GetStandingParams{ActorID: &caller.ActorId, Community: community})
 	if err != nil {
 		return authz.Caller{}, err
@@ -108,7 +127,7 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 		return authz.Caller{}, apierr.New(apierr.Forbidden, "The requester has been disabled or removed.")
 	}
 	// A person's write is held only if it came through the network.
-	if isPerson := standing.AgentCommunityID == nil; isPerson {
+	if standing.AgentCommunityID == nil {
 		caller.Credential = accessv1.Credential_CREDENTIAL_NETWORK_KEY
 		applyNetworkAccess(caller, community, standing)
 	} else {
@@ -117,8 +136,8 @@ func Requester(ctx context.Context, q *db.Queries, cause *eventsv1.Cause, commun
 	return authz.Caller{Caller: caller}, nil
 }
 
-// Recheck brings the context's caller up to date, in place, and applies the call's rule again. A write
-// needs it after waiting for its community's turn, in which the caller may have been demoted or removed.
+// Recheck refreshes the context's caller in place, and applies the RPC's rule again.
+// A write calls it once it has the community's lock, since the caller may have been demoted or removed while it waited.
 func Recheck(ctx context.Context, q *db.Queries) error {
 	rule, isRPC := authz.RuleFrom(ctx)
 	if !isRPC || rule.IsInternal() {
@@ -131,7 +150,7 @@ func Recheck(ctx context.Context, q *db.Queries) error {
 	case err != nil:
 		return err
 	case !standing.Active:
-		return ErrDeadCredential
+		return ErrInvalidCredential
 	case rule.Network:
 		applyNetworkAccess(caller.Caller, slug, standing)
 	default:

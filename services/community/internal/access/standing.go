@@ -13,7 +13,8 @@ func applyMembership(caller *accessv1.Caller, slug string, standing db.GetStandi
 	who := authz.Caller{Caller: caller}
 	caller.Label = nullable.OrZero(standing.Label)
 	caller.Operator = standing.Operator && !who.HasNetworkKey()
-	caller.Scopes, caller.AutoApprove = standing.Scopes, standing.AutoApprove
+	caller.Scopes = standing.Scopes
+	caller.AutoApprove = standing.AutoApprove
 	caller.Banned = standing.Banned
 	caller.Role, caller.Joining = roleOf(who, standing)
 	if standing.CommunityID == nil {
@@ -23,11 +24,11 @@ func applyMembership(caller *accessv1.Caller, slug string, standing db.GetStandi
 	// An agent belongs to one community, and cannot see that there are others.
 	visible := who.AtLeast(authz.Member) || *standing.Visibility == "public" && !who.IsAgent()
 	caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: visible, Network: *standing.Network}
-	describeContent(who, standing)
+	addVisibleCategories(who, standing)
 }
 
-// describeContent says what the caller may see of a community that is visible to them.
-func describeContent(who authz.Caller, standing db.GetStandingRow) {
+// addVisibleCategories fills in the categories that the caller may see, if the community is visible to them.
+func addVisibleCategories(who authz.Caller, standing db.GetStandingRow) {
 	if !who.GetCommunity().GetVisible() {
 		return
 	}

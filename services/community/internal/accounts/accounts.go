@@ -102,7 +102,7 @@ func showUser(row db.GetUserRow) *communityv1.User {
 	}
 }
 
-// actingAs names the person in the audit log when the call itself is what identifies them.
+// actingAs sets the audit log's actor for a call that starts anonymous, such as a sign-up or a sign-in.
 func actingAs(ctx context.Context, user *communityv1.User) context.Context {
 	return authz.WithCaller(ctx, authz.Caller{Caller: &accessv1.Caller{ActorId: user.GetId(), Label: user.GetName()}})
 }

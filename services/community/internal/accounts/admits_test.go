@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// Only the issuer tells Google from other providers, and no test server can have that one.
+// Google is recognized by its issuer URL, which no test server can have, so this is a unit test.
 func TestGoogleVouchesOnlyForTheDomainsThatItHosts(t *testing.T) {
 	t.Parallel()
 	google := &Provider{Issuer: googleIssuer, AllowedDomains: []string{"example.com", "gmail.com"}}
@@ -15,7 +15,7 @@ func TestGoogleVouchesOnlyForTheDomainsThatItHosts(t *testing.T) {
 	assert.False(t, google.admits(identity{Email: "a@example.com", EmailVerified: claimTrue}), "a personal account with a work address")
 }
 
-func TestAStarAdmitsEveryoneAndNoDomainsNobody(t *testing.T) {
+func TestWildcardAdmitsEveryoneAndEmptyListNobody(t *testing.T) {
 	t.Parallel()
 	assert.True(t, (&Provider{AllowedDomains: []string{"*"}}).admits(identity{}))
 	assert.False(t, (&Provider{}).admits(identity{Email: "a@example.com", EmailVerified: claimTrue}))

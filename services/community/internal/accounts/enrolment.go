@@ -44,7 +44,7 @@ func (s *Service) checkAdmission(ctx context.Context, tx *write.Tx, who identity
 	admitted := s.OpenSignUp || s.Provider.admits(who)
 	if inviteToken != "" {
 		_, err := admission.FindInvite(ctx, tx.Queries, inviteToken, "")
-		if admitted && errors.Is(err, admission.ErrDeadInvite) {
+		if admitted && errors.Is(err, admission.ErrInvalidInvite) {
 			return false, nil
 		}
 		return err == nil, err
@@ -83,7 +83,8 @@ func domainOf(address string) string {
 	return domain
 }
 
-// checkAddressIsFree never joins an identity to an account by its address, because nobody has verified the account's.
+// checkAddressIsFree refuses an address that an account already has.
+// Linking the identity to that account would be unsafe, because nobody has verified the account's address.
 func (s *Service) checkAddressIsFree(ctx context.Context, tx *write.Tx, email string) error {
 	_, err := tx.FindUserByEmail(ctx, email)
 	switch {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// authStyles returns the ways in which the provider takes a client's secret, the standard's default first.
+// authStyles returns the client authentication methods that the provider supports, the standard's default first.
 func authStyles(provider *oidc.Provider) (styles []oauth2.AuthStyle, err error) {
 	var metadata struct {
 		Methods []string `json:"token_endpoint_auth_methods_supported"`
@@ -34,8 +34,9 @@ func authStyles(provider *oidc.Provider) (styles []oauth2.AuthStyle, err error) 
 	return styles, nil
 }
 
-// exchange redeems a code. A provider that supports both styles may hold each client to one, so the second is tried
-// if the client is refused, which leaves the code unspent. Left to itself, x/oauth2 would repeat any failure.
+// exchange redeems an authorization code. A provider that supports both styles may allow a client only one of them,
+// so the second is tried if client authentication fails, which leaves the code unused.
+// The auto-detection in x/oauth2 would retry after any failure.
 func (e *endpoints) exchange(ctx context.Context, code string, secret attempt) (tokens *oauth2.Token, err error) {
 	styles := e.authStyles
 	if accepted := e.acceptedStyle.Load(); accepted != nil {
@@ -49,7 +50,7 @@ func (e *endpoints) exchange(ctx context.Context, code string, secret attempt) (
 			e.acceptedStyle.Store(&style)
 			return tokens, nil
 		}
-		if !refusesClient(err) {
+		if !isClientAuthError(err) {
 			return nil, err
 		}
 	}
@@ -57,7 +58,7 @@ func (e *endpoints) exchange(ctx context.Context, code string, secret attempt) (
 	return nil, err
 }
 
-func refusesClient(err error) bool {
+func isClientAuthError(err error) bool {
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok || refusal.ErrorCode == "invalid_grant" {
 		return false

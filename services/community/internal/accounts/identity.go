@@ -9,7 +9,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// identity is what a provider says of a person. Only the subject tells who they are.
+// identity holds a provider's claims about a person. Only the subject identifies them.
 type identity struct {
 	Subject       string    `json:"sub"`
 	Name          string    `json:"name"`
@@ -46,8 +46,8 @@ func (c *boolClaim) UnmarshalJSON(value []byte) error {
 
 func (i identity) verification() boolClaim { return cmp.Or(i.EmailVerified, i.DomainOwnerVerified) }
 
-// These pass a sign-up's rules, so that one claim at a time can be held to them.
-const anyName, anyEmail, anyPassword = "New member", "member@example.com", "not a password"
+// These placeholders pass sign-up validation, so that one claim at a time can be validated.
+const placeholderName, placeholderEmail, placeholderPassword = "New member", "member@example.com", "not a password"
 
 // address is empty if a sign-up would refuse it.
 func (i identity) address() string {
@@ -55,7 +55,7 @@ func (i identity) address() string {
 	if strings.ContainsFunc(i.Email, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return ""
 	}
-	account := &communityv1.SignUpRequest{Name: anyName, Email: i.Email, Password: anyPassword}
+	account := &communityv1.SignUpRequest{Name: placeholderName, Email: i.Email, Password: placeholderPassword}
 	if input.Check(account) != nil {
 		return ""
 	}
@@ -69,15 +69,15 @@ func (i identity) verifiedAddress() string {
 	return i.address()
 }
 
-// displayName passes over what a sign-up would refuse, since the person may have no say in what their provider sends.
+// displayName skips invalid names instead of failing, since the person may not control what their provider sends.
 func (i identity) displayName() string {
 	// Names are public, and a username is often an address.
 	username, _, _ := strings.Cut(i.Username, "@")
 	for _, candidate := range []string{i.Name, username} {
-		account := &communityv1.SignUpRequest{Name: candidate, Email: anyEmail, Password: anyPassword}
+		account := &communityv1.SignUpRequest{Name: candidate, Email: placeholderEmail, Password: placeholderPassword}
 		if input.Check(account) == nil {
 			return account.GetName()
 		}
 	}
-	return anyName
+	return placeholderName
 }

@@ -1,7 +1,6 @@
 package accounts
 
 import (
-	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -41,7 +40,7 @@ func (s *Service) UpdateMe(ctx context.Context, req *communityv1.UpdateMeRequest
 	})
 }
 
-// rename stamps what the person wrote in every community, since search keeps an author's name.
+// rename also marks the person's content in every community for reindexing, since search stores the author's name.
 func rename(ctx context.Context, tx *write.Tx, user *communityv1.User) error {
 	banned, err := tx.IsBannedWhereNamed(ctx, user.GetId())
 	if err != nil {
@@ -55,14 +54,19 @@ func rename(ctx context.Context, tx *write.Tx, user *communityv1.User) error {
 		return err
 	}
 	for _, v := range raised {
-		if err := tx.StampAuthorsContent(ctx, db.StampAuthorsContentParams{CommunityID: v.CommunityID, AuthorID: user.GetId(), Version: v.Version}); err != nil {
+		err := tx.StampAuthorsContent(ctx, db.StampAuthorsContentParams{
+			CommunityID: v.CommunityID,
+			AuthorID:    user.GetId(),
+			Version:     v.Version,
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return tx.RenameActor(ctx, user.GetName(), user.GetId())
 }
 
-var errNotThePassword = apierr.Invalid("current_password", "is not this account's password")
+var errWrongCurrentPassword = apierr.Invalid("current_password", "is not this account's password")
 
 func (s *Service) ChangePassword(ctx context.Context, req *communityv1.ChangePasswordRequest) (*emptypb.Empty, error) {
 	if s.NoPasswords {
@@ -73,8 +77,12 @@ func (s *Service) ChangePassword(ctx context.Context, req *communityv1.ChangePas
 	if err != nil {
 		return nil, err
 	}
-	if matches, err := s.tryPassword(ctx, row.User.Email, req.GetCurrentPassword(), row.User.PasswordHash); !matches {
-		return nil, cmp.Or[error](err, errNotThePassword)
+	matches, err := s.tryPassword(ctx, row.User.Email, req.GetCurrentPassword(), row.User.PasswordHash)
+	if err != nil {
+		return nil, err
+	}
+	if !matches {
+		return nil, errWrongCurrentPassword
 	}
 	hash, err := s.Passwords.hash(ctx, req.GetNewPassword())
 	if err != nil {
@@ -87,7 +95,7 @@ func (s *Service) ChangePassword(ctx context.Context, req *communityv1.ChangePas
 			return err
 		}
 		if nullable.OrZero(current.PasswordHash) != *row.User.PasswordHash {
-			return errNotThePassword
+			return errWrongCurrentPassword
 		}
 		tx.Audit(ctx, "user.password_changed", row.User.ID, nil)
 		if err := tx.SetPassword(ctx, hash, row.User.ID); err != nil {

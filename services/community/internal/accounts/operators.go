@@ -37,7 +37,7 @@ func (s *Service) DeactivateUser(ctx context.Context, req *communityv1.Deactivat
 
 func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserRequest) (*communityv1.User, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.User, error) {
-		// The caller stays an operator, so the installation keeps one even if two unmake each other at once.
+		// The lock ensures that one operator remains, even if two demote each other at once.
 		operators, err := tx.LockOperators(ctx)
 		if err != nil {
 			return nil, err
@@ -55,8 +55,9 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 		if len(changes) == 0 {
 			return user, tx.Unchanged()
 		}
-		if self := tx.Caller.GetActorId(); user.GetId() == self || !slices.Contains(operators, self) {
-			return nil, apierr.New(apierr.Conflict, "This change to an operator takes another operator.")
+		self := tx.Caller.GetActorId()
+		if user.GetId() == self || !slices.Contains(operators, self) {
+			return nil, apierr.New(apierr.Conflict, "Another operator must make this change.")
 		}
 		tx.Audit(ctx, "user.updated", user.GetId(), changes)
 		standing := db.SetUserStandingParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}

@@ -16,8 +16,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// Provider is an OpenID Connect provider. It is first contacted when someone
-// signs in, so one that is down keeps nothing else from working.
+// Provider is an OpenID Connect provider. It is first contacted when someone signs in, so its outage affects nothing else.
 type Provider struct {
 	Log                            *slog.Logger
 	Issuer, ClientID, ClientSecret string
@@ -37,14 +36,14 @@ type endpoints struct {
 
 var providerClient = &http.Client{Timeout: 5 * time.Second}
 
-// attempt is the secret of one visit to the provider, and its PKCE verifier. The state and the nonce are
-// its hashes, so no replica has anything to remember, and seeing the URLs is not enough to finish the visit.
+// attempt is the secret of one sign-in attempt, and also its PKCE verifier. The state and the nonce are hashes of it,
+// so replicas store nothing, and seeing the URLs is not enough to finish the sign-in.
 type attempt string
 
 func (a attempt) state() string { return oauth2.S256ChallengeFromVerifier("state " + string(a)) }
 func (a attempt) nonce() string { return oauth2.S256ChallengeFromVerifier("nonce " + string(a)) }
 
-// discover keeps only a success, so the next sign-in tries again.
+// discover caches only a success, so after a failure the next sign-in tries again.
 func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	if p == nil {
 		return nil, apierr.New(apierr.Conflict, "Single sign-on is not set up here.")
@@ -61,8 +60,11 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 		return nil, p.unavailable(ctx, err)
 	}
 	found := &endpoints{Provider: provider, authStyles: styles, oauth: &oauth2.Config{
-		ClientID: p.ClientID, ClientSecret: p.ClientSecret, RedirectURL: p.CallbackURL,
-		Endpoint: provider.Endpoint(), Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
+		ClientID:     p.ClientID,
+		ClientSecret: p.ClientSecret,
+		RedirectURL:  p.CallbackURL,
+		Endpoint:     provider.Endpoint(),
+		Scopes:       []string{oidc.ScopeOpenID, "profile", "email"},
 	}}
 	p.discovered.Store(found)
 	return found, nil
@@ -80,13 +82,13 @@ func (p *Provider) start(ctx context.Context) (*communityv1.StartSingleSignOnRes
 	}, nil
 }
 
-// identify redeems the answer's code, and returns whom the provider vouches for.
+// identify redeems the callback's code, and returns the verified identity.
 func (p *Provider) identify(ctx context.Context, answer *communityv1.ProviderAnswer) (who identity, err error) {
 	provider, err := p.discover(ctx)
 	if err != nil {
 		return who, err
 	}
-	// The state comes first, so that a link from elsewhere cannot put words in the provider's mouth.
+	// The state is checked first, so that a forged link cannot show its own text as the provider's error.
 	secret := attempt(answer.GetAttempt())
 	if answer.GetState() != secret.state() {
 		return who, apierr.New(apierr.Forbidden, "This is not the sign-in that this browser last began. Start again.")
@@ -106,7 +108,7 @@ func (p *Provider) identify(ctx context.Context, answer *communityv1.ProviderAns
 	if err != nil {
 		return who, p.unverified(ctx, err)
 	}
-	// The standard lets a provider keep the profile out of the ID token. Okta keeps out only whether the address is verified.
+	// The standard lets a provider omit the profile from the ID token. Okta omits only whether the address is verified.
 	if who.Email != "" && who.verification() != claimAbsent || provider.UserInfoEndpoint() == "" {
 		return who, nil
 	}
@@ -156,7 +158,8 @@ func (p *Provider) unverified(ctx context.Context, cause error) error {
 
 func (p *Provider) unavailable(ctx context.Context, cause error) error {
 	p.Log.ErrorContext(ctx, "the single sign-on provider is unavailable", "error", cause)
-	return apierr.New(apierr.Internal, "The single sign-on provider is not answering as it should. Try again soon; Hamlet's log tells its operator why.")
+	return apierr.New(apierr.Internal, "The single sign-on provider is not answering as it should. "+
+		"Try again soon; Hamlet's log tells its operator why.")
 }
 
 func (p *Provider) refused(ctx context.Context, code, description string) error {

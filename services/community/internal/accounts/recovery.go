@@ -15,16 +15,16 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// Operator is how the operator that [Service.Bootstrap] made can get in.
+// Operator holds the credentials that [Service.Bootstrap] created.
 type Operator struct {
 	Email string
-	// Password is empty if the account existed, and so has kept its own.
+	// Password is empty if the account already existed, in which case its password is unchanged.
 	Password string
 	Key      string
 }
 
-// Bootstrap makes an operator of the account with this address, creating it if
-// need be, and gives it a new `api` key. It is for whoever holds the database.
+// Bootstrap makes the account with this address an operator, creating it if needed, and gives it a new `api` key.
+// It checks no permissions: only admin commands with database access call it.
 func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error) {
 	account, hash, err := s.newPassword(ctx, email)
 	if err != nil {
@@ -36,7 +36,8 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 		if errors.Is(err, pgx.ErrNoRows) {
 			var created *communityv1.User
 			created, err = createUser(ctx, tx, account.GetName(), account.GetEmail(), hash)
-			user.ID, operator.Password = created.GetId(), account.GetPassword()
+			user.ID = created.GetId()
+			operator.Password = account.GetPassword()
 		}
 		if err != nil {
 			return operator, err
@@ -51,7 +52,8 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 	})
 }
 
-// ResetPassword gives an account a new password, and ends its sign-ins and its single sign-on. It is for whoever holds the database.
+// ResetPassword gives an account a new password, ends its sign-ins and disconnects its single sign-on.
+// It checks no permissions.
 func (s *Service) ResetPassword(ctx context.Context, email string) (password string, err error) {
 	account, hash, err := s.newPassword(ctx, email)
 	if err != nil {
@@ -66,7 +68,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 			return err
 		}
 		tx.Audit(ctx, "user.password_reset", user.ID, nil)
-		// This waits for any sign-in under way, so that the next statement ends it too.
+		// This waits for any sign-in in progress, so that the next statement ends it too.
 		if err := tx.SetPassword(ctx, hash, user.ID); err != nil {
 			return err
 		}
@@ -77,7 +79,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 	})
 }
 
-// CheckPassword reports whether a sign-in would take the password, and changes nothing. It is for whoever holds the database.
+// CheckPassword reports whether a sign-in would accept the password. It changes nothing and checks no permissions.
 func (s *Service) CheckPassword(ctx context.Context, email, password string) (bool, error) {
 	user, err := s.DB.FindUserByEmail(ctx, email)
 	if err != nil {
@@ -89,7 +91,7 @@ func (s *Service) CheckPassword(ctx context.Context, email, password string) (bo
 	return s.Passwords.match(ctx, password, user.PasswordHash)
 }
 
-// newPassword holds the address to the same rules as a sign-up's.
+// newPassword validates the address as a sign-up would, and generates a password.
 func (s *Service) newPassword(ctx context.Context, email string) (account *communityv1.SignUpRequest, hash *string, err error) {
 	account = &communityv1.SignUpRequest{Name: "Operator", Email: email, Password: secret.New("")}
 	if err := input.Check(account); err != nil {

@@ -19,7 +19,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-const signInLasts = 30 * 24 * time.Hour
+const signInTTL = 30 * 24 * time.Hour
 
 var (
 	errNoPasswords   = apierr.New(apierr.Forbidden, "Passwords are turned off here. Use single sign-on.")
@@ -42,7 +42,8 @@ func (s *Service) GetSignInOptions(ctx context.Context, _ *communityv1.GetSignIn
 		return nil, err
 	}
 	options.HasPassword = options.GetPassword() && row.User.PasswordHash != nil
-	if options.NameFrozen, err = s.DB.IsBannedWhereNamed(ctx, row.User.ID); err != nil {
+	options.NameFrozen, err = s.DB.IsBannedWhereNamed(ctx, row.User.ID)
+	if err != nil {
 		return nil, err
 	}
 	if s.Provider != nil {
@@ -67,7 +68,8 @@ func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*
 		return nil, errWrongPassword
 	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.SignInResponse, error) {
-		// The password was checked outside the transaction. With the lock, a change to it is either seen here or ends this sign-in.
+		// The password was checked outside the transaction.
+		// The lock ensures that a concurrent password change is either seen here or ends this sign-in afterwards.
 		current, err := tx.LockUser(ctx, account.ID)
 		if err != nil {
 			return nil, err
@@ -79,15 +81,16 @@ func (s *Service) SignIn(ctx context.Context, req *communityv1.SignInRequest) (*
 	})
 }
 
-// tryPassword counts an attempt before it is made, so that guesses sent at once get no further than guesses in turn.
+// tryPassword counts an attempt before checking it, so that concurrent guesses cannot exceed the limit.
 func (s *Service) tryPassword(ctx context.Context, email, password string, hash *string) (bool, error) {
 	if err := s.Limits.ChargeGuess(ctx, email); err != nil {
 		return false, err
 	}
-	if matches, err := s.Passwords.match(ctx, password, hash); !matches {
+	matches, err := s.Passwords.match(ctx, password, hash)
+	if err != nil || !matches {
 		return false, err
 	}
-	return true, s.Limits.ForgiveGuesses(ctx, email)
+	return true, s.Limits.ResetGuesses(ctx, email)
 }
 
 func startSignIn(ctx context.Context, tx *write.Tx, userID, method string) (*communityv1.SignInResponse, error) {
@@ -96,7 +99,7 @@ func startSignIn(ctx context.Context, tx *write.Tx, userID, method string) (*com
 		return nil, err
 	}
 	token, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{
-		ActorID: userID, Kind: secret.SignIn, ExpiresAt: new(time.Now().Add(signInLasts)),
+		ActorID: userID, Kind: secret.SignIn, ExpiresAt: new(time.Now().Add(signInTTL)),
 	})
 	if err != nil {
 		return nil, err

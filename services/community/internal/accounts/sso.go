@@ -15,7 +15,9 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-func (s *Service) StartSingleSignOn(ctx context.Context, _ *communityv1.StartSingleSignOnRequest) (*communityv1.StartSingleSignOnResponse, error) {
+func (s *Service) StartSingleSignOn(
+	ctx context.Context, _ *communityv1.StartSingleSignOnRequest,
+) (*communityv1.StartSingleSignOnResponse, error) {
 	return s.Provider.start(ctx)
 }
 
@@ -43,7 +45,7 @@ func (s *Service) FinishSingleSignOn(ctx context.Context, req *communityv1.Finis
 	})
 }
 
-// addAddress gives an account that has no address the one that its provider now vouches for, unless another account has it.
+// addAddress stores the provider's verified address on an account that has none, unless another account has it.
 func addAddress(ctx context.Context, tx *write.Tx, userID, email string) error {
 	if email == "" {
 		return nil
@@ -60,7 +62,7 @@ func (s *Service) ConnectIdentity(ctx context.Context, req *communityv1.ConnectI
 	if err != nil {
 		return nil, err
 	}
-	// An identity would outlast the key's being revoked.
+	// A key may not connect an identity, which would still give access after the key was revoked.
 	if !authz.CallerFrom(ctx).IsSignedIn() {
 		return nil, apierr.New(apierr.Forbidden, "Connecting single sign-on takes a sign-in, not a key.")
 	}
@@ -69,7 +71,8 @@ func (s *Service) ConnectIdentity(ctx context.Context, req *communityv1.ConnectI
 
 func (s *Service) connect(ctx context.Context, tx *write.Tx, who identity, userID string) error {
 	tx.Audit(ctx, "user.identity_connected", userID, write.Details{"issuer": s.Provider.Issuer, "subject": who.Subject})
-	switch err := tx.InsertIdentity(ctx, db.InsertIdentityParams{Issuer: s.Provider.Issuer, Subject: who.Subject, UserID: userID}); {
+	err := tx.InsertIdentity(ctx, db.InsertIdentityParams{Issuer: s.Provider.Issuer, Subject: who.Subject, UserID: userID})
+	switch {
 	case database.Violates(err, "identities_pkey"):
 		return apierr.New(apierr.Conflict, "That identity already opens an account here.")
 	case database.Violates(err, "identities_user_id_issuer_key"):

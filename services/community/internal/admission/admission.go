@@ -17,8 +17,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// ErrDeadInvite does not say which is the case.
-var ErrDeadInvite = apierr.New(apierr.NotFound, "This invitation has been used, has expired or was withdrawn. Ask for a new one.")
+// ErrInvalidInvite deliberately does not say why the invitation is invalid.
+var ErrInvalidInvite = apierr.New(apierr.NotFound, "This invitation has been used, has expired or was withdrawn. Ask for a new one.")
 
 // FindInvite finds a live invitation by its token, or one that this user has used.
 func FindInvite(ctx context.Context, q *db.Queries, token, userID string) (db.FindInviteRow, error) {
@@ -26,14 +26,14 @@ func FindInvite(ctx context.Context, q *db.Queries, token, userID string) (db.Fi
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return row, err
 	}
-	if !VouchedFor(row.Invite, row.InviterRole) || row.Invite.UsedBy != nil && *row.Invite.UsedBy != userID {
-		return row, ErrDeadInvite
+	if !InviterMayGrant(row.Invite, row.InviterRole) || row.Invite.UsedBy != nil && *row.Invite.UsedBy != userID {
+		return row, ErrInvalidInvite
 	}
 	return row, nil
 }
 
-// VouchedFor reports whether an invitation's maker could make it again, which it needs to work.
-func VouchedFor(invite db.Invite, inviterRole *string) bool {
+// InviterMayGrant reports whether the inviter still has the role needed to create the invitation. It works only while they do.
+func InviterMayGrant(invite db.Invite, inviterRole *string) bool {
 	return authz.ParseRole(nullable.OrZero(inviterRole)) >= max(authz.Admin, authz.ParseRole(invite.Role))
 }
 
@@ -42,32 +42,36 @@ func Offer(row db.FindInviteRow) *communityv1.InviteOffer {
 	return &communityv1.InviteOffer{Community: row.Community.Slug, CommunityName: row.Community.Name, Role: row.Invite.Role}
 }
 
-// Redeem gives a person what an invitation offers. It is not used up by someone who has that already.
+// Redeem gives a person the invitation's role. If they already have that role or a higher one, the invitation stays unused.
 func Redeem(ctx context.Context, tx *write.Tx, token, userID, name string) (*communityv1.InviteOffer, error) {
 	row, err := FindInvite(ctx, tx.Queries, token, userID)
 	if err != nil {
 		return nil, err
 	}
-	// Only the token says which community to lock, so it is read again under the lock.
+	// The first read found the community to lock. The invitation is read again under the lock.
 	if _, err := tx.LockCommunity(ctx, row.Community.ID); err != nil {
 		return nil, database.OrMissing(err, "invitation")
 	}
-	if row, err = FindInvite(ctx, tx.Queries, token, userID); err != nil {
+	row, err = FindInvite(ctx, tx.Queries, token, userID)
+	if err != nil {
 		return nil, err
 	}
-	invite, offer := row.Invite, Offer(row)
+	invite := row.Invite
+	offer := Offer(row)
 	ctx = authz.WithCaller(ctx, authz.CallerFrom(ctx).In(row.Community.ID, row.Community.Slug))
 	standing, err := tx.GetStanding(ctx, db.GetStandingParams{ActorID: &userID, Community: row.Community.Slug})
-	switch role := authz.ParseRole(invite.Role); {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	role := authz.ParseRole(invite.Role)
+	switch {
 	case standing.Banned:
 		return nil, authz.ErrBanned
 	case authz.ParseRole(nullable.OrZero(standing.MemberRole)) >= role:
 		offer.Role = *standing.MemberRole
 		return offer, tx.Unchanged()
 	case invite.UsedBy != nil:
-		return nil, ErrDeadInvite
+		return nil, ErrInvalidInvite
 	case standing.MemberRole == nil:
 		err = tx.Admit(ctx, userID, name, role)
 	default:

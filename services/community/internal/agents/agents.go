@@ -4,7 +4,6 @@ package agents
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -38,14 +37,18 @@ func (s *Service) CreateAgent(ctx context.Context, req *communityv1.CreateAgentR
 			Scopes:      write.Distinct(req.GetScopes()),
 			AutoApprove: write.Distinct(req.GetAutoApprove()),
 		}
-		if err := tx.InsertActor(ctx, db.InsertActorParams{ID: agent.ID, Kind: "agent", CommunityID: &agent.CommunityID, Name: req.GetName()}); err != nil {
+		err := tx.InsertActor(ctx, db.InsertActorParams{ID: agent.ID, Kind: "agent", CommunityID: &agent.CommunityID, Name: req.GetName()})
+		if err != nil {
 			return nil, err
 		}
 		if err := tx.InsertAgent(ctx, agent); err != nil {
 			return nil, err
 		}
 		tx.Audit(ctx, "agent.created", agent.ID, write.Details{
-			"name": req.GetName(), "role": agent.Role, "scopes": strings.Join(agent.Scopes, ","), "auto_approve": strings.Join(agent.AutoApprove, ","),
+			"name":         req.GetName(),
+			"role":         agent.Role,
+			"scopes":       strings.Join(agent.Scopes, ","),
+			"auto_approve": strings.Join(agent.AutoApprove, ","),
 		})
 		row, err := find(ctx, tx.Queries, agent.ID)
 		return show(row), err
@@ -80,7 +83,8 @@ func (s *Service) UpdateAgent(ctx context.Context, req *communityv1.UpdateAgentR
 		if err := etag.Check(req.GetVersion(), version(row)); err != nil {
 			return nil, err
 		}
-		agent, changes := &row.Agent, write.Details{}
+		agent := &row.Agent
+		changes := write.Details{}
 		write.Set(changes, "name", &row.Actor.Name, req.Name)
 		write.Set(changes, "role", &agent.Role, req.Role)
 		write.Set(changes, "disabled", &agent.Disabled, req.Disabled)
@@ -96,7 +100,12 @@ func (s *Service) UpdateAgent(ctx context.Context, req *communityv1.UpdateAgentR
 		}
 		tx.Announce(ctx, eventtype.AgentUpdated, &eventsv1.Subject{Id: agent.ID}, changes)
 		return show(row), tx.UpdateAgent(ctx, db.UpdateAgentParams{
-			CommunityID: agent.CommunityID, ID: agent.ID, Role: agent.Role, Scopes: agent.Scopes, AutoApprove: agent.AutoApprove, Disabled: agent.Disabled,
+			CommunityID: agent.CommunityID,
+			ID:          agent.ID,
+			Role:        agent.Role,
+			Scopes:      agent.Scopes,
+			AutoApprove: agent.AutoApprove,
+			Disabled:    agent.Disabled,
 		})
 	})
 }
@@ -107,18 +116,29 @@ func (s *Service) DeleteAgent(ctx context.Context, req *communityv1.DeleteAgentR
 		if err != nil {
 			return err
 		}
-		community, id := row.Agent.CommunityID, row.Agent.ID
+		community := row.Agent.CommunityID
+		id := row.Agent.ID
 		tx.Audit(ctx, "agent.deleted", id, write.Details{"name": row.Actor.Name})
-		return errors.Join(tx.DeleteAllKeys(ctx, id), tx.LeaveAllGroups(ctx, community, id), tx.DeleteAgent(ctx, community, id))
+		if err := tx.DeleteAllKeys(ctx, id); err != nil {
+			return err
+		}
+		if err := tx.LeaveAllGroups(ctx, community, id); err != nil {
+			return err
+		}
+		return tx.DeleteAgent(ctx, community, id)
 	})
 }
 
-// rename stamps the agent's posts, since search keeps their author's label.
+// rename also marks the agent's posts for reindexing, since search stores the author's label.
 func rename(ctx context.Context, tx *write.Tx, id, name string) error {
 	if err := tx.RenameActor(ctx, name, id); err != nil {
 		return err
 	}
-	return tx.StampAuthorsContent(ctx, db.StampAuthorsContentParams{CommunityID: tx.Caller.CommunityID(), AuthorID: id, Version: tx.Version()})
+	return tx.StampAuthorsContent(ctx, db.StampAuthorsContentParams{
+		CommunityID: tx.Caller.CommunityID(),
+		AuthorID:    id,
+		Version:     tx.Version(),
+	})
 }
 
 func find(ctx context.Context, q *db.Queries, id string) (db.GetAgentRow, error) {
@@ -141,6 +161,7 @@ func show(row db.GetAgentRow) *communityv1.Agent {
 
 func version(row db.GetAgentRow) string {
 	agent := row.Agent
-	scopes, autoApprove := strings.Join(agent.Scopes, ","), strings.Join(agent.AutoApprove, ",")
+	scopes := strings.Join(agent.Scopes, ",")
+	autoApprove := strings.Join(agent.AutoApprove, ",")
 	return etag.Of(agent.ID, row.Actor.Name, agent.Role, scopes, autoApprove, strconv.FormatBool(agent.Disabled))
 }

@@ -22,8 +22,11 @@ func (s *Service) CreateAgentKey(ctx context.Context, req *communityv1.CreateAge
 		key, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{
 			ActorID: req.GetId(), Kind: secret.AgentKey, Name: req.GetName(), ExpiresAt: nullable.Time(req.GetExpiresAt()),
 		})
+		if err != nil {
+			return nil, err
+		}
 		tx.Audit(ctx, "key.created", key.GetId(), write.Details{"agent_id": req.GetId()})
-		return key, err
+		return key, nil
 	})
 }
 
@@ -46,7 +49,11 @@ func (s *Service) UpdateAgentKey(ctx context.Context, req *communityv1.UpdateAge
 		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
 			return nil, err
 		}
-		return keys.Update(ctx, tx, req.GetId(), req.GetKeyId(), keys.Change{Name: req.Name, ExpiresAt: req.GetExpiresAt(), Version: req.GetVersion()})
+		return keys.Update(ctx, tx, req.GetId(), req.GetKeyId(), keys.Change{
+			Name:      req.Name,
+			ExpiresAt: req.GetExpiresAt(),
+			Version:   req.GetVersion(),
+		})
 	})
 }
 

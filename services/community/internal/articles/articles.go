@@ -37,20 +37,30 @@ func (s *Service) CreateArticle(ctx context.Context, req *communityv1.CreateArti
 		if err != nil {
 			return nil, err
 		}
-		slugs, err := slugs.ForArticles(ctx, tx, req.GetTitle())
+		unused, err := slugs.ForArticles(ctx, tx, req.GetTitle())
 		if err != nil {
 			return nil, err
 		}
 		id := events.NewID()
-		if err := tx.InsertArticle(ctx, db.InsertArticleParams{
-			ID: id, CommunityID: tx.Caller.CommunityID(), CategoryID: categoryID, AuthorID: tx.Caller.GetActorId(),
-			Slug: slugs[0], Title: req.GetTitle(), Content: req.GetContent(), Version: tx.Version(),
-		}); err != nil {
+		err = tx.InsertArticle(ctx, db.InsertArticleParams{
+			ID:          id,
+			CommunityID: tx.Caller.CommunityID(),
+			CategoryID:  categoryID,
+			AuthorID:    tx.Caller.GetActorId(),
+			Slug:        unused[0],
+			Title:       req.GetTitle(),
+			Content:     req.GetContent(),
+			Version:     tx.Version(),
+		})
+		if err != nil {
 			return nil, err
 		}
 		article, err := s.get(ctx, tx.Queries, id)
+		if err != nil {
+			return nil, err
+		}
 		tx.Announce(ctx, eventtype.ArticleCreated, subject(article), nil)
-		return article, err
+		return article, nil
 	})
 }
 
@@ -69,13 +79,21 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 		return nil, err
 	}
 	rows, err := s.DB.ListArticles(ctx, db.ListArticlesParams{
-		CommunityID: caller.CommunityID(), CategoryIDs: categoryIDs, Uncategorised: req.GetCategory() == "",
-		After: page.After.Text, RowLimit: page.Rows(),
+		CommunityID:   caller.CommunityID(),
+		CategoryIDs:   categoryIDs,
+		Uncategorised: req.GetCategory() == "",
+		After:         page.After.Text,
+		RowLimit:      page.Rows(),
 	})
 	list, next := paging.Cut(page, rows, func(row db.ListArticlesRow) (*communityv1.Article, paging.Key) {
 		return s.show(caller, db.Article{
-			ID: row.ID, CategoryID: row.CategoryID, AuthorID: row.AuthorID, Slug: row.Slug, Title: row.Title,
-			CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
+			ID:         row.ID,
+			CategoryID: row.CategoryID,
+			AuthorID:   row.AuthorID,
+			Slug:       row.Slug,
+			Title:      row.Title,
+			CreatedAt:  row.CreatedAt,
+			UpdatedAt:  row.UpdatedAt,
 		}, row.Author, row.EditedIn), paging.Key{Text: row.Slug}
 	})
 	return &communityv1.ListArticlesResponse{Articles: list, NextCursor: next}, err
@@ -90,7 +108,10 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 		if err := etag.Check(req.GetVersion(), article.GetVersion()); err != nil {
 			return nil, err
 		}
-		title, content, category, changes := article.GetTitle(), article.GetContent(), article.GetCategory().GetValue(), write.Details{}
+		title := article.GetTitle()
+		content := article.GetContent()
+		category := article.GetCategory().GetValue()
+		changes := write.Details{}
 		write.SetText(changes, "title", &title, req.Title)
 		write.SetText(changes, "content", &content, req.Content)
 		write.Set(changes, "category", &category, req.Category)
@@ -101,14 +122,23 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 		if len(changes) == 0 {
 			return article, tx.Unchanged()
 		}
-		if err := tx.UpdateArticle(ctx, db.UpdateArticleParams{
-			CommunityID: tx.Caller.CommunityID(), ID: article.GetId(), Title: title, Content: content, CategoryID: categoryID, Version: tx.Version(),
-		}); err != nil {
+		err = tx.UpdateArticle(ctx, db.UpdateArticleParams{
+			CommunityID: tx.Caller.CommunityID(),
+			ID:          article.GetId(),
+			Title:       title,
+			Content:     content,
+			CategoryID:  categoryID,
+			Version:     tx.Version(),
+		})
+		if err != nil {
 			return nil, err
 		}
 		article, err = s.get(ctx, tx.Queries, article.GetId())
+		if err != nil {
+			return nil, err
+		}
 		tx.Announce(ctx, eventtype.ArticleUpdated, subject(article), changes)
-		return article, err
+		return article, nil
 	})
 }
 
@@ -118,10 +148,16 @@ func (s *Service) DeleteArticle(ctx context.Context, req *communityv1.DeleteArti
 		if err != nil {
 			return err
 		}
-		// The event must be no copy of its text.
-		article.Title, article.Content, article.Url = erasure.Title, nil, links.WithID(article.GetUrl(), article.GetId())
+		// The event must not contain the deleted text.
+		article.Title = erasure.Title
+		article.Content = nil
+		article.Url = links.WithID(article.GetUrl(), article.GetId())
 		tx.Announce(ctx, eventtype.ArticleDeleted, subject(article), nil)
-		return tx.DeleteArticle(ctx, db.DeleteArticleParams{CommunityID: tx.Caller.CommunityID(), ID: article.GetId(), Version: tx.Version()})
+		return tx.DeleteArticle(ctx, db.DeleteArticleParams{
+			CommunityID: tx.Caller.CommunityID(),
+			ID:          article.GetId(),
+			Version:     tx.Version(),
+		})
 	})
 }
 
@@ -141,7 +177,7 @@ func optionalCategory(caller authz.Caller, slug string) (*string, error) {
 	return &id, err
 }
 
-// show takes the content version of the article's last edit, since a list has no content from which to make its `version`.
+// show derives `version` from editedIn, the content version of the last edit, because lists do not load the content.
 func (s *Service) show(caller authz.Caller, article db.Article, author string, editedIn int64) *communityv1.Article {
 	category, _ := caller.CategorySlug(nullable.OrZero(article.CategoryID))
 	return &communityv1.Article{
@@ -161,7 +197,10 @@ func (s *Service) show(caller authz.Caller, article db.Article, author string, e
 
 func subject(article *communityv1.Article) *eventsv1.Subject {
 	return &eventsv1.Subject{
-		Id: article.GetId(), Title: article.GetTitle(), Url: article.GetUrl(), Content: article.GetContent(),
+		Id:       article.GetId(),
+		Title:    article.GetTitle(),
+		Url:      article.GetUrl(),
+		Content:  article.GetContent(),
 		Category: article.GetCategory().GetValue(),
 	}
 }

@@ -1,10 +1,10 @@
-// Package audit implements AuditService, and keeps the entries of the other services.
+// Package audit implements AuditService, and stores the audit entries of the other services.
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -35,17 +35,21 @@ func (s *Service) Record(ctx context.Context, event *eventsv1.Event) error {
 		}
 		return write.StoreAuditEntry(ctx, db.New(tx), event)
 	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("record an audit entry: %w", err)
 	}
-	return err
+	return nil
 }
 
-func (s *Service) ListAuditEntries(ctx context.Context, req *communityv1.ListAuditEntriesRequest) (*communityv1.ListAuditEntriesResponse, error) {
+func (s *Service) ListAuditEntries(
+	ctx context.Context, req *communityv1.ListAuditEntriesRequest,
+) (*communityv1.ListAuditEntriesResponse, error) {
 	return s.list(ctx, new(authz.CallerFrom(ctx).CommunityID()), req)
 }
 
-func (s *Service) ListInstallationAuditEntries(ctx context.Context, req *communityv1.ListInstallationAuditEntriesRequest) (*communityv1.ListAuditEntriesResponse, error) {
+func (s *Service) ListInstallationAuditEntries(
+	ctx context.Context, req *communityv1.ListInstallationAuditEntriesRequest,
+) (*communityv1.ListAuditEntriesResponse, error) {
 	return s.list(ctx, nil, req)
 }
 
@@ -62,10 +66,16 @@ type filters interface {
 }
 
 func (s *Service) list(ctx context.Context, communityID *string, req filters) (*communityv1.ListAuditEntriesResponse, error) {
-	page, pageErr := paging.Parse(req)
-	since, sinceErr := input.OptionalTime("since", req.GetSince())
-	until, untilErr := input.OptionalTime("until", req.GetUntil())
-	if err := cmp.Or(pageErr, sinceErr, untilErr); err != nil {
+	page, err := paging.Parse(req)
+	if err != nil {
+		return nil, err
+	}
+	since, err := input.OptionalTime("since", req.GetSince())
+	if err != nil {
+		return nil, err
+	}
+	until, err := input.OptionalTime("until", req.GetUntil())
+	if err != nil {
 		return nil, err
 	}
 	rows, err := db.New(s.Pool).ListAuditEntries(ctx, db.ListAuditEntriesParams{
@@ -88,7 +98,7 @@ func (s *Service) list(ctx context.Context, communityID *string, req filters) (*
 	entries, next := paging.Cut(page, rows, func(row db.AuditEntry) (*communityv1.AuditEntry, paging.Key) {
 		return show(row), paging.At(row.CreatedAt, row.ID)
 	})
-	return &communityv1.ListAuditEntriesResponse{Entries: entries, NextCursor: next}, s.name(ctx, communityID, entries)
+	return &communityv1.ListAuditEntriesResponse{Entries: entries, NextCursor: next}, s.addNames(ctx, communityID, entries)
 }
 
 func show(row db.AuditEntry) *communityv1.AuditEntry {

@@ -12,8 +12,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// name says what the entries' targets, and the ids in their details, are called now.
-func (s *Service) name(ctx context.Context, communityID *string, entries []*communityv1.AuditEntry) error {
+// addNames fills in the current names of the entries' targets, and of the ids in their details.
+func (s *Service) addNames(ctx context.Context, communityID *string, entries []*communityv1.AuditEntry) error {
 	var ids []string
 	for _, entry := range entries {
 		ids = append(ids, entry.GetTargetId())
@@ -35,7 +35,7 @@ func (s *Service) name(ctx context.Context, communityID *string, entries []*comm
 	for _, entry := range entries {
 		if target, found := byID[entry.GetTargetId()]; found {
 			entry.TargetName = wrapperspb.String(target.Name)
-			entry.TargetUrl = nullable.String(nullable.IfSet(s.pageOf(community, target)))
+			entry.TargetUrl = nullable.String(nullable.IfSet(s.targetURL(community, target)))
 		}
 		entry.Names = map[string]string{}
 		for _, value := range entry.GetDetails() {
@@ -47,7 +47,7 @@ func (s *Service) name(ctx context.Context, communityID *string, entries []*comm
 	return nil
 }
 
-func (s *Service) pageOf(community string, target db.NameAuditTargetsRow) string {
+func (s *Service) targetURL(community string, target db.NameAuditTargetsRow) string {
 	switch {
 	case target.Kind == "topic":
 		return s.Site.Topic(community, target.Slug)

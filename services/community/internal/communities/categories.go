@@ -3,7 +3,6 @@ package communities
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -33,8 +32,11 @@ func (s *Service) CreateCategory(ctx context.Context, req *communityv1.CreateCat
 
 func createCategory(ctx context.Context, tx *write.Tx, req *communityv1.CreateCategoryRequest) (*communityv1.Category, error) {
 	category := db.Category{
-		ID: events.NewID(), CommunityID: authz.CallerFrom(ctx).CommunityID(),
-		Slug: req.GetSlug(), Name: cmp.Or(req.GetName(), req.GetSlug()), Description: req.GetDescription(),
+		ID:          events.NewID(),
+		CommunityID: authz.CallerFrom(ctx).CommunityID(),
+		Slug:        req.GetSlug(),
+		Name:        cmp.Or(req.GetName(), req.GetSlug()),
+		Description: req.GetDescription(),
 	}
 	err := tx.InsertCategory(ctx, db.InsertCategoryParams{
 		ID: category.ID, CommunityID: category.CommunityID, Slug: category.Slug, Name: category.Name, Description: category.Description,
@@ -51,7 +53,11 @@ func createCategory(ctx context.Context, tx *write.Tx, req *communityv1.CreateCa
 }
 
 func restrict(ctx context.Context, tx *write.Tx, category db.Category, groups []string) error {
-	found, err := tx.RestrictCategory(ctx, db.RestrictCategoryParams{CommunityID: category.CommunityID, CategoryID: category.ID, Groups: groups})
+	found, err := tx.RestrictCategory(ctx, db.RestrictCategoryParams{
+		CommunityID: category.CommunityID,
+		CategoryID:  category.ID,
+		Groups:      groups,
+	})
 	if err == nil && found < int64(len(groups)) {
 		return apierr.New(apierr.NotFound, "Not all of %q are groups of this community. Create the group first.", groups)
 	}
@@ -82,7 +88,8 @@ func (s *Service) UpdateCategory(ctx context.Context, req *communityv1.UpdateCat
 		if err := etag.Check(req.GetVersion(), showCategory(row).GetVersion()); err != nil {
 			return nil, err
 		}
-		c, changes := &row.Category, write.Details{}
+		c := &row.Category
+		changes := write.Details{}
 		write.Set(changes, "name", &c.Name, req.Name)
 		write.SetText(changes, "description", &c.Description, req.Description)
 		write.SetList(changes, "groups", &row.Groups, req.GetGroups(), req.GetUpdateMask())
@@ -90,7 +97,12 @@ func (s *Service) UpdateCategory(ctx context.Context, req *communityv1.UpdateCat
 			return showCategory(row), tx.Unchanged()
 		}
 		tx.Audit(ctx, "category.updated", c.ID, changes)
-		err = tx.UpdateCategory(ctx, db.UpdateCategoryParams{CommunityID: c.CommunityID, ID: c.ID, Name: c.Name, Description: c.Description})
+		err = tx.UpdateCategory(ctx, db.UpdateCategoryParams{
+			CommunityID: c.CommunityID,
+			ID:          c.ID,
+			Name:        c.Name,
+			Description: c.Description,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -108,9 +120,12 @@ func (s *Service) DeleteCategory(ctx context.Context, req *communityv1.DeleteCat
 			return err
 		}
 		c := row.Category
-		count, countErr := tx.CountCategories(ctx, c.CommunityID)
-		inUse, inUseErr := tx.CategoryHasContent(ctx, c.CommunityID, c.ID)
-		switch err := errors.Join(countErr, inUseErr); {
+		count, err := tx.CountCategories(ctx, c.CommunityID)
+		if err != nil {
+			return err
+		}
+		inUse, err := tx.CategoryHasContent(ctx, c.CommunityID, c.ID)
+		switch {
 		case err != nil:
 			return err
 		case inUse:
@@ -142,7 +157,11 @@ func findCategory(ctx context.Context, q *db.Queries, slugOrID string) (db.ListC
 func showCategory(row db.ListCategoriesRow) *communityv1.Category {
 	c := row.Category
 	return &communityv1.Category{
-		Id: c.ID, Slug: c.Slug, Name: c.Name, Description: c.Description, Groups: row.Groups,
-		Version: etag.Of(c.ID, c.Name, c.Description, strings.Join(row.Groups, ",")),
+		Id:          c.ID,
+		Slug:        c.Slug,
+		Name:        c.Name,
+		Description: c.Description,
+		Groups:      row.Groups,
+		Version:     etag.Of(c.ID, c.Name, c.Description, strings.Join(row.Groups, ",")),
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
@@ -37,7 +38,7 @@ type Service struct {
 	OpenCreation bool
 }
 
-var firstCategories = []*communityv1.CreateCategoryRequest{
+var defaultCategories = []*communityv1.CreateCategoryRequest{
 	{Slug: "general", Name: "General", Description: "Questions and discussion that fit nowhere else."},
 	{Slug: "support", Name: "Support", Description: "Help with something that does not work."},
 }
@@ -70,7 +71,7 @@ func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCo
 
 		ctx := authz.WithCaller(ctx, creator.In(community.ID, community.Slug))
 		tx.Audit(ctx, "community.created", community.ID, write.Details{"visibility": community.Visibility, "network": community.Network})
-		for _, category := range firstCategories {
+		for _, category := range defaultCategories {
 			if _, err := createCategory(ctx, tx, category); err != nil {
 				return nil, err
 			}
@@ -83,7 +84,9 @@ func (s *Service) mayCreate(caller authz.Caller) bool {
 	return caller.GetOperator() || s.OpenCreation && !caller.IsAnonymous()
 }
 
-func (s *Service) ListCommunities(ctx context.Context, req *communityv1.ListCommunitiesRequest) (*communityv1.ListCommunitiesResponse, error) {
+func (s *Service) ListCommunities(
+	ctx context.Context, req *communityv1.ListCommunitiesRequest,
+) (*communityv1.ListCommunitiesResponse, error) {
 	page, err := paging.Parse(req)
 	if err != nil {
 		return nil, err
@@ -116,7 +119,7 @@ func (s *Service) GetCommunity(ctx context.Context, _ *communityv1.GetCommunityR
 		return shown, nil
 	}
 	row, err := s.DB.GetBan(ctx, community.ID, caller.GetActorId())
-	if endedJustNow := errors.Is(err, pgx.ErrNoRows); endedJustNow {
+	if errors.Is(err, pgx.ErrNoRows) { // The ban has just ended.
 		return shown, nil
 	}
 	shown.Ban = &communityv1.Community_Ban{Reason: row.CurrentBan.Reason, Until: nullable.Timestamp(row.CurrentBan.Until)}
@@ -147,13 +150,18 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		}
 		tx.Audit(ctx, "community.updated", c.ID, changes)
 		return s.show(c, tx.Caller.GetRole()), tx.UpdateCommunity(ctx, db.UpdateCommunityParams{
-			ID: c.ID, Name: c.Name, Description: c.Description, Visibility: c.Visibility, Network: c.Network, AutoJoin: c.AutoJoin,
-			Language: c.Language,
+			ID:          c.ID,
+			Name:        c.Name,
+			Description: c.Description,
+			Visibility:  c.Visibility,
+			Network:     c.Network,
+			AutoJoin:    c.AutoJoin,
+			Language:    c.Language,
 		})
 	})
 }
 
-// DeleteCommunity leaves one entry, in the installation's log. Its event has the other services forget the community.
+// DeleteCommunity leaves one audit entry, in the installation's log. Its event tells the other services to delete their data.
 func (s *Service) DeleteCommunity(ctx context.Context, _ *communityv1.DeleteCommunityRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
 		id := tx.Caller.CommunityID()
@@ -161,9 +169,12 @@ func (s *Service) DeleteCommunity(ctx context.Context, _ *communityv1.DeleteComm
 		tx.Announce(outside, eventtype.CommunityDeleted, &eventsv1.Subject{Id: id}, write.Details{"slug": tx.Caller.CommunitySlug()})
 		// The cascade may reach an author before their posts.
 		if _, err := tx.Conn.Exec(ctx, "SET CONSTRAINTS ALL DEFERRED"); err != nil {
+			return fmt.Errorf("defer constraints: %w", err)
+		}
+		if err := tx.DeleteCommunity(ctx, id); err != nil {
 			return err
 		}
-		return errors.Join(tx.DeleteCommunity(ctx, id), tx.DeleteAuditEntries(ctx, id))
+		return tx.DeleteAuditEntries(ctx, id)
 	})
 }
 

@@ -13,11 +13,11 @@ var migrations embed.FS
 // Schema is where the community service keeps its data.
 var Schema = database.Schema{
 	Name: "community", Migrations: migrations,
-	// A plan made while a table was small is kept, and would scan it for every row that an import adds.
+	// Otherwise a plan cached while a table was small would scan the whole table for every row that an import adds.
 	Settings: map[string]string{"enable_seqscan": "off"},
 }
 
-// The limits that every way of writing keeps, imports included.
+// These limits apply to every write, imports included.
 const (
 	MaxReplies    = 10_000 // in a topic
 	MaxCategories = 200    // in a community

@@ -1,10 +1,11 @@
-// Package eraser starts the erasure of each post and article that has been deleted. The deletion itself only
-// blanks the row. This removes the community service's other copies, and has the other services remove theirs.
+// Package eraser erases the remaining copies of deleted posts and articles. A deletion only blanks the row.
+// The eraser removes this service's other copies, and publishes an event that tells the other services to remove theirs.
 package eraser
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -23,7 +24,7 @@ type Eraser struct {
 	Writer *write.Writer
 }
 
-// Run returns when nothing is left to erase. One community's failure holds up no other.
+// Run returns when nothing is left to erase. A failure in one community does not block the others.
 func (e *Eraser) Run(ctx context.Context) error {
 	for {
 		communities, err := db.New(e.Writer.Pool).ListCommunitiesToErase(ctx)
@@ -32,7 +33,8 @@ func (e *Eraser) Run(ctx context.Context) error {
 		}
 		var failures []error
 		for _, community := range communities {
-			failures = append(failures, e.eraseBatch(authz.WithCaller(ctx, authz.Caller{}.In(community.ID, community.Slug))))
+			caller := authz.Caller{}.In(community.ID, community.Slug)
+			failures = append(failures, e.eraseBatch(authz.WithCaller(ctx, caller)))
 		}
 		if err := errors.Join(failures...); err != nil {
 			return err
@@ -76,14 +78,15 @@ func eraseReceipts(ctx context.Context, tx *write.Tx, ids []string) error {
 	for _, receipt := range receipts {
 		result := &draftsv1.Published{}
 		if err := proto.Unmarshal(receipt.Result, result); err != nil {
-			return err
+			return fmt.Errorf("decode a receipt: %w", err)
 		}
 		erasure.FromResult(result)
 		encoded, err := proto.Marshal(result)
 		if err != nil {
-			return err
+			return fmt.Errorf("encode a receipt: %w", err)
 		}
-		if err := tx.ReplaceReceiptResult(ctx, db.ReplaceReceiptResultParams{CommunityID: community, ID: receipt.ID, Result: encoded}); err != nil {
+		err = tx.ReplaceReceiptResult(ctx, db.ReplaceReceiptResultParams{CommunityID: community, ID: receipt.ID, Result: encoded})
+		if err != nil {
 			return err
 		}
 	}
@@ -99,12 +102,12 @@ func eraseSettlements(ctx context.Context, tx *write.Tx, ids []string) error {
 	for _, row := range rows {
 		settlement := &eventsv1.Settlement{}
 		if err := proto.Unmarshal(row.Settlement, settlement); err != nil {
-			return err
+			return fmt.Errorf("decode a settlement: %w", err)
 		}
 		erasure.FromResult(settlement.GetResult())
 		encoded, err := proto.Marshal(settlement)
 		if err != nil {
-			return err
+			return fmt.Errorf("encode a settlement: %w", err)
 		}
 		err = tx.ReplaceSettlement(ctx, db.ReplaceSettlementParams{CommunityID: community, ApprovalID: row.ApprovalID, Settlement: encoded})
 		if err != nil {

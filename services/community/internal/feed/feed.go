@@ -4,6 +4,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -24,22 +25,29 @@ type Service struct {
 	Pool *pgxpool.Pool
 }
 
-func (s *Service) ListContentVersions(ctx context.Context, req *communityv1.ListContentVersionsRequest) (*communityv1.ListContentVersionsResponse, error) {
+func (s *Service) ListContentVersions(
+	ctx context.Context, req *communityv1.ListContentVersionsRequest,
+) (*communityv1.ListContentVersionsResponse, error) {
 	rows, err := db.New(s.Pool).ListContentVersions(ctx, cmp.Or(req.GetAfterCommunityId(), uuid.Nil.String()))
 	list := &communityv1.ListContentVersionsResponse{}
 	for _, row := range rows {
-		list.Versions = append(list.Versions, &communityv1.ContentVersion{CommunityId: row.CommunityID, Version: row.Version, Language: row.Language})
+		list.Versions = append(list.Versions, &communityv1.ContentVersion{
+			CommunityId: row.CommunityID,
+			Version:     row.Version,
+			Language:    row.Language,
+		})
 	}
 	return list, err
 }
 
 // PullChanges reads one snapshot, so that the checkpoint it returns covers exactly the documents so far.
-func (s *Service) PullChanges(ctx context.Context, req *communityv1.PullChangesRequest) (batch *communityv1.PullChangesResponse, err error) {
-	err = pgx.BeginTxFunc(ctx, s.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
-		batch, err = pull(ctx, db.New(tx), req.GetCommunityId(), req.GetAfter())
-		return err
-	})
-	return batch, err
+func (s *Service) PullChanges(ctx context.Context, req *communityv1.PullChangesRequest) (*communityv1.PullChangesResponse, error) {
+	tx, err := s.Pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	if err != nil {
+		return nil, fmt.Errorf("begin a snapshot: %w", err)
+	}
+	defer func() { _ = tx.Rollback(ctx) }() // It is read-only, so there is nothing to commit.
+	return pull(ctx, db.New(tx), req.GetCommunityId(), req.GetAfter())
 }
 
 func pull(ctx context.Context, q *db.Queries, communityID string, after *communityv1.Checkpoint) (*communityv1.PullChangesResponse, error) {
@@ -48,8 +56,10 @@ func pull(ctx context.Context, q *db.Queries, communityID string, after *communi
 		return nil, database.OrMissing(err, "community")
 	}
 	changes, err := q.ListChanges(ctx, db.ListChangesParams{
-		CommunityID: communityID, AfterVersion: after.GetVersion(), AfterID: cmp.Or(after.GetDocumentId(), uuid.Max.String()),
-		RowLimit: batchDocuments + 1,
+		CommunityID:  communityID,
+		AfterVersion: after.GetVersion(),
+		AfterID:      cmp.Or(after.GetDocumentId(), uuid.Max.String()),
+		RowLimit:     batchDocuments + 1,
 	})
 	if err != nil {
 		return nil, err
@@ -63,10 +73,12 @@ func pull(ctx context.Context, q *db.Queries, communityID string, after *communi
 	for i, change := range changes {
 		if i == batchDocuments || size >= batchBytes {
 			last := changes[i-1]
-			batch.More, batch.Next = true, &communityv1.Checkpoint{Version: last.Version, DocumentId: last.ID}
+			batch.More = true
+			batch.Next = &communityv1.Checkpoint{Version: last.Version, DocumentId: last.ID}
 			break
 		}
-		ids, size = append(ids, change.ID), size+change.Bytes
+		ids = append(ids, change.ID)
+		size = size + change.Bytes
 	}
 	batch.Documents, err = documents(ctx, q, communityID, ids)
 	return batch, err

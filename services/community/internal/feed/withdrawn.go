@@ -9,7 +9,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// maxWithdrawn has room for the longest thread, and bounds what one search does about a lagging index.
+// maxWithdrawn is larger than the longest thread, and bounds the extra work of a search while the index lags.
 const maxWithdrawn = 20_000
 
 func (s *Service) ListWithdrawn(ctx context.Context, req *communityv1.ListWithdrawnRequest) (*communityv1.ListWithdrawnResponse, error) {

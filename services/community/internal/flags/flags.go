@@ -20,7 +20,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// maxOpenFlagsOfReporter is the limit for each target.
+// maxOpenFlagsOfReporter is how many open flags one person may have on one target.
 const maxOpenFlagsOfReporter = 5
 
 // Service implements FlagService.
@@ -33,15 +33,25 @@ type Service struct {
 func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentRequest) (*communityv1.FlagContentResponse, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.FlagContentResponse, error) {
 		flag := db.InsertFlagParams{
-			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), ReporterID: tx.Caller.GetActorId(),
-			TargetType: cmp.Or(req.GetTargetType(), "post"), TargetID: req.GetPostId(), Reason: req.GetReason(), Details: req.GetDetails(),
+			ID:          events.NewID(),
+			CommunityID: tx.Caller.CommunityID(),
+			ReporterID:  tx.Caller.GetActorId(),
+			TargetType:  cmp.Or(req.GetTargetType(), "post"),
+			TargetID:    req.GetPostId(),
+			Reason:      req.GetReason(),
+			Details:     req.GetDetails(),
 		}
-		if err := noteTarget(ctx, tx, &flag); err != nil {
+		if err := copyTarget(ctx, tx, &flag); err != nil {
 			return nil, database.OrMissing(err, flag.TargetType)
 		}
 		earlier, err := tx.ListOwnOpenFlags(ctx, db.ListOwnOpenFlagsParams{
-			CommunityID: flag.CommunityID, ReporterID: flag.ReporterID, TargetID: flag.TargetID,
-			Reason: flag.Reason, Details: flag.Details, Title: flag.Title, Content: flag.Content,
+			CommunityID: flag.CommunityID,
+			ReporterID:  flag.ReporterID,
+			TargetID:    flag.TargetID,
+			Reason:      flag.Reason,
+			Details:     flag.Details,
+			Title:       flag.Title,
+			Content:     flag.Content,
 		})
 		if err != nil {
 			return nil, err
@@ -52,7 +62,8 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 			}
 		}
 		if len(earlier) >= maxOpenFlagsOfReporter {
-			return nil, apierr.New(apierr.Conflict, "You have %d open flags on this, which is the limit. Wait for a moderator to look at them.", len(earlier))
+			return nil, apierr.New(apierr.Conflict, "You have %d open flags on this, which is the limit. "+
+				"Wait for a moderator to look at them.", len(earlier))
 		}
 		subject := &eventsv1.Subject{Id: flag.ID, Title: flag.Reason, Content: flag.Details, Url: s.Site.Flags(tx.Caller.CommunitySlug())}
 		if err := announce(ctx, tx, eventtype.FlagCreated, subject, flag.TargetType, flag.TargetID); err != nil {
@@ -62,7 +73,7 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 	})
 }
 
-// announce gives a flag's event the category of its target, since what people write about a post may give it away.
+// announce gives a flag's event the category of its target, since the flag's text may reveal a restricted post.
 func announce(ctx context.Context, tx *write.Tx, eventType string, subject *eventsv1.Subject, targetType, targetID string) (err error) {
 	subject.Category, err = tx.GetCategoryOfPost(ctx, tx.Caller.CommunityID(), targetID)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
@@ -72,16 +83,21 @@ func announce(ctx context.Context, tx *write.Tx, eventType string, subject *even
 	return nil
 }
 
-// noteTarget lets a caller flag only what they can see, and keeps it as they saw it.
-func noteTarget(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) error {
+// copyTarget checks that the caller can see the target, and copies its current author and text into the flag.
+func copyTarget(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) error {
 	switch flag.TargetType {
 	case "user":
 		flag.AuthorID = flag.TargetID
 		_, err := tx.GetProfile(ctx, flag.CommunityID, flag.TargetID)
 		return err
 	case "message":
-		message, err := tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{CommunityID: flag.CommunityID, ID: flag.TargetID, UserID: flag.ReporterID})
-		flag.AuthorID, flag.Content = message.AuthorID, message.Content
+		message, err := tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{
+			CommunityID: flag.CommunityID,
+			ID:          flag.TargetID,
+			UserID:      flag.ReporterID,
+		})
+		flag.AuthorID = message.AuthorID
+		flag.Content = message.Content
 		return err
 	case "topic":
 		if _, err := access.Topic(ctx, tx.Queries, flag.TargetID); err != nil {
@@ -89,7 +105,8 @@ func noteTarget(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) er
 		}
 	}
 	row, err := access.Post(ctx, tx.Queries, flag.TargetID)
-	flag.AuthorID, flag.Content = row.Post.AuthorID, row.Post.Content
+	flag.AuthorID = row.Post.AuthorID
+	flag.Content = row.Post.Content
 	if row.Topic.ID == flag.TargetID {
 		flag.Title = row.Topic.Title
 	}

@@ -29,10 +29,17 @@ func (s *Service) ListFlags(ctx context.Context, req *communityv1.ListFlagsReque
 	community := caller.CommunityID()
 	var ids []string
 	if req.GetStatus() == "open" {
-		ids, err = s.DB.ListOpenFlagIDs(ctx, db.ListOpenFlagIDsParams{CommunityID: community, After: page.After.ID.String(), RowLimit: page.Rows()})
+		ids, err = s.DB.ListOpenFlagIDs(ctx, db.ListOpenFlagIDsParams{
+			CommunityID: community,
+			After:       page.After.ID.String(),
+			RowLimit:    page.Rows(),
+		})
 	} else {
 		ids, err = s.DB.ListNewestFlagIDs(ctx, db.ListNewestFlagIDsParams{
-			CommunityID: community, Status: nullable.IfSet(req.GetStatus()), Before: cmp.Or(page.After.ID, uuid.Max).String(), RowLimit: page.Rows(),
+			CommunityID: community,
+			Status:      nullable.IfSet(req.GetStatus()),
+			Before:      cmp.Or(page.After.ID, uuid.Max).String(),
+			RowLimit:    page.Rows(),
 		})
 	}
 	if err != nil {
@@ -67,12 +74,18 @@ func (s *Service) ResolveFlag(ctx context.Context, req *communityv1.ResolveFlagR
 		if flag.GetResolvedBy() != nil {
 			return nil, apierr.New(apierr.Conflict, "%s has resolved this flag already.", flag.GetResolvedBy().GetValue())
 		}
-		if err := tx.ResolveFlag(ctx, db.ResolveFlagParams{
+		err = tx.ResolveFlag(ctx, db.ResolveFlagParams{
 			CommunityID: tx.Caller.CommunityID(), ID: flag.GetId(), Note: req.GetNote(), ResolvedBy: tx.Caller.GetActorId(),
-		}); err != nil {
+		})
+		if err != nil {
 			return nil, err
 		}
-		subject := &eventsv1.Subject{Id: flag.GetId(), Title: flag.GetReason(), Content: req.GetNote(), Url: s.Site.Flags(tx.Caller.CommunitySlug())}
+		subject := &eventsv1.Subject{
+			Id:      flag.GetId(),
+			Title:   flag.GetReason(),
+			Content: req.GetNote(),
+			Url:     s.Site.Flags(tx.Caller.CommunitySlug()),
+		}
 		if err := announce(ctx, tx, eventtype.FlagResolved, subject, flag.GetTargetType(), flag.GetTargetId()); err != nil {
 			return nil, err
 		}
@@ -111,17 +124,27 @@ func show(row db.ListFlagsByIDRow) *communityv1.Flag {
 
 func (s *Service) showTarget(community string, row db.ListFlagsByIDRow) *communityv1.FlagTarget {
 	target := &communityv1.FlagTarget{
-		Author: row.Author, AuthorId: row.Flag.AuthorID, Title: row.Title, Content: row.Content,
-		Deleted: row.Deleted, Edited: row.Edited,
+		Author:   row.Author,
+		AuthorId: row.Flag.AuthorID,
+		Title:    row.Title,
+		Content:  row.Content,
+		Deleted:  row.Deleted,
+		Edited:   row.Edited,
 	}
 	addHidden := func(field string, pieces []hidden.Piece) {
 		for _, found := range hidden.Count(pieces) {
-			target.Hidden = append(target.Hidden, &communityv1.FlagTarget_HiddenText{Field: field, Kind: string(found.Kind), Text: found.Text, Count: found.Count})
+			target.Hidden = append(target.Hidden, &communityv1.FlagTarget_HiddenText{
+				Field: field,
+				Kind:  string(found.Kind),
+				Text:  found.Text,
+				Count: found.Count,
+			})
 		}
 	}
 	addHidden("title", hidden.InText(row.Title))
 	addHidden("content", hidden.InMarkdown(row.Content))
-	switch id := row.Flag.TargetID; {
+	id := row.Flag.TargetID
+	switch {
 	case row.Flag.TargetType == "user":
 		target.Url = wrapperspb.String(s.Site.Profile(community, id))
 	case row.TopicID == nil:

@@ -19,8 +19,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// Apply carries out an approved write, exactly once. Its outcome, even a failure,
-// is stored in the same transaction, so the event coming again only reports it again.
+// Apply carries out an approved write exactly once. Its outcome, even a failure, is stored in the same transaction,
+// so a redelivered event only reports the stored outcome.
 func (g *Gate) Apply(ctx context.Context, release *eventsv1.Event) error {
 	if release.GetRelease() == nil {
 		return fmt.Errorf("%w: it has no draft", events.ErrUnusable)
@@ -29,26 +29,35 @@ func (g *Gate) Apply(ctx context.Context, release *eventsv1.Event) error {
 	ctx = authz.WithCaller(ctx, authz.Caller{}.In(release.GetCommunityId(), release.GetCommunity()))
 	settlement, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (*eventsv1.Settlement, error) {
 		settlement, err := g.settle(ctx, tx, release)
+		if err != nil {
+			return nil, err
+		}
 		report := events.New(ctx, eventtype.WriteSettled, &eventsv1.Subject{Id: id})
 		report.Step = &eventsv1.Event_Settlement{Settlement: settlement}
 		tx.Publish(report)
-		return settlement, err
+		return settlement, nil
 	})
-	if communityIsGone := apierr.Is(err, apierr.NotFound); communityIsGone {
+	if apierr.Is(err, apierr.NotFound) {
 		g.Log.InfoContext(ctx, "approved write dropped with its community", "approval_id", id)
 		return nil
 	}
-	if err == nil {
-		g.Log.InfoContext(ctx, "approved write settled", "approval_id", id, "applied", settlement.GetResult() != nil)
+	if err != nil {
+		return err
 	}
-	return err
+	g.Log.InfoContext(ctx, "approved write settled", "approval_id", id, "applied", settlement.GetResult() != nil)
+	return nil
 }
 
 func (g *Gate) settle(ctx context.Context, tx *write.Tx, release *eventsv1.Event) (*eventsv1.Settlement, error) {
-	community, id, settlement := release.GetCommunityId(), release.GetSubject().GetId(), &eventsv1.Settlement{}
+	community := release.GetCommunityId()
+	id := release.GetSubject().GetId()
+	settlement := &eventsv1.Settlement{}
 	stored, err := tx.FindSettlement(ctx, community, id)
 	if err == nil {
-		return settlement, proto.Unmarshal(stored, settlement)
+		if err := proto.Unmarshal(stored, settlement); err != nil {
+			return nil, fmt.Errorf("decode a settlement: %w", err)
+		}
+		return settlement, nil
 	}
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
@@ -63,9 +72,9 @@ func (g *Gate) settle(ctx context.Context, tx *write.Tx, release *eventsv1.Event
 	case err == nil:
 		settlement.Outcome = &eventsv1.Settlement_Result{Result: result}
 	case apierr.Is(err, apierr.Internal):
-		return nil, err // Our fault is no outcome, and the event comes again.
+		return nil, err // An internal error is not stored, so the event is retried.
 	default:
-		settlement.Outcome = &eventsv1.Settlement_Failure{Failure: failureOf(err)}
+		settlement.Outcome = &eventsv1.Settlement_Failure{Failure: failureMessage(err)}
 		if err := undo(); err != nil {
 			return nil, err
 		}
@@ -74,8 +83,9 @@ func (g *Gate) settle(ctx context.Context, tx *write.Tx, release *eventsv1.Event
 	if err := closeReceipt(ctx, tx, release, result); err != nil {
 		return nil, err
 	}
-	if stored, err = proto.Marshal(settlement); err != nil {
-		return nil, err
+	stored, err = proto.Marshal(settlement)
+	if err != nil {
+		return nil, fmt.Errorf("encode a settlement: %w", err)
 	}
 	return settlement, tx.InsertSettlement(ctx, db.InsertSettlementParams{ApprovalID: id, CommunityID: community, Settlement: stored})
 }
@@ -94,19 +104,22 @@ func (g *Gate) publishAsRequester(ctx context.Context, tx *write.Tx, release *ev
 	if err := rule.Check(requester); err != nil {
 		return nil, err
 	}
-	tx.Caller, tx.Approver, tx.EditedByApprover = requester, release.GetCause().GetApprovedBy(), release.GetRelease().GetEdited()
+	tx.Caller = requester
+	tx.Approver = release.GetCause().GetApprovedBy()
+	tx.EditedByApprover = release.GetRelease().GetEdited()
 	return g.publish(authz.WithCaller(ctx, requester), tx, release.GetSubject().GetId(), draft)
 }
 
 // closeReceipt stores the result for retries if the write created a post. Otherwise a retry is a new write.
 func closeReceipt(ctx context.Context, tx *write.Tx, release *eventsv1.Event, result *draftsv1.Published) error {
-	community, id := release.GetCommunityId(), release.GetSubject().GetId()
+	community := release.GetCommunityId()
+	id := release.GetSubject().GetId()
 	if result == nil || !createsPost(release.GetRelease().GetDraft()) {
 		return tx.DeleteReceipt(ctx, community, id)
 	}
 	encoded, err := proto.Marshal(result)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode a receipt: %w", err)
 	}
 	return tx.CompleteReceipt(ctx, db.CompleteReceiptParams{CommunityID: community, ID: id, Result: encoded})
 }

@@ -4,6 +4,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"google.golang.org/protobuf/proto"
@@ -29,17 +30,17 @@ type Gate struct {
 	rules      map[ruleKey]authz.Rule
 }
 
-// Outcome is a draft that is published, by this call or by an earlier one.
+// Outcome is the result of publishing a draft. Replayed is true if an earlier call published it.
 type Outcome struct {
 	*draftsv1.Published
 	Replayed bool
 }
 
-// attempt is where one transaction leaves a submission. One of its fields is set.
+// attempt is the result of one transaction for a submission. Exactly one field is set.
 type attempt struct {
 	outcome Outcome
-	hold    *approvalsv1.HoldWriteRequest // It must wait for a person.
-	earlier *db.Receipt                   // It repeats a held write, of which approvals knows more.
+	hold    *approvalsv1.HoldWriteRequest // The write needs approval.
+	earlier *db.Receipt                   // The write retries a held one, whose status is in approvals.
 }
 
 // Submit publishes the draft of a gated RPC once, however often it is sent, or hands it to approvals and
@@ -51,7 +52,13 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 	}
 	draft.Action = apischema.WriteKindOf(rule.Method).GetAction()
 	draft.ViaNetwork = rule.Network
-	s := &submission{draft: draft, rule: rule, caller: authz.CallerFrom(ctx), fingerprint: fingerprint(draft), idempotencyKey: idempotencyKey}
+	s := &submission{
+		draft:          draft,
+		rule:           rule,
+		caller:         authz.CallerFrom(ctx),
+		fingerprint:    fingerprint(draft),
+		idempotencyKey: idempotencyKey,
+	}
 	for {
 		step, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (attempt, error) { return g.attempt(ctx, tx, s) })
 		switch {
@@ -60,7 +67,7 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 		case step.hold != nil:
 			return Outcome{}, g.hold(ctx, step.hold)
 		case step.earlier != nil:
-			if err := g.followUp(ctx, s, step.earlier); err != nil {
+			if err := g.checkHeldWrite(ctx, s, step.earlier); err != nil {
 				return Outcome{}, err
 			}
 		default:
@@ -74,7 +81,7 @@ func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attemp
 	switch {
 	case err != nil:
 		return attempt{}, err
-	case earlier == nil && (s.rule.NeedsApproval(tx.Caller) || s.unqueuedID != ""):
+	case earlier == nil && (s.rule.NeedsApproval(tx.Caller) || s.inFlightID != ""):
 		return g.prepareHold(ctx, tx, s)
 	case earlier == nil:
 		published, err := g.publishNow(ctx, tx, s)
@@ -96,8 +103,9 @@ func (g *Gate) publishNow(ctx context.Context, tx *write.Tx, s *submission) (*dr
 	if err != nil || !createsPost(s.draft) {
 		return published, err
 	}
-	if receipt.Result, err = proto.Marshal(published); err != nil {
-		return nil, err
+	receipt.Result, err = proto.Marshal(published)
+	if err != nil {
+		return nil, fmt.Errorf("encode a receipt: %w", err)
 	}
 	return published, tx.PutReceipt(ctx, receipt)
 }

@@ -30,7 +30,7 @@ func TestPublishersMustMatchTheGatedRPCs(t *testing.T) {
 	assert.ErrorContains(t, new(Gate).Register(publishers), `"mark_solution", for which no publisher is registered`)
 }
 
-func TestFingerprintsStayAsReceiptsHaveThem(t *testing.T) {
+func TestFingerprintsAreStable(t *testing.T) {
 	t.Parallel()
 	draft := &draftsv1.Draft{Action: "create_topic", Category: new("general"), Title: new("Why?"), Content: "Text."}
 	stored := sha256.Sum256([]byte("create_topic\x00general\x00\x00\x00\x00Why?\x00Text.\x00false"))

@@ -17,10 +17,10 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// prepareHold carries the write out and undoes it, so that a bad call fails now, with
-// its own code, and no person is asked about one that would change nothing.
+// prepareHold runs the write and rolls it back. An invalid write therefore fails now with its own error code,
+// and a write that would change nothing needs no approval.
 func (g *Gate) prepareHold(ctx context.Context, tx *write.Tx, s *submission) (attempt, error) {
-	receipt := s.receipt(cmp.Or(s.unqueuedID, events.NewID()))
+	receipt := s.receipt(cmp.Or(s.inFlightID, events.NewID()))
 	receipt.Held = true
 	undo, err := tx.Savepoint(ctx)
 	if err != nil {
@@ -59,7 +59,7 @@ func (g *Gate) prepareHold(ctx context.Context, tx *write.Tx, s *submission) (at
 	return attempt{hold: hold}, tx.PutReceipt(ctx, receipt)
 }
 
-// hold always fails: with `approval_required`, if all goes well.
+// hold sends the write to approvals. It always returns an error, which on success is `approval_required`.
 func (g *Gate) hold(ctx context.Context, held *approvalsv1.HoldWriteRequest) error {
 	_, err := g.Approvals.HoldWrite(ctx, held)
 	g.eraseLateCopy(ctx, held)
@@ -69,11 +69,14 @@ func (g *Gate) hold(ctx context.Context, held *approvalsv1.HoldWriteRequest) err
 	case apierr.Is(err, apierr.Internal), errors.Is(apierr.From(err), apierr.Overloaded):
 		return err // The receipt stays, since this call or an equal one may have got through.
 	default:
-		return cmp.Or(db.New(g.Writer.Pool).DeleteReceipt(ctx, held.GetCommunityId(), held.GetId()), err)
+		if deleteErr := db.New(g.Writer.Pool).DeleteReceipt(ctx, held.GetCommunityId(), held.GetId()); deleteErr != nil {
+			return deleteErr
+		}
+		return err
 	}
 }
 
-// eraseLateCopy repeats the erasure of a topic or a reply that was deleted while a write that quotes it was on its way to approvals.
+// eraseLateCopy erases a quoted topic or reply again if it was deleted while this write was in flight to approvals.
 func (g *Gate) eraseLateCopy(ctx context.Context, held *approvalsv1.HoldWriteRequest) {
 	quoted := erasure.QuotedBy(&eventsv1.Subject{TopicId: held.GetDraft().GetTopicId(), PostId: held.GetDraft().GetPostId()})
 	if len(quoted) == 0 {
@@ -86,27 +89,34 @@ func (g *Gate) eraseLateCopy(ctx context.Context, held *approvalsv1.HoldWriteReq
 	}
 }
 
-// followUp answers a repeat by what became of the held write, or lets the submission go on.
-func (g *Gate) followUp(ctx context.Context, s *submission, earlier *db.Receipt) error {
-	const rejectionStands, holdMayArrive = 24 * time.Hour, 15 * time.Second
+// checkHeldWrite handles a retry of a held write. It returns the error to answer with, or nil if the submission should go ahead.
+func (g *Gate) checkHeldWrite(ctx context.Context, s *submission, earlier *db.Receipt) error {
+	const (
+		rejectionTTL = 24 * time.Hour
+		maxHoldDelay = 15 * time.Second
+	)
 	approval, err := g.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{RequesterId: earlier.ActorID, Id: earlier.ID})
 	if err != nil && !apierr.Is(err, apierr.NotFound) {
 		return err
 	}
-	onItsWay := err != nil && time.Since(earlier.CreatedAt) < holdMayArrive
+	inFlight := err != nil && time.Since(earlier.CreatedAt) < maxHoldDelay
 	waiting := approval.GetStatus() == "pending" || approval.GetStatus() == "approved"
-	rejected := approval.GetStatus() == "rejected" && createsPost(s.draft) && time.Since(approval.GetDecidedAt().AsTime()) < rejectionStands
+	rejected := approval.GetStatus() == "rejected" && createsPost(s.draft) &&
+		time.Since(approval.GetDecidedAt().AsTime()) < rejectionTTL
 	switch {
-	case !onItsWay && !waiting && !rejected:
-		s.passedOverID, s.unqueuedID = earlier.ID, ""
+	case !inFlight && !waiting && !rejected:
+		s.ignoredID = earlier.ID
+		s.inFlightID = ""
 		return nil
 	case !s.equals(earlier):
 		return errKeyReused
-	case onItsWay:
-		s.passedOverID, s.unqueuedID = earlier.ID, earlier.ID
+	case inFlight:
+		s.ignoredID = earlier.ID
+		s.inFlightID = earlier.ID
 		return nil
 	case rejected:
-		return apierr.New(apierr.Forbidden, "A moderator rejected this write, so do not send it again. The reason: %s", approval.GetReason().GetValue())
+		return apierr.New(apierr.Forbidden, "A moderator rejected this write, so do not send it again. "+
+			"The reason: %s", approval.GetReason().GetValue())
 	default:
 		return g.approvalRequired(ctx, earlier.ID)
 	}
@@ -116,7 +126,8 @@ func (g *Gate) approvalRequired(ctx context.Context, id string) error {
 	g.Log.InfoContext(ctx, "write held", "approval_id", id)
 	statusURL := g.Site.ApprovalStatus(authz.CallerFrom(ctx).CommunitySlug(), id)
 	err := apierr.New(apierr.ApprovalRequired,
-		"The write was accepted, and waits for a person as approval %s. Do not retry it. With the same key, %s tells you the decision.", id, statusURL)
+		"The write was accepted, and waits for a person as approval %s. Do not retry it. "+
+			"With the same key, %s tells you the decision.", id, statusURL)
 	err.Details = map[string]string{"approval_id": id, "status_url": statusURL}
 	return err
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// Publisher checks a draft against things as they are now, and carries it out. A post that it creates takes the id.
-// It may be run several times, in transactions that are rolled back, so it must do nothing outside tx.
+// Publisher validates a draft against the current state, and carries it out. If it creates a post, it uses the given id.
+// It may run several times, in transactions that are rolled back, so it must have no effects outside tx.
 type Publisher func(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error)
 
-// ruleKey finds the RPC by which a draft came.
+// ruleKey identifies the RPC that submitted a draft.
 type ruleKey struct {
 	action     string
 	viaNetwork bool

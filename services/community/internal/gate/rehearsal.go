@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -26,8 +25,10 @@ func (g *Gate) RehearseWrite(ctx context.Context, req *communityv1.RehearseWrite
 		Step:      &eventsv1.Event_Release{Release: &eventsv1.Release{Draft: req.GetDraft()}},
 	}
 	err := g.Writer.Do(ctx, func(tx *write.Tx) error {
-		_, err := g.publishAsRequester(ctx, tx, release)
-		return cmp.Or(err, errRollBack)
+		if _, err := g.publishAsRequester(ctx, tx, release); err != nil {
+			return err
+		}
+		return errRollBack
 	})
 	switch {
 	case errors.Is(err, errRollBack):
@@ -35,12 +36,12 @@ func (g *Gate) RehearseWrite(ctx context.Context, req *communityv1.RehearseWrite
 	case apierr.Is(err, apierr.Internal):
 		return nil, err
 	default:
-		return &communityv1.Rehearsal{Failure: failureOf(err)}, nil
+		return &communityv1.Rehearsal{Failure: failureMessage(err)}, nil
 	}
 }
 
-// failureOf words why a held write cannot be published, for its approver and its requester alike.
-func failureOf(err error) string {
+// failureMessage explains why a held write cannot be published, in words that suit both its approver and its requester.
+func failureMessage(err error) string {
 	if errors.Is(err, authz.ErrBanned) {
 		return "The requester is banned from this community."
 	}

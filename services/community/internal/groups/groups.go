@@ -34,8 +34,11 @@ func (s *Service) CreateGroup(ctx context.Context, req *communityv1.CreateGroupR
 		if database.Violates(err, "groups_community_id_slug_key") {
 			return nil, apierr.New(apierr.Conflict, "This community already has a group %q.", req.GetSlug())
 		}
+		if err != nil {
+			return nil, err
+		}
 		tx.Audit(ctx, "group.created", group.ID, write.Details{"slug": group.Slug})
-		return show(group), err
+		return show(group), nil
 	})
 }
 
@@ -44,7 +47,11 @@ func (s *Service) ListGroups(ctx context.Context, req *communityv1.ListGroupsReq
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.DB.ListGroups(ctx, db.ListGroupsParams{CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.Text, RowLimit: page.Rows()})
+	rows, err := s.DB.ListGroups(ctx, db.ListGroupsParams{
+		CommunityID: authz.CallerFrom(ctx).CommunityID(),
+		After:       page.After.Text,
+		RowLimit:    page.Rows(),
+	})
 	list, next := paging.Cut(page, rows, func(group db.Group) (*communityv1.Group, paging.Key) {
 		return show(group), paging.Key{Text: group.Slug}
 	})
@@ -86,7 +93,9 @@ func (s *Service) DeleteGroup(ctx context.Context, req *communityv1.DeleteGroupR
 			return err
 		}
 		if len(categories) > 0 {
-			return apierr.New(apierr.Conflict, "These categories are restricted to the group, and could fall open without it: %s. Change them first.", strings.Join(categories, ", "))
+			return apierr.New(apierr.Conflict,
+				"These categories are restricted to the group, and could become open to all without it: %s. "+
+					"Change them first.", strings.Join(categories, ", "))
 		}
 		tx.Audit(ctx, "group.deleted", group.ID, write.Details{"slug": group.Slug})
 		return tx.DeleteGroup(ctx, group.CommunityID, group.ID)
@@ -100,6 +109,10 @@ func find(ctx context.Context, q *db.Queries, slugOrID string) (db.Group, error)
 
 func show(group db.Group) *communityv1.Group {
 	return &communityv1.Group{
-		Id: group.ID, Slug: group.Slug, Name: group.Name, CreatedAt: timestamppb.New(group.CreatedAt), Version: etag.Of(group.ID, group.Name),
+		Id:        group.ID,
+		Slug:      group.Slug,
+		Name:      group.Name,
+		CreatedAt: timestamppb.New(group.CreatedAt),
+		Version:   etag.Of(group.ID, group.Name),
 	}
 }

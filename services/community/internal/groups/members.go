@@ -3,9 +3,9 @@ package groups
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -20,13 +20,17 @@ func (s *Service) PutGroupMember(ctx context.Context, req *communityv1.PutGroupM
 			return nil, err
 		}
 		who, err := tx.GetProfile(ctx, group.CommunityID, req.GetUserId())
-		if err == nil && who.MemberRole == nil && who.AgentRole == nil {
-			err = pgx.ErrNoRows
-		}
 		if err != nil {
 			return nil, database.OrMissing(err, "member or agent")
 		}
-		added, err := tx.InsertGroupMember(ctx, db.InsertGroupMemberParams{CommunityID: group.CommunityID, GroupID: group.ID, ActorID: who.Actor.ID})
+		if who.MemberRole == nil && who.AgentRole == nil {
+			return nil, apierr.Missing("member or agent")
+		}
+		added, err := tx.InsertGroupMember(ctx, db.InsertGroupMemberParams{
+			CommunityID: group.CommunityID,
+			GroupID:     group.ID,
+			ActorID:     who.Actor.ID,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +42,9 @@ func (s *Service) PutGroupMember(ctx context.Context, req *communityv1.PutGroupM
 	})
 }
 
-func (s *Service) ListGroupMembers(ctx context.Context, req *communityv1.ListGroupMembersRequest) (*communityv1.ListGroupMembersResponse, error) {
+func (s *Service) ListGroupMembers(
+	ctx context.Context, req *communityv1.ListGroupMembersRequest,
+) (*communityv1.ListGroupMembersResponse, error) {
 	page, err := paging.Parse(req)
 	if err != nil {
 		return nil, err
@@ -63,7 +69,11 @@ func (s *Service) RemoveGroupMember(ctx context.Context, req *communityv1.Remove
 			return err
 		}
 		tx.Audit(ctx, "group.member_removed", group.ID, write.Details{"user_id": req.GetUserId()})
-		_, err = tx.DeleteGroupMember(ctx, db.DeleteGroupMemberParams{CommunityID: group.CommunityID, GroupID: group.ID, ActorID: req.GetUserId()})
+		_, err = tx.DeleteGroupMember(ctx, db.DeleteGroupMemberParams{
+			CommunityID: group.CommunityID,
+			GroupID:     group.ID,
+			ActorID:     req.GetUserId(),
+		})
 		return database.OrMissing(err, "member of the group")
 	})
 }

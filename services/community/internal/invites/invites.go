@@ -1,4 +1,4 @@
-// Package invites implements InviteService: links that let one person in.
+// Package invites implements InviteService: single-use invitation links.
 package invites
 
 import (
@@ -23,7 +23,7 @@ import (
 
 const (
 	tokenPrefix = "hmlt_i_"
-	lastsFor    = 7 * 24 * time.Hour
+	defaultTTL  = 7 * 24 * time.Hour
 )
 
 // Service implements InviteService.
@@ -35,18 +35,27 @@ type Service struct {
 
 func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInviteRequest) (*communityv1.Invite, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Invite, error) {
-		role, token := cmp.Or(req.GetRole(), "member"), secret.New(tokenPrefix)
+		role := cmp.Or(req.GetRole(), "member")
+		token := secret.New(tokenPrefix)
 		if err := tx.Caller.CheckGrant(authz.ParseRole(role)); err != nil {
 			return nil, err
 		}
 		row, err := tx.InsertInvite(ctx, db.InsertInviteParams{
-			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), Hash: secret.Hash(token), Role: role, CreatedBy: tx.Caller.GetActorId(),
-			ExpiresAt: cmp.Or(req.GetExpiresAt(), timestamppb.New(time.Now().Add(lastsFor))).AsTime(),
+			ID:          events.NewID(),
+			CommunityID: tx.Caller.CommunityID(),
+			Hash:        secret.Hash(token),
+			Role:        role,
+			CreatedBy:   tx.Caller.GetActorId(),
+			ExpiresAt:   cmp.Or(req.GetExpiresAt(), timestamppb.New(time.Now().Add(defaultTTL))).AsTime(),
 		})
+		if err != nil {
+			return nil, err
+		}
 		tx.Audit(ctx, "invite.created", row.ID, write.Details{"role": role})
 		invite := show(db.GetInviteRow{Invite: row, InviterRole: new(authz.RoleName(tx.Caller.GetRole()))})
-		invite.Token, invite.Url = &token, new(s.Site.Invite(token))
-		return invite, err
+		invite.Token = &token
+		invite.Url = new(s.Site.Invite(token))
+		return invite, nil
 	})
 }
 
@@ -94,7 +103,11 @@ func (s *Service) AcceptInvite(ctx context.Context, req *communityv1.AcceptInvit
 func show(row db.GetInviteRow) *communityv1.Invite {
 	invite := row.Invite
 	return &communityv1.Invite{
-		Id: invite.ID, Role: invite.Role, CreatedBy: invite.CreatedBy, Usable: admission.VouchedFor(invite, row.InviterRole),
-		CreatedAt: timestamppb.New(invite.CreatedAt), ExpiresAt: timestamppb.New(invite.ExpiresAt),
+		Id:        invite.ID,
+		Role:      invite.Role,
+		CreatedBy: invite.CreatedBy,
+		Usable:    admission.InviterMayGrant(invite, row.InviterRole),
+		CreatedAt: timestamppb.New(invite.CreatedAt),
+		ExpiresAt: timestamppb.New(invite.ExpiresAt),
 	}
 }

@@ -25,11 +25,11 @@ var prefixes = map[string]string{
 
 // Issue stores a new key or sign-in token, and returns it with its secret.
 func Issue(ctx context.Context, q *db.Queries, key db.InsertKeyParams) (*communityv1.Key, error) {
-	const shownOfSecret = 4
+	const visibleChars = 4
 	prefix := prefixes[key.Kind]
 	token := secret.New(prefix)
 	key.ID = events.NewID()
-	key.Prefix = token[:len(prefix)+shownOfSecret]
+	key.Prefix = token[:len(prefix)+visibleChars]
 	key.Hash = secret.Hash(token)
 	stored, err := q.InsertKey(ctx, key)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// Change is what an update of a key sent. What is nil stays.
+// Change is an update to a key. Nil fields are left unchanged.
 type Change struct {
 	Name      *string
 	ExpiresAt *timestamppb.Timestamp
@@ -35,9 +35,10 @@ func Update(ctx context.Context, tx *write.Tx, actorID, id string, change Change
 	write.Set(changes, "name", &key.Name, change.Name)
 	if expiresAt := change.ExpiresAt; expiresAt != nil && !proto.Equal(expiresAt, key.GetExpiresAt()) {
 		if key.GetExpiresAt() != nil && key.GetExpiresAt().AsTime().Before(time.Now()) {
-			return nil, apierr.New(apierr.Conflict, "This key has expired, and stays so. Make a new one.")
+			return nil, apierr.New(apierr.Conflict, "This key has expired, and cannot be extended. Make a new one.")
 		}
-		key.ExpiresAt, changes["expires_at"] = expiresAt, expiresAt.AsTime().Format(time.RFC3339)
+		key.ExpiresAt = expiresAt
+		changes["expires_at"] = expiresAt.AsTime().Format(time.RFC3339)
 	}
 	if len(changes) == 0 {
 		return key, tx.Unchanged()

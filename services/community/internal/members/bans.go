@@ -1,7 +1,6 @@
 package members
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -23,26 +22,40 @@ import (
 
 func (s *Service) PutBan(ctx context.Context, req *communityv1.PutBanRequest) (*communityv1.Ban, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Ban, error) {
-		caller, id := tx.Caller, req.GetUserId()
+		caller := tx.Caller
+		id := req.GetUserId()
 		if err := checkBannable(ctx, tx, id); err != nil {
 			return nil, err
 		}
 		if err := checkBanVersion(ctx, tx, id, req.GetVersion()); err != nil {
 			return nil, err
 		}
-		if err := tx.PutBan(ctx, db.PutBanParams{
-			CommunityID: caller.CommunityID(), UserID: id, Reason: req.GetReason(), Until: nullable.Time(req.GetUntil()), BannedBy: caller.GetActorId(),
-		}); err != nil {
+		err := tx.PutBan(ctx, db.PutBanParams{
+			CommunityID: caller.CommunityID(),
+			UserID:      id,
+			Reason:      req.GetReason(),
+			Until:       nullable.Time(req.GetUntil()),
+			BannedBy:    caller.GetActorId(),
+		})
+		if err != nil {
 			return nil, err
 		}
 		ban, err := getBan(ctx, tx.Queries, id)
+		if err != nil {
+			return nil, err
+		}
 		details := write.Details{}
 		if req.GetUntil() != nil {
 			details["until"] = req.GetUntil().AsTime().Format(time.RFC3339)
 		}
-		subject := &eventsv1.Subject{Id: id, Title: ban.GetName(), Url: s.Site.Profile(caller.CommunitySlug(), id), Content: req.GetReason()}
+		subject := &eventsv1.Subject{
+			Id:      id,
+			Title:   ban.GetName(),
+			Url:     s.Site.Profile(caller.CommunitySlug(), id),
+			Content: req.GetReason(),
+		}
 		tx.Announce(ctx, eventtype.MemberBanned, subject, details)
-		return ban, err
+		return ban, nil
 	})
 }
 
@@ -70,7 +83,7 @@ func (s *Service) LiftBan(ctx context.Context, req *communityv1.LiftBanRequest) 
 	})
 }
 
-// checkBannable refuses a person whose ban is not for the caller to set or to lift.
+// checkBannable fails unless the caller may set or lift this person's ban.
 func checkBannable(ctx context.Context, tx *write.Tx, userID string) error {
 	target, err := tx.GetProfile(ctx, tx.Caller.CommunityID(), userID)
 	switch {
@@ -82,7 +95,10 @@ func checkBannable(ctx context.Context, tx *write.Tx, userID string) error {
 		return apierr.New(apierr.Forbidden, "You cannot ban yourself.")
 	}
 	member := db.Member{CommunityID: tx.Caller.CommunityID(), UserID: userID, Role: nullable.OrZero(target.MemberRole)}
-	return cmp.Or(checkRank(tx.Caller, member), keepAnOwner(ctx, tx, member))
+	if err := checkRank(tx.Caller, member); err != nil {
+		return err
+	}
+	return checkNotLastOwner(ctx, tx, member)
 }
 
 func (s *Service) ListBans(ctx context.Context, req *communityv1.ListBansRequest) (*communityv1.ListBansResponse, error) {
@@ -90,7 +106,11 @@ func (s *Service) ListBans(ctx context.Context, req *communityv1.ListBansRequest
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.DB.ListBans(ctx, db.ListBansParams{CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
+	rows, err := s.DB.ListBans(ctx, db.ListBansParams{
+		CommunityID: authz.CallerFrom(ctx).CommunityID(),
+		After:       page.After.ID.String(),
+		RowLimit:    page.Rows(),
+	})
 	bans, next := paging.Cut(page, rows, func(row db.ListBansRow) (*communityv1.Ban, paging.Key) {
 		return showBan(db.GetBanRow(row)), paging.ByID(row.CurrentBan.UserID)
 	})
@@ -109,8 +129,13 @@ func getBan(ctx context.Context, q *db.Queries, userID string) (*communityv1.Ban
 func showBan(row db.GetBanRow) *communityv1.Ban {
 	ban := row.CurrentBan
 	return &communityv1.Ban{
-		Id: ban.UserID, Name: row.Name, Reason: ban.Reason, Until: nullable.Timestamp(ban.Until),
-		BannedBy: ban.BannedBy, BannedByName: row.BannedByName, CreatedAt: timestamppb.New(ban.CreatedAt),
-		Version: etag.Of(ban.UserID, ban.Reason, etag.Time(ban.Until), etag.Time(&ban.CreatedAt)),
+		Id:           ban.UserID,
+		Name:         row.Name,
+		Reason:       ban.Reason,
+		Until:        nullable.Timestamp(ban.Until),
+		BannedBy:     ban.BannedBy,
+		BannedByName: row.BannedByName,
+		CreatedAt:    timestamppb.New(ban.CreatedAt),
+		Version:      etag.Of(ban.UserID, ban.Reason, etag.Time(ban.Until), etag.Time(&ban.CreatedAt)),
 	}
 }

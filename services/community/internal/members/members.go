@@ -1,8 +1,7 @@
-// Package members implements MemberService and BanService: who belongs to a community, and how they stand in it.
+// Package members implements MemberService and BanService: a community's members, roles and bans.
 package members
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -64,7 +63,8 @@ func (s *Service) UpdateMember(ctx context.Context, req *communityv1.UpdateMembe
 
 func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMemberRequest) (*emptypb.Empty, error) {
 	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
-		caller, id := tx.Caller, req.GetUserId()
+		caller := tx.Caller
+		id := req.GetUserId()
 		if id != caller.GetActorId() && !caller.ManagesMembers() {
 			return apierr.New(apierr.Forbidden, "Only an admin may remove another member.")
 		}
@@ -75,11 +75,15 @@ func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMembe
 		if err := checkRank(caller, row.Member); err != nil && !caller.GetOperator() {
 			return err
 		}
-		if err := keepAnOwner(ctx, tx, row.Member); err != nil {
+		if err := checkNotLastOwner(ctx, tx, row.Member); err != nil {
 			return err
 		}
-		tx.Announce(ctx, eventtype.MemberLeft, &eventsv1.Subject{Id: id, Title: row.Name, Url: s.Site.Profile(caller.CommunitySlug(), id)}, write.Details{"former_role": row.Member.Role})
-		return errors.Join(tx.LeaveAllGroups(ctx, caller.CommunityID(), id), tx.DeleteMember(ctx, caller.CommunityID(), id))
+		subject := &eventsv1.Subject{Id: id, Title: row.Name, Url: s.Site.Profile(caller.CommunitySlug(), id)}
+		tx.Announce(ctx, eventtype.MemberLeft, subject, write.Details{"former_role": row.Member.Role})
+		if err := tx.LeaveAllGroups(ctx, caller.CommunityID(), id); err != nil {
+			return err
+		}
+		return tx.DeleteMember(ctx, caller.CommunityID(), id)
 	})
 }
 
@@ -113,11 +117,14 @@ func changeRole(ctx context.Context, tx *write.Tx, member db.Member, name, versi
 		if !tx.Caller.AtLeast(authz.Admin) {
 			return apierr.New(apierr.Forbidden, "Only an admin may change a role.")
 		}
-		if err := cmp.Or(tx.Caller.CheckGrant(role), checkRank(tx.Caller, member)); err != nil {
+		if err := tx.Caller.CheckGrant(role); err != nil {
+			return err
+		}
+		if err := checkRank(tx.Caller, member); err != nil {
 			return err
 		}
 	}
-	if err := keepAnOwner(ctx, tx, member); err != nil {
+	if err := checkNotLastOwner(ctx, tx, member); err != nil {
 		return err
 	}
 	tx.Audit(ctx, "member.updated", member.UserID, write.Details{"role": authz.RoleName(role), "former_role": member.Role})

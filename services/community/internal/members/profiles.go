@@ -16,7 +16,9 @@ import (
 
 func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserContextRequest) (*communityv1.UserContext, error) {
 	caller := authz.CallerFrom(ctx)
-	community, user, visible := caller.CommunityID(), req.GetUserId(), caller.CategoryIDs()
+	community := caller.CommunityID()
+	user := req.GetUserId()
+	visible := caller.CategoryIDs()
 	row, err := s.DB.GetProfile(ctx, community, user)
 	if err != nil {
 		return nil, database.OrMissing(err, "user")
@@ -29,17 +31,26 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 	if err != nil {
 		return nil, err
 	}
-	// To a caller with no account, an id alone must not name someone who has nothing to do with this community.
+	// An anonymous caller must not be able to look up the name of someone who has nothing to do with this community.
 	if caller.IsAnonymous() && row.Actor.CommunityID == nil && row.MemberRole == nil && counts.Topics+counts.Replies == 0 {
 		return nil, apierr.Missing("user")
 	}
-	recent, err := s.DB.ListRecentTopicsOfAuthor(ctx, db.ListRecentTopicsOfAuthorParams{CommunityID: community, AuthorID: user, CategoryIDs: visible})
+	recent, err := s.DB.ListRecentTopicsOfAuthor(ctx, db.ListRecentTopicsOfAuthorParams{
+		CommunityID: community,
+		AuthorID:    user,
+		CategoryIDs: visible,
+	})
 	if err != nil {
 		return nil, err
 	}
 
 	profile := &communityv1.UserContext{
-		User:     &communityv1.UserContext_User{Id: user, Name: row.Actor.Name, Kind: row.Actor.Kind, AvatarUrl: nullable.String(row.AvatarURL)},
+		User: &communityv1.UserContext_User{
+			Id:        user,
+			Name:      row.Actor.Name,
+			Kind:      row.Actor.Kind,
+			AvatarUrl: nullable.String(row.AvatarURL),
+		},
 		Role:     nullable.String(cmp.Or(row.MemberRole, row.AgentRole)),
 		JoinedAt: nullable.Timestamp(row.JoinedAt),
 		Banned:   row.Banned,
@@ -57,14 +68,18 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 		profile.User.Email = nullable.String(nullable.IfSet(*row.Email))
 	}
 	if !caller.AtLeast(authz.Member) {
-		groups, profile.Activity.LastSeenAt = nil, nil
+		groups = nil
+		profile.Activity.LastSeenAt = nil
 	}
 	for _, group := range groups {
 		profile.Groups = append(profile.Groups, &communityv1.UserContext_Group{Slug: group.Slug, Name: group.Name})
 	}
 	for _, topic := range recent {
 		profile.RecentTopics = append(profile.RecentTopics, &communityv1.UserContext_RecentTopic{
-			Id: topic.ID, Title: topic.Title, Url: s.Site.Topic(caller.CommunitySlug(), topic.Slug), CreatedAt: timestamppb.New(topic.CreatedAt),
+			Id:        topic.ID,
+			Title:     topic.Title,
+			Url:       s.Site.Topic(caller.CommunitySlug(), topic.Slug),
+			CreatedAt: timestamppb.New(topic.CreatedAt),
 		})
 	}
 	return profile, nil

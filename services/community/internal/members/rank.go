@@ -16,8 +16,8 @@ func checkRank(caller authz.Caller, target db.Member) error {
 	return nil
 }
 
-// keepAnOwner refuses to take a member's role from them if no other owner could act.
-func keepAnOwner(ctx context.Context, tx *write.Tx, member db.Member) error {
+// checkNotLastOwner fails if the member is the community's last active owner.
+func checkNotLastOwner(ctx context.Context, tx *write.Tx, member db.Member) error {
 	if authz.ParseRole(member.Role) != authz.Owner {
 		return nil
 	}

@@ -31,7 +31,11 @@ func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersR
 	}
 	caller := authz.CallerFrom(ctx)
 	rows, err := s.DB.ListMembers(ctx, db.ListMembersParams{
-		CommunityID: caller.CommunityID(), Query: req.GetQuery(), ByEmail: maySeeEmails(caller), After: page.After.ID.String(), RowLimit: page.Rows(),
+		CommunityID: caller.CommunityID(),
+		Query:       req.GetQuery(),
+		ByEmail:     maySeeEmails(caller),
+		After:       page.After.ID.String(),
+		RowLimit:    page.Rows(),
 	})
 	list, next := paging.Cut(page, rows, func(row db.ListMembersRow) (*communityv1.Member, paging.Key) {
 		return showMember(caller, db.GetMemberRow(row)), paging.ByID(row.Member.UserID)
@@ -41,8 +45,12 @@ func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersR
 
 func showMember(caller authz.Caller, row db.GetMemberRow) *communityv1.Member {
 	shown := &communityv1.Member{
-		Id: row.Member.UserID, Name: row.Name, Role: row.Member.Role, JoinedAt: timestamppb.New(row.Member.JoinedAt),
-		Deactivated: row.Deactivated, Version: memberVersion(row.Member),
+		Id:          row.Member.UserID,
+		Name:        row.Name,
+		Role:        row.Member.Role,
+		JoinedAt:    timestamppb.New(row.Member.JoinedAt),
+		Deactivated: row.Deactivated,
+		Version:     memberVersion(row.Member),
 	}
 	if maySeeEmail(caller, row.Member.UserID) {
 		shown.Email = nullable.String(nullable.IfSet(row.Email))
@@ -54,7 +62,7 @@ func memberVersion(member db.Member) string {
 	return etag.Of(member.UserID, member.Role, etag.Time(&member.JoinedAt))
 }
 
-// maySeeEmail is about a member's address. A non-member's is shown to nobody.
+// maySeeEmail applies to members only. A non-member's address is never shown.
 func maySeeEmail(caller authz.Caller, memberID string) bool {
 	return caller.GetActorId() == memberID || maySeeEmails(caller)
 }

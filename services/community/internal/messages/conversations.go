@@ -1,6 +1,6 @@
 // Package messages implements MessageService: direct messages between members.
 //
-// Admins read the audit log, so an entry says who acted, and never names anything that two people share.
+// Admins read the audit log, so an entry records who acted, but never an id that would reveal who talks to whom.
 package messages
 
 import (
@@ -28,7 +28,8 @@ type Service struct {
 
 func (s *Service) CreateConversation(ctx context.Context, req *communityv1.CreateConversationRequest) (*communityv1.Conversation, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Conversation, error) {
-		id, community := events.NewID(), tx.Caller.CommunityID()
+		id := events.NewID()
+		community := tx.Caller.CommunityID()
 		people := write.Distinct(append(req.GetParticipantIds(), tx.Caller.GetActorId()))
 		if len(people) == 1 {
 			return nil, apierr.Invalid("participant_ids", "must name someone other than you")
@@ -51,15 +52,21 @@ func (s *Service) CreateConversation(ctx context.Context, req *communityv1.Creat
 	})
 }
 
-func (s *Service) ListConversations(ctx context.Context, req *communityv1.ListConversationsRequest) (*communityv1.ListConversationsResponse, error) {
+func (s *Service) ListConversations(
+	ctx context.Context, req *communityv1.ListConversationsRequest,
+) (*communityv1.ListConversationsResponse, error) {
 	page, err := paging.Parse(req)
 	if err != nil {
 		return nil, err
 	}
 	caller := authz.CallerFrom(ctx)
 	rows, err := s.DB.ListConversations(ctx, db.ListConversationsParams{
-		CommunityID: caller.CommunityID(), UserID: caller.GetActorId(), OnlyWith: nullable.IfSet(req.GetOnlyWith()),
-		Before: page.Before(), BeforeID: new(page.After.ID.String()), RowLimit: page.Rows(),
+		CommunityID: caller.CommunityID(),
+		UserID:      caller.GetActorId(),
+		OnlyWith:    nullable.IfSet(req.GetOnlyWith()),
+		Before:      page.Before(),
+		BeforeID:    new(page.After.ID.String()),
+		RowLimit:    page.Rows(),
 	})
 	list, next := paging.Cut(page, rows, func(row db.ListConversationsRow) (*communityv1.Conversation, paging.Key) {
 		return show(row), paging.At(row.Conversation.LastMessageAt, row.Conversation.ID)
@@ -77,7 +84,8 @@ func (s *Service) LeaveConversation(ctx context.Context, req *communityv1.LeaveC
 		if err != nil {
 			return err
 		}
-		community, self := tx.Caller.CommunityID(), tx.Caller.GetActorId()
+		community := tx.Caller.CommunityID()
+		self := tx.Caller.GetActorId()
 		tx.Audit(ctx, "conversation.left", self, nil)
 		if len(conversation.GetParticipants()) == 1 {
 			return tx.DeleteConversation(ctx, community, req.GetId())
@@ -86,10 +94,15 @@ func (s *Service) LeaveConversation(ctx context.Context, req *communityv1.LeaveC
 	})
 }
 
-// find knows only the conversations of a caller who is a member now.
+// find returns a conversation only if the caller takes part in it and is still a member.
 func find(ctx context.Context, q *db.Queries, id string) (*communityv1.Conversation, error) {
 	caller := authz.CallerFrom(ctx)
-	rows, err := q.ListConversations(ctx, db.ListConversationsParams{CommunityID: caller.CommunityID(), UserID: caller.GetActorId(), ID: &id, RowLimit: 1})
+	rows, err := q.ListConversations(ctx, db.ListConversationsParams{
+		CommunityID: caller.CommunityID(),
+		UserID:      caller.GetActorId(),
+		ID:          &id,
+		RowLimit:    1,
+	})
 	if len(rows) == 0 || !caller.AtLeast(authz.Member) {
 		return nil, cmp.Or[error](err, apierr.Missing("conversation"))
 	}

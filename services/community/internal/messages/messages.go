@@ -31,7 +31,11 @@ func send(ctx context.Context, tx *write.Tx, conversationID, content string) (*c
 		return nil, apierr.New(apierr.Conflict, "The message was not sent, because nobody else is in this conversation any more.")
 	}
 	message, err := tx.InsertMessage(ctx, db.InsertMessageParams{
-		ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), ConversationID: conversationID, AuthorID: tx.Caller.GetActorId(), Content: content,
+		ID:             events.NewID(),
+		CommunityID:    tx.Caller.CommunityID(),
+		ConversationID: conversationID,
+		AuthorID:       tx.Caller.GetActorId(),
+		Content:        content,
 	})
 	if err != nil {
 		return nil, err
@@ -51,8 +55,11 @@ func (s *Service) ListMessages(ctx context.Context, req *communityv1.ListMessage
 		return nil, err
 	}
 	query := db.ListOldestMessagesParams{
-		CommunityID: authz.CallerFrom(ctx).CommunityID(), ConversationID: req.GetId(),
-		FromTime: page.After.Time, FromID: page.After.ID.String(), RowLimit: page.Rows(),
+		CommunityID:    authz.CallerFrom(ctx).CommunityID(),
+		ConversationID: req.GetId(),
+		FromTime:       page.After.Time,
+		FromID:         page.After.ID.String(),
+		RowLimit:       page.Rows(),
 	}
 	var rows []db.ListOldestMessagesRow
 	if req.GetNewestFirst() {
@@ -77,7 +84,11 @@ func (s *Service) DeleteMessage(ctx context.Context, req *communityv1.DeleteMess
 			return err
 		}
 		self := tx.Caller.GetActorId()
-		message, err := tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{CommunityID: tx.Caller.CommunityID(), ID: req.GetMessageId(), UserID: self})
+		message, err := tx.GetMessageOfParticipant(ctx, db.GetMessageOfParticipantParams{
+			CommunityID: tx.Caller.CommunityID(),
+			ID:          req.GetMessageId(),
+			UserID:      self,
+		})
 		switch {
 		case err != nil:
 			return database.OrMissing(err, "message")
@@ -92,5 +103,11 @@ func (s *Service) DeleteMessage(ctx context.Context, req *communityv1.DeleteMess
 }
 
 func showMessage(message db.Message, author string) *communityv1.Message {
-	return &communityv1.Message{Id: message.ID, Author: author, AuthorId: message.AuthorID, Content: message.Content, CreatedAt: timestamppb.New(message.CreatedAt)}
+	return &communityv1.Message{
+		Id:        message.ID,
+		Author:    author,
+		AuthorId:  message.AuthorID,
+		Content:   message.Content,
+		CreatedAt: timestamppb.New(message.CreatedAt),
+	}
 }

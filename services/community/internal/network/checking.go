@@ -21,39 +21,41 @@ import (
 )
 
 const (
-	mostAnswers = 50
-	// It has room for the longest post and little more, since a thousand callers may be answered at once.
-	mostAnswerChars = 70_000
-	// Past this many waiting calls on a replica, the next returns at once. More would crowd other requests out of a gateway.
-	mostWaiting = 1000
+	maxAnswers = 50
+	// This is just over the longest post, since a thousand responses may be built at once.
+	maxAnswerChars = 70_000
+	// Beyond this many waiting calls per replica, a call returns at once. More would crowd other requests out of a gateway.
+	maxWaiting = 1000
 )
 
-// CheckAnswer holds no database connection while it waits: it looks, waits for an event, and looks again.
+// CheckAnswer long-polls without holding a database connection: it checks, waits for an event, and checks again.
 func (s *Service) CheckAnswer(ctx context.Context, req *communityv1.CheckAnswerRequest) (*communityv1.CheckAnswerResponse, error) {
 	after, err := paging.ParseCursor("after", req.GetAfter())
 	if err != nil {
 		return nil, err
 	}
-	if id := uuid.MustParse(req.GetQuestionId()); req.GetAfter() == "" {
+	id := uuid.MustParse(req.GetQuestionId())
+	if req.GetAfter() == "" {
 		after.ID = id
 	} else if after.ID != id {
 		return nil, apierr.Invalid("after", "must come from a check of the same question")
 	}
 	woken, done := s.questions.Wait(req.GetQuestionId())
 	defer done()
+	waiting := s.waiting.Add(1)
 	defer s.waiting.Add(-1)
-	mayWait := s.waiting.Add(1) <= mostWaiting && req.GetWaitSeconds() > 0
-	patience := time.After(time.Duration(req.GetWaitSeconds()) * time.Second)
+	mayWait := waiting <= maxWaiting && req.GetWaitSeconds() > 0
+	timeout := time.After(time.Duration(req.GetWaitSeconds()) * time.Second)
 	for {
-		state, err := s.look(ctx, after)
-		if err != nil || !mayWait || isNews(state, after) {
+		state, err := s.check(ctx, after)
+		if err != nil || !mayWait || hasUpdate(state, after) {
 			return state, err
 		}
 		s.Log.DebugContext(ctx, "waiting for an answer", "question_id", req.GetQuestionId())
 		select {
 		case <-woken:
-		case <-patience:
-			mayWait = false // One more look covers an event that was lost.
+		case <-timeout:
+			mayWait = false // Check once more, in case an event was lost.
 		case <-s.Draining:
 			return state, nil
 		case <-ctx.Done():
@@ -62,13 +64,13 @@ func (s *Service) CheckAnswer(ctx context.Context, req *communityv1.CheckAnswerR
 	}
 }
 
-// Notice wakes those who wait on the thread or the approval that an event concerns.
-func (s *Service) Notice(event *eventsv1.Event) {
+// WakeWaiters wakes the calls that are waiting on an event's thread or approval.
+func (s *Service) WakeWaiters(event *eventsv1.Event) {
 	s.questions.Wake(cmp.Or(event.GetSubject().GetTopicId(), event.GetSubject().GetId()))
 }
 
-// isNews leaves out a question's being approved, about which its asker can do nothing but wait on.
-func isNews(state *communityv1.CheckAnswerResponse, after paging.Key) bool {
+// hasUpdate reports whether a waiting call should return. Approval of the question does not count, since the asker would only wait again.
+func hasUpdate(state *communityv1.CheckAnswerResponse, after paging.Key) bool {
 	switch state.GetStatus() {
 	case "rejected", "failed", "expired":
 		return true
@@ -78,14 +80,17 @@ func isNews(state *communityv1.CheckAnswerResponse, after paging.Key) bool {
 	}
 }
 
-func (s *Service) look(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
-	state, err := s.lookAtThread(ctx, after)
+func (s *Service) check(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
+	state, err := s.checkThread(ctx, after)
 	if !errors.Is(err, errNoThread) || authz.CallerFrom(ctx).IsAnonymous() {
 		return state, err
 	}
-	approval, err := s.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{Id: after.ID.String(), RequesterId: authz.CallerFrom(ctx).GetActorId()})
+	approval, err := s.Approvals.GetHeldWrite(ctx, &approvalsv1.GetHeldWriteRequest{
+		Id:          after.ID.String(),
+		RequesterId: authz.CallerFrom(ctx).GetActorId(),
+	})
 	if err != nil {
-		return nil, oneNotFound(err)
+		return nil, maskNotFound(err)
 	}
 	asker, err := access.EnterOnNetwork(ctx, s.DB, approval.GetCommunity())
 	if err != nil {
@@ -97,25 +102,31 @@ func (s *Service) look(ctx context.Context, after paging.Key) (*communityv1.Chec
 	}
 	state = &communityv1.CheckAnswerResponse{Status: approval.GetStatus(), NextAfter: after.Cursor(), Reason: approval.GetReason()}
 	switch approval.GetStatus() {
-	case "applied": // Either just now, or it has been removed since.
-		return s.lookAtThread(ctx, after)
+	case "applied": // It was published since the first check, or has been deleted.
+		return s.checkThread(ctx, after)
 	case "pending", "approved":
 		state.Status = "pending_approval"
 	}
 	return state, nil
 }
 
-func (s *Service) lookAtThread(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
-	endTurn, err := s.Looks.Acquire(ctx, after.ID.String())
+func (s *Service) checkThread(ctx context.Context, after paging.Key) (*communityv1.CheckAnswerResponse, error) {
+	release, err := s.CheckSlots.Acquire(ctx, after.ID.String())
 	if err != nil {
 		return nil, err
 	}
-	defer endTurn()
+	defer release()
 	ctx, topic, err := s.question(ctx, after.ID.String())
 	if err != nil {
 		return nil, err
 	}
-	query := db.ListAnswersParams{CommunityID: topic.CommunityID, TopicID: topic.ID, AskerID: topic.AuthorID, After: after.Number, RowLimit: mostAnswers}
+	query := db.ListAnswersParams{
+		CommunityID: topic.CommunityID,
+		TopicID:     topic.ID,
+		AskerID:     topic.AuthorID,
+		After:       after.Number,
+		RowLimit:    maxAnswers,
+	}
 	answers, err := s.DB.ListAnswers(ctx, query)
 	if err != nil {
 		return nil, err
@@ -123,21 +134,29 @@ func (s *Service) lookAtThread(ctx context.Context, after paging.Key) (*communit
 	var ids []string
 	var chars int32
 	for _, answer := range answers {
-		if chars += answer.Chars; chars > mostAnswerChars {
+		chars += answer.Chars
+		if chars > maxAnswerChars {
 			break
 		}
-		ids, after.Number = append(ids, answer.ID), answer.Position
+		ids = append(ids, answer.ID)
+		after.Number = answer.Position
 	}
-	if len(answers) == 0 && query.After > 0 { // Those that were seen may all have been deleted.
-		query.After, query.RowLimit = 0, 1
-		if answers, err = s.DB.ListAnswers(ctx, query); err != nil {
+	if len(answers) == 0 && query.After > 0 { // Check whether any earlier answer still exists.
+		query.After = 0
+		query.RowLimit = 1
+		answers, err = s.DB.ListAnswers(ctx, query)
+		if err != nil {
 			return nil, err
 		}
 	}
 
-	state := &communityv1.CheckAnswerResponse{Status: "open", Url: wrapperspb.String(s.Site.Topic(authz.CallerFrom(ctx).CommunitySlug(), topic.Slug))}
+	state := &communityv1.CheckAnswerResponse{
+		Status: "open",
+		Url:    wrapperspb.String(s.Site.Topic(authz.CallerFrom(ctx).CommunitySlug(), topic.Slug)),
+	}
 	if topic.SolutionPostID != nil {
-		state.Status, state.SolutionPostId = "solved", nullable.String(topic.SolutionPostID)
+		state.Status = "solved"
+		state.SolutionPostId = nullable.String(topic.SolutionPostID)
 	} else if len(answers) > 0 {
 		state.Status = "answered"
 	}

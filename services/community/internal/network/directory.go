@@ -9,12 +9,18 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-func (s *Service) ListNetworkCommunities(ctx context.Context, req *communityv1.ListNetworkCommunitiesRequest) (*communityv1.ListNetworkCommunitiesResponse, error) {
+func (s *Service) ListNetworkCommunities(
+	ctx context.Context, req *communityv1.ListNetworkCommunitiesRequest,
+) (*communityv1.ListNetworkCommunitiesResponse, error) {
 	page, err := paging.Parse(withDefaultLimit{req})
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.DB.ListNetworkCommunities(ctx, db.ListNetworkCommunitiesParams{Words: strings.Fields(req.GetQuery()), After: page.After.Text, RowLimit: page.Rows()})
+	rows, err := s.DB.ListNetworkCommunities(ctx, db.ListNetworkCommunitiesParams{
+		Words:    strings.Fields(req.GetQuery()),
+		After:    page.After.Text,
+		RowLimit: page.Rows(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -25,11 +31,20 @@ func (s *Service) ListNetworkCommunities(ctx context.Context, req *communityv1.L
 	open, err := s.DB.ListOpenCategories(ctx, ids)
 	categories := map[string][]*communityv1.NetworkCommunity_Category{}
 	for _, c := range open {
-		categories[c.CommunityID] = append(categories[c.CommunityID], &communityv1.NetworkCommunity_Category{Slug: c.Slug, Name: c.Name, Description: c.Description})
+		categories[c.CommunityID] = append(categories[c.CommunityID], &communityv1.NetworkCommunity_Category{
+			Slug:        c.Slug,
+			Name:        c.Name,
+			Description: c.Description,
+		})
 	}
 	list, next := paging.Cut(page, rows, func(c db.NetworkCommunity) (*communityv1.NetworkCommunity, paging.Key) {
 		return &communityv1.NetworkCommunity{
-			Slug: c.Slug, Name: c.Name, Description: c.Description, Network: c.Network, Categories: categories[c.ID], Url: s.Site.Community(c.Slug),
+			Slug:        c.Slug,
+			Name:        c.Name,
+			Description: c.Description,
+			Network:     c.Network,
+			Categories:  categories[c.ID],
+			Url:         s.Site.Community(c.Slug),
 		}, paging.Key{Text: c.Slug}
 	})
 	return &communityv1.ListNetworkCommunitiesResponse{Communities: list, NextCursor: next}, err

@@ -1,4 +1,4 @@
-// Package network implements NetworkService: one door to every community that opens itself to it.
+// Package network implements NetworkService: one API across all the communities that opt in to the network.
 package network
 
 import (
@@ -19,13 +19,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/gate"
+	"github.com/hamlet/hamlet/services/community/internal/threads"
 )
-
-// Threads is how the community's own API shows threads.
-type Threads interface {
-	GetTopic(context.Context, *communityv1.GetTopicRequest) (*communityv1.Thread, error)
-	Posts(ctx context.Context, topic db.Topic, ids []string) ([]*communityv1.Post, error)
-}
 
 // Service implements NetworkService.
 type Service struct {
@@ -33,11 +28,11 @@ type Service struct {
 	DB        *db.Queries
 	Site      links.Site
 	Gate      *gate.Gate
-	Threads   Threads
+	Threads   *threads.Service
 	Approvals approvalsv1.HoldServiceClient
-	// Looks spreads out a crowd's checks of one question, whose answers would otherwise all be built at once.
-	Looks *keysem.Semaphore
-	// Draining is closed when the server should stop keeping callers waiting.
+	// CheckSlots serializes the checks of one question, so that many waiters do not all build their responses at once.
+	CheckSlots *keysem.Semaphore
+	// Draining is closed at shutdown, which makes waiting calls return.
 	Draining <-chan struct{}
 
 	questions events.Waiters
@@ -46,19 +41,19 @@ type Service struct {
 
 var errNoThread = apierr.New(apierr.NotFound, "The network has no thread with this id.")
 
-// oneNotFound leaves no difference between the ways in which a thread can be out of reach.
-func oneNotFound(err error) error {
+// maskNotFound maps every not-found error to errNoThread, so that a hidden thread looks the same as a missing one.
+func maskNotFound(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) || apierr.Is(err, apierr.NotFound) {
 		return errNoThread
 	}
 	return err
 }
 
-// enter returns a context in which the caller stands in the community of a topic or an article.
+// enter returns a context whose caller has network access to the community of a topic or an article.
 func (s *Service) enter(ctx context.Context, id string) (context.Context, error) {
 	slug, err := s.DB.FindCommunityOfThread(ctx, id)
 	if err != nil {
-		return nil, oneNotFound(err)
+		return nil, maskNotFound(err)
 	}
 	caller, err := access.EnterOnNetwork(ctx, s.DB, slug)
 	if err == nil && !caller.GetCommunity().GetVisible() {
@@ -67,14 +62,14 @@ func (s *Service) enter(ctx context.Context, id string) (context.Context, error)
 	return authz.WithCaller(ctx, caller), err
 }
 
-// question is [Service.enter] for what must be a topic, in a category that strangers see.
+// question is like [Service.enter], but the id must be that of a topic in an unrestricted category.
 func (s *Service) question(ctx context.Context, id string) (context.Context, db.Topic, error) {
 	ctx, err := s.enter(ctx, id)
 	if err != nil {
 		return nil, db.Topic{}, err
 	}
 	row, err := access.Topic(ctx, s.DB, id)
-	return ctx, row.Topic, oneNotFound(err)
+	return ctx, row.Topic, maskNotFound(err)
 }
 
 func (s *Service) GetThread(ctx context.Context, req *communityv1.GetThreadRequest) (*communityv1.Thread, error) {
@@ -82,6 +77,10 @@ func (s *Service) GetThread(ctx context.Context, req *communityv1.GetThreadReque
 	if err != nil {
 		return nil, err
 	}
-	thread, err := s.Threads.GetTopic(ctx, &communityv1.GetTopicRequest{TopicId: req.GetId(), MaxChars: req.MaxChars, Cursor: req.GetCursor()})
-	return thread, oneNotFound(err)
+	thread, err := s.Threads.GetTopic(ctx, &communityv1.GetTopicRequest{
+		TopicId:  req.GetId(),
+		MaxChars: req.MaxChars,
+		Cursor:   req.GetCursor(),
+	})
+	return thread, maskNotFound(err)
 }

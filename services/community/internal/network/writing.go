@@ -25,7 +25,8 @@ func openCategory(caller authz.Caller, slug string) (string, error) {
 			return category.GetSlug(), nil
 		}
 	}
-	return "", apierr.New(apierr.NotFound, "This community has no such category on the network. `list_communities` gives those that it has.")
+	return "", apierr.New(apierr.NotFound,
+		"This community has no such category on the network. `list_communities` gives those that it has.")
 }
 
 func (s *Service) Answer(ctx context.Context, req *communityv1.AnswerRequest) (*communityv1.AnswerResponse, error) {

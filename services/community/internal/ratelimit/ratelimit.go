@@ -21,13 +21,13 @@ import (
 )
 
 const (
-	// One address cannot lock an account's owner out, and many cannot guess freely.
-	guessesFromOneAddress = 10
-	guessesFromAll        = 100
-	// Nor can one address try a password on account after account.
-	guessesAtAllAccounts = 30
+	// Per account: one IP address cannot lock the owner out, and many addresses cannot guess without limit.
+	maxGuessesPerPair    = 10
+	maxGuessesPerAccount = 100
+	// Per IP address: this stops password spraying across accounts.
+	maxGuessesPerAddress = 30
 	// Past this many callers in a minute, new ones share a bucket, so that memory stays bounded.
-	mostBuckets = 100_000
+	maxBuckets = 100_000
 )
 
 // Limits are the rate limits. Reads and writes are counted in this replica's memory,
@@ -45,8 +45,8 @@ type bucketKey struct {
 	caller string
 }
 
-// New returns limits, of which one that is 0 is off. That on sign-ins and sign-ups follows from that on writes.
-// Those on wrong passwords are fixed.
+// New returns the rate limits. A limit of 0 is off. The limit on sign-ins and sign-ups is a quarter of the write limit.
+// The limits on wrong passwords are fixed.
 func New(q *db.Queries, readsPerMinute, writesPerMinute int) *Limits {
 	return &Limits{
 		db: q,
@@ -85,7 +85,7 @@ func (l *Limits) Charge(ctx context.Context, caller authz.Caller, budget apiv1.B
 func (l *Limits) take(key bucketKey, perMinute int) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.buckets[key] == nil && len(l.buckets) >= mostBuckets {
+	if l.buckets[key] == nil && len(l.buckets) >= maxBuckets {
 		key.caller = ""
 	}
 	bucket := l.buckets[key]
@@ -105,18 +105,18 @@ func (l *Limits) take(key bucketKey, perMinute int) error {
 func (l *Limits) ChargeGuess(ctx context.Context, email string) error {
 	const tooMany = "There have been too many wrong passwords "
 	counters := guessCountersOf(ctx, email)
-	if err := l.countAttempt(ctx, counters.pair, guessesFromOneAddress, tooMany+"for this account."); err != nil {
+	if err := l.countAttempt(ctx, counters.pair, maxGuessesPerPair, tooMany+"for this account."); err != nil {
 		return err
 	}
-	if err := l.countAttempt(ctx, counters.address, guessesAtAllAccounts, tooMany+"from this address."); err != nil {
+	if err := l.countAttempt(ctx, counters.address, maxGuessesPerAddress, tooMany+"from this address."); err != nil {
 		return err
 	}
-	return l.countAttempt(ctx, counters.account, guessesFromAll, tooMany+"for this account.")
+	return l.countAttempt(ctx, counters.account, maxGuessesPerAccount, tooMany+"for this account.")
 }
 
-// ForgiveGuesses follows an attempt that was right. The address gets only that one back,
-// or a guesser could clear its count by signing in to an account of their own.
-func (l *Limits) ForgiveGuesses(ctx context.Context, email string) error {
+// ResetGuesses resets the account's counters after a correct password. The IP address is refunded only that attempt,
+// or an attacker could clear its count by signing in to an account of their own.
+func (l *Limits) ResetGuesses(ctx context.Context, email string) error {
 	counters := guessCountersOf(ctx, email)
 	if err := l.db.RefundPasswordAttempt(ctx, secret.Hash(counters.address)); err != nil {
 		return err

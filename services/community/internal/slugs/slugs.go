@@ -15,7 +15,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-const longestSlugBase = 80
+const maxBaseLength = 80
 
 // ForTopics returns an unused slug for each title, in order.
 func ForTopics(ctx context.Context, tx *write.Tx, titles ...string) ([]string, error) {
@@ -31,19 +31,24 @@ func ForArticles(ctx context.Context, tx *write.Tx, titles ...string) ([]string,
 	})
 }
 
-// RestoreArticle gives a deleted article that has come back a slug, if its own has been erased.
-// That is the one it had, provided that it is the wished one or was made from this title.
-func RestoreArticle(ctx context.Context, tx *write.Tx, id, title, wish string) error {
+// RestoreArticle gives a restored article a slug, if its own has been erased.
+// It gets its old slug back if that was the preferred one or was derived from this title.
+func RestoreArticle(ctx context.Context, tx *write.Tx, id, title, preferred string) error {
 	unused, err := ForArticles(ctx, tx, title)
 	if err != nil {
 		return err
 	}
 	base := slugBase(title, "article")
-	guesses := []string{wish, base}
+	guesses := []string{preferred, base}
 	for number := 2; guesses[len(guesses)-1] != unused[0]; number++ {
 		guesses = append(guesses, base+"-"+strconv.Itoa(number))
 	}
-	return tx.ReplaceErasedSlug(ctx, db.ReplaceErasedSlugParams{CommunityID: tx.Caller.CommunityID(), ID: id, Guesses: guesses, Unused: unused[0]})
+	return tx.ReplaceErasedSlug(ctx, db.ReplaceErasedSlugParams{
+		CommunityID: tx.Caller.CommunityID(),
+		ID:          id,
+		Guesses:     guesses,
+		Unused:      unused[0],
+	})
 }
 
 func allocateSlugs(titles []string, noun string, listTaken func(bases []string) ([]string, error)) ([]string, error) {
@@ -51,8 +56,9 @@ func allocateSlugs(titles []string, noun string, listTaken func(bases []string) 
 	for i, title := range titles {
 		bases[i] = slugBase(title, noun)
 	}
-	taken, checked := map[string]bool{}, map[string]bool{}
-	// An erased slug is found only by asking for it, so this goes on until every slug that is chosen has been asked for.
+	taken := map[string]bool{}
+	checked := map[string]bool{}
+	// An erased slug is found only by an exact lookup, so loop until every chosen slug has been looked up.
 	for slugs := bases; ; slugs = numberSlugs(bases, taken) {
 		unchecked := slices.DeleteFunc(write.Distinct(slugs), func(candidate string) bool { return checked[candidate] })
 		if len(unchecked) == 0 {
@@ -73,7 +79,9 @@ func allocateSlugs(titles []string, noun string, listTaken func(bases []string) 
 
 // numberSlugs gives each base the lowest number that makes it free.
 func numberSlugs(bases []string, taken map[string]bool) []string {
-	slugs, chosen, lastNumber := slices.Clone(bases), map[string]bool{}, map[string]int{}
+	slugs := slices.Clone(bases)
+	chosen := map[string]bool{}
+	lastNumber := map[string]int{}
 	for i, base := range bases {
 		// A slug shaped like an id would be looked up as one.
 		for taken[slugs[i]] || chosen[slugs[i]] || uuid.Validate(slugs[i]) == nil {
@@ -88,8 +96,8 @@ func numberSlugs(bases []string, taken map[string]bool) []string {
 // slugBase falls back on the noun for a title that has no letters.
 func slugBase(title, noun string) string {
 	base := slug.Make(title)
-	if len(base) > longestSlugBase {
-		base = base[:longestSlugBase]
+	if len(base) > maxBaseLength {
+		base = base[:maxBaseLength]
 		if lastWord := strings.LastIndexByte(base, '-'); lastWord > 0 {
 			base = base[:lastWord]
 		}

@@ -1,4 +1,4 @@
-// Package submissions implements SubmissionService, by which the pages carry out a form once however often it is sent.
+// Package submissions implements SubmissionService, which lets the web pages process a form once even if it is sent twice.
 package submissions
 
 import (

@@ -11,7 +11,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// articleAsThread lets an agent read all that search gives it, with the one tool that it has.
+// articleAsThread presents an article as a thread, so that an agent can read every search result with the same tool.
 func (s *Service) articleAsThread(ctx context.Context, id string) (*communityv1.Thread, error) {
 	row, err := access.Article(ctx, s.DB, id)
 	if apierr.Is(err, apierr.NotFound) {
@@ -20,10 +20,17 @@ func (s *Service) articleAsThread(ctx context.Context, id string) (*communityv1.
 	if err != nil {
 		return nil, err
 	}
-	caller, article := authz.CallerFrom(ctx), row.Article
+	caller := authz.CallerFrom(ctx)
+	article := row.Article
 	topic := db.Topic{
-		ID: article.ID, CategoryID: nullable.OrZero(article.CategoryID), AuthorID: article.AuthorID, Slug: article.Slug, Title: article.Title,
-		Locked: true, CreatedAt: article.CreatedAt, LastActivityAt: article.UpdatedAt,
+		ID:             article.ID,
+		CategoryID:     nullable.OrZero(article.CategoryID),
+		AuthorID:       article.AuthorID,
+		Slug:           article.Slug,
+		Title:          article.Title,
+		Locked:         true,
+		CreatedAt:      article.CreatedAt,
+		LastActivityAt: article.UpdatedAt,
 	}
 	post := db.Post{ID: article.ID, AuthorID: article.AuthorID, Content: article.Content, CreatedAt: article.CreatedAt}
 	if article.UpdatedAt.After(article.CreatedAt) {

@@ -2,7 +2,6 @@ package threads
 
 import (
 	"context"
-	"errors"
 
 	"google.golang.org/protobuf/types/known/emptypb"
 
@@ -28,12 +27,13 @@ func (s *Service) DeleteTopic(ctx context.Context, req *communityv1.DeleteTopicR
 			return err
 		}
 		if !tx.Caller.AtLeast(authz.Moderator) {
-			err := refuseIfAnswered(ctx, tx, topic, "Others have replied, and their replies would go with the topic. Flag it for a moderator instead.")
-			if err != nil {
+			const message = "Others have replied, and their replies would go with the topic. Flag it for a moderator instead."
+			if err := refuseIfAnswered(ctx, tx, topic, message); err != nil {
 				return err
 			}
 		}
-		topic.Title, topic.Slug = erasure.Title, topic.ID // The event must be no copy of either.
+		topic.Title = erasure.Title
+		topic.Slug = topic.ID // The event must not contain the deleted title or slug.
 		tx.Announce(ctx, eventtype.TopicDeleted, s.subject(tx.Caller, topic, topic.ID, ""), write.Details{"author_id": topic.AuthorID})
 		return tx.DeleteTopic(ctx, db.DeleteTopicParams{CommunityID: topic.CommunityID, ID: topic.ID, Version: tx.Version()})
 	})
@@ -45,7 +45,8 @@ func (s *Service) DeletePost(ctx context.Context, req *communityv1.DeletePostReq
 		if err != nil {
 			return err
 		}
-		post, topic := row.Post, row.Topic
+		post := row.Post
+		topic := row.Topic
 		if err := checkEditor(tx.Caller, topic, post.AuthorID); err != nil {
 			return err
 		}
@@ -57,10 +58,12 @@ func (s *Service) DeletePost(ctx context.Context, req *communityv1.DeletePostReq
 				return err
 			}
 		}
-		tx.Announce(ctx, eventtype.ReplyDeleted, s.subject(tx.Caller, topic, post.ID, ""), write.Details{"author_id": post.AuthorID, "topic_id": topic.ID})
-		return errors.Join(
-			tx.DeleteReply(ctx, db.DeleteReplyParams{CommunityID: post.CommunityID, ID: post.ID, Version: tx.Version()}),
-			tx.UnlistReplies(ctx, post.CommunityID, post.ID),
-		)
+		details := write.Details{"author_id": post.AuthorID, "topic_id": topic.ID}
+		tx.Announce(ctx, eventtype.ReplyDeleted, s.subject(tx.Caller, topic, post.ID, ""), details)
+		err = tx.DeleteReply(ctx, db.DeleteReplyParams{CommunityID: post.CommunityID, ID: post.ID, Version: tx.Version()})
+		if err != nil {
+			return err
+		}
+		return tx.UnlistReplies(ctx, post.CommunityID, post.ID)
 	})
 }

@@ -1,7 +1,6 @@
 package threads
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 
@@ -21,7 +20,8 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 		if err != nil {
 			return nil, err
 		}
-		topic, changes := row.Topic, write.Details{}
+		topic := row.Topic
+		changes := write.Details{}
 		if err := checkEditor(tx.Caller, topic, topic.AuthorID); err != nil {
 			return nil, err
 		}
@@ -42,7 +42,8 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			}
 		}
 		write.SetText(changes, "title", &topic.Title, req.Title)
-		if topic.CategoryID, err = tx.Caller.CategoryID(category); err != nil {
+		topic.CategoryID, err = tx.Caller.CategoryID(category)
+		if err != nil {
 			return nil, err
 		}
 		if len(changes) == 0 {
@@ -60,7 +61,8 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			}
 		}
 		if topic.Title != row.Topic.Title || topic.CategoryID != row.Topic.CategoryID {
-			if err := tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()}); err != nil {
+			err := tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -75,11 +77,17 @@ func checkMove(ctx context.Context, tx *write.Tx, topic db.Topic, from, to strin
 	if tx.Caller.AtLeast(authz.Moderator) || !tx.Caller.IsRestricted(from) && !tx.Caller.IsRestricted(to) {
 		return nil
 	}
-	return refuseIfAnswered(ctx, tx, topic, "Others have replied, so only a moderator may move this topic into or out of a restricted category.")
+	return refuseIfAnswered(ctx, tx, topic,
+		"Others have replied, so only a moderator may move this topic into or out of a restricted category.")
 }
 
 func refuseIfAnswered(ctx context.Context, tx *write.Tx, topic db.Topic, message string) error {
-	answers, err := tx.ListAnswers(ctx, db.ListAnswersParams{CommunityID: topic.CommunityID, TopicID: topic.ID, AskerID: topic.AuthorID, RowLimit: 1})
+	answers, err := tx.ListAnswers(ctx, db.ListAnswersParams{
+		CommunityID: topic.CommunityID,
+		TopicID:     topic.ID,
+		AskerID:     topic.AuthorID,
+		RowLimit:    1,
+	})
 	if err == nil && len(answers) > 0 {
 		return apierr.New(apierr.Forbidden, "%s", message)
 	}
@@ -92,7 +100,8 @@ func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostReq
 		if err != nil {
 			return nil, err
 		}
-		post, topic := row.Post, row.Topic
+		post := row.Post
+		topic := row.Topic
 		if err := checkEditor(tx.Caller, topic, post.AuthorID); err != nil {
 			return nil, err
 		}
@@ -101,14 +110,22 @@ func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostReq
 		}
 		if req.GetContent() == post.Content {
 			shown, err := getPost(ctx, tx.Queries, post.ID)
-			return shown, cmp.Or(err, tx.Unchanged())
+			if err != nil {
+				return nil, err
+			}
+			return shown, tx.Unchanged()
 		}
 		eventType := eventtype.ReplyUpdated
 		if post.ID == topic.ID {
 			eventType = eventtype.TopicUpdated
 		}
 		tx.Announce(ctx, eventType, s.subject(tx.Caller, topic, post.ID, req.GetContent()), write.Details{"content": "changed"})
-		err = tx.EditPost(ctx, db.EditPostParams{CommunityID: post.CommunityID, ID: post.ID, Content: req.GetContent(), Version: tx.Version()})
+		err = tx.EditPost(ctx, db.EditPostParams{
+			CommunityID: post.CommunityID,
+			ID:          post.ID,
+			Content:     req.GetContent(),
+			Version:     tx.Version(),
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -52,7 +52,7 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 	}, err
 }
 
-// startOfPage reads a cursor, or a reply's id, which is how a link to one reply of a long thread finds its page.
+// startOfPage parses a cursor. It also accepts a reply's id, so that a link to a reply in a long thread opens the right page.
 func (s *Service) startOfPage(ctx context.Context, topic db.Topic, cursor string) (paging.Key, error) {
 	foreign := apierr.Invalid("cursor", "must come from a page of the same topic, or be the id of one of its replies").
 		OnPages("The reply that this link led to is gone.")
@@ -70,20 +70,28 @@ func (s *Service) startOfPage(ctx context.Context, topic db.Topic, cursor string
 	return after, err
 }
 
-// choosePage picks the opening post, the solution, and the replies that fit after
-// the cursor. A page after the first has one reply even if it does not fit, so paging ends.
-// Without a limit only content counts, so that a thread of many short replies comes whole.
-func (s *Service) choosePage(ctx context.Context, topic db.Topic, after paging.Key, maxChars int32) (ids []string, next *wrapperspb.StringValue, err error) {
+// choosePage picks the opening post, the solution, and the replies after the cursor that fit in maxChars.
+// Every page after the first has at least one reply, so that paging always advances.
+// Without maxChars only content counts towards the default limit, so that a thread of many short replies fits on one page.
+func (s *Service) choosePage(
+	ctx context.Context, topic db.Topic, after paging.Key, maxChars int32,
+) (ids []string, next *wrapperspb.StringValue, err error) {
 	ids = []string{topic.ID}
 	if topic.SolutionPostID != nil {
 		ids = append(ids, *topic.SolutionPostID)
 	}
 	walk := db.WalkRepliesParams{
-		CommunityID: topic.CommunityID, TopicID: topic.ID, PinnedIDs: ids,
-		AfterTime: after.Time, AfterPosition: after.Number, MaxChars: maxChars, CharsPerPost: otherFieldChars,
+		CommunityID:   topic.CommunityID,
+		TopicID:       topic.ID,
+		PinnedIDs:     ids,
+		AfterTime:     after.Time,
+		AfterPosition: after.Number,
+		MaxChars:      maxChars,
+		CharsPerPost:  otherFieldChars,
 	}
 	if maxChars == 0 {
-		walk.MaxChars, walk.CharsPerPost = defaultMaxChars, 0
+		walk.MaxChars = defaultMaxChars
+		walk.CharsPerPost = 0
 	}
 	replies, err := s.DB.WalkReplies(ctx, walk)
 	if err != nil {
@@ -96,7 +104,8 @@ func (s *Service) choosePage(ctx context.Context, topic db.Topic, after paging.K
 			return ids, wrapperspb.String(after.Cursor()), nil
 		}
 		ids = append(ids, reply.ID)
-		after.Time, after.Number = reply.CreatedAt, reply.Position
+		after.Time = reply.CreatedAt
+		after.Number = reply.Position
 	}
 	return ids, nil, nil
 }
@@ -137,11 +146,16 @@ func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {
 		Deleted:      post.DeletedAt != nil,
 	}
 	if post.DeletedAt == nil {
-		shown.Author, shown.AuthorId, shown.AuthorKind = row.Author, post.AuthorID, row.AuthorKind
+		shown.Author = row.Author
+		shown.AuthorId = post.AuthorID
+		shown.AuthorKind = row.AuthorKind
 		shown.IsSolution = nullable.OrZero(topic.SolutionPostID) == post.ID
-		shown.Content, shown.EditedAt = post.Content, nullable.Timestamp(post.EditedAt)
-		shown.ApprovedBy, shown.ApprovedById = nullable.String(row.Approver), nullable.String(post.ApprovedBy)
-		shown.EditedByApprover, shown.ViaNetwork = post.EditedByApprover, post.ViaNetwork
+		shown.Content = post.Content
+		shown.EditedAt = nullable.Timestamp(post.EditedAt)
+		shown.ApprovedBy = nullable.String(row.Approver)
+		shown.ApprovedById = nullable.String(post.ApprovedBy)
+		shown.EditedByApprover = post.EditedByApprover
+		shown.ViaNetwork = post.ViaNetwork
 		shown.Version = postVersion(post)
 	}
 	return shown

@@ -17,7 +17,7 @@ import (
 )
 
 func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyRequest) (*communityv1.CreateReplyResponse, error) {
-	// The draft names the topic by id, so that a repeat is one whether it came by id or by slug.
+	// The draft names the topic by id, so that a retry is recognized whether it used the id or the slug.
 	thread, err := access.Topic(ctx, s.DB, req.GetTopicId())
 	if err != nil {
 		return nil, err
@@ -29,7 +29,12 @@ func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyR
 	if err != nil {
 		return nil, err
 	}
-	return &communityv1.CreateReplyResponse{PostId: out.GetPostId(), TopicId: out.GetTopicId(), Url: out.GetUrl(), Replayed: out.Replayed}, nil
+	return &communityv1.CreateReplyResponse{
+		PostId:   out.GetPostId(),
+		TopicId:  out.GetTopicId(),
+		Url:      out.GetUrl(),
+		Replayed: out.Replayed,
+	}, nil
 }
 
 // PublishReply is the [gate.Publisher] of a reply.
@@ -44,7 +49,8 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 		return nil, apierr.New(apierr.Locked, "This topic is locked, and takes no replies. Do not retry.").
 			OnPages("This topic is locked, and takes no replies.")
 	case topic.ReplyCount >= db.MaxReplies:
-		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. Open a new one.", db.MaxReplies)
+		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. "+
+			"Open a new one.", db.MaxReplies)
 	}
 
 	post := db.InsertPostParams{ID: id, TopicID: topic.ID, Content: draft.GetContent(), ViaNetwork: draft.GetViaNetwork()}
@@ -57,13 +63,15 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 		if err != nil {
 			return nil, err
 		}
-		post.ParentPostID, post.Depth = &parentID, parent.Post.Depth+1
+		post.ParentPostID = &parentID
+		post.Depth = parent.Post.Depth + 1
 	}
-	place, err := tx.CountReply(ctx, topic.CommunityID, topic.ID)
+	counters, err := tx.CountReply(ctx, topic.CommunityID, topic.ID)
 	if err != nil {
 		return nil, err
 	}
-	post.Position, post.CreatedAt = place.LastPosition, place.LastActivityAt
+	post.Position = counters.LastPosition
+	post.CreatedAt = counters.LastActivityAt
 	if err := insertPost(ctx, tx, post); err != nil {
 		return nil, err
 	}
@@ -74,7 +82,10 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 
 // insertPost stores a post as the caller's.
 func insertPost(ctx context.Context, tx *write.Tx, post db.InsertPostParams) error {
-	post.CommunityID, post.AuthorID, post.Version = tx.Caller.CommunityID(), tx.Caller.GetActorId(), tx.Version()
-	post.ApprovedBy, post.EditedByApprover = nullable.IfSet(tx.Approver.GetId()), tx.EditedByApprover
+	post.CommunityID = tx.Caller.CommunityID()
+	post.AuthorID = tx.Caller.GetActorId()
+	post.Version = tx.Version()
+	post.ApprovedBy = nullable.IfSet(tx.Approver.GetId())
+	post.EditedByApprover = tx.EditedByApprover
 	return tx.InsertPost(ctx, post)
 }

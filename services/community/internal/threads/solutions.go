@@ -32,7 +32,8 @@ func (s *Service) PublishSolution(ctx context.Context, tx *write.Tx, _ string, d
 	if err != nil {
 		return nil, err
 	}
-	reply, topic := row.Post, row.Topic
+	reply := row.Post
+	topic := row.Topic
 	if reply.Content != draft.GetContent() {
 		return nil, apierr.New(apierr.Conflict, "The reply was edited after it was chosen as the solution. Read it again, then decide.").
 			OnPages("The reply was edited after it was chosen as the solution.")
@@ -41,7 +42,8 @@ func (s *Service) PublishSolution(ctx context.Context, tx *write.Tx, _ string, d
 	if nullable.OrZero(topic.SolutionPostID) == reply.ID {
 		return result, tx.Unchanged()
 	}
-	tx.Announce(ctx, eventtype.SolutionMarked, s.subject(tx.Caller, topic, reply.ID, reply.Content), write.Details{"topic_id": topic.ID})
+	subject := s.subject(tx.Caller, topic, reply.ID, reply.Content)
+	tx.Announce(ctx, eventtype.SolutionMarked, subject, write.Details{"topic_id": topic.ID})
 	return result, setSolution(ctx, tx, topic, &reply.ID)
 }
 
@@ -62,11 +64,12 @@ func (s *Service) UnmarkSolution(ctx context.Context, req *communityv1.UnmarkSol
 }
 
 func (s *Service) unsolve(ctx context.Context, tx *write.Tx, topic db.Topic, content string) error {
-	tx.Announce(ctx, eventtype.SolutionUnmarked, s.subject(tx.Caller, topic, *topic.SolutionPostID, content), write.Details{"topic_id": topic.ID})
+	subject := s.subject(tx.Caller, topic, *topic.SolutionPostID, content)
+	tx.Announce(ctx, eventtype.SolutionUnmarked, subject, write.Details{"topic_id": topic.ID})
 	return setSolution(ctx, tx, topic, nil)
 }
 
-// solutionCandidate finds a reply whose being the solution is for the caller to decide.
+// solutionCandidate finds a reply that the caller may mark or unmark as the solution.
 func solutionCandidate(ctx context.Context, tx *write.Tx, postID string) (db.GetPostRow, error) {
 	row, err := access.Post(ctx, tx.Queries, postID)
 	switch {
@@ -81,8 +84,8 @@ func solutionCandidate(ctx context.Context, tx *write.Tx, postID string) (db.Get
 	}
 }
 
-// setSolution moves the solution, or with nil removes it. Search knows of every
-// post whether its thread is solved, so only a move spares the rest of the thread.
+// setSolution sets the solution, or removes it if postID is nil. Search stores on every post whether its thread is solved,
+// so the whole thread is reindexed unless the solution only moves from one reply to another.
 func setSolution(ctx context.Context, tx *write.Tx, topic db.Topic, postID *string) error {
 	if err := tx.SetSolution(ctx, db.SetSolutionParams{CommunityID: topic.CommunityID, ID: topic.ID, SolutionPostID: postID}); err != nil {
 		return err

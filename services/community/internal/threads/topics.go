@@ -37,13 +37,24 @@ func (s *Service) PublishTopic(ctx context.Context, tx *write.Tx, id string, dra
 		return nil, err
 	}
 	topic, err := tx.InsertTopic(ctx, db.InsertTopicParams{
-		ID: id, CommunityID: tx.Caller.CommunityID(), CategoryID: categoryID, AuthorID: tx.Caller.GetActorId(),
-		Slug: unused[0], Title: draft.GetTitle(),
+		ID:          id,
+		CommunityID: tx.Caller.CommunityID(),
+		CategoryID:  categoryID,
+		AuthorID:    tx.Caller.GetActorId(),
+		Slug:        unused[0],
+		Title:       draft.GetTitle(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := insertPost(ctx, tx, db.InsertPostParams{ID: id, TopicID: id, Content: draft.GetContent(), ViaNetwork: draft.GetViaNetwork(), CreatedAt: topic.CreatedAt}); err != nil {
+	err = insertPost(ctx, tx, db.InsertPostParams{
+		ID:         id,
+		TopicID:    id,
+		Content:    draft.GetContent(),
+		ViaNetwork: draft.GetViaNetwork(),
+		CreatedAt:  topic.CreatedAt,
+	})
+	if err != nil {
 		return nil, err
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
@@ -62,8 +73,12 @@ func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsReq
 		return nil, err
 	}
 	rows, err := s.DB.ListTopics(ctx, db.ListTopicsParams{
-		CommunityID: caller.CommunityID(), CategoryIDs: categoryIDs, Status: req.GetStatus(),
-		Before: page.Before(), BeforeID: page.After.ID.String(), RowLimit: page.Rows(),
+		CommunityID: caller.CommunityID(),
+		CategoryIDs: categoryIDs,
+		Status:      req.GetStatus(),
+		Before:      page.Before(),
+		BeforeID:    page.After.ID.String(),
+		RowLimit:    page.Rows(),
 	})
 	topics, next := paging.Cut(page, rows, func(row db.ListTopicsRow) (*communityv1.Topic, paging.Key) {
 		return s.showTopic(caller, row.Topic, row.Author), paging.At(row.Topic.LastActivityAt, row.Topic.ID)

@@ -14,7 +14,7 @@ import (
 // It equals no text's hash, so the difference counts as an edit.
 const unknownHash = "unknown"
 
-// candidate is a restored post or article that may be a record's.
+// candidate is a restored post or article that may match a record.
 type candidate = db.ListRestoredTopicsRow
 
 // adopt links a new record to the copy of it that was restored from an export without origins, if there is one.
@@ -36,17 +36,17 @@ func (b *batch) adopt(ctx context.Context, own key, record *communityv1.Record) 
 	adopted := target{id: found.ID, revision: record.GetRevision()}
 	if !found.Deleted {
 		adopted.text = &db.FindImportedTextsRow{
-			CurrentHash: found.TextHash, ImportedHash: hash,
-			CategoryID: nullable.IfSet(found.CategoryID), CreatedAt: found.CreatedAt, SourceURL: found.SourceURL,
+			CurrentHash:  found.TextHash,
+			ImportedHash: hash,
+			CategoryID:   nullable.IfSet(found.CategoryID),
+			CreatedAt:    found.CreatedAt,
+			SourceURL:    found.SourceURL,
 		}
 	}
 	b.imported[own] = adopted
 	b.adopted[found.ID] = true
 	b.changes[string(own.kind)+".adopted"]++
-	b.newRecords = append(b.newRecords, db.CopyImportedRecordsParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: b.source, Kind: string(own.kind), SourceID: own.id,
-		Revision: record.GetRevision(), TargetID: found.ID, TextHash: hash, AsOf: asOf(record),
-	})
+	b.saveNewRecord(own, found.ID, hash, record)
 	if own.kind != postKind {
 		return nil
 	}
@@ -57,8 +57,10 @@ func (b *batch) findCandidates(ctx context.Context, record *communityv1.Record) 
 	switch r := record.GetKind().(type) {
 	case *communityv1.Record_Topic:
 		return b.tx.ListRestoredTopics(ctx, db.ListRestoredTopicsParams{
-			CommunityID: b.tx.Caller.CommunityID(), CreatedAt: b.orNow(r.Topic.GetPost().GetCreatedAt()),
-			SourceID: r.Topic.GetAttribution().GetId(), SourceURL: r.Topic.GetAttribution().GetUrl(),
+			CommunityID: b.communityID,
+			CreatedAt:   b.orNow(r.Topic.GetPost().GetCreatedAt()),
+			SourceID:    r.Topic.GetAttribution().GetId(),
+			SourceURL:   r.Topic.GetAttribution().GetUrl(),
 		})
 	case *communityv1.Record_Reply:
 		return b.findRestoredReplies(ctx, r.Reply)
@@ -78,7 +80,7 @@ func (b *batch) findRestoredReplies(ctx context.Context, reply *communityv1.Repl
 		return nil, nil
 	}
 	query := db.ListRestoredRepliesParams{
-		CommunityID: b.tx.Caller.CommunityID(), TopicID: answered.thread.id, CreatedAt: b.orNow(reply.GetPost().GetCreatedAt()),
+		CommunityID: b.communityID, TopicID: answered.thread.id, CreatedAt: b.orNow(reply.GetPost().GetCreatedAt()),
 	}
 	if reply.GetParentId() != "" {
 		query.ParentID = &answered.id
@@ -97,7 +99,7 @@ func (b *batch) findRestoredArticles(ctx context.Context, title, authorID string
 		return nil, nil
 	}
 	rows, err := b.tx.ListRestoredArticles(ctx, db.ListRestoredArticlesParams{
-		CommunityID: b.tx.Caller.CommunityID(), Title: title, AuthorID: author.id, AuthorName: b.taken[authorKey].GetAuthor().GetName(),
+		CommunityID: b.communityID, Title: title, AuthorID: author.id, AuthorName: b.applied[authorKey].GetAuthor().GetName(),
 	})
 	for _, row := range rows {
 		found = append(found, candidate(row))

@@ -15,7 +15,7 @@ func (b *batch) createArticle(article *communityv1.ArticleRecord, restricted boo
 	if err != nil {
 		return "", err
 	}
-	if err := b.checkPlace(categoryID, restricted); err != nil {
+	if err := b.checkRestriction(categoryID, restricted); err != nil {
 		return "", err
 	}
 	return b.createArticleIn(categoryID, article)
@@ -28,22 +28,29 @@ func (b *batch) createArticleIn(categoryID string, article *communityv1.ArticleR
 	}
 	id := events.NewID()
 	b.newArticles = append(b.newArticles, db.CopyArticlesParams{
-		ID: id, CommunityID: b.tx.Caller.CommunityID(), CategoryID: nullable.IfSet(categoryID), AuthorID: authorID,
-		Slug: article.GetSlug(), Title: article.GetTitle(), Content: article.GetContent(),
-		CreatedAt: b.orNow(article.GetCreatedAt()), UpdatedAt: b.orNow(article.GetUpdatedAt()), Version: b.tx.Version(),
+		ID:          id,
+		CommunityID: b.communityID,
+		CategoryID:  nullable.IfSet(categoryID),
+		AuthorID:    authorID,
+		Slug:        article.GetSlug(),
+		Title:       article.GetTitle(),
+		Content:     article.GetContent(),
+		CreatedAt:   b.orNow(article.GetCreatedAt()),
+		UpdatedAt:   b.orNow(article.GetUpdatedAt()),
+		Version:     b.tx.Version(),
 	})
 	return id, nil
 }
 
-// followArticle does to a stored article what its source has done. It stays deleted if a
-// moderator has deleted it, and moves only from an open category to a restricted one.
-func (b *batch) followArticle(ctx context.Context, own key, record *communityv1.Record) (status, error) {
+// syncArticle applies the source's changes to a stored article. An article that a moderator deleted stays deleted,
+// and the only move is from an open category to a restricted one.
+func (b *batch) syncArticle(ctx context.Context, own key, record *communityv1.Record) (status, error) {
 	earlier := b.imported[own]
 	switch {
 	case record.GetArticleRemoval() != nil:
 		return b.removeArticle(ctx, own, record)
 	case earlier.removed:
-		return b.returnArticle(ctx, own, record)
+		return b.reinstateArticle(ctx, own, record)
 	case earlier.text == nil:
 		return stayDeleted(earlier, record)
 	}
@@ -51,7 +58,8 @@ func (b *batch) followArticle(ctx context.Context, own key, record *communityv1.
 	moved := b.isExposed(earlier, categoryID, record)
 	if moved {
 		var err error
-		if categoryID, err = b.restrictArticle(ctx, earlier.id, record); err != nil {
+		categoryID, err = b.restrictArticle(ctx, earlier.id, record)
+		if err != nil {
 			return skipped, err
 		}
 	}
@@ -65,11 +73,11 @@ func (b *batch) followArticle(ctx context.Context, own key, record *communityv1.
 	if _, err := b.reviseArticle(ctx, earlier.id, categoryID, record); err != nil {
 		return skipped, err
 	}
-	b.remember(own, earlier.id, record)
+	b.saveRevision(own, earlier.id, record)
 	return updated, nil
 }
 
-// restrictArticle moves an article to its record's category, and returns that.
+// restrictArticle moves an article to its record's category, and returns the category's id.
 func (b *batch) restrictArticle(ctx context.Context, id string, record *communityv1.Record) (string, error) {
 	categoryID := b.restrictedCategory(record)
 	if categoryID == "" {
@@ -77,34 +85,42 @@ func (b *batch) restrictArticle(ctx context.Context, id string, record *communit
 	}
 	b.changes["article.moved"]++
 	return categoryID, b.tx.MoveArticle(ctx, db.MoveArticleParams{
-		CommunityID: b.tx.Caller.CommunityID(), ID: id, CategoryID: categoryID, Version: b.tx.Version(),
+		CommunityID: b.communityID, ID: id, CategoryID: categoryID, Version: b.tx.Version(),
 	})
 }
 
 func (b *batch) removeArticle(ctx context.Context, own key, record *communityv1.Record) (status, error) {
-	earlier, communityID := b.imported[own], b.tx.Caller.CommunityID()
+	earlier := b.imported[own]
 	switch {
 	case earlier.text == nil:
 		return unchanged, nil
-	case earlier.outdates(record):
+	case earlier.isNewerThan(record):
 		return skipped, errOutdated
 	case earlier.text.CurrentHash != earlier.text.ImportedHash && !b.overwrite:
 		return skipped, exposureError{
-			id: earlier.id, edited: true,
+			id:     earlier.id,
+			edited: true,
 			reason: "is withdrawn at its source, and stays published because it may have edits made in Hamlet: delete it, or overwrite it",
 		}
 	}
 	b.revisedRecords = append(b.revisedRecords, db.ReviseImportedRecordParams{
-		CommunityID: communityID, Source: b.source, Kind: string(own.kind), SourceID: own.id,
-		TargetID: earlier.id, AsOf: asOf(record), Removed: true, RemovedFrom: earlier.text.CategoryID,
+		CommunityID: b.communityID,
+		Source:      b.source,
+		Kind:        string(own.kind),
+		SourceID:    own.id,
+		TargetID:    earlier.id,
+		AsOf:        asOf(record),
+		Removed:     true,
+		RemovedFrom: earlier.text.CategoryID,
 	})
-	return removed, b.tx.DeleteArticle(ctx, db.DeleteArticleParams{CommunityID: communityID, ID: earlier.id, Version: b.tx.Version()})
+	return removed, b.tx.DeleteArticle(ctx, db.DeleteArticleParams{CommunityID: b.communityID, ID: earlier.id, Version: b.tx.Version()})
 }
 
-// returnArticle brings back what its source had removed.
-func (b *batch) returnArticle(ctx context.Context, own key, record *communityv1.Record) (status, error) {
-	earlier, article := b.imported[own], record.GetArticle()
-	if earlier.outdates(record) {
+// reinstateArticle restores an article that its source had removed and now has again.
+func (b *batch) reinstateArticle(ctx context.Context, own key, record *communityv1.Record) (status, error) {
+	earlier := b.imported[own]
+	article := record.GetArticle()
+	if earlier.isNewerThan(record) {
 		return skipped, errOutdated
 	}
 	categoryID, err := b.categoryOnReturn(earlier, record)
@@ -124,7 +140,7 @@ func (b *batch) returnArticle(ctx context.Context, own key, record *communityv1.
 	if err != nil {
 		return skipped, err
 	}
-	b.remember(own, id, record)
+	b.saveRevision(own, id, record)
 	return created, nil
 }
 
@@ -141,13 +157,18 @@ func (b *batch) categoryOnReturn(earlier target, record *communityv1.Record) (st
 }
 
 func (b *batch) reviseArticle(ctx context.Context, id, categoryID string, record *communityv1.Record) (found bool, _ error) {
-	if err := b.checkPlace(categoryID, record.GetRestricted()); err != nil {
+	if err := b.checkRestriction(categoryID, record.GetRestricted()); err != nil {
 		return false, err
 	}
 	article := record.GetArticle()
 	rows, err := b.tx.ReviseArticle(ctx, db.ReviseArticleParams{
-		CommunityID: b.tx.Caller.CommunityID(), ID: id, CategoryID: nullable.IfSet(categoryID),
-		Title: article.GetTitle(), Content: article.GetContent(), UpdatedAt: b.orNow(article.GetUpdatedAt()), Version: b.tx.Version(),
+		CommunityID: b.communityID,
+		ID:          id,
+		CategoryID:  nullable.IfSet(categoryID),
+		Title:       article.GetTitle(),
+		Content:     article.GetContent(),
+		UpdatedAt:   b.orNow(article.GetUpdatedAt()),
+		Version:     b.tx.Version(),
 	})
 	return rows > 0, err
 }

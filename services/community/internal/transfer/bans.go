@@ -14,12 +14,12 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// account is one that a ban may be for.
+// account is an account that an imported ban may apply to.
 type account = db.FindBannedAccountsRow
 
-// recallAccounts looks up the batch's bans at once, since an address's hash has no index.
-func (b *batch) recallAccounts(ctx context.Context, records []*communityv1.Record) error {
-	query := db.FindBannedAccountsParams{CommunityID: b.tx.Caller.CommunityID(), Operator: b.tx.Caller.GetOperator()}
+// loadAccounts looks up the batch's bans at once, since an address's hash has no index.
+func (b *batch) loadAccounts(ctx context.Context, records []*communityv1.Record) error {
+	query := db.FindBannedAccountsParams{CommunityID: b.communityID, Operator: b.tx.Caller.GetOperator()}
 	for _, record := range records {
 		if record.GetBan() == nil {
 			continue
@@ -56,24 +56,32 @@ func (b *batch) createBan(ctx context.Context, userID string, ban *communityv1.B
 	case found:
 		b.tx.Audit(ctx, eventtype.MemberBanned, person.ID, write.Details{"source": b.source})
 		return person.ID, b.tx.RestoreBan(ctx, db.RestoreBanParams{
-			CommunityID: b.tx.Caller.CommunityID(), UserID: person.ID, BannedBy: b.tx.Caller.GetActorId(),
-			Reason: ban.GetReason(), Until: until, CreatedAt: b.orNow(ban.GetCreatedAt()),
+			CommunityID: b.communityID,
+			UserID:      person.ID,
+			BannedBy:    b.tx.Caller.GetActorId(),
+			Reason:      ban.GetReason(),
+			Until:       until,
+			CreatedAt:   b.orNow(ban.GetCreatedAt()),
 		})
 	case ban.GetEmailHash() == "":
 		return "", refusal("is of someone who has no account here, and no address to be known by")
 	}
 	return events.NewID(), b.tx.RestorePendingBan(ctx, db.RestorePendingBanParams{
-		CommunityID: b.tx.Caller.CommunityID(), EmailHash: ban.GetEmailHash(), BannedBy: b.tx.Caller.GetActorId(),
-		Reason: ban.GetReason(), Until: until, CreatedAt: b.orNow(ban.GetCreatedAt()),
+		CommunityID: b.communityID,
+		EmailHash:   ban.GetEmailHash(),
+		BannedBy:    b.tx.Caller.GetActorId(),
+		Reason:      ban.GetReason(),
+		Until:       until,
+		CreatedAt:   b.orNow(ban.GetCreatedAt()),
 	})
 }
 
-// followBan takes a ban that has been set again at its source.
-func (b *batch) followBan(ctx context.Context, own key, record *communityv1.Record) (status, error) {
+// syncBan applies a ban that has been set again at its source.
+func (b *batch) syncBan(ctx context.Context, own key, record *communityv1.Record) (status, error) {
 	id, err := b.createBan(ctx, record.GetId(), record.GetBan())
 	if err != nil {
 		return skipped, err
 	}
-	b.remember(own, id, record)
+	b.saveRevision(own, id, record)
 	return updated, nil
 }

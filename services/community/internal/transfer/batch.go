@@ -16,23 +16,24 @@ import (
 
 // batch is one import's view of the community, and the rows that it will add.
 type batch struct {
-	tx        *write.Tx
-	source    string
-	overwrite bool
-	now       time.Time
+	tx          *write.Tx
+	communityID string
+	source      string
+	overwrite   bool
+	now         time.Time
 
 	imported map[key]target
 	// otherSources has, by source, the records that the batch's origins describe.
 	otherSources map[string]map[key]target
-	// taken are the records that the batch has accepted so far.
-	taken      map[key]*communityv1.Record
+	// applied holds the records that the batch has applied so far.
+	applied    map[key]*communityv1.Record
 	categories []category
 	// accounts are by id, and by the hash of their address.
 	accounts map[string]account
-	// posts and threads are by Hamlet's ids, and leave out what is no longer listed.
-	posts   map[string]place
+	// posts and threads are keyed by Hamlet's ids, and omit posts that are no longer listed.
+	posts   map[string]postRef
 	threads map[string]*thread
-	// mayAdopt is true if the community has restored content, and adopted has the ids of that which the batch has claimed.
+	// mayAdopt is true if the community has restored content. adopted holds the ids that this batch has linked to a record.
 	mayAdopt bool
 	adopted  map[string]bool
 	changes  tally
@@ -45,23 +46,31 @@ type batch struct {
 	newArticles    []db.CopyArticlesParams
 	newFlags       []db.CopyFlagsParams
 	resolvedFlags  []db.ResolveImportedFlagParams
-	// restamped are the ids of the topics with a new title, category or solution, which search knows with every post.
-	restamped []string
+	// topicsToReindex holds the topics with a new title, category or solution. Search stores those on every post of the thread.
+	topicsToReindex []string
 }
 
 func newBatch(tx *write.Tx, req *communityv1.ImportRequest) *batch {
 	return &batch{
-		tx: tx, source: req.GetSource(), overwrite: req.GetOverwrite(), now: time.Now(),
-		otherSources: map[string]map[key]target{}, taken: map[key]*communityv1.Record{},
-		accounts: map[string]account{}, posts: map[string]place{}, threads: map[string]*thread{},
-		adopted: map[string]bool{}, changes: tally{},
+		tx:           tx,
+		communityID:  tx.Caller.CommunityID(),
+		source:       req.GetSource(),
+		overwrite:    req.GetOverwrite(),
+		now:          time.Now(),
+		otherSources: map[string]map[key]target{},
+		applied:      map[key]*communityv1.Record{},
+		accounts:     map[string]account{},
+		posts:        map[string]postRef{},
+		threads:      map[string]*thread{},
+		adopted:      map[string]bool{},
+		changes:      tally{},
 	}
 }
 
-// add takes a valid record into the batch, unless it is there already or cannot be.
+// add applies one valid record to the batch. See outcomeOf for the errors that skip only this record.
 func (b *batch) add(ctx context.Context, record *communityv1.Record) (outcome status, err error) {
 	own, _ := keysOf(record)
-	first, repeated := b.taken[own]
+	first, repeated := b.applied[own]
 	if _, stored := b.imported[own]; !stored && b.mayAdopt {
 		if err := b.adopt(ctx, own, record); err != nil {
 			return skipped, err
@@ -78,14 +87,14 @@ func (b *batch) add(ctx context.Context, record *communityv1.Record) (outcome st
 	case repeated:
 		return skipped, refusal("has the id of an earlier record, and differs from it")
 	case stored:
-		outcome, err = b.follow(ctx, own, record)
+		outcome, err = b.sync(ctx, own, record)
 	case record.GetArticleRemoval() != nil, record.GetPostRemoval() != nil, record.GetSolutionRemoval() != nil:
 		return unchanged, nil
 	default:
 		outcome, err = b.addNew(ctx, own, record)
 	}
 	if err == nil {
-		b.taken[own] = record
+		b.applied[own] = record
 	}
 	return outcome, err
 }
@@ -96,14 +105,11 @@ func (b *batch) addNew(ctx context.Context, own key, record *communityv1.Record)
 		return skipped, err
 	}
 	b.imported[own] = target{id: id, revision: record.GetRevision()}
-	b.newRecords = append(b.newRecords, db.CopyImportedRecordsParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: b.source, Kind: string(own.kind), SourceID: own.id,
-		Revision: record.GetRevision(), TargetID: id, TextHash: textHash(record), AsOf: asOf(record),
-	})
+	b.saveNewRecord(own, id, textHash(record), record)
 	return created, nil
 }
 
-// create returns the id of what the record becomes.
+// create returns the id of the row that it creates for the record.
 func (b *batch) create(ctx context.Context, record *communityv1.Record) (id string, err error) {
 	switch kind := record.GetKind().(type) {
 	case *communityv1.Record_Group:
@@ -134,12 +140,12 @@ func (b *batch) create(ctx context.Context, record *communityv1.Record) (id stri
 func (b *batch) createAuthor(author *communityv1.AuthorRecord) string {
 	id := events.NewID()
 	b.newAuthors = append(b.newAuthors, db.CopyActorsParams{
-		ID: id, Kind: "imported", CommunityID: new(b.tx.Caller.CommunityID()), Name: author.GetName(),
+		ID: id, Kind: "imported", CommunityID: new(b.communityID), Name: author.GetName(),
 	})
 	return id
 }
 
-// find returns the id of what an earlier record became. The role is what a refusal calls it.
+// find returns the Hamlet id of an earlier record. The role names that record in the error message.
 func (b *batch) find(k key, role string) (string, error) {
 	earlier, found := b.imported[k]
 	if !found {

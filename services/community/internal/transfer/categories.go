@@ -14,12 +14,16 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// category is one of the community's.
+// category is a category that exists in the community.
 type category = db.ListImportTargetsRow
 
-// createGroup never reuses a group, whose members would come to see what was restricted to others.
+// createGroup never reuses an existing group, whose members would gain access to the imported restricted content.
 func (b *batch) createGroup(ctx context.Context, group *communityv1.GroupRecord) (string, error) {
-	row := db.InsertGroupIfFreeParams{ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), Name: cmp.Or(group.GetName(), group.GetSlug())}
+	row := db.InsertGroupIfFreeParams{
+		ID:          events.NewID(),
+		CommunityID: b.communityID,
+		Name:        cmp.Or(group.GetName(), group.GetSlug()),
+	}
 	for n := 1; ; n++ {
 		row.Slug = numbered(group.GetSlug(), n)
 		inserted, err := b.tx.InsertGroupIfFree(ctx, row)
@@ -38,15 +42,15 @@ func (b *batch) createCategory(ctx context.Context, record *communityv1.Category
 	if err != nil {
 		return "", err
 	}
-	if namesake := b.categoryBySlug(record.GetSlug()); namesake != nil && !namesake.Restricted {
-		inUse, err := b.inUse(ctx, namesake.ID)
+	if existing := b.categoryBySlug(record.GetSlug()); existing != nil && !existing.Restricted {
+		inUse, err := b.inUse(ctx, existing.ID)
 		switch {
 		case err != nil:
 			return "", err
 		case !inUse:
-			return namesake.ID, b.takeOver(ctx, namesake, record, groups)
+			return existing.ID, b.reuseCategory(ctx, existing, record, groups)
 		case len(groups) == 0:
-			return namesake.ID, nil
+			return existing.ID, nil
 		}
 	}
 	if len(b.categories) >= db.MaxCategories {
@@ -56,10 +60,14 @@ func (b *batch) createCategory(ctx context.Context, record *communityv1.Category
 	for n := 2; b.categoryBySlug(added.Slug) != nil; n++ {
 		added.Slug = numbered(record.GetSlug(), n)
 	}
-	if err := b.tx.InsertCategory(ctx, db.InsertCategoryParams{
-		ID: added.ID, CommunityID: b.tx.Caller.CommunityID(), Slug: added.Slug,
-		Name: cmp.Or(record.GetName(), record.GetSlug()), Description: record.GetDescription(),
-	}); err != nil {
+	err = b.tx.InsertCategory(ctx, db.InsertCategoryParams{
+		ID:          added.ID,
+		CommunityID: b.communityID,
+		Slug:        added.Slug,
+		Name:        cmp.Or(record.GetName(), record.GetSlug()),
+		Description: record.GetDescription(),
+	})
+	if err != nil {
 		return "", err
 	}
 	err = b.restrict(ctx, "category.created", &added, groups)
@@ -67,44 +75,53 @@ func (b *batch) createCategory(ctx context.Context, record *communityv1.Category
 	return added.ID, err
 }
 
-// takeOver is what lets an export's "general" and "support" become those that a new community starts with.
-func (b *batch) takeOver(ctx context.Context, c *category, record *communityv1.CategoryRecord, groups []string) error {
-	if err := b.tx.UpdateCategory(ctx, db.UpdateCategoryParams{
-		CommunityID: b.tx.Caller.CommunityID(), ID: c.ID, Name: cmp.Or(record.GetName(), c.Slug), Description: record.GetDescription(),
-	}); err != nil {
+// reuseCategory reuses an empty category, so that an export's "general" and "support" replace a new community's defaults.
+func (b *batch) reuseCategory(ctx context.Context, c *category, record *communityv1.CategoryRecord, groups []string) error {
+	err := b.tx.UpdateCategory(ctx, db.UpdateCategoryParams{
+		CommunityID: b.communityID, ID: c.ID, Name: cmp.Or(record.GetName(), c.Slug), Description: record.GetDescription(),
+	})
+	if err != nil {
 		return err
 	}
 	return b.restrict(ctx, "category.updated", c, groups)
 }
 
-// removeCategory undoes a default of a new community, and leaves alone one that is in use.
+// removeCategory deletes a default category of a new community. It does nothing once the community has content.
 func (b *batch) removeCategory(ctx context.Context, removal *communityv1.CategoryRemovalRecord) (status, error) {
 	found := b.categoryBySlug(removal.GetSlug())
 	if found == nil || found.Restricted || len(b.categories) == 1 || len(b.newTopics)+len(b.newArticles) > 0 {
 		return unchanged, nil
 	}
-	communityID, id := b.tx.Caller.CommunityID(), found.ID
-	if inUse, err := b.tx.CommunityHasContent(ctx, communityID); err != nil || inUse {
+	id := found.ID
+	inUse, err := b.tx.CommunityHasContent(ctx, b.communityID)
+	if err != nil || inUse {
 		return unchanged, err
 	}
 	b.tx.Audit(ctx, "category.deleted", id, write.Details{"slug": found.Slug})
 	b.categories = slices.DeleteFunc(b.categories, func(c category) bool { return c.ID == id })
-	return removed, b.tx.DeleteCategory(ctx, communityID, id)
+	return removed, b.tx.DeleteCategory(ctx, b.communityID, id)
 }
 
 func (b *batch) restrict(ctx context.Context, action string, c *category, groups []string) error {
 	b.tx.Audit(ctx, action, c.ID, write.Details{"slug": c.Slug, "groups": strings.Join(groups, ",")})
-	count, err := b.tx.RestrictCategory(ctx, db.RestrictCategoryParams{CommunityID: b.tx.Caller.CommunityID(), CategoryID: c.ID, Groups: groups})
+	count, err := b.tx.RestrictCategory(ctx, db.RestrictCategoryParams{
+		CommunityID: b.communityID,
+		CategoryID:  c.ID,
+		Groups:      groups,
+	})
 	c.Restricted = count > 0
 	return err
 }
 
 func (b *batch) inUse(ctx context.Context, categoryID string) (bool, error) {
-	if slices.ContainsFunc(b.newTopics, func(t db.CopyTopicsParams) bool { return t.CategoryID == categoryID }) ||
-		slices.ContainsFunc(b.newArticles, func(a db.CopyArticlesParams) bool { return a.CategoryID != nil && *a.CategoryID == categoryID }) {
+	hasTopic := slices.ContainsFunc(b.newTopics, func(t db.CopyTopicsParams) bool { return t.CategoryID == categoryID })
+	hasArticle := slices.ContainsFunc(b.newArticles, func(a db.CopyArticlesParams) bool {
+		return a.CategoryID != nil && *a.CategoryID == categoryID
+	})
+	if hasTopic || hasArticle {
 		return true, nil
 	}
-	return b.tx.CategoryHasContent(ctx, b.tx.Caller.CommunityID(), categoryID)
+	return b.tx.CategoryHasContent(ctx, b.communityID, categoryID)
 }
 
 // groupSlugs refuses a category that lacks any of its groups, which could leave it open.
@@ -117,14 +134,14 @@ func (b *batch) groupSlugs(ctx context.Context, sourceIDs []string) ([]string, e
 		}
 		ids = append(ids, id)
 	}
-	slugs, err := b.tx.FindGroupSlugs(ctx, b.tx.Caller.CommunityID(), ids)
+	slugs, err := b.tx.FindGroupSlugs(ctx, b.communityID, ids)
 	if err == nil && len(slugs) < len(ids) {
 		return nil, refusal("one of its groups has been deleted")
 	}
 	return slugs, err
 }
 
-// findCategory returns the id of the source's category or else of the community's, and for neither "".
+// findCategory returns the id of a category, given its id at the source or else its slug here. Given neither, it returns "".
 func (b *batch) findCategory(sourceID, slug string) (string, error) {
 	switch {
 	case sourceID != "":
@@ -142,22 +159,23 @@ func (b *batch) findCategory(sourceID, slug string) (string, error) {
 	return "", refusal(fmt.Sprintf("this community has no category %.63q", slug))
 }
 
-// checkPlace keeps restricted content out of open categories, whatever has changed at either end since an earlier import.
-func (b *batch) checkPlace(categoryID string, restricted bool) error {
+// checkRestriction keeps restricted content out of open categories, whatever has changed at either end since an earlier import.
+func (b *batch) checkRestriction(categoryID string, restricted bool) error {
 	if restricted && !b.isRestricted(categoryID) {
 		return refusal("comes from a restricted category, and its place here is open to all")
 	}
 	return nil
 }
 
-// isExposed is true of a stored topic or article that its source now restricts, and whose category here is open.
+// isExposed reports whether a stored topic or article is now restricted at its source but in an open category here.
 func (b *batch) isExposed(earlier target, categoryID string, record *communityv1.Record) bool {
-	return record.GetRestricted() && !b.isRestricted(categoryID) && !earlier.outdates(record)
+	return record.GetRestricted() && !b.isRestricted(categoryID) && !earlier.isNewerThan(record)
 }
 
-// restrictedCategory returns the id of the category that a topic's or an article's record names, or "" unless that is restricted here.
+// restrictedCategory returns the id of the record's category if that is restricted here, and otherwise "".
 func (b *batch) restrictedCategory(record *communityv1.Record) string {
-	topic, article := record.GetTopic(), record.GetArticle()
+	topic := record.GetTopic()
+	article := record.GetArticle()
 	id, err := b.findCategory(cmp.Or(topic.GetCategoryId(), article.GetCategoryId()), cmp.Or(topic.GetCategory(), article.GetCategory()))
 	if err != nil || !b.isRestricted(id) {
 		return ""
@@ -186,10 +204,10 @@ func (b *batch) categoryBySlug(slug string) *category {
 
 // numbered is the nth choice for a group's or category's slug.
 func numbered(slug string, n int) string {
-	const longest = 63
+	const maxLength = 63
 	if n == 1 {
 		return slug
 	}
 	suffix := "-" + strconv.Itoa(n)
-	return strings.TrimRight(slug[:min(len(slug), longest-len(suffix))], "-") + suffix
+	return strings.TrimRight(slug[:min(len(slug), maxLength-len(suffix))], "-") + suffix
 }

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,33 +21,36 @@ const (
 	formatName    = "hamlet-export"
 	formatVersion = 1
 
-	// How many a replica runs at once. Each holds one of its connections to Postgres.
+	// maxExports limits concurrent exports per replica, since each holds a database connection.
 	maxExports = 3
 	chunkBytes = 64 << 10
-	// How long a reader may take nothing before it loses its export.
-	readerPatience = time.Minute
+	// An export is aborted if the client reads nothing for this long.
+	sendTimeout = time.Minute
 )
 
 func (s *Service) Export(_ *communityv1.ExportRequest, stream communityv1.TransferService_ExportServer) error {
 	if !s.exports.TryAcquire(1) {
-		return apierr.Throttled(10*time.Second, "As many exports as Hamlet runs at once are under way.")
+		return apierr.Throttled(10*time.Second, "Too many exports are in progress.")
 	}
 	defer s.exports.Release(1)
 	ctx := stream.Context()
 	communityID := authz.CallerFrom(ctx).CommunityID()
-	// The entry comes first, since an export that breaks off has still shown what it sent.
-	if err := s.writer.Do(ctx, func(tx *write.Tx) error {
+	// The audit entry is written first, since an interrupted export has still disclosed data.
+	err := s.writer.Do(ctx, func(tx *write.Tx) error {
 		tx.Audit(ctx, "community.exported", communityID, nil)
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 
 	out := &lines{stream: stream}
-	if err := pgx.BeginTxFunc(ctx, s.writer.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	err = pgx.BeginTxFunc(ctx, s.writer.Pool, options, func(tx pgx.Tx) error {
 		return (&snapshot{tx: tx, communityID: communityID, out: out}).write(ctx)
-	}); err != nil {
-		return err
+	})
+	if err != nil {
+		return fmt.Errorf("export a snapshot: %w", err)
 	}
 	return out.flush()
 }
@@ -60,28 +64,30 @@ type lines struct {
 func (l *lines) write(line proto.Message) error {
 	encoded, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(line)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode a record: %w", err)
 	}
-	// protojson varies its spaces on purpose, and leaves U+2028, at which some readers end a line.
-	if l.chunk, err = jsontext.AppendFormat(l.chunk, encoded, jsontext.EscapeForJS(true)); err != nil {
-		return err
+	// protojson randomizes its white space, and does not escape U+2028, which some readers treat as a line break.
+	l.chunk, err = jsontext.AppendFormat(l.chunk, encoded, jsontext.EscapeForJS(true))
+	if err != nil {
+		return fmt.Errorf("format a record: %w", err)
 	}
-	if l.chunk = append(l.chunk, '\n'); len(l.chunk) < chunkBytes {
+	l.chunk = append(l.chunk, '\n')
+	if len(l.chunk) < chunkBytes {
 		return nil
 	}
 	return l.flush()
 }
 
-// flush sends on the side, because a Send to a reader that has stalled heeds
-// no deadline of ours, and ends only once the handler has returned.
+// flush sends from a goroutine, because Send has no timeout: to a stalled client it blocks until the handler returns.
 func (l *lines) flush() error {
 	if len(l.chunk) == 0 {
 		return nil
 	}
-	chunk, sent := &httpbody.HttpBody{ContentType: "application/x-ndjson", Data: l.chunk}, make(chan error, 1)
+	chunk := &httpbody.HttpBody{ContentType: "application/x-ndjson", Data: l.chunk}
+	sent := make(chan error, 1)
 	l.chunk = nil
 	go func() { sent <- l.stream.Send(chunk) }()
-	ctx, cancel := context.WithTimeout(l.stream.Context(), readerPatience)
+	ctx, cancel := context.WithTimeout(l.stream.Context(), sendTimeout)
 	defer cancel()
 	select {
 	case err := <-sent:

@@ -16,11 +16,18 @@ func (b *batch) createFlag(flag *communityv1.FlagRecord) (string, error) {
 		return "", err
 	}
 	row := db.CopyFlagsParams{
-		ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), ReporterID: reporterID, AuthorID: authorID,
-		TargetType: flag.GetTargetType(), Reason: flag.GetReason(), Details: flag.GetDetails(),
-		Status: "open", CreatedAt: b.orNow(flag.GetCreatedAt()),
+		ID:          events.NewID(),
+		CommunityID: b.communityID,
+		ReporterID:  reporterID,
+		AuthorID:    authorID,
+		TargetType:  flag.GetTargetType(),
+		Reason:      flag.GetReason(),
+		Details:     flag.GetDetails(),
+		Status:      "open",
+		CreatedAt:   b.orNow(flag.GetCreatedAt()),
 	}
-	if row.TargetID, err = b.findFlagged(flag, authorID); err != nil {
+	row.TargetID, err = b.findFlagged(flag, authorID)
+	if err != nil {
 		return "", err
 	}
 	if flag.GetResolvedById() != "" {
@@ -28,9 +35,13 @@ func (b *batch) createFlag(flag *communityv1.FlagRecord) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		row.Status, row.Note, row.ResolvedBy, row.ResolvedAt = "resolved", flag.GetNote(), &resolverID, new(b.orNow(flag.GetResolvedAt()))
+		row.Status = "resolved"
+		row.Note = flag.GetNote()
+		row.ResolvedBy = &resolverID
+		row.ResolvedAt = new(b.orNow(flag.GetResolvedAt()))
 	} else if post, listed := b.posts[row.TargetID]; listed && !post.deleted {
-		row.Title, row.Content = flag.GetTitle(), flag.GetContent()
+		row.Title = flag.GetTitle()
+		row.Content = flag.GetContent()
 	}
 	b.newFlags = append(b.newFlags, row)
 	return row.ID, nil
@@ -48,9 +59,10 @@ func (b *batch) findFlagged(flag *communityv1.FlagRecord, authorID string) (stri
 	}
 }
 
-// followFlag resolves a flag as its source has, unless it is resolved here already.
-func (b *batch) followFlag(own key, record *communityv1.Record) (status, error) {
-	flag, id := record.GetFlag(), b.imported[own].id
+// syncFlag resolves a flag as its source has, unless it is resolved here already.
+func (b *batch) syncFlag(own key, record *communityv1.Record) (status, error) {
+	flag := record.GetFlag()
+	id := b.imported[own].id
 	if flag.GetResolvedById() == "" {
 		return unchanged, nil
 	}
@@ -59,8 +71,12 @@ func (b *batch) followFlag(own key, record *communityv1.Record) (status, error) 
 		return skipped, err
 	}
 	b.resolvedFlags = append(b.resolvedFlags, db.ResolveImportedFlagParams{
-		CommunityID: b.tx.Caller.CommunityID(), ID: id, Note: flag.GetNote(), ResolvedBy: resolverID, ResolvedAt: b.orNow(flag.GetResolvedAt()),
+		CommunityID: b.communityID,
+		ID:          id,
+		Note:        flag.GetNote(),
+		ResolvedBy:  resolverID,
+		ResolvedAt:  b.orNow(flag.GetResolvedAt()),
 	})
-	b.remember(own, id, record)
+	b.saveRevision(own, id, record)
 	return updated, nil
 }

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -15,7 +14,7 @@ import (
 )
 
 func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*communityv1.ImportResponse, error) {
-	// Checking comes first, since other writes to the community wait for the transaction.
+	// Validate before the transaction starts, since it blocks other writes to the community.
 	outcomes := make([]*communityv1.RecordOutcome, len(req.GetRecords()))
 	var valid []*communityv1.Record
 	for i, record := range req.GetRecords() {
@@ -27,7 +26,7 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 	}
 	return write.Returning(ctx, s.writer, func(tx *write.Tx) (*communityv1.ImportResponse, error) {
 		b := newBatch(tx, req)
-		if err := b.recall(ctx, valid); err != nil {
+		if err := b.load(ctx, valid); err != nil {
 			return nil, err
 		}
 		for i, record := range req.GetRecords() {
@@ -43,7 +42,10 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 		}
 		if len(b.changes) == 0 {
 			version, err := tx.GetContentVersion(ctx, tx.Caller.CommunityID())
-			return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: version}, cmp.Or(err, tx.Unchanged())
+			if err != nil {
+				return nil, err
+			}
+			return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: version}, tx.Unchanged()
 		}
 		tx.Announce(ctx, eventtype.ContentImported, &eventsv1.Subject{Id: tx.Caller.CommunityID()}, b.changes.details(b.source))
 		return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: tx.Version()}, b.store(ctx)

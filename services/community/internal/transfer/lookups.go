@@ -19,11 +19,14 @@ func (s *Service) ListImportedArticles(
 		return nil, err
 	}
 	rows, err := db.New(s.writer.Pool).ListImportedArticles(ctx, db.ListImportedArticlesParams{
-		CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), AfterSource: page.After.Text, RowLimit: page.Rows(),
+		CommunityID: authz.CallerFrom(ctx).CommunityID(),
+		After:       page.After.ID.String(),
+		AfterSource: page.After.Text,
+		RowLimit:    page.Rows(),
 	})
 	list, next := paging.Cut(page, rows, func(row db.ListImportedArticlesRow) (*communityv1.ImportedArticle, paging.Key) {
 		at := paging.ByID(row.ID)
-		at.Text = row.Source // A restored article has several.
+		at.Text = row.Source // A restored article has several sources.
 		return &communityv1.ImportedArticle{Id: row.ID, Slug: row.Slug, Title: row.Title, Source: row.Source, RecordId: row.SourceID}, at
 	})
 	return &communityv1.ListImportedArticlesResponse{Articles: list, NextCursor: next}, err
@@ -36,7 +39,11 @@ func (s *Service) FindImportedTopics(
 	found := &communityv1.FindImportedTopicsResponse{}
 	for _, row := range rows {
 		found.Topics = append(found.Topics, &communityv1.ImportedTopic{
-			Source: row.Source, RecordId: row.SourceID, Revision: row.Revision, Url: row.SourceURL, CreatedAt: timestamppb.New(row.CreatedAt),
+			Source:    row.Source,
+			RecordId:  row.SourceID,
+			Revision:  row.Revision,
+			Url:       row.SourceURL,
+			CreatedAt: timestamppb.New(row.CreatedAt),
 		})
 	}
 	return found, err

@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// originKeys returns the key of the record that an origin describes, in that record's source, and the key of its target in this one.
+// originKeys returns two keys: that of the described record in its original source, and that of its target in this source.
 func originKeys(record *communityv1.Record) (described, ofTarget key) {
 	origin := record.GetOrigin()
 	described = key{kind(origin.GetKind()), record.GetId()}
@@ -20,7 +20,7 @@ func originKeys(record *communityv1.Record) (described, ofTarget key) {
 	return described, key{described.kind, origin.GetTargetId()}
 }
 
-// addOrigin has another source remember one of this source's things as its own.
+// addOrigin links a record of another source to content that this source imported, so that importing that source finds it.
 func (b *batch) addOrigin(record *communityv1.Record) (status, error) {
 	origin := record.GetOrigin()
 	if origin.GetSource() == b.source {
@@ -32,9 +32,9 @@ func (b *batch) addOrigin(record *communityv1.Record) (status, error) {
 	earlier, found := others[described]
 	switch {
 	case found && earlier.removed:
-		return b.followRemovedOrigin(earlier, record, restored.id), nil
+		return b.syncRemovedOrigin(earlier, record, restored.id), nil
 	case found:
-		return b.followOrigin(earlier, record, b.taken[ofTarget]), nil
+		return b.syncOrigin(earlier, record, b.applied[ofTarget]), nil
 	case origin.GetTargetId() == "":
 		restored.id = events.NewID() // A target that cannot be found counts as deleted.
 	case !wasRestored:
@@ -42,14 +42,21 @@ func (b *batch) addOrigin(record *communityv1.Record) (status, error) {
 	}
 	others[described] = target{id: restored.id, revision: record.GetRevision()}
 	b.newRecords = append(b.newRecords, db.CopyImportedRecordsParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: origin.GetSource(), Kind: origin.GetKind(), SourceID: record.GetId(),
-		Revision: record.GetRevision(), TargetID: restored.id, TextHash: origin.GetTextHash(), AsOf: asOf(record),
-		Removed: origin.GetRemoved(), RemovedFrom: b.removedFrom(origin),
+		CommunityID: b.communityID,
+		Source:      origin.GetSource(),
+		Kind:        origin.GetKind(),
+		SourceID:    record.GetId(),
+		Revision:    record.GetRevision(),
+		TargetID:    restored.id,
+		TextHash:    origin.GetTextHash(),
+		AsOf:        asOf(record),
+		Removed:     origin.GetRemoved(),
+		RemovedFrom: b.removedFrom(origin),
 	})
 	return created, nil
 }
 
-// removedFrom is the category here of an origin's removed article. One that was not restored counts as deleted.
+// removedFrom returns the id of the category that an origin's article was removed from. One that was not restored counts as deleted.
 func (b *batch) removedFrom(origin *communityv1.OriginRecord) *string {
 	if origin.GetCategoryId() == "" {
 		return nil
@@ -57,33 +64,47 @@ func (b *batch) removedFrom(origin *communityv1.OriginRecord) *string {
 	return new(cmp.Or(b.imported[key{categoryKind, origin.GetCategoryId()}].id, uuid.Nil.String()))
 }
 
-// followRemovedOrigin catches up when a later export has the article again, or has it removed from a restricted category.
-func (b *batch) followRemovedOrigin(earlier target, record *communityv1.Record, restoredID string) status {
+// syncRemovedOrigin updates an origin when a later export has the article again, or has it removed from a restricted category.
+func (b *batch) syncRemovedOrigin(earlier target, record *communityv1.Record, restoredID string) status {
 	origin := record.GetOrigin()
 	from := b.removedFrom(origin)
 	returned := !origin.GetRemoved() && restoredID != "" && restoredID != earlier.id
 	restricted := from != nil && b.isRestricted(*from) && !b.isRestricted(earlier.removedFrom)
-	if earlier.outdates(record) || !returned && !restricted {
+	if earlier.isNewerThan(record) || !returned && !restricted {
 		return unchanged
 	}
 	b.revisedRecords = append(b.revisedRecords, db.ReviseImportedRecordParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: origin.GetSource(), Kind: origin.GetKind(), SourceID: record.GetId(),
-		Revision: record.GetRevision(), TargetID: cmp.Or(restoredID, earlier.id), TextHash: origin.GetTextHash(), AsOf: asOf(record),
-		Removed: origin.GetRemoved(), RemovedFrom: from,
+		CommunityID: b.communityID,
+		Source:      origin.GetSource(),
+		Kind:        origin.GetKind(),
+		SourceID:    record.GetId(),
+		Revision:    record.GetRevision(),
+		TargetID:    cmp.Or(restoredID, earlier.id),
+		TextHash:    origin.GetTextHash(),
+		AsOf:        asOf(record),
+		Removed:     origin.GetRemoved(),
+		RemovedFrom: from,
 	})
 	return updated
 }
 
-// followOrigin catches up once a later export has brought the other source's new text, which would otherwise pass for an edit.
-// The content is the export's record of that text, if it is in this batch.
-func (b *batch) followOrigin(earlier target, record, content *communityv1.Record) status {
-	origin, text := record.GetOrigin(), earlier.text
+// syncOrigin updates an origin when a later export brings the other source's new text, which would otherwise look like a local edit.
+// content is the export's record of that text, if it is in this batch.
+func (b *batch) syncOrigin(earlier target, record, content *communityv1.Record) status {
+	origin := record.GetOrigin()
+	text := earlier.text
 	if text == nil || origin.GetTextHash() == text.ImportedHash || origin.GetTextHash() != cmp.Or(textHash(content), text.CurrentHash) {
 		return unchanged
 	}
 	b.revisedRecords = append(b.revisedRecords, db.ReviseImportedRecordParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: origin.GetSource(), Kind: origin.GetKind(), SourceID: record.GetId(),
-		Revision: record.GetRevision(), TargetID: earlier.id, TextHash: origin.GetTextHash(), AsOf: asOf(record),
+		CommunityID: b.communityID,
+		Source:      origin.GetSource(),
+		Kind:        origin.GetKind(),
+		SourceID:    record.GetId(),
+		Revision:    record.GetRevision(),
+		TargetID:    earlier.id,
+		TextHash:    origin.GetTextHash(),
+		AsOf:        asOf(record),
 	})
 	return updated
 }

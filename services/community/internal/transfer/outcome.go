@@ -17,22 +17,22 @@ const (
 	skipped   status = "skipped"
 )
 
-// refusal is why a record that should have come is missing.
+// refusal is the reason why a record could not be imported. The record is reported as missing.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// omission is why a record is not applied on purpose.
+// omission is the reason why a record is skipped on purpose.
 type omission string
 
 func (o omission) Error() string { return string(o) }
 
-// deletion is why a record that needs something deleted is not applied.
+// deletion is the reason why a record that depends on deleted content is skipped.
 type deletion string
 
 func (d deletion) Error() string { return string(d) }
 
-// exposureError is why a post or an article is still published against its source, and what to do about it.
+// exposureError reports content that is still published here although its source has restricted or removed it.
 type exposureError struct {
 	id, reason string
 	edited     bool
@@ -47,7 +47,7 @@ const (
 	errDeleted     deletion = "was deleted in Hamlet, and stays deleted"
 )
 
-// outcomeOf explains a refusal, an omission, a deletion or an exposure. Any other error ends the batch.
+// outcomeOf converts the four error types above into a record's outcome. Any other error aborts the batch.
 func outcomeOf(result status, err error) (*communityv1.RecordOutcome, error) {
 	if reason, ok := errors.AsType[refusal](err); ok {
 		return &communityv1.RecordOutcome{Status: string(result), Reason: string(reason), Missing: true}, nil

@@ -12,25 +12,25 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// follow takes a record that an earlier batch has stored, in the same revision or another.
-func (b *batch) follow(ctx context.Context, own key, record *communityv1.Record) (status, error) {
+// sync handles a record that an earlier batch has imported, in the same revision or another.
+func (b *batch) sync(ctx context.Context, own key, record *communityv1.Record) (status, error) {
 	switch {
 	case own.kind == articleKind:
-		return b.followArticle(ctx, own, record)
+		return b.syncArticle(ctx, own, record)
 	case own.kind == postKind:
-		return b.followPost(ctx, own, record)
+		return b.syncPost(ctx, own, record)
 	case record.GetSolutionRemoval() != nil:
 		return b.removeSolution(own, record)
 	case own.kind == solutionKind:
-		return b.followSolution(own, record)
+		return b.syncSolution(own, record)
 	case b.imported[own].revision == record.GetRevision():
 		return unchanged, nil
-	case b.imported[own].outdates(record):
+	case b.imported[own].isNewerThan(record):
 		return skipped, errOutdated
 	case own.kind == banKind:
-		return b.followBan(ctx, own, record)
+		return b.syncBan(ctx, own, record)
 	case own.kind == flagKind:
-		return b.followFlag(own, record)
+		return b.syncFlag(own, record)
 	case own.kind == categoryKind:
 		return skipped, omission("is restricted differently at its source now, and stays as it is here: change its groups yourself")
 	default:
@@ -38,16 +38,17 @@ func (b *batch) follow(ctx context.Context, own key, record *communityv1.Record)
 	}
 }
 
-// change is how a record and its target have each moved on since the last import.
+// change says which sides have changed since the last import.
 type change struct {
 	atSource bool
-	// inHamlet is false if the target is now just what the record would make it.
+	// inHamlet is false if the target already equals the record.
 	inHamlet bool
 }
 
-// textChange is for a post or an article that still stands.
+// textChange compares a record with a post or an article that has not been deleted.
 func textChange(earlier target, record *communityv1.Record) change {
-	text, incoming := earlier.text, textHash(record)
+	text := earlier.text
+	incoming := textHash(record)
 	byText := record.GetRevision() == "" || text.ImportedHash == unknownHash
 	return change{
 		atSource: earlier.revision != record.GetRevision() || byText && incoming != text.ImportedHash,
@@ -58,7 +59,7 @@ func textChange(earlier target, record *communityv1.Record) change {
 // decide returns updated if the record is to replace its target.
 func (b *batch) decide(earlier target, record *communityv1.Record, c change) (status, error) {
 	switch {
-	case c.atSource && earlier.outdates(record):
+	case c.atSource && earlier.isNewerThan(record):
 		return skipped, errOutdated
 	case c.inHamlet && b.overwrite:
 		return updated, nil
@@ -83,16 +84,36 @@ func stayDeleted(earlier target, record *communityv1.Record) (status, error) {
 	return skipped, errDeleted
 }
 
-func (t target) outdates(record *communityv1.Record) bool {
+func (t target) isNewerThan(record *communityv1.Record) bool {
 	incoming := asOf(record)
 	return incoming != nil && t.asOf != nil && incoming.Before(*t.asOf)
 }
 
-// remember notes that a stored record's target now has this revision.
-func (b *batch) remember(own key, targetID string, record *communityv1.Record) {
+// saveNewRecord stores the link from a record to its target.
+func (b *batch) saveNewRecord(own key, targetID, hash string, record *communityv1.Record) {
+	b.newRecords = append(b.newRecords, db.CopyImportedRecordsParams{
+		CommunityID: b.communityID,
+		Source:      b.source,
+		Kind:        string(own.kind),
+		SourceID:    own.id,
+		Revision:    record.GetRevision(),
+		TargetID:    targetID,
+		TextHash:    hash,
+		AsOf:        asOf(record),
+	})
+}
+
+// saveRevision stores the record's revision as the one last imported.
+func (b *batch) saveRevision(own key, targetID string, record *communityv1.Record) {
 	b.revisedRecords = append(b.revisedRecords, db.ReviseImportedRecordParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: b.source, Kind: string(own.kind), SourceID: own.id,
-		Revision: record.GetRevision(), TargetID: targetID, TextHash: textHash(record), AsOf: asOf(record),
+		CommunityID: b.communityID,
+		Source:      b.source,
+		Kind:        string(own.kind),
+		SourceID:    own.id,
+		Revision:    record.GetRevision(),
+		TargetID:    targetID,
+		TextHash:    textHash(record),
+		AsOf:        asOf(record),
 	})
 }
 

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
@@ -9,25 +10,26 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// sluggedTable is a table whose new rows each wish for a slug, or for none.
+// sluggedTable is a table whose new rows may each have a preferred slug.
 type sluggedTable[Row any] struct {
+	table     string
 	names     func(*Row) (slug *string, title string)
 	listTaken func(ctx context.Context, slugs []string, communityID string) ([]string, error)
 	allocate  func(ctx context.Context, tx *write.Tx, titles ...string) ([]string, error)
 	copy      func(context.Context, []Row) (int64, error)
 }
 
-// store grants the wishes that it can before it makes slugs from titles, which might take them.
+// store inserts the rows whose preferred slug is free first, so that slugs derived from titles cannot take those.
 func (t sluggedTable[Row]) store(ctx context.Context, tx *write.Tx, rows []Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	granted, rest, err := t.divide(ctx, tx.Caller.CommunityID(), rows)
+	granted, rest, err := t.partition(ctx, tx.Caller.CommunityID(), rows)
 	if err != nil {
 		return err
 	}
 	if _, err := t.copy(ctx, granted); err != nil {
-		return err
+		return fmt.Errorf("copy %s: %w", t.table, err)
 	}
 	titles := make([]string, len(rest))
 	for i := range rest {
@@ -41,28 +43,34 @@ func (t sluggedTable[Row]) store(ctx context.Context, tx *write.Tx, rows []Row) 
 		slug, _ := t.names(&rest[i])
 		*slug = slugs[i]
 	}
-	_, err = t.copy(ctx, rest)
-	return err
+	if _, err := t.copy(ctx, rest); err != nil {
+		return fmt.Errorf("copy %s: %w", t.table, err)
+	}
+	return nil
 }
 
-func (t sluggedTable[Row]) divide(ctx context.Context, communityID string, rows []Row) (granted, rest []Row, err error) {
-	wishes := make([]string, len(rows))
+func (t sluggedTable[Row]) partition(ctx context.Context, communityID string, rows []Row) (granted, rest []Row, err error) {
+	preferred := make([]string, len(rows))
 	for i := range rows {
 		slug, _ := t.names(&rows[i])
-		wishes[i] = *slug
+		preferred[i] = *slug
 	}
-	inUse, err := t.listTaken(ctx, slices.Compact(slices.Sorted(slices.Values(wishes))), communityID)
+	inUse, err := t.listTaken(ctx, slices.Compact(slices.Sorted(slices.Values(preferred))), communityID)
+	if err != nil {
+		return nil, nil, err
+	}
 	taken := map[string]bool{"": true}
 	for _, slug := range inUse {
 		taken[slug] = true
 	}
-	for i, wish := range wishes {
+	for i, slug := range preferred {
 		// A slug shaped like an id would be looked up as one.
-		if taken[wish] || uuid.Validate(wish) == nil {
+		if taken[slug] || uuid.Validate(slug) == nil {
 			rest = append(rest, rows[i])
 		} else {
-			granted, taken[wish] = append(granted, rows[i]), true
+			granted = append(granted, rows[i])
+			taken[slug] = true
 		}
 	}
-	return granted, rest, err
+	return granted, rest, nil
 }

@@ -11,8 +11,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// snapshot writes out a community as one transaction sees it. Its queries
-// are plain pgx, which hands over a row at a time where sqlc would collect them.
+// snapshot exports a community from one transaction. It uses pgx directly to stream rows, which sqlc would load into memory.
 type snapshot struct {
 	tx          pgx.Tx
 	communityID string

@@ -10,7 +10,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// authors are those whom the content and the flags name, and not those whose every post is deleted.
+// authors writes everyone whom the content or the flags refer to. Deleted posts do not count.
 func (s *snapshot) authors(ctx context.Context) error {
 	a := &communityv1.AuthorRecord{}
 	record := &communityv1.Record{Kind: &communityv1.Record_Author{Author: a}}
@@ -45,7 +45,7 @@ type postRow struct {
 }
 
 // threads lists posts by position, which puts a parent before its replies whatever their dates.
-// The lateral join leaves the planner, whose statistics lag behind an import, no slower choice.
+// The lateral join forces a fast plan even when the planner's statistics are stale after an import.
 func (s *snapshot) threads(ctx context.Context) error {
 	r := &postRow{}
 	return s.each(ctx, `
@@ -81,7 +81,8 @@ func (s *snapshot) threads(ctx context.Context) error {
 }
 
 func (r *postRow) record(restricted bool) *communityv1.Record {
-	r.post.CreatedAt, r.post.EditedAt = timestamppb.New(r.createdAt), nullable.Timestamp(r.editedAt)
+	r.post.CreatedAt = timestamppb.New(r.createdAt)
+	r.post.EditedAt = nullable.Timestamp(r.editedAt)
 	if r.id == r.topicID {
 		return &communityv1.Record{Id: r.id, Restricted: restricted, Kind: &communityv1.Record_Topic{Topic: r.topic()}}
 	}
@@ -121,12 +122,13 @@ func (s *snapshot) articles(ctx context.Context) error {
 		[]any{&record.Id, &a.Title, &a.Slug, &a.CategoryId, &a.AuthorId, &a.Content, &createdAt, &updatedAt},
 		func() error {
 			record.Restricted = s.restricted[a.GetCategoryId()]
-			a.CreatedAt, a.UpdatedAt = timestamppb.New(createdAt), timestamppb.New(updatedAt)
+			a.CreatedAt = timestamppb.New(createdAt)
+			a.UpdatedAt = timestamppb.New(updatedAt)
 			return s.emit(record)
 		})
 }
 
-// deletedPosts are for a community that has an earlier export. A deleted topic stands for its replies.
+// deletedPosts tells a community that imported an earlier export what has been deleted since. A deleted topic implies its replies.
 func (s *snapshot) deletedPosts(ctx context.Context) error {
 	record := &communityv1.Record{Kind: &communityv1.Record_PostRemoval{PostRemoval: &communityv1.PostRemovalRecord{}}}
 	return s.each(ctx, `

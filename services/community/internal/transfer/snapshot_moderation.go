@@ -10,7 +10,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// bans are those in force, including the restored ones that still wait for their account.
+// bans writes the bans in force, including restored ones whose person has no account yet.
 func (s *snapshot) bans(ctx context.Context) error {
 	ban := &communityv1.BanRecord{}
 	record := &communityv1.Record{Kind: &communityv1.Record_Ban{Ban: ban}}
@@ -25,12 +25,13 @@ func (s *snapshot) bans(ctx context.Context) error {
 		ORDER BY 1`,
 		[]any{&record.Id, &ban.Name, &ban.EmailHash, &ban.Reason, &until, &createdAt},
 		func() error {
-			ban.Until, ban.CreatedAt = nullable.Timestamp(until), timestamppb.New(createdAt)
+			ban.Until = nullable.Timestamp(until)
+			ban.CreatedAt = timestamppb.New(createdAt)
 			return s.emit(record)
 		})
 }
 
-// flags lack their copy of a direct message or of a deleted post, which no export has.
+// flags omits a flag's copy of a direct message or of a deleted post, since exports never contain those.
 func (s *snapshot) flags(ctx context.Context) error {
 	f := &communityv1.FlagRecord{}
 	record := &communityv1.Record{Kind: &communityv1.Record_Flag{Flag: f}}
@@ -47,7 +48,8 @@ func (s *snapshot) flags(ctx context.Context) error {
 			&f.ReporterId, &f.Reason, &f.Details, &f.ResolvedById, &f.Note, &createdAt, &resolvedAt,
 		},
 		func() error {
-			f.CreatedAt, f.ResolvedAt = timestamppb.New(createdAt), nullable.Timestamp(resolvedAt)
+			f.CreatedAt = timestamppb.New(createdAt)
+			f.ResolvedAt = nullable.Timestamp(resolvedAt)
 			return s.emit(record)
 		})
 }

@@ -8,8 +8,8 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// origins say what each imported record became. Two kinds of row need none:
-// an author whom nothing names is simply created again, and a ban is known by its person.
+// origins writes the mapping from each imported record to its row in Hamlet. Two kinds of record need none:
+// an author whom nothing refers to is simply created again, and a ban is identified by its person.
 // The revision of deleted text is left out, since it may be a hash of that text.
 func (s *snapshot) origins(ctx context.Context) error {
 	o := &communityv1.OriginRecord{}

@@ -9,8 +9,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// followPost gives a stored topic or reply its source's new text. A topic moves only from an open category to a restricted one.
-func (b *batch) followPost(ctx context.Context, own key, record *communityv1.Record) (status, error) {
+// syncPost gives a stored topic or reply its source's new text. A topic moves only from an open category to a restricted one.
+func (b *batch) syncPost(ctx context.Context, own key, record *communityv1.Record) (status, error) {
 	earlier := b.imported[own]
 	deletedAtSource := record.GetPostRemoval() != nil || record.GetReply().GetDeleted() != nil
 	switch {
@@ -19,7 +19,10 @@ func (b *batch) followPost(ctx context.Context, own key, record *communityv1.Rec
 	case earlier.text == nil:
 		return stayDeleted(earlier, record)
 	case deletedAtSource:
-		return skipped, exposureError{id: earlier.id, reason: "has been deleted at its source, and an import deletes no post: delete it here"}
+		return skipped, exposureError{
+			id:     earlier.id,
+			reason: "has been deleted at its source, and an import deletes no post: delete it here",
+		}
 	case !b.isSamePost(earlier, record):
 		return skipped, refusal("has the id of another post of this source: give each site or forum its own source")
 	}
@@ -40,7 +43,7 @@ func (b *batch) followPost(ctx context.Context, own key, record *communityv1.Rec
 	case outcome != updated:
 		return outcome, err
 	}
-	if err := b.checkPlace(t.categoryID, record.GetRestricted()); err != nil {
+	if err := b.checkRestriction(t.categoryID, record.GetRestricted()); err != nil {
 		return skipped, err
 	}
 	if gainsLink {
@@ -48,7 +51,7 @@ func (b *batch) followPost(ctx context.Context, own key, record *communityv1.Rec
 			return skipped, err
 		}
 	}
-	b.remember(own, earlier.id, record)
+	b.saveRevision(own, earlier.id, record)
 	return updated, b.revisePost(ctx, earlier.id, record)
 }
 
@@ -60,11 +63,11 @@ func (b *batch) restrictTopic(ctx context.Context, t *thread, record *communityv
 	}
 	t.categoryID = categoryID
 	b.changes["topic.moved"]++
-	b.restamped = append(b.restamped, t.id)
-	return b.tx.MoveTopic(ctx, db.MoveTopicParams{CommunityID: b.tx.Caller.CommunityID(), ID: t.id, CategoryID: categoryID})
+	b.topicsToReindex = append(b.topicsToReindex, t.id)
+	return b.tx.MoveTopic(ctx, db.MoveTopicParams{CommunityID: b.communityID, ID: t.id, CategoryID: categoryID})
 }
 
-// isSamePost keeps two sites that were given one source's name from replacing each other's posts.
+// isSamePost stops two sites that were imported under the same source name from overwriting each other's posts.
 func (b *batch) isSamePost(earlier target, record *communityv1.Record) bool {
 	if b.posts[earlier.id].opensThread() != (record.GetTopic() != nil) {
 		return false
@@ -75,39 +78,44 @@ func (b *batch) isSamePost(earlier target, record *communityv1.Record) bool {
 }
 
 func (b *batch) revisePost(ctx context.Context, id string, record *communityv1.Record) error {
-	communityID, post := b.tx.Caller.CommunityID(), postOf(record)
+	post := postOf(record)
 	err := b.tx.RevisePost(ctx, db.RevisePostParams{
-		CommunityID: communityID, ID: id, Content: post.GetContent(), EditedAt: b.orNow(post.GetEditedAt()), Version: b.tx.Version(),
+		CommunityID: b.communityID, ID: id, Content: post.GetContent(), EditedAt: b.orNow(post.GetEditedAt()), Version: b.tx.Version(),
 	})
 	if err != nil || record.GetTopic() == nil {
 		return err
 	}
-	retitled, err := b.tx.RetitleTopic(ctx, db.RetitleTopicParams{CommunityID: communityID, ID: id, Title: record.GetTopic().GetTitle()})
+	retitled, err := b.tx.RetitleTopic(ctx, db.RetitleTopicParams{CommunityID: b.communityID, ID: id, Title: record.GetTopic().GetTitle()})
 	if retitled > 0 {
-		b.restamped = append(b.restamped, id)
+		b.topicsToReindex = append(b.topicsToReindex, id)
 	}
 	return err
 }
 
 func (b *batch) attribute(ctx context.Context, topicID string, credit *communityv1.Attribution) error {
 	return b.tx.AttributeTopic(ctx, db.AttributeTopicParams{
-		CommunityID: b.tx.Caller.CommunityID(), ID: topicID,
-		SourceName: credit.GetName(), SourceID: credit.GetId(), SourceURL: credit.GetUrl(), SourceLicense: credit.GetLicense(),
+		CommunityID:   b.communityID,
+		ID:            topicID,
+		SourceName:    credit.GetName(),
+		SourceID:      credit.GetId(),
+		SourceURL:     credit.GetUrl(),
+		SourceLicense: credit.GetLicense(),
 	})
 }
 
-// followSolution moves a solution as its source has, unless it has been moved or withdrawn in Hamlet.
-func (b *batch) followSolution(own key, record *communityv1.Record) (status, error) {
+// syncSolution moves a solution as its source has, unless it has been moved or withdrawn in Hamlet.
+func (b *batch) syncSolution(own key, record *communityv1.Record) (status, error) {
 	earlier := b.imported[own]
 	atSource := earlier.revision != record.GetRevision()
 	reply, err := b.findAccepted(record.GetSolution())
 	switch {
 	case err != nil && !atSource:
-		return unchanged, nil // It came before, and has been deleted since.
+		return unchanged, nil // It was imported earlier, and has been deleted since.
 	case err != nil:
 		return skipped, err
 	}
-	current, imported := nullable.OrZero(reply.thread.solutionID), earlier.id
+	current := nullable.OrZero(reply.thread.solutionID)
+	imported := earlier.id
 	if earlier.removed {
 		imported = ""
 	}
@@ -117,7 +125,7 @@ func (b *batch) followSolution(own key, record *communityv1.Record) (status, err
 	})
 	if outcome == updated {
 		b.accept(reply)
-		b.remember(own, reply.id, record)
+		b.saveRevision(own, reply.id, record)
 	}
 	return outcome, err
 }
@@ -134,11 +142,17 @@ func (b *batch) removeSolution(own key, record *communityv1.Record) (status, err
 	if outcome != updated {
 		return outcome, err
 	}
-	t.solutionID, t.changed = nil, true
-	b.restamped = append(b.restamped, t.id)
+	t.solutionID = nil
+	t.changed = true
+	b.topicsToReindex = append(b.topicsToReindex, t.id)
 	b.revisedRecords = append(b.revisedRecords, db.ReviseImportedRecordParams{
-		CommunityID: b.tx.Caller.CommunityID(), Source: b.source, Kind: string(own.kind), SourceID: own.id,
-		TargetID: earlier.id, AsOf: asOf(record), Removed: true,
+		CommunityID: b.communityID,
+		Source:      b.source,
+		Kind:        string(own.kind),
+		SourceID:    own.id,
+		TargetID:    earlier.id,
+		AsOf:        asOf(record),
+		Removed:     true,
 	})
 	return removed, nil
 }

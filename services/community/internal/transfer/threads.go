@@ -21,15 +21,15 @@ type thread struct {
 	lastActivity             time.Time
 }
 
-// place is where a post stands.
-type place struct {
+// postRef is a post's position in its thread.
+type postRef struct {
 	id      string
 	depth   int32
 	deleted bool
 	thread  *thread
 }
 
-func (p place) opensThread() bool { return p.id == p.thread.id }
+func (p postRef) opensThread() bool { return p.id == p.thread.id }
 
 func (b *batch) createTopic(topic *communityv1.TopicRecord, restricted bool) (string, error) {
 	categoryID, err := b.findCategory(topic.GetCategoryId(), cmp.Or(topic.GetCategory(), "general"))
@@ -37,16 +37,32 @@ func (b *batch) createTopic(topic *communityv1.TopicRecord, restricted bool) (st
 		return "", err
 	}
 	post, err := b.draftPost(topic.GetPost())
-	if err = cmp.Or(err, b.checkPlace(categoryID, restricted)); err != nil {
+	if err != nil {
+		return "", err
+	}
+	if err := b.checkRestriction(categoryID, restricted); err != nil {
 		return "", err
 	}
 	credit := topic.GetAttribution()
 	b.newTopics = append(b.newTopics, db.CopyTopicsParams{
-		ID: post.ID, CommunityID: post.CommunityID, CategoryID: categoryID, AuthorID: post.AuthorID,
-		Slug: topic.GetSlug(), Title: topic.GetTitle(), CreatedAt: post.CreatedAt,
-		SourceName: credit.GetName(), SourceID: credit.GetId(), SourceURL: credit.GetUrl(), SourceLicense: credit.GetLicense(),
+		ID:            post.ID,
+		CommunityID:   post.CommunityID,
+		CategoryID:    categoryID,
+		AuthorID:      post.AuthorID,
+		Slug:          topic.GetSlug(),
+		Title:         topic.GetTitle(),
+		CreatedAt:     post.CreatedAt,
+		SourceName:    credit.GetName(),
+		SourceID:      credit.GetId(),
+		SourceURL:     credit.GetUrl(),
+		SourceLicense: credit.GetLicense(),
 	})
-	b.threads[post.ID] = &thread{id: post.ID, categoryID: categoryID, authorID: post.AuthorID, lastActivity: topic.GetLastActivityAt().AsTime()}
+	b.threads[post.ID] = &thread{
+		id:           post.ID,
+		categoryID:   categoryID,
+		authorID:     post.AuthorID,
+		lastActivity: topic.GetLastActivityAt().AsTime(),
+	}
 	b.appendPost(b.threads[post.ID], post)
 	return post.ID, nil
 }
@@ -58,17 +74,21 @@ func (b *batch) createReply(reply *communityv1.ReplyRecord, restricted bool) (st
 	}
 	t := answered.thread
 	post, err := b.draftReply(t, reply)
-	if err = cmp.Or(err, b.checkPlace(t.categoryID, restricted)); err != nil {
+	if err != nil {
+		return "", err
+	}
+	if err := b.checkRestriction(t.categoryID, restricted); err != nil {
 		return "", err
 	}
 	switch {
 	case t.locked:
 		return "", refusal("its topic is locked")
-	// Deleted replies count, or importing again would fill the room that a moderator made.
+	// Deleted replies count, or a repeated import would refill a topic that a moderator had trimmed.
 	case t.lastPosition >= db.MaxReplies:
 		return "", refusal(fmt.Sprintf("its topic has reached the limit of %d replies", db.MaxReplies))
 	case reply.GetParentId() != "":
-		post.ParentPostID, post.Depth = &answered.id, answered.depth+1
+		post.ParentPostID = &answered.id
+		post.Depth = answered.depth + 1
 	case !answered.opensThread():
 		return "", refusal("what it names as its topic is a reply")
 	}
@@ -92,26 +112,27 @@ func (b *batch) createSolution(solution *communityv1.SolutionRecord) (string, er
 	return reply.id, nil
 }
 
-func (b *batch) findAccepted(solution *communityv1.SolutionRecord) (place, error) {
+func (b *batch) findAccepted(solution *communityv1.SolutionRecord) (postRef, error) {
 	topic, err := b.findPost(solution.GetTopicId(), "its topic")
 	if err != nil {
-		return place{}, err
+		return postRef{}, err
 	}
 	reply, err := b.findPost(solution.GetReplyId(), "the accepted reply")
 	switch {
 	case err != nil:
-		return place{}, err
+		return postRef{}, err
 	case reply.deleted:
-		return place{}, deletion("the accepted reply has been deleted")
+		return postRef{}, deletion("the accepted reply has been deleted")
 	case reply.opensThread() || reply.thread.id != topic.id:
-		return place{}, refusal("the accepted post is not a reply in its topic")
+		return postRef{}, refusal("the accepted post is not a reply in its topic")
 	}
 	return reply, nil
 }
 
-func (b *batch) accept(reply place) {
-	reply.thread.solutionID, reply.thread.changed = &reply.id, true
-	b.restamped = append(b.restamped, reply.thread.id)
+func (b *batch) accept(reply postRef) {
+	reply.thread.solutionID = &reply.id
+	reply.thread.changed = true
+	b.topicsToReindex = append(b.topicsToReindex, reply.thread.id)
 }
 
 func (b *batch) createLock(lock *communityv1.LockRecord) (string, error) {
@@ -122,19 +143,20 @@ func (b *batch) createLock(lock *communityv1.LockRecord) (string, error) {
 	case !topic.opensThread():
 		return "", refusal("what it names as its topic is a reply")
 	}
-	topic.thread.locked, topic.thread.changed = true, true
+	topic.thread.locked = true
+	topic.thread.changed = true
 	return topic.id, nil
 }
 
-// findPost looks a post up by its source's id. The role is what a refusal calls it.
-func (b *batch) findPost(sourceID, role string) (place, error) {
+// findPost looks a post up by its id at the source. The role names the post in the error message.
+func (b *batch) findPost(sourceID, role string) (postRef, error) {
 	id, err := b.find(key{postKind, sourceID}, role)
 	if err != nil {
-		return place{}, err
+		return postRef{}, err
 	}
 	at, listed := b.posts[id]
 	if !listed {
-		return place{}, deletion(role + " has been deleted")
+		return postRef{}, deletion(role + " has been deleted")
 	}
 	return at, nil
 }
@@ -146,12 +168,15 @@ func (b *batch) draftReply(t *thread, reply *communityv1.ReplyRecord) (db.CopyPo
 	}
 	// Every row needs an author, though a deleted post's is never shown.
 	return db.CopyPostsParams{
-		ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), AuthorID: t.authorID,
-		CreatedAt: b.orNow(deleted.GetCreatedAt()), DeletedAt: new(b.orNow(deleted.GetDeletedAt())),
+		ID:          events.NewID(),
+		CommunityID: b.communityID,
+		AuthorID:    t.authorID,
+		CreatedAt:   b.orNow(deleted.GetCreatedAt()),
+		DeletedAt:   new(b.orNow(deleted.GetDeletedAt())),
 	}, nil
 }
 
-// draftPost returns a post that has no place yet.
+// draftPost returns a post without its topic and position, which appendPost sets.
 func (b *batch) draftPost(post *communityv1.PostRecord) (db.CopyPostsParams, error) {
 	var approverID string
 	authorID, err := b.find(key{authorKind, post.GetAuthorId()}, "its author")
@@ -159,19 +184,27 @@ func (b *batch) draftPost(post *communityv1.PostRecord) (db.CopyPostsParams, err
 		approverID, err = b.find(key{authorKind, post.GetApprovedById()}, "its approver")
 	}
 	return db.CopyPostsParams{
-		ID: events.NewID(), CommunityID: b.tx.Caller.CommunityID(), AuthorID: authorID, Content: post.GetContent(),
-		ApprovedBy: nullable.IfSet(approverID), EditedByApprover: post.GetEditedByApprover(), ViaNetwork: post.GetViaNetwork(),
-		CreatedAt: b.orNow(post.GetCreatedAt()), EditedAt: nullable.Time(post.GetEditedAt()),
+		ID:               events.NewID(),
+		CommunityID:      b.communityID,
+		AuthorID:         authorID,
+		Content:          post.GetContent(),
+		ApprovedBy:       nullable.IfSet(approverID),
+		EditedByApprover: post.GetEditedByApprover(),
+		ViaNetwork:       post.GetViaNetwork(),
+		CreatedAt:        b.orNow(post.GetCreatedAt()),
+		EditedAt:         nullable.Time(post.GetEditedAt()),
 	}, err
 }
 
 // appendPost puts a post at its thread's last position.
 func (b *batch) appendPost(t *thread, post db.CopyPostsParams) {
-	post.TopicID, post.Position, post.Version = t.id, t.lastPosition, b.tx.Version()
+	post.TopicID = t.id
+	post.Position = t.lastPosition
+	post.Version = b.tx.Version()
 	if post.CreatedAt.After(t.lastActivity) {
 		t.lastActivity = post.CreatedAt
 	}
 	t.changed = true
-	b.posts[post.ID] = place{id: post.ID, depth: post.Depth, deleted: post.DeletedAt != nil, thread: t}
+	b.posts[post.ID] = postRef{id: post.ID, depth: post.Depth, deleted: post.DeletedAt != nil, thread: t}
 	b.newPosts = append(b.newPosts, post)
 }

@@ -1,8 +1,8 @@
-// Package transfer implements TransferService: content in bulk.
+// Package transfer implements TransferService: bulk import and export.
 //
-// An import recalls what its batch refers to, works out the new posts and articles in
-// memory, and stores them in a fixed number of round trips. A record that it has seen before
-// may revise its target. An export streams the rows of one snapshot as the same records.
+// An import loads what its batch refers to, builds the new posts and articles in memory, and stores them in a fixed
+// number of round trips. A record that was imported before may update its target, the row that it was imported as.
+// An export streams one database snapshot in the same record format.
 package transfer
 
 import (

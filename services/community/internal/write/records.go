@@ -17,7 +17,7 @@ type record struct {
 	audited, published bool
 }
 
-// Audit records a change of which only the audit log needs to know. The action is `noun.verb`.
+// Audit records a change in the audit log only. The action is `noun.verb`.
 func (tx *Tx) Audit(ctx context.Context, action, targetID string, details Details) {
 	tx.records = append(tx.records, record{event: tx.event(ctx, action, &eventsv1.Subject{Id: targetID}, details), audited: true})
 }
@@ -27,7 +27,7 @@ func (tx *Tx) Announce(ctx context.Context, eventType string, subject *eventsv1.
 	tx.records = append(tx.records, record{event: tx.event(ctx, eventType, subject, details), audited: true, published: true})
 }
 
-// Publish sends an event that gives another service work, and is no change for the audit log.
+// Publish sends an event to other services without an audit entry.
 func (tx *Tx) Publish(event *eventsv1.Event) {
 	tx.records = append(tx.records, record{event: event, published: true})
 }
@@ -35,7 +35,8 @@ func (tx *Tx) Publish(event *eventsv1.Event) {
 func (tx *Tx) event(ctx context.Context, eventType string, subject *eventsv1.Subject, details Details) *eventsv1.Event {
 	subject.Restricted = tx.Caller.IsRestricted(subject.GetCategory())
 	event := events.New(ctx, eventType, subject)
-	event.Details, event.Cause.ApprovedBy = details, tx.Approver
+	event.Details = details
+	event.Cause.ApprovedBy = tx.Approver
 	return event
 }
 

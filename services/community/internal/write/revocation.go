@@ -17,15 +17,15 @@ func (tx *Tx) RevokeKey(ctx context.Context, actorID, id string) error {
 	return err
 }
 
-// holdOwnKey is the last step before a commit, so that nothing commits after its key's revocation has been acknowledged.
-// An approved write has no rule in its context, and outlives its key.
-func (tx *Tx) holdOwnKey(ctx context.Context) error {
+// lockOwnKey locks the caller's key just before the commit, so that nothing commits after the key's revocation has returned.
+// An approved write has no rule in its context, and is applied even if its key has been revoked.
+func (tx *Tx) lockOwnKey(ctx context.Context) error {
 	if _, isRPC := authz.RuleFrom(ctx); !isRPC || tx.Caller.IsAnonymous() || tx.revokedOwnKey {
 		return nil
 	}
 	_, err := tx.LockLiveKey(ctx, tx.Caller.GetKeyId())
 	if errors.Is(err, pgx.ErrNoRows) {
-		return access.ErrDeadCredential
+		return access.ErrInvalidCredential
 	}
 	return err
 }

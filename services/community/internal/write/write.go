@@ -22,7 +22,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// maxConnsPerCommunity allows one write at work and one waiting for the lock.
+// maxConnsPerCommunity allows one running write and one waiting for the lock.
 // The rest wait in memory, where they take no connection from other communities.
 const maxConnsPerCommunity = 2
 
@@ -42,13 +42,13 @@ func NewWriter(pool *pgxpool.Pool, site links.Site, published func()) *Writer {
 	return &Writer{Pool: pool, site: site, published: published, queues: keysem.New(maxConnsPerCommunity)}
 }
 
-// Tx is a change under way, by the caller in its context.
+// Tx is a write transaction on behalf of the context's caller.
 type Tx struct {
 	*db.Queries
 	// Conn is for the statements that sqlc cannot express.
 	Conn   pgx.Tx
 	Caller authz.Caller
-	// Approver let the caller's write through, if it was held.
+	// Approver is who approved the write, if it was held.
 	Approver         *eventsv1.Actor
 	EditedByApprover bool
 
@@ -57,7 +57,7 @@ type Tx struct {
 	records       []record
 	revokedOwnKey bool
 	site          links.Site
-	// recordsAtStart counts the records of joining the community, which say nothing of the change itself.
+	// recordsAtStart counts the records from auto-joining the community, which are not part of the change itself.
 	recordsAtStart int
 	// unchanged and keepUnrecorded are the two ways to succeed without a record.
 	unchanged, keepUnrecorded bool
@@ -93,8 +93,8 @@ func (w *Writer) Do(ctx context.Context, change func(*Tx) error) error {
 	return w.commit(ctx, tx)
 }
 
-// Personal runs a change to state that is only its caller's business, such as a form's outcome.
-// It waits for no community's lock, and leaves no audit entry or event.
+// Personal runs a change to state that is private to the caller, such as a form's outcome.
+// It takes no community lock, and leaves no audit entry or event.
 func (w *Writer) Personal(ctx context.Context, change func(*db.Queries) error) error {
 	tx, err := w.begin(ctx)
 	if err != nil {
@@ -136,11 +136,12 @@ func Returning[Result any](ctx context.Context, w *Writer, change func(*Tx) (Res
 	return result, err
 }
 
-// Version raises the community's content version, and returns it. The change
-// stamps it on every post and article that search should read again.
+// Version increments the community's content version, once per transaction, and returns it.
+// The change sets ("stamps") it on every post and article that search should reindex.
 func (tx *Tx) Version() int64 {
 	if !tx.versionTaken {
-		tx.version, tx.versionTaken = tx.version+1, true
+		tx.version++
+		tx.versionTaken = true
 	}
 	return tx.version
 }
@@ -153,7 +154,7 @@ func (w *Writer) begin(ctx context.Context) (*Tx, error) {
 	return &Tx{Queries: db.New(conn), Conn: conn, Caller: authz.CallerFrom(ctx), site: w.site}, nil
 }
 
-// lock waits for other changes to the community, or outside one for the caller's own.
+// lock takes the community's lock, or the caller's account lock if the change is outside any community.
 func (tx *Tx) lock(ctx context.Context) error {
 	switch {
 	case tx.Caller.GetCommunity() != nil:
@@ -166,7 +167,8 @@ func (tx *Tx) lock(ctx context.Context) error {
 }
 
 func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
-	if tx.version, err = tx.LockCommunity(ctx, tx.Caller.CommunityID()); err != nil {
+	tx.version, err = tx.LockCommunity(ctx, tx.Caller.CommunityID())
+	if err != nil {
 		return database.OrMissing(err, "community")
 	}
 	if err := access.Recheck(ctx, tx.Queries); err != nil {
@@ -182,10 +184,16 @@ func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
 func (tx *Tx) Savepoint(ctx context.Context) (undo func() error, err error) {
 	before := *tx
 	nested, err := tx.Conn.Begin(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("create a savepoint: %w", err)
+	}
 	return func() error {
 		*tx = before
-		return nested.Rollback(ctx)
-	}, err
+		if err := nested.Rollback(ctx); err != nil {
+			return fmt.Errorf("roll back to a savepoint: %w", err)
+		}
+		return nil
+	}, nil
 }
 
 func (w *Writer) commit(ctx context.Context, tx *Tx) error {
@@ -198,7 +206,7 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.holdOwnKey(ctx); err != nil {
+	if err := tx.lockOwnKey(ctx); err != nil {
 		return err
 	}
 	if err := tx.Conn.Commit(ctx); err != nil {

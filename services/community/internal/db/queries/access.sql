@@ -1,8 +1,8 @@
 -- name: RecordKeyUse :exec
 UPDATE keys SET last_used_at = now() WHERE id = @id;
 
--- GetStanding says where an actor stands in a community, or with no slug in none. The actor is the one
--- with the id, or the holder of the live key, or else a stranger. Every request asks, so it is one query.
+-- GetStanding loads an actor's account, key, role, ban and groups in a community (in none if the slug is empty).
+-- The actor is given by id or by a valid key, or else is anonymous. Every request runs it, so it is a single query.
 -- name: GetStanding :one
 SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
        coalesce(k.last_used_at < now() - interval '1 minute', true)::boolean AS last_used_is_stale,
@@ -36,7 +36,7 @@ CROSS JOIN LATERAL (
     ) AS one
 ) AS listed;
 
--- It passes over a locked row, so that authentication never waits for a write.
+-- It skips a locked row, so that authentication never waits for a write.
 -- name: RecordVisit :exec
 UPDATE members SET last_seen_at = now()
 WHERE (community_id, user_id) IN (

@@ -30,7 +30,7 @@ INSERT INTO identities (issuer, subject, user_id) VALUES (@issuer, @subject, @us
 -- name: SetPassword :exec
 UPDATE users SET password_hash = @password_hash WHERE id = @id;
 
--- An account is restored with no keys, not even one that was being issued as it was deactivated.
+-- Reactivating an account deletes its keys, in case one was being issued while it was deactivated.
 -- name: SetUserStanding :exec
 WITH leftovers AS (
     DELETE FROM keys k USING users was WHERE was.id = @id AND was.deactivated_at IS NOT NULL AND k.actor_id = was.id)
@@ -46,7 +46,7 @@ WHERE u.id > @after AND (sqlc.narg(email)::text IS NULL OR u.email = sqlc.narg(e
   AND (strpos(lower(a.name), lower(@query::text)) > 0 OR strpos(u.email, lower(@query::text)) > 0)
 ORDER BY u.id LIMIT @row_limit;
 
--- Taking each community's turn in order of id rules out a deadlock between two of these.
+-- Locking the communities in order of id prevents a deadlock between two renames.
 -- name: RaiseVersionsOfAuthor :many
 UPDATE content_versions v SET version = v.version + 1
 FROM (

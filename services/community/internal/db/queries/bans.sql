@@ -17,7 +17,7 @@ ORDER BY b.user_id LIMIT @row_limit;
 -- name: DeleteBan :exec
 DELETE FROM bans WHERE community_id = @community_id AND user_id = @user_id;
 
--- A ban counts only where its subject's name is shown, or any moderator anywhere could freeze it.
+-- A ban blocks renaming only if that community shows the person's name. Otherwise any moderator could freeze anyone's name.
 -- name: IsBannedWhereNamed :one
 SELECT EXISTS (
     SELECT FROM current_bans b WHERE b.user_id = @user_id AND (

@@ -26,7 +26,7 @@ DELETE FROM category_groups WHERE community_id = @community_id AND category_id =
 SELECT (EXISTS (SELECT FROM topics t WHERE t.community_id = @community_id AND t.category_id = @id AND t.deleted_at IS NULL)
     OR EXISTS (SELECT FROM articles r WHERE r.community_id = @community_id AND r.category_id = @id AND r.deleted_at IS NULL))::boolean;
 
--- The rows of its deleted topics, which nobody sees, go to any other category.
+-- Its deleted topics, which nobody sees, move to any other category.
 -- name: DeleteCategory :exec
 WITH rehomed_topics AS (
     UPDATE topics t SET category_id = (SELECT o.id FROM categories o WHERE o.community_id = @community_id AND o.id <> @id LIMIT 1)

@@ -1,4 +1,4 @@
--- A flag repeats another only if it says the same of the same text.
+-- A flag is a duplicate only if its reason, its details and the flagged text are all the same.
 -- name: ListOwnOpenFlags :many
 SELECT id, (reason = @reason AND details = @details AND title = @title AND content = @content)::boolean AS is_same FROM flags
 WHERE community_id = @community_id AND reporter_id = @reporter_id AND target_id = @target_id AND status = 'open';

@@ -20,7 +20,7 @@ WITH deleted AS (
     WHERE p.community_id = @community_id AND p.id = @id RETURNING p.topic_id)
 UPDATE topics t SET reply_count = t.reply_count - 1 FROM deleted WHERE t.id = deleted.topic_id;
 
--- UnlistReplies takes a deleted reply that nothing answers out of its thread, and then each deleted parent that it alone kept there.
+-- UnlistReplies hides a deleted reply that has no replies, and then each deleted ancestor that is left with none.
 -- name: UnlistReplies :exec
 WITH RECURSIVE unneeded AS (
     SELECT p.id, p.parent_post_id FROM posts p

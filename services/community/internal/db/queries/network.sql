@@ -15,7 +15,7 @@ ORDER BY c.slug LIMIT @row_limit;
 -- name: ListOpenCategories :many
 SELECT * FROM open_categories WHERE community_id = ANY(@community_ids::uuid[]) ORDER BY created_at, id;
 
--- It is the one query that looks across communities, and says only which to enter.
+-- It searches across communities, so it returns only the community's slug and no content.
 -- name: FindCommunityOfThread :one
 SELECT c.slug FROM network_communities c
 WHERE c.id IN (SELECT t.community_id FROM topics t WHERE t.id = @id UNION ALL SELECT r.community_id FROM articles r WHERE r.id = @id);

@@ -24,7 +24,7 @@ DELETE FROM receipts WHERE community_id = @community_id AND id = @id;
 -- name: PostStands :one
 SELECT EXISTS (SELECT FROM posts WHERE same_community(community_id, @community_id) AND id = @id AND deleted_at IS NULL);
 
--- A held write can wait 14 days for a rejection, which is then remembered for one.
+-- A held write can wait 14 days for a rejection, which is then remembered for one more day.
 -- name: PruneReceipts :exec
 DELETE FROM receipts
 WHERE created_at < now() - interval '1 day' AND (result IS NOT NULL OR created_at < now() - interval '16 days');

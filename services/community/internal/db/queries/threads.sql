@@ -44,9 +44,9 @@ UPDATE posts SET version = @version WHERE same_community(community_id, @communit
 -- name: StampThread :exec
 UPDATE posts SET version = @version WHERE same_community(community_id, @community_id) AND topic_id = @topic_id AND deleted_at IS NULL;
 
--- WalkReplies steps along the index from a cursor, so that a page costs only its own length.
--- It passes over the solution, and stops at the first reply that is neither within the budget nor the first.
--- The step filters nothing, because a planner that expected few rows to pass would sort the rest of the thread at each one.
+-- WalkReplies steps along the index from a cursor, so that a page's cost depends only on its length.
+-- It skips the solution, and stops at the first reply over the budget, unless that is the page's first reply.
+-- The recursive step has no filter, because a planner that expected few matches would sort the rest of the thread at each step.
 -- name: WalkReplies :many
 WITH RECURSIVE walk AS (
     SELECT @topic_id::uuid AS id, @after_time::timestamptz AS created_at, @after_position::integer AS position, false AS shown, 0 AS replies,

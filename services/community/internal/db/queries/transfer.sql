@@ -1,5 +1,5 @@
--- A table's statistics lag far behind an import, so these lookups leave the planner
--- no choice: LIMIT keeps each one a probe of the primary key.
+-- A table's statistics are stale during an import, so these lookups force their plan:
+-- LIMIT keeps each one a probe of the primary key.
 
 -- name: FindImportedRecords :many
 SELECT found.kind, found.source_id, found.revision, found.target_id, found.as_of, found.removed, found.removed_from

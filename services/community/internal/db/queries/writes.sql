@@ -7,7 +7,7 @@ SELECT FROM actors WHERE id = @id FOR NO KEY UPDATE;
 -- name: SetContentVersion :exec
 UPDATE content_versions SET version = @version WHERE community_id = @community_id;
 
--- These find each base, even if it has been erased, and those of its numbered forms that have not: ':' is the character after '9'.
+-- These find each base slug, even if erased, and its numbered forms that are not erased. ':' is the character after '9'.
 -- name: ListTakenTopicSlugs :many
 SELECT taken.slug FROM unnest(@bases::text[]) AS base, LATERAL (
     SELECT t.slug FROM topics t WHERE t.community_id = @community_id AND t.slug = base

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -23,7 +24,7 @@ import (
 
 var errKeyReused = apierr.New(apierr.Conflict, "This idempotency_key was used for a different write. Use a new key for each one.")
 
-// submission is a draft on its way through the gate, which may repeat an earlier one.
+// submission is the state of one call to [Gate.Submit], which may be a retry of an earlier one.
 type submission struct {
 	draft          *draftsv1.Draft
 	rule           authz.Rule
@@ -31,11 +32,11 @@ type submission struct {
 	fingerprint    [sha256.Size]byte
 	idempotencyKey string
 
-	// passedOverID is a held write that no longer stands in this one's way.
-	passedOverID string
-	// unqueuedID is an equal write that was held just now, and has not reached
-	// approvals. Holding this one under the same id keeps the two one approval.
-	unqueuedID string
+	// ignoredID is an earlier held write that findEarlier should ignore.
+	ignoredID string
+	// inFlightID is an identical write that was just held and has not reached approvals yet.
+	// Reusing its id ensures that the two create a single approval.
+	inFlightID string
 }
 
 // fingerprint is stored in receipts, so it must stay the same for the same draft.
@@ -53,8 +54,11 @@ func fingerprint(draft *draftsv1.Draft) [sha256.Size]byte {
 
 func (s *submission) receipt(id string) db.PutReceiptParams {
 	return db.PutReceiptParams{
-		ID: id, CommunityID: s.caller.CommunityID(), ActorID: s.caller.GetActorId(),
-		Fingerprint: s.fingerprint[:], IdempotencyKey: nullable.IfSet(s.idempotencyKey),
+		ID:             id,
+		CommunityID:    s.caller.CommunityID(),
+		ActorID:        s.caller.GetActorId(),
+		Fingerprint:    s.fingerprint[:],
+		IdempotencyKey: nullable.IfSet(s.idempotencyKey),
 	}
 }
 
@@ -62,24 +66,34 @@ func (s *submission) equals(earlier *db.Receipt) bool {
 	return bytes.Equal(earlier.Fingerprint, s.fingerprint[:])
 }
 
-// findEarlier finds the write that this one repeats: by its key if it has one, and
-// else by its content. Without a key, writing a deleted post again is no repeat.
+// findEarlier finds the write that this one retries: by idempotency key if there is one, otherwise by content.
+// Without a key, writing a deleted post again is a new write.
 func (s *submission) findEarlier(ctx context.Context, tx *write.Tx) (*db.Receipt, error) {
-	community, actor := s.caller.CommunityID(), s.caller.GetActorId()
+	community := s.caller.CommunityID()
+	actor := s.caller.GetActorId()
 	var earlier db.Receipt
 	var err error
 	if s.idempotencyKey != "" {
-		earlier, err = tx.FindReceiptByKey(ctx, db.FindReceiptByKeyParams{CommunityID: community, ActorID: actor, IdempotencyKey: s.idempotencyKey})
+		earlier, err = tx.FindReceiptByKey(ctx, db.FindReceiptByKeyParams{
+			CommunityID:    community,
+			ActorID:        actor,
+			IdempotencyKey: s.idempotencyKey,
+		})
 	} else {
-		earlier, err = tx.FindReceiptByContent(ctx, db.FindReceiptByContentParams{CommunityID: community, ActorID: actor, Fingerprint: s.fingerprint[:]})
+		earlier, err = tx.FindReceiptByContent(ctx, db.FindReceiptByContentParams{
+			CommunityID: community,
+			ActorID:     actor,
+			Fingerprint: s.fingerprint[:],
+		})
 	}
 	switch {
-	case errors.Is(err, pgx.ErrNoRows), err == nil && earlier.Result == nil && earlier.ID == s.passedOverID:
+	case errors.Is(err, pgx.ErrNoRows), err == nil && earlier.Result == nil && earlier.ID == s.ignoredID:
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case earlier.Result != nil && s.idempotencyKey == "":
-		if stands, err := tx.PostStands(ctx, community, earlier.ID); !stands {
+		exists, err := tx.PostStands(ctx, community, earlier.ID)
+		if err != nil || !exists {
 			return nil, err
 		}
 	}
@@ -90,6 +104,9 @@ func (s *submission) replay(earlier *db.Receipt) (Outcome, error) {
 	if !s.equals(earlier) {
 		return Outcome{}, errKeyReused
 	}
-	first := Outcome{Published: &draftsv1.Published{}, Replayed: true}
-	return first, proto.Unmarshal(earlier.Result, first.Published)
+	published := &draftsv1.Published{}
+	if err := proto.Unmarshal(earlier.Result, published); err != nil {
+		return Outcome{}, fmt.Errorf("decode a receipt: %w", err)
+	}
+	return Outcome{Published: published, Replayed: true}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// kind is a space of ids within a source. Its values are stored.
+// kind is a namespace of ids within a source. Its values are stored.
 type kind string
 
 const (
@@ -32,11 +32,11 @@ type key struct {
 	id   string
 }
 
-// target is what a record became.
+// target is the row in Hamlet that a record was imported as.
 type target struct {
 	id, revision string
 	asOf         *time.Time
-	// text is nil unless an earlier batch made a post or an article of one of this batch's own records, and it still stands.
+	// text is set only for a post or an article that is in this batch, was imported earlier and has not been deleted.
 	text *db.FindImportedTextsRow
 	// removed is true if its source removed it, and removedFrom is then the id of the category that it had.
 	removed     bool
@@ -56,26 +56,34 @@ func keysOf(record *communityv1.Record) (own key, needed []key) {
 	case *communityv1.Record_Author:
 		own.kind = authorKind
 	case *communityv1.Record_Topic:
-		own.kind, needed = postKind, append(namedIn(r.Topic.GetPost()), key{categoryKind, r.Topic.GetCategoryId()})
+		own.kind = postKind
+		needed = append(authorKeys(r.Topic.GetPost()), key{categoryKind, r.Topic.GetCategoryId()})
 	case *communityv1.Record_Reply:
 		answered := cmp.Or(r.Reply.GetParentId(), r.Reply.GetTopicId())
-		own.kind, needed = postKind, append(namedIn(r.Reply.GetPost()), key{postKind, answered})
+		own.kind = postKind
+		needed = append(authorKeys(r.Reply.GetPost()), key{postKind, answered})
 	case *communityv1.Record_Solution:
-		own.kind, needed = solutionKind, []key{{postKind, r.Solution.GetTopicId()}, {postKind, r.Solution.GetReplyId()}}
+		own.kind = solutionKind
+		needed = []key{{postKind, r.Solution.GetTopicId()}, {postKind, r.Solution.GetReplyId()}}
 	case *communityv1.Record_PostRemoval:
 		own.kind = postKind
 	case *communityv1.Record_SolutionRemoval:
-		own.kind, needed = solutionKind, []key{{postKind, r.SolutionRemoval.GetTopicId()}}
+		own.kind = solutionKind
+		needed = []key{{postKind, r.SolutionRemoval.GetTopicId()}}
 	case *communityv1.Record_Lock:
-		own.kind, needed = lockKind, []key{{postKind, r.Lock.GetTopicId()}}
+		own.kind = lockKind
+		needed = []key{{postKind, r.Lock.GetTopicId()}}
 	case *communityv1.Record_Article:
-		own.kind, needed = articleKind, []key{{authorKind, r.Article.GetAuthorId()}, {categoryKind, r.Article.GetCategoryId()}}
+		own.kind = articleKind
+		needed = []key{{authorKind, r.Article.GetAuthorId()}, {categoryKind, r.Article.GetCategoryId()}}
 	case *communityv1.Record_ArticleRemoval:
-		own.kind, needed = articleKind, []key{{authorKind, r.ArticleRemoval.GetAuthorId()}}
+		own.kind = articleKind
+		needed = []key{{authorKind, r.ArticleRemoval.GetAuthorId()}}
 	case *communityv1.Record_Ban:
 		own.kind = banKind
 	case *communityv1.Record_Flag:
-		own.kind, needed = flagKind, []key{
+		own.kind = flagKind
+		needed = []key{
 			{postKind, r.Flag.GetPostId()},
 			{authorKind, r.Flag.GetAuthorId()},
 			{authorKind, r.Flag.GetReporterId()},
@@ -89,33 +97,36 @@ func keysOf(record *communityv1.Record) (own key, needed []key) {
 	return own, needed
 }
 
-func namedIn(post *communityv1.PostRecord) []key {
+func authorKeys(post *communityv1.PostRecord) []key {
 	return []key{{authorKind, post.GetAuthorId()}, {authorKind, post.GetApprovedById()}}
 }
 
 // wanted is a set of one source's keys. A value is true for a record whose text the batch may replace.
 type wanted map[key]bool
 
-// recall loads what earlier batches made of these records and of those that they refer to.
-func (b *batch) recall(ctx context.Context, records []*communityv1.Record) (err error) {
+// load loads the earlier imports of these records and of the records that they refer to.
+func (b *batch) load(ctx context.Context, records []*communityv1.Record) (err error) {
 	bySource := wantedBySource(b.source, records)
 	for source, keys := range bySource {
-		if b.otherSources[source], err = b.recallSource(ctx, source, keys); err != nil {
+		b.otherSources[source], err = b.loadSource(ctx, source, keys)
+		if err != nil {
 			return err
 		}
 	}
 	b.imported = b.otherSources[b.source]
 	delete(b.otherSources, b.source)
-	if b.categories, err = b.tx.ListImportTargets(ctx, b.tx.Caller.CommunityID()); err != nil {
+	b.categories, err = b.tx.ListImportTargets(ctx, b.communityID)
+	if err != nil {
 		return err
 	}
-	if b.mayAdopt, err = b.tx.MayAdoptRestored(ctx, b.source, b.tx.Caller.CommunityID()); err != nil {
+	b.mayAdopt, err = b.tx.MayAdoptRestored(ctx, b.source, b.communityID)
+	if err != nil {
 		return err
 	}
-	if err := b.recallAccounts(ctx, records); err != nil {
+	if err := b.loadAccounts(ctx, records); err != nil {
 		return err
 	}
-	return b.recallPosts(ctx, records)
+	return b.loadReferencedPosts(ctx, records)
 }
 
 func wantedBySource(source string, records []*communityv1.Record) map[string]wanted {
@@ -141,10 +152,11 @@ func wantedBySource(source string, records []*communityv1.Record) map[string]wan
 	return bySource
 }
 
-func (b *batch) recallSource(ctx context.Context, source string, keys wanted) (map[key]target, error) {
-	query := db.FindImportedRecordsParams{CommunityID: b.tx.Caller.CommunityID(), Source: source}
+func (b *batch) loadSource(ctx context.Context, source string, keys wanted) (map[key]target, error) {
+	query := db.FindImportedRecordsParams{CommunityID: b.communityID, Source: source}
 	for k := range keys {
-		query.Kinds, query.SourceIds = append(query.Kinds, string(k.kind)), append(query.SourceIds, k.id)
+		query.Kinds = append(query.Kinds, string(k.kind))
+		query.SourceIds = append(query.SourceIds, k.id)
 	}
 	rows, err := b.tx.FindImportedRecords(ctx, query)
 	if err != nil {
@@ -158,7 +170,8 @@ func (b *batch) recallSource(ctx context.Context, source string, keys wanted) (m
 			id: row.TargetID, revision: row.Revision, asOf: row.AsOf, removed: row.Removed, removedFrom: nullable.OrZero(row.RemovedFrom),
 		}
 		if keys[k] {
-			withText.Kinds, withText.SourceIds = append(withText.Kinds, row.Kind), append(withText.SourceIds, row.SourceID)
+			withText.Kinds = append(withText.Kinds, row.Kind)
+			withText.SourceIds = append(withText.SourceIds, row.SourceID)
 		}
 	}
 	if len(withText.Kinds) == 0 {
@@ -168,13 +181,14 @@ func (b *batch) recallSource(ctx context.Context, source string, keys wanted) (m
 	for _, text := range texts {
 		k := key{kind(text.Kind), text.SourceID}
 		t := targets[k]
-		t.text, t.asOf = &text, text.AsOf
+		t.text = &text
+		t.asOf = text.AsOf
 		targets[k] = t
 	}
 	return targets, err
 }
 
-func (b *batch) recallPosts(ctx context.Context, records []*communityv1.Record) error {
+func (b *batch) loadReferencedPosts(ctx context.Context, records []*communityv1.Record) error {
 	// An export ends in batches of origins, which need only ids.
 	if !slices.ContainsFunc(records, func(r *communityv1.Record) bool { return r.GetOrigin() == nil }) {
 		return nil
@@ -189,16 +203,22 @@ func (b *batch) recallPosts(ctx context.Context, records []*communityv1.Record) 
 }
 
 func (b *batch) loadPosts(ctx context.Context, ids []string) error {
-	rows, err := b.tx.FindListedPosts(ctx, ids, b.tx.Caller.CommunityID())
+	rows, err := b.tx.FindListedPosts(ctx, ids, b.communityID)
 	for _, row := range rows {
 		if b.threads[row.TopicID] == nil {
 			b.threads[row.TopicID] = &thread{
-				id: row.TopicID, categoryID: row.CategoryID, authorID: row.AuthorID,
-				stored: true, locked: row.Locked, solutionID: row.SolutionPostID,
-				replyCount: row.ReplyCount, lastPosition: row.LastPosition, lastActivity: row.LastActivityAt,
+				id:           row.TopicID,
+				categoryID:   row.CategoryID,
+				authorID:     row.AuthorID,
+				stored:       true,
+				locked:       row.Locked,
+				solutionID:   row.SolutionPostID,
+				replyCount:   row.ReplyCount,
+				lastPosition: row.LastPosition,
+				lastActivity: row.LastActivityAt,
 			}
 		}
-		b.posts[row.ID] = place{id: row.ID, depth: row.Depth, deleted: row.DeletedAt != nil, thread: b.threads[row.TopicID]}
+		b.posts[row.ID] = postRef{id: row.ID, depth: row.Depth, deleted: row.DeletedAt != nil, thread: b.threads[row.TopicID]}
 	}
 	return err
 }

@@ -40,7 +40,7 @@ func TestTheSameWriteAtOnceMakesOnePost(t *testing.T) {
 	assert.EqualValues(t, 1, acme.Thread(topic).GetTopic().GetReplyCount())
 }
 
-func TestWhatCountsAsARepeat(t *testing.T) {
+func TestWhatCountsAsARetry(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
