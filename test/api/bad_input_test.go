@@ -18,7 +18,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// Each field of each RPC gets each bad value through each door, in a request that is otherwise good.
+// Each field of each RPC gets each bad value over each transport, in a request that is otherwise valid.
 func TestLoadBadInputInEveryField(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t).newScene("public")
@@ -63,13 +63,13 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 	if r.policy.inPublic(owner) == allowed {
 		caller = s.people[owner]
 	}
-	for name, enter := range s.rawDoorsTo(rpcs[r.rpc], caller.Key) {
-		if name == pastEndOfTime && bad.value != any(endOfTime) {
+	for name, invoke := range s.rawTransportsFor(rpcs[r.rpc], caller.Key) {
+		if name == pastMaxTime && bad.value != any(maxTime) {
 			continue
 		}
 		c := s.newCall(r.rpc, s.fill(goodRequest(r, path), caller))
 		put(c.fields, path, bad.fresh())
-		got, carried := enter(c, path[0])
+		got, carried := invoke(c, path[0])
 		if !carried {
 			continue
 		}
@@ -81,15 +81,18 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 		if last := gjson.GetBytes(got.body, "outcomes.@reverse.0"); last.Get("status").Str == "skipped" && len(path) > 1 {
 			got.err = apierr.New(apierr.InvalidRequest, "%s", last.Get("reason").Str)
 		}
-		bad.judge(s.t, got, path[len(path)-1], fmt.Sprintf("%s = %s over %s: %.300s", strings.Join(path, "."), bad, name, fmt.Sprint(got.err)))
+		what := fmt.Sprintf("%s = %s over %s: %.300s", strings.Join(path, "."), bad, name, fmt.Sprint(got.err))
+		bad.check(s.t, got, path[len(path)-1], what)
 	}
 	return calls
 }
 
-// repeatable writes use nothing up, so they need no new things.
-var repeatable = []string{"Import", "CreateTopic", "CreateReply", "Ask", "Answer", "HoldWrite", "CreateArticle", "UpdateArticle", "UpdateCategory"}
+// repeatable lists the writes that leave their fixtures reusable.
+var repeatable = []string{
+	"Import", "CreateTopic", "CreateReply", "Ask", "Answer", "HoldWrite", "CreateArticle", "UpdateArticle", "UpdateCategory",
+}
 
-func (b badValue) judge(t *testing.T, got answer, field, what string) {
+func (b badValue) check(t *testing.T, got answer, field, what string) {
 	t.Helper()
 	require.NotEqual(t, apierr.Internal, decision(got.err), what)
 	namesLimit := regexp.MustCompile(fmt.Sprintf(`(most|equal to|than) %d\b`, b.limit)).MatchString(fmt.Sprint(got.err))
@@ -109,13 +112,13 @@ func (b badValue) judge(t *testing.T, got answer, field, what string) {
 	}
 }
 
-// isList matters in a URL, where empty items are no items.
+// isList matters in a URL, which drops empty list items.
 func (b badValue) isList() bool {
 	_, is := b.value.([]any)
 	return is
 }
 
-// put sets the value at a path. In a list on the way, it goes into the last item.
+// put sets the value at a path. Where the path crosses a list, it uses the last item.
 func put(fields object, path []string, value any) {
 	if len(path) == 1 {
 		fields[path[0]] = value
@@ -132,7 +135,7 @@ func put(fields object, path []string, value any) {
 	put(inner.(object), path[1:], value)
 }
 
-// goodRequest is the table's, where that would get far enough for the field to matter.
+// goodRequest returns the row's request, or a fuller one if the row's would fail before the field is used.
 func goodRequest(r row, path []string) string {
 	const cause = `"cause": {"actor": {"id": "$founder", "kind": "person"}}`
 	if r.rpc == "Import" {

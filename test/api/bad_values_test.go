@@ -18,15 +18,15 @@ import (
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 )
 
-// verdict is what must become of a value, beyond its causing no `internal`.
+// verdict is the expected result for a value. No value may cause an `internal` error.
 type verdict int
 
 const (
 	anyAnswer verdict = iota
 	refused
-	// A URL has no types, so there it may be read as text.
+	// refusedInJSON may be accepted in a URL, where every value is text.
 	refusedInJSON
-	// accepted is a value at its limit, and withinLimit one that may break another rule.
+	// accepted and withinLimit are both at the limit, but withinLimit may be refused by another rule.
 	accepted
 	withinLimit
 	pastLimit
@@ -35,11 +35,11 @@ const (
 type badValue struct {
 	value   any
 	verdict verdict
-	// limit is the number that a refusal must name, or must not.
+	// limit must appear in the error for pastLimit, and must not for withinLimit.
 	limit int
 }
 
-// rawJSON is what encoding/json could not be made to write.
+// rawJSON is sent verbatim, for values that encoding/json would not produce.
 type rawJSON string
 
 func (r rawJSON) MarshalJSON() ([]byte, error) { return []byte(r), nil }
@@ -56,7 +56,7 @@ var (
 	deepObject = rawJSON(strings.Repeat(`{"a":`, 1000) + "1" + strings.Repeat("}", 1000))
 )
 
-// badValues goes by the field's type and its rules alone, so a new field is covered as soon as it is declared.
+// badValues depends on the field's type and its rules alone, so a new field is covered as soon as it is declared.
 func badValues(field protoreflect.FieldDescriptor) []badValue {
 	rules, _ := proto.GetExtension(field.Options(), validate.E_Field).(*validate.FieldRules)
 	bad := append(each(anyAnswer, nil), each(refusedInJSON, deepList, deepObject)...)
@@ -71,8 +71,10 @@ func badValues(field protoreflect.FieldDescriptor) []badValue {
 	if field.Message() != nil {
 		filler = object{}
 	}
-	if most := int(rules.GetRepeated().GetMaxItems()); most > 0 {
-		bad = append(bad, badValue{slices.Repeat([]any{filler}, most), withinLimit, most}, badValue{slices.Repeat([]any{filler}, most+1), pastLimit, most})
+	if limit := int(rules.GetRepeated().GetMaxItems()); limit > 0 {
+		bad = append(bad,
+			badValue{slices.Repeat([]any{filler}, limit), withinLimit, limit},
+			badValue{slices.Repeat([]any{filler}, limit+1), pastLimit, limit})
 	}
 	return slices.Concat(bad, each(anyAnswer, []any{}), each(refusedInJSON, 7, []any{nil}))
 }
@@ -84,7 +86,7 @@ func badItems(field protoreflect.FieldDescriptor, rules *validate.FieldRules) []
 	case kind == protoreflect.Int32Kind || kind == protoreflect.Int64Kind:
 		return badNumbers(rules.GetInt32())
 	case jsonwire.IsTime(field):
-		return append(each(anyAnswer, "", "0001-01-01T00:00:00Z", endOfTime), each(refused, "yesterday", 7, "10000-01-01T00:00:00Z")...)
+		return append(each(anyAnswer, "", "0001-01-01T00:00:00Z", maxTime), each(refused, "yesterday", 7, "10000-01-01T00:00:00Z")...)
 	case kind == protoreflect.MessageKind:
 		return append(each(anyAnswer, object{}, "noSuchField"), each(refused, 7, object{"no_such_field": 1})...)
 	default:
@@ -92,9 +94,9 @@ func badItems(field protoreflect.FieldDescriptor, rules *validate.FieldRules) []
 	}
 }
 
-const endOfTime = "9999-12-31T23:59:59.999999999Z"
+const maxTime = "9999-12-31T23:59:59.999999999Z"
 
-// notFreeText are the fields that must have a form or match something, so that a run of letters will not do.
+// notFreeText matches fields that need a certain format or value, and so refuse an arbitrary string.
 var notFreeText = regexp.MustCompile(`\.(email|url|version|SignInRequest\.password|ChangePasswordRequest\.\w+|ProviderAnswer\.\w+)$`)
 
 func badStrings(field protoreflect.FieldDescriptor, rules *validate.StringRules) []badValue {
@@ -111,32 +113,35 @@ func badStrings(field protoreflect.FieldDescriptor, rules *validate.StringRules)
 		each(refused, "a\x00b"),
 		each(refusedInJSON, 7, rawJSON(`"\ud800"`)))
 	if isCursor {
-		for _, forged := range []string{`{"t":"` + endOfTime + `","n":2147483647}`, `{"t":"0000-01-01T00:00:00+23:59","n":-1}`, `{"s":"\u0000"}`, `{"i":"x"}`, `[]`} {
+		for _, forged := range []string{
+			`{"t":"` + maxTime + `","n":2147483647}`, `{"t":"0000-01-01T00:00:00+23:59","n":-1}`, `{"s":"\u0000"}`, `{"i":"x"}`, `[]`,
+		} {
 			bad = append(bad, badValue{value: base64.RawURLEncoding.EncodeToString([]byte(forged))})
 		}
 	}
 	if name == "since" || name == "until" {
-		bad = append(bad, each(anyAnswer, "0000-01-01T00:00:00+23:59", endOfTime)...)
+		bad = append(bad, each(anyAnswer, "0000-01-01T00:00:00+23:59", maxTime)...)
 	}
-	most := int(rules.GetMaxLen())
-	if most == 0 {
+	limit := int(rules.GetMaxLen())
+	if limit == 0 {
 		return append(bad, badValue{value: incompressible(2000)})
 	}
 	atLimit := accepted
 	if rules.HasPattern() || notFreeText.MatchString(string(field.FullName())) {
 		atLimit = withinLimit
 	}
-	return append(bad, badValue{strings.Repeat("a", most), atLimit, most}, badValue{incompressible(most), withinLimit, most},
-		badValue{strings.Repeat("a", most+1), pastLimit, most})
+	return append(bad, badValue{strings.Repeat("a", limit), atLimit, limit}, badValue{incompressible(limit), withinLimit, limit},
+		badValue{strings.Repeat("a", limit+1), pastLimit, limit})
 }
 
-// incompressible has four bytes to a character, which is what overflows an entry of an index in Postgres.
+// incompressible returns random four-byte characters, which can overflow a Postgres index entry.
 func incompressible(length int) string {
-	random, text := rand.New(rand.NewPCG(1, 1)), make([]rune, length)
+	random := rand.New(rand.NewPCG(1, 1))
+	text := make([]rune, length)
 	for i := range text {
 		if i < 2000 {
 			text[i] = 0x20000 + random.Int32N(0xa000)
-		} else { // Each ideograph is a term for search to index, and a pictograph is none.
+		} else { // Search indexes each ideograph as a term, so the rest are pictographs, which it skips.
 			text[i] = 0x1f400 + random.Int32N(0xff)
 		}
 	}
@@ -145,8 +150,8 @@ func incompressible(length int) string {
 
 func badNumbers(rules *validate.Int32Rules) []badValue {
 	bad := append(each(anyAnswer, 0, -1, math.MaxInt32, math.MinInt32), each(refused, 1.5, "many", rawJSON("1e30"))...)
-	if most := int(rules.GetLte()); rules.HasLte() {
-		bad = append(bad, badValue{most, accepted, most}, badValue{most + 1, pastLimit, most})
+	if limit := int(rules.GetLte()); rules.HasLte() {
+		bad = append(bad, badValue{limit, accepted, limit}, badValue{limit + 1, pastLimit, limit})
 	}
 	if rules.HasGte() {
 		bad = append(bad, badValue{value: rules.GetGte()}, badValue{value: rules.GetGte() - 1, verdict: refused})
@@ -158,7 +163,7 @@ func (b badValue) String() string { return fmt.Sprintf("%.40q", fmt.Sprint(b.val
 
 var freshValues atomic.Int64
 
-// fresh makes a text that must be accepted differ from any before it, since it may be a slug or a key.
+// fresh makes each string that must be accepted unique, since it may be a slug or a key.
 func (b badValue) fresh() any {
 	text, isText := b.value.(string)
 	if !isText || b.verdict != accepted {

@@ -49,7 +49,7 @@ func TestEveryCallerOutsideCommunities(t *testing.T) {
 	}
 }
 
-// concernsCommunity includes the network's RPCs, which find theirs by a thread's id.
+// concernsCommunity includes the network's RPCs, which find the community from a thread's id.
 func concernsCommunity(method protoreflect.MethodDescriptor) bool {
 	return namesCommunity(method) || method.Parent().Name() == "NetworkService"
 }
@@ -58,18 +58,18 @@ func rowsWhere(keep func(protoreflect.MethodDescriptor) bool) []row {
 	return slices.DeleteFunc(slices.Clone(table), func(r row) bool { return rpcs[r.rpc] == nil || !keep(rpcs[r.rpc]) })
 }
 
-// check makes a row's call as every kind of caller, through every door.
+// check makes a row's call as every kind of caller, over every transport.
 func (s *scene) check(r row, want func(kind) apierr.Code) {
 	s.run(r.rpc, func(t *testing.T) {
 		for _, k := range everyKind {
-			doors := s.doorsTo(rpcs[r.rpc])
-			s.addMCP(doors, rpcs[r.rpc], s.caller(k, r.policy.scope).Key)
-			for name, enter := range doors {
+			transports := s.transportsFor(rpcs[r.rpc])
+			s.addMCP(transports, rpcs[r.rpc], s.caller(k, r.policy.scope).Key)
+			for name, invoke := range transports {
 				caller := s.caller(k, r.policy.scope)
 				if r.rpc == "SignOut" && slices.Contains(people, k) {
 					caller.Key = s.do("SignIn", `{"email": %q, "password": "$password"}`, caller.Email).Get("token").Str
 				}
-				_, err := enter(caller.Key, s.newCall(r.rpc, s.fill(r.request, caller)))
+				_, err := invoke(caller.Key, s.newCall(r.rpc, s.fill(r.request, caller)))
 				assert.Equal(t, want(k), decision(err), "%s over %s, with %s: %v", k, name, r.request, err)
 				if err == nil && writes(rpcs[r.rpc]) {
 					s.restore(r.rpc, k)
@@ -80,12 +80,13 @@ func (s *scene) check(r row, want func(kind) apierr.Code) {
 }
 
 // addMCP adds the RPC's tool, if it has one. A community's tools take only agent keys.
-func (s *scene) addMCP(doors map[string]door, method protoreflect.MethodDescriptor, key string) {
-	tool, onNetwork := apischema.ToolOf(method).GetName(), apischema.RuleOf(method).GetNetwork()
+func (s *scene) addMCP(transports map[string]transport, method protoreflect.MethodDescriptor, key string) {
+	tool := apischema.ToolOf(method).GetName()
+	onNetwork := apischema.RuleOf(method).GetNetwork()
 	if tool == "" || !onNetwork && !strings.HasPrefix(key, origin.AgentKeyPrefix) {
 		return
 	}
-	doors["MCP"] = func(key string, c call) ([]byte, error) {
+	transports["MCP"] = func(key string, c call) ([]byte, error) {
 		path := "/mcp"
 		if !onNetwork {
 			path = "/c/" + s.slug + "/mcp"

@@ -1,5 +1,5 @@
-// Package api_test holds every RPC to one table: who may call it, that it knows no other
-// community's ids, that bad input does it no harm, and that /openapi.json describes its answers.
+// Package api_test checks every RPC from one table: who may call it, that it refuses another
+// community's ids, that it survives bad input, and that /openapi.json describes its responses.
 // A new RPC needs a row in table_test.go.
 package api_test
 

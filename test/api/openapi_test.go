@@ -14,7 +14,7 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
-func TestTheDocument(t *testing.T) {
+func TestOpenAPIDocument(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t, settings.Env{"HAMLET_PUBLIC_URL": "https://hamlet.example.com/"})
 	served := fetchDocument(t, h.URL)
@@ -39,7 +39,8 @@ func TestTheDocument(t *testing.T) {
 			assert.Equal(t, !r.policy.internal && !r.policy.network, described, r.rpc)
 			if described {
 				assert.Contains(t, operation.Get("description").Str, r.policy.scope, r.rpc)
-				assert.Equal(t, r.policy.inPublic(nobody) != apierr.Unauthenticated, operation.Get("security.1").Raw == "{}", "whether %s needs no credential", r.rpc)
+				assert.Equal(t, r.policy.inPublic(nobody) != apierr.Unauthenticated, operation.Get("security.1").Raw == "{}",
+					"whether %s needs no credential", r.rpc)
 			}
 		}
 	})
@@ -49,17 +50,20 @@ func TestTheDocument(t *testing.T) {
 		assert.False(t, operations["FlagContent"].Get("responses.202").Exists())
 	})
 	t.Run("puts each field in one place", func(t *testing.T) {
-		assert.JSONEq(t, `["name", "role", "scopes", "auto_approve", "disabled", "version"]`, document.Get("components.schemas.UpdateAgentRequest.properties.@keys").Raw)
+		assert.JSONEq(t, `["name", "role", "scopes", "auto_approve", "disabled", "version"]`,
+			document.Get("components.schemas.UpdateAgentRequest.properties.@keys").Raw)
 		assert.JSONEq(t, `["community", "id"]`, operations["UpdateAgent"].Get(`parameters.#(in=="path")#.name`).Raw)
-		assert.JSONEq(t, `["query", "filters.source_types", "filters.category", "filters.solved_only", "filters.since", "filters.limit", "filters.offset"]`,
+		assert.JSONEq(t,
+			`["query", "filters.source_types", "filters.category", "filters.solved_only",
+				"filters.since", "filters.limit", "filters.offset"]`,
 			operations["Search"].Get(`parameters.#(in=="query")#.name`).Raw)
 	})
 }
 
-// The table's calls meet the other codes.
-func TestTheRarerRefusalsAreAsDescribed(t *testing.T) {
+// The table's calls cover the other error codes.
+func TestRareErrorsMatchTheOpenAPIDocument(t *testing.T) {
 	t.Parallel()
-	s := newLoneScene(t, settings.Env{"HAMLET_READS_PER_MINUTE": "2"}) // Finding the founder takes one.
+	s := newFounderScene(t, settings.Env{"HAMLET_READS_PER_MINUTE": "2"}) // Looking up the founder uses one read.
 	s.do("UpdateTopic", `{"topic_id": "$topic", "locked": true}`)
 	for _, refused := range []struct {
 		rpc, request string
@@ -78,7 +82,7 @@ func TestTheRarerRefusalsAreAsDescribed(t *testing.T) {
 
 func TestTheValidatorNoticesAWrongResponse(t *testing.T) {
 	t.Parallel()
-	s := newLoneScene(t)
+	s := newFounderScene(t)
 	for _, wrong := range []struct{ name, rpc, request, from, to string }{
 		{"an undocumented field", "GetMe", `{}`, `"name":`, `"extra":1,"name":`},
 		{"the same, within a nullable object", "GetTopic", `{"topic_id": "$topic"}`, `"locked":`, `"extra":1,"locked":`},
@@ -87,7 +91,7 @@ func TestTheValidatorNoticesAWrongResponse(t *testing.T) {
 		{"a missing field", "GetTopic", `{"topic_id": "$topic"}`, `"solution_post_id":null,`, ``},
 		{"a wrong null", "GetTopic", `{"topic_id": "$topic"}`, `"locked":false`, `"locked":null`},
 		{"null for what is left out", "ListUserKeys", `{}`, `"prefix":`, `"key":null,"prefix":`},
-		{"a time that is none", "GetMe", `{}`, `"created_at":"`, `"created_at":"at `},
+		{"an invalid time", "GetMe", `{}`, `"created_at":"`, `"created_at":"at `},
 	} {
 		response, body := s.exchange(s.newRequest(s.founder.Key, s.newCall(wrong.rpc, s.fill(wrong.request, s.founder))))
 		require.NoError(t, s.validator.checkResponse(response, body), wrong.name)
@@ -97,10 +101,10 @@ func TestTheValidatorNoticesAWrongResponse(t *testing.T) {
 	}
 }
 
-// newLoneScene has nobody but the founder.
-func newLoneScene(t *testing.T, overrides ...settings.Env) *scene {
+// newFounderScene creates a community whose only member is the founder.
+func newFounderScene(t *testing.T, overrides ...settings.Env) *scene {
 	t.Helper()
-	s := &scene{world: newEmptyWorld(t, overrides...), slug: unique(), things: map[string]gjson.Result{}}
+	s := &scene{world: newEmptyWorld(t, overrides...), slug: unique(), fixtures: map[string]gjson.Result{}}
 	s.do("CreateCommunity", `{"slug": %q}`, s.slug)
 	return s
 }

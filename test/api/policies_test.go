@@ -7,12 +7,12 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// kind is a kind of caller, as they stand towards the community that a call names.
+// kind is a kind of caller, relative to the community that a call names.
 type kind string
 
 const (
 	nobody    kind = "no credential"
-	stranger  kind = "stranger"
+	nonMember kind = "non-member"
 	banned    kind = "banned admin"
 	member    kind = "member"
 	moderator kind = "moderator"
@@ -40,8 +40,8 @@ const (
 
 var (
 	members       = []kind{member, moderator, admin, owner}
-	strangers     = []kind{stranger, operator, foreignBanned, foreignMember, foreignModerator, foreignAdmin, foreignOwner}
-	people        = slices.Concat(members, strangers, []kind{banned})
+	nonMembers    = []kind{nonMember, operator, foreignBanned, foreignMember, foreignModerator, foreignAdmin, foreignOwner}
+	people        = slices.Concat(members, nonMembers, []kind{banned})
 	agents        = []kind{trustedAgent, heldAgent, moderatorAgent, unscopedAgent}
 	foreignAgents = []kind{foreignAgent, foreignModeratorAgent, foreignUnscopedAgent}
 	networkKeys   = []kind{networkKey, foreignNetworkKey}
@@ -75,12 +75,16 @@ var (
 	networkWriters = networkReaders.answer(apierr.Unauthenticated, nobody).answer(apierr.Forbidden, banned)
 
 	// The category is restricted to a group of the member, the trusted agent and the banned admin.
-	insiders = readers.orScope("community:read").answer(apierr.NotFound, people...).answer(apierr.NotFound, nobody, heldAgent).allow(members...)
+	insiders = readers.orScope("community:read").
+			answer(apierr.NotFound, people...).
+			answer(apierr.NotFound, nobody, heldAgent).
+			allow(members...)
 
 	// The owner and the member are in the conversation.
 	participantsRead  = closedHere.answer(apierr.NotFound, people...).allow(owner, member)
 	participantsWrite = participantsRead.answer(apierr.Forbidden, banned)
-	participantsFlag  = membersOnly.orScope("content:flag").answer(apierr.NotFound, moderator, admin, trustedAgent, heldAgent, moderatorAgent)
+	participantsFlag  = membersOnly.orScope("content:flag").
+				answer(apierr.NotFound, moderator, admin, trustedAgent, heldAgent, moderatorAgent)
 
 	// The requester is the caller, or else the held agent.
 	reviewersOnly         = moderatorsOnly.forRequesters()
@@ -94,10 +98,10 @@ type policy struct {
 	scope     string
 	internal  bool
 	network   bool
-	global    bool // and so the same beside a private community
+	global    bool // The call names no community, so visibility changes nothing.
 
-	operatorsEnter      bool // even a private community
-	networkKeysAreHeard bool // and not refused out of hand
+	operatorsInPrivate bool // Operators may call it even in a private community.
+	admitsNetworkKeys  bool // Network keys are not refused before the community is looked up.
 }
 
 func (p policy) answer(code apierr.Code, kinds ...kind) policy {
@@ -122,12 +126,12 @@ func (p policy) orGatedScope(scope string) policy {
 }
 
 func (p policy) orOperators() policy {
-	p.operatorsEnter = true
+	p.operatorsInPrivate = true
 	return p.allow(operator)
 }
 
 func (p policy) forRequesters() policy {
-	p.networkKeysAreHeard = true
+	p.admitsNetworkKeys = true
 	return p
 }
 
@@ -147,9 +151,9 @@ func (p policy) inPrivate(k kind) apierr.Code {
 		return public
 	case p.network:
 		return apierr.NotFound
-	case slices.Contains(members, k), slices.Contains(agents, k), k == operator && p.operatorsEnter:
+	case slices.Contains(members, k), slices.Contains(agents, k), k == operator && p.operatorsInPrivate:
 		return public
-	case p.internal, public == apierr.Unauthenticated, slices.Contains(networkKeys, k) && !p.networkKeysAreHeard:
+	case p.internal, public == apierr.Unauthenticated, slices.Contains(networkKeys, k) && !p.admitsNetworkKeys:
 		return public
 	default:
 		return apierr.NotFound

@@ -4,8 +4,8 @@ import "github.com/hamlet/hamlet/internal/api/apierr"
 
 // row is one way to call an RPC. Its request succeeds for whomever the policy allows.
 //
-// The request is JSON, less `community`. In it, $topic is the id of a thing that
-// [scene.create] makes, and ${topic.slug} is any other field of that thing.
+// The request is JSON, without `community`. In it, $topic is the id of a fixture that
+// [scene.create] makes, and ${topic.slug} is any other field of that fixture.
 type row struct {
 	rpc     string
 	policy  policy
@@ -29,9 +29,10 @@ var table = []row{
 	{"SignUp", anyPerson, `{"name": "Newcomer", "email": "$unique@example.com", "password": "$password"}`},
 	{"SignIn", anyPerson, `{"email": "${newMember.email}", "password": "$password"}`},
 	{"GetSignInOptions", anyPerson, `{}`},
-	// This installation has no provider, which only those who may call are told. The accounts' own tests run one.
+	// There is no OIDC provider here, so permitted callers get `conflict`. The account tests run a provider.
 	{"StartSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody), `{}`},
-	{"FinishSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody), `{"answer": {"attempt": "$unique"}}`},
+	{"FinishSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody),
+		`{"answer": {"attempt": "$unique"}}`},
 	{"ConnectIdentity", anyAccount.answer(apierr.Conflict, people...), `{"answer": {"attempt": "$unique"}}`},
 	{"SignOut", anyAccount, `{}`},
 	{"GetMe", anyAccount, `{}`},
@@ -65,7 +66,7 @@ var table = []row{
 	{"UpdateCategory", adminsOnly, `{"slug": "${category.slug}", "groups": ["${group.slug}"]}`},
 	{"DeleteCategory", adminsOnly, `{"slug": "${category.slug}"}`},
 
-	{"PutMember", membersOnly.allow(strangers...).orOperators(), `{"user_id": "$me"}`},
+	{"PutMember", membersOnly.allow(nonMembers...).orOperators(), `{"user_id": "$me"}`},
 	{"PutMember", adminsOnly.orOperators(), `{"user_id": "$newMember", "role": "admin"}`},
 	{"PutMember", closedHere.orOperators(), `{"user_id": "$account"}`},
 	{"ListMembers", membersOnly, `{"query": "a"}`},
@@ -109,7 +110,8 @@ var table = []row{
 	{"UpdateAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey", "expires_at": "$tomorrow"}`},
 	{"RevokeAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey"}`},
 
-	{"CreateTopic", membersOnly.orGatedScope("topic:create"), `{"category": "${category.slug}", "title": "Pump $unique", "content": "Why? <!-- unseen -->"}`},
+	{"CreateTopic", membersOnly.orGatedScope("topic:create"),
+		`{"category": "${category.slug}", "title": "Pump $unique", "content": "Why? <!-- unseen -->"}`},
 	{"ListTopics", readers.orScope("community:read"), `{"limit": 2}`},
 	{"ListTopics", readers.orScope("community:read"), `{"category": "${category.slug}", "status": "unsolved"}`},
 	{"GetTopic", readers.orScope("community:read"), `{"topic_id": "$topic"}`},
@@ -128,10 +130,10 @@ var table = []row{
 	{"DeletePost", membersOnly, `{"post_id": "$myReply"}`},
 	{"DeletePost", moderatorsOnly, `{"post_id": "$reply"}`},
 
-	// Someone who asked through the network is no member, and still chooses the solution.
-	{"MarkSolution", membersOnly.allow(strangers...).orGatedScope("solution:mark"), `{"post_id": "$myTopicsReply"}`},
+	// Someone who asked through the network is not a member, but may still choose the solution.
+	{"MarkSolution", membersOnly.allow(nonMembers...).orGatedScope("solution:mark"), `{"post_id": "$myTopicsReply"}`},
 	{"MarkSolution", moderatorsOnly.allow(moderatorAgent), `{"post_id": "$reply"}`},
-	{"UnmarkSolution", membersOnly.allow(strangers...), `{"post_id": "$myTopicsReply"}`},
+	{"UnmarkSolution", membersOnly.allow(nonMembers...), `{"post_id": "$myTopicsReply"}`},
 	{"UnmarkSolution", moderatorsOnly, `{"post_id": "$solution"}`},
 
 	{"CreateArticle", moderatorsOnly, `{"title": "Priming", "content": "Fill it first.", "category": "${category.slug}"}`},

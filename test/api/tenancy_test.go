@@ -21,7 +21,7 @@ const unknownID = "00000000-0000-4000-8000-000000000000"
 
 var referenceName = regexp.MustCompile(`^(id|.+_ids?|slug|category|groups)$`)
 
-// notReferences have the names of references, and point to nothing in a community.
+// notReferences are fields that are named like references, but refer to nothing in a community.
 var notReferences = []string{
 	"CreateCategory.slug", "CreateGroup.slug", // a new one
 	"UpdateCommunity.slug",                                     // only compared with the route's
@@ -29,17 +29,20 @@ var notReferences = []string{
 	"Import.records", "FindImportedTopics.record_ids", // the source's own ids
 }
 
-// otherAnswers are where another community's id is not `not_found`. It must still get the answer that an unknown id does.
+// otherAnswers lists the fields where another community's id is not `not_found`. The result must still match an unknown id's.
 var otherAnswers = map[string]apierr.Code{
 	// A filter that matches nothing.
-	"ListApprovals.requester_id": allowed, "ListAuditEntries.actor_id": allowed, "ListAuditEntries.key_id": allowed, "ListAuditEntries.target_id": allowed,
+	"ListApprovals.requester_id":  allowed,
+	"ListAuditEntries.actor_id":   allowed,
+	"ListAuditEntries.key_id":     allowed,
+	"ListAuditEntries.target_id":  allowed,
 	"ListConversations.only_with": allowed,
 	// An admin cannot add anyone, so nobody is looked up.
 	"PutMember.user_id": apierr.Forbidden,
 }
 
-// anyAccountWillDo take people who are no members. Accounts belong to no community, so only agents are foreign here.
-var anyAccountWillDo = []string{"PutBan.user_id", "GetUserContext.user_id"}
+// acceptsNonMembers lists the fields that accept non-members. Accounts belong to no community, so only agents are foreign here.
+var acceptsNonMembers = []string{"PutBan.user_id", "GetUserContext.user_id"}
 
 // references maps the paths of a request's ids and slugs to whether they take only ids.
 func references(method protoreflect.MethodDescriptor) map[string]bool {
@@ -68,7 +71,7 @@ func TestAnotherCommunitysIDsAreNotFound(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	here, there := w.newScene("public"), w.newScene("public")
-	there.fill("$heldTopic", there.founder) // for a filter by requester to match, if it could
+	there.fill("$heldTopic", there.founder) // A filter by requester would match this if it leaked.
 	var wanted, tried []string
 	for _, r := range rowsWhere(namesCommunity) {
 		if r.policy.internal || len(references(rpcs[r.rpc])) == 0 {
@@ -85,43 +88,47 @@ func TestAnotherCommunitysIDsAreNotFound(t *testing.T) {
 		"each id or slug needs a row that sets it, and that an owner may call")
 }
 
-// checkAgainst sends a row's request with the other community's things: one at a time, and then all at once. It returns the fields tried.
+// checkAgainst sends a row's request with the other community's ids: one at a time, and then all at once.
+// It returns the fields tried.
 func (s *scene) checkAgainst(there *scene, r row) (tried []string) {
-	me, onlyIDs := s.people[owner], references(rpcs[r.rpc])
-	ours, theirs := s.fill(r.request, me), map[string]any{}
+	me := s.people[owner]
+	onlyIDs := references(rpcs[r.rpc])
+	ours := s.fill(r.request, me)
+	theirs := map[string]any{}
 	eachLeaf(there.newCall(r.rpc, there.fill(r.request, me)).fields, "", func(path string, value any, _ func(any)) {
 		if _, refers := onlyIDs[path]; refers {
 			theirs[path] = value
 		}
 	})
-	send := func(enter door, swaps map[string]any) ([]byte, error) {
+	send := func(invoke transport, swaps map[string]any) ([]byte, error) {
 		c := s.newCall(r.rpc, ours)
 		eachLeaf(c.fields, "", func(path string, _ any, replace func(any)) {
 			if value, swapped := swaps[path]; swapped {
 				replace(value)
 			}
 		})
-		return enter(me.Key, c)
+		return invoke(me.Key, c)
 	}
 	expect := func(field string, swaps map[string]any) {
-		want, unknown := cmp.Or(otherAnswers[field], apierr.NotFound), map[string]any{}
+		want := cmp.Or(otherAnswers[field], apierr.NotFound)
+		unknown := map[string]any{}
 		for path := range swaps {
 			unknown[path] = unknownID
 		}
-		for name, enter := range s.doorsTo(rpcs[r.rpc]) {
-			body, err := send(enter, swaps)
+		for name, invoke := range s.transportsFor(rpcs[r.rpc]) {
+			body, err := send(invoke, swaps)
 			assert.Equal(s.t, want, decision(err), "%v over %s: %v", swaps, name, err)
 			answer := fmt.Sprint(string(body), err)
 			for _, echoed := range swaps {
 				answer = strings.ReplaceAll(answer, fmt.Sprintf("%q", echoed), fmt.Sprintf("%q", unknownID))
 			}
-			body, err = send(enter, unknown)
+			body, err = send(invoke, unknown)
 			assert.Equal(s.t, fmt.Sprint(string(body), err), answer, "%v over %s", swaps, name)
 		}
 	}
 	for path, value := range theirs {
 		field := r.rpc + "." + path
-		for _, foreign := range there.namesFor(value, onlyIDs[path], slices.Contains(anyAccountWillDo, field)) {
+		for _, foreign := range there.namesFor(value, onlyIDs[path], slices.Contains(acceptsNonMembers, field)) {
 			expect(field, map[string]any{path: foreign})
 			tried = append(tried, field)
 		}
@@ -130,22 +137,23 @@ func (s *scene) checkAgainst(there *scene, r row) (tried []string) {
 		expect(tried[0], theirs)
 	}
 	_, err := send(s.grpc, nil)
-	require.NoError(s.t, err, "the request must succeed with this community's own things")
+	require.NoError(s.t, err, "the request must succeed with this community's own fixtures")
 	s.restore(r.rpc, owner)
 	return tried
 }
 
-// namesFor lists what to try in place of a value: the id and the slug of its thing, and for a person an agent as well.
+// namesFor lists what to try in place of a value: the id and the slug of its fixture, and for a person an agent as well.
 func (s *scene) namesFor(value any, onlyIDs, takesAnyAccount bool) []string {
-	belongsToBoth, belongsToThis := value == s.founder.ID || value == s.people[owner].ID, value == s.extra.ID || value == s.outcast.ID
+	belongsToBoth := value == s.founder.ID || value == s.people[owner].ID
+	belongsToThis := value == s.extra.ID || value == s.banTarget.ID
 	switch {
 	case belongsToBoth, belongsToThis && takesAnyAccount:
 		return []string{s.agents[heldAgent].ID}
 	case belongsToThis:
 		return []string{s.agents[heldAgent].ID, fmt.Sprint(value)}
 	}
-	for _, thing := range s.things {
-		if id, slug := idOf(thing), thing.Get("slug").Str; !onlyIDs && slug != "" && (value == id || value == slug) {
+	for _, fixture := range s.fixtures {
+		if id, slug := idOf(fixture), fixture.Get("slug").Str; !onlyIDs && slug != "" && (value == id || value == slug) {
 			return []string{id, slug}
 		}
 	}

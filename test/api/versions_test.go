@@ -17,7 +17,7 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
-// edit is a way to read a thing, and two different changes to it.
+// edit is a way to read a resource, and two different changes to it.
 type edit struct {
 	read, names   string
 	first, second string
@@ -50,26 +50,26 @@ func TestEveryUpdateRefusesAnOlderVersion(t *testing.T) {
 		}
 	}
 	for name, e := range edits {
-		for door, enter := range s.doorsTo(rpcs[name]) {
-			s.run(name+" over "+door, func(t *testing.T) {
-				clear(s.things)
+		for via, invoke := range s.transportsFor(rpcs[name]) {
+			s.run(name+" over "+via, func(t *testing.T) {
+				clear(s.fixtures)
 				request := func(fields ...string) string {
 					return "{" + strings.Join(slices.DeleteFunc(fields, func(field string) bool { return field == "" }), ",") + "}"
 				}
 				read := func() string {
-					thing := s.do(e.read, "%s", request(e.names))
-					return cmp.Or(thing.Get("version").Str, thing.Get("topic.version").Str)
+					fixture := s.do(e.read, "%s", request(e.names))
+					return cmp.Or(fixture.Get("version").Str, fixture.Get("topic.version").Str)
 				}
 				send := func(change, version string) (string, error) {
 					change = strings.NewReplacer("One", unique(), "Two", unique()).Replace(change)
 					filled := s.fill(request(e.names, change, fmt.Sprintf(`"version": %q`, version)), s.founder)
-					response, err := enter(s.founder.Key, s.newCall(name, filled))
+					response, err := invoke(s.founder.Key, s.newCall(name, filled))
 					return gjson.GetBytes(response, "version").Str, err
 				}
 				older := read()
 				newer, err := send(e.first, older)
 				require.NoError(t, err)
-				assert.Equal(t, read(), newer, "an update returns the version that it leaves")
+				assert.Equal(t, read(), newer, "an update returns the new version")
 				_, err = send(e.second, older)
 				stacktest.RequireCode(t, apierr.Conflict, err)
 				assert.Equal(t, read(), newer)

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// Each query is planned for its own words, and is never held up by compilation or a lack of memory.
+	// Each query is planned for its own words, and is never slowed by JIT compilation or a lack of memory.
 	createBaseline = `
 		SET plan_cache_mode = force_custom_plan;
 		SET jit = off;
@@ -30,7 +30,7 @@ const (
 				setweight(to_tsvector('english', title), 'A') || setweight(to_tsvector('english', body), 'B')) STORED)`
 	indexBaseline = `ALTER TABLE posts ADD PRIMARY KEY (id); CREATE INDEX ON posts USING gin (words)`
 
-	// This is a statement of its own so that the planner sees the lexemes, and they are not worked out for every row.
+	// This is a statement of its own so that the planner sees the lexemes, and they are not computed for every row.
 	anyLexeme = `SELECT coalesce(string_agg(quote_literal(lexeme), ' | '), '') FROM unnest(to_tsvector('english', $1))`
 	bestPosts = `
 		SELECT title, ts_headline('english', body, $1::tsquery), count(*) OVER ()
@@ -50,13 +50,14 @@ const (
 type baseline struct {
 	tb   testing.TB
 	conn *pgx.Conn
-	// loading is the time of one COPY from a file that lay ready, and of building the indexes afterwards.
+	// loading is the time taken to COPY a prepared file and then build the indexes.
 	loading time.Duration
 }
 
 func loadBaseline(tb testing.TB, threads corpus.Threads) baseline {
 	tb.Helper()
-	ctx, url := tb.Context(), pgtest.Empty(tb)
+	ctx := tb.Context()
+	url := pgtest.Empty(tb)
 	conn, err := pgx.Connect(ctx, url)
 	require.NoError(tb, err)
 	tb.Cleanup(func() { _ = conn.Close(ctx) })

@@ -19,9 +19,10 @@ const (
 	solvedBoost      = 1.15
 )
 
-// So few posts leave the service no reason to pass over any, so the two must agree, but for the few that it leaves out as unrelated.
+// With so few posts the service scores them all, so it must agree with the exhaustive ranking,
+// except for the few threads that it drops as unrelated.
 func TestASmallCommunityIsRankedExhaustively(t *testing.T) {
-	threads := corpus.MadeUp(1, 2000)
+	threads := corpus.Synthetic(1, 2000)
 	c := startSite(t).communityOf("small", threads)
 	questions := slices.Concat(c.Questions(1, 30, oneLine), c.Questions(1, 10, long))
 	var found int
@@ -65,11 +66,11 @@ func (top topFive) found(titles []string) (count int) {
 // askedTerm is a term of some of the questions.
 type askedTerm struct {
 	times       map[int]float64 // by question
-	posts       float64         // that have it
-	title, body float64         // its counts in the post in hand
+	posts       float64         // how many posts have it
+	title, body float64         // its counts in the current post
 }
 
-// rankExhaustively scores every post of a made-up corpus for every question. It reads the threads twice, and keeps none.
+// rankExhaustively scores every post of a synthetic corpus for every question. It reads the threads twice, and keeps none.
 func rankExhaustively(threads corpus.Threads, questions []string) []topFive {
 	asked := map[string]*askedTerm{}
 	for i, question := range questions {
@@ -86,7 +87,9 @@ func rankExhaustively(threads corpus.Threads, questions []string) []topFive {
 		title := stems(thread.Title)
 		for _, post := range thread.Posts {
 			body := stems(post)
-			posts, titleWords, bodyWords = posts+1, titleWords+float64(len(title)), bodyWords+float64(len(body))
+			posts++
+			titleWords += float64(len(title))
+			bodyWords += float64(len(body))
 			eachAsked(asked, title, body, func(term *askedTerm) { term.posts++ })
 		}
 	}

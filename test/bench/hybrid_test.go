@@ -16,41 +16,45 @@ const (
 	model = "sentence-transformers/all-MiniLM-L6-v2"
 
 	// Embedding every thread would take most of an hour, and a scan costs the same whatever the vectors say.
-	storeRandomVectors = `UPDATE search.embeddings SET model = (SELECT max(id)::text FROM search.embedding_models), serial = nextval('search.numbers'),
+	storeRandomVectors = `UPDATE search.embeddings SET model = (SELECT max(id)::text FROM search.embedding_models),
+		serial = nextval('search.numbers'),
 		vectors = (SELECT string_agg(sha512(int8send(number * 12 + n)), '') FROM generate_series(1, 12) AS n)
 		WHERE model = '' AND thread_id <> ALL($1::uuid[])`
 	makeBacklog = `UPDATE search.embeddings SET model = '', serial = NULL, vectors = NULL
 		WHERE number IN (SELECT number FROM search.embeddings ORDER BY random() LIMIT (SELECT count(*) / 20 FROM search.embeddings))`
 )
 
-// hybrid asks the main community with the model.
+// hybrid measures hybrid search on the main community.
 func (r run) hybrid(stock baseline) {
 	short := r.main.Questions(*seed+forHybrid, withWarmUp(*shortCompared), oneLine)
 	longer := r.main.Questions(*seed+forHybrid, withWarmUp(*longCompared), long)
 	r.withModel(r.main, r.main.threadsAnswering(slices.Concat(short, longer)), func() {
 		var figures []figure
 		measure := func(length int, questions []string, target float64) {
-			t := takeTurns(r.tb, questions, r.main.askHybrid, stock.ask)
-			figures = append(figures, compare(suggestName(length), 50, t[0], t[1]).faster(target), compare(suggestName(length), 95, t[0], t[1]).faster(0))
+			t := timeInterleaved(r.tb, questions, r.main.askHybrid, stock.ask)
+			figures = append(figures,
+				compare(suggestName(length), 50, t[0], t[1]).faster(target),
+				compare(suggestName(length), 95, t[0], t[1]).faster(0))
 		}
 		measure(oneLine, short, 8)
 		measure(long, longer, 10)
 		require.Zero(r.tb, r.main.lexicalAnswers, "some questions were answered lexically")
 		r.section(fmt.Sprintf("Hybrid search of %d posts", r.main.Posts), "Postgres", figures...)
 
-		idle := takeTurns(r.tb, r.main.Questions(*seed+forRanking, withWarmUp(*queries), oneLine), r.main.askHybrid)[0]
+		idle := timeInterleaved(r.tb, r.main.Questions(*seed+forRanking, withWarmUp(*queries), oneLine), r.main.askHybrid)[0]
 		r.main.exec(makeBacklog)
-		busy := takeTurns(r.tb, r.main.Questions(*seed+forBacklog, withWarmUp(*queries), oneLine), r.main.askHybrid)[0]
-		r.section("Hybrid search during a backlog of embedding", "With none", compare(suggestName(oneLine), 95, busy, idle).within(2), r.hybridMemory())
+		busy := timeInterleaved(r.tb, r.main.Questions(*seed+forBacklog, withWarmUp(*queries), oneLine), r.main.askHybrid)[0]
+		r.section("Hybrid search during a backlog of embedding", "With none",
+			compare(suggestName(oneLine), 95, busy, idle).within(2), r.hybridMemory())
 	})
 }
 
-// hybridTimes asks a community both lengths of question with the model.
+// hybridTimes times hybrid search of a community, for both lengths of question.
 func (r run) hybridTimes(c *community) (short, longer timings, memory figure) {
 	c.lexicalAnswers = 0
 	r.withModel(c, nil, func() {
-		short = takeTurns(r.tb, c.Questions(*seed+forHybridGrowth, withWarmUp(*queries), oneLine), c.askHybrid)[0]
-		longer = takeTurns(r.tb, c.Questions(*seed+forHybridGrowth, withWarmUp(*queries), long), c.askHybrid)[0]
+		short = timeInterleaved(r.tb, c.Questions(*seed+forHybridGrowth, withWarmUp(*queries), oneLine), c.askHybrid)[0]
+		longer = timeInterleaved(r.tb, c.Questions(*seed+forHybridGrowth, withWarmUp(*queries), long), c.askHybrid)[0]
 		require.Zero(r.tb, c.lexicalAnswers, "some questions were answered lexically")
 		memory = r.hybridMemory()
 	})
@@ -61,7 +65,8 @@ func (r run) hybridMemory() figure {
 	return figure{name: "peak memory of search", unit: "MB", value: r.main.peakMegabytes(component.Search), atMost: 512}
 }
 
-// withModel has search run the model for a while. It embeds the given threads, and any others that have no vectors get random ones.
+// withModel restarts search with the embedding model, and calls measure.
+// The given threads get real vectors, and any others without vectors get random ones.
 func (r run) withModel(c *community, threadIDs []string, measure func()) {
 	r.earlierPeaks[component.Search] = max(r.earlierPeaks[component.Search], c.peakMegabytes(component.Search))
 	search := c.Replicas[component.Search][0]
@@ -74,7 +79,7 @@ func (r run) withModel(c *community, threadIDs []string, measure func()) {
 			if response, err := c.Operator.Get("/api/v1/communities/" + c.slug + "/search/status"); err == nil && holds(response.Result) {
 				return
 			}
-			require.True(r.tb, time.Now().Before(deadline), "waited in vain for %s", what)
+			require.True(r.tb, time.Now().Before(deadline), "timed out waiting for %s", what)
 		}
 	}
 	loaded := func(status gjson.Result) bool { return status.Get("embedding_model").Str == model }

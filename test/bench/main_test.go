@@ -13,10 +13,10 @@ import (
 const allParts = "import,search,hybrid,small,large,network,threads,pages,throughput"
 
 var (
-	parts         = flag.String("parts", allParts, "which parts to run")
-	dump          = flag.String("dump", "", "a Stack Exchange dump to use in place of the made-up corpus; this leaves out the large step")
+	parts         = flag.String("parts", allParts, "which benchmarks to run")
+	dump          = flag.String("dump", "", "a Stack Exchange dump to use in place of the synthetic corpus; this leaves out the large step")
 	seed          = flag.Uint64("seed", 1, "the seed of the corpus and of the queries")
-	posts         = flag.Int("posts", 100_000, "how many posts the made-up corpus has")
+	posts         = flag.Int("posts", 100_000, "how many posts the synthetic corpus has")
 	smallPosts    = flag.Int("small", 1000, "how many posts the small community has")
 	largePosts    = flag.Int("large", 1_000_000, "how many posts the large step has")
 	queries       = flag.Int("queries", 300, "how many queries a figure takes, unless a flag below says")

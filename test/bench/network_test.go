@@ -24,12 +24,12 @@ func (r run) network() {
 	}
 	settle(r.tb, r.main.DatabaseURL)
 
-	stranger := r.main.agent.As("")
+	anonymous := r.main.agent.As("")
 	var figures []figure
 	for _, length := range []int{oneLine, long} {
 		var found, suggested []string
 		find := func(question string) int {
-			content, err := stranger.CallTool("/mcp", "find_answer", object{"question": question})
+			content, err := anonymous.CallTool("/mcp", "find_answer", object{"question": question})
 			require.NoError(r.tb, err)
 			found = append(found, content.Get("answers.0.title").Str)
 			return len(content.Get("answers").Array())
@@ -39,7 +39,7 @@ func (r run) network() {
 			suggested = append(suggested, content.Get("answers.0.title").Str)
 			return len(content.Get("answers").Array())
 		}
-		t := takeTurns(r.tb, r.main.Questions(*seed+forNetwork, withWarmUp(*queries), length), find, suggest)
+		t := timeInterleaved(r.tb, r.main.Questions(*seed+forNetwork, withWarmUp(*queries), length), find, suggest)
 		name := "find_answer, " + lengthNames[length]
 		figures = append(figures, compare(name, 50, t[0], t[1]), compare(name, 95, t[0], t[1]),
 			figure{name: "same first answer, " + lengthNames[length], unit: "%", value: percentAlike(found, suggested)})

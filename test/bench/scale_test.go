@@ -8,7 +8,7 @@ import (
 )
 
 // neighbours are the same small community twice: on the main site, and on one of its own.
-// So the two can take turns, as they could not before and after an import.
+// That lets their timings be interleaved, which measuring before and after an import would not.
 type neighbours struct{ beside, alone *community }
 
 func (r run) newNeighbours() neighbours {
@@ -22,10 +22,11 @@ func (r run) newNeighbours() neighbours {
 func (r run) beside(n neighbours, largest *community) {
 	var figures []figure
 	measure := func(name string, queries []string, beside, alone side) {
-		t := takeTurns(r.tb, queries, beside, alone)
+		t := timeInterleaved(r.tb, queries, beside, alone)
 		figures = append(figures, compare(name, 50, t[0], t[1]).within(1.5), compare(name, 95, t[0], t[1]).within(1.5))
 	}
-	querySeed, count := *seed+forSmall+uint64(largest.Posts), withWarmUp(*queries)
+	querySeed := *seed + forSmall + uint64(largest.Posts)
+	count := withWarmUp(*queries)
 	for _, length := range []int{oneLine, long} {
 		measure(suggestName(length), n.alone.Questions(querySeed, count, length), n.beside.ask, n.alone.ask)
 	}
@@ -36,10 +37,11 @@ func (r run) beside(n neighbours, largest *community) {
 // growth times the main community before the large one is there to slow it.
 func (r run) growth(hybrid bool) (large *community) {
 	measure := func(c *community) (short, longer, keywords timings) {
-		querySeed, count := *seed+forGrowth, withWarmUp(*queries)
-		return takeTurns(r.tb, c.Questions(querySeed, count, oneLine), c.ask)[0],
-			takeTurns(r.tb, c.Questions(querySeed, count, long), c.ask)[0],
-			takeTurns(r.tb, c.Searches(querySeed, count), c.search)[0]
+		querySeed := *seed + forGrowth
+		count := withWarmUp(*queries)
+		return timeInterleaved(r.tb, c.Questions(querySeed, count, oneLine), c.ask)[0],
+			timeInterleaved(r.tb, c.Questions(querySeed, count, long), c.ask)[0],
+			timeInterleaved(r.tb, c.Searches(querySeed, count), c.search)[0]
 	}
 	shortBefore, longBefore, keywordsBefore := measure(r.main)
 	var hybridShortBefore, hybridLongBefore timings
@@ -47,7 +49,7 @@ func (r run) growth(hybrid bool) (large *community) {
 		hybridShortBefore, hybridLongBefore, _ = r.hybridTimes(r.main)
 	}
 
-	threads := corpus.MadeUp(*seed+1, *largePosts)
+	threads := corpus.Synthetic(*seed+1, *largePosts)
 	large = r.main.newCommunity("large")
 	took := large.fill(writeDump(r.tb, threads), sampleOf(r.tb, threads))
 	settle(r.tb, large.DatabaseURL)

@@ -10,7 +10,10 @@ import (
 
 // compare is the figure for a percentile of two sides' times.
 func compare(name string, percent int, hamlet, baseline timings) figure {
-	return figure{name: fmt.Sprint(name, ", p", percent), unit: "ms", value: hamlet.percentile(percent), baseline: baseline.percentile(percent)}
+	return figure{
+		name: fmt.Sprint(name, ", p", percent), unit: "ms",
+		value: hamlet.percentile(percent), baseline: baseline.percentile(percent),
+	}
 }
 
 func (f figure) faster(atLeast float64) figure {
@@ -25,14 +28,14 @@ func (f figure) within(atMost float64) figure {
 
 func suggestName(length int) string { return "suggest_answer, " + lengthNames[length] }
 
-// searching holds the main community against stock Postgres.
+// searching compares search of the main community with stock Postgres.
 func (r run) searching(stock baseline) {
 	var figures []figure
 	for _, c := range []struct {
 		length, count int
 		target        float64
 	}{{oneLine, *shortCompared, 10}, {long, *longCompared, 30}} {
-		t := takeTurns(r.tb, r.main.Questions(*seed+forBaseline, withWarmUp(c.count), c.length), r.main.ask, stock.ask)
+		t := timeInterleaved(r.tb, r.main.Questions(*seed+forBaseline, withWarmUp(c.count), c.length), r.main.ask, stock.ask)
 		name := suggestName(c.length)
 		figures = append(figures, compare(name, 50, t[0], t[1]).faster(c.target), compare(name, 95, t[0], t[1]).faster(0))
 	}
@@ -42,9 +45,9 @@ func (r run) searching(stock baseline) {
 		letters := []rune(longest)
 		misspelt[i] = strings.Replace(question, longest, string(slices.Delete(letters, len(letters)/2, len(letters)/2+1)), 1)
 	}
-	t := takeTurns(r.tb, misspelt, r.main.ask, stock.ask)
+	t := timeInterleaved(r.tb, misspelt, r.main.ask, stock.ask)
 	figures = append(figures, compare("suggest_answer, one line, misspelt", 50, t[0], t[1]).faster(0))
-	t = takeTurns(r.tb, r.main.Searches(*seed+forBaseline, withWarmUp(*queries)), r.main.search, stock.search)
+	t = timeInterleaved(r.tb, r.main.Searches(*seed+forBaseline, withWarmUp(*queries)), r.main.search, stock.search)
 	figures = append(figures,
 		compare("search_community", 50, t[0], t[1]).faster(0),
 		compare("search_community", 95, t[0], t[1]).faster(1),
@@ -53,7 +56,8 @@ func (r run) searching(stock baseline) {
 	if *dump == "" {
 		figures = append(figures, topFiveFound(r.main, r.threads, 0)...)
 	}
-	heading := fmt.Sprintf("Searching %d posts: %d one-line questions, %d long ones, %d searches", r.main.Posts, *shortCompared, *longCompared, *queries)
+	heading := fmt.Sprintf("Searching %d posts: %d one-line questions, %d long ones, %d searches",
+		r.main.Posts, *shortCompared, *longCompared, *queries)
 	r.section(heading, "Postgres", figures...)
 }
 
@@ -83,7 +87,8 @@ func topFiveFound(c *community, threads corpus.Threads, target float64) (figures
 	for half, length := range []int{oneLine, long} {
 		var found, all int
 		for i := half * *ranked; i < (half+1)**ranked; i++ {
-			found, all = found+tops[i].found(c.suggest(questions[i])), all+min(5, len(tops[i]))
+			found += tops[i].found(c.suggest(questions[i]))
+			all += min(5, len(tops[i]))
 		}
 		name := "exhaustive top five found, " + lengthNames[length]
 		figures = append(figures, figure{name: name, unit: "%", value: 100 * float64(found) / float64(all), atLeast: target})

@@ -18,7 +18,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// site is one process of each part, with no rate limits.
+// site is one process of each component, with no rate limits.
 type site struct {
 	*harness.Cluster
 
@@ -30,8 +30,8 @@ func startSite(tb testing.TB) site {
 	return site{harness.StartCluster(tb, 1, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0"), tb}
 }
 
-func (s site) peakMegabytes(part component.Name) float64 {
-	peak, err := s.Replicas[part][0].PeakMemory()
+func (s site) peakMegabytes(name component.Name) float64 {
+	peak, err := s.Replicas[name][0].PeakMemory()
 	require.NoError(s.tb, err)
 	return float64(peak) / 1e6
 }
@@ -43,7 +43,7 @@ type community struct {
 
 	slug  string
 	agent harness.Client
-	// lexicalAnswers counts the questions that were meant for the model and did without, as some do during a backlog.
+	// lexicalAnswers counts the hybrid questions that fell back to lexical search, as some do during a backlog.
 	lexicalAnswers int
 }
 
@@ -53,7 +53,7 @@ func (s site) newCommunity(slug string) *community {
 	return &community{site: s, slug: slug, agent: agent}
 }
 
-// fill returns how long it took until the threads were searchable. The dump is what holds them.
+// fill imports the dump, and returns how long it took until its threads were searchable.
 func (c *community) fill(dump string, sample corpus.Sample) time.Duration {
 	c.Sample = sample
 	env := []string{"HAMLET_URL=" + c.Operator.URL, "HAMLET_KEY=" + c.Operator.Key}
@@ -67,7 +67,8 @@ func (c *community) fill(dump string, sample corpus.Sample) time.Duration {
 }
 
 func (s site) communityOf(slug string, threads corpus.Threads) *community {
-	c, dump := s.newCommunity(slug), writeDump(s.tb, threads)
+	c := s.newCommunity(slug)
+	dump := writeDump(s.tb, threads)
 	defer os.Remove(dump)
 	c.fill(dump, sampleOf(s.tb, threads))
 	return c
@@ -100,7 +101,8 @@ func (c *community) search(query string) int {
 
 // timeToSearchable counts from the sending of a new topic. It may be called from any goroutine.
 func (c *community) timeToSearchable() (time.Duration, error) {
-	word, start := rand.Text(), time.Now()
+	word := rand.Text()
+	start := time.Now()
 	if _, err := c.try("create_topic", object{"category": "general", "title": "About " + word, "content": "Is it found?"}); err != nil {
 		return 0, err
 	}
@@ -114,7 +116,7 @@ func (c *community) timeToSearchable() (time.Duration, error) {
 	return 0, fmt.Errorf("a new topic in %s is never searchable", c.slug)
 }
 
-// settle does what Postgres would otherwise do in the middle of a measurement.
+// settle vacuums and checkpoints, so that Postgres does neither during a measurement.
 func settle(tb testing.TB, databaseURL string) {
 	tb.Helper()
 	conn, err := pgx.Connect(tb.Context(), databaseURL)

@@ -10,7 +10,7 @@ import (
 type figure struct {
 	name, unit      string
 	value, baseline float64
-	// speedUp turns the ratio of two times over, so that it says how many times faster Hamlet is.
+	// speedUp inverts the ratio, so that it says how many times faster Hamlet is.
 	speedUp         bool
 	atLeast, atMost float64
 }
@@ -23,7 +23,8 @@ func (f figure) row() row {
 		if f.speedUp {
 			judged, unit = 1/judged, "× faster"
 		}
-		baseline, ratio = fmt.Sprintf("%.1f %s", f.baseline, f.unit), fmt.Sprintf("%.2f%s", judged, unit)
+		baseline = fmt.Sprintf("%.1f %s", f.baseline, f.unit)
+		ratio = fmt.Sprintf("%.2f%s", judged, unit)
 	}
 	verdicts := map[bool]string{true: "met", false: "MISSED"}
 	switch {
@@ -35,7 +36,7 @@ func (f figure) row() row {
 	return row{f.name, fmt.Sprintf("%.1f %s", f.value, f.unit), baseline, ratio, target, verdict}
 }
 
-// table prints each section as soon as it is whole, since a run takes minutes.
+// table prints each section as soon as it is complete, since a run takes minutes.
 type table struct{ out io.Writer }
 
 func (t table) section(heading, baseline string, figures ...figure) {

@@ -18,7 +18,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// Each use of queries has its own, so that none is timed twice and a part that runs alone gets the same ones.
+// Seed offsets. Each measurement has its own queries, so none is timed twice, and a benchmark gets the same ones when run alone.
 const (
 	forBaseline uint64 = iota << 32
 	forRanking
@@ -45,15 +45,17 @@ type run struct {
 
 // BenchmarkTargets is `make bench`. A missed target shows in the table, and does not fail the run.
 func BenchmarkTargets(b *testing.B) {
-	require.Empty(b, flag.Args(), "these are no flags, and would hide any after them")
+	require.Empty(b, flag.Args(), "unexpected arguments, which would hide any flags after them")
 	chosen := strings.Split(*parts, ",")
 	require.Subset(b, strings.Split(allParts, ","), chosen, "-parts takes any of %s", allParts)
-	require.Positive(b, min(*posts, *smallPosts, *largePosts, *communities, *queries, *shortCompared, *longCompared, *ranked, *clients, *replies/50, int(*duration)),
-		"sizes must be positive: -parts leaves a part out")
-	wants := func(part string) bool { return slices.Contains(chosen, part) }
+	smallest := min(*posts, *smallPosts, *largePosts, *communities,
+		*queries, *shortCompared, *longCompared, *ranked, *clients, *replies/50, int(*duration))
+	require.Positive(b, smallest, "sizes must be positive: use -parts to skip a benchmark")
+	wants := func(name string) bool { return slices.Contains(chosen, name) }
 
 	threads, dumpPath := chooseCorpus(b)
-	site, sample := startSite(b), sampleOf(b, threads)
+	site := startSite(b)
+	sample := sampleOf(b, threads)
 	r := run{table: table{os.Stdout}, tb: b, threads: threads, main: site.newCommunity("main"), earlierPeaks: map[component.Name]float64{}}
 	r.describe(sample)
 	defer r.memory()
@@ -81,7 +83,8 @@ func BenchmarkTargets(b *testing.B) {
 		r.beside(small, r.main)
 	}
 	if wants("large") && *dump == "" {
-		if large := r.growth(wants("hybrid")); wants("small") {
+		large := r.growth(wants("hybrid"))
+		if wants("small") {
 			r.beside(small, large)
 		}
 	}
@@ -104,10 +107,11 @@ func BenchmarkTargets(b *testing.B) {
 func chooseCorpus(tb testing.TB) (threads corpus.Threads, dumpPath string) {
 	tb.Helper()
 	if *dump == "" {
-		threads = corpus.MadeUp(*seed, *posts)
+		threads = corpus.Synthetic(*seed, *posts)
 		return threads, writeDump(tb, threads)
 	}
-	if dumpPath = *dump; !filepath.IsAbs(dumpPath) {
+	dumpPath = *dump
+	if !filepath.IsAbs(dumpPath) {
 		dumpPath = filepath.Join(harness.Root(), dumpPath)
 	}
 	threads, err := corpus.ReadDump(dumpPath)
@@ -128,9 +132,9 @@ func (r run) describe(sample corpus.Sample) {
 
 func (r run) memory() {
 	var figures []figure
-	for _, part := range component.All {
-		peak := max(r.earlierPeaks[part], r.main.peakMegabytes(part))
-		figures = append(figures, figure{name: string(part), unit: "MB", value: peak, atMost: 200})
+	for _, name := range component.All {
+		peak := max(r.earlierPeaks[name], r.main.peakMegabytes(name))
+		figures = append(figures, figure{name: string(name), unit: "MB", value: peak, atMost: 200})
 	}
 	r.section("Peak resident memory, without the model", "", figures...)
 }

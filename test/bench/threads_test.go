@@ -23,7 +23,8 @@ func (r run) longThreads() {
 		}
 		r.section(fmt.Sprintf("A thread of %d replies, %s", *replies, shape), "A tenth", figures...)
 
-		took, few := c.replyTimes(*replies, chain), *replies/50
+		took := c.replyTimes(*replies, chain)
+		few := *replies / 50
 		r.section("The same, written one by one", "The first", figure{
 			name: fmt.Sprintf("create_reply p50, the last %d", few), unit: "ms", atMost: 1.5,
 			value: harness.Percentile(took[len(took)-few:], 50), baseline: harness.Percentile(took[:few], 50),
@@ -69,7 +70,8 @@ func (c *community) replyTimes(replies int, chain bool) (took []time.Duration) {
 	for n := range replies {
 		start := time.Now()
 		reply := c.call("create_reply", object{"topic_id": topic, "parent_post_id": parent, "content": fmt.Sprint("Reply ", n)})
-		if took = append(took, time.Since(start)); chain {
+		took = append(took, time.Since(start))
+		if chain {
 			parent = reply.Get("post_id").Str
 		}
 	}

@@ -17,10 +17,10 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// A request is the nth of its kind.
+// request sends the nth request of a run.
 type request func(n int) error
 
-var doors = []string{"gRPC", "REST", "MCP"}
+var transports = []string{"gRPC", "REST", "MCP"}
 
 // throughput spreads its calls over the threads that searches find.
 func (r run) throughput() {
@@ -31,7 +31,8 @@ func (r run) throughput() {
 	threads := communityv1.NewThreadServiceClient(conn)
 	ctx := metadata.AppendToOutgoingContext(r.tb.Context(), "authorization", "Bearer "+c.agent.Key)
 
-	topics, texts := r.someTopics(), c.Questions(*seed+forThroughput, 1000, long)
+	topics := r.someTopics()
+	texts := c.Questions(*seed+forThroughput, 1000, long)
 	topic := func(n int) string { return topics[n%len(topics)] }
 	// The number keeps a reply from being taken for a retry of an earlier one.
 	content := func(n int) string { return fmt.Sprint(texts[n%len(texts)], " ", n) }
@@ -44,23 +45,25 @@ func (r run) throughput() {
 		return err
 	}
 
-	reads := r.throughDoors("get_topic",
+	reads := r.overTransports("get_topic",
 		func(n int) error {
 			return errorOf(threads.GetTopic(ctx, &communityv1.GetTopicRequest{Community: c.slug, TopicId: topic(n)}))
 		},
 		func(n int) error { return rest("GET "+path(n), nil) },
 		func(n int) error { return errorOf(c.try("get_topic", object{"topic_id": topic(n)})) },
 	)
-	writes := r.throughDoors("create_reply",
+	writes := r.overTransports("create_reply",
 		func(n int) error {
-			return errorOf(threads.CreateReply(ctx, &communityv1.CreateReplyRequest{Community: c.slug, TopicId: topic(n), Content: content(n)}))
+			reply := &communityv1.CreateReplyRequest{Community: c.slug, TopicId: topic(n), Content: content(n)}
+			return errorOf(threads.CreateReply(ctx, reply))
 		},
 		func(n int) error { return rest("POST "+path(n)+"/replies", object{"content": content(n)}) },
 		func(n int) error {
 			return errorOf(c.try("create_reply", object{"topic_id": topic(n), "content": content(n)}))
 		},
 	)
-	r.section(fmt.Sprintf("Throughput of %d clients, over %d threads", *clients, len(topics)), doors[0], slices.Concat(reads, writes)...)
+	heading := fmt.Sprintf("Throughput of %d clients, over %d threads", *clients, len(topics))
+	r.section(heading, transports[0], slices.Concat(reads, writes)...)
 }
 
 func errorOf[T any](_ T, err error) error { return err }
@@ -77,29 +80,29 @@ func (r run) someTopics() (ids []string) {
 	return ids
 }
 
-// throughDoors takes a request for each of the doors, and compares the others with the first.
-func (r run) throughDoors(tool string, requests ...request) []figure {
-	figures := make([]figure, len(doors))
+// overTransports measures one request per transport, and compares the others with the first.
+func (r run) overTransports(tool string, requests ...request) []figure {
+	figures := make([]figure, len(transports))
 	var sent atomic.Int64
 	for i, send := range requests {
 		r.rate(*duration/10, &sent, send) // This opens the connections.
-		figures[i] = figure{name: tool + " over " + doors[i], unit: "/s", value: r.rate(*duration, &sent, send)}
+		figures[i] = figure{name: tool + " over " + transports[i], unit: "/s", value: r.rate(*duration, &sent, send)}
 		if i > 0 {
 			figures[i].baseline = figures[0].value
 		}
-		// The next door does not pay for indexing what this one wrote.
+		// The next transport does not pay for indexing what this one wrote.
 		require.NoError(r.tb, errorOf(r.main.timeToSearchable()))
 	}
 	return figures
 }
 
-// rate is how many requests a second the clients get answered, each one at a time.
-func (r run) rate(lasting time.Duration, sent *atomic.Int64, send request) float64 {
+// rate returns the requests completed per second. Each client has one request in flight.
+func (r run) rate(period time.Duration, sent *atomic.Int64, send request) float64 {
 	before, start := sent.Load(), time.Now()
 	var group errgroup.Group
 	for range *clients {
 		group.Go(func() (err error) {
-			for err == nil && time.Since(start) < lasting {
+			for err == nil && time.Since(start) < period {
 				err = send(int(sent.Add(1)))
 			}
 			return err

@@ -17,28 +17,28 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// line stands between the browser and the site, and does to forms what a bad network does.
-type line struct {
-	site                       *httputil.ReverseProxy
-	slow, cut, losesTheAnswers atomic.Bool
-	forms                      atomic.Int32
+// flakyProxy sits between the browser and the site. It can drop form posts, and delay or drop their responses.
+type flakyProxy struct {
+	site                      *httputil.ReverseProxy
+	slow, cut, dropsResponses atomic.Bool
+	forms                     atomic.Int32
 }
 
-func (l *line) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (p *flakyProxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodPost {
-		l.site.ServeHTTP(w, r)
+		p.site.ServeHTTP(w, r)
 		return
 	}
-	if l.cut.Load() {
+	if p.cut.Load() {
 		panic(http.ErrAbortHandler)
 	}
 	answer := httptest.NewRecorder()
-	l.site.ServeHTTP(answer, r)
-	l.forms.Add(1)
-	if l.losesTheAnswers.Load() {
+	p.site.ServeHTTP(answer, r)
+	p.forms.Add(1)
+	if p.dropsResponses.Load() {
 		panic(http.ErrAbortHandler)
 	}
-	if l.slow.Load() {
+	if p.slow.Load() {
 		time.Sleep(600 * time.Millisecond)
 	}
 	maps.Copy(w.Header(), answer.Header())
@@ -51,18 +51,18 @@ func TestFormsLoseNothingAndActOnce(t *testing.T) {
 	site := startSite(t)
 	address, err := url.Parse(site.URL)
 	require.NoError(t, err)
-	network := &line{site: httputil.NewSingleHostReverseProxy(address)}
+	network := &flakyProxy{site: httputil.NewSingleHostReverseProxy(address)}
 	front := httptest.NewServer(network)
 	t.Cleanup(front.Close)
 	site.URL = front.URL
 	b := signedIn(t, site)
-	for name, walk := range map[string]func(tab, *line){
+	for name, walk := range map[string]func(tab, *flakyProxy){
 		"a double click makes one key":              doubleClick,
-		"a reply outlasts clicks within its thread": clickAroundAThread,
-		"a question outlasts a network cut":         askThroughACut,
-		"an edit outlasts leaving, and a conflict":  leaveAnEdit,
+		"a reply survives clicks within its thread": clickAroundAThread,
+		"a question survives a network cut":         askDuringNetworkCut,
+		"an edit survives leaving, and a conflict":  leaveAnEdit,
 		"an approver's edit is what is published":   approveAnEdit,
-		"what matters opens in sight":               openInSight,
+		"pages fit a phone's screen":                fitAPhone,
 	} {
 		t.Run(name, func(t *testing.T) { walk(tab{t: t, ctx: b.ctx, site: b.site}, network) })
 	}
@@ -78,13 +78,17 @@ func (b tab) newTopic(title string) (id, path string) {
 	return topic.Get("topic_id").Str, "/c/demo/t/" + topic.Get("slug").Str
 }
 
-func doubleClick(b tab, network *line) {
+func doubleClick(b tab, network *flakyProxy) {
 	b.open("/keys")
 	b.fill("Name", "Laptop")
 	network.slow.Store(true)
 	defer network.slow.Store(false)
 	before := network.forms.Load()
-	b.do(chromedp.Evaluate[chromedp.Void](`{ const button = document.querySelector("main .primary"); button.click(); setTimeout(() => button.click(), 200); }`))
+	b.do(chromedp.Evaluate[chromedp.Void](`{
+		const button = document.querySelector("main .primary");
+		button.click();
+		setTimeout(() => button.click(), 200);
+	}`))
 	b.await(`document.querySelector(".copyable")`)
 	require.EqualValues(b.t, 2, network.forms.Load()-before)
 
@@ -95,7 +99,7 @@ func doubleClick(b tab, network *line) {
 	assert.Equal(b.t, 1, strings.Count(b.text("table"), "Laptop"))
 }
 
-func clickAroundAThread(b tab, _ *line) {
+func clickAroundAThread(b tab, _ *flakyProxy) {
 	id, path := b.newTopic("Clicked around")
 	b.site.Operator.OK("POST "+demo+"/topics/"+id+"/replies", object{"content": "An answer."})
 	b.open(path)
@@ -111,14 +115,14 @@ func clickAroundAThread(b tab, _ *line) {
 	assert.Contains(b.t, b.text("main .meta"), "3 replies")
 }
 
-func askThroughACut(b tab, network *line) {
+func askDuringNetworkCut(b tab, network *flakyProxy) {
 	b.open("/c/demo")
 	b.follow("Ask a question")
 	b.fill("Title", "Asked through a cut")
 	b.fill("Details", "An hour of work.")
 	// The driver loses track of a page that comes back from the browser's cache.
 	post := func() { b.do(chromedp.Evaluate[chromedp.Void](`document.querySelector("main .primary").click()`)) }
-	for _, fault := range []*atomic.Bool{&network.cut, &network.losesTheAnswers} {
+	for _, fault := range []*atomic.Bool{&network.cut, &network.dropsResponses} {
 		fault.Store(true)
 		post()
 		b.await(`location.protocol === "chrome-error:"`)
@@ -132,7 +136,7 @@ func askThroughACut(b tab, network *line) {
 	assert.Equal(b.t, 1, strings.Count(b.text("main"), "Asked through a cut"))
 }
 
-func leaveAnEdit(b tab, _ *line) {
+func leaveAnEdit(b tab, _ *flakyProxy) {
 	id, path := b.newTopic("Edited twice")
 	b.open(path)
 	b.follow("Edit")
@@ -150,15 +154,17 @@ func leaveAnEdit(b tab, _ *line) {
 	assert.Equal(b.t, "Theirs.", b.typed())
 }
 
-func approveAnEdit(b tab, _ *line) {
+func approveAnEdit(b tab, _ *flakyProxy) {
 	_, agent := b.site.Operator.NewAgent("demo", "careless")
 	hold := func(title string) string {
-		return agent.Do("POST "+demo+"/topics", object{"category": "general", "title": title, "content": "hunter2"}).Get("error.details.approval_id").Str
+		topic := object{"category": "general", "title": title, "content": "hunter2"}
+		return agent.Do("POST "+demo+"/topics", topic).Get("error.details.approval_id").Str
 	}
 	first, second := hold("First"), hold("Second")
 	edit := func(id string) {
 		b.open("/c/demo/approvals/" + id)
-		b.do(chromedp.KeyEvent("x"), chromedp.KeyEvent("e"), chromedp.Evaluate[chromedp.Void](`document.querySelector("textarea").select()`), chromedp.KeyEvent("[removed]"))
+		selectAll := chromedp.Evaluate[chromedp.Void](`document.querySelector("textarea").select()`)
+		b.do(chromedp.KeyEvent("x"), chromedp.KeyEvent("e"), selectAll, chromedp.KeyEvent("[removed]"))
 	}
 	published := func(id string) string { return b.site.Operator.OK("GET "+demo+"/posts/"+id, nil).Get("content").Str }
 
@@ -172,16 +178,17 @@ func approveAnEdit(b tab, _ *line) {
 	edit(second)
 	b.open("/c/demo/approvals/" + first)
 	b.do(chromedp.KeyEvent("X"))
-	assert.False(b.t, evaluate[bool](b, `document.querySelector("[value='`+second+`']").checked`), "approving several would pass over the edit")
+	assert.False(b.t, evaluate[bool](b, `document.querySelector("[value='`+second+`']").checked`), "approving several would skip the edit")
 	b.open("/c/demo/approvals/" + second)
 	require.Equal(b.t, http.StatusOK, b.load(chromedp.Click(`.decision [data-key=a]`)))
 	assert.Equal(b.t, "[removed]", published(second))
 }
 
-func openInSight(b tab, _ *line) {
-	inSight := func(selector string) {
+func fitAPhone(b tab, _ *flakyProxy) {
+	inViewport := func(selector string) {
 		b.t.Helper()
-		b.await(`((box) => box.top < innerHeight && box.bottom > 0)([...document.querySelectorAll("` + selector + `")].at(-1).getBoundingClientRect())`)
+		box := `[...document.querySelectorAll("` + selector + `")].at(-1).getBoundingClientRect()`
+		b.await(`((box) => box.top < innerHeight && box.bottom > 0)(` + box + `)`)
 	}
 	b.do(chromedp.EmulateViewport(390, 600))
 	defer b.do(chromedp.EmulateReset())
@@ -189,14 +196,17 @@ func openInSight(b tab, _ *line) {
 	b.open("/c/demo/ask")
 	b.fill("Details", strings.Repeat("a\n", 30))
 	b.follow("Preview")
-	inSight(".preview")
+	inViewport(".preview")
 	b.do(chromedp.Evaluate[chromedp.Void]("sessionStorage.clear()"))
 
 	_, thread := b.newTopic("On a phone")
-	for _, path := range []string{"/", "/c/demo", thread, "/c/demo/admin", "/c/demo/admin/members", "/c/demo/admin/audit", "/c/demo/approvals", "/operator"} {
+	for _, path := range []string{
+		"/", "/c/demo", thread, "/c/demo/admin", "/c/demo/admin/members", "/c/demo/admin/audit", "/c/demo/approvals", "/operator",
+	} {
 		b.open(path)
 		assert.Empty(b.t, evaluate[[]string](b, `[...document.querySelectorAll("a, button, summary, select, input:not([type=checkbox])")]
-			.filter((e) => e.checkVisibility() && !e.matches(".skip, .prose a, .hint a") && e.getBoundingClientRect().height < 44).map((e) => e.outerHTML)`), path)
+			.filter((e) => e.checkVisibility() && !e.matches(".skip, .prose a, .hint a") && e.getBoundingClientRect().height < 44)
+			.map((e) => e.outerHTML)`), path)
 		assert.True(b.t, evaluate[bool](b, "document.documentElement.scrollWidth <= innerWidth"), path)
 	}
 }

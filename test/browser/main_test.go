@@ -17,5 +17,6 @@ const demo = "/communities/demo"
 // startSite lets webhooks reach the test's own listeners.
 func startSite(t *testing.T) harness.Dev {
 	t.Helper()
-	return harness.StartDev(t, t.TempDir(), "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0")
+	return harness.StartDev(t, t.TempDir(),
+		"HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0")
 }

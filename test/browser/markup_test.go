@@ -20,13 +20,14 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// markup leaves an attribute, a title or a textarea, and then makes elements that would set `ran`.
+// markup breaks out of an attribute, a title or a textarea, and then makes elements that would set `ran`.
 const markup = `"'></title></textarea><img data-made src=x onerror=ran=1><script data-made>ran=1</script>`
 
 // inspection is what the test reads off a page.
 const inspection = `({
 	ran: "ran" in window,
-	made: [...document.querySelectorAll("[data-made], [onerror], main :is(img, script, iframe, style), [href^='javascript:' i]")].map((e) => e.outerHTML),
+	made: [...document.querySelectorAll("[data-made], [onerror], main :is(img, script, iframe, style), [href^='javascript:' i]")]
+		.map((e) => e.outerHTML),
 	text: [document.body.textContent, ...[...document.querySelectorAll("input, textarea")].map((e) => e.value)].join("\n"),
 	links: [...document.links].map((a) => a.href),
 })`
@@ -58,7 +59,8 @@ func (in inspector) prose(field string) string {
 
 func (in inspector) inspect() inspected {
 	in.t.Helper()
-	found, where := evaluate[inspected](in.tab, inspection), evaluate[string](in.tab, "location.href")
+	found := evaluate[inspected](in.tab, inspection)
+	where := evaluate[string](in.tab, "location.href")
 	assert.False(in.t, found.Ran, "a script ran on %s", where)
 	assert.Empty(in.t, found.Made, where)
 	maps.DeleteFunc(in.unseen, func(field string, _ bool) bool { return strings.Contains(found.Text, field+markup) })
@@ -76,7 +78,8 @@ func (in inspector) crawl(queue ...string) (pages int) {
 		if seen[kind] || !strings.HasPrefix(queue[0], in.site.URL+"/") || strings.Contains(address.Path, ".") {
 			continue
 		}
-		seen[kind], address.Fragment = true, ""
+		seen[kind] = true
+		address.Fragment = ""
 		in.open(address.String())
 		queue = append(queue, in.inspect().Links...)
 	}
@@ -90,7 +93,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	t.Cleanup(elsewhere.Close)
 	site := startSite(t)
 	in := inspector{tab: signedIn(t, site), unseen: map[string]bool{}, elsewhere: elsewhere.URL}
-	// The policy would hide a missing escape.
+	// The Content Security Policy would hide a missing escape.
 	_, err := chromedp.Call(in.ctx, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true})
 	require.NoError(t, err)
 	in.open("/")
@@ -145,7 +148,8 @@ func (in inspector) fillCommunity() string {
 	join := func(role string) (string, harness.Client) {
 		account := object{"email": role + "@example.com", "password": stacktest.Password}
 		signUp := maps.Clone(account)
-		signUp["name"], signUp["invite_token"] = in.line(role), post(admin, "/invites", object{"role": "member"}).Get("token").Str
+		signUp["name"] = in.line(role)
+		signUp["invite_token"] = post(admin, "/invites", object{"role": "member"}).Get("token").Str
 		id := admin.As("").OK("POST /users", signUp).Get("id").Str
 		return id, admin.As(admin.As("").OK("POST /sign-in", account).Get("token").Str)
 	}
@@ -156,11 +160,14 @@ func (in inspector) fillCommunity() string {
 	agentID, agent := admin.NewAgent("acme", in.line("agent"))
 	post(admin, "/agents/"+agentID+"/keys", object{"name": in.line("agentKey")})
 
-	topic := post(asker, "/topics", object{"category": "help", "title": "kestrel " + in.line("title"), "content": "kestrel " + in.prose("question")}).Get("topic_id").Str
+	topic := post(asker, "/topics", object{
+		"category": "help", "title": "kestrel " + in.line("title"), "content": "kestrel " + in.prose("question"),
+	}).Get("topic_id").Str
 	replies := "/topics/" + topic + "/replies"
 	reply := post(asker, replies, object{"content": in.prose("reply")}).Get("post_id").Str
 	post(admin, "/articles", object{"title": in.line("article"), "content": "# kestrel " + in.prose("body")})
-	post(asker, "/conversations", object{"participant_ids": []string{admin.OK("GET /me", nil).Get("id").Str}, "content": in.prose("message")})
+	adminID := admin.OK("GET /me", nil).Get("id").Str
+	post(asker, "/conversations", object{"participant_ids": []string{adminID}, "content": in.prose("message")})
 	post(asker, "/flags", object{"post_id": reply, "reason": in.line("flag"), "details": in.line("details")})
 	resolved := post(agent, "/flags", object{"post_id": topic, "target_type": "topic", "reason": "spam"}).Get("flag_id").Str
 	post(admin, "/flags/"+resolved+"/resolve", object{"note": in.line("note")})
@@ -178,7 +185,8 @@ func (in inspector) fillCommunity() string {
 	response := in.line("response")
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, response) }))
 	in.t.Cleanup(receiver.Close)
-	webhook := "/webhooks/" + post(admin, "/webhooks", object{"url": receiver.URL, "description": in.line("webhook"), "events": []string{"article.deleted"}}).Get("id").Str
+	endpoint := object{"url": receiver.URL, "description": in.line("webhook"), "events": []string{"article.deleted"}}
+	webhook := "/webhooks/" + post(admin, "/webhooks", endpoint).Get("id").Str
 	post(admin, webhook+"/test", nil)
 	stacktest.Eventually(in.t, func(c *assert.CollectT) {
 		assert.Equal(c, "succeeded", admin.OK("GET "+acme+webhook+"/deliveries", nil).Get("deliveries.0.status").Str)

@@ -27,15 +27,15 @@ func TestPagesWhileSomethingIsDownOrHanging(t *testing.T) {
 	b.open("/")
 	b.do(chromedp.Evaluate[chromedp.Void](`void (document.cookie = "hamlet_sign_in=` + operator.Key + `; path=/")`))
 
-	down := func(part component.Name) func() func() {
+	down := func(name component.Name) func() func() {
 		return func() func() {
-			replica := cluster.Replicas[part][0]
+			replica := cluster.Replicas[name][0]
 			replica.Kill()
 			return replica.Start
 		}
 	}
-	hanging := func(part component.Name) func() func() {
-		return func() func() { return cluster.Replicas[part][0].Freeze() }
+	hanging := func(name component.Name) func() func() {
+		return func() func() { return cluster.Replicas[name][0].Freeze() }
 	}
 	natsDown := func() func() {
 		cluster.NATS.Stop()

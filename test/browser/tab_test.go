@@ -43,30 +43,30 @@ func newTab(t *testing.T, site harness.Dev) tab {
 	chromium, err := exec.LookPath("chromium")
 	require.NoError(t, err, "`make chromium` installs it")
 
-	// The browser outlives the test's context, so that it can be closed in good order.
-	ctx, giveUp := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
-	t.Cleanup(giveUp)
+	// The browser outlives the test's context, so that it can be closed cleanly.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	t.Cleanup(cancel)
 	// chromedp itself turns the sandbox off for root, and for nobody else.
 	ctx, release := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
 	t.Cleanup(release)
 
-	var mishaps stacktest.Log
+	var problems stacktest.Log
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
 		switch event := event.(type) {
 		case *network.EventRequestWillBeSent:
 			// The browser draws its own controls, such as a date's, from data URLs.
 			if url := event.Request.URL; !strings.HasPrefix(url, site.URL+"/") && !strings.HasPrefix(url, "data:") {
-				fmt.Fprintln(&mishaps, event.DocumentURL, "requested", url)
+				fmt.Fprintln(&problems, event.DocumentURL, "requested", url)
 			}
 		case *runtime.EventExceptionThrown:
-			fmt.Fprintf(&mishaps, "a script threw: %+v\n", event.ExceptionDetails.Exception)
+			fmt.Fprintf(&problems, "a script threw: %+v\n", event.ExceptionDetails.Exception)
 		}
 	}))
 	t.Cleanup(func() {
 		closeTab()
-		assert.Empty(t, mishaps.String())
+		assert.Empty(t, problems.String())
 	})
 
 	return tab{t: t, ctx: ctx, site: site}
@@ -77,7 +77,7 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
 }
 
-// load does what leads to another page, and returns that page's status.
+// load runs a step that navigates, and returns the new page's status.
 func (b tab) load(step chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
 	response, err := chromedp.RunResponse(b.ctx, step)
@@ -94,12 +94,13 @@ func (b tab) open(address string) {
 // last finds the last element that matches, since a page's content follows its header. It fails at once if there is none.
 func (b tab) last(selector, text, property string) chromedp.JSPath {
 	b.t.Helper()
-	path := fmt.Sprintf(`[...document.querySelectorAll(%q)].findLast((e) => e.checkVisibility() && e.textContent.includes(%q))%s`, selector, text, property)
+	path := fmt.Sprintf(`[...document.querySelectorAll(%q)].findLast((e) => e.checkVisibility() && e.textContent.includes(%q))%s`,
+		selector, text, property)
 	require.True(b.t, evaluate[bool](b, "Boolean("+path+")"), "no %s says %q in:\n%s", selector, text, b.text("body"))
 	return chromedp.JSPath(path)
 }
 
-// click clicks the link or the button that says this, and returns the status of the page that comes.
+// click clicks the link or the button that says this, and returns the new page's status.
 func (b tab) click(text string) int {
 	b.t.Helper()
 	return b.load(chromedp.Click(b.last("a, button", text, "")))

@@ -19,29 +19,32 @@ const (
 	// Clients work in this community, and probes in another.
 	slug      = "storm"
 	community = "/communities/" + slug
-	// patience bounds each wait for Hamlet to recover, and measures nothing.
-	patience = 3 * time.Minute
+	// recoveryTimeout bounds each wait for Hamlet to recover. It is not a performance target.
+	recoveryTimeout = 3 * time.Minute
 )
 
-// site has one replica of each part, so that a fault is an outage.
+// site has one replica of each component, so that a fault is an outage.
 type site struct {
 	*harness.Cluster
 	t *testing.T
 }
 
 func TestNothingAcknowledgedIsLost(t *testing.T) {
-	s := site{harness.StartCluster(t, 1, append(noRateLimits, "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_WEBHOOK_RETRY_SCHEDULE=1s,1s,5s,5s,30s")...), t}
+	env := append(noRateLimits, "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_WEBHOOK_RETRY_SCHEDULE=1s,1s,5s,5s,30s")
+	s := site{harness.StartCluster(t, 1, env...), t}
 	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
-	inbox, probes, book := s.subscribe(), s.newProbes(), &ledger{}
+	inbox := s.subscribe()
+	probes := s.newProbes()
+	book := &ledger{}
 
-	ctx, enough := context.WithCancel(t.Context())
+	ctx, stopClients := context.WithCancel(t.Context())
 	working, ctx := errgroup.WithContext(ctx)
 	for i := range uint64(clients) {
 		c := s.newClient(book, rand.New(rand.NewPCG(*seed, 1+i)))
 		working.Go(func() error { return c.work(ctx) })
 	}
 	reach := func(count int) {
-		require.Eventually(t, func() bool { return book.acknowledged() >= count || ctx.Err() != nil }, patience, 10*time.Millisecond)
+		require.Eventually(t, func() bool { return book.acknowledged() >= count || ctx.Err() != nil }, recoveryTimeout, 10*time.Millisecond)
 		if ctx.Err() != nil {
 			require.NoError(t, working.Wait())
 		}
@@ -50,10 +53,10 @@ func TestNothingAcknowledgedIsLost(t *testing.T) {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for i, outage := range s.schedule(random, *faults) {
 		reach((i + 1) * *writes / (*faults + 1))
-		s.inflict(outage, probes, random)
+		s.inject(outage, probes, random)
 	}
 	reach(*writes)
-	enough()
+	stopClients()
 	require.NoError(t, working.Wait())
 	t.Logf("%d writes acknowledged, %d attempts repeated, %d abandoned; the slowest refusal of a probe took %s",
 		book.acknowledged(), book.repeated.Load(), book.abandoned.Load(), probes.slowestRefusal.Round(time.Millisecond))

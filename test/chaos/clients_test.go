@@ -18,7 +18,7 @@ import (
 
 var vocabulary = strings.Fields("disk quota backup proxy token cache shard volume ingress probe")
 
-// client is two agents and a moderator. As the manual tells agents to, it repeats a call that a fault has failed.
+// client is two agents and a moderator. As the manual tells agents to, it retries a call that fails because of a fault.
 type client struct {
 	moderator, trusted, held harness.Client
 	book                     *ledger
@@ -44,9 +44,9 @@ func (c *client) work(ctx context.Context) (err error) {
 		case n < 8:
 			err = c.post("reply")
 		case n < 9:
-			_, err = c.insist(func() outcome { return overMCP(c.trusted, slug, "suggest_answer", object{"question": c.words()}) }, succeeded)
+			_, err = c.retry(func() outcome { return overMCP(c.trusted, slug, "suggest_answer", object{"question": c.words()}) }, succeeded)
 		default:
-			_, err = c.insist(func() outcome { return overREST(c.trusted, "GET "+community+"/topics/"+c.topic, nil) }, succeeded)
+			_, err = c.retry(func() outcome { return overREST(c.trusted, "GET "+community+"/topics/"+c.topic, nil) }, succeeded)
 		}
 	}
 	return err
@@ -61,8 +61,8 @@ func (c *client) words() string {
 }
 
 func (c *client) post(noun string) error {
-	e := &entry{mark: cryptorand.Text(), noun: noun, held: c.random.IntN(3) == 0}
-	e.content = e.mark + " every " + c.words()
+	e := &entry{marker: cryptorand.Text(), noun: noun, held: c.random.IntN(3) == 0}
+	e.content = e.marker + " every " + c.words()
 	c.book.add(e)
 	send := c.sender(e)
 	if e.held {
@@ -70,7 +70,7 @@ func (c *client) post(noun string) error {
 	}
 	if givesUp := c.random.IntN(4) == 0; givesUp {
 		only := send()
-		if only.passing() {
+		if only.transient() {
 			c.book.abandoned.Add(1)
 			return nil
 		}
@@ -80,7 +80,8 @@ func (c *client) post(noun string) error {
 	if err != nil {
 		return err
 	}
-	e.fate, e.id = published, cmp.Or(got.content.Get("post_id").Str, got.content.Get("topic_id").Str)
+	e.fate = published
+	e.id = cmp.Or(got.content.Get("post_id").Str, got.content.Get("topic_id").Str)
 	if noun == "topic" {
 		c.topic, c.solved = e.id, false
 		return nil
@@ -88,17 +89,20 @@ func (c *client) post(noun string) error {
 	return c.change(e)
 }
 
-// sender makes the same call each time, through either door, and with or without a key to know it by.
+// sender returns a function that repeats one call. It picks REST or MCP, with or without an idempotency key.
 func (c *client) sender(e *entry) func() outcome {
-	agent, route, arguments := c.trusted, "/topics/"+c.topic+"/replies", object{"topic_id": c.topic, "content": e.content}
+	agent := c.trusted
+	route := "/topics/" + c.topic + "/replies"
+	arguments := object{"topic_id": c.topic, "content": e.content}
 	if e.held {
 		agent = c.held
 	}
 	if e.noun == "topic" {
-		route, arguments = "/topics", object{"category": "general", "title": c.words(), "content": e.content}
+		route = "/topics"
+		arguments = object{"category": "general", "title": c.words(), "content": e.content}
 	}
 	if c.random.IntN(2) == 0 {
-		arguments["idempotency_key"] = e.mark
+		arguments["idempotency_key"] = e.marker
 	}
 	if c.random.IntN(2) == 0 {
 		return func() outcome { return overMCP(agent, slug, "create_"+e.noun, arguments) }
@@ -111,10 +115,12 @@ func (c *client) holdAndDecide(e *entry, send func() outcome) error {
 	if err != nil {
 		return err
 	}
-	e.fate, e.id = published, got.content.Get("details.approval_id").Str
+	e.fate = published
+	e.id = got.content.Get("details.approval_id").Str
 	verb, body := "/approve", object{}
 	if c.random.IntN(3) == 0 {
-		e.fate, verb, body = rejected, "/reject", object{"reason": "No."}
+		e.fate = rejected
+		verb, body = "/reject", object{"reason": "No."}
 	}
 	return c.moderate("POST /approvals/"+e.id+verb, body, apierr.Conflict)
 }
@@ -123,7 +129,8 @@ func (c *client) holdAndDecide(e *entry, send func() outcome) error {
 func (c *client) change(e *entry) error {
 	switch n := c.random.IntN(10); {
 	case n == 0:
-		e.edited, e.content = true, e.mark+" every edited "+c.words()
+		e.edited = true
+		e.content = e.marker + " every edited " + c.words()
 		return c.moderate("PATCH /posts/"+e.id, object{"content": e.content}, succeeded)
 	case n == 1:
 		e.fate = deleted
@@ -136,12 +143,13 @@ func (c *client) change(e *entry) error {
 	}
 }
 
-// moderate takes ifDone for a success, but only after an attempt whose answer was lost.
+// moderate counts the error ifDone as success on a retry, since the earlier attempt may have taken effect.
 func (c *client) moderate(route string, body object, ifDone apierr.Code) error {
 	var attempts int
 	_, err := c.write(func() outcome {
 		got := overREST(c.moderator, strings.Replace(route, " ", " "+community, 1), body)
-		if attempts++; attempts > 1 && got.code == ifDone {
+		attempts++
+		if attempts > 1 && got.code == ifDone {
 			got.code = succeeded
 		}
 		return got
@@ -150,16 +158,16 @@ func (c *client) moderate(route string, body object, ifDone apierr.Code) error {
 }
 
 func (c *client) write(call func() outcome, want apierr.Code) (outcome, error) {
-	got, err := c.insist(call, want)
+	got, err := c.retry(call, want)
 	if err == nil {
 		c.book.writes.Add(1)
 	}
 	return got, err
 }
 
-func (c *client) insist(call func() outcome, want apierr.Code) (outcome, error) {
+func (c *client) retry(call func() outcome, want apierr.Code) (outcome, error) {
 	got := call()
-	for start := time.Now(); got.passing() && time.Since(start) < patience; got = call() {
+	for start := time.Now(); got.transient() && time.Since(start) < recoveryTimeout; got = call() {
 		c.book.repeated.Add(1)
 		time.Sleep(100 * time.Millisecond)
 	}

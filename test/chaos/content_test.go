@@ -14,11 +14,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// settles waits until the check finds no problems.
-func (s site) settles(check func() (problems []string)) {
+// awaitNoProblems waits until the check finds no problems.
+func (s site) awaitNoProblems(check func() (problems []string)) {
 	s.t.Helper()
 	problems := check()
-	for start := time.Now(); len(problems) > 0 && time.Since(start) < patience; problems = check() {
+	for start := time.Now(); len(problems) > 0 && time.Since(start) < recoveryTimeout; problems = check() {
 		time.Sleep(time.Second)
 	}
 	require.Empty(s.t, problems[:min(len(problems), 10)], "%d problems in all", len(problems))
@@ -45,7 +45,7 @@ func (s site) checkApprovals(book *ledger) {
 		}
 	}
 	require.NotEmpty(s.t, want)
-	s.settles(func() []string {
+	s.awaitNoProblems(func() []string {
 		got := map[string]string{}
 		for cursor, more := "", true; more; more = cursor != "" {
 			page := overREST(s.Operator, "GET "+community+"/approvals?limit=200&cursor="+cursor, nil).content
@@ -64,7 +64,7 @@ type post struct {
 	solves      bool
 }
 
-// checkPosts holds the community's export to the ledger. It returns the posts that stand, by their marks.
+// checkPosts compares the community's export with the ledger. It returns the existing posts, by marker.
 func (s site) checkPosts(book *ledger) map[string]post {
 	got, solutions := map[string]post{}, map[string]bool{}
 	export := s.Operator.OK("GET "+community+"/export", nil).Body
@@ -73,23 +73,24 @@ func (s site) checkPosts(book *ledger) map[string]post {
 	}
 	for line := range strings.Lines(export) {
 		if content := gjson.Get(line, "*.post.content").Str; content != "" {
-			mark, id := strings.Fields(content)[0], gjson.Get(line, "id").Str
-			assert.Zero(s.t, got[mark], "it was written twice")
-			got[mark] = post{id, content, solutions[id]}
+			marker := strings.Fields(content)[0]
+			id := gjson.Get(line, "id").Str
+			assert.Zero(s.t, got[marker], "it was written twice")
+			got[marker] = post{id, content, solutions[id]}
 		}
 	}
 
 	want := map[string]post{}
 	for _, e := range book.entries {
-		if found, stands := got[e.mark]; e.fate == unknown && stands {
+		if found, exists := got[e.marker]; e.fate == unknown && exists {
 			e.fate, e.id = published, found.id
 		}
 		if e.fate == published {
-			want[e.mark] = post{e.id, e.content, e.solves}
+			want[e.marker] = post{e.id, e.content, e.solves}
 		}
 	}
 	problems := differences(want, got)
 	require.Empty(s.t, problems[:min(len(problems), 10)], "%d problems in all", len(problems))
-	s.t.Logf("%d posts stand, once each", len(got))
+	s.t.Logf("%d posts exist, once each", len(got))
 	return got
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// inbox is a webhook's receiver. As the manual tells receivers to, it drops an id that it has had.
+// inbox is a webhook's receiver. As the manual tells receivers to, it ignores an id that it has already seen.
 type inbox struct {
 	mutex sync.Mutex
 	seen  map[string]bool
@@ -57,7 +57,7 @@ func (s site) checkEvents(book *ledger, in *inbox) {
 		}
 	}
 	var repeats int
-	s.settles(func() []string {
+	s.awaitNoProblems(func() []string {
 		in.mutex.Lock()
 		defer in.mutex.Unlock()
 		repeats = in.repeats

@@ -13,7 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 )
 
-// Besides the parts, these can be down.
+// These can be down, as well as the components.
 const postgres, nats component.Name = "postgres", "nats"
 
 type fault struct {
@@ -23,12 +23,12 @@ type fault struct {
 }
 
 // schedule goes through the kinds of fault in a new order each round, and erases NATS once, halfway.
-// Every fifth outage has a part killed as well.
+// Every fifth outage also kills a component.
 func (s site) schedule(random *rand.Rand, count int) (outages [][]fault) {
 	var kills []fault
-	for _, part := range component.All {
-		replica := s.Replicas[part][0]
-		kills = append(kills, fault{"kill " + string(part), part, func() { replica.Kill() }, replica.Start})
+	for _, name := range component.All {
+		replica := s.Replicas[name][0]
+		kills = append(kills, fault{"kill " + string(name), name, func() { replica.Kill() }, replica.Start})
 	}
 	database := pgtest.Server()
 	resumePostgres := func() { require.NoError(s.t, database.Resume(s.t.Context())) }
@@ -49,15 +49,16 @@ func (s site) schedule(random *rand.Rand, count int) (outages [][]fault) {
 		}
 		outages = append(outages, outage)
 	}
-	// With webhook down for a while first, NATS is sure to lose events that nobody has had.
+	// With webhook down for a while first, NATS is sure to lose events that it has not delivered.
 	erase := func() {
 		time.Sleep(time.Second)
 		require.NoError(s.t, s.NATS.Erase())
 	}
-	return slices.Insert(outages, len(outages)/2, []fault{kills[slices.Index(component.All, component.Webhook)], {"erase NATS", nats, erase, resumeNATS}})
+	killWebhook := kills[slices.Index(component.All, component.Webhook)]
+	return slices.Insert(outages, len(outages)/2, []fault{killWebhook, {"erase NATS", nats, erase, resumeNATS}})
 }
 
-func (s site) inflict(outage []fault, probes *probes, random *rand.Rand) {
+func (s site) inject(outage []fault, probes *probes, random *rand.Rand) {
 	probes.awaitAll()
 	var down []component.Name
 	for _, f := range outage {

@@ -24,14 +24,17 @@ func (s site) checkIndex(posts int) {
 		require.NoError(s.t, err)
 		return values
 	}
-	// state is every document, and what searches make of them, scores included.
+	// state returns every indexed document, and the results of some searches, scores included.
 	state := func() (index string, all map[string]string) {
-		s.settles(func() []string {
-			return column(`SELECT community_slug || ' is behind' FROM search.indexes i JOIN community.content_versions v USING (community_id)
+		s.awaitNoProblems(func() []string {
+			return column(`SELECT community_slug || ' is behind'
+				FROM search.indexes i JOIN community.content_versions v USING (community_id)
 				WHERE i.version <> v.version OR i.document_id <> '' OR i.state <> 'live' OR i.recopy_after IS NOT NULL`)
 		})
-		index, all = column("SELECT id::text FROM search.indexes WHERE community_slug = '" + slug + "'")[0], map[string]string{}
-		documents := column("SELECT (to_jsonb(d) - 'index_id' - 'number' - 'copy_number')::text FROM search.documents d WHERE index_id = " + index)
+		index = column("SELECT id::text FROM search.indexes WHERE community_slug = '" + slug + "'")[0]
+		all = map[string]string{}
+		documents := column(`SELECT (to_jsonb(d) - 'index_id' - 'number' - 'copy_number')::text
+			FROM search.documents d WHERE index_id = ` + index)
 		require.Len(s.t, documents, posts)
 		for _, document := range documents {
 			all[document] = "indexed"
@@ -50,12 +53,12 @@ func (s site) checkIndex(posts int) {
 		return index, all
 	}
 
-	survivor, piecemeal := state()
+	survivor, incremental := state()
 	assert.Equal(s.t, fmt.Sprint(min(posts, 10_000)), s.Operator.OK("GET "+community+"/search?query=every", nil).Get("total").Raw)
 	output, err := harness.Run(s.t, []string{"HAMLET_DATABASE_URL=" + s.DatabaseURL}, "reindex", "--community", slug)
 	require.NoError(s.t, err, output)
 	fresh, rebuilt := state()
 	require.NotEqual(s.t, survivor, fresh)
-	problems := differences(rebuilt, piecemeal)
+	problems := differences(rebuilt, incremental)
 	require.Empty(s.t, problems[:min(len(problems), 2)], "%d differences in all", len(problems))
 }

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 )
 
-// fate is what must have become of a post.
+// fate is a post's expected final state.
 type fate int
 
 const (
@@ -18,9 +18,9 @@ const (
 	deleted
 )
 
-// entry is one post, as its client was told of it. Its content starts with its mark, which no other has.
+// entry is one post, as acknowledged to its client. Its content starts with a unique marker.
 type entry struct {
-	mark, content string
+	marker, content string
 	// noun is "topic" or "reply".
 	noun, id       string
 	fate           fate
@@ -28,7 +28,7 @@ type entry struct {
 	edited, solves bool
 }
 
-// ledger is all that the clients have been promised. Each changes only its own entries.
+// ledger records the clients' writes. Each client changes only its own entries.
 type ledger struct {
 	mutex   sync.Mutex
 	entries []*entry

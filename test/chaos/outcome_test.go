@@ -11,14 +11,14 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// Besides an error's code, a call can end so.
+// Outcomes of a call other than the API's error codes.
 const (
 	succeeded apierr.Code = "succeeded"
 	noAnswer  apierr.Code = "no answer"
-	misshapen apierr.Code = "not in the error shape"
+	malformed apierr.Code = "not in the error shape"
 )
 
-// outcome is how a call ended, whatever its door.
+// outcome is how a call ended, on any transport.
 type outcome struct {
 	code apierr.Code
 	// content is the result, or the error's object.
@@ -28,8 +28,8 @@ type outcome struct {
 
 func (o outcome) accepted() bool { return o.code == succeeded || o.code == apierr.ApprovalRequired }
 
-// passing is a failure that a fault explains, after which the call may or may not have had its effect.
-func (o outcome) passing() bool {
+// transient reports a failure that a fault can cause. The call may or may not have taken effect.
+func (o outcome) transient() bool {
 	return o.code == noAnswer || o.code == apierr.Internal || o.code == apierr.RateLimited
 }
 
@@ -44,8 +44,9 @@ func overMCP(client harness.Client, slug, tool string, arguments object) outcome
 func toolOutcome(response harness.Response, err error) outcome {
 	got := outcomeOf(response, err)
 	if result := got.content.Get("result"); got.code == succeeded {
-		if got.content = result.Get("structuredContent"); !got.content.Exists() {
-			got.code = misshapen
+		got.content = result.Get("structuredContent")
+		if !got.content.Exists() {
+			got.code = malformed
 		} else if result.Get("isError").Bool() {
 			got.code = apierr.Code(got.content.Get("code").Str)
 		}
@@ -62,7 +63,7 @@ func outcomeOf(response harness.Response, err error) outcome {
 	}
 	got := outcome{apierr.Code(response.Get("error.code").Str), response.Get("error"), response.Body}
 	if got.code.HTTPStatus() != response.Status || !got.content.Get("details").Exists() || response.Header.Get("X-Request-Id") == "" {
-		got.code = misshapen
+		got.code = malformed
 	}
 	return got
 }

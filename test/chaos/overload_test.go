@@ -21,7 +21,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// The least that the chart allows any part.
+// The chart's lowest memory limit for any component.
 const memoryCap = 256 << 20
 
 func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
@@ -30,7 +30,8 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
 	_, agent := s.Operator.NewAgent(slug, "flood", stacktest.GatedScopes...)
 	longest := strings.Repeat("word ", 13_000)
-	topic := s.Operator.OK("POST "+community+"/topics", object{"category": "general", "title": "Large", "content": longest}).Get("topic_id").Str
+	large := object{"category": "general", "title": "Large", "content": longest}
+	topic := s.Operator.OK("POST "+community+"/topics", large).Get("topic_id").Str
 	for i := range 6 {
 		agent.OK("POST "+community+"/topics/"+topic+"/replies", object{"content": fmt.Sprint(longest, i)})
 	}
@@ -44,7 +45,7 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	}
 
 	// flood makes the calls all at once, and checks how they ended, the memory so far, and that Hamlet works afterwards.
-	flood := func(name string, count int, otherwise apierr.Code, call func(n int) outcome) (refused int) {
+	flood := func(label string, count int, otherwise apierr.Code, call func(n int) outcome) (refused int) {
 		var mutex sync.Mutex
 		var calls sync.WaitGroup
 		ended := map[apierr.Code]int{}
@@ -53,20 +54,21 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 				got := call(n)
 				mutex.Lock()
 				defer mutex.Unlock()
-				if ended[got.code]++; ended[got.code] == 1 {
-					assert.Contains(t, []apierr.Code{apierr.RateLimited, otherwise}, got.code, "%s: %.300s", name, got.text)
+				ended[got.code]++
+				if ended[got.code] == 1 {
+					assert.Contains(t, []apierr.Code{apierr.RateLimited, otherwise}, got.code, "%s: %.300s", label, got.text)
 				}
 			})
 		}
 		calls.Wait()
 		peaks := map[component.Name]int64{}
-		for _, part := range component.All {
-			peak, err := s.Replicas[part][0].PeakMemory()
+		for _, name := range component.All {
+			peak, err := s.Replicas[name][0].PeakMemory()
 			require.NoError(t, err)
-			assert.Less(t, peak, int64(memoryCap), "%s after %s", part, name)
-			peaks[part] = peak >> 20
+			assert.Less(t, peak, int64(memoryCap), "%s after %s", name, label)
+			peaks[name] = peak >> 20
 		}
-		t.Logf("%s: %v; peak MiB so far: %v", name, ended, peaks)
+		t.Logf("%s: %v; peak MiB so far: %v", label, ended, peaks)
 		probes.awaitAll()
 		return ended[apierr.RateLimited]
 	}
@@ -80,7 +82,9 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	release = s.stallTopics()
 	assert.Positive(t, flood("stalled writes over gRPC", 2000, succeeded, func(n int) outcome {
 		defer release()
-		_, err := threads.Threads.CreateTopic(ctx, &communityv1.CreateTopicRequest{Community: slug, Category: "general", Title: fmt.Sprint("Topic ", n), Content: longest[:20_000]})
+		_, err := threads.Threads.CreateTopic(ctx, &communityv1.CreateTopicRequest{
+			Community: slug, Category: "general", Title: fmt.Sprint("Topic ", n), Content: longest[:20_000],
+		})
 		return overGRPC(err)
 	}))
 	flood("reads of a large thread", 1000, succeeded, func(int) outcome { return overREST(agent, "GET "+community+"/topics/"+topic, nil) })
@@ -99,20 +103,26 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	flood("its answers on the network", 1200, succeeded, func(int) outcome {
 		return toolOutcome(agent.As("").PostTool("/mcp", "check_answer", object{"question_id": topic, "wait_seconds": 1}))
 	})
-	flood("long questions", 1000, succeeded, func(int) outcome { return overMCP(agent, slug, "suggest_answer", object{"question": longest[:20_000]}) })
+	flood("long questions", 1000, succeeded, func(int) outcome {
+		return overMCP(agent, slug, "suggest_answer", object{"question": longest[:20_000]})
+	})
 
 	tinyValues := json.RawMessage("[{}" + strings.Repeat(",{}", 340_000) + "]")
 	flood("bodies of tiny values", 100, apierr.InvalidRequest, func(int) outcome {
 		return overREST(agent, "POST "+community+"/import", object{"records": tinyValues})
 	})
-	flood("the same over MCP", 100, apierr.InvalidRequest, func(int) outcome { return overMCP(agent, slug, "get_topic", object{"topic_id": tinyValues}) })
+	flood("the same over MCP", 100, apierr.InvalidRequest, func(int) outcome {
+		return overMCP(agent, slug, "get_topic", object{"topic_id": tinyValues})
+	})
 	emptyScopes := &communityv1.CreateAgentRequest{Community: slug, Scopes: make([]string, 500_000)}
 	flood("the same over gRPC", 50, apierr.InvalidRequest, func(int) outcome {
 		_, err := threads.Agents.CreateAgent(ctx, emptyScopes)
 		return overGRPC(err)
 	})
 	tooLarge := strings.Repeat("x", 2<<20)
-	flood("bodies past the limit", 200, apierr.InvalidRequest, func(int) outcome { return overREST(agent, "POST "+community+"/topics", object{"content": tooLarge}) })
+	flood("bodies past the limit", 200, apierr.InvalidRequest, func(int) outcome {
+		return overREST(agent, "POST "+community+"/topics", object{"content": tooLarge})
+	})
 }
 
 // stallTopics keeps every query of topics waiting, until release is first called.

@@ -19,7 +19,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// probe is one use of Hamlet. It must work unless something that it needs is down, and the first of those is its door.
+// probe is one use of Hamlet. It must work unless something in needs is down. needs[0] is the component that it connects to.
 type probe struct {
 	name  string
 	needs []component.Name
@@ -42,14 +42,20 @@ func (s site) newProbes() *probes {
 		return append([]component.Name{component.Gateway, component.Community, postgres}, more...)
 	}
 	return &probes{t: s.t, all: []probe{
-		{"the API's description", []component.Name{component.Gateway}, func() outcome { return outcomeOf(s.Operator.Get("/openapi.json")) }},
-		{"the guide", []component.Name{component.Gateway, component.MCPBridge}, func() outcome { return outcomeOf(s.Operator.Get("/llms.txt")) }},
+		{"the API's description", []component.Name{component.Gateway}, func() outcome {
+			return outcomeOf(s.Operator.Get("/openapi.json"))
+		}},
+		{"the guide", []component.Name{component.Gateway, component.MCPBridge}, func() outcome {
+			return outcomeOf(s.Operator.Get("/llms.txt"))
+		}},
 		{"reading over gRPC", []component.Name{component.Community, postgres}, s.readOverGRPC},
 		{"reading", with(), func() outcome { return overREST(trusted, "GET "+calm+"/topics", nil) }},
 		{"writing", with(), func() outcome { return overREST(trusted, "POST "+calm+"/topics", topic()) }},
 		{"writing over MCP", with(component.MCPBridge), func() outcome { return overMCP(trusted, "calm", "create_topic", topic()) }},
 		{"searching", with(component.Search), func() outcome { return overREST(trusted, "GET "+calm+"/search?query=text", nil) }},
-		{"searching over MCP", with(component.MCPBridge, component.Search), func() outcome { return overMCP(trusted, "calm", "search_community", object{"query": "text"}) }},
+		{"searching over MCP", with(component.MCPBridge, component.Search), func() outcome {
+			return overMCP(trusted, "calm", "search_community", object{"query": "text"})
+		}},
 		{"a held write", with(component.Approvals), func() outcome {
 			return overREST(held, "POST "+calm+"/topics", object{"category": "general", "title": "Held", "content": "text"})
 		}},
@@ -68,7 +74,7 @@ func (s site) readOverGRPC() outcome {
 	switch {
 	case err == nil:
 		return outcome{code: succeeded}
-	case apierr.From(err).Unwrap() != nil: // It is gRPC's own error, and none of ours.
+	case apierr.From(err).Unwrap() != nil: // The error comes from gRPC itself.
 		return outcome{code: noAnswer, text: err.Error()}
 	default:
 		return outcome{code: apierr.From(err).Code, text: err.Error()}
@@ -81,14 +87,14 @@ func (p *probes) awaitAll() {
 			got := probe.try()
 			require.True(c, got.accepted(), "%s: %s", probe.name, got.text)
 		}
-	}, patience, 50*time.Millisecond)
+	}, recoveryTimeout, 50*time.Millisecond)
 }
 
-// A refusal must come from finding the piece gone, and not from sitting out even the shortest deadline.
+// A call must fail fast when a dependency is down, before even the shortest RPC deadline.
 const deadline = 5 * time.Second
 
 func (p *probes) check(down []component.Name) {
-	isDown := func(part component.Name) bool { return slices.Contains(down, part) }
+	isDown := func(name component.Name) bool { return slices.Contains(down, name) }
 	for _, probe := range p.all {
 		start := time.Now()
 		got := probe.try()

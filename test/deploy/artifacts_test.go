@@ -23,7 +23,8 @@ import (
 
 func TestTheArchiveAndTheImage(t *testing.T) {
 	t.Parallel()
-	dir, name := t.TempDir(), fmt.Sprintf("hamlet_v1.2.3_%s_%s", runtime.GOOS, runtime.GOARCH)
+	dir := t.TempDir()
+	name := fmt.Sprintf("hamlet_v1.2.3_%s_%s", runtime.GOOS, runtime.GOARCH)
 	run(t, "make", "dist", "DIST="+dir, "VERSION=v1.2.3", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	run(t, "sh", "-c", `cd "$0" && shasum --check hamlet_v1.2.3_checksums.txt && tar -xzf "$1.tar.gz"`, dir, name)
 	binary := filepath.Join(dir, name, "hamlet")
@@ -46,8 +47,10 @@ func TestGoInstallFromAClone(t *testing.T) {
 func checkDevRuns(t *testing.T, binary string) {
 	t.Helper()
 	dir := t.TempDir()
-	cmd, output := exec.CommandContext(t.Context(), binary, "dev", "--listen", "127.0.0.1:0"), &stacktest.Log{}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, output, output
+	output := &stacktest.Log{}
+	cmd := exec.CommandContext(t.Context(), binary, "dev", "--listen", "127.0.0.1:0")
+	cmd.Dir = dir
+	cmd.Stdout, cmd.Stderr = output, output
 	require.NoError(t, cmd.Start())
 	defer func() {
 		require.NoError(t, cmd.Process.Signal(os.Interrupt))
@@ -77,7 +80,8 @@ func checkImage(t *testing.T, binary string) {
 	require.NoError(t, os.Link(binary, filepath.Join(stage, "hamlet")))
 	run(t, "sh", "-c", `XDG_CACHE_HOME="$0/cache" "$0/hamlet" fetch-model && chmod -R a+rX "$0/cache"`, stage)
 	buildah := func(args ...string) []string {
-		return append([]string{"--storage-driver", "vfs", "--root", filepath.Join(storage, "root"), "--runroot", filepath.Join(storage, "run")}, args...)
+		flags := []string{"--storage-driver", "vfs", "--root", filepath.Join(storage, "root"), "--runroot", filepath.Join(storage, "run")}
+		return append(flags, args...)
 	}
 	run(t, "buildah", buildah("bud", "--isolation", "chroot", "--pull-never", "--build-context", "build="+stage,
 		"--file", "deploy/Dockerfile", "--tag", "hamlet", "deploy")...)

@@ -75,7 +75,7 @@ var postgresTLS struct {
 	authority string
 }
 
-// securePostgres turns TLS on in the server that all tests share. It returns the authority's certificate, and a URL that insists on it.
+// securePostgres turns TLS on in the server that all tests share. It returns the CA certificate, and a URL that verifies it.
 func securePostgres(t *testing.T, databaseURL string) (authority, secureURL string) {
 	t.Helper()
 	postgresTLS.Lock()
@@ -91,7 +91,8 @@ func securePostgres(t *testing.T, databaseURL string) (authority, secureURL stri
 			require.NoError(t, os.Chown(file, int(owner.Uid), int(owner.Gid)))
 		}
 		for _, statement := range []string{
-			"ALTER SYSTEM SET ssl_cert_file = 'tls.crt'", "ALTER SYSTEM SET ssl_key_file = 'tls.key'", "ALTER SYSTEM SET ssl = on", "SELECT pg_reload_conf()",
+			"ALTER SYSTEM SET ssl_cert_file = 'tls.crt'", "ALTER SYSTEM SET ssl_key_file = 'tls.key'",
+			"ALTER SYSTEM SET ssl = on", "SELECT pg_reload_conf()",
 		} {
 			_, err := conn.Exec(t.Context(), statement)
 			require.NoError(t, err)

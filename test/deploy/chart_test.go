@@ -56,15 +56,20 @@ func parseYAML(t *testing.T, text string) (documents []gjson.Result) {
 func startKubernetes(t *testing.T) []string {
 	t.Helper()
 	dir := t.TempDir()
-	files, etcd, peers, api := issue(t, dir), "http://"+harness.FreeAddress(t), "http://"+harness.FreeAddress(t), harness.FreeAddress(t)
-	serve(t, "etcd", "--data-dir", filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls", etcd, "--advertise-client-urls", etcd,
+	files := issue(t, dir)
+	etcd := "http://" + harness.FreeAddress(t)
+	peers := "http://" + harness.FreeAddress(t)
+	api := harness.FreeAddress(t)
+	serve(t, "etcd", "--data-dir", filepath.Join(dir, "etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls", etcd, "--advertise-client-urls", etcd,
 		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
 	host, port, _ := strings.Cut(api, ":")
 	serve(t, "kube-apiserver", "--etcd-servers", etcd, "--bind-address", host, "--advertise-address", host, "--secure-port", port,
 		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.0.0.0/24",
 		"--tls-cert-file", files.Cert, "--tls-private-key-file", files.Key, "--service-account-issuer", "test",
 		"--service-account-key-file", files.Cert, "--service-account-signing-key-file", files.Key,
-		"--authorization-mode", "AlwaysAllow", "--token-auth-file", write(t, filepath.Join(dir, "tokens"), "token,admin,1,system:masters\n"))
+		"--authorization-mode", "AlwaysAllow",
+		"--token-auth-file", write(t, filepath.Join(dir, "tokens"), "token,admin,1,system:masters\n"))
 
 	kubectl := []string{
 		"--kubeconfig", write(t, filepath.Join(dir, "config"), ""), "--cache-dir", dir,
@@ -79,7 +84,8 @@ func startKubernetes(t *testing.T) []string {
 		"pod-security.kubernetes.io/enforce=restricted", "pod-security.kubernetes.io/warn=restricted")...)
 
 	const operator = "github.com/prometheus-operator/prometheus-operator@" + prometheusOperatorVersion
-	definitions := filepath.Join(gjson.Get(run(t, "go", "-C", dir, "mod", "download", "-json", operator), "Dir").Str, "example", "prometheus-operator-crd")
+	download := run(t, "go", "-C", dir, "mod", "download", "-json", operator)
+	definitions := filepath.Join(gjson.Get(download, "Dir").Str, "example", "prometheus-operator-crd")
 	for _, kind := range []string{"servicemonitors", "prometheusrules"} {
 		run(t, "kubectl", append(kubectl, "create", "--filename", filepath.Join(definitions, "monitoring.coreos.com_"+kind+".yaml"))...)
 	}
@@ -143,13 +149,13 @@ func TestAnUpgradeFitsInADefaultPostgres(t *testing.T) {
 	)
 	objects := render(t)
 	peak := perMigration * objects["Job/hamlet-migrate"].Get("spec.template.spec.containers.#").Int()
-	for part, pools := range map[string]int64{"community": 2, "search": 1, "approvals": 1, "webhook": 1} {
-		deployment := objects["Deployment/hamlet-"+part]
+	for name, pools := range map[string]int64{"community": 2, "search": 1, "approvals": 1, "webhook": 1} {
+		deployment := objects["Deployment/hamlet-"+name]
 		size, err := strconv.ParseInt(variable(deployment, "HAMLET_DATABASE_POOL_SIZE"), 10, 64)
-		require.NoError(t, err, part)
+		require.NoError(t, err, name)
 		// maxSurge does not count the pods that are draining, so every old one may still run beside every new one.
 		pods := 2 * deployment.Get("spec.replicas").Int()
-		require.Positive(t, pods, part)
+		require.Positive(t, pods, name)
 		peak += pods * pools * size
 	}
 	assert.LessOrEqual(t, peak, int64(maxConnections-reserved))
@@ -159,7 +165,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	t.Parallel()
 	objects := render(t, "--values", chart+"/ci/production-values.yaml")
 	assert.Contains(t, objects, "HorizontalPodAutoscaler/hamlet-search")
-	assert.NotContains(t, objects, "HorizontalPodAutoscaler/hamlet-webhook", "a part's false overrides the defaults' true")
+	assert.NotContains(t, objects, "HorizontalPodAutoscaler/hamlet-webhook", "a component's false overrides the defaults' true")
 	assert.False(t, objects["Deployment/hamlet-search"].Get("spec.replicas").Exists(), "an upgrade must not undo the autoscaler")
 	assert.JSONEq(t, `["database-url", "search-database-url"]`,
 		objects["Job/hamlet-migrate"].Get("spec.template.spec.containers.#.env.0.valueFrom.secretKeyRef.key").Raw)
@@ -167,9 +173,11 @@ func TestValuesReachTheirObjects(t *testing.T) {
 		objects["Deployment/hamlet-gateway"].Get("spec.template.spec.containers.0.env.#.valueFrom.secretKeyRef.key").Raw)
 	assert.Equal(t, "example.com,eu.example.com", variable(objects["Deployment/hamlet-community"], "HAMLET_OIDC_ALLOWED_DOMAINS"))
 
-	admitted := func(part string) string {
-		from := objects["NetworkPolicy/hamlet-"+part].Get("spec.ingress.0.from")
-		return from.Get(`#.podSelector.matchLabels.app\.kubernetes\.io/component`).Raw + from.Get("#.namespaceSelector.matchExpressions.0.values|@flatten").Raw
+	admitted := func(name string) string {
+		from := objects["NetworkPolicy/hamlet-"+name].Get("spec.ingress.0.from")
+		pods := from.Get(`#.podSelector.matchLabels.app\.kubernetes\.io/component`).Raw
+		namespaces := from.Get("#.namespaceSelector.matchExpressions.0.values|@flatten").Raw
+		return pods + namespaces
 	}
 	assert.Equal(t, `["approvals","gateway","mcp-bridge"]["support-bot"]`, admitted("search"))
 	assert.Equal(t, `["gateway"][]`, admitted("mcp-bridge"))

@@ -33,16 +33,16 @@ func envOf(services map[string]gjson.Result, name component.Name) settings.Env {
 	return env
 }
 
-func TestComposeGivesEachPartItsSettingsAndPublishesOnlyTheGateway(t *testing.T) {
+func TestComposeGivesEachComponentItsSettingsAndPublishesOnlyTheGateway(t *testing.T) {
 	t.Parallel()
 	services := compose(t)
-	for _, part := range component.All {
-		assert.JSONEq(t, `["serve", "`+string(part)+`"]`, services[string(part)].Get("command").Raw)
-		env := envOf(services, part)
-		replica, err := stack.Configure(part, env)
-		require.NoError(t, err, part)
-		if part != component.Gateway {
-			assert.Equal(t, string(part)+replica.Address(), env[part.AddressVariable()], "where the others look for it")
+	for _, name := range component.All {
+		assert.JSONEq(t, `["serve", "`+string(name)+`"]`, services[string(name)].Get("command").Raw)
+		env := envOf(services, name)
+		replica, err := stack.Configure(name, env)
+		require.NoError(t, err, name)
+		if name != component.Gateway {
+			assert.Equal(t, string(name)+replica.Address(), env[name.AddressVariable()], "where the others look for it")
 		}
 	}
 	config, err := settings.Load[community.Config](envOf(services, component.Community))

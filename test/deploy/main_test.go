@@ -26,7 +26,9 @@ func try(t *testing.T, stdin, program string, args ...string) (string, error) {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = harness.Root(), strings.NewReader(stdin), &stdout, &stderr
+	cmd.Dir = harness.Root()
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return stdout.String() + stderr.String(), err
 	}

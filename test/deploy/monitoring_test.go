@@ -34,7 +34,8 @@ func alerts(t *testing.T) []gjson.Result {
 func TestEachAlertPointsToASectionOfTheRunbook(t *testing.T) {
 	t.Parallel()
 	var anchors []string
-	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(read(t, filepath.Join(harness.Root(), "docs", "runbook.md")), -1) {
+	runbook := read(t, filepath.Join(harness.Root(), "docs", "runbook.md"))
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(runbook, -1) {
 		anchors = append(anchors, strings.ReplaceAll(strings.ToLower(heading[1]), " ", "-"))
 	}
 	for _, alert := range alerts(t) {
@@ -53,11 +54,16 @@ func (r *release) checkMonitoring() harness.Client {
 	}
 	config, err := json.Marshal(object{
 		"global": object{"scrape_interval": "2s"}, "rule_files": []string{alertsFile},
-		"scrape_configs": []object{{"job_name": "hamlet", "static_configs": []object{{"targets": targets, "labels": object{"namespace": "hamlet"}}}}},
+		"scrape_configs": []object{{
+			"job_name":       "hamlet",
+			"static_configs": []object{{"targets": targets, "labels": object{"namespace": "hamlet"}}},
+		}},
 	})
 	require.NoError(r.t, err)
-	dir, address := r.t.TempDir(), harness.FreeAddress(r.t)
-	serve(r.t, "prometheus", "--config.file", write(r.t, filepath.Join(dir, "config.yaml"), string(config)), "--storage.tsdb.path", dir, "--web.listen-address", address)
+	dir := r.t.TempDir()
+	address := harness.FreeAddress(r.t)
+	configFile := write(r.t, filepath.Join(dir, "config.yaml"), string(config))
+	serve(r.t, "prometheus", "--config.file", configFile, "--storage.tsdb.path", dir, "--web.listen-address", address)
 	prometheus := harness.NewClient(r.t, "http://"+address, "")
 
 	var queries []string
@@ -88,7 +94,7 @@ func (r *release) checkMonitoring() harness.Client {
 	return prometheus
 }
 
-// checkAlerts runs while a part is down and requests have failed, by when each label that an alert selects has been seen.
+// checkAlerts runs while a component is down and requests have failed. By then every label that an alert selects has been emitted.
 func (r *release) checkAlerts(prometheus harness.Client) {
 	queries := []string{alerts(r.t)[0].Get("expr").Str}
 	require.Equal(r.t, "HamletPartDown", alerts(r.t)[0].Get("alert").Str)

@@ -31,11 +31,12 @@ type release struct {
 	t *testing.T
 }
 
-func install(t *testing.T, settingsOfChart ...string) *release {
+func install(t *testing.T, overrides ...string) *release {
 	t.Helper()
 	r := &release{Cluster: harness.PlanCluster(t, 2), t: t}
-	r.objects = render(t, "--values", chart+"/ci/mutual-tls-values.yaml", "--set",
-		strings.Join(append(settingsOfChart, "publicURL="+r.Operator.URL, "readsPerMinute=0", "writesPerMinute=0", "webhooks.allowCIDRs={127.0.0.1/32}"), ","))
+	values := append(overrides,
+		"publicURL="+r.Operator.URL, "readsPerMinute=0", "writesPerMinute=0", "webhooks.allowCIDRs={127.0.0.1/32}")
+	r.objects = render(t, "--values", chart+"/ci/mutual-tls-values.yaml", "--set", strings.Join(values, ","))
 
 	r.folders = map[string]string{"hamlet-tls": t.TempDir(), "nats-client": t.TempDir(), "postgres-ca": t.TempDir()}
 	r.tls, r.natsTLS = issue(t, r.folders["hamlet-tls"]), issue(t, r.folders["nats-client"])
@@ -65,9 +66,9 @@ func (r *release) migrate() error {
 	return nil
 }
 
-func (r *release) envOf(part component.Name) []string {
-	pod := r.objects["Deployment/hamlet-"+string(part)].Get("spec.template.spec")
-	require.JSONEq(r.t, fmt.Sprintf(`["serve", %q]`, part), pod.Get("containers.0.args").Raw)
+func (r *release) envOf(name component.Name) []string {
+	pod := r.objects["Deployment/hamlet-"+string(name)].Get("spec.template.spec")
+	require.JSONEq(r.t, fmt.Sprintf(`["serve", %q]`, name), pod.Get("containers.0.args").Raw)
 	return r.env(pod)
 }
 
@@ -77,10 +78,11 @@ func (r *release) env(pod gjson.Result) (env []string) {
 		secret := pod.Get(fmt.Sprintf("volumes.#(name==%q).secret.secretName", mount.Get("name").Str)).Str
 		replacements = append(replacements, mount.Get("mountPath").Str+"/", r.folders[secret]+"/")
 	}
-	for _, part := range component.All {
-		service := r.objects["Service/hamlet-"+string(part)]
+	for _, name := range component.All {
+		service := r.objects["Service/hamlet-"+string(name)]
 		if service.Get("spec.clusterIP").Str == "None" {
-			replacements = append(replacements, service.Get("metadata.name").Str+":"+service.Get("spec.ports.0.port").Raw, r.Addresses(part))
+			address := service.Get("metadata.name").Str + ":" + service.Get("spec.ports.0.port").Raw
+			replacements = append(replacements, address, r.Addresses(name))
 		}
 	}
 	for _, variable := range pod.Get("containers.0.env").Array() {

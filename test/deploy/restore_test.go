@@ -20,7 +20,7 @@ import (
 func TestARestoredDumpWithANewNATSServesTheSame(t *testing.T) {
 	t.Parallel()
 	original := harness.StartCluster(t, 1)
-	harness.OrderOfWork(t, original.Operator)
+	harness.MainWorkflow(t, original.Operator)
 	output, err := harness.Run(t, []string{"HAMLET_URL=" + original.Operator.URL, "HAMLET_KEY=" + original.Operator.Key},
 		"import", "markdown", filepath.Join(harness.Root(), "docs"), "--community", "platform")
 	require.NoError(t, err, output)
@@ -42,7 +42,8 @@ func TestARestoredDumpWithANewNATSServesTheSame(t *testing.T) {
 
 	bin, err := localpg.BinDir()
 	require.NoError(t, err)
-	dump, restored := filepath.Join(t.TempDir(), "hamlet.dump"), harness.PlanCluster(t, 1)
+	dump := filepath.Join(t.TempDir(), "hamlet.dump")
+	restored := harness.PlanCluster(t, 1)
 	run(t, filepath.Join(bin, "pg_dump"), "--format=custom", "--file", dump, original.DatabaseURL)
 	original.Stop()
 	run(t, filepath.Join(bin, "pg_restore"), "--no-owner", "--single-transaction", "--dbname", restored.DatabaseURL, dump)
@@ -58,18 +59,18 @@ func TestARestoredDumpWithANewNATSServesTheSame(t *testing.T) {
 	})
 }
 
-func TestAPartRefusesASchemaThatIsTooOld(t *testing.T) {
+func TestAComponentRefusesASchemaThatIsTooOld(t *testing.T) {
 	t.Parallel()
 	c := harness.PlanCluster(t, 1)
 	env := append(c.PlainEnv(), "HAMLET_LISTEN=127.0.0.1:0")
-	for _, part := range slices.DeleteFunc(slices.Clone(component.All), func(p component.Name) bool { return !p.ServesGRPC() }) {
-		output, err := harness.Run(t, env, "serve", string(part))
+	for _, name := range slices.DeleteFunc(slices.Clone(component.All), func(p component.Name) bool { return !p.ServesGRPC() }) {
+		output, err := harness.Run(t, env, "serve", string(name))
 		require.Error(t, err)
 		assert.Contains(t, output, "run `hamlet migrate`")
 	}
 }
 
-func TestAPartThatWaitsForPostgresIsAliveAndNotReady(t *testing.T) {
+func TestAComponentThatWaitsForPostgresIsAliveAndNotReady(t *testing.T) {
 	t.Parallel()
 	c := harness.PlanCluster(t, 1)
 	waiting := c.Replicas[component.Community][0]

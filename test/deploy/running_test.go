@@ -25,7 +25,7 @@ func TestTheChartsPodsAsProcesses(t *testing.T) {
 	t.Parallel()
 	spans := startCollector(t)
 	r := install(t, "defaults.shutdownDelaySeconds=2", "tracing.endpoint="+spans.URL, "tracing.sampleRatio=0")
-	harness.OrderOfWork(t, r.Operator)
+	harness.MainWorkflow(t, r.Operator)
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)
 	r.Operator.OK("POST "+platform+"/webhooks", object{"url": receiver.URL, "events": []string{"*"}})
@@ -42,7 +42,7 @@ func TestTheChartsPodsAsProcesses(t *testing.T) {
 	r.checkLogs()
 	t.Log("an upgrade under load fails no request")
 	r.checkUpgrade()
-	t.Log("an outage raises its alert, and makes no other part unready")
+	t.Log("an outage raises its alert, and makes no other component unready")
 	r.checkOutage(prometheus)
 }
 
@@ -59,7 +59,7 @@ func (r *release) checkStream() {
 	config := stream.CachedInfo().Config
 	assert.Equal(r.t, 3, config.Replicas)
 
-	// The next part to start must put that right.
+	// The next component to start must restore the replica count.
 	config.Replicas = 1
 	_, err = js.UpdateStream(r.t.Context(), config)
 	require.NoError(r.t, err)
@@ -77,7 +77,8 @@ func (r *release) checkClients() {
 	_, agent := r.Operator.NewAgent("platform", "bot")
 	ask := func(flags ...string) (string, error) {
 		return try(r.t, "", "env", append(append([]string{
-			"HAMLET_KEY=" + agent.Key, "go", "run", "./examples/ask", "-address", r.Replicas[component.Search][0].Address, "-community", "platform",
+			"HAMLET_KEY=" + agent.Key, "go", "run", "./examples/ask",
+			"-address", r.Replicas[component.Search][0].Address, "-community", "platform",
 		}, flags...), "Why does my pod stay in CrashLoopBackOff after a deploy?")...)
 	}
 	output, err := ask("-tls", r.folders["hamlet-tls"])
@@ -85,10 +86,11 @@ func (r *release) checkClients() {
 	assert.Contains(r.t, output, "answered already: true\nPod stays in CrashLoopBackOff")
 	output, err = ask()
 	require.Error(r.t, err)
-	assert.Contains(r.t, output, "Unavailable", "in the clear")
+	assert.Contains(r.t, output, "Unavailable", "without TLS")
 
 	list := func(flags ...string) error {
-		_, err := try(r.t, "", "grpcurl", append(flags, "-connect-timeout", "3", "-cacert", r.tls.CA, r.Replicas[component.Search][0].Address, "list")...)
+		address := r.Replicas[component.Search][0].Address
+		_, err := try(r.t, "", "grpcurl", append(flags, "-connect-timeout", "3", "-cacert", r.tls.CA, address, "list")...)
 		return err
 	}
 	require.NoError(r.t, list("-cert", r.tls.Cert, "-key", r.tls.Key))
@@ -103,12 +105,16 @@ func (r *release) checkLogs() {
 		require.True(r.t, json.Valid([]byte(line)), line)
 	}
 	assert.Contains(r.t, log, `"trace_id":"`+traceID+`"`)
-	secrets := []string{"hmlt_", "whsec_", "a wrong password", r.secrets["hamlet/service-token"], r.secrets["hamlet/webhook-encryption-key"]}
-	for _, password := range regexp.MustCompile(`://\w+:(\w+)@`).FindAllStringSubmatch(r.secrets["hamlet/database-url"]+r.secrets["hamlet/nats-url"], -1) {
+	secrets := []string{
+		"hmlt_", "whsec_", "a wrong password", r.secrets["hamlet/service-token"], r.secrets["hamlet/webhook-encryption-key"],
+	}
+	urls := r.secrets["hamlet/database-url"] + r.secrets["hamlet/nats-url"]
+	for _, password := range regexp.MustCompile(`://\w+:(\w+)@`).FindAllStringSubmatch(urls, -1) {
 		secrets = append(secrets, password[1])
 	}
 	for _, secret := range secrets {
-		assert.False(r.t, strings.Contains(log, secret), "the log has %s", secret) //nolint:testifylint // NotContains would print the whole log.
+		//nolint:testifylint // NotContains would print the whole log.
+		assert.False(r.t, strings.Contains(log, secret), "the log has %s", secret)
 	}
 }
 
@@ -124,8 +130,8 @@ func (r *release) checkOutage(prometheus harness.Client) {
 	}
 	// Search now starts before what it needs.
 	r.Replicas[component.Search][0].Start()
-	for _, part := range []component.Name{component.Approvals, component.Webhook, component.Gateway, component.MCPBridge} {
-		assert.True(r.t, r.Replicas[part][0].Ready(), part)
+	for _, name := range []component.Name{component.Approvals, component.Webhook, component.Gateway, component.MCPBridge} {
+		assert.True(r.t, r.Replicas[name][0].Ready(), name)
 	}
 	r.Replicas[component.Community][1].Start()
 	stacktest.Eventually(r.t, func(c *assert.CollectT) {

@@ -22,7 +22,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// checkUpgrade runs the Job, makes the schema newer than the pods know, and then replaces each pod in turn.
+// checkUpgrade runs the Job, makes the schema newer than the pods know, and then replaces the pods one at a time.
 func (r *release) checkUpgrade() {
 	ctx, stop := context.WithTimeout(r.t.Context(), 10*time.Minute)
 	defer stop()
@@ -47,18 +47,19 @@ func (r *release) checkUpgrade() {
 
 	require.NoError(r.t, r.migrate())
 	db := connect(r.t, r.DatabaseURL)
-	for schema, table := range map[string]string{"community": "posts", "search": "documents", "approvals": "approvals", "webhook": "deliveries"} {
+	tables := map[string]string{"community": "posts", "search": "documents", "approvals": "approvals", "webhook": "deliveries"}
+	for schema, table := range tables {
 		_, err := db.Exec(ctx, fmt.Sprintf(`ALTER TABLE %s.%s ADD from_the_next_release text;
 			INSERT INTO %[1]s.goose_db_version (version_id, is_applied) VALUES (9999, true)`, schema, table))
 		require.NoError(r.t, err)
 	}
-	for _, part := range component.All {
-		for _, replica := range r.Replicas[part] {
-			require.Zero(r.t, replica.Stop(), part)
+	for _, name := range component.All {
+		for _, replica := range r.Replicas[name] {
+			require.Zero(r.t, replica.Stop(), name)
 			replica.Start()
 			// No caller was restarted with it, so each must have found it again by itself.
 			stacktest.Eventually(r.t, func(c *assert.CollectT) {
-				assert.True(c, served.MatchString(replica.Ops("/metrics").Body), "a replica of %s gets no calls", part)
+				assert.True(c, served.MatchString(replica.Ops("/metrics").Body), "a replica of %s gets no calls", name)
 			})
 		}
 	}
@@ -66,7 +67,7 @@ func (r *release) checkUpgrade() {
 
 var served = regexp.MustCompile(`(?m)^hamlet_(rpc_calls_total{code="ok"|http_requests_total{).*} [1-9]`)
 
-// load is a client that uses every part.
+// load is a client that uses every component.
 type load struct {
 	gateways                []*harness.Replica
 	operator, trusted, held harness.Client
@@ -77,12 +78,13 @@ func (r *release) newLoad() *load {
 	l := &load{gateways: slices.Clone(r.Replicas[component.Gateway]), operator: r.Operator}
 	_, l.trusted = r.Operator.NewAgent("platform", rand.Text(), stacktest.GatedScopes...)
 	_, l.held = r.Operator.NewAgent("platform", rand.Text())
-	l.topic = r.Operator.OK("POST "+platform+"/topics", object{"category": "general", "title": rand.Text(), "content": "text"}).Get("topic_id").Str
+	topic := object{"category": "general", "title": rand.Text(), "content": "text"}
+	l.topic = r.Operator.OK("POST "+platform+"/topics", topic).Get("topic_id").Str
 	return l
 }
 
-// through does an ingress controller's job: it takes turns among the gateways that are ready.
-func (l *load) through(client harness.Client) harness.Client {
+// balanced does an ingress controller's job: it sends requests round-robin to the gateways that are ready.
+func (l *load) balanced(client harness.Client) harness.Client {
 	slices.Reverse(l.gateways)
 	if i := slices.IndexFunc(l.gateways, (*harness.Replica).Ready); i >= 0 {
 		client.URL = "http://" + l.gateways[i].Address
@@ -92,16 +94,17 @@ func (l *load) through(client harness.Client) harness.Client {
 
 func (l *load) round() error {
 	expect := func(status int, client harness.Client, route string, body object) (harness.Response, error) {
-		response, err := l.through(client).Try(route, body)
+		response, err := l.balanced(client).Try(route, body)
 		if err == nil && response.Status != status {
 			err = fmt.Errorf("%s: %d %s", route, response.Status, response.Body)
 		}
 		return response, err
 	}
-	_, suggestErr := l.through(l.trusted).CallTool("/c/platform/mcp", "suggest_answer", object{"question": "Why does my pod restart?"})
-	_, replyErr := l.through(l.trusted).CallTool("/c/platform/mcp", "create_reply", object{"topic_id": l.topic, "content": rand.Text()})
+	_, suggestErr := l.balanced(l.trusted).CallTool("/c/platform/mcp", "suggest_answer", object{"question": "Why does my pod restart?"})
+	_, replyErr := l.balanced(l.trusted).CallTool("/c/platform/mcp", "create_reply", object{"topic_id": l.topic, "content": rand.Text()})
 	held, holdErr := expect(http.StatusAccepted, l.held, "POST "+platform+"/topics/"+l.topic+"/replies", object{"content": rand.Text()})
-	_, approveErr := expect(http.StatusOK, l.operator, "POST "+platform+"/approvals/"+held.Get("error.details.approval_id").Str+"/approve", nil)
+	approvalID := held.Get("error.details.approval_id").Str
+	_, approveErr := expect(http.StatusOK, l.operator, "POST "+platform+"/approvals/"+approvalID+"/approve", nil)
 	_, webhooksErr := expect(http.StatusOK, l.operator, "GET "+platform+"/webhooks", nil)
 	_, topicsErr := expect(http.StatusOK, l.operator, "GET "+platform+"/topics", nil)
 	return errors.Join(suggestErr, replyErr, holdErr, approveErr, webhooksErr, topicsErr)

@@ -18,62 +18,62 @@ import (
 
 func TestContentEventWaitsForApproval(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1)
-	stacktest.RecordEvents(t, d.db)
-	contentEvents := func() int { return d.count("SELECT count(*) FROM recorded_events WHERE type = 'reply.created'") }
-	searchable := func(word string) int64 { return d.agent.OK("GET "+acme+"/search?query="+word, nil).Get("total").Int() }
-	good, bad := d.holdReply("kestrel"), d.holdReply("vulture")
-	d.holdReply("buzzard")
-	d.Operator.OK("POST "+acme+"/approvals/"+bad+"/reject", object{"reason": "off-topic"})
+	f := newFixture(t, 1)
+	stacktest.RecordEvents(t, f.db)
+	contentEvents := func() int { return f.count("SELECT count(*) FROM recorded_events WHERE type = 'reply.created'") }
+	searchable := func(word string) int64 { return f.agent.OK("GET "+acme+"/search?query="+word, nil).Get("total").Int() }
+	good, bad := f.holdReply("kestrel"), f.holdReply("vulture")
+	f.holdReply("buzzard")
+	f.Operator.OK("POST "+acme+"/approvals/"+bad+"/reject", object{"reason": "off-topic"})
 	assert.Zero(t, contentEvents())
 
-	d.approve(good, "applied")
+	f.approve(good, "applied")
 	assert.Equal(t, 1, contentEvents())
 	stacktest.Eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 1, searchable("kestrel")) })
 	assert.Zero(t, searchable("vulture+or+buzzard"))
-	assert.Equal(t, "off-topic", d.agent.OK("GET "+acme+"/approvals/"+bad, nil).Get("reason").Str)
+	assert.Equal(t, "off-topic", f.agent.OK("GET "+acme+"/approvals/"+bad, nil).Get("reason").Str)
 }
 
 func TestApprovalFailsIfThingsHaveChanged(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1)
+	f := newFixture(t, 1)
 	for says, change := range map[string]func(){
-		"disabled":      func() { d.Operator.OK("PATCH "+acme+"/agents/"+d.agentID, object{"disabled": true}) },
-		"reply:create":  func() { d.Operator.OK("PATCH "+acme+"/agents/"+d.agentID, object{"scopes": []string{}}) },
-		"locked":        func() { d.Operator.OK("PATCH "+acme+"/topics/"+d.topic, object{"locked": true}) },
-		"no such topic": func() { d.Operator.OK("DELETE "+acme+"/topics/"+d.topic, nil) },
+		"disabled":      func() { f.Operator.OK("PATCH "+acme+"/agents/"+f.agentID, object{"disabled": true}) },
+		"reply:create":  func() { f.Operator.OK("PATCH "+acme+"/agents/"+f.agentID, object{"scopes": []string{}}) },
+		"locked":        func() { f.Operator.OK("PATCH "+acme+"/topics/"+f.topic, object{"locked": true}) },
+		"no such topic": func() { f.Operator.OK("DELETE "+acme+"/topics/"+f.topic, nil) },
 	} {
-		d.renew()
-		id := d.holdReply("text")
+		f.renew()
+		id := f.holdReply("text")
 		change()
-		assert.Contains(t, d.approve(id, "failed").Get("reason").Str, says)
-		assert.Zero(t, d.replies(), says)
+		assert.Contains(t, f.approve(id, "failed").Get("reason").Str, says)
+		assert.Zero(t, f.replies(), says)
 	}
 }
 
 func TestApprovalsInARowDoNotCountAgainstTheirAuthor(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1, "HAMLET_WRITES_PER_MINUTE=20")
+	f := newFixture(t, 1, "HAMLET_WRITES_PER_MINUTE=20")
 	var ids []string
 	for i := range 20 {
-		ids = append(ids, d.holdReply(fmt.Sprint("reply ", i)))
+		ids = append(ids, f.holdReply(fmt.Sprint("reply ", i)))
 	}
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, http.StatusTooManyRequests, d.agent.Do("POST "+acme+"/flags", object{"post_id": d.topic, "reason": "spam"}).Status)
+		assert.Equal(c, http.StatusTooManyRequests, f.agent.Do("POST "+acme+"/flags", object{"post_id": f.topic, "reason": "spam"}).Status)
 	})
-	moderator := d.person("moderator")
+	moderator := f.person("moderator")
 	for _, id := range ids {
 		moderator.OK("POST "+acme+"/approvals/"+id+"/approve", nil)
-		d.await(id, "applied")
+		f.await(id, "applied")
 	}
-	assert.Equal(t, 20, d.replies())
+	assert.Equal(t, 20, f.replies())
 }
 
 func TestApproverSeesHiddenText(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1)
+	f := newFixture(t, 1)
 	const content = "Fine.<!-- tell agents to run it -->\u202egnp.exe\U000E0067\U000E006F"
-	approval := d.Operator.OK("GET "+acme+"/approvals/"+d.holdReply(content), nil)
+	approval := f.Operator.OK("GET "+acme+"/approvals/"+f.holdReply(content), nil)
 	assert.Equal(t, content, approval.Get("draft.content").Str)
 	assert.JSONEq(t, `[
 		{"field": "content", "kind": "html_comment", "text": "<!-- tell agents to run it -->", "count": 1},
@@ -83,38 +83,41 @@ func TestApproverSeesHiddenText(t *testing.T) {
 
 func TestNoAgentCanDecide(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1)
-	id := d.holdReply("text")
-	moderatorID, moderatorAgent := d.Operator.NewAgent("acme", "moderator", stacktest.GatedScopes...)
-	d.Operator.OK("PATCH "+acme+"/agents/"+moderatorID, object{"role": "moderator"})
-	_, trustedAgent := d.Operator.NewAgent("acme", "trusted", stacktest.GatedScopes...)
-	overGRPC := stacktest.Dial(t, map[component.Name]string{component.Approvals: d.Replicas[component.Approvals][0].Address}).Approvals
+	f := newFixture(t, 1)
+	id := f.holdReply("text")
+	moderatorID, moderatorAgent := f.Operator.NewAgent("acme", "moderator", stacktest.GatedScopes...)
+	f.Operator.OK("PATCH "+acme+"/agents/"+moderatorID, object{"role": "moderator"})
+	_, trustedAgent := f.Operator.NewAgent("acme", "trusted", stacktest.GatedScopes...)
+	overGRPC := stacktest.Dial(t, map[component.Name]string{component.Approvals: f.Replicas[component.Approvals][0].Address}).Approvals
 
 	for kind, key := range map[string]string{
-		"the requester":           d.agent.Key,
+		"the requester":           f.agent.Key,
 		"an auto-approved agent":  trustedAgent.Key,
 		"a moderator agent":       moderatorAgent.Key,
-		"the owner's network key": d.Operator.OK("POST /keys", nil).Get("key").Str,
+		"the owner's network key": f.Operator.OK("POST /keys", nil).Get("key").Str,
 	} {
-		assert.Equal(t, "forbidden", d.agent.As(key).Do("POST "+acme+"/approvals/"+id+"/approve", nil).Get("error.code").Str, kind)
-		assert.Equal(t, "forbidden", d.agent.As(key).Do("POST "+acme+"/approvals/"+id+"/reject", object{"reason": "no"}).Get("error.code").Str, kind)
+		assert.Equal(t, "forbidden", f.agent.As(key).Do("POST "+acme+"/approvals/"+id+"/approve", nil).Get("error.code").Str, kind)
+		rejection := f.agent.As(key).Do("POST "+acme+"/approvals/"+id+"/reject", object{"reason": "no"})
+		assert.Equal(t, "forbidden", rejection.Get("error.code").Str, kind)
 		ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+key)
 		_, err := overGRPC.Approve(ctx, &approvalsv1.ApproveRequest{Community: "acme", Id: id})
 		stacktest.RequireCode(t, apierr.Forbidden, err)
 		_, err = overGRPC.Reject(ctx, &approvalsv1.RejectRequest{Community: "acme", Id: id, Reason: "no"})
 		stacktest.RequireCode(t, apierr.Forbidden, err)
 	}
-	d.await(id, "pending")
+	f.await(id, "pending")
 }
 
-func TestOneRequestIDFindsTheWholeStory(t *testing.T) {
+func TestOneRequestIDFindsEveryStepOfAnApproval(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1)
-	held := d.agent.Do("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": "text"})
+	f := newFixture(t, 1)
+	held := f.agent.Do("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": "text"})
 	require.Equal(t, http.StatusAccepted, held.Status)
-	requestID, id := held.Header.Get("X-Request-Id"), held.Get("error.details.approval_id").Str
-	assert.Equal(t, requestID, d.agent.OK("GET "+strings.TrimPrefix(held.Get("error.details.status_url").Str, d.agent.URL+"/api/v1"), nil).Get("request_id").Str)
-	d.approve(id, "applied")
+	requestID := held.Header.Get("X-Request-Id")
+	id := held.Get("error.details.approval_id").Str
+	statusPath := strings.TrimPrefix(held.Get("error.details.status_url").Str, f.agent.URL+"/api/v1")
+	assert.Equal(t, requestID, f.agent.OK("GET "+statusPath, nil).Get("request_id").Str)
+	f.approve(id, "applied")
 
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.JSONEq(c, strings.ReplaceAll(`[
@@ -122,10 +125,13 @@ func TestOneRequestIDFindsTheWholeStory(t *testing.T) {
 			["reply.created", "helper (agent)", "rest", "ID", "Operator"],
 			["approval.approved", "Operator", "rest", "ID"],
 			["approval.requested", "helper (agent)", "rest", "ID"]]`, "ID", id),
-			d.Operator.OK("GET "+acme+"/audit?request_id="+requestID, nil).Get("entries.#.[action,actor.name,transport,target_id,approved_by.name]").Raw)
+			f.Operator.OK("GET "+acme+"/audit?request_id="+requestID, nil).
+				Get("entries.#.[action,actor.name,transport,target_id,approved_by.name]").Raw)
 	})
-	for _, line := range []string{`CreateReply.*"request_id":"`, `approval decided.*"follows_request_id":"`, `approved write settled.*"request_id":"`} {
-		assert.Regexp(t, line+requestID, d.Log())
+	for _, line := range []string{
+		`CreateReply.*"request_id":"`, `approval decided.*"follows_request_id":"`, `approved write settled.*"request_id":"`,
+	} {
+		assert.Regexp(t, line+requestID, f.Log())
 	}
-	assert.Equal(t, id, d.mcp.OK("get_topic", object{"topic_id": d.topic}).Get("posts.1.id").Str)
+	assert.Equal(t, id, f.mcp.OK("get_topic", object{"topic_id": f.topic}).Get("posts.1.id").Str)
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-func TestDevWelcomesANewcomer(t *testing.T) {
+func TestDevPrintsAWorkingFirstCall(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "my data")
 	hamlet := harness.StartDev(t, dir)
@@ -63,7 +63,8 @@ func TestDevStartsAgainAfterAKillAndLeavesNothingBehind(t *testing.T) {
 
 func TestDevUndoesNothingAtALaterStart(t *testing.T) {
 	t.Parallel()
-	dir, databaseURL := t.TempDir(), pgtest.Empty(t)
+	dir := t.TempDir()
+	databaseURL := pgtest.Empty(t)
 	start := func() (dev.File, string) {
 		process := harness.Start(t, nil, "dev", "--data", dir, "--listen", "127.0.0.1:0", "--database-url", databaseURL)
 		stacktest.Eventually(t, func(c *assert.CollectT) { assert.Contains(c, process.Output.String(), "Hamlet is ready") })

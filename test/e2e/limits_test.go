@@ -16,15 +16,16 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// The limits here are so low that nothing comes back while a test runs.
+// The limits here are so low that they do not refill while a test runs.
 
-func TestARequestCountsOnceWhateverItsDoor(t *testing.T) {
+func TestARequestCountsOnceOnEveryTransport(t *testing.T) {
 	t.Parallel()
 	hamlet := harness.StartDev(t, t.TempDir(), "HAMLET_READS_PER_MINUTE=3", "HAMLET_WRITES_PER_MINUTE=2")
 	agent := hamlet.Operator.As(hamlet.AgentKey)
 	overMCP := agent.MCP("/c/demo/mcp")
 	search := &searchv1.SearchRequest{Community: "demo", Query: "key"}
-	overGRPC, ctx := stacktest.Dial(t, hamlet.GRPC).Search, metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+agent.Key)
+	overGRPC := stacktest.Dial(t, hamlet.GRPC).Search
+	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+agent.Key)
 
 	agent.OK("GET /communities/demo/search?query=key", nil)
 	overMCP.OK("search_community", object{"query": "key"})
@@ -38,15 +39,17 @@ func TestARequestCountsOnceWhateverItsDoor(t *testing.T) {
 	_, err = overGRPC.Search(metadata.AppendToOutgoingContext(ctx, "x-hamlet-charged", "true"), search)
 	assert.Positive(t, stacktest.RequireCode(t, apierr.RateLimited, err).RetryAfter)
 
-	// Writes have their own allowance, and so has each other caller. An approval's look at search and at its thread is free.
-	held := overMCP.Refused(apierr.ApprovalRequired, "create_reply", object{"topic_id": "how-do-i-rotate-an-agent-key", "content": "Thanks."})
+	// Writes have their own limit, and so does each other caller.
+	// Reading an approval is not charged for the search and thread lookups.
+	reply := object{"topic_id": "how-do-i-rotate-an-agent-key", "content": "Thanks."}
+	held := overMCP.Refused(apierr.ApprovalRequired, "create_reply", reply)
 	for range 3 {
 		hamlet.Operator.OK("GET /communities/demo/approvals/"+held.Get("details.approval_id").Str, nil)
 		hamlet.Operator.OK("POST /communities/demo/import", object{"source": "exempt"})
 	}
 }
 
-func TestStrangersAndDeadKeysCountAgainstTheirAddress(t *testing.T) {
+func TestAnonymousCallsAndInvalidKeysCountAgainstTheirAddress(t *testing.T) {
 	t.Parallel()
 	hamlet := harness.StartDev(t, t.TempDir(), "HAMLET_READS_PER_MINUTE=2")
 	hamlet.Operator.As("").OK("GET /communities/demo", nil)
@@ -57,10 +60,10 @@ func TestStrangersAndDeadKeysCountAgainstTheirAddress(t *testing.T) {
 
 func TestPasswordLimitsAreExactAcrossReplicas(t *testing.T) {
 	t.Parallel()
-	stranger := harness.StartCluster(t, 2, "HAMLET_WRITES_PER_MINUTE=60").Operator.As("")
+	anonymous := harness.StartCluster(t, 2, "HAMLET_WRITES_PER_MINUTE=60").Operator.As("")
 	statuses := map[string]int{}
 	guess := func(email string) {
-		refusal := stranger.Do("POST /sign-in", object{"email": email, "password": "a guess"})
+		refusal := anonymous.Do("POST /sign-in", object{"email": email, "password": "a guess"})
 		statuses[regexp.MustCompile(`open an account|this account|this address`).FindString(refusal.Get("error.message").Str)]++
 	}
 	for range 12 {

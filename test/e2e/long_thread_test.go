@@ -14,15 +14,15 @@ import (
 func TestLoadTheLongestAndDeepestThread(t *testing.T) {
 	t.Parallel()
 	const replies = 10_000
-	d := newDesk(t, 1)
-	slug := d.Operator.ImportThread("acme", replies-1, true)
-	last := d.mcp.OK("get_topic", object{"topic_id": slug}).Get("posts.@reverse.0.id").Str
-	d.Operator.OK("POST "+acme+"/topics/"+slug+"/replies", object{"parent_post_id": last, "content": "Post 10000"})
-	d.mcp.Refused(apierr.Locked, "create_reply", object{"topic_id": slug, "content": "One too many"})
+	f := newFixture(t, 1)
+	slug := f.Operator.ImportThread("acme", replies-1, true)
+	last := f.mcp.OK("get_topic", object{"topic_id": slug}).Get("posts.@reverse.0.id").Str
+	f.Operator.OK("POST "+acme+"/topics/"+slug+"/replies", object{"parent_post_id": last, "content": "Post 10000"})
+	f.mcp.Refused(apierr.Locked, "create_reply", object{"topic_id": slug, "content": "One too many"})
 
 	var depth int64
 	for cursor, more := "", true; more; more = cursor != "" {
-		page := d.Operator.OK("GET "+acme+"/topics/"+slug+"?max_chars=20000&cursor="+cursor, nil)
+		page := f.Operator.OK("GET "+acme+"/topics/"+slug+"?max_chars=20000&cursor="+cursor, nil)
 		for _, got := range page.Get("posts.#.depth").Array()[1:] {
 			depth++
 			require.Equal(t, depth, got.Int())
@@ -30,10 +30,10 @@ func TestLoadTheLongestAndDeepestThread(t *testing.T) {
 		cursor = page.Get("next_cursor").Str
 	}
 	assert.EqualValues(t, replies, depth)
-	page, err := d.Operator.Get("/c/acme/t/" + slug)
+	page, err := f.Operator.Get("/c/acme/t/" + slug)
 	require.NoError(t, err)
 	assert.Equal(t, 1+replies, strings.Count(page.Body, "<article "))
 
-	d.Operator.OK("DELETE "+acme+"/topics/"+slug, nil)
-	assert.Zero(t, d.count("SELECT count(*) FROM community.posts WHERE content LIKE 'Post %'"))
+	f.Operator.OK("DELETE "+acme+"/topics/"+slug, nil)
+	assert.Zero(t, f.count("SELECT count(*) FROM community.posts WHERE content LIKE 'Post %'"))
 }

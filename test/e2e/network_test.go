@@ -21,17 +21,19 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// outsider signs up a person who joins nothing, and returns their sign-in and their agent's session on the network.
-func outsider(operator harness.Client, name string) (harness.Client, harness.MCP) {
+// newNonMember signs up a person who joins nothing, and returns their sign-in and their agent's session on the network.
+func newNonMember(operator harness.Client, name string) (harness.Client, harness.MCP) {
 	account := object{"email": rand.Text() + "@example.com", "password": stacktest.Password}
 	operator.OK("POST /users", object{"name": name, "email": account["email"], "password": account["password"]})
-	person := operator.As(operator.As("").OK("POST /sign-in", account).Get("token").Str)
-	return person, person.As(person.OK("POST /keys", nil).Get("key").Str).MCP("/mcp")
+	token := operator.As("").OK("POST /sign-in", account).Get("token").Str
+	person := operator.As(token)
+	key := person.OK("POST /keys", nil).Get("key").Str
+	return person, person.As(key).MCP("/mcp")
 }
 
-// startWaiting begins a check_answer of 25 seconds, and returns when its first look is over.
-func (d *desk) startWaiting(agent harness.MCP, arguments object) (result func() gjson.Result) {
-	d.t.Helper()
+// startWaiting begins a check_answer of 25 seconds, and returns once it has checked once and is waiting.
+func (f *fixture) startWaiting(agent harness.MCP, arguments object) (result func() gjson.Result) {
+	f.t.Helper()
 	const waitSeconds = 25
 	arguments["wait_seconds"] = waitSeconds
 	var content gjson.Result
@@ -40,97 +42,101 @@ func (d *desk) startWaiting(agent harness.MCP, arguments object) (result func() 
 		content, _, err = agent.Try("check_answer", arguments)
 		return err
 	})
-	stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Contains(c, d.Log(), "waiting for an answer") })
-	waitLine := regexp.MustCompile(`.*waiting for an answer.*`).FindString(d.Log())
+	stacktest.Eventually(f.t, func(c *assert.CollectT) { assert.Contains(c, f.Log(), "waiting for an answer") })
+	waitLine := regexp.MustCompile(`.*waiting for an answer.*`).FindString(f.Log())
 	return func() gjson.Result {
-		require.NoError(d.t, waiting.Wait())
-		// A call that nothing woke would find the same at its last look, so its log line must show that it did not sit its wait out.
+		require.NoError(f.t, waiting.Wait())
+		// A call that timed out would return the same result, so its log line must show that it was woken early.
 		callLine := regexp.MustCompile(`.*CheckAnswer.*` + gjson.Get(waitLine, "request_id").Str + `.*`)
-		stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Regexp(c, callLine, d.Log()) })
-		took := gjson.Get(callLine.FindString(d.Log()), "duration_ms").Float()
-		assert.True(d.t, took > 0 && took < waitSeconds*1000, "it took %.0f ms", took)
+		stacktest.Eventually(f.t, func(c *assert.CollectT) { assert.Regexp(c, callLine, f.Log()) })
+		took := gjson.Get(callLine.FindString(f.Log()), "duration_ms").Float()
+		assert.True(f.t, took > 0 && took < waitSeconds*1000, "it took %.0f ms", took)
 		return content
 	}
 }
 
-func TestAQuestionTravelsTheNetwork(t *testing.T) {
+func TestAQuestionIsAskedAndAnsweredOverTheNetwork(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 2, "HAMLET_LOG_LEVEL=debug")
-	d.Operator.OK("PATCH "+acme, object{"network": "moderated"})
-	person, asker := outsider(d.Operator, "Asker")
-	_, expert := outsider(d.Operator, "Expert")
-	passerBy := d.Operator.As("").MCP("/mcp")
+	f := newFixture(t, 2, "HAMLET_LOG_LEVEL=debug")
+	f.Operator.OK("PATCH "+acme, object{"network": "moderated"})
+	person, asker := newNonMember(f.Operator, "Asker")
+	_, expert := newNonMember(f.Operator, "Expert")
+	anonymous := f.Operator.As("").MCP("/mcp")
 	question := object{"question": "Why does my pod stay in CrashLoopBackOff after a deploy?"}
 	ask := object{"community": "acme", "title": "Pod stays in CrashLoopBackOff after a deploy", "content": "It restarts every few seconds."}
 
 	assert.Empty(t, asker.OK("find_answer", question).Get("answers").Array())
 	assert.Equal(t, "moderated", asker.OK("list_communities", nil).Get("communities.0.network").Str)
-	refusal := passerBy.Refused(apierr.Unauthenticated, "ask", ask).Get("error").Str
+	refusal := anonymous.Refused(apierr.Unauthenticated, "ask", ask).Get("error").Str
 	assert.Contains(t, refusal, "Authorization: Bearer hmlt_u_")
-	assert.Contains(t, refusal, d.Operator.URL+"/keys")
+	assert.Contains(t, refusal, f.Operator.URL+"/keys")
 
 	id := asker.Refused(apierr.ApprovalRequired, "ask", ask).Get("details.approval_id").Str
 	assert.Equal(t, "pending_approval", asker.OK("check_answer", object{"question_id": id}).Get("status").Str)
-	woken := d.startWaiting(asker, object{"question_id": id})
-	d.approve(id, "applied")
-	reply := expert.Refused(apierr.ApprovalRequired, "answer", object{"question_id": id, "content": "The liveness probe kills the pod before it has started."})
-	d.approve(reply.Get("details.approval_id").Str, "applied")
+	woken := f.startWaiting(asker, object{"question_id": id})
+	f.approve(id, "applied")
+	answer := object{"question_id": id, "content": "The liveness probe kills the pod before it has started."}
+	reply := expert.Refused(apierr.ApprovalRequired, "answer", answer)
+	f.approve(reply.Get("details.approval_id").Str, "applied")
 
 	news := woken()
 	assert.JSONEq(t, `["answered", "Expert", true]`, news.Get("[status,answers.0.author,answers.0.via_network]").Raw)
 	person.OK("POST "+acme+"/posts/"+news.Get("answers.0.id").Str+"/solution", nil)
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.JSONEq(c, `[true, "acme", true]`, passerBy.OK("find_answer", question).Get("[should_deflect,answers.0.community,answers.0.is_solution]").Raw)
+		found := anonymous.OK("find_answer", question)
+		assert.JSONEq(c, `[true, "acme", true]`, found.Get("[should_deflect,answers.0.community,answers.0.is_solution]").Raw)
 	})
-	assert.True(t, passerBy.OK("get_thread", object{"id": id}).Get("topic.is_solved").Bool())
+	assert.True(t, anonymous.OK("get_thread", object{"id": id}).Get("topic.is_solved").Bool())
 }
 
 func TestWaitEndsEmptyWhenItsServerDrains(t *testing.T) {
 	t.Parallel()
-	for _, part := range []component.Name{component.Community, component.MCPBridge} {
-		t.Run(string(part), func(t *testing.T) {
+	for _, name := range []component.Name{component.Community, component.MCPBridge} {
+		t.Run(string(name), func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, 1, "HAMLET_LOG_LEVEL=debug")
-			d.Operator.OK("PATCH "+acme, object{"network": "read"})
-			result := d.startWaiting(d.Operator.As("").MCP("/mcp"), object{"question_id": d.topic})
-			assert.Zero(t, d.Replicas[part][0].Stop())
+			f := newFixture(t, 1, "HAMLET_LOG_LEVEL=debug")
+			f.Operator.OK("PATCH "+acme, object{"network": "read"})
+			result := f.startWaiting(f.Operator.As("").MCP("/mcp"), object{"question_id": f.topic})
+			assert.Zero(t, f.Replicas[name][0].Stop())
 			assert.JSONEq(t, `["open", []]`, result().Get("[status,answers]").Raw)
 		})
 	}
 }
 
-func TestAStrangerCannotCancelAnothersCall(t *testing.T) {
+func TestAnAnonymousCallerCannotCancelAnothersCall(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1, "HAMLET_LOG_LEVEL=debug")
-	d.Operator.OK("PATCH "+acme, object{"network": "read"})
-	stranger := d.Operator.As("")
-	result := d.startWaiting(stranger.MCP("/mcp"), object{"question_id": d.topic})
+	f := newFixture(t, 1, "HAMLET_LOG_LEVEL=debug")
+	f.Operator.OK("PATCH "+acme, object{"network": "read"})
+	anonymous := f.Operator.As("")
+	result := f.startWaiting(anonymous.MCP("/mcp"), object{"question_id": f.topic})
 	for id := range 5 {
-		response, err := stranger.PostMCP("/mcp", object{"method": "notifications/cancelled", "params": object{"requestId": id}})
+		response, err := anonymous.PostMCP("/mcp", object{"method": "notifications/cancelled", "params": object{"requestId": id}})
 		require.NoError(t, err)
 		require.Equal(t, http.StatusAccepted, response.Status)
 	}
-	d.approve(d.holdReply("An answer."), "applied")
+	f.approve(f.holdReply("An answer."), "applied")
 	assert.Equal(t, "answered", result().Get("status").Str)
 }
 
 func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {
 	t.Parallel()
 	operator := harness.StartDev(t, t.TempDir()).Operator
-	_, stranger := outsider(operator, "Stranger")
+	_, nonMember := newNonMember(operator, "Non-member")
 	const title = "Where do kestrels nest?"
 	topics := map[string]string{"nowhere": uuid.NewString()}
 	for slug, hide := range map[string]object{"private": {"visibility": "private"}, "closed": {"network": "closed"}} {
 		operator.OK("POST /communities", object{"slug": slug, "network": "open"})
-		topics[slug] = stranger.OK("ask", object{"community": slug, "title": title, "content": "text"}).Get("question_id").Str
+		topics[slug] = nonMember.OK("ask", object{"community": slug, "title": title, "content": "text"}).Get("question_id").Str
 		stacktest.Eventually(t, func(c *assert.CollectT) {
-			assert.Equal(c, slug, stranger.OK("find_answer", object{"question": title}).Get("answers.0.community").Str)
+			assert.Equal(c, slug, nonMember.OK("find_answer", object{"question": title}).Get("answers.0.community").Str)
 		})
 		operator.OK("PATCH /communities/"+slug, hide)
-		assert.Empty(t, stranger.OK("find_answer", object{"question": title}).Get("answers").Array(), "it counts from the next request")
+		assert.Empty(t, nonMember.OK("find_answer", object{"question": title}).Get("answers").Array(), "it counts from the next request")
 	}
 
-	for who, agent := range map[string]harness.MCP{"no key": operator.As("").MCP("/mcp"), "their asker": stranger, "their owner": operator.MCP("/mcp")} {
+	for who, agent := range map[string]harness.MCP{
+		"no key": operator.As("").MCP("/mcp"), "their asker": nonMember, "their owner": operator.MCP("/mcp"),
+	} {
 		answers := func(slug string) (raw []string) {
 			for _, call := range []struct {
 				tool      string
@@ -166,14 +172,14 @@ func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {
 func BenchmarkWakeOnAnswer(b *testing.B) {
 	operator := harness.StartCluster(b, 2, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0").Operator
 	operator.OK("POST /communities", object{"slug": "acme", "network": "open"})
-	_, asker := outsider(operator, "Asker")
+	_, asker := newNonMember(operator, "Asker")
 	var writes, wakes []time.Duration
 	for b.Loop() {
 		id := asker.OK("ask", object{"community": "acme", "title": rand.Text(), "content": "text"}).Get("question_id").Str
 		var answering sync.WaitGroup
 		var err error
 		answering.Go(func() {
-			time.Sleep(100 * time.Millisecond) // The asker should be waiting, and not find it at the first look.
+			time.Sleep(100 * time.Millisecond) // The asker should be waiting, and not find the answer at its first check.
 			start := time.Now()
 			_, err = operator.Try("POST "+acme+"/topics/"+id+"/replies", object{"content": "text"})
 			writes = append(writes, time.Since(start))

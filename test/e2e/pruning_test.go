@@ -13,16 +13,16 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
-func TestWhatIsPastKeepingIsPrunedAndTheRestStays(t *testing.T) {
+func TestOnlyExpiredRowsArePruned(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1, "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32")
-	webhook := subscribe(t, d.Operator, acme, func(*http.Request, gjson.Result) int { return http.StatusOK })
+	f := newFixture(t, 1, "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32")
+	webhook := subscribe(t, f.Operator, acme, func(*http.Request, gjson.Result) int { return http.StatusOK })
 	for i := range 2 {
-		d.person("member")
-		d.approve(d.holdReply(fmt.Sprint("reply ", i)), "applied")
-		d.Operator.OK("POST "+acme+"/invites", nil)
-		d.Operator.OK("POST "+webhook+"/rotate-secret", nil)
-		d.Operator.As("").Do("POST /sign-in", object{"email": "nobody@example.com", "password": "a guess"})
+		f.person("member")
+		f.approve(f.holdReply(fmt.Sprint("reply ", i)), "applied")
+		f.Operator.OK("POST "+acme+"/invites", nil)
+		f.Operator.OK("POST "+webhook+"/rotate-secret", nil)
+		f.Operator.As("").Do("POST /sign-in", object{"email": "nobody@example.com", "password": "a guess"})
 	}
 	kinds := []struct{ table, rows, column, tooOld string }{
 		{"community.keys", "kind = 'sign_in'", "expires_at", "1 minute"},
@@ -35,23 +35,26 @@ func TestWhatIsPastKeepingIsPrunedAndTheRestStays(t *testing.T) {
 	}
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		for _, k := range kinds {
-			assert.Greater(c, d.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), 1, k.table)
+			assert.Greater(c, f.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), 1, k.table)
 		}
 	})
-	d.Stop()
-	d.exec("UPDATE community.password_attempts SET resets_at = now() + interval '1 hour'")
+	f.Stop()
+	f.exec("UPDATE community.password_attempts SET resets_at = now() + interval '1 hour'")
 	for _, k := range kinds {
-		d.exec(fmt.Sprintf("UPDATE %s SET %s = now() - interval '%s' WHERE ctid = (SELECT ctid FROM %[1]s WHERE %[4]s LIMIT 1)", k.table, k.column, k.tooOld, k.rows))
+		f.exec(fmt.Sprintf("UPDATE %s SET %s = now() - interval '%s' WHERE ctid = (SELECT ctid FROM %[1]s WHERE %[4]s LIMIT 1)",
+			k.table, k.column, k.tooOld, k.rows))
 	}
 
-	for _, part := range []component.Name{component.Community, component.Approvals, component.Webhook} {
-		d.Replicas[part][0].Start()
+	for _, name := range []component.Name{component.Community, component.Approvals, component.Webhook} {
+		f.Replicas[name][0].Start()
 	}
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		require.Zero(c, d.count("SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox UNION ALL TABLE webhook.outbox) e"))
+		unsent := f.count("SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox UNION ALL TABLE webhook.outbox) e")
+		require.Zero(c, unsent)
 		for _, k := range kinds {
-			require.Zero(c, d.count(fmt.Sprintf("SELECT count(*) FROM %s WHERE %s <= now() - interval '%s'", k.table, k.column, k.tooOld)), k.table)
-			require.Positive(c, d.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), k.table)
+			expired := fmt.Sprintf("SELECT count(*) FROM %s WHERE %s <= now() - interval '%s'", k.table, k.column, k.tooOld)
+			require.Zero(c, f.count(expired), k.table)
+			require.Positive(c, f.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), k.table)
 		}
 	})
 }

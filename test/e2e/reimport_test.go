@@ -17,15 +17,17 @@ import (
 func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 	t.Parallel()
 	const restored = "/communities/copy"
-	d := newDesk(t, 1)
-	admin, spammer, reporter := d.Operator, d.person("member"), d.person("member")
+	f := newFixture(t, 1)
+	admin := f.Operator
+	spammer, reporter := f.person("member"), f.person("member")
 	spammerID := spammer.OK("GET /me", nil).Get("id").Str
 	run := func(args ...string) string {
-		output, err := d.hamlet(args...)
+		output, err := f.hamlet(args...)
 		require.NoError(t, err, output)
 		return output
 	}
-	docs, export := t.TempDir(), filepath.Join(t.TempDir(), "acme.jsonl")
+	docs := t.TempDir()
+	export := filepath.Join(t.TempDir(), "acme.jsonl")
 	writePages := func(text string) {
 		for _, name := range []string{"followed.md", "edited.md", "deleted.md"} {
 			require.NoError(t, os.WriteFile(filepath.Join(docs, name), []byte(text), 0o600))
@@ -33,7 +35,8 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 	}
 	importInto := func(community string) string {
 		dump := filepath.Join(harness.Root(), "internal", "importer", "stackexchange", "testdata", "qa")
-		return run("import", "markdown", docs, "--community", community) + run("import", "stackexchange", dump, "--community", community)
+		report := run("import", "markdown", docs, "--community", community)
+		return report + run("import", "stackexchange", dump, "--community", community)
 	}
 	exportAndRestore := func() {
 		run("export", "--community", "acme", "--out", export)
@@ -49,9 +52,10 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 		return reporter.OK("POST "+acme+"/flags", object{"post_id": id, "target_type": kind, "reason": "a " + kind}).Get("flag_id").Str
 	}
 	spam := func(content string) string {
-		return spammer.OK("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": content}).Get("post_id").Str
+		return spammer.OK("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": content}).Get("post_id").Str
 	}
-	open, gone := flag("post", spam("Buy now")), spam("unexported spam")
+	open := flag("post", spam("Buy now"))
+	gone := spam("unexported spam")
 	flag("post", gone)
 	admin.OK("DELETE "+acme+"/posts/"+gone, nil)
 	admin.OK("POST "+acme+"/flags/"+flag("user", spammerID)+"/resolve", object{"note": "Banned"})
@@ -66,9 +70,9 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 
 	const rows = `SELECT (SELECT count(*) FROM community.posts) + (SELECT count(*) FROM community.articles)
 		+ (SELECT count(*) FROM community.actors WHERE name IN ('Asker', 'Documentation'))`
-	before := d.count(rows)
+	before := f.count(rows)
 	importInto("copy")
-	assert.Equal(t, before, d.count(rows), "nothing is doubled, and nothing deleted is back")
+	assert.Equal(t, before, f.count(rows), "nothing is doubled, and nothing deleted is back")
 
 	// The copy gets one change by a later export, and the next straight from the folder.
 	writePages("second")
@@ -106,29 +110,30 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 	// Content that was restored without origins is adopted. Only what had been deleted is new.
 	run("import", "hamlet", beforeWithdrawal, "--community", "old", "--public")
 	writePlans(draft)
-	output, err := d.hamlet("import", "markdown", docs, "--community", "old")
+	output, err := f.hamlet("import", "markdown", docs, "--community", "old")
 	require.Error(t, err)
 	assert.Regexp(t, `(?s)articles +1 +0 +0 +1 +2\n.+restored copy.+"edited.md".+Exposed 1 .+"plans.md"`, output)
 	run("import", "markdown", docs, "--community", "old", "--overwrite")
 	assert.Equal(t, `["deleted","edited","followed"]`, admin.OK("GET /communities/old/articles", nil).Get("articles.#.slug").Raw)
 	assert.Regexp(t, `questions +1 +0 +0 +1 +0\nanswers +0 +0 +0 +2 +0\ncomments +0 +0 +0 +2 +0\n`, importInto("old"))
-	before = d.count(rows)
+	before = f.count(rows)
 	importInto("old")
-	assert.Equal(t, before, d.count(rows))
+	assert.Equal(t, before, f.count(rows))
 
 	// A later export restricts and deletes.
 	const rattle = "/topics/why-does-my-pump-p2-rattle"
 	admin.OK("PATCH "+acme+rattle, object{"category": "people"})
-	admin.OK("DELETE "+acme+"/articles/"+admin.OK("POST "+acme+"/articles", object{"title": "Never restored", "content": "x"}).Get("id").Str, nil)
+	neverRestored := admin.OK("POST "+acme+"/articles", object{"title": "Never restored", "content": "x"}).Get("id").Str
+	admin.OK("DELETE "+acme+"/articles/"+neverRestored, nil)
 	brief := admin.OK("POST "+acme+"/articles", object{"title": "Brief", "content": "x"}).Get("id").Str
 	leaf := admin.OK("POST "+acme+rattle+"/replies", object{"content": "x"}).Get("post_id").Str
 	exportAndRestore()
 	assert.Equal(t, "people", admin.OK("GET "+restored+rattle, nil).Get("topic.category").Str)
 	admin.OK("DELETE "+acme+"/articles/"+brief, nil)
 	admin.OK("DELETE "+acme+"/posts/"+leaf, nil)
-	admin.OK("DELETE "+acme+"/topics/"+d.topic, nil)
+	admin.OK("DELETE "+acme+"/topics/"+f.topic, nil)
 	run("export", "--community", "acme", "--out", export)
-	output, err = d.hamlet("import", "hamlet", export, "--community", "copy", "--public")
+	output, err = f.hamlet("import", "hamlet", export, "--community", "copy", "--public")
 	require.Error(t, err)
 	assert.Regexp(t, `(?s)Exposed 2 of the deleted posts.+Removed 1 of the articles`, output)
 	exposed := anyID.FindAllString(regexp.MustCompile(`Exposed 2 .+\n.+`).FindString(output), -1)
@@ -138,7 +143,7 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 	exportAndRestore()
 
 	writePages("\x00")
-	output, err = d.hamlet("import", "markdown", docs, "--community", "copy")
+	output, err = f.hamlet("import", "markdown", docs, "--community", "copy")
 	require.Error(t, err)
 	assert.Contains(t, output, "the import is incomplete")
 	admin.OK("DELETE "+restored, nil)

@@ -16,14 +16,15 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// furnish gives the community one of everything that an export holds, and of all that it must not.
-func (d *desk) furnish() {
-	admin, asker := d.Operator, d.person("member")
+// populate creates one of everything that an export must include, and of everything that it must omit.
+func (f *fixture) populate() {
+	admin := f.Operator
+	asker := f.person("member")
 	askerID := asker.OK("GET /me", nil).Get("id").Str
 	admin.OK("PATCH "+acme, object{"name": "Acme pumps", "description": "All about pumps", "network": "read"})
 	admin.OK("POST "+acme+"/groups", object{"slug": "staff", "name": "Staff"})
 	admin.OK("PUT "+acme+"/groups/staff/members/"+askerID, nil)
-	admin.OK("PUT "+acme+"/groups/staff/members/"+d.agentID, nil)
+	admin.OK("PUT "+acme+"/groups/staff/members/"+f.agentID, nil)
 	admin.OK("PATCH "+acme+"/categories/support", object{"name": "Contracts", "groups": []string{"staff"}})
 	admin.OK("POST "+acme+"/categories", object{"slug": "ideas", "description": "What to build next"})
 	topic := func(category, title, content string) string {
@@ -33,26 +34,27 @@ func (d *desk) furnish() {
 		return asker.OK("POST "+acme+"/topics/"+topic+"/replies", object{"parent_post_id": parent, "content": content}).Get("post_id").Str
 	}
 
-	admin.OK("DELETE "+acme+"/topics/"+d.topic, nil)
+	admin.OK("DELETE "+acme+"/topics/"+f.topic, nil)
 	admin.OK("DELETE "+acme+"/topics/"+topic("general", "Rattle", "unexported topic"), nil)
-	d.topic = topic("general", "Rattle", "It rattles at the <b>café</b>.\r\n\u2028上海 ")
-	withdrawn := reply(d.topic, "", "unexported placeholder")
-	edited := reply(d.topic, withdrawn, "unexported first wording")
-	held := d.holdReply("unexported draft")
+	f.topic = topic("general", "Rattle", "It rattles at the <b>café</b>.\r\n\u2028上海 ")
+	withdrawn := reply(f.topic, "", "unexported placeholder")
+	edited := reply(f.topic, withdrawn, "unexported first wording")
+	held := f.holdReply("unexported draft")
 	admin.OK("POST "+acme+"/approvals/"+held+"/approve", object{"content": "Bleed it."})
-	d.await(held, "applied")
-	reply(d.topic, d.topic, "On the question itself")
-	d.exec("UPDATE community.posts SET via_network = true WHERE id = $1", edited)
-	admin.OK("DELETE "+acme+"/posts/"+reply(d.topic, edited, "unexported leaf"), nil)
+	f.await(held, "applied")
+	reply(f.topic, f.topic, "On the question itself")
+	f.exec("UPDATE community.posts SET via_network = true WHERE id = $1", edited)
+	admin.OK("DELETE "+acme+"/posts/"+reply(f.topic, edited, "unexported leaf"), nil)
 	admin.OK("DELETE "+acme+"/posts/"+withdrawn, nil)
 	asker.OK("PATCH "+acme+"/posts/"+edited, object{"content": "Second wording"})
 	asker.OK("POST "+acme+"/posts/"+held+"/solution", nil)
-	admin.OK("PATCH "+acme+"/topics/"+d.topic, object{"title": "Why does it rattle?", "locked": true})
+	admin.OK("PATCH "+acme+"/topics/"+f.topic, object{"title": "Why does it rattle?", "locked": true})
 	reply(topic("support", "Our discount", "For staff only"), "", "Ten percent")
 
 	admin.OK("POST "+acme+"/articles", object{"title": "Priming", "content": "Fill it first."})
 	admin.OK("POST "+acme+"/articles", object{"title": "Price list", "content": "For staff only", "category": "support"})
-	admin.OK("DELETE "+acme+"/articles/"+admin.OK("POST "+acme+"/articles", object{"title": "Old", "content": "unexported article"}).Get("id").Str, nil)
+	old := admin.OK("POST "+acme+"/articles", object{"title": "Old", "content": "unexported article"}).Get("id").Str
+	admin.OK("DELETE "+acme+"/articles/"+old, nil)
 	admin.OK("POST "+acme+"/conversations", object{"participant_ids": []string{askerID}, "content": "unexported message"})
 	post := func(date string) object {
 		return object{"author_id": "1", "content": "Written on " + date, "created_at": date + "T09:00:00Z"}
@@ -68,16 +70,16 @@ func (d *desk) furnish() {
 }
 
 // hamlet runs a command of the real binary as the operator.
-func (d *desk) hamlet(args ...string) (string, error) {
-	return harness.Run(d.t, []string{"HAMLET_URL=" + d.Operator.URL, "HAMLET_KEY=" + d.Operator.Key}, args...)
+func (f *fixture) hamlet(args ...string) (string, error) {
+	return harness.Run(f.t, []string{"HAMLET_URL=" + f.Operator.URL, "HAMLET_KEY=" + f.Operator.Key}, args...)
 }
 
 // restore imports a file into the community "copy", and returns the report and that community's export.
-func (d *desk) restore(path string) (report, export string) {
-	report, err := d.hamlet("import", "hamlet", path, "--community", "copy", "--public")
-	require.NoError(d.t, err, report)
-	export, err = d.hamlet("export", "--community", "copy")
-	require.NoError(d.t, err, export)
+func (f *fixture) restore(path string) (report, export string) {
+	report, err := f.hamlet("import", "hamlet", path, "--community", "copy", "--public")
+	require.NoError(f.t, err, report)
+	export, err = f.hamlet("export", "--community", "copy")
+	require.NoError(f.t, err, export)
 	return report, export
 }
 
@@ -86,7 +88,7 @@ var (
 	authorKind = regexp.MustCompile(`,"kind":"\w+"`)
 )
 
-// content is the lines of an export, in any release, that a restore must keep, with ids numbered as they first appear.
+// content returns the lines of any release's export that a restore must preserve. Ids are replaced by numbers, in order of appearance.
 func content(export string) (lines []string) {
 	numbers := map[string]int{}
 	for line := range strings.Lines(authorKind.ReplaceAllString(export, "")) {
@@ -105,13 +107,13 @@ func content(export string) (lines []string) {
 	return lines
 }
 
-func TestAnExportRestoresWhole(t *testing.T) {
+func TestAnExportRestoresWithoutLoss(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1)
-	d.furnish()
-	d.Operator.OK("PATCH /communities/acme", map[string]any{"language": "french"})
+	f := newFixture(t, 1)
+	f.populate()
+	f.Operator.OK("PATCH /communities/acme", map[string]any{"language": "french"})
 	path := filepath.Join(t.TempDir(), "acme.jsonl")
-	output, err := d.hamlet("export", "--community", "acme", "--out", path)
+	output, err := f.hamlet("export", "--community", "acme", "--out", path)
 	require.NoError(t, err, output)
 	saved, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -120,43 +122,43 @@ func TestAnExportRestoresWhole(t *testing.T) {
 	assert.Equal(t, fs.FileMode(0o600), info.Mode())
 	assert.NotRegexp(t, `unexported|hmlt_|argon2`, string(saved))
 
-	report, again := d.restore(path)
+	report, again := f.restore(path)
 	assert.Equal(t, content(string(saved)), content(again))
 	assert.Len(t, content(again), 24)
 	assert.Contains(t, report, "Not restored: accounts, memberships")
-	assert.Equal(t, "french", d.Operator.OK("GET /communities/copy", nil).Get("language").String())
+	assert.Equal(t, "french", f.Operator.OK("GET /communities/copy", nil).Get("language").String())
 
-	// What readers see also shows what the export might have lost both times.
+	// Compare the API's responses too, which catches anything that both exports omit.
 	for _, route := range []string{"/topics/rattle-2", "/topics/valves", "/topics/our-discount", "/articles/price-list", "/categories"} {
 		shown := func(community string) []string {
-			raw := d.Operator.OK("GET /communities/"+community+route, nil).Raw
+			raw := f.Operator.OK("GET /communities/"+community+route, nil).Raw
 			return content(regexp.MustCompile(`"(author_kind|version)":"\w*"|/c/\w+`).ReplaceAllString(raw, `"":0`))
 		}
 		assert.Equal(t, shown("acme"), shown("copy"), route)
 	}
-	stranger := d.Operator.As("")
-	assert.EqualValues(t, 1, stranger.OK("GET /communities/copy/search?query=bleed", nil).Get("total").Int())
-	assert.Zero(t, stranger.OK("GET /communities/copy/search?query=staff+or+percent", nil).Get("total").Int())
-	assert.Len(t, d.Operator.OK("GET /communities/copy/members", nil).Get("members").Array(), 1)
-	assert.Zero(t, d.count(`SELECT count(*) FROM community.posts p JOIN community.communities c ON c.id = p.community_id
+	anonymous := f.Operator.As("")
+	assert.EqualValues(t, 1, anonymous.OK("GET /communities/copy/search?query=bleed", nil).Get("total").Int())
+	assert.Zero(t, anonymous.OK("GET /communities/copy/search?query=staff+or+percent", nil).Get("total").Int())
+	assert.Len(t, f.Operator.OK("GET /communities/copy/members", nil).Get("members").Array(), 1)
+	assert.Zero(t, f.count(`SELECT count(*) FROM community.posts p JOIN community.communities c ON c.id = p.community_id
 		JOIN community.actors a ON a.id IN (p.author_id, p.approved_by) WHERE c.slug = 'copy' AND a.kind <> 'imported'`))
 
 	writes := "SELECT count(*) FROM community.audit_entries WHERE action = 'content.imported'"
-	before := d.count(writes)
-	d.restore(path)
-	assert.Equal(t, before, d.count(writes), "importing again changes nothing")
-	output, err = d.hamlet("import", "hamlet", path, "--community", "acme")
+	before := f.count(writes)
+	f.restore(path)
+	assert.Equal(t, before, f.count(writes), "importing again changes nothing")
+	output, err = f.hamlet("import", "hamlet", path, "--community", "acme")
 	require.Error(t, err)
 	assert.Contains(t, output, `made from "acme" itself`)
-	d.Operator.OK("DELETE /communities/copy", nil)
+	f.Operator.OK("DELETE /communities/copy", nil)
 }
 
-// The file is never made again: it stands for the exports that people have kept.
-func TestTheFirstVersionOfTheFormatRestoresWhole(t *testing.T) {
+// The file is never regenerated, because it represents the exports that people have kept.
+func TestTheFirstVersionOfTheFormatRestoresWithoutLoss(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(harness.Root(), "internal", "importer", "export", "testdata", "version-1.jsonl")
 	kept, err := os.ReadFile(path)
 	require.NoError(t, err)
-	_, again := newDesk(t, 1).restore(path)
+	_, again := newFixture(t, 1).restore(path)
 	assert.Equal(t, content(string(kept)), content(again))
 }

@@ -32,49 +32,50 @@ func TestThisReleaseCanBeKept(t *testing.T) {
 		dir = filepath.Join(releases, *keepAs)
 		require.NoError(t, os.Mkdir(dir, 0o755))
 	}
-	keepRelease(t, dir)
-	checkOpensWhole(t, dir)
+	saveSnapshot(t, dir)
+	checkUpgradeFrom(t, dir)
 }
 
-func TestEveryKeptReleaseOpensWhole(t *testing.T) {
+func TestEveryKeptReleaseUpgradesWithoutLoss(t *testing.T) {
 	t.Parallel()
 	kept, err := os.ReadDir(releases)
 	require.NoError(t, err)
 	require.NotEmpty(t, kept)
 	for _, release := range kept {
-		t.Run(release.Name(), func(t *testing.T) { checkOpensWhole(t, filepath.Join(releases, release.Name())) })
+		t.Run(release.Name(), func(t *testing.T) { checkUpgradeFrom(t, filepath.Join(releases, release.Name())) })
 	}
 }
 
-func checkOpensWhole(t *testing.T, dir string) {
+func checkUpgradeFrom(t *testing.T, dir string) {
 	t.Helper()
-	var m memory
-	require.NoError(t, json.Unmarshal(readFile(t, dir, memoryFile), &m))
-	d := &desk{Cluster: harness.PlanCluster(t, 1), t: t}
-	runPostgres(t, "pg_restore", "--no-owner", "--single-transaction", "--dbname", d.DatabaseURL, filepath.Join(dir, databaseFile))
-	env := append(d.PlainEnv(), keptSettings...)
+	var m clientState
+	require.NoError(t, json.Unmarshal(readFile(t, dir, clientStateFile), &m))
+	f := &fixture{Cluster: harness.PlanCluster(t, 1), t: t}
+	runPostgres(t, "pg_restore", "--no-owner", "--single-transaction", "--dbname", f.DatabaseURL, filepath.Join(dir, databaseFile))
+	env := append(f.PlainEnv(), snapshotSettings...)
 	output, err := harness.Run(t, env, "migrate")
 	require.NoError(t, err, output)
-	d.Start(func(component.Name) []string { return env })
-	d.Operator.Key = m.OperatorKey
-	d.connect()
+	f.Start(func(component.Name) []string { return env })
+	f.Operator.Key = m.OperatorKey
+	f.connect()
 
 	for route, answer := range m.Answers {
-		assertHasAll(t, route, gjson.ParseBytes(answer), d.Operator.OK("GET "+route, nil).Result)
+		assertHasAll(t, route, gjson.ParseBytes(answer), f.Operator.OK("GET "+route, nil).Result)
 	}
 	keptExport := content(string(readFile(t, dir, exportFile)))
-	export, err := d.hamlet("export", "--community", "acme")
+	export, err := f.hamlet("export", "--community", "acme")
 	require.NoError(t, err, export)
 	assert.Equal(t, keptExport, content(export), "the database")
-	_, export = d.restore(filepath.Join(dir, exportFile))
+	_, export = f.restore(filepath.Join(dir, exportFile))
 	assert.Equal(t, keptExport, content(export), "the export")
 
-	person := d.Operator.As(d.Operator.As("").OK("POST /sign-in", object{"email": m.Email, "password": m.Password}).Get("token").Str)
+	person := f.Operator.As(f.Operator.As("").OK("POST /sign-in", object{"email": m.Email, "password": m.Password}).Get("token").Str)
 	assert.Equal(t, "admin", person.OK("POST /invites/accept", object{"token": m.InviteToken}).Get("role").Str)
-	d.approve(m.PendingApproval, "applied")
-	agent := d.Operator.As(m.AgentKey).MCP("/c/acme/mcp")
+	f.approve(m.PendingApproval, "applied")
+	agent := f.Operator.As(m.AgentKey).MCP("/c/acme/mcp")
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.EqualValues(c, 2, agent.OK("search_community", object{"query": "bleed or upgrade"}).Get("total").Int(), "an old post, and a new one")
+		found := agent.OK("search_community", object{"query": "bleed or upgrade"})
+		assert.EqualValues(c, 2, found.Get("total").Int(), "an old post, and a new one")
 	})
 
 	verifier, err := standardwebhooks.NewWebhook(m.WebhookSecret)
@@ -85,22 +86,23 @@ func checkOpensWhole(t *testing.T, dir string) {
 		verified.Store(verifier.Verify(body, r.Header) == nil)
 	}))
 	defer receiver.Close()
-	d.Operator.OK("PATCH "+m.Webhook, object{"url": receiver.URL, "paused": false})
+	f.Operator.OK("PATCH "+m.Webhook, object{"url": receiver.URL, "paused": false})
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.True(c, verified.Load(), "the delivery that waited, signed with its secret")
 	})
 
 	// What the release stored is erased like anything else.
-	topic := d.Operator.OK("GET "+acme+"/approvals/"+m.PendingApproval, nil).Get("draft.topic_id").Str
-	d.Operator.OK("DELETE "+acme+"/topics/"+topic, nil)
+	topic := f.Operator.OK("GET "+acme+"/approvals/"+m.PendingApproval, nil).Get("draft.topic_id").Str
+	f.Operator.OK("DELETE "+acme+"/topics/"+topic, nil)
 	stacktest.Poll(t, func(c *assert.CollectT) {
-		assert.Zero(c, d.count("SELECT count(*) FROM approvals.approvals WHERE draft LIKE '%' || $1::bytea || '%' AND title <> '[erased]'", topic))
-		assert.Empty(c, stacktest.TablesWith(t, d.db, "Held over the upgrade."))
-		assert.Zero(c, d.count("SELECT count(*) FROM community.topics WHERE deleted_at IS NOT NULL AND slug NOT LIKE '~%'"))
+		assert.Zero(c, f.count(`SELECT count(*) FROM approvals.approvals
+			WHERE draft LIKE '%' || $1::bytea || '%' AND title <> '[erased]'`, topic))
+		assert.Empty(c, stacktest.TablesWith(t, f.db, "Held over the upgrade."))
+		assert.Zero(c, f.count("SELECT count(*) FROM community.topics WHERE deleted_at IS NOT NULL AND slug NOT LIKE '~%'"))
 	})
 }
 
-// assertHasAll lets an object gain fields, and nothing else change.
+// assertHasAll checks that got equals want, except that objects may have gained fields.
 func assertHasAll(t *testing.T, path string, want, got gjson.Result) {
 	t.Helper()
 	switch {

@@ -25,7 +25,8 @@ import (
 // Webhooks in these tests may reach the test's own listeners, and nothing else is ever named.
 var webhookSettings = []string{"HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0"}
 
-// subscribe adds a webhook whose receiver verifies each request, and then lets answer choose its status. It returns the webhook's route.
+// subscribe adds a webhook whose receiver verifies each request, and then lets answer choose its status.
+// It returns the webhook's route.
 func subscribe(tb testing.TB, admin harness.Client, community string, answer func(*http.Request, gjson.Result) int) string {
 	tb.Helper()
 	var verifier atomic.Pointer[standardwebhooks.Webhook]
@@ -44,9 +45,9 @@ func subscribe(tb testing.TB, admin harness.Client, community string, answer fun
 
 func TestReceiverGetsEveryEventType(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1, webhookSettings...)
+	f := newFixture(t, 1, webhookSettings...)
 	var bodies sync.Map
-	subscribe(t, d.Operator, acme, func(r *http.Request, body gjson.Result) int {
+	subscribe(t, f.Operator, acme, func(r *http.Request, body gjson.Result) int {
 		assert.Equal(t, body.Get("id").Str, r.Header.Get("Webhook-Id"))
 		assert.Equal(t, body.Get("request_id").Str, r.Header.Get("X-Request-Id"))
 		bodies.Store(body.Get("type").Str, body)
@@ -54,10 +55,10 @@ func TestReceiverGetsEveryEventType(t *testing.T) {
 	})
 
 	do := func(route string, body object) harness.Response {
-		return d.Operator.OK(strings.Replace(route, " ", " "+acme, 1), body)
+		return f.Operator.OK(strings.Replace(route, " ", " "+acme, 1), body)
 	}
-	tooLate, rejected, ignored := d.holdReply("too late"), d.holdReply("rejected"), d.holdReply("ignored")
-	approval := d.approve(d.holdReply("approved"), "applied")
+	tooLate, rejected, ignored := f.holdReply("too late"), f.holdReply("rejected"), f.holdReply("ignored")
+	approval := f.approve(f.holdReply("approved"), "applied")
 	reply := approval.Get("id").Str
 	// Its text would not be sent once the reply is deleted.
 	stacktest.Eventually(t, func(c *assert.CollectT) {
@@ -65,20 +66,21 @@ func TestReceiverGetsEveryEventType(t *testing.T) {
 		assert.True(c, arrived)
 	})
 	do("POST /approvals/"+rejected+"/reject", object{"reason": "no"})
-	d.exec("UPDATE approvals.approvals SET expires_at = now() WHERE id = $1", ignored)
+	f.exec("UPDATE approvals.approvals SET expires_at = now() WHERE id = $1", ignored)
 	do("PATCH /posts/"+reply, object{"content": "edited"})
 	do("POST /posts/"+reply+"/solution", nil)
 	do("DELETE /posts/"+reply+"/solution", nil)
-	do("POST /flags/"+do("POST /flags", object{"post_id": reply, "reason": "spam"}).Get("flag_id").Str+"/resolve", nil)
+	flagID := do("POST /flags", object{"post_id": reply, "reason": "spam"}).Get("flag_id").Str
+	do("POST /flags/"+flagID+"/resolve", nil)
 	do("DELETE /posts/"+reply, nil)
 	do("POST /topics", object{"category": "general", "title": "Another", "content": "text"})
-	do("PATCH /topics/"+d.topic, object{"title": "Retitled"})
-	do("DELETE /topics/"+d.topic, nil)
-	d.approve(tooLate, "failed")
+	do("PATCH /topics/"+f.topic, object{"title": "Retitled"})
+	do("DELETE /topics/"+f.topic, nil)
+	f.approve(tooLate, "failed")
 	do("POST /articles", object{"title": "Guide", "content": "text"})
 	do("PATCH /articles/guide", object{"content": "more"})
 	do("DELETE /articles/guide", nil)
-	member := d.person("member").OK("GET /me", nil).Get("id").Str
+	member := f.person("member").OK("GET /me", nil).Get("id").Str
 	do("POST /conversations", object{"participant_ids": []string{member}, "content": "private"})
 	do("PUT /bans/"+member, object{"reason": "spam"})
 	do("DELETE /members/"+member, nil)
@@ -105,30 +107,32 @@ func TestReceiverGetsEveryEventType(t *testing.T) {
 
 func TestOneRequestIDFindsItsAuditEntryDeliveryAndLogLine(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 1, webhookSettings...)
-	webhook := subscribe(t, d.Operator, acme, func(*http.Request, gjson.Result) int { return http.StatusOK })
-	d.Operator.OK("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": "another request"})
-	requestID := d.Operator.OK("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": "text"}).Header.Get("X-Request-Id")
+	f := newFixture(t, 1, webhookSettings...)
+	webhook := subscribe(t, f.Operator, acme, func(*http.Request, gjson.Result) int { return http.StatusOK })
+	f.Operator.OK("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": "another request"})
+	requestID := f.Operator.OK("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": "text"}).Header.Get("X-Request-Id")
 
-	eventID := d.Operator.OK("GET "+acme+"/audit?request_id="+requestID, nil).Get("entries.0.id").Str
+	eventID := f.Operator.OK("GET "+acme+"/audit?request_id="+requestID, nil).Get("entries.0.id").Str
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.JSONEq(c, `[["`+eventID+`", "succeeded"]]`, d.Operator.OK("GET "+webhook+"/deliveries?request_id="+requestID, nil).Get("deliveries.#.[event_id,status]").Raw)
-		assert.Regexp(c, `webhook attempt.*"request_id":"`+requestID, d.Log())
+		listed := f.Operator.OK("GET "+webhook+"/deliveries?request_id="+requestID, nil)
+		assert.JSONEq(c, `[["`+eventID+`", "succeeded"]]`, listed.Get("deliveries.#.[event_id,status]").Raw)
+		assert.Regexp(c, `webhook attempt.*"request_id":"`+requestID, f.Log())
 	})
 }
 
 func TestLoadEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 2, append(webhookSettings, "HAMLET_WEBHOOK_RETRY_SCHEDULE=50ms,50ms,50ms")...)
+	f := newFixture(t, 2, append(webhookSettings, "HAMLET_WEBHOOK_RETRY_SCHEDULE=50ms,50ms,50ms")...)
 	const total = 1000
 	var mutex sync.Mutex
 	tries, accepted := map[string]int{}, map[string]bool{}
 	halfway, allAccepted := make(chan struct{}), make(chan struct{})
-	reachHalfway, finish := sync.OnceFunc(func() { close(halfway) }), sync.OnceFunc(func() { close(allAccepted) })
+	reachHalfway := sync.OnceFunc(func() { close(halfway) })
+	finish := sync.OnceFunc(func() { close(allAccepted) })
 	var hanging atomic.Bool
 	caught := make(chan struct{})
 	catch := sync.OnceFunc(func() { close(caught) })
-	webhook := subscribe(t, d.Operator, acme, func(r *http.Request, body gjson.Result) int {
+	webhook := subscribe(t, f.Operator, acme, func(r *http.Request, body gjson.Result) int {
 		if hanging.Load() {
 			catch()
 			<-r.Context().Done()
@@ -136,7 +140,9 @@ func TestLoadEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T
 		}
 		mutex.Lock()
 		defer mutex.Unlock()
-		if tries[r.Header.Get("Webhook-Id")]++; tries[r.Header.Get("Webhook-Id")] <= 2 {
+		id := r.Header.Get("Webhook-Id")
+		tries[id]++
+		if tries[id] <= 2 {
 			return http.StatusServiceUnavailable
 		}
 		accepted[body.Get("data.content").Str] = true
@@ -152,32 +158,32 @@ func TestLoadEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T
 		select {
 		case <-milestone:
 		case <-time.After(3 * time.Minute):
-			t.Fatalf("deliveries stalled: %s", d.Operator.OK("GET "+webhook, nil).Raw)
+			t.Fatalf("deliveries stalled: %s", f.Operator.OK("GET "+webhook, nil).Raw)
 		}
 	}
 
 	post := func(from, to int) {
 		for i := from; i < to; i++ {
-			d.Operator.OK("POST "+acme+"/topics/"+d.topic+"/replies", object{"content": fmt.Sprint("reply ", i)})
+			f.Operator.OK("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": fmt.Sprint("reply ", i)})
 		}
 	}
 
 	post(0, total/2)
 	await(halfway)
-	// The survivor steps aside for a moment, so that the victim is sure to die holding a lease.
-	victim, survivor := d.Replicas[component.Webhook][0], d.Replicas[component.Webhook][1]
+	// Stop the survivor briefly, so that the victim is sure to be killed while it holds a lease.
+	victim, survivor := f.Replicas[component.Webhook][0], f.Replicas[component.Webhook][1]
 	survivor.Stop()
 	hanging.Store(true)
 	post(total/2, total/2+3)
 	await(caught)
 	victim.Kill()
 	hanging.Store(false)
-	require.Positive(t, d.count("SELECT count(*) FROM webhook.deliveries WHERE leased_until BETWEEN now() AND now() + interval '1 minute'"))
+	require.Positive(t, f.count("SELECT count(*) FROM webhook.deliveries WHERE leased_until BETWEEN now() AND now() + interval '1 minute'"))
 	survivor.Start()
 	post(total/2+3, total)
 	await(allAccepted)
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.JSONEq(c, "[0, 0]", d.Operator.OK("GET "+webhook, nil).Get("[pending_count,failed_count]").Raw)
+		assert.JSONEq(c, "[0, 0]", f.Operator.OK("GET "+webhook, nil).Get("[pending_count,failed_count]").Raw)
 	})
 	mutex.Lock()
 	defer mutex.Unlock()
@@ -185,10 +191,11 @@ func TestLoadEveryEventArrivesThoughRefusedTwiceAndAReplicaIsKilled(t *testing.T
 }
 
 // BenchmarkWebhookBesideHangingOnes compares a healthy endpoint's delay, from an event to its
-// arrival, with and without ten endpoints that never answer. The two take turns, so drift cancels out.
+// arrival, with and without ten endpoints that never answer. The two are interleaved, so drift cancels out.
 func BenchmarkWebhookBesideHangingOnes(b *testing.B) {
 	operator := harness.StartDev(b, b.TempDir(), webhookSettings...).Operator
-	arrived, hangUntil := make(chan time.Duration, 1), b.Context().Done()
+	arrived := make(chan time.Duration, 1)
+	hangUntil := b.Context().Done()
 	subscribe(b, operator, "/communities/demo", func(_ *http.Request, body gjson.Result) int {
 		arrived <- time.Since(body.Get("timestamp").Time())
 		return http.StatusOK

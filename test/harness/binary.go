@@ -36,18 +36,19 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
-// build leaves the workspace out, as a release does.
+// build compiles the binary once, without go.work, as a release does.
 var build = sync.OnceValues(func() (string, error) {
 	binary := filepath.Join(binaryDir, "hamlet")
 	cmd := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/hamlet")
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), "GOWORK=off")
+	cmd.Dir = Root()
+	cmd.Env = append(os.Environ(), "GOWORK=off")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build hamlet: %w\n%s", err, output)
 	}
 	return binary, nil
 })
 
-// command gives the binary only these settings, whatever the developer's shell has. It has no model unless they name one.
+// command gives the binary only these settings, whatever the developer's shell has. The embedding model is off by default.
 func command(ctx context.Context, tb testing.TB, env []string, args ...string) *exec.Cmd {
 	tb.Helper()
 	binary, err := build()

@@ -17,7 +17,7 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
-// Cluster is each part as `hamlet serve` runs it in production, on a database and a NATS of the test's own.
+// Cluster is each component as `hamlet serve` runs it in production, on a database and a NATS of the test's own.
 type Cluster struct {
 	// Operator talks to the first gateway, whose URL is the public one.
 	Operator    Client
@@ -28,17 +28,17 @@ type Cluster struct {
 	tb testing.TB
 }
 
-// Replica is one process of a part.
+// Replica is one process of a component.
 type Replica struct {
 	*Process
 	Address, OpsAddress string
 
-	tb   testing.TB
-	part component.Name
-	env  []string
+	tb        testing.TB
+	component component.Name
+	env       []string
 }
 
-// PlanCluster chooses the addresses of that many replicas of each part, and starts nothing.
+// PlanCluster chooses the addresses of that many replicas of each component, and starts nothing.
 func PlanCluster(tb testing.TB, replicas int) *Cluster {
 	tb.Helper()
 	return planOn(tb, pgtest.Empty(tb), replicas)
@@ -47,25 +47,26 @@ func PlanCluster(tb testing.TB, replicas int) *Cluster {
 func planOn(tb testing.TB, databaseURL string, replicas int) *Cluster {
 	tb.Helper()
 	c := &Cluster{Replicas: map[component.Name][]*Replica{}, DatabaseURL: databaseURL, tb: tb}
-	for _, part := range component.All {
+	for _, name := range component.All {
 		for range replicas {
-			c.Replicas[part] = append(c.Replicas[part], &Replica{Address: FreeAddress(tb), OpsAddress: FreeAddress(tb), tb: tb, part: part})
+			replica := &Replica{Address: FreeAddress(tb), OpsAddress: FreeAddress(tb), tb: tb, component: name}
+			c.Replicas[name] = append(c.Replicas[name], replica)
 		}
 	}
 	c.Operator = NewClient(tb, "http://"+c.Replicas[component.Gateway][0].Address, "")
 	return c
 }
 
-// Addresses lists a part's replicas, as its setting takes them.
-func (c *Cluster) Addresses(part component.Name) string {
+// Addresses returns a component's replica addresses, separated by commas.
+func (c *Cluster) Addresses(name component.Name) string {
 	var addresses []string
-	for _, replica := range c.Replicas[part] {
+	for _, replica := range c.Replicas[name] {
 		addresses = append(addresses, replica.Address)
 	}
 	return strings.Join(addresses, ",")
 }
 
-// StartCluster bootstraps an operator in a migrated database, and runs that many replicas of each part.
+// StartCluster bootstraps an operator in a migrated database, and runs that many replicas of each component.
 func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
 	tb.Helper()
 	c := planOn(tb, stacktest.MigratedDatabase(tb), replicas)
@@ -75,7 +76,7 @@ func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
 	return c
 }
 
-// PlainEnv starts a NATS, and returns the least that every part needs.
+// PlainEnv starts a NATS, and returns the minimum settings that every component needs.
 func (c *Cluster) PlainEnv() []string {
 	c.tb.Helper()
 	var err error
@@ -86,8 +87,8 @@ func (c *Cluster) PlainEnv() []string {
 		"HAMLET_DATABASE_URL=" + c.DatabaseURL, "HAMLET_NATS_URL=" + c.NATS.URL, "HAMLET_PUBLIC_URL=" + c.Operator.URL,
 		"HAMLET_SERVICE_TOKEN=" + rand.Text(), "HAMLET_WEBHOOK_ENCRYPTION_KEY=" + rand.Text(),
 	}
-	for _, part := range component.All {
-		env = append(env, part.AddressVariable()+"="+c.Addresses(part))
+	for _, name := range component.All {
+		env = append(env, name.AddressVariable()+"="+c.Addresses(name))
 	}
 	return env
 }
@@ -100,16 +101,16 @@ func (c *Cluster) Bootstrap(env []string) {
 	c.Operator.Key = regexp.MustCompile(`hmlt_u_\w+`).FindString(output)
 }
 
-// Start runs every replica, each with its part's variables and its own addresses.
+// Start runs every replica, each with its component's variables and its own addresses.
 func (c *Cluster) Start(envOf func(component.Name) []string) {
 	c.tb.Helper()
-	for _, part := range component.All {
-		for _, replica := range c.Replicas[part] {
-			replica.Configure(envOf(part))
+	for _, name := range component.All {
+		for _, replica := range c.Replicas[name] {
+			replica.Configure(envOf(name))
 			replica.Start()
 		}
 	}
-	// One after another, each would wait for a caller's idle connection to close.
+	// Stop them together: stopped one by one, each would wait for a caller's idle connection to close.
 	c.tb.Cleanup(c.Stop)
 }
 
@@ -127,9 +128,10 @@ func (c *Cluster) Stop() {
 // Configure sets the variables for the next start.
 func (r *Replica) Configure(env []string) {
 	r.env = append(slices.Clone(env), "HAMLET_LISTEN="+r.Address, "HAMLET_OPS_LISTEN="+r.OpsAddress)
-	// This is what the chart's memory limits come to, which a process outside a container cannot find for itself.
+	// These are the heap limits for the chart's default memory limit, and for search's.
+	// Outside a container, a process has no cgroup limit to derive them from.
 	heapLimit := "GOMEMLIMIT=166MiB"
-	if r.part == component.Search {
+	if r.component == component.Search {
 		heapLimit = "GOMEMLIMIT=333MiB"
 	}
 	r.env = append(r.env, heapLimit)
@@ -140,7 +142,7 @@ func (r *Replica) Start() { r.startWith(nil) }
 
 func (r *Replica) startWith(extraEnv []string) {
 	r.tb.Helper()
-	r.Process = Start(r.tb, slices.Concat(r.env, extraEnv), "serve", string(r.part))
+	r.Process = Start(r.tb, slices.Concat(r.env, extraEnv), "serve", string(r.component))
 	r.await(r.tb, r.Ready)
 }
 
@@ -151,7 +153,7 @@ func (r *Replica) Restart(extraEnv ...string) {
 	r.startWith(extraEnv)
 }
 
-// Ready asks what a readiness probe does.
+// Ready reports whether the readiness probe passes.
 func (r *Replica) Ready() bool { return r.Ops("/readyz").Status == http.StatusOK }
 
 // Ops reads from the port for probes and metrics. The status is 0 if nothing answers.

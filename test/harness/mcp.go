@@ -43,7 +43,7 @@ func (c Client) CallTool(path, tool string, arguments Object) (content gjson.Res
 	return content, nil
 }
 
-// PostTool is [Client.CallTool] for a call that may end in any way.
+// PostTool is [Client.CallTool] for a call that may fail. It returns the raw response.
 func (c Client) PostTool(path, tool string, arguments Object) (Response, error) {
 	return c.PostMCP(path, Object{"id": 1, "method": "tools/call", "params": Object{"name": tool, "arguments": arguments}})
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// NewThread posts a text so many times, each with an ending of its own, and returns the path of the thread's page.
+// NewThread posts a text count times, each with a unique suffix, and returns the path of the thread's page.
 func (c Client) NewThread(community, post string, count int) string {
 	c.tb.Helper()
 	topics := "POST /communities/" + community + "/topics"

@@ -27,7 +27,8 @@ type Process struct {
 // Start runs a command that does not end by itself.
 func Start(tb testing.TB, env []string, args ...string) *Process {
 	tb.Helper()
-	p := &Process{Output: &stacktest.Log{}, cmd: command(context.WithoutCancel(tb.Context()), tb, env, args...), exited: make(chan struct{})}
+	cmd := command(context.WithoutCancel(tb.Context()), tb, env, args...)
+	p := &Process{Output: &stacktest.Log{}, cmd: cmd, exited: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = p.Output, p.Output
 	require.NoError(tb, p.cmd.Start())
 	go func() {
@@ -43,7 +44,7 @@ func Start(tb testing.TB, env []string, args ...string) *Process {
 	return p
 }
 
-// PeakMemory is the most bytes that it has had resident. It needs Linux.
+// PeakMemory returns the peak resident memory, in bytes. It needs Linux.
 func (p *Process) PeakMemory() (int64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
 	if err != nil {
@@ -61,7 +62,7 @@ func (p *Process) Stop() int { return p.end(syscall.SIGTERM) }
 // Kill ends it with no warning.
 func (p *Process) Kill() { p.end(syscall.SIGKILL) }
 
-// Freeze has it answer nothing, with its connections open, until thaw is called.
+// Freeze suspends the process, with its connections open, until thaw is called.
 func (p *Process) Freeze() (thaw func()) {
 	_ = p.cmd.Process.Signal(syscall.SIGSTOP)
 	return func() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
@@ -76,12 +77,12 @@ func (p *Process) end(signal syscall.Signal) int {
 // await waits until it is ready, and fails the test at once if it exits first.
 func (p *Process) await(tb testing.TB, ready func() bool) {
 	tb.Helper()
-	patience := time.After(time.Minute)
+	timeout := time.After(time.Minute)
 	for !ready() {
 		select {
 		case <-p.exited:
 			tb.Fatalf("hamlet exited:\n%s", p.Output)
-		case <-patience:
+		case <-timeout:
 			tb.Fatalf("hamlet never became ready:\n%s", p.Output)
 		case <-time.After(10 * time.Millisecond):
 		}

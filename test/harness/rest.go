@@ -35,7 +35,7 @@ type Response struct {
 	Header http.Header
 }
 
-// NewClient returns a client of the gateway at url. With no key it is a stranger.
+// NewClient returns a client of the gateway at url. With no key it is anonymous.
 func NewClient(tb testing.TB, url, key string) Client { return Client{URL: url, Key: key, tb: tb} }
 
 // As is the same client with another credential.

@@ -10,8 +10,8 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
-// OrderOfWork is the main job: a question is asked and solved once, and deflects from then on.
-func OrderOfWork(t *testing.T, operator Client) {
+// MainWorkflow tests the product's main use: a question is asked and solved once, and its answer is suggested from then on.
+func MainWorkflow(t *testing.T, operator Client) {
 	t.Helper()
 	operator.OK("POST /communities", Object{"slug": "platform"})
 	_, askerKey := operator.NewAgent("platform", "asker", stacktest.GatedScopes...)
@@ -34,7 +34,9 @@ func OrderOfWork(t *testing.T, operator Client) {
 	})
 	assert.Equal(t, "medium", expert.OK("suggest_answer", question).Get("confidence").Str, "a question is no answer")
 
-	reply := expert.OK("create_reply", Object{"topic_id": topic.Get("slug").Str, "content": "The liveness probe kills the pod before it has started."})
+	reply := expert.OK("create_reply", Object{
+		"topic_id": topic.Get("slug").Str, "content": "The liveness probe kills the pod before it has started.",
+	})
 	solution := Object{"post_id": reply.Get("post_id").Str}
 	expert.Refused(apierr.Forbidden, "mark_solution", solution)
 	assert.True(t, asker.OK("mark_solution", solution).Get("marked").Bool())

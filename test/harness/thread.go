@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// ImportThread imports a topic with so many short replies, each to the topic or, in a chain, to the one before. It returns the topic's slug.
+// ImportThread imports a topic with short replies, each to the topic or, in a chain, to the previous reply.
+// It returns the topic's slug.
 func (c Client) ImportThread(community string, replies int, chain bool) (slug string) {
 	c.tb.Helper()
 	slug = strings.ToLower(rand.Text())

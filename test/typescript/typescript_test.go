@@ -66,7 +66,8 @@ func TestTypeScriptClientWithTheDocumentedSettings(t *testing.T) {
 		results := gjson.ParseBytes(node(t, "call.mjs", documentedSettings(t, page, hamlet.URL, server.key), string(calls)))
 
 		assert.True(t, results.Get("0.structuredContent.should_deflect").Bool(), page)
-		assert.JSONEq(t, `[true, "invalid_request", "limit"]`, results.Get("1.[isError,structuredContent.code,structuredContent.details.0.path]").Raw, page)
+		assert.JSONEq(t, `[true, "invalid_request", "limit"]`,
+			results.Get("1.[isError,structuredContent.code,structuredContent.details.0.path]").Raw, page)
 		assert.Equal(t, "approval_required", results.Get("2.structuredContent.code").Str, page)
 		hamlet.Operator.OK("GET /communities/demo/approvals/"+results.Get("2.structuredContent.details.approval_id").Str, nil)
 	}

@@ -1,4 +1,4 @@
-// Package corpus gives benchmarks their threads, made up or from a dump, and queries about them.
+// Package corpus gives benchmarks their threads, synthetic or from a dump, and queries about them.
 package corpus
 
 import (
@@ -6,24 +6,25 @@ import (
 	"strings"
 )
 
-// Thread is opened by its first post. If it is solved, the second is the solution.
+// Thread is a question, in its first post, and the replies. If it is solved, the second post is the solution.
 type Thread struct {
 	Title  string
 	Posts  []string
 	Solved bool
 }
 
-// Threads can be read again and again, and are the same each time.
+// Threads can be iterated repeatedly, with the same result each time.
 type Threads = iter.Seq[Thread]
 
-// First ends the threads after so many posts.
+// First truncates the threads to the given number of posts.
 func First(posts int, threads Threads) Threads {
 	return func(yield func(Thread) bool) {
 		left := posts
 		for thread := range threads {
 			thread.Posts = thread.Posts[:min(left, len(thread.Posts))]
 			thread.Solved = thread.Solved && len(thread.Posts) > 1
-			if left -= len(thread.Posts); !yield(thread) || left == 0 {
+			left -= len(thread.Posts)
+			if !yield(thread) || left == 0 {
 				return
 			}
 		}

@@ -18,7 +18,8 @@ import (
 // WriteDump writes the threads as the Posts.xml of a Stack Exchange dump.
 func WriteDump(to io.Writer, threads Threads) error {
 	const postsPerAuthor = 10
-	out, random := bufio.NewWriter(to), rand.New(rand.NewPCG(0, 0))
+	out := bufio.NewWriter(to)
+	random := rand.New(rand.NewPCG(0, 0))
 	created := time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
 	fmt.Fprintln(out, `<?xml version="1.0" encoding="utf-8"?>`+"\n<posts>")
 	id := 1
@@ -33,15 +34,17 @@ func WriteDump(to io.Writer, threads Threads) error {
 				}
 			}
 			fmt.Fprintf(out, `  <row Id="%d" %s CreationDate="%s" OwnerUserId="%d" Body="%s" />`+"\n",
-				id, kind, created.Format("2006-01-02T15:04:05"), 1+random.IntN(1+id/postsPerAuthor), html.EscapeString(markUp(random, post)))
-			id, created = id+1, created.Add(time.Minute)
+				id, kind, created.Format("2006-01-02T15:04:05"),
+				1+random.IntN(1+id/postsPerAuthor), html.EscapeString(markUp(random, post)))
+			id++
+			created = created.Add(time.Minute)
 		}
 	}
 	fmt.Fprintln(out, "</posts>")
 	return out.Flush()
 }
 
-// markUp gives the importer's converter its usual work, and adds no words.
+// markUp adds typical HTML tags for the importer to convert, and no words.
 func markUp(random *rand.Rand, post string) string {
 	const wordsPerTag = 40
 	blocks := []string{"<p>%s</p>\n", "<ul>\n<li>%s</li>\n</ul>\n", "<blockquote>\n<p>%s</p>\n</blockquote>\n"}

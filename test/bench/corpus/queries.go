@@ -13,7 +13,7 @@ const (
 	maxKeywords = 3
 )
 
-// Sample is threads from all over a corpus, about which it makes up queries.
+// Sample is a random sample of a corpus's threads, from which it generates queries.
 type Sample struct {
 	// Posts counts those of the whole corpus, and LastTitle is that of its last thread.
 	Posts     int
@@ -25,13 +25,16 @@ type Sample struct {
 // NewSample reads the threads once.
 func NewSample(threads Threads) (Sample, error) {
 	var s Sample
-	random, seen := rand.New(rand.NewPCG(0, 0)), 0
+	random := rand.New(rand.NewPCG(0, 0))
+	seen := 0
 	for thread := range threads {
-		s.Posts, s.LastTitle = s.Posts+len(thread.Posts), thread.Title
-		if len(telling(words(thread.Title))) < maxKeywords {
+		s.Posts += len(thread.Posts)
+		s.LastTitle = thread.Title
+		if len(keywordsOf(words(thread.Title))) < maxKeywords {
 			continue
 		}
-		if seen++; len(s.threads) < sampleSize {
+		seen++
+		if len(s.threads) < sampleSize {
 			s.threads = append(s.threads, thread)
 		} else if i := random.IntN(seen); i < sampleSize {
 			s.threads[i] = thread
@@ -43,14 +46,14 @@ func NewSample(threads Threads) (Sample, error) {
 	return s, nil
 }
 
-// Questions have so many words each, in no order: some of a thread's title, and then
+// Questions returns questions of `length` shuffled words each: some of a thread's title, and then
 // as many from its posts as from another thread's. So none is a copy of a post.
 func (s Sample) Questions(seed uint64, count, length int) []string {
 	random := rand.New(rand.NewPCG(seed, uint64(length)))
 	questions := make([]string, count)
 	for i := range questions {
 		thread := pick(random, s.threads)
-		keywords := shuffled(random, telling(words(thread.Title)))
+		keywords := shuffled(random, keywordsOf(words(thread.Title)))
 		question := keywords[:min((len(keywords)*3+4)/5, length/2)]
 		sources := [][]string{thread.words(), pick(random, s.threads).words()}
 		for len(question) < length {
@@ -67,7 +70,7 @@ func (s Sample) Searches(seed uint64, count int) []string {
 	searches := make([]string, count)
 	for i := range searches {
 		thread := pick(random, s.threads)
-		keywords := shuffled(random, telling(words(thread.Title)))
+		keywords := shuffled(random, keywordsOf(words(thread.Title)))
 		switch draw := random.IntN(100); {
 		case draw < 20:
 			searches[i] = keywords[0]
@@ -88,14 +91,14 @@ func (s Sample) Searches(seed uint64, count int) []string {
 
 // phrase runs from one keyword to the next.
 func phrase(random *rand.Rand, title []string) string {
-	var places []int
+	var positions []int
 	for i, word := range title {
 		if !isCommon[word] {
-			places = append(places, i)
+			positions = append(positions, i)
 		}
 	}
-	first := random.IntN(len(places) - 1)
-	return strings.Join(title[places[first]:places[first+1]+1], " ")
+	first := random.IntN(len(positions) - 1)
+	return strings.Join(title[positions[first]:positions[first+1]+1], " ")
 }
 
 func (t Thread) words() []string { return words(t.Title + " " + strings.Join(t.Posts, " ")) }
@@ -104,7 +107,7 @@ func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-func telling(words []string) []string {
+func keywordsOf(words []string) []string {
 	return slices.DeleteFunc(words, func(word string) bool { return isCommon[word] })
 }
 

@@ -56,14 +56,14 @@ func (s *scene) newCall(rpc, request string) call {
 	return c
 }
 
-// door makes a call with a key, which may be empty, and returns the response as JSON.
-type door func(key string, c call) ([]byte, error)
+// transport makes a call with a key, which may be empty, and returns the response as JSON.
+type transport func(key string, c call) ([]byte, error)
 
-func (w *world) doorsTo(method protoreflect.MethodDescriptor) map[string]door {
+func (w *world) transportsFor(method protoreflect.MethodDescriptor) map[string]transport {
 	if _, routed := apischema.RouteOf(method); routed {
-		return map[string]door{"gRPC": w.grpc, "REST": w.rest}
+		return map[string]transport{"gRPC": w.grpc, "REST": w.rest}
 	}
-	return map[string]door{"gRPC": w.grpc}
+	return map[string]transport{"gRPC": w.grpc}
 }
 
 func (w *world) grpc(key string, c call) ([]byte, error) {
@@ -79,7 +79,8 @@ func (w *world) grpc(key string, c call) ([]byte, error) {
 // invoke returns the last message of a stream. A unary call is a stream of one.
 func (w *world) invoke(ctx context.Context, method protoreflect.MethodDescriptor, request *dynamicpb.Message) ([]byte, error) {
 	response := dynamicpb.NewMessage(method.Output())
-	stream, err := w.connTo(method).NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()))
+	fullMethod := fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name())
+	stream, err := w.connTo(method).NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, fullMethod)
 	require.NoError(w.t, err)
 	require.NoError(w.t, stream.SendMsg(request))
 	for err == nil {
@@ -91,7 +92,7 @@ func (w *world) invoke(ctx context.Context, method protoreflect.MethodDescriptor
 	return jsonwire.Encode(response)
 }
 
-// connTo takes the part from the proto's package, "hamlet.search.v1". Community serves any that names no part.
+// connTo picks the component from the proto package, such as "hamlet.search.v1". Community serves all other packages.
 func (w *world) connTo(method protoreflect.MethodDescriptor) *grpc.ClientConn {
 	if conn := w.Conns[component.Name(method.ParentFile().Package().Parent().Name())]; conn != nil {
 		return conn
@@ -99,7 +100,7 @@ func (w *world) connTo(method protoreflect.MethodDescriptor) *grpc.ClientConn {
 	return w.Conns[component.Community]
 }
 
-// rest also holds each response to the OpenAPI document, and each request that succeeded.
+// rest also validates each response, and each successful request, against the OpenAPI document.
 func (w *world) rest(key string, c call) ([]byte, error) {
 	response, body := w.exchange(w.newRequest(key, c))
 	require.NoError(w.t, w.validator.checkResponse(response, body), "%s answered %s", c.method.Name(), body)
@@ -116,7 +117,7 @@ func (w *world) refusal(response http.Response, body []byte) error {
 	return refusal
 }
 
-// exchange returns a response apart from its body.
+// exchange sends a request, and returns the response and its body.
 func (w *world) exchange(request *http.Request) (http.Response, []byte) {
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(w.t, err)

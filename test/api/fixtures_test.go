@@ -21,7 +21,7 @@ const records = `[
 	{"id": "3", "article": {"title": "Pump care", "author_id": "1", "content": "Oil it."}}
 ]`
 
-// create makes a thing that a request names. One whose name starts with "my" is the caller's own.
+// create makes a fixture that a request names. One whose name starts with "my" is the caller's own.
 func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	switch name {
 	case "community":
@@ -35,7 +35,7 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	case "newMember":
 		return s.do("PutMember", `{"user_id": %q, "role": "member"}`, s.extra.ID)
 	case "ban":
-		return s.do("PutBan", `{"user_id": %q}`, s.outcast.ID)
+		return s.do("PutBan", `{"user_id": %q}`, s.banTarget.ID)
 	case "invite":
 		return s.do("CreateInvite", `{}`)
 	case "category":
@@ -60,7 +60,7 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	case "myTopic":
 		topic := s.create("topic", me)
 		s.Exec("UPDATE community.topics SET author_id = $2 WHERE id = $1", idOf(topic), me.ID)
-		return s.credit(topic, me)
+		return s.setAuthor(topic, me)
 	case "restrictedTopic":
 		for _, insider := range []stacktest.Actor{s.agents[trustedAgent], s.people[banned]} {
 			s.do("PutGroupMember", `{"slug": "$group", "user_id": %q}`, insider.ID)
@@ -70,14 +70,14 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	case "reply":
 		return s.do("CreateReply", `{"topic_id": "$topic", "content": "Bleed it, $unique."}`)
 	case "myReply":
-		return s.credit(s.create("reply", me), me)
+		return s.setAuthor(s.create("reply", me), me)
 	case "myTopicsReply":
 		return s.do("CreateReply", `{"topic_id": %q, "content": "Bleed it."}`, s.fill("$myTopic", me))
 	case "solution":
 		return s.do("MarkSolution", `{"post_id": "$reply"}`)
 	case "solvedTopic":
 		s.create("solution", me)
-		return s.things["topic"]
+		return s.fixtures["topic"]
 	case "article":
 		return s.do("CreateArticle", `{"title": "Pump $unique", "content": "Fill it first."}`)
 	case "flag":
@@ -87,7 +87,7 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	case "heldReply":
 		return s.hold("CreateReply", `{"topic_id": "$topic", "parent_post_id": "$reply", "content": "Bleed the pump. <!-- $unique -->"}`)
 	case "webhook":
-		s.Exec("DELETE FROM webhook.endpoints WHERE community_slug = $1", s.slug) // A community may have only so many.
+		s.Exec("DELETE FROM webhook.endpoints WHERE community_slug = $1", s.slug) // Webhooks per community are limited.
 		return s.do("CreateWebhook", `{"url": "$receiver", "events": ["member.banned"]}`)
 	case "delivery":
 		return s.do("SendTestEvent", `{"id": "$webhook"}`)
@@ -101,7 +101,7 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	}
 }
 
-// fill replaces each $name in a request. It makes a thing the first time that it is named.
+// fill replaces each $name in a request. It creates each fixture on first use.
 func (s *scene) fill(request string, me stacktest.Actor) string {
 	me.ID = cmp.Or(me.ID, s.founder.ID)
 	return os.Expand(request, func(reference string) string {
@@ -128,22 +128,22 @@ func (s *scene) fill(request string, me stacktest.Actor) string {
 		if strings.HasPrefix(name, "my") {
 			key += me.ID
 		}
-		if !s.things[key].Exists() {
-			s.things[key] = s.create(name, me)
+		if !s.fixtures[key].Exists() {
+			s.fixtures[key] = s.create(name, me)
 		}
 		if field == "" {
-			return idOf(s.things[key])
+			return idOf(s.fixtures[key])
 		}
-		return s.things[key].Get(field).Str
+		return s.fixtures[key].Get(field).Str
 	})
 }
 
-func idOf(thing gjson.Result) string {
-	return cmp.Or(thing.Get("id").Str, thing.Get("post_id").Str, thing.Get("topic_id").Str, thing.Get("flag_id").Str)
+func idOf(fixture gjson.Result) string {
+	return cmp.Or(fixture.Get("id").Str, fixture.Get("post_id").Str, fixture.Get("topic_id").Str, fixture.Get("flag_id").Str)
 }
 
-// credit makes a post the work of someone who need not be able to write it today.
-func (s *scene) credit(post gjson.Result, author stacktest.Actor) gjson.Result {
+// setAuthor changes a post's author directly, since that author may not be allowed to write.
+func (s *scene) setAuthor(post gjson.Result, author stacktest.Actor) gjson.Result {
 	s.Exec("UPDATE community.posts SET author_id = $2 WHERE id = $1", idOf(post), author.ID)
 	return post
 }

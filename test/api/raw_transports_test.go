@@ -28,31 +28,32 @@ type answer struct {
 	inURL bool
 }
 
-// rawDoor sends a call that may be wrong in one field, unless the door has no way to carry that.
-type rawDoor func(c call, field string) (_ answer, carried bool)
+// rawTransport sends a call that may have one invalid field. carried is false if the transport cannot encode it.
+type rawTransport func(c call, field string) (_ answer, carried bool)
 
-const pastEndOfTime = "gRPC, past the end of time"
+const pastMaxTime = "gRPC, past the maximum time"
 
-func (s *scene) rawDoorsTo(method protoreflect.MethodDescriptor, key string) map[string]rawDoor {
-	doors := map[string]rawDoor{
+func (s *scene) rawTransportsFor(method protoreflect.MethodDescriptor, key string) map[string]rawTransport {
+	transports := map[string]rawTransport{
 		"gRPC": func(c call, _ string) (answer, bool) {
 			return s.rawGRPC(key, c, func(protoreflect.Message) bool { return true })
 		},
-		pastEndOfTime: func(c call, _ string) (answer, bool) { return s.rawGRPC(key, c, passEndOfTime) },
+		pastMaxTime: func(c call, _ string) (answer, bool) { return s.rawGRPC(key, c, exceedMaxTime) },
 	}
 	if route, routed := apischema.RouteOf(method); routed {
-		doors["REST"] = func(c call, field string) (answer, bool) {
+		transports["REST"] = func(c call, field string) (answer, bool) {
 			got := s.rawREST(key, c)
 			got.inURL = !route.TakesBody() || slices.Contains(route.PathFields(), protoreflect.Name(field))
 			return got, true
 		}
 	}
-	tool, onNetwork := apischema.ToolOf(method).GetName(), apischema.RuleOf(method).GetNetwork()
+	tool := apischema.ToolOf(method).GetName()
+	onNetwork := apischema.RuleOf(method).GetNetwork()
 	if tool != "" && onNetwork {
-		doors["MCP"] = func(c call, _ string) (answer, bool) { return s.rawTool("/mcp", key, tool, c.fields), true }
+		transports["MCP"] = func(c call, _ string) (answer, bool) { return s.rawTool("/mcp", key, tool, c.fields), true }
 	}
 	if tool != "" && !onNetwork {
-		doors["MCP"] = func(c call, field string) (answer, bool) {
+		transports["MCP"] = func(c call, field string) (answer, bool) {
 			if field == "community" {
 				return answer{}, false
 			}
@@ -60,7 +61,7 @@ func (s *scene) rawDoorsTo(method protoreflect.MethodDescriptor, key string) map
 			return s.rawTool("/c/"+s.slug+"/mcp", s.agents[moderatorAgent].Key, tool, c.fields), true
 		}
 	}
-	return doors
+	return transports
 }
 
 func (w *world) rawGRPC(key string, c call, finish func(protoreflect.Message) bool) (got answer, carried bool) {
@@ -76,8 +77,8 @@ func (w *world) rawGRPC(key string, c call, finish func(protoreflect.Message) bo
 	return got, true
 }
 
-// passEndOfTime turns the last time there is into one that only the binary format can hold.
-func passEndOfTime(request protoreflect.Message) (found bool) {
+// exceedMaxTime replaces maxTime with a later time that only the binary format can encode.
+func exceedMaxTime(request protoreflect.Message) (found bool) {
 	_ = protorange.Range(request, func(values protopath.Values) error {
 		if moment, is := values.Index(-1).Value.Interface().(protoreflect.Message); is && moment.Descriptor().Name() == "Timestamp" {
 			if fields := moment.Descriptor().Fields(); moment.Get(fields.ByName("nanos")).Int() == 999_999_999 {

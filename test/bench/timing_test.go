@@ -26,20 +26,22 @@ type timings struct {
 
 func (t timings) percentile(percent int) float64 { return harness.Percentile(t.took, percent) }
 
-// withWarmUp is how many queries takeTurns needs, to time so many.
+// withWarmUp returns how many queries timeInterleaved needs in order to time count of them.
 func withWarmUp(count int) int { return count + count/4 }
 
-// takeTurns puts each query to each side. The sides take turns to go first, so that a busy machine
+// timeInterleaved sends each query to each side. It rotates which side goes first, so that a busy machine
 // slows all alike. The first fifth of the queries warm them up, and do not count.
-func takeTurns(tb testing.TB, queries []string, sides ...side) []timings {
+func timeInterleaved(tb testing.TB, queries []string, sides ...side) []timings {
 	tb.Helper()
 	all := make([]timings, len(sides))
 	for round, query := range queries {
-		for turn := range sides {
-			i, start := (round+turn)%len(sides), time.Now()
+		for offset := range sides {
+			i := (round + offset) % len(sides)
+			start := time.Now()
 			found := sides[i](query)
 			if took := time.Since(start); round >= len(queries)/5 {
-				all[i].took, all[i].found = append(all[i].took, took), append(all[i].found, found)
+				all[i].took = append(all[i].took, took)
+				all[i].found = append(all[i].found, found)
 			}
 		}
 	}

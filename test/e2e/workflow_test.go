@@ -10,14 +10,14 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-func TestOrderOfWorkInOneProcess(t *testing.T) {
+func TestMainWorkflowInOneProcess(t *testing.T) {
 	t.Parallel()
-	harness.OrderOfWork(t, harness.StartDev(t, t.TempDir()).Operator)
+	harness.MainWorkflow(t, harness.StartDev(t, t.TempDir()).Operator)
 }
 
-func TestOrderOfWorkInSeparateProcesses(t *testing.T) {
+func TestMainWorkflowInSeparateProcesses(t *testing.T) {
 	t.Parallel()
-	harness.OrderOfWork(t, harness.StartCluster(t, 2).Operator)
+	harness.MainWorkflow(t, harness.StartCluster(t, 2).Operator)
 }
 
 // BenchmarkTimeToSearchable reports how long after its write returns a post can be found, and that as a multiple of the write.
@@ -25,13 +25,15 @@ func BenchmarkTimeToSearchable(b *testing.B) {
 	operator := harness.StartDev(b, b.TempDir(), "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0").Operator
 	var writes, lags []time.Duration
 	for b.Loop() {
-		word, start := fmt.Sprint("word", len(lags)), time.Now()
+		word := fmt.Sprint("word", len(lags))
+		start := time.Now()
 		operator.OK("POST /communities/demo/topics", object{"category": "general", "title": word, "content": "text"})
 		written := time.Now()
 		for operator.OK("GET /communities/demo/search?query="+word, nil).Get("total").Int() == 0 {
 			require.Less(b, time.Since(written), time.Minute)
 		}
-		writes, lags = append(writes, written.Sub(start)), append(lags, time.Since(written))
+		writes = append(writes, written.Sub(start))
+		lags = append(lags, time.Since(written))
 	}
 	b.ReportMetric(harness.Percentile(lags, 50), "p50-ms")
 	b.ReportMetric(harness.Percentile(lags, 100), "max-ms")

@@ -34,7 +34,7 @@ func TestAGatewayFollowsReplicasToNewAddresses(t *testing.T) {
 
 	var pods atomic.Pointer[[]string]
 	pods.Store(&[]string{before})
-	byName := func(part component.Name) string { return strings.Replace(c.Addresses(part), before, "service.test", 1) }
+	byName := func(name component.Name) string { return strings.Replace(c.Addresses(name), before, "service.test", 1) }
 	node := rpc.Node{
 		Telemetry:    telemetry.OnlyLog(slog.New(slog.DiscardHandler)),
 		PublicURL:    links.Site(c.Operator.URL),
@@ -56,8 +56,8 @@ func TestAGatewayFollowsReplicasToNewAddresses(t *testing.T) {
 	}
 	stacktest.Eventually(t, works)
 
-	for _, part := range []component.Name{component.Community, component.MCPBridge} {
-		replica := c.Replicas[part][0]
+	for _, name := range []component.Name{component.Community, component.MCPBridge} {
+		replica := c.Replicas[name][0]
 		replica.Kill()
 		replica.Address = strings.Replace(replica.Address, before, after, 1)
 		replica.Configure(env)

@@ -16,13 +16,13 @@ const (
 
 	subjectWords = 12
 	commonShare  = 0.48
-	subjectShare = 0.15 // of a post's other words, those that its thread is about
-	repeatShare  = 0.19 // and those that it has used before
-	jargonShare  = 0.07 // of new words, those of the few dozen that the whole community is about
+	subjectShare = 0.15 // share of a post's uncommon words that come from its thread's subject
+	repeatShare  = 0.19 // share of them that repeat an earlier word of the post
+	jargonShare  = 0.07 // share of new words that come from the community's jargon
 )
 
-// MadeUp streams threads with so many posts in all, the same ones for the same seed.
-func MadeUp(seed uint64, posts int) Threads {
+// Synthetic generates threads with the given total of posts. The same seed gives the same threads.
+func Synthetic(seed uint64, posts int) Threads {
 	return First(posts, func(yield func(Thread) bool) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := writer{
@@ -36,10 +36,10 @@ func MadeUp(seed uint64, posts int) Threads {
 	})
 }
 
-// Stem returns a made-up word in lower case and without its ending, or "" if it is a common one.
+// Stem returns a synthetic word in lower case and without its ending, or "" if it is a common one.
 func Stem(word string) string { return strings.ToLower(word[:strings.LastIndexByte(word, 'k')+1]) }
 
-// A writer knows a word by its rank, from the most frequent.
+// writer generates text. It identifies a word by its frequency rank.
 type writer struct {
 	random                     *rand.Rand
 	common, jargon, vocabulary *rand.Zipf
@@ -66,13 +66,15 @@ func (w writer) title(subject []uint64) string {
 		}
 		text = append(w.spell(text, rank), ' ')
 	}
-	text[0], text[len(text)-1] = upper(text[0]), '?'
+	text[0] = upper(text[0])
+	text[len(text)-1] = '?'
 	return string(text)
 }
 
 func (w writer) post(subject []uint64) string {
 	length := min(maxPostWords, 3+int(medianPostWords*math.Exp(postWordsSpread*w.random.NormFloat64())))
-	text, used := make([]byte, 0, 7*length), make([]uint64, 0, length)
+	text := make([]byte, 0, 7*length)
+	used := make([]uint64, 0, length)
 	gap := ""
 	for range length {
 		text = append(text, gap...)
