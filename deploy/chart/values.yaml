@@ -17,7 +17,7 @@ database:
   tls:
     # A Secret with ca.crt. End the URL with sslmode=verify-full.
     secret: ""
-    # Whether it also has a tls.crt and a tls.key to show.
+    # Whether it also has a client certificate, in tls.crt and tls.key.
     clientCertificate: false
 
 nats:
@@ -31,11 +31,11 @@ nats:
     secret: ""
     clientCertificate: false
 
-# TLS between the parts, and for gRPC clients.
+# TLS between the components, and for gRPC clients.
 tls:
   # A Secret with ca.crt, tls.crt and tls.key. docs/deploying.md lists the names that the certificate needs.
   secret: ""
-  # Whether clients must show a certificate too.
+  # Whether clients must present a certificate too.
   mutual: false
 
 # docs/settings.md explains these.
@@ -52,7 +52,7 @@ searchCacheMB: 64
 embedding:
   # Empty for the model that the image carries, "none", or the name that the server at `url` knows.
   model: ""
-  # An OpenAI-compatible server that runs the model in search's place, such as http://embeddings:8080/v1.
+  # An OpenAI-compatible server that runs the model instead of the search service, such as http://embeddings:8080/v1.
   url: ""
   # Empty, or a Secret's key: {name: hamlet, key: embedding-api-key}.
   apiKey: ""
@@ -77,7 +77,7 @@ tracing:
   # The share of new traces that are kept.
   sampleRatio: 0.1
 
-# For each part, unless `parts` overrides it. The migration Job takes what applies to it.
+# Defaults for every component, which `parts` can override. The migration Job uses those that apply to it.
 defaults:
   replicas: 2
   resources:
@@ -85,11 +85,12 @@ defaults:
     limits: {memory: 256Mi}
   autoscaling:
     enabled: false
-    # `replicas` is then the least.
+    # With autoscaling, `replicas` is the minimum.
     maxReplicas: 6
     targetCPUPercent: 70
   disruptionBudget: true
-  # How long a pod serves on after it stops being ready. Callers learn of its successor through DNS, which CoreDNS may cache for 30 seconds.
+  # How long a pod keeps serving after it stops being ready.
+  # Callers find its replacement through DNS, which CoreDNS may cache for 30 seconds.
   shutdownDelaySeconds: 35
   extraEnv: []
   podAnnotations: {}
@@ -99,8 +100,8 @@ defaults:
   affinity: {}
   priorityClassName: ""
 
-# A service may also have a `databaseURL` of its own, as {name, key}.
-# These pools keep an upgrade of two replicas within Postgres's default 100 connections. docs/deploying.md has the sum.
+# Settings for each component. A service may also have a `databaseURL` of its own, as {name, key}.
+# These pools keep an upgrade of two replicas within Postgres's default 100 connections. docs/deploying.md has the calculation.
 parts:
   community:
     # It has two pools of this size: one is for authentication.
@@ -122,7 +123,7 @@ parts:
   mcp-bridge: {}
 
 service:
-  # The gateway's. The other Services are headless, so that callers see every replica.
+  # The type of the gateway's Service. The other Services are headless, so that callers see every replica.
   type: ClusterIP
   annotations: {}
 
@@ -150,5 +151,5 @@ monitoring:
   alerts: false
   # A ConfigMap for Grafana's sidecar.
   dashboard: false
-  # For the three, so that Prometheus selects them.
+  # Labels for these three objects, so that Prometheus selects them.
   labels: {}

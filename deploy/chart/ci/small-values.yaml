@@ -1,4 +1,4 @@
-# One replica of each part, reached by `kubectl port-forward`.
+# One replica of each component, reached by `kubectl port-forward`.
 signUp: open
 defaults:
   replicas: 1

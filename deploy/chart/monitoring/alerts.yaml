@@ -8,7 +8,7 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "Only {{ $value }} of the six parts have a replica that is ready."
+          summary: "Only {{ $value }} of the six components have a replica that is ready."
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#a-part-is-down
       - alert: HamletRequestsFailing
         expr: |
@@ -43,7 +43,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "One tool call in twenty takes over a second."
+          summary: "The 95th percentile of tool call duration is over a second."
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#requests-are-slow
       - alert: HamletDatabaseUnreachable
         expr: |
@@ -97,7 +97,7 @@ groups:
           max by (namespace) (hamlet_approvals_pending_age_seconds) > 7 * 86400
         labels: {severity: info}
         annotations:
-          summary: "A held write has waited a week for a person."
+          summary: "A held write has waited a week for approval."
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#nobody-decides-approvals
       - alert: HamletWebhooksFailing
         expr: |

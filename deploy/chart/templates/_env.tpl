@@ -61,7 +61,7 @@
 {{- end }}
 {{- end }}
 
-{{/* Takes (list $ $part). A part is given only the secrets that it uses. */}}
+{{/* Takes (list $ $part). A component is given only the secrets that it uses. */}}
 {{- define "hamlet.env" -}}
 {{- $root := first . }}
 {{- $values := $root.Values }}

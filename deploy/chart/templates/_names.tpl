@@ -1,4 +1,4 @@
-{{/* The prefix of every name. It leaves room for the longest part's. */}}
+{{/* The prefix of every name. It leaves room for the longest component name. */}}
 {{- define "hamlet.name" -}}
 {{- contains "hamlet" .Release.Name | ternary .Release.Name (print .Release.Name "-hamlet") | trunc 52 | trimSuffix "-" -}}
 {{- end }}
@@ -15,8 +15,8 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
 {{/*
-Each part, as YAML: its values over the defaults, and what is fixed about it.
-`calls` gives both the addresses that a part is told and what the NetworkPolicies admit.
+Each component, as YAML: its values merged over the defaults, and its fixed settings.
+`calls` lists the components that it calls. It sets both their address variables and the NetworkPolicies.
 */}}
 {{- define "hamlet.parts" -}}
 {{- $fixed := dict

@@ -2,7 +2,7 @@
 {{- define "hamlet.pod" -}}
 {{- $part := index . 1 -}}
 automountServiceAccountToken: false
-# A Service's variables would start with HAMLET_ too.
+# Kubernetes's variables for Services would also start with HAMLET_, and clash with the settings.
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
@@ -29,7 +29,7 @@ volumes:
 {{- end }}
 {{- end }}
 
-{{/* What every container has. It takes the same. */}}
+{{/* What every container has. Takes the same arguments as hamlet.pod. */}}
 {{- define "hamlet.container" -}}
 {{- $root := first . -}}
 image: {{ print $root.Values.image.repository ":" ($root.Values.image.tag | default $root.Chart.AppVersion) | quote }}

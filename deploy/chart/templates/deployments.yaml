@@ -26,7 +26,7 @@ spec:
       {{- end }}
     spec:
       {{- include "hamlet.pod" (list $ $part $secrets) | nindent 6 }}
-      # After the delay, a part gives the calls under way up to 28 seconds.
+      # After the delay, a component gives calls in flight up to 28 seconds.
       terminationGracePeriodSeconds: {{ add $part.shutdownDelaySeconds 40 }}
       topologySpreadConstraints:
         {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}

@@ -11,7 +11,7 @@ kind: Job
 metadata:
   {{- include "hamlet.partMetadata" (list . $job) | nindent 2 }}
   annotations:
-    # If it fails, the release stops here and the old pods serve on.
+    # If it fails, the release stops here and the old pods keep serving.
     helm.sh/hook: pre-install,pre-upgrade
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 spec:

@@ -4,7 +4,7 @@
 
 {{- if .Values.monitoring.serviceMonitor }}
 ---
-# Apart from the parts' own Services, so that publishing the gateway does not publish its metrics.
+# Separate from the components' own Services, so that publishing the gateway does not publish its metrics.
 apiVersion: v1
 kind: Service
 metadata:
