@@ -12,7 +12,7 @@ import (
 )
 
 func adminCommand() *cobra.Command {
-	admin := &cobra.Command{Use: "admin", Short: "Get into an installation, given its HAMLET_DATABASE_URL"}
+	admin := &cobra.Command{Use: "admin", Short: "Create or recover an account directly in HAMLET_DATABASE_URL"}
 	admin.AddCommand(
 		accountCommand("bootstrap", "Make an operator, and print a password and an api key", bootstrap),
 		accountCommand("reset-password", "Set and print a new password, and end the account's sign-ins", resetPassword),

@@ -25,10 +25,11 @@ func exportCommand() *cobra.Command {
 				return err
 			}
 			records, err := export.Save(command.Context(), server, community, out)
-			if err == nil {
-				fmt.Fprintf(os.Stderr, "Exported %d records to %s\n", records, out)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(os.Stderr, "Exported %d records to %s\n", records, out)
+			return nil
 		},
 	}
 	command.Flags().StringVar(&community, "community", "", "the community's `slug`")

@@ -22,7 +22,7 @@ func importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import",
 		Short: "Bring content into a community, through the API at HAMLET_URL or of `hamlet dev`",
-		// Left to itself, cobra answers an unknown kind of source with help and success.
+		// Without Args and RunE, cobra would print help and exit 0 for an unknown kind of source.
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -33,11 +33,13 @@ func importCommand() *cobra.Command {
 func stackExchangeCommand() *cobra.Command {
 	var to importer.Destination
 	var options stackexchange.Options
-	command := sourceCommand("stackexchange PATH", "Import a Stack Exchange data dump", &to, func(_ context.Context, path string) (importer.Source, error) {
+	open := func(_ context.Context, path string) (importer.Source, error) {
 		return stackexchange.Open(path, options)
-	})
+	}
+	command := sourceCommand("stackexchange PATH", "Import a Stack Exchange data dump", &to, open)
 	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category for new topics (default general)")
-	command.Flags().StringVar(&options.Source, "source", "", "a `name` that the dumps of one site share (default: found from the first questions)")
+	command.Flags().StringVar(&options.Source, "source", "",
+		"a `name` that the dumps of one site share (default: found from the first questions)")
 	command.Flags().StringVar(&options.Site, "site", "", "the `address` of the dump's site, for links back to it")
 	command.Flags().StringVar(&options.License, "license", stackexchange.DefaultLicense, "the `licence` of questions that state none")
 	return command
@@ -46,17 +48,19 @@ func stackExchangeCommand() *cobra.Command {
 func markdownCommand() *cobra.Command {
 	var to importer.Destination
 	var options markdown.Options
-	command := sourceCommand("markdown DIR", "Import a folder of markdown files as articles", &to, func(ctx context.Context, dir string) (importer.Source, error) {
+	open := func(ctx context.Context, dir string) (importer.Source, error) {
 		return markdown.Open(ctx, dir, options)
-	})
+	}
+	command := sourceCommand("markdown DIR", "Import a folder of markdown files as articles", &to, open)
 	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category for new articles (default none)")
-	command.Flags().StringVar(&options.Source, "source", "", "a `name` that all copies of the folder share (default: derived from its git remote, else its path)")
+	command.Flags().StringVar(&options.Source, "source", "",
+		"a `name` that all copies of the folder share (default: derived from its git remote, else its path)")
 	command.Flags().BoolVar(&options.Prune, "prune", false, "delete this source's articles whose files are gone")
 	return command
 }
 
 func restoreCommand() *cobra.Command {
-	return sourceCommand("hamlet FILE", "Restore a community's export; the FILE - is standard input", &importer.Destination{}, func(_ context.Context, path string) (importer.Source, error) {
+	open := func(_ context.Context, path string) (importer.Source, error) {
 		if path == "-" {
 			return export.Open(os.Stdin)
 		}
@@ -65,10 +69,13 @@ func restoreCommand() *cobra.Command {
 			return nil, err
 		}
 		return export.Open(file)
-	})
+	}
+	return sourceCommand("hamlet FILE", "Restore a community's export; the FILE - is standard input", &importer.Destination{}, open)
 }
 
-func sourceCommand(use, short string, to *importer.Destination, open func(ctx context.Context, path string) (importer.Source, error)) *cobra.Command {
+func sourceCommand(
+	use, short string, to *importer.Destination, open func(context.Context, string) (importer.Source, error),
+) *cobra.Command {
 	var dir string
 	command := &cobra.Command{
 		Use:   use + " --community SLUG",

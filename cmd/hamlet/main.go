@@ -1,4 +1,4 @@
-// Command hamlet is all of Hamlet: its servers, and the commands that look after them.
+// Command hamlet runs Hamlet's servers and its administration commands.
 package main
 
 import (

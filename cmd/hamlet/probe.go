@@ -16,7 +16,7 @@ import (
 func probeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "probe",
-		Short: "Succeed if the part at HAMLET_OPS_LISTEN is ready",
+		Short: "Succeed if the component at HAMLET_OPS_LISTEN is ready",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			address := strings.TrimSpace(os.Getenv("HAMLET_OPS_LISTEN"))
@@ -32,7 +32,8 @@ func probeCommand() *cobra.Command {
 				return err
 			}
 			defer response.Body.Close()
-			if state, _ := io.ReadAll(io.LimitReader(response.Body, 100)); response.StatusCode != http.StatusOK {
+			if response.StatusCode != http.StatusOK {
+				state, _ := io.ReadAll(io.LimitReader(response.Body, 100))
 				return fmt.Errorf("not ready: %s", strings.TrimSpace(string(state)))
 			}
 			return nil

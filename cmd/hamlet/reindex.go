@@ -18,7 +18,7 @@ func reindexCommand() *cobra.Command {
 	var community, dir string
 	command := &cobra.Command{
 		Use:   "reindex [--community SLUG]",
-		Short: "Have the running search service rebuild its indexes, while it goes on answering",
+		Short: "Make the running search service rebuild its indexes, without downtime",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			s, err := findDatabase(dir)

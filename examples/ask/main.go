@@ -1,4 +1,4 @@
-// Command ask is an internal service in small: it puts a question to Hamlet over gRPC.
+// Command ask is a minimal example of an internal service that asks Hamlet a question over gRPC.
 //
 //	HAMLET_KEY=hmlt_live_… go run ./examples/ask -address hamlet-search.hamlet:9090 -community demo "How do I rotate a key?"
 package main
@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -53,7 +52,8 @@ func ask(ctx context.Context, question string) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+os.Getenv("HAMLET_KEY"))
-	found, err := searchv1.NewSearchServiceClient(conn).SuggestAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: *community, Question: question})
+	request := &searchv1.SuggestAnswerRequest{Community: *community, Question: question}
+	found, err := searchv1.NewSearchServiceClient(conn).SuggestAnswer(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -68,9 +68,15 @@ func transportCredentials() (credentials.TransportCredentials, error) {
 	if *tlsDir == "" {
 		return insecure.NewCredentials(), nil
 	}
-	own, ownErr := tls.LoadX509KeyPair(filepath.Join(*tlsDir, "tls.crt"), filepath.Join(*tlsDir, "tls.key"))
-	authority, authorityErr := os.ReadFile(filepath.Join(*tlsDir, "ca.crt"))
+	certificate, err := tls.LoadX509KeyPair(filepath.Join(*tlsDir, "tls.crt"), filepath.Join(*tlsDir, "tls.key"))
+	if err != nil {
+		return nil, err
+	}
+	authority, err := os.ReadFile(filepath.Join(*tlsDir, "ca.crt"))
+	if err != nil {
+		return nil, err
+	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(authority)
-	return credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{own}, RootCAs: roots}), errors.Join(ownErr, authorityErr)
+	return credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{certificate}, RootCAs: roots}), nil
 }

@@ -18,8 +18,8 @@ const (
 	communitiesPath = "/api/v1/communities"
 
 	indexPollInterval = 50 * time.Millisecond
-	// How long the index may stand still before the wait for it is given up.
-	indexPatience = 2 * time.Minute
+	// The wait for search fails if the index makes no progress for this long.
+	indexStallTimeout = 2 * time.Minute
 )
 
 // CommunityPath is the REST path of a community.
@@ -27,13 +27,17 @@ func CommunityPath(slug string) string { return communitiesPath + "/" + url.Path
 
 func (d Destination) path(below string) string { return CommunityPath(d.Community) + below }
 
-// prepare returns the community, which it creates if it must.
+// prepare returns the community, and creates it if it is missing.
 func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCommunity) (*communityv1.Community, error) {
 	community := &communityv1.Community{}
 	err := d.Server.call(ctx, http.MethodGet, d.path(""), nil, community)
 	if apierr.Is(err, apierr.NotFound) {
 		create := &communityv1.CreateCommunityRequest{
-			Slug: d.Community, Name: origin.GetName(), Description: origin.GetDescription(), Language: origin.GetLanguage(), Visibility: "private",
+			Slug:        d.Community,
+			Name:        origin.GetName(),
+			Description: origin.GetDescription(),
+			Language:    origin.GetLanguage(),
+			Visibility:  "private",
 		}
 		if d.Public {
 			create.Visibility = "public"
@@ -80,7 +84,7 @@ func (d Destination) checkCategory(ctx context.Context) error {
 // awaitIndex returns once search has reached a content version.
 func (d Destination) awaitIndex(ctx context.Context, version int64) error {
 	var reached int64
-	for movedAt := time.Now(); time.Since(movedAt) < indexPatience; {
+	for movedAt := time.Now(); time.Since(movedAt) < indexStallTimeout; {
 		status := &searchv1.IndexStatus{}
 		if err := d.Server.call(ctx, http.MethodGet, d.path("/search/status"), nil, status); err != nil {
 			return fmt.Errorf("the content is stored, and may not be searchable yet: %w", err)
@@ -89,9 +93,11 @@ func (d Destination) awaitIndex(ctx context.Context, version int64) error {
 			return nil
 		}
 		if status.GetIndexedVersion() != reached {
-			reached, movedAt = status.GetIndexedVersion(), time.Now()
+			reached = status.GetIndexedVersion()
+			movedAt = time.Now()
 		}
 		time.Sleep(indexPollInterval)
 	}
-	return fmt.Errorf("the content is stored, but search has stood at version %d of %d for %s: see the search service's log", reached, version, indexPatience)
+	return fmt.Errorf("the content is stored, but search has been stuck at version %d of %d for %s: see the search service's log",
+		reached, version, indexStallTimeout)
 }

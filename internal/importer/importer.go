@@ -26,10 +26,10 @@ type Source interface {
 
 // Description is what is known of a source before it is read.
 type Description struct {
-	// Name sets its ids apart from those of other sources.
+	// Name is the namespace of its record ids.
 	Name string
-	// Landmarks are some of its topics, if Name is only a guess. A source of the community that has them is this one.
-	Landmarks []*communityv1.ImportedTopic
+	// SampleTopics are set if Name is only a guess. If an earlier import has these topics, its name is used instead.
+	SampleTopics []*communityv1.ImportedTopic
 	// Nouns are what it calls its items, in the plural and in the order in which to report them.
 	Nouns []string
 	// Size is how many bytes Read will copy to progress, or -1 if that is unknown.
@@ -65,38 +65,41 @@ type Destination struct {
 	Overwrite bool
 }
 
-// Run imports a source, and returns once it is searchable. If the source breaks off or
-// an item is missing or exposed, it imports the rest and fails. The report is nil if it has nothing to tell.
+// Run imports a source, and returns once it is searchable. If the source is truncated, or an item is missing
+// or exposed, it imports the rest and then fails. The report is nil if Run fails before the main pass.
 func Run(ctx context.Context, source Source, to Destination, progress io.Writer) (*Report, error) {
-	about := source.Describe()
-	if about.Warning != "" {
-		fmt.Fprintln(progress, "Warning:", about.Warning)
+	description := source.Describe()
+	if description.Warning != "" {
+		fmt.Fprintln(progress, "Warning:", description.Warning)
 	}
-	community, err := to.prepare(ctx, about.Origin)
+	community, err := to.prepare(ctx, description.Origin)
 	if err != nil {
 		return nil, err
 	}
-	if about.Name, err = to.findSource(ctx, about); err != nil {
+	if description.Name, err = to.findSource(ctx, description); err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(progress, "Importing the source %s into the %s community %s\n", about.Name, community.GetVisibility(), community.GetUrl())
-	s := &sender{to: to, source: about.Name, report: newReport(about)}
+	fmt.Fprintf(progress, "Importing the source %s into the %s community %s\n",
+		description.Name, community.GetVisibility(), community.GetUrl())
+	s := &sender{to: to, source: description.Name, report: newReport(description)}
 	if linked, ok := source.(LinkedSource); ok {
-		if err := s.introduce(ctx, linked); err != nil {
+		if err := s.createNewArticles(ctx, linked); err != nil {
 			return nil, err
 		}
 	}
 
-	bar := progressbar.NewOptions64(about.Size,
+	bar := progressbar.NewOptions64(description.Size,
 		progressbar.OptionSetWriter(progress), progressbar.OptionThrottle(250*time.Millisecond),
 		progressbar.OptionSetPredictTime(true), progressbar.OptionSetSpinnerChangeInterval(0))
-	readErr, sendErr := s.pump(ctx, func(emit func(Item) error) error { return source.Read(bar, emit) }, s.count)
+	readErr, sendErr := s.sendAll(ctx, func(emit func(Item) error) error { return source.Read(bar, emit) }, s.count)
 	fmt.Fprintln(progress)
 	if sendErr != nil {
 		return s.report, sendErr
 	}
 	fmt.Fprintln(progress, "Waiting for search")
-	return s.report, errors.Join(cmp.Or(readErr, s.report.failure()), to.awaitIndex(ctx, s.version))
+	// Wait even after a failure, so that whatever was imported is searchable.
+	indexErr := to.awaitIndex(ctx, s.version)
+	return s.report, errors.Join(cmp.Or(readErr, s.report.failure()), indexErr)
 }
 
 // Digest makes sources' names and records' revisions. Those are stored, so it must never change.

@@ -32,7 +32,8 @@ func (n notes) Read(_ io.Writer, emit func(importer.Item) error) error {
 	for i := 0; i < len(n) && err == nil; i++ {
 		id := strconv.Itoa(i)
 		topic := &communityv1.TopicRecord{Title: "Note " + id, Post: &communityv1.PostRecord{AuthorId: "writer", Content: n[i]}}
-		err = emit(importer.Item{Noun: "notes", Label: id, Record: &communityv1.Record{Id: id, Kind: &communityv1.Record_Topic{Topic: topic}}})
+		record := &communityv1.Record{Id: id, Kind: &communityv1.Record_Topic{Topic: topic}}
+		err = emit(importer.Item{Noun: "notes", Label: id, Record: record})
 	}
 	return err
 }
@@ -78,9 +79,9 @@ func TestTheDestination(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "support", thread.GetTopic().GetCategory())
 
-	stranger := h.Person("Stranger")
-	stacktest.RequireCode(t, apierr.Forbidden, run(destination(h, stranger, "open")))
-	stacktest.RequireCode(t, apierr.Conflict, run(destination(h, stranger, "shut")))
+	outsider := h.Person("Stranger")
+	stacktest.RequireCode(t, apierr.Forbidden, run(destination(h, outsider, "open")))
+	stacktest.RequireCode(t, apierr.Conflict, run(destination(h, outsider, "shut")))
 	stacktest.RequireCode(t, apierr.Unauthenticated, run(destination(h, stacktest.Actor{Key: "hmlt_u_wrong"}, "open")))
 }
 

@@ -14,18 +14,18 @@ import (
 // the server chooses. It is read twice: to create its new articles, and then in full.
 type LinkedSource interface {
 	Source
-	// Learn comes before each reading, with the community's imported articles of every source.
-	Learn([]*communityv1.ImportedArticle) error
+	// SetImportedArticles is called before each Read, with the community's imported articles from every source.
+	SetImportedArticles([]*communityv1.ImportedArticle) error
 }
 
-// introduce creates the articles that are new, and leaves the source knowing every slug.
-func (s *sender) introduce(ctx context.Context, source LinkedSource) error {
-	known, err := s.teach(ctx, source)
+// createNewArticles creates the new articles, so that the source knows every slug for the main pass.
+func (s *sender) createNewArticles(ctx context.Context, source LinkedSource) error {
+	known, err := s.loadImportedArticles(ctx, source)
 	if err != nil {
 		return err
 	}
-	s.introduced = map[string]bool{}
-	readErr, sendErr := s.pump(ctx, func(emit func(Item) error) error {
+	s.precreated = map[string]bool{}
+	readErr, sendErr := s.sendAll(ctx, func(emit func(Item) error) error {
 		return source.Read(io.Discard, func(item Item) error {
 			if item.Record.GetArticleRemoval() != nil || item.Record.GetAuthor() == nil && known[item.Record.GetId()] {
 				return nil
@@ -34,18 +34,18 @@ func (s *sender) introduce(ctx context.Context, source LinkedSource) error {
 		})
 	}, func(item Item, outcome *communityv1.RecordOutcome) {
 		if outcome.GetStatus() == "created" {
-			s.introduced[item.Record.GetId()] = true
+			s.precreated[item.Record.GetId()] = true
 		}
 	})
 	if err := cmp.Or(sendErr, readErr); err != nil {
 		return err
 	}
-	_, err = s.teach(ctx, source)
+	_, err = s.loadImportedArticles(ctx, source)
 	return err
 }
 
-// teach returns the ids of the source's own articles.
-func (s *sender) teach(ctx context.Context, source LinkedSource) (map[string]bool, error) {
+// loadImportedArticles passes the community's imported articles to the source, and returns the ids of the source's own.
+func (s *sender) loadImportedArticles(ctx context.Context, source LinkedSource) (map[string]bool, error) {
 	articles, err := s.to.importedArticles(ctx)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (s *sender) teach(ctx context.Context, source LinkedSource) (map[string]boo
 			own[article.GetRecordId()] = true
 		}
 	}
-	return own, source.Learn(articles)
+	return own, source.SetImportedArticles(articles)
 }
 
 func (d Destination) importedArticles(ctx context.Context) (all []*communityv1.ImportedArticle, err error) {
@@ -65,7 +65,8 @@ func (d Destination) importedArticles(ctx context.Context) (all []*communityv1.I
 		if err := d.Server.call(ctx, http.MethodGet, d.path("/import/articles?"+query.Encode()), nil, page); err != nil {
 			return nil, err
 		}
-		if all = append(all, page.GetArticles()...); page.GetNextCursor() == nil {
+		all = append(all, page.GetArticles()...)
+		if page.GetNextCursor() == nil {
 			return all, nil
 		}
 		query.Set("cursor", page.GetNextCursor().GetValue())

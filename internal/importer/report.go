@@ -10,18 +10,18 @@ import (
 )
 
 // How many items a report names for one reason.
-const mostLabels = 20
+const maxLabels = 20
 
-// Report is what became of a source's items.
+// Report summarises the outcomes of a source's items.
 type Report struct {
 	// Counts are by noun.
 	Counts map[string]Counts
 	// Notes are in the order in which each first occurred.
 	Notes []*Note
 
-	about  Description
-	notes  map[Cause]*Note
-	edited bool
+	description Description
+	notes       map[Cause]*Note
+	edited      bool
 	// omitted are the ids of the replies that were skipped because a post above them has been deleted.
 	omitted map[string]bool
 }
@@ -47,7 +47,7 @@ type Cause struct {
 	Noun, Reason string
 }
 
-// Note is the items that need the same explanation.
+// Note groups the items that have the same cause.
 type Note struct {
 	Cause
 	Count int
@@ -55,8 +55,8 @@ type Note struct {
 	Labels []string
 }
 
-func newReport(about Description) *Report {
-	return &Report{Counts: map[string]Counts{}, about: about, notes: map[Cause]*Note{}, omitted: map[string]bool{}}
+func newReport(description Description) *Report {
+	return &Report{Counts: map[string]Counts{}, description: description, notes: map[Cause]*Note{}, omitted: map[string]bool{}}
 }
 
 func (r *Report) count(item Item, outcome *communityv1.RecordOutcome) {
@@ -74,20 +74,20 @@ func (r *Report) count(item Item, outcome *communityv1.RecordOutcome) {
 		counts.Updated++
 	case "removed":
 		counts.Removed++
-		r.explain(item, Removed, item.RemovalReason)
+		r.addNote(item, Removed, item.RemovalReason)
 	case "unchanged":
 		counts.Unchanged++
-		r.explain(item, Kept, outcome.GetReason())
+		r.addNote(item, Kept, outcome.GetReason())
 	default:
 		counts.Skipped++
-		r.explain(item, r.judge(item, outcome), outcome.GetReason())
+		r.addNote(item, r.verdictOf(item, outcome), outcome.GetReason())
 	}
 	r.Counts[item.Noun] = counts
 	r.edited = r.edited || outcome.GetEdited()
 }
 
-// judge takes a skipped item. The server cannot tell that a reply's parent was itself skipped on purpose.
-func (r *Report) judge(item Item, outcome *communityv1.RecordOutcome) Verdict {
+// verdictOf classifies a skipped item. The server cannot tell that a reply's parent was itself skipped on purpose.
+func (r *Report) verdictOf(item Item, outcome *communityv1.RecordOutcome) Verdict {
 	reply := item.Record.GetReply()
 	switch {
 	case outcome.GetExposed():
@@ -102,7 +102,7 @@ func (r *Report) judge(item Item, outcome *communityv1.RecordOutcome) Verdict {
 	return Skipped
 }
 
-func (r *Report) explain(item Item, verdict Verdict, reason string) {
+func (r *Report) addNote(item Item, verdict Verdict, reason string) {
 	if reason == "" {
 		return
 	}
@@ -110,9 +110,11 @@ func (r *Report) explain(item Item, verdict Verdict, reason string) {
 	note := r.notes[cause]
 	if note == nil {
 		note = &Note{Cause: cause}
-		r.notes[cause], r.Notes = note, append(r.Notes, note)
+		r.notes[cause] = note
+		r.Notes = append(r.Notes, note)
 	}
-	if note.Count++; note.Count <= mostLabels {
+	note.Count++
+	if note.Count <= maxLabels {
 		note.Labels = append(note.Labels, item.Label)
 	}
 }
@@ -130,7 +132,8 @@ func (r *Report) summarise(verdict Verdict, format string) error {
 	var count int
 	for _, note := range r.Notes {
 		if note.Verdict == verdict {
-			first, count = cmp.Or(first, note), count+note.Count
+			first = cmp.Or(first, note)
+			count += note.Count
 		}
 	}
 	if first == nil {
@@ -144,12 +147,13 @@ func (r *Report) String() string {
 	var text strings.Builder
 	const row = "%-14s %10v %10v %10v %10v %10v\n"
 	fmt.Fprintf(&text, row, "", "imported", "updated", "removed", "unchanged", "skipped")
-	for _, noun := range r.about.Nouns {
+	for _, noun := range r.description.Nouns {
 		counts := r.Counts[noun]
 		fmt.Fprintf(&text, row, noun, counts.Imported, counts.Updated, counts.Removed, counts.Unchanged, counts.Skipped)
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintf(&text, "\n%s %d of the %s: %s\n  %s", note.Verdict, note.Count, note.Noun, note.Reason, strings.Join(note.Labels, ", "))
+		fmt.Fprintf(&text, "\n%s %d of the %s: %s\n", note.Verdict, note.Count, note.Noun, note.Reason)
+		fmt.Fprintf(&text, "  %s", strings.Join(note.Labels, ", "))
 		if more := note.Count - len(note.Labels); more > 0 {
 			fmt.Fprintf(&text, " and %d more", more)
 		}
@@ -158,8 +162,8 @@ func (r *Report) String() string {
 	if r.edited {
 		text.WriteString("\nTo give up the edits that were made in Hamlet, import again with --overwrite.\n")
 	}
-	if r.about.Footnote != "" {
-		fmt.Fprintf(&text, "\n%s\n", r.about.Footnote)
+	if r.description.Footnote != "" {
+		fmt.Fprintf(&text, "\n%s\n", r.description.Footnote)
 	}
 	return text.String()
 }

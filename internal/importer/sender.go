@@ -20,8 +20,8 @@ const (
 	batchBytes = 4 << 20 / 6
 )
 
-// Check tidies a record, and says why the server would refuse it. Invalid
-// UTF-8 and sheer size would otherwise cost the whole batch.
+// Check tidies a record, and says why the server would refuse it. Without it, one record
+// that is too large or has invalid UTF-8 would fail its whole batch.
 func Check(record *communityv1.Record) error {
 	if err := input.Check(record); err != nil {
 		return errors.New(apierr.From(err).Message)
@@ -37,30 +37,31 @@ type sender struct {
 	source  string
 	report  *Report
 	version int64 // the community's content version after the last batch
-	// introduced are the ids of the articles that this run created ahead of its main pass.
-	introduced map[string]bool
+	// precreated are the ids of the articles that this run created ahead of its main pass.
+	precreated map[string]bool
 }
 
-// listener hears what became of each item.
-type listener func(Item, *communityv1.RecordOutcome)
+// outcomeFunc receives each item's outcome.
+type outcomeFunc func(Item, *communityv1.RecordOutcome)
 
 func (s *sender) count(item Item, outcome *communityv1.RecordOutcome) {
-	if item.Record.GetArticle() != nil && s.introduced[item.Record.GetId()] && outcome.GetStatus() != "skipped" {
+	if item.Record.GetArticle() != nil && s.precreated[item.Record.GetId()] && outcome.GetStatus() != "skipped" {
 		outcome.Status = "created"
 	}
 	s.report.count(item, outcome)
 }
 
-// pump sends batches one at a time, since each may refer to the last, and reads the next meanwhile.
-func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) error, hear listener) (readErr, sendErr error) {
+// sendAll sends batches one at a time, since each may refer to the last, and reads the next meanwhile.
+func (s *sender) sendAll(ctx context.Context, read func(emit func(Item) error) error, onOutcome outcomeFunc) (readErr, sendErr error) {
 	sending, ctx := errgroup.WithContext(ctx)
 	sending.SetLimit(1)
 	var batch []Item
 	var size int
 	flush := func() {
 		items := batch
-		batch, size = nil, 0
-		sending.Go(func() error { return s.send(ctx, items, hear) })
+		batch = nil
+		size = 0
+		sending.Go(func() error { return s.send(ctx, items, onOutcome) })
 	}
 	readErr = read(func(item Item) error {
 		s.to.categorise(item.Record)
@@ -74,7 +75,8 @@ func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) erro
 		if len(batch) == batchItems || size+itemSize > batchBytes {
 			flush()
 		}
-		batch, size = append(batch, item), size+itemSize
+		batch = append(batch, item)
+		size += itemSize
 		return ctx.Err()
 	})
 	flush()
@@ -84,16 +86,18 @@ func (s *sender) pump(ctx context.Context, read func(emit func(Item) error) erro
 	return readErr, nil
 }
 
-func (s *sender) send(ctx context.Context, items []Item, hear listener) error {
-	request, response := &communityv1.ImportRequest{Source: s.source, Overwrite: s.to.Overwrite}, &communityv1.ImportResponse{}
+func (s *sender) send(ctx context.Context, items []Item, onOutcome outcomeFunc) error {
+	request := &communityv1.ImportRequest{Source: s.source, Overwrite: s.to.Overwrite}
 	var sent []Item
 	for _, item := range items {
 		if item.Problem != nil {
-			hear(item, &communityv1.RecordOutcome{Status: "skipped", Reason: item.Problem.Error(), Missing: true})
+			onOutcome(item, &communityv1.RecordOutcome{Status: "skipped", Reason: item.Problem.Error(), Missing: true})
 			continue
 		}
-		sent, request.Records = append(sent, item), append(request.Records, item.Record)
+		sent = append(sent, item)
+		request.Records = append(request.Records, item.Record)
 	}
+	response := &communityv1.ImportResponse{}
 	if err := s.to.Server.call(ctx, http.MethodPost, s.to.path("/import"), request, response); err != nil {
 		return err
 	}
@@ -101,7 +105,7 @@ func (s *sender) send(ctx context.Context, items []Item, hear listener) error {
 		return fmt.Errorf("the server answered for %d of %d records", len(response.GetOutcomes()), len(sent))
 	}
 	for i, outcome := range response.GetOutcomes() {
-		hear(sent[i], outcome)
+		onOutcome(sent[i], outcome)
 	}
 	s.version = response.GetContentVersion()
 	return nil

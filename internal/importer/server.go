@@ -25,12 +25,12 @@ const (
 // Server is a Hamlet installation, and a person's `api` key for it.
 type Server struct{ URL, Key string }
 
-// call makes one REST call, and waits out a server that is busy. The request is nil for a GET.
+// call makes one REST call, and retries while it is rate limited. The request is nil for a GET.
 func (s Server) call(ctx context.Context, method, path string, request, response proto.Message) (err error) {
 	var body []byte
 	if request != nil {
 		if body, err = (protojson.MarshalOptions{UseProtoNames: true}).Marshal(request); err != nil {
-			return err
+			return fmt.Errorf("encode the request: %w", err)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -75,7 +75,8 @@ func (s Server) Open(ctx context.Context, method, path string, body []byte) (*ht
 	if json.NewDecoder(io.LimitReader(res.Body, maxResponseBytes)).Decode(&refusal) != nil || refusal.Error.Code == "" {
 		return nil, notHamlet(res)
 	}
-	return nil, fmt.Errorf("%w (request %s)", apierr.New(apierr.Code(refusal.Error.Code), "%s", refusal.Error.Message), res.Header.Get("X-Request-Id"))
+	failure := apierr.New(apierr.Code(refusal.Error.Code), "%s", refusal.Error.Message)
+	return nil, fmt.Errorf("%w (request %s)", failure, res.Header.Get("X-Request-Id"))
 }
 
 func notHamlet(res *http.Response) error {

@@ -27,17 +27,17 @@ const (
 	ApprovalRequired Code = "approval_required"
 )
 
-// Error is a refusal or a failure as the caller gets it.
+// Error is an error as the caller receives it.
 type Error struct {
 	Code       Code
 	Message    string
 	Violations []Violation       // with InvalidRequest
 	RetryAfter time.Duration     // with RateLimited
-	Details    map[string]string // any other facts that a program can act on
+	Details    map[string]string // any other facts that a client can act on
 
 	cause error // for the log only
-	// plain is the message for the pages, if it differs.
-	plain string
+	// pageMessage is the message for the pages, if it differs.
+	pageMessage string
 }
 
 // Violation is what is wrong with one field.
@@ -51,16 +51,16 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// OnPages gives the error other words for people, where its message names tools, fields or headers.
+// OnPages sets the message for web pages. Use it when the API's message names tools, fields or headers.
 func (e *Error) OnPages(message string) *Error {
-	e.plain = message
+	e.pageMessage = message
 	return e
 }
 
-// ForPeople is the error as the pages show it.
+// ForPeople returns a copy of the error with the message for web pages.
 func (e *Error) ForPeople() *Error {
 	worded := *e
-	worded.Message = cmp.Or(e.plain, e.Message)
+	worded.Message = cmp.Or(e.pageMessage, e.Message)
 	return &worded
 }
 
@@ -71,8 +71,8 @@ func Invalid(path, format string, args ...any) *Error {
 
 // InvalidFields refuses several fields. The message repeats them, for clients that show nothing else.
 func InvalidFields(violations ...Violation) *Error {
-	const most = 20
-	violations = violations[:min(len(violations), most)]
+	const maxViolations = 20
+	violations = violations[:min(len(violations), maxViolations)]
 	problems := make([]string, len(violations))
 	for i, v := range violations {
 		problems[i] = v.Path + ": " + v.Message
@@ -93,8 +93,8 @@ func Throttled(wait time.Duration, reason string) *Error {
 	return err
 }
 
-// Overloaded refuses a call that nothing has been done about, because too many others are under way.
-var Overloaded = Throttled(time.Second, "Hamlet has more requests under way than it can take.")
+// Overloaded rejects a call, before any work is done, because too many others are in flight.
+var Overloaded = Throttled(time.Second, "Hamlet is handling too many requests.")
 
 // Unexpected is all that a caller learns of an error that is not one of ours.
 var Unexpected = New(Internal, "Hamlet could not complete the request. Try once more, then report the request id.")
@@ -123,7 +123,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %s", e.Code, e.Message)
 }
 
-// Is lets [errors.Is] know a refusal that has come over gRPC, and so is a copy.
+// Is compares by code and message, so that [errors.Is] matches an error that was received over gRPC.
 func (e *Error) Is(target error) bool {
 	other, ok := target.(*Error)
 	return ok && e.Code == other.Code && (e.Message == other.Message || e.Message == other.ForPeople().Message)

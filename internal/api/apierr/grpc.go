@@ -50,7 +50,7 @@ type statusError interface {
 	GRPCStatus() *status.Status
 }
 
-// fromStatus reverses GRPCStatus. It declines a status that gRPC itself made.
+// fromStatus reverses GRPCStatus. It returns false for a status that gRPC itself made.
 func fromStatus(err error) (*Error, bool) {
 	// status.FromError would put the text of any wrapping error in the message, and that is only for the log.
 	received, ok := errors.AsType[statusError](err)
@@ -63,7 +63,8 @@ func fromStatus(err error) (*Error, bool) {
 		switch detail := detail.(type) {
 		case *errdetails.ErrorInfo:
 			if detail.GetDomain() == domain {
-				e.Code, e.Details = Code(detail.GetReason()), detail.GetMetadata()
+				e.Code = Code(detail.GetReason())
+				e.Details = detail.GetMetadata()
 			}
 		case *errdetails.BadRequest:
 			for _, field := range detail.GetFieldViolations() {

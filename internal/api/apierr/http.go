@@ -47,7 +47,7 @@ func WriteHTTP(w http.ResponseWriter, err error) {
 	e.Write(w, e.Code.HTTPStatus())
 }
 
-// Write is [WriteHTTP] for where another protocol dictates the status.
+// Write is [WriteHTTP] with an explicit status, for protocols that dictate their own.
 func (e *Error) Write(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "application/json")
 	if e.RetryAfter > 0 {

@@ -12,8 +12,8 @@ import (
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 )
 
-// Generated clients take their types' names from the components, so a clash is
-// settled here, once, and not by a rule that could rename the older message.
+// renamed resolves clashes between schema names. Generated clients name their types after the schemas,
+// so each clash is resolved by hand: an automatic rule could rename the older message.
 var renamed = map[protoreflect.FullName]string{
 	"hamlet.approvals.v1.Record": "RequesterRecord",
 }
@@ -21,14 +21,14 @@ var renamed = map[protoreflect.FullName]string{
 // Components collects the named schemas of an OpenAPI document. The zero value is ready for use.
 type Components struct {
 	schemas map[string]*jsonschema.Schema
-	holders map[string]string // what each name stands for
+	holders map[string]string // the message that each name belongs to
 	clashes error
 }
 
-// Schemas returns all that has been referred to, by name.
+// Schemas returns every referenced schema by name, and an error if two names clash.
 func (c *Components) Schemas() (map[string]*jsonschema.Schema, error) { return c.schemas, c.clashes }
 
-// Request refers to what [Request] describes.
+// Request returns a $ref to the schema that [Request] describes.
 func (c *Components) Request(message protoreflect.MessageDescriptor, hidden ...protoreflect.Name) *jsonschema.Schema {
 	return c.refer(message, "in a request", func() *jsonschema.Schema {
 		schema := request(message, hidden, func(nested protoreflect.MessageDescriptor) *jsonschema.Schema { return c.Request(nested) })
@@ -40,12 +40,12 @@ func (c *Components) Request(message protoreflect.MessageDescriptor, hidden ...p
 	})
 }
 
-// Response refers to what [Response] describes.
+// Response returns a $ref to the schema that [Response] describes.
 func (c *Components) Response(message protoreflect.MessageDescriptor) *jsonschema.Schema {
 	return c.refer(message, "in a response", func() *jsonschema.Schema { return response(message, c.Response) })
 }
 
-// Define refers to a schema that comes from no message.
+// Define registers a schema that has no proto message, and returns a $ref to it.
 func (c *Components) Define(name string, schema *jsonschema.Schema) *jsonschema.Schema {
 	return c.name(name, "a schema of no message", func() *jsonschema.Schema { return schema })
 }
@@ -62,7 +62,8 @@ func (c *Components) refer(message protoreflect.MessageDescriptor, use string, b
 
 func (c *Components) name(name, holder string, build func() *jsonschema.Schema) *jsonschema.Schema {
 	if c.schemas == nil {
-		c.schemas, c.holders = map[string]*jsonschema.Schema{}, map[string]string{}
+		c.schemas = map[string]*jsonschema.Schema{}
+		c.holders = map[string]string{}
 	}
 	switch earlier, taken := c.holders[name]; {
 	case !taken:

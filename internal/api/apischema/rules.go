@@ -52,7 +52,8 @@ func constrainString(schema *jsonschema.Schema, rules *validate.StringRules) {
 	}
 	switch {
 	case rules.GetUuid():
-		schema.Format, schema.MinLength = "uuid", nil
+		schema.Format = "uuid"
+		schema.MinLength = nil
 	case rules.GetEmail():
 		schema.Format = "email"
 	}
@@ -70,7 +71,7 @@ func explain(schema *jsonschema.Schema, rules *validate.FieldRules) {
 	schema.Description = strings.TrimSpace(strings.Join(sentences, " "))
 }
 
-// choices has a schema for each set of fields of which a request may give only one.
+// choices returns a schema for each oneof: a set of fields of which a request may give only one.
 func choices(message protoreflect.MessageDescriptor) (schemas []*jsonschema.Schema) {
 	for i := range message.Oneofs().Len() {
 		oneof := message.Oneofs().Get(i)

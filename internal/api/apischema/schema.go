@@ -58,7 +58,8 @@ func orNull(schema *jsonschema.Schema) *jsonschema.Schema {
 	if schema.Ref != "" {
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{schema, {Type: "null"}}}
 	}
-	schema.Type, schema.Types = "", []string{schema.Type, "null"}
+	schema.Types = []string{schema.Type, "null"}
+	schema.Type = ""
 	return schema
 }
 

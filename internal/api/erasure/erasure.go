@@ -1,4 +1,4 @@
-// Package erasure says which parts of a message quote deleted text, and removes them. Ids stay, so that what happened can still be told.
+// Package erasure removes quotes of deleted content from messages. Ids are kept, so that the history stays traceable.
 package erasure
 
 import (
@@ -107,7 +107,8 @@ func FromResult(result *draftsv1.Published) (changed bool) {
 	}
 	result.Url = &url
 	if result.Title != nil {
-		result.Title, result.Slug = new(Title), result.TopicId
+		result.Title = new(Title)
+		result.Slug = result.TopicId
 	}
 	return true
 }

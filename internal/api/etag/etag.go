@@ -1,5 +1,5 @@
-// Package etag gives whatever can be edited its `version`, by which an update that was made from an older reading is refused.
-// A version is a hash of the fields that can be edited, so it is right however they came to change.
+// Package etag computes the `version` of an editable resource, for optimistic concurrency control.
+// A version is a hash of the editable fields, so it stays correct whichever code path changes them.
 package etag
 
 import (
@@ -12,14 +12,14 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// None stands for the version of what does not exist.
+// None is the version of a resource that does not exist.
 const None = "none"
 
-// ErrStale refuses an update.
+// ErrStale rejects an update that was based on an old version.
 var ErrStale = apierr.New(apierr.Conflict, "This has changed since the `version` that you sent. Read it again, then decide.").
 	OnPages("Nothing was saved, because this was changed after you opened the page. Check what has changed, and then send it again.")
 
-// Of returns the version of a thing with these fields.
+// Of returns the version of a resource with these fields.
 func Of(fields ...string) string {
 	hash := sha256.New()
 	for _, field := range fields {
@@ -29,7 +29,7 @@ func Of(fields ...string) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// Time is a time, or nil, as a field.
+// Time formats an optional time as a field for [Of].
 func Time(moment *time.Time) string {
 	if moment == nil {
 		return ""
@@ -37,7 +37,7 @@ func Time(moment *time.Time) string {
 	return strconv.FormatInt(moment.UnixMicro(), 10)
 }
 
-// Check refuses a version other than the current one. Sending none is no conflict.
+// Check returns [ErrStale] if a version was sent and is not the current one.
 func Check(sent, current string) error {
 	if sent != "" && sent != current {
 		return ErrStale

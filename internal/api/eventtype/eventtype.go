@@ -42,7 +42,7 @@ const (
 	WriteSettled  = "write.settled"
 	// ContentErased has every service erase its copies of some text.
 	ContentErased = "content.erased"
-	// CommunityDeleted belongs to no community, so that it outlasts the erasure that it causes. Its subject's id is the community's.
+	// CommunityDeleted has no community id, so that the erasure it triggers does not delete it. The subject's id is the community's.
 	CommunityDeleted = "community.deleted"
 )
 

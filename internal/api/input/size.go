@@ -9,7 +9,7 @@ import (
 // MaxBytes is the limit on a request's size, as JSON or in binary.
 const MaxBytes = 1 << 20
 
-// MaxBytesOf is [MaxBytes], but for an import batch.
+// MaxBytesOf is [MaxBytes] for every request except an import batch, which may be larger.
 func MaxBytesOf(request proto.Message) int64 {
 	if _, isBatch := request.(*communityv1.ImportRequest); isBatch {
 		return 4 * MaxBytes

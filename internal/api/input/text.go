@@ -19,10 +19,10 @@ import (
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
-// Tidy puts each string of a request into the form that its field declares, and
-// refuses what cannot be stored, and text that shows nothing.
+// Tidy normalises each string of a request as its field declares. It rejects text
+// that cannot be stored, and text that has no visible character.
 //
-// Like [Validate], it leaves the items of a list that ignores them to its handler.
+// Like [Validate], it skips the items of a list marked IGNORE_ALWAYS, which the handler checks.
 func Tidy(request proto.Message) error {
 	return rewriteRequest(request, func(field protoreflect.FieldDescriptor, text string) (string, string) {
 		if problem := unstorable(text); problem != "" {
@@ -96,7 +96,7 @@ func rewriteRequest(request proto.Message, rewrite rewriter) error {
 }
 
 // rewriteStrings visits every string under message, and stops at the first problem.
-// Only then does it spell out a path, on its way back.
+// The path is built only then, as the recursion unwinds.
 func rewriteStrings(message protoreflect.Message, rewrite rewriter) (path, problem string) {
 	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
 		switch {
@@ -105,7 +105,8 @@ func rewriteStrings(message protoreflect.Message, rewrite rewriter) (path, probl
 		case field.IsList():
 			list := value.List()
 			for i := 0; i < list.Len() && problem == ""; i++ {
-				if path, problem = rewriteValue(field, list.Get(i), rewrite, func(v protoreflect.Value) { list.Set(i, v) }); problem != "" {
+				path, problem = rewriteValue(field, list.Get(i), rewrite, func(v protoreflect.Value) { list.Set(i, v) })
+				if problem != "" {
 					path = fmt.Sprintf("[%d]%s", i, path)
 				}
 			}
@@ -120,7 +121,9 @@ func rewriteStrings(message protoreflect.Message, rewrite rewriter) (path, probl
 	return path, problem
 }
 
-func rewriteValue(field protoreflect.FieldDescriptor, value protoreflect.Value, rewrite rewriter, set func(protoreflect.Value)) (path, problem string) {
+func rewriteValue(
+	field protoreflect.FieldDescriptor, value protoreflect.Value, rewrite rewriter, set func(protoreflect.Value),
+) (path, problem string) {
 	if field.Message() != nil {
 		// Only the binary format can carry such a time, and once stored it would break every JSON list that has it.
 		if moment, isTime := value.Message().Interface().(*timestamppb.Timestamp); isTime && !moment.IsValid() {

@@ -8,14 +8,15 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// lostPlus finds what becomes of +01:00 in a URL that does not escape the plus.
+// lostPlus matches an offset such as +01:00 whose unescaped plus was decoded from a URL as a space.
 var lostPlus = regexp.MustCompile(`(:[\d.]+) (\d)`)
 
 var spacing = strings.NewReplacer(" +", "+", " -", "-", " ", "T")
 
-// OptionalTime reads an ISO 8601 date or time, which is in UTC unless it has an offset. No text is nil.
+// OptionalTime reads an ISO 8601 date or time, which is in UTC unless it has an offset. It returns nil for empty text.
 func OptionalTime(path, text string) (*time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, nil
 	}
 	text = spacing.Replace(lostPlus.ReplaceAllString(strings.ToUpper(text), "$1+$2"))

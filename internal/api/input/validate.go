@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// Check tidies and validates what did not arrive as a request of its own.
+// Check tidies and validates a message that has not passed through the RPC interceptors.
 func Check(message proto.Message) error {
 	if err := Tidy(message); err != nil {
 		return err

@@ -21,9 +21,9 @@ const (
 
 // Decode reads a JSON object into request. No data at all is an empty object.
 //
-// A field that is already set came from the URL: the object may repeat it, and may not
-// contradict it. Hidden fields are unknown to it. The request's `update_mask`, if
-// it has one, comes to list the fields that the object gave.
+// A field that is already set came from the URL: the object may repeat it, but not
+// contradict it. Hidden fields are rejected as unknown. If the request has an
+// `update_mask`, it is set to the fields that the object gave.
 func Decode(data []byte, request proto.Message, hidden ...protoreflect.Name) error {
 	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
 	if len(data) == 0 {
@@ -34,7 +34,7 @@ func Decode(data []byte, request proto.Message, hidden ...protoreflect.Name) err
 		return malformed(err)
 	}
 	message := request.ProtoReflect()
-	given, err := decodeObject(message, unquote(object), place{items: new(int)}, hidden)
+	given, err := decodeObject(message, unquote(object), position{items: new(int)}, hidden)
 	if mask := message.Descriptor().Fields().ByName(updateMask); mask != nil {
 		message.Set(mask, protoreflect.ValueOfMessage((&fieldmaskpb.FieldMask{Paths: given}).ProtoReflect()))
 	}
@@ -42,13 +42,15 @@ func Decode(data []byte, request proto.Message, hidden ...protoreflect.Name) err
 }
 
 // decodeObject returns the names of the fields to which it gave a value.
-func decodeObject(message protoreflect.Message, object jsontext.Value, at place, hidden []protoreflect.Name) (given []string, err error) {
+func decodeObject(
+	message protoreflect.Message, object jsontext.Value, at position, hidden []protoreflect.Name,
+) (given []string, err error) {
 	if at.depth > maxDepth {
-		return nil, at.refuse("is nested more than %d deep", maxDepth)
+		return nil, at.invalid("is nested more than %d deep", maxDepth)
 	}
 	members, isObject := membersOf(object)
 	if !isObject {
-		return nil, at.refuse("must be a JSON object")
+		return nil, at.invalid("must be a JSON object")
 	}
 	fields := Fields(message.Descriptor(), hidden...)
 	for _, m := range members {
@@ -68,7 +70,7 @@ func decodeObject(message protoreflect.Message, object jsontext.Value, at place,
 }
 
 // decodeField reports whether it set the field. Null leaves it as it is.
-func decodeField(message protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (set bool, err error) {
+func decodeField(message protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at position) (set bool, err error) {
 	if field.IsList() || !isText(field) {
 		raw = unquote(raw)
 	}
@@ -86,12 +88,12 @@ func decodeField(message protoreflect.Message, field protoreflect.FieldDescripto
 	}
 	if oneof := field.ContainingOneof(); oneof != nil {
 		if other := message.WhichOneof(oneof); other != nil && other != field {
-			return false, at.refuse("cannot be given together with %s", other.Name())
+			return false, at.invalid("cannot be given together with %s", other.Name())
 		}
 	}
 	if message.Has(field) {
 		if !value.Equal(message.Get(field)) && !value.Equal(protoreflect.ValueOfString("")) {
-			return false, at.refuse("differs from the value in the URL")
+			return false, at.invalid("differs from the value in the URL")
 		}
 		return false, nil
 	}
@@ -99,13 +101,16 @@ func decodeField(message protoreflect.Message, field protoreflect.FieldDescripto
 	return true, nil
 }
 
-func decodeList(parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (protoreflect.Value, error) {
+func decodeList(
+	parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at position,
+) (protoreflect.Value, error) {
 	items, isList := itemsOf(raw)
 	if !isList {
-		return protoreflect.Value{}, at.refuse("must be a list")
+		return protoreflect.Value{}, at.invalid("must be a list")
 	}
-	if *at.items += len(items); *at.items > maxItems {
-		return protoreflect.Value{}, at.refuse("has too many items: a request's lists hold at most %d", maxItems)
+	*at.items += len(items)
+	if *at.items > maxItems {
+		return protoreflect.Value{}, at.invalid("has too many items: a request's lists hold at most %d", maxItems)
 	}
 	list := parent.NewField(field)
 	for i, item := range items {
@@ -115,7 +120,7 @@ func decodeList(parent protoreflect.Message, field protoreflect.FieldDescriptor,
 			item = unquote(item)
 		}
 		if item.Kind() == 'n' {
-			return protoreflect.Value{}, itemAt.refuse("must be %s", expected(field))
+			return protoreflect.Value{}, itemAt.invalid("must be %s", expected(field))
 		}
 		value, err := decodeOne(parent, field, item, itemAt)
 		if err != nil {
@@ -127,7 +132,9 @@ func decodeList(parent protoreflect.Message, field protoreflect.FieldDescriptor,
 }
 
 // decodeOne reads a field's value, or one item of it if it is a list.
-func decodeOne(parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (protoreflect.Value, error) {
+func decodeOne(
+	parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at position,
+) (protoreflect.Value, error) {
 	if !isObject(field) {
 		return decodeScalar(parent, field, raw, at)
 	}

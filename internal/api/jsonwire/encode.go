@@ -1,7 +1,7 @@
 // Package jsonwire is the JSON form of the API's messages, which REST and MCP share.
 //
-// Reading is forgiving where the meaning is plain, because models and their
-// clients often send a value as a string. Whatever it refuses, it names.
+// Decoding is lenient where the meaning is clear, because models and their clients
+// often send a value as a string. Every error names the field at fault.
 package jsonwire
 
 import (
@@ -19,6 +19,6 @@ func Encode(response proto.Message) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode %s: %w", proto.MessageName(response), err)
 	}
-	// protojson varies its spaces from one build to the next, on purpose. It repeats no name, so none is looked for.
+	// protojson randomises its white space on purpose, so compact it. It never repeats a name, so that check is skipped.
 	return jsontext.AppendFormat(nil, encoded, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
 }

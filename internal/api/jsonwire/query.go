@@ -22,14 +22,15 @@ func DecodeQuery(query string, request proto.Message) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		values := slices.DeleteFunc(parameters[name], func(value string) bool { return value == "" })
-		if err := decodeParameter(request.ProtoReflect(), strings.ToValidUTF8(name, "\ufffd"), values, place{items: new(int)}); err != nil {
+		err := decodeParameter(request.ProtoReflect(), strings.ToValidUTF8(name, "\ufffd"), values, position{items: new(int)})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func decodeParameter(message protoreflect.Message, name string, values []string, object place) error {
+func decodeParameter(message protoreflect.Message, name string, values []string, object position) error {
 	name, rest, nested := strings.Cut(name, ".")
 	field, err := find(Fields(message.Descriptor()), name, object)
 	if err != nil {
@@ -41,7 +42,7 @@ func decodeParameter(message protoreflect.Message, name string, values []string,
 	case nested && isObject(field) && !field.IsList():
 		return decodeParameter(message.Mutable(field).Message(), rest, values, at)
 	case nested:
-		return at.field(rest).refuse("is not known; %s has no fields", at.path)
+		return at.field(rest).invalid("is not known; %s has no fields", at.path)
 	case len(values) == 0:
 		return nil
 	case field.IsList():
@@ -49,10 +50,10 @@ func decodeParameter(message protoreflect.Message, name string, values []string,
 	case len(values) == 1:
 		raw, err = json.Marshal(values[0])
 	default:
-		return at.refuse("must be given only once")
+		return at.invalid("must be given only once")
 	}
 	if err != nil {
-		return at.refuse("must be valid UTF-8")
+		return at.invalid("must be valid UTF-8")
 	}
 	_, err = decodeField(message, field, raw, at)
 	return err

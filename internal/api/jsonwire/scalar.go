@@ -29,22 +29,25 @@ func unquote(raw jsontext.Value) jsontext.Value {
 	}
 }
 
-// decodeScalar leaves the reading to protojson, one value at a time so that a refusal has a path.
-func decodeScalar(parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at place) (protoreflect.Value, error) {
+// decodeScalar decodes with protojson, one value at a time so that an error can name its field.
+func decodeScalar(
+	parent protoreflect.Message, field protoreflect.FieldDescriptor, raw jsontext.Value, at position,
+) (protoreflect.Value, error) {
 	if field.Kind() == protoreflect.BoolKind {
-		// Python's "True" and a form's "1" are as plain as "true".
+		// Also accept Python's "True" and a form's "1".
 		if truth, err := strconv.ParseBool(strings.Trim(string(raw), `"`)); err == nil {
 			return protoreflect.ValueOfBool(truth), nil
 		}
 	}
-	// Strings and times are most of a large request, and need no message around them.
+	// Fast path: strings and times are most of a large request, and need no scratch message.
 	if field.Kind() == protoreflect.StringKind && raw.Kind() == '"' {
 		if text, err := jsontext.AppendUnquote(nil, raw); err == nil {
 			return protoreflect.ValueOfString(string(text)), nil
 		}
 	}
 	if IsTime(field) && !field.IsList() {
-		if moment := parent.NewField(field); protojson.Unmarshal(raw, moment.Message().Interface()) == nil {
+		moment := parent.NewField(field)
+		if protojson.Unmarshal(raw, moment.Message().Interface()) == nil {
 			return moment, nil
 		}
 	}
@@ -54,7 +57,7 @@ func decodeScalar(parent protoreflect.Message, field protoreflect.FieldDescripto
 	}
 	scratch := parent.New()
 	if protojson.Unmarshal(fmt.Appendf(nil, format, field.Name(), raw), scratch.Interface()) != nil {
-		return protoreflect.Value{}, at.refuse("must be %s", expected(field))
+		return protoreflect.Value{}, at.invalid("must be %s", expected(field))
 	}
 	if field.IsList() {
 		return scratch.Get(field).List().Get(0), nil

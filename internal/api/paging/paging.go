@@ -1,5 +1,5 @@
-// Package paging pages lists by key, so that a page costs the same wherever it
-// lies, and rows that come and go make no others repeat or vanish.
+// Package paging implements keyset pagination. Every page costs the same, and
+// inserts and deletes never make other rows repeat or go missing.
 package paging
 
 import (
@@ -21,7 +21,7 @@ const (
 	pageBytes    = 2 << 20
 )
 
-// Key is a row's place in a list. A list uses the fields by which it is ordered.
+// Key is a row's position in a list. A list sets the fields by which it is ordered.
 type Key struct {
 	Time   time.Time `json:"t,omitzero"`
 	Number int32     `json:"n,omitzero"`
@@ -35,7 +35,7 @@ func ByID(id string) Key { return Key{ID: uuid.MustParse(id)} }
 // At is the key of a row in a list that is ordered by a time, and then by id.
 func At(moment time.Time, id string) Key { return Key{Time: moment, ID: uuid.MustParse(id)} }
 
-// Cursor is the key as clients hold it.
+// Cursor encodes the key for clients.
 func (k Key) Cursor() string {
 	k.Time = k.Time.UTC()
 	encoded, _ := json.Marshal(k) //nolint:errchkjson // Only a year past 9999 fails, and none is stored.
@@ -77,7 +77,7 @@ func Parse(request Request) (Page, error) {
 // Rows is how many rows to query: one more than the page holds shows whether another follows.
 func (p Page) Rows() int32 { return p.limit + 1 }
 
-// Before is where a newest-first list goes on, which for the first page is after every row.
+// Before is the upper time bound of a newest-first page. For the first page it is later than every row.
 func (p Page) Before() time.Time {
 	if p.After.Time.IsZero() {
 		return time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -86,15 +86,17 @@ func (p Page) Before() time.Time {
 }
 
 // Cut turns the queried rows into the page's items and its `next_cursor`. A page of large items ends early.
-func Cut[Row any, Item proto.Message](p Page, rows []Row, show func(Row) (Item, Key)) (items []Item, next *wrapperspb.StringValue) {
+func Cut[Row any, Item proto.Message](p Page, rows []Row, convert func(Row) (Item, Key)) (items []Item, next *wrapperspb.StringValue) {
 	var last Key
 	var size int
 	for _, row := range rows {
 		if len(items) == int(p.limit) || size > pageBytes {
 			return items, wrapperspb.String(last.Cursor())
 		}
-		item, key := show(row)
-		items, last, size = append(items, item), key, size+proto.Size(item)
+		item, key := convert(row)
+		items = append(items, item)
+		last = key
+		size += proto.Size(item)
 	}
 	return items, nil
 }

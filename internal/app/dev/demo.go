@@ -81,11 +81,14 @@ func fillDemo(ctx context.Context, conn *grpc.ClientConn) error {
 		if thread.solution == "" {
 			continue
 		}
-		reply, err := threads.CreateReply(ctx, &communityv1.CreateReplyRequest{Community: demoSlug, TopicId: topic.GetTopicId(), Content: thread.solution})
+		reply, err := threads.CreateReply(ctx, &communityv1.CreateReplyRequest{
+			Community: demoSlug, TopicId: topic.GetTopicId(), Content: thread.solution,
+		})
 		if err != nil {
 			return err
 		}
-		if _, err := threads.MarkSolution(ctx, &communityv1.MarkSolutionRequest{Community: demoSlug, PostId: reply.GetPostId()}); err != nil {
+		_, err = threads.MarkSolution(ctx, &communityv1.MarkSolutionRequest{Community: demoSlug, PostId: reply.GetPostId()})
+		if err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	// Starting up is not worth a log, which would bury the welcome.
+	// Log only errors during startup, so that the welcome message is easy to find.
 	var level slog.LevelVar
 	level.Set(slog.LevelError)
 	log := logging.New(slog.NewTextHandler(config.Log, &slog.HandlerOptions{Level: &level}))
@@ -55,7 +55,7 @@ func Run(ctx context.Context, config Config) error {
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
 		return err
 	}
-	webhookKey, err := keptSecret(filepath.Join(config.Dir, "webhook.key"))
+	webhookKey, err := loadOrCreateSecret(filepath.Join(config.Dir, "webhook.key"))
 	if err != nil {
 		return err
 	}
@@ -98,12 +98,12 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer running.Close()
-	furnished, err := furnish(ctx, log, running, config.Dir)
+	greeting, err := seed(ctx, log, running, config.Dir)
 	if err != nil {
 		return err
 	}
 	level.Set(process.LogLevel)
-	if err := furnished.print(config.Out); err != nil {
+	if err := greeting.print(config.Out); err != nil {
 		return err
 	}
 	select {
@@ -114,8 +114,8 @@ func Run(ctx context.Context, config Config) error {
 	}
 }
 
-// keptSecret reads a secret, which it makes the first time.
-func keptSecret(path string) (string, error) {
+// loadOrCreateSecret reads a secret from a file, and generates it if the file is missing.
+func loadOrCreateSecret(path string) (string, error) {
 	secret, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		secret = []byte(rand.Text())
@@ -124,7 +124,7 @@ func keptSecret(path string) (string, error) {
 	return string(secret), err
 }
 
-// ping reports a mistyped URL, for which the parts themselves would wait.
+// ping fails fast on a mistyped URL, which the components would retry forever.
 func ping(ctx context.Context, databaseURL string) error {
 	conn, err := pgconn.Connect(ctx, databaseURL)
 	if err != nil {

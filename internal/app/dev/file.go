@@ -18,7 +18,7 @@ const (
 	pendingName = "dev.pending.json"
 )
 
-// File is dev.json: how to reach a running `hamlet dev`, and get in.
+// File is dev.json: the addresses and credentials of a running `hamlet dev`.
 type File struct {
 	URL         string                    `json:"url"`
 	Email       string                    `json:"email"`

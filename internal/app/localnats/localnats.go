@@ -57,7 +57,7 @@ func (s *Server) Resume() (err error) {
 	return nil
 }
 
-// Erase stops the server, and loses all that it has stored.
+// Erase stops the server and deletes its data.
 func (s *Server) Erase() error {
 	s.Stop()
 	return os.RemoveAll(s.options.StoreDir)

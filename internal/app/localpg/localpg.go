@@ -26,7 +26,8 @@ const (
 	retryWait = 20 * time.Millisecond
 )
 
-// stopWithParent becomes Postgres, and stops it when standard input closes, which even `kill -9` of this process does.
+// stopWithParent is a shell script that execs Postgres, and stops it when standard input closes.
+// That happens even if this process is killed with SIGKILL.
 const stopWithParent = `exec 4<&0; (read -r _ <&4; kill -INT $$; exit 0) 3<&- & exec "$@" 4<&-`
 
 // Cluster is a Postgres server on loopback.
@@ -38,7 +39,7 @@ type Cluster struct {
 	address  netip.AddrPort
 	settings []string
 	process  *os.Process
-	lifeline io.Closer
+	stdin    io.Closer
 	exited   chan struct{}
 }
 
@@ -58,31 +59,34 @@ func (c *Cluster) Resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h, err := openHome(ctx, c.dir)
+	d, err := openClusterDir(ctx, c.dir)
 	if err != nil {
 		return err
 	}
-	defer h.dir.Close() // The server inherits the lock.
-	if err := initialise(ctx, h, bin); err != nil {
+	defer d.dir.Close() // The server inherits the lock.
+	if err := initialise(ctx, d, bin); err != nil {
 		return err
 	}
-	password, err := os.ReadFile(h.path("password"))
+	password, err := os.ReadFile(d.path("password"))
 	if err != nil {
 		return err
 	}
 	c.URL = (&url.URL{
-		Scheme: "postgres", User: url.UserPassword(superuser, string(password)),
-		Host: c.address.String(), Path: "postgres", RawQuery: "sslmode=disable",
+		Scheme:   "postgres",
+		User:     url.UserPassword(superuser, string(password)),
+		Host:     c.address.String(),
+		Path:     "postgres",
+		RawQuery: "sslmode=disable",
 	}).String()
-	if err := c.launch(ctx, h, bin); err != nil {
+	if err := c.launch(ctx, d, bin); err != nil {
 		return err
 	}
-	return c.waitUntilUp(ctx, h)
+	return c.waitUntilUp(ctx, d)
 }
 
 // Stop shuts the cluster down and waits for it.
 func (c *Cluster) Stop() {
-	_ = c.lifeline.Close()
+	_ = c.stdin.Close()
 	<-c.exited
 }
 
@@ -93,52 +97,55 @@ func (c *Cluster) Crash() {
 }
 
 // initialise renames the data folder into place, so that an interrupted run leaves none.
-func initialise(ctx context.Context, h *home, bin string) error {
-	if _, err := os.Stat(h.path("data")); !errors.Is(err, fs.ErrNotExist) {
+func initialise(ctx context.Context, d *clusterDir, bin string) error {
+	if _, err := os.Stat(d.path("data")); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := errors.Join(
-		os.RemoveAll(h.path("data.new")),
-		os.WriteFile(h.path("password"), []byte(rand.Text()), 0o600),
-		h.handOver("password"),
-	); err != nil {
+	if err := os.RemoveAll(d.path("data.new")); err != nil {
 		return err
 	}
-	output, err := h.command(ctx, filepath.Join(bin, "initdb"),
-		"--pgdata", h.childPath("data.new"), "--username", superuser, "--pwfile", h.childPath("password"),
+	if err := os.WriteFile(d.path("password"), []byte(rand.Text()), 0o600); err != nil {
+		return err
+	}
+	if err := d.chown("password"); err != nil {
+		return err
+	}
+	output, err := d.command(ctx, filepath.Join(bin, "initdb"),
+		"--pgdata", d.childPath("data.new"), "--username", superuser, "--pwfile", d.childPath("password"),
 		"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C", "--no-sync").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
-	return os.Rename(h.path("data.new"), h.path("data"))
+	return os.Rename(d.path("data.new"), d.path("data"))
 }
 
-func (c *Cluster) launch(ctx context.Context, h *home, bin string) error {
-	// The lock proves that no server runs here, whatever process has the old one's id by now.
-	if err := os.RemoveAll(h.path("data/postmaster.pid")); err != nil {
+func (c *Cluster) launch(ctx context.Context, d *clusterDir, bin string) error {
+	// We hold the lock, so any pid file is stale, even if another process has reused its pid.
+	if err := os.RemoveAll(d.path("data/postmaster.pid")); err != nil {
 		return err
 	}
-	log, err := os.Create(h.path("postgres.log"))
+	log, err := os.Create(d.path("postgres.log"))
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 	args := []string{
-		"-c", stopWithParent, "sh", filepath.Join(bin, "postgres"), "-D", h.childPath("data"),
+		"-c", stopWithParent, "sh", filepath.Join(bin, "postgres"), "-D", d.childPath("data"),
 		"-h", c.address.Addr().String(), "-p", strconv.Itoa(int(c.address.Port())), "-k", "",
 	}
 	for _, setting := range c.settings {
 		args = append(args, "-c", setting)
 	}
-	server := h.command(context.WithoutCancel(ctx), "/bin/sh", args...)
+	server := d.command(context.WithoutCancel(ctx), "/bin/sh", args...)
 	server.Stdout, server.Stderr = log, log
-	if c.lifeline, err = server.StdinPipe(); err != nil {
+	if c.stdin, err = server.StdinPipe(); err != nil {
 		return err
 	}
 	if err := server.Start(); err != nil {
 		return fmt.Errorf("start Postgres: %w", err)
 	}
-	c.process, c.exited = server.Process, make(chan struct{})
+	c.process = server.Process
+	c.exited = make(chan struct{})
 	go func() {
 		_ = server.Wait()
 		close(c.exited)
@@ -146,14 +153,14 @@ func (c *Cluster) launch(ctx context.Context, h *home, bin string) error {
 	return nil
 }
 
-func (c *Cluster) waitUntilUp(ctx context.Context, h *home) error {
+func (c *Cluster) waitUntilUp(ctx context.Context, d *clusterDir) error {
 	for {
 		if conn, err := pgconn.Connect(ctx, c.URL); err == nil {
 			return conn.Close(ctx)
 		}
 		select {
 		case <-c.exited:
-			log, _ := os.ReadFile(h.path("postgres.log"))
+			log, _ := os.ReadFile(d.path("postgres.log"))
 			return fmt.Errorf("the private Postgres did not start:\n%s", log)
 		case <-ctx.Done():
 			c.Stop()

@@ -10,17 +10,20 @@ import (
 	"net/netip"
 )
 
-// These lie below the ports that the kernel hands out, and below Kubernetes' node ports.
-const first, count = 20_000, 10_000
+// The range lies below the kernel's ephemeral ports, and below Kubernetes' node ports.
+const (
+	firstPort = 20_000
+	portCount = 10_000
+)
 
 // Listen listens at an address that no other caller in any process gets until ctx ends, even if the listener is closed.
 func Listen(ctx context.Context) (listener net.Listener, err error) {
-	for _, offset := range rand.Perm(count) {
-		if listener, err = claim(ctx, first+offset); err == nil {
+	for _, offset := range rand.Perm(portCount) {
+		if listener, err = claim(ctx, firstPort+offset); err == nil {
 			return listener, nil
 		}
 	}
-	return nil, fmt.Errorf("no port from %d to %d is free: %w", first, first+count-1, err)
+	return nil, fmt.Errorf("no port from %d to %d is free: %w", firstPort, firstPort+portCount-1, err)
 }
 
 // Reserve is [Listen] for a server that opens the address itself.
@@ -32,7 +35,7 @@ func Reserve(ctx context.Context) (netip.AddrPort, error) {
 	return netip.MustParseAddrPort(listener.Addr().String()), listener.Close()
 }
 
-// claim uses the UDP port of the same number as a lock, which every process sees and no server is hindered by.
+// claim binds the UDP port of the same number as a lock. Every process sees it, and it does not block a TCP server.
 func claim(ctx context.Context, port int) (net.Listener, error) {
 	loopback := net.IPv4(127, 0, 0, 1)
 	lock, err := net.ListenUDP("udp", &net.UDPAddr{IP: loopback, Port: port})

@@ -2,5 +2,5 @@ package stack
 
 import "github.com/hamlet/hamlet/internal/platform/ops"
 
-// Board lets the reference list the metrics.
-func (s *Stack) Board() *ops.Board { return s.board }
+// Monitor lets the reference list the metrics.
+func (s *Stack) Monitor() *ops.Monitor { return s.monitor }

@@ -45,11 +45,13 @@ func TestNothingHoldsOneConnectionWhileItWaitsForAnother(t *testing.T) {
 		assert.Len(c, acme.Find("smaller"), 1)
 		assert.Positive(c, h.Count("SELECT count(*) FROM webhook.deliveries WHERE status = 'succeeded'"))
 	})
-	export, err := communityv1.NewTransferServiceClient(h.Conns[component.Community]).Export(owner, &communityv1.ExportRequest{Community: "acme"})
+	export, err := communityv1.NewTransferServiceClient(h.Conns[component.Community]).
+		Export(owner, &communityv1.ExportRequest{Community: "acme"})
 	require.NoError(t, err)
 	_, err = export.Recv()
 	require.NoError(t, err)
-	assert.Equal(t, 5, h.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'hamlet-%'"))
+	assert.Equal(t, 5,
+		h.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'hamlet-%'"))
 
 	_, err = h.Communities.DeleteCommunity(owner, &communityv1.DeleteCommunityRequest{Community: "acme"})
 	require.NoError(t, err)
@@ -99,7 +101,8 @@ func TestSlowWorkLeavesAConnectionInTheSmallestPools(t *testing.T) {
 	lock("SELECT FROM community.content_versions WHERE community_id = $1 FOR UPDATE", locked.ID)
 	for range 6 {
 		go func() {
-			_, _ = h.Communities.UpdateCommunity(locked.Owner.Ctx, &communityv1.UpdateCommunityRequest{Community: "locked", Name: new("Late")})
+			_, _ = h.Communities.UpdateCommunity(locked.Owner.Ctx,
+				&communityv1.UpdateCommunityRequest{Community: "locked", Name: new("Late")})
 		}()
 	}
 	awaitStalled("community", 5)

@@ -19,7 +19,7 @@ import (
 type Process struct {
 	Listen        string        `env:"HAMLET_LISTEN" format:"address" doc:"The component's own address. If unset, :9090 for a service, and :8080 for the gateway and the bridge."`
 	OpsListen     string        `env:"HAMLET_OPS_LISTEN" format:"address" doc:"The address for /metrics, /healthz and /readyz"`
-	ShutdownDelay time.Duration `env:"HAMLET_SHUTDOWN_DELAY" envDefault:"0s" format:"delay" doc:"How long it goes on serving after SIGTERM has ended its readiness"`
+	ShutdownDelay time.Duration `env:"HAMLET_SHUTDOWN_DELAY" envDefault:"0s" format:"delay" doc:"How long it keeps serving after SIGTERM, while it reports not ready"`
 	LogLevel      slog.Level    `env:"HAMLET_LOG_LEVEL" envDefault:"info" oneof:"debug,info,warn,error" doc:"The least severe level that is logged"`
 
 	Collector      string `env:"OTEL_EXPORTER_OTLP_ENDPOINT" format:"url" doc:"Where traces go. OpenTelemetry's other variables, such as OTEL_TRACES_SAMPLER, apply too."`
@@ -37,19 +37,19 @@ func (r Replica) Address() string {
 
 // Run serves on the listener until ctx ends and the calls in flight have finished.
 func (r Replica) Run(ctx context.Context, log *slog.Logger, listener net.Listener) error {
-	board, closeBoard, err := r.openBoard(ctx, log)
+	monitor, stopMonitor, err := r.startMonitor(ctx, log)
 	if err != nil {
 		return err
 	}
-	defer closeBoard()
-	return r.runOn(ctx, board, log, listener)
+	defer stopMonitor()
+	return r.runWithMonitor(ctx, monitor, log, listener)
 }
 
-// openBoard serves probes and metrics until it is closed, so that they cover starting and draining too.
-func (p Process) openBoard(ctx context.Context, log *slog.Logger) (_ *ops.Board, closeBoard func(), err error) {
-	board := ops.NewBoard()
+// startMonitor serves probes and metrics until it is closed, so that they cover starting and draining too.
+func (p Process) startMonitor(ctx context.Context, log *slog.Logger) (_ *ops.Monitor, stopMonitor func(), err error) {
+	monitor := ops.NewMonitor()
 	if p.OpsListen == "" {
-		return board, func() {}, nil
+		return monitor, func() {}, nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", p.OpsListen)
 	if err != nil {
@@ -58,19 +58,19 @@ func (p Process) openBoard(ctx context.Context, log *slog.Logger) (_ *ops.Board,
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		if err := httpserve.Serve(ctx, log, listener, board.Handler()); err != nil {
-			log.ErrorContext(ctx, "probes and metrics are no longer served", "error", err)
+		if err := httpserve.Serve(ctx, log, listener, monitor.Handler()); err != nil {
+			log.ErrorContext(ctx, "serving probes and metrics failed", "error", err)
 		}
 	})
-	return board, func() {
+	return monitor, func() {
 		stop()
 		serving.Wait()
 	}, nil
 }
 
-func (r Replica) runOn(ctx context.Context, board *ops.Board, log *slog.Logger, listener net.Listener) (err error) {
+func (r Replica) runWithMonitor(ctx context.Context, monitor *ops.Monitor, log *slog.Logger, listener net.Listener) (err error) {
 	defer listener.Close()
-	status := board.Add(string(r.name))
+	status := monitor.Add(string(r.name))
 	node := r.node
 	node.Telemetry = telemetry.OnlyLog(log.With("part", r.name))
 	node.Metrics = status.Metrics
@@ -82,7 +82,7 @@ func (r Replica) runOn(ctx context.Context, board *ops.Board, log *slog.Logger, 
 		defer flush()
 	}
 
-	// The part serves on for a while after it stops being ready, since those who send it calls learn of that late.
+	// Keep serving for a while after becoming unready, because load balancers and clients notice that late.
 	serving, drain := context.WithCancel(context.WithoutCancel(ctx))
 	defer drain()
 	defer context.AfterFunc(ctx, func() {

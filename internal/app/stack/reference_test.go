@@ -195,7 +195,7 @@ func (r *reference) metrics(t *testing.T) {
 		assert.Equal(c, http.StatusOK, response.StatusCode)
 	})
 	descriptions := make(chan *prometheus.Desc, 1000)
-	h.Board().Describe(descriptions)
+	h.Monitor().Describe(descriptions)
 	close(descriptions)
 
 	rows := map[string][]string{}

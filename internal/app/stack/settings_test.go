@@ -126,7 +126,9 @@ func TestAllowedDomains(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"example.com", "eu.example.com", "xn--bcher-kva.example", "*"}, config.OIDCAllowedDomains)
 
-	for _, wrong := range []string{"*.example.com", ".example.com", "@", "@*", "me@example.com", "https://example.com", "a.example;b.example"} {
+	for _, wrong := range []string{
+		"*.example.com", ".example.com", "@", "@*", "me@example.com", "https://example.com", "a.example;b.example",
+	} {
 		assert.ErrorContains(t, configureAll(settings.Env{name: wrong}), name, wrong)
 	}
 }

@@ -30,11 +30,11 @@ type Stack struct {
 	ServiceToken string
 	Addresses    map[component.Name]string
 
-	log        *slog.Logger
-	board      *ops.Board
-	closeBoard func()
-	failed     chan error
-	running    map[component.Name]func()
+	log         *slog.Logger
+	monitor     *ops.Monitor
+	stopMonitor func()
+	failed      chan error
+	running     map[component.Name]func()
 }
 
 // Start runs the gateway on the listener and the other components on free ports, and
@@ -49,7 +49,7 @@ func Start(ctx context.Context, env settings.Env, log *slog.Logger, gatewayListe
 		running:      map[component.Name]func(){},
 	}
 	s.Env["HAMLET_SERVICE_TOKEN"] = s.ServiceToken
-	// Nothing outside the process lies between the components.
+	// Components in one process need neither TLS nor a shutdown delay.
 	maps.DeleteFunc(s.Env, func(name, _ string) bool {
 		return strings.HasPrefix(name, "HAMLET_TLS_") || name == "HAMLET_SHUTDOWN_DELAY"
 	})
@@ -73,7 +73,7 @@ func Start(ctx context.Context, env settings.Env, log *slog.Logger, gatewayListe
 		return nil, err
 	}
 	s.PublicURL = replicas[0].node.PublicURL
-	if s.board, s.closeBoard, err = replicas[0].openBoard(ctx, log); err != nil {
+	if s.monitor, s.stopMonitor, err = replicas[0].startMonitor(ctx, log); err != nil {
 		return nil, err
 	}
 	for _, replica := range replicas {
@@ -85,10 +85,10 @@ func Start(ctx context.Context, env settings.Env, log *slog.Logger, gatewayListe
 	return s, nil
 }
 
-// Failed gives the error of the first part that ends by itself.
+// Failed delivers the error of the first component that exits unexpectedly.
 func (s *Stack) Failed() <-chan error { return s.failed }
 
-// Stop drains one part.
+// Stop drains one component.
 func (s *Stack) Stop(name component.Name) {
 	if stop := s.running[name]; stop != nil {
 		stop()
@@ -96,7 +96,7 @@ func (s *Stack) Stop(name component.Name) {
 	}
 }
 
-// Resume starts a stopped part again, at the same address.
+// Resume starts a stopped component again, at the same address.
 func (s *Stack) Resume(ctx context.Context, name component.Name) error {
 	replica, err := Configure(name, s.Env)
 	if err != nil {
@@ -109,10 +109,11 @@ func (s *Stack) Resume(ctx context.Context, name component.Name) error {
 	return s.start(ctx, replica, listener)
 }
 
-// Close drains the parts from the edge inwards, so that requests under way can finish.
+// Close drains the components from the edge inwards, so that requests in flight can finish.
 func (s *Stack) Close() {
-	defer s.closeBoard()
-	// These two wait for each other: the gateway for the calls that it relays, the bridge for its connection to close.
+	defer s.stopMonitor()
+	// These two must stop together. The gateway waits for the calls that it relays to the bridge,
+	// and the bridge waits for the gateway to close its connection.
 	var edge sync.WaitGroup
 	for _, name := range []component.Name{component.Gateway, component.MCPBridge} {
 		if stop := s.running[name]; stop != nil {
@@ -131,7 +132,7 @@ func (s *Stack) start(ctx context.Context, replica Replica, listener net.Listene
 	runCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := replica.runOn(runCtx, s.board, s.log, listener); err != nil {
+		if err := replica.runWithMonitor(runCtx, s.monitor, s.log, listener); err != nil {
 			giveUp(err)
 			select {
 			case s.failed <- err:

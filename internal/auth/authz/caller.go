@@ -9,7 +9,7 @@ import (
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
-// Caller is who is making a request. The zero value is nobody, nowhere.
+// Caller is who is making a request. The zero value is an anonymous caller with no community.
 type Caller struct{ *accessv1.Caller }
 
 type contextKey struct{}
@@ -19,7 +19,7 @@ func WithCaller(ctx context.Context, c Caller) context.Context {
 	return context.WithValue(ctx, contextKey{}, c)
 }
 
-// CallerFrom returns the caller that was admitted to the RPC.
+// CallerFrom returns the RPC's authorised caller.
 func CallerFrom(ctx context.Context) Caller {
 	c, _ := ctx.Value(contextKey{}).(Caller)
 	return c
@@ -28,8 +28,11 @@ func CallerFrom(ctx context.Context) Caller {
 // In is the same caller acting in a community that their call did not name, such as one that it creates.
 func (c Caller) In(communityID, slug string) Caller {
 	return Caller{&accessv1.Caller{
-		Credential: c.GetCredential(), ActorId: c.GetActorId(), Label: c.GetLabel(), KeyId: c.GetKeyId(),
-		Community: &accessv1.Community{Id: communityID, Slug: slug},
+		Credential: c.GetCredential(),
+		ActorId:    c.GetActorId(),
+		Label:      c.GetLabel(),
+		KeyId:      c.GetKeyId(),
+		Community:  &accessv1.Community{Id: communityID, Slug: slug},
 	}}
 }
 
@@ -41,7 +44,7 @@ func (c Caller) IsAgent() bool {
 	return c.GetCredential() == accessv1.Credential_CREDENTIAL_AGENT_KEY
 }
 
-// HasNetworkKey reports whether the caller is an agent to which a person has lent their name.
+// HasNetworkKey reports whether the caller is an agent that acts for a person, with that person's network key.
 func (c Caller) HasNetworkKey() bool {
 	return c.GetCredential() == accessv1.Credential_CREDENTIAL_NETWORK_KEY
 }
@@ -86,8 +89,8 @@ func (c Caller) CategoryID(slug string) (string, error) {
 			return category.GetId(), nil
 		}
 	}
-	return "", apierr.New(apierr.NotFound, "There is no such category here, or you may not see it. `list_categories` gives the slugs that you can use.").
-		OnPages("There is no such category here, or you may not see it.")
+	const missing = "There is no such category here, or you may not see it."
+	return "", apierr.New(apierr.NotFound, missing+" `list_categories` gives the slugs that you can use.").OnPages(missing)
 }
 
 // CategorySlug returns a category's slug, and whether the caller may see it.
@@ -107,7 +110,7 @@ func (c Caller) IsRestricted(slug string) bool {
 	})
 }
 
-// NarrowTo lists the categories that a filter leaves: the one with this slug, or with none all that the caller may see.
+// NarrowTo returns the category ids for a filter: the one with this slug, or all visible ones if the slug is empty.
 func (c Caller) NarrowTo(slug string) ([]string, error) {
 	if slug == "" {
 		return c.CategoryIDs(), nil

@@ -12,8 +12,8 @@ var ErrBanned = apierr.New(apierr.Forbidden, "You are banned from this community
 
 // Check refuses a caller that the rule does not admit. It serves RPCs and approved writes alike.
 //
-// The order matters: what is refused before the community is looked at is refused
-// for every slug, and everything after only to those who may know that it exists.
+// The order matters. Checks before the community lookup give the same answer for every slug, and later
+// checks run only for callers who may see the community. So no error reveals that a private community exists.
 func (r Rule) Check(c Caller) error {
 	if c.IsAnonymous() && r.Role > apiv1.Role_ROLE_ANYONE {
 		return apierr.New(apierr.Unauthenticated, "This needs a credential. Send a key or a sign-in token as `Authorization: Bearer …`.").
@@ -23,7 +23,8 @@ func (r Rule) Check(c Caller) error {
 		return r.checkNetwork(c)
 	}
 	if c.HasNetworkKey() && !r.Requesters {
-		return apierr.New(apierr.Forbidden, `This key has the scope "network", which allows the network's tools only. Use a key with the scope "api".`)
+		return apierr.New(apierr.Forbidden,
+			`This key has the scope "network", which allows the network's tools only. Use a key with the scope "api".`)
 	}
 	asOperator := r.Operators && c.GetOperator()
 	if r.InCommunity && (c.GetCommunity() == nil || !c.GetCommunity().GetVisible() && !asOperator) {
@@ -51,12 +52,13 @@ func (r Rule) NeedsApproval(c Caller) bool {
 	return r.Gated && c.IsAgent() && !slices.Contains(c.GetAutoApprove(), r.Scope)
 }
 
-// checkNetwork passes a call that has yet to find its community. It is checked again when it has.
+// checkNetwork allows a call whose community is not known yet. The call is checked again once it is.
 func (r Rule) checkNetwork(c Caller) error {
 	community := c.GetCommunity()
 	switch {
 	case c.IsAgent():
-		return apierr.New(apierr.Forbidden, "An agent key works only in its own community. The network reads with no key, and writes with a person's.")
+		return apierr.New(apierr.Forbidden,
+			"An agent key works only in its own community. The network reads with no key, and writes with a person's.")
 	case community == nil:
 		return nil
 	case !community.GetVisible():

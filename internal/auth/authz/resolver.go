@@ -19,8 +19,8 @@ func AskCommunity(conn grpc.ClientConnInterface) Resolver {
 	return func(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
 		caller, err := client.ResolveCaller(ctx, req)
 		if apierr.Is(err, apierr.Forbidden) {
-			// That refusal is of this part, and no fault of the caller's.
-			return nil, errors.New("the community service refused this part's service token")
+			// The service token was rejected, so this is an internal error and not the caller's fault.
+			return nil, errors.New("the community service refused this component's service token")
 		}
 		return caller, err
 	}

@@ -33,7 +33,7 @@ func (c Caller) CheckGrant(role apiv1.Role) error {
 	return nil
 }
 
-// WithArticle is a role's name as a sentence has it: "an admin".
+// WithArticle prefixes a role's name with "a" or "an".
 func WithArticle(role string) string {
 	if role == "admin" || role == "owner" {
 		return "an " + role

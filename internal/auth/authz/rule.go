@@ -48,15 +48,6 @@ var Rules = sync.OnceValue(func() map[string]Rule {
 	return rules
 })
 
-// RuleFor returns the rule of a gRPC method, "/package.Service/Method". Declaring none is an error.
-func RuleFor(fullMethod string) (Rule, error) {
-	rule, declared := Rules()[fullMethod]
-	if !declared {
-		return rule, fmt.Errorf("%s does not declare who may call it", fullMethod)
-	}
-	return rule, nil
-}
-
 // RuleOf returns the rule that a method declares. Declaring none is an error.
 func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 	options, _ := method.Options().(*descriptorpb.MethodOptions)
@@ -87,7 +78,7 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 
 type ruleKey struct{}
 
-// WithRule notes the rule under which a call was admitted, for a write to check again once its turn has come.
+// WithRule stores the call's rule, so that a write can check its caller again after waiting for a lock.
 func WithRule(ctx context.Context, r Rule) context.Context {
 	return context.WithValue(ctx, ruleKey{}, r)
 }

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/peer"
 )
 
-// These name both gRPC metadata and HTTP headers. All but the first two are between Hamlet's parts only.
+// These name both gRPC metadata and HTTP headers. All but the first two are used only between components.
 const (
 	AuthorizationHeader = "authorization"
 	RequestIDHeader     = "x-request-id"
@@ -33,10 +33,11 @@ func Incoming(ctx context.Context, serviceToken string) Origin {
 		RequestID:     RequestID(first(RequestIDHeader)),
 		Transport:     GRPC,
 		Authorization: first(AuthorizationHeader),
-		FromComponent:      IsServiceToken(first(ServiceTokenHeader), serviceToken),
+		FromComponent: IsServiceToken(first(ServiceTokenHeader), serviceToken),
 	}
 	if o.FromComponent {
-		o.Transport, o.ClientAddress = Transport(first(TransportHeader)), first(ClientAddressHeader)
+		o.Transport = Transport(first(TransportHeader))
+		o.ClientAddress = first(ClientAddressHeader)
 		o.Charged = first(chargedHeader) == "true"
 	} else if p, ok := peer.FromContext(ctx); ok {
 		o.ClientAddress, _, _ = net.SplitHostPort(p.Addr.String())
@@ -44,8 +45,8 @@ func Incoming(ctx context.Context, serviceToken string) Origin {
 	return o
 }
 
-// Outgoing makes the context's origin the whole of an RPC's metadata, so that
-// no header of a client's can ride along with the service token.
+// Outgoing replaces an RPC's metadata with the context's origin, so that
+// no client header is forwarded together with the service token.
 func Outgoing(ctx context.Context, serviceToken string) context.Context {
 	o := From(ctx)
 	if o.Transport == "" {
@@ -61,12 +62,12 @@ func Outgoing(ctx context.Context, serviceToken string) context.Context {
 	))
 }
 
-// IsServiceToken reports whether the token that was shown is the installation's.
+// IsServiceToken reports, in constant time, whether shown is the service token.
 func IsServiceToken(shown, serviceToken string) bool {
 	return serviceToken != "" && subtle.ConstantTimeCompare([]byte(shown), []byte(serviceToken)) == 1
 }
 
-// printable keeps a mistyped credential a wrong credential: gRPC would fail the call over any other byte.
+// printable replaces the bytes that gRPC forbids in metadata, so that a mistyped credential fails authentication, not the call.
 func printable(header string) string {
 	return strings.Map(func(r rune) rune {
 		switch {

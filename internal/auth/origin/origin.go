@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// Transport is the door through which a request came.
+// Transport is the interface through which a request arrived.
 type Transport string
 
 // System is for what Hamlet does by itself.
@@ -30,13 +30,14 @@ type Origin struct {
 	ClientAddress string // an IP address
 	Authorization string // the caller's own header, "Bearer …"
 	Charged       bool   // the request has been counted against its rate limit, and further RPCs on its behalf are not
-	FromComponent      bool   // whoever sent it holds the service token
+	FromComponent bool   // whoever sent it holds the service token
 }
 
-// Machine is the client's address as limits count it: an IPv6 /64 is one, since one machine usually has all of it.
+// Machine is the client's address for rate and memory limits. An IPv6 address counts as its /64, which one machine usually owns.
 func (o Origin) Machine() string {
 	ip, err := netip.ParseAddr(o.ClientAddress)
-	if ip = ip.Unmap(); err != nil || ip.Is4() {
+	ip = ip.Unmap()
+	if err != nil || ip.Is4() {
 		return ip.String()
 	}
 	return netip.PrefixFrom(ip, 64).Masked().String()

@@ -7,7 +7,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// defaultCategories removes those that a new community starts with and the exported one no longer had.
+// defaultCategories removes the categories that a new community starts with, if the export does not have them.
 type defaultCategories struct {
 	exported []string // slugs
 }

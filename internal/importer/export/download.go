@@ -18,7 +18,7 @@ import (
 // Longer than the RPC's own deadline.
 const downloadTimeout = 65 * time.Minute
 
-// Download copies a community's export to out, and fails unless all of it came.
+// Download copies a community's export to out, and fails if it is incomplete.
 func Download(ctx context.Context, server importer.Server, community string, out io.Writer) (records int32, err error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()

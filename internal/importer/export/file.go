@@ -74,14 +74,17 @@ func (f *File) Read(progress io.Writer, emit func(importer.Item) error) error {
 	for f.lines.next() {
 		_, _ = progress.Write(f.lines.Bytes())
 		label := fmt.Sprintf("line %d", f.lines.number)
-		// A field that is unknown here may be one that restricts, so it is never passed over.
+		// An unknown field is an error, because it might restrict who may see the record.
 		record := &communityv1.Record{}
 		item := importer.Item{Noun: otherLines, Label: label, Problem: protojson.Unmarshal(f.lines.Bytes(), record)}
 		if item.Problem == nil {
 			item = itemOf(record, label, f.start.GetExportedAt())
 			records++
 		} else if end := parseEnd(f.lines.Bytes()); end != nil {
-			return cmp.Or(defaults.removeAbsent(emit), f.checkEnd(records, end))
+			if err := defaults.removeAbsent(emit); err != nil {
+				return err
+			}
+			return f.checkEnd(records, end)
 		}
 		if err := defaults.watch(item.Record, emit); err != nil {
 			return err
@@ -97,7 +100,8 @@ func (f *File) Read(progress io.Writer, emit func(importer.Item) error) error {
 func (f *File) checkEnd(records int32, end *communityv1.ExportEnd) error {
 	switch {
 	case records != end.GetRecords():
-		return fmt.Errorf("%s: line %d says that %d records were exported, and %d could be read", f.name, f.lines.number, end.GetRecords(), records)
+		return fmt.Errorf("%s: line %d says that %d records were exported, and %d could be read",
+			f.name, f.lines.number, end.GetRecords(), records)
 	case f.lines.next():
 		return fmt.Errorf("%s: line %d follows the export's last line, and was not imported", f.name, f.lines.number)
 	}

@@ -20,35 +20,44 @@ var nouns = []string{
 	"members", "group members", "agents", otherLines,
 }
 
-// itemOf gives a record the revision by which a later export of the community is
-// seen to differ. Members' records stay on this machine, with their addresses.
+// itemOf converts a record to an item, and sets the revision by which a later export is compared with it.
+// Member records, which hold email addresses, are never sent to the server.
 func itemOf(record *communityv1.Record, label string, exportedAt *timestamppb.Timestamp) importer.Item {
 	item := importer.Item{Label: label, Record: record}
 	switch r := record.GetKind().(type) {
 	case *communityv1.Record_Topic:
-		item.Noun, record.Revision = "topics", importer.Digest(r.Topic.GetTitle(), r.Topic.GetPost().GetContent())
+		item.Noun = "topics"
+		record.Revision = importer.Digest(r.Topic.GetTitle(), r.Topic.GetPost().GetContent())
 	case *communityv1.Record_Reply:
-		item.Noun, record.Revision = "replies", importer.Digest(r.Reply.GetPost().GetContent())
+		item.Noun = "replies"
+		record.Revision = importer.Digest(r.Reply.GetPost().GetContent())
 	case *communityv1.Record_Solution:
-		item.Noun, record.Revision = "solutions", importer.Digest(r.Solution.GetReplyId())
+		item.Noun = "solutions"
+		record.Revision = importer.Digest(r.Solution.GetReplyId())
 	case *communityv1.Record_Lock:
 		item.Noun = "locks"
 	case *communityv1.Record_Article:
-		item.Noun, record.Revision = "articles", importer.Digest(r.Article.GetTitle(), r.Article.GetContent())
+		item.Noun = "articles"
+		record.Revision = importer.Digest(r.Article.GetTitle(), r.Article.GetContent())
 	case *communityv1.Record_ArticleRemoval:
-		item.Noun, item.RemovalReason = "articles", deletedAtSource
+		item.Noun = "articles"
+		item.RemovalReason = deletedAtSource
 	case *communityv1.Record_PostRemoval:
-		item.Noun, item.RemovalReason = "deleted posts", deletedAtSource
+		item.Noun = "deleted posts"
+		item.RemovalReason = deletedAtSource
 	case *communityv1.Record_Category:
-		item.Noun, record.Revision = "categories", importer.Digest(r.Category.GetGroupIds()...)
+		item.Noun = "categories"
+		record.Revision = importer.Digest(r.Category.GetGroupIds()...)
 	case *communityv1.Record_Group:
 		item.Noun = "groups"
 	case *communityv1.Record_Author:
 		item.Noun = "authors"
 	case *communityv1.Record_Ban:
-		item.Noun, record.Revision = "bans", importer.Digest(r.Ban.GetCreatedAt().AsTime().Format(time.RFC3339Nano))
+		item.Noun = "bans"
+		record.Revision = importer.Digest(r.Ban.GetCreatedAt().AsTime().Format(time.RFC3339Nano))
 	case *communityv1.Record_Flag:
-		item.Noun, record.Revision = "flags", importer.Digest(r.Flag.GetResolvedById())
+		item.Noun = "flags"
+		record.Revision = importer.Digest(r.Flag.GetResolvedById())
 	case *communityv1.Record_Origin:
 		item.Noun = "origins"
 		return item // Its revision and time are another source's.
@@ -59,7 +68,8 @@ func itemOf(record *communityv1.Record, label string, exportedAt *timestamppb.Ti
 	case *communityv1.Record_Agent:
 		return omitted("agents", label, "agents and their keys are not restored, so create them again")
 	default:
-		item.Noun, item.Problem = otherLines, errors.New("is no record of an export")
+		item.Noun = otherLines
+		item.Problem = errors.New("is no record of an export")
 	}
 	record.AsOf = exportedAt
 	return item

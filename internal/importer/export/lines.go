@@ -15,7 +15,7 @@ import (
 // Ten times the longest line that an export can have.
 const maxLineBytes = 4 << 20
 
-// lines reads JSON Lines, and passes over blank ones.
+// lines reads JSON Lines, and skips blank ones.
 type lines struct {
 	*bufio.Scanner
 	number int
@@ -29,7 +29,8 @@ func newLines(from io.Reader) *lines {
 
 func (l *lines) next() bool {
 	for l.Scan() {
-		if l.number++; len(bytes.TrimSpace(l.Bytes())) > 0 {
+		l.number++
+		if len(bytes.TrimSpace(l.Bytes())) > 0 {
 			return true
 		}
 	}

@@ -22,8 +22,8 @@ var (
 	datedPost = regexp.MustCompile(`(?:^|/)_posts/(?:.*/)?(\d{4}-\d\d-\d\d)-[^/]*$`)
 )
 
-// findDrafts returns why each page that its site would not publish is a draft, by its id.
-// A page that cannot be read is none, and is reported when its turn comes.
+// findDrafts maps the id of each page that its site would not publish to the reason.
+// An unreadable page does not count as a draft. It is reported later, by [Folder.Read].
 func (f *Folder) findDrafts() (map[string]string, error) {
 	excluded, err := readMkDocs(f.dir)
 	if err != nil {
@@ -41,14 +41,15 @@ func (f *Folder) findDrafts() (map[string]string, error) {
 			cascades[path.Dir(id)] = cmp.Or(frontMatter(file)["cascade.draft"], cascades[path.Dir(id)])
 		}
 	}
-	drafts, now := map[string]string{}, time.Now()
+	drafts := map[string]string{}
+	now := time.Now()
 	for id, file := range f.byID {
 		page := fields{"draft": inherited(cascades, id)}
 		if match := datedPost.FindStringSubmatch(id); match != nil {
 			page["date"] = match[1]
 		}
 		maps.Copy(page, frontMatter(file))
-		drafts[id] = cmp.Or(page.markedAsDraft(), page.outOfSeason(now), inDraftFolder(id), excluded(file.path))
+		drafts[id] = cmp.Or(page.markedAsDraft(), page.outsidePublishDates(now), inDraftFolder(id), excluded(file.path))
 	}
 	maps.DeleteFunc(drafts, func(_, reason string) bool { return reason == "" })
 	return drafts, nil
@@ -90,8 +91,8 @@ func (f fields) markedAsDraft() string {
 	return ""
 }
 
-// outOfSeason reads the fields that Hugo does, in its order.
-func (f fields) outOfSeason(now time.Time) string {
+// outsidePublishDates checks the publish and expiry dates. It reads the same fields as Hugo, in the same order.
+func (f fields) outsidePublishDates(now time.Time) string {
 	if from := f.firstTime("publishdate", "pubdate", "published", "date"); from != nil && from.After(now) {
 		return "is dated in the future"
 	}

@@ -41,9 +41,9 @@ type Options struct {
 
 // Folder is an [importer.LinkedSource].
 type Folder struct {
-	options Options
-	dir     string
-	home    home
+	options  Options
+	dir      string
+	identity identity
 
 	files []file
 	size  int64
@@ -53,7 +53,7 @@ type Folder struct {
 
 	links *linker
 	gone  []string // the ids of the articles to remove: pruned ones, and those that have become drafts
-	// draftTitles has, by id, the drafts that have no article of this source but the title of another's, which may be a restored copy.
+	// draftTitles has the titles, by id, of drafts that match another source's article, such as a restored copy, and none of this one's.
 	draftTitles map[string]string
 }
 
@@ -69,9 +69,11 @@ type file struct {
 func Open(ctx context.Context, dir string, options Options) (*Folder, error) {
 	options.Source = strings.ToLower(strings.TrimSpace(options.Source))
 	f := &Folder{options: options, dir: dir, byID: map[string]file{}}
-	if info, err := os.Stat(dir); err != nil {
+	info, err := os.Stat(dir)
+	if err != nil {
 		return nil, err
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file: give the folder that holds it", dir)
 	}
 	// A folder that cannot be listed ends the import, or its articles would count as gone.
@@ -81,11 +83,10 @@ func Open(ctx context.Context, dir string, options Options) (*Folder, error) {
 	if len(f.byID) == 0 {
 		return nil, fmt.Errorf("%s has no .md or .markdown file", dir)
 	}
-	var err error
 	if f.drafts, err = f.findDrafts(); err != nil {
 		return nil, err
 	}
-	f.home, err = findHome(ctx, dir)
+	f.identity, err = identifyFolder(ctx, dir)
 	return f, err
 }
 
@@ -123,7 +124,7 @@ func (f *Folder) Describe() importer.Description {
 	return importer.Description{Name: f.source(), Nouns: []string{Articles, Drafts, OtherFiles}, Size: f.size}
 }
 
-func (f *Folder) Learn(articles []*communityv1.ImportedArticle) error {
+func (f *Folder) SetImportedArticles(articles []*communityv1.ImportedArticle) error {
 	slugs := map[string]string{}
 	for _, article := range articles {
 		if article.GetSource() == f.source() {
@@ -131,19 +132,20 @@ func (f *Folder) Learn(articles []*communityv1.ImportedArticle) error {
 		}
 	}
 	if len(slugs) == 0 && f.options.Source == "" {
-		if err := f.refuseLookalike(articles); err != nil {
+		if err := f.rejectLikelyCopy(articles); err != nil {
 			return err
 		}
 	}
 	f.draftTitles = f.findDraftTitles(articles, slugs)
 	f.gone = slices.Sorted(maps.Keys(f.draftTitles))
 	for _, id := range slices.Sorted(maps.Keys(slugs)) {
-		if _, present := f.byID[id]; !present && f.options.Prune || f.drafts[id] != "" {
+		_, present := f.byID[id]
+		if !present && f.options.Prune || f.drafts[id] != "" {
 			f.gone = append(f.gone, id)
 			delete(slugs, id)
 		}
 	}
-	f.links = &linker{slugs: slugs, mount: "/" + f.home.prefix}
+	f.links = &linker{slugs: slugs, mount: "/" + f.identity.prefix}
 	return nil
 }
 
@@ -207,16 +209,18 @@ func (f *Folder) item(of file, progress io.Writer) importer.Item {
 	}
 	page, err := readPage(f.dir, of, progress)
 	if err != nil {
-		// An empty page lacks nothing, unless its article still has the old text.
+		// Skipping an empty page loses nothing, unless its article still has the old text.
 		return skip(Articles, err.Error(), errors.Is(err, errNoText) && f.links.slugs[of.id] == "")
 	}
 	article := &communityv1.ArticleRecord{Title: page.title, AuthorId: authorID, Content: f.links.rewrite(page, of.path)}
 	return importer.Item{Noun: Articles, Label: label(of.path), Record: &communityv1.Record{
-		Id: of.id, Revision: importer.Digest(article.GetTitle(), article.GetContent()), Kind: &communityv1.Record_Article{Article: article},
+		Id:       of.id,
+		Revision: importer.Digest(article.GetTitle(), article.GetContent()),
+		Kind:     &communityv1.Record_Article{Article: article},
 	}}
 }
 
-// linksToPagesOutside is true of a symbolic link that is not followed, and so costs pages.
+// linksToPagesOutside reports whether a file is a symbolic link to an outside folder of markdown, which is not imported.
 func (f *Folder) linksToPagesOutside(link file) bool {
 	if !link.symbolic {
 		return false

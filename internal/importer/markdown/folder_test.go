@@ -45,7 +45,7 @@ func read(t *testing.T, dir string, slugs map[string]string) map[string]result {
 	for id, slug := range slugs {
 		known = append(known, &communityv1.ImportedArticle{Source: "docs", RecordId: strings.ToLower(id), Slug: slug})
 	}
-	require.NoError(t, folder.Learn(known))
+	require.NoError(t, folder.SetImportedArticles(known))
 	results := map[string]result{}
 	require.NoError(t, folder.Read(io.Discard, func(item importer.Item) error {
 		if item.Problem != nil {
@@ -91,7 +91,9 @@ func TestTitles(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	t.Parallel()
-	slugs := map[string]string{"README.md": "home", "guide/a.md": "a", "guide/café menu.md": "menu", "api/index.md": "api", "100%.md": "all"}
+	slugs := map[string]string{
+		"README.md": "home", "guide/a.md": "a", "guide/café menu.md": "menu", "api/index.md": "api", "100%.md": "all",
+	}
 	docs := filepath.Join(repository(t, "https://example.com/acme/pumps"), "docs")
 	for text, want := range map[string]string{
 		`[x](a.md) [y](./a.md#Top "title") [z](A.MD?plain=1#é)`:      `[x](../kb/a) [y](../kb/a#Top "title") [z](../kb/a#é)`,

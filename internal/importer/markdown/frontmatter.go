@@ -21,7 +21,7 @@ var (
 	headerLine = regexp.MustCompile(`\A[ \t]*([\w-]+)[ \t]*[:=][ \t]*["']?(.*?)["']?[ \t]*\z`)
 )
 
-// fields are a page's front matter as text, by paths in lower case such as "build.render". A list adds nothing to a path.
+// fields is a page's front matter as text, keyed by lower-case paths such as "build.render". List items share their list's path.
 type fields map[string]string
 
 // splitFrontMatter takes off a fenced block of YAML or TOML. It also reads fields that have no such
@@ -81,7 +81,7 @@ func looseFields(text string) fields {
 		if match == nil {
 			break
 		}
-		f[below("", match[1])] = match[2]
+		f[fieldPath("", match[1])] = match[2]
 	}
 	delete(f, "title")
 	return f
@@ -95,7 +95,7 @@ func (f fields) addNode(path string, node *yaml.Node) {
 	switch {
 	case node.Kind == yaml.MappingNode:
 		for pairs := node.Content; len(pairs) > 1; pairs = pairs[2:] {
-			f.addNode(below(path, pairs[0].Value), pairs[1])
+			f.addNode(fieldPath(path, pairs[0].Value), pairs[1])
 		}
 	case node.Kind == yaml.SequenceNode && path != "title":
 		for _, item := range node.Content {
@@ -111,7 +111,7 @@ func (f fields) addValue(path string, value any) {
 	case nil:
 	case map[string]any:
 		for name, item := range value {
-			f.addValue(below(path, name), item)
+			f.addValue(fieldPath(path, name), item)
 		}
 	case []any:
 		for _, item := range value {
@@ -124,8 +124,8 @@ func (f fields) addValue(path string, value any) {
 	}
 }
 
-// below drops the separators in a name, so that publishDate, publish_date and publish-date are one field.
-func below(path, name string) string {
+// fieldPath appends a name to a path, without its separators, so that publishDate, publish_date and publish-date are one field.
+func fieldPath(path, name string) string {
 	name = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", ""), "-", "")
 	return strings.TrimPrefix(path+"."+name, ".")
 }

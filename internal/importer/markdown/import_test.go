@@ -105,7 +105,8 @@ func TestArticlesFollowTheirFolder(t *testing.T) {
 	assert.Equal(t, importer.Counts{Updated: 1, Removed: 1, Skipped: 1}, f.runIncomplete(dir, prune))
 	assert.Equal(t, []int{0, 1}, []int{f.hits("buzzard"), f.hits("vulture")}, "a file that is skipped is not gone")
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		assert.Zero(c, f.Count("SELECT count(*) FROM community.articles WHERE slug = 'seals'"), "its slug is erased, and must still come back")
+		assert.Zero(c, f.Count("SELECT count(*) FROM community.articles WHERE slug = 'seals'"),
+			"its slug is erased, and must still come back")
 	})
 
 	assert.Equal(t, importer.Counts{Imported: 1, Updated: 1, Skipped: 1}, f.runIncomplete(seals.saveIn(t, dir), prune))

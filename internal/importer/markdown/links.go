@@ -36,7 +36,8 @@ func (l *linker) rewrite(p page, from string) string {
 		at := destination.Index()
 		content.Write(p.body[copied:at.Start])
 		content.WriteString(articlePath + slug)
-		if copied = at.Stop; hasFragment {
+		copied = at.Stop
+		if hasFragment {
 			copied = at.Start + max(0, strings.LastIndexByte(destination.Str(p.body), '#'))
 		}
 	}
@@ -44,7 +45,7 @@ func (l *linker) rewrite(p page, from string) string {
 	return content.String()
 }
 
-// destinations are in the order of the text. A link by reference has its own in its definition.
+// destinations returns the links' destinations in source order. A reference link's destination is in its definition.
 func destinations(tree ast.Node) (found []text.SingleLineValue) {
 	_ = ast.Walk(tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if link, ok := node.(*ast.Link); ok && entering && link.Reference == nil {

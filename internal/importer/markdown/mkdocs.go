@@ -18,7 +18,8 @@ type mkDocs struct {
 	Excluded string `yaml:"exclude_docs"`
 }
 
-// readMkDocs returns what gives the reason, if any, for which the nearest mkdocs.yml in or above a folder leaves out one of its files.
+// readMkDocs reads the nearest mkdocs.yml in or above a folder. The function that it returns
+// gives the reason why the site leaves out a file, or "".
 func readMkDocs(dir string) (func(name string) string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

@@ -22,8 +22,9 @@ import (
 
 const (
 	// Far more than the longest article takes in any encoding.
-	maxFileBytes                = 1 << 20
-	shortestTitle, longestTitle = 3, 300
+	maxFileBytes   = 1 << 20
+	minTitleLength = 3
+	maxTitleLength = 300
 )
 
 var (
@@ -57,7 +58,7 @@ func readPage(dir string, of file, progress io.Writer) (page, error) {
 	name := norm.NFC.String(path.Base(of.path))
 	for _, title := range []string{declared["title"], p.firstHeading(), strings.TrimSuffix(name, path.Ext(name)), name} {
 		p.title = strings.Join(strings.Fields(title), " ")
-		if length := utf8.RuneCountInString(p.title); length >= shortestTitle && length <= longestTitle && !input.IsBlank(p.title) {
+		if length := utf8.RuneCountInString(p.title); length >= minTitleLength && length <= maxTitleLength && !input.IsBlank(p.title) {
 			break
 		}
 	}
@@ -105,7 +106,8 @@ func (p page) firstHeading() string {
 	_ = ast.Walk(p.tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
 		case *ast.Heading:
-			if inside = entering; !entering {
+			inside = entering
+			if !entering {
 				return ast.WalkStop, nil
 			}
 		case *ast.Image:

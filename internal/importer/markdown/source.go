@@ -17,8 +17,8 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// home is where a folder is, in terms that every checkout of it shares if it has a git remote.
-type home struct {
+// identity identifies a folder. Every checkout of it has the same identity if it has a git remote.
+type identity struct {
 	// place is the repository, or else the machine and the folder's path on it.
 	place string
 	// prefix is the folder's path in its repository, such as "docs/".
@@ -28,7 +28,7 @@ type home struct {
 // remoteAddress finds the host and the path, whichever protocol, user and port a clone was made with.
 var remoteAddress = regexp.MustCompile(`^(?:[a-z+]+://)?(?:[^/]*@)?([^/:]*)(?::\d+/|[:/])/*(.*?)(?:\.git)?/*$`)
 
-func findHome(ctx context.Context, dir string) (home, error) {
+func identifyFolder(ctx context.Context, dir string) (identity, error) {
 	git := func(args ...string) string {
 		command := exec.CommandContext(ctx, "git", args...)
 		command.Dir = dir
@@ -37,23 +37,30 @@ func findHome(ctx context.Context, dir string) (home, error) {
 	}
 	prefix := norm.NFC.String(git("rev-parse", "--show-prefix"))
 	if remote := git("config", "--local", "--get", "remote.origin.url"); remote != "" {
-		return home{place: remoteAddress.ReplaceAllString(strings.ToLower(remote), "$1/$2"), prefix: prefix}, nil
+		return identity{place: remoteAddress.ReplaceAllString(strings.ToLower(remote), "$1/$2"), prefix: prefix}, nil
 	}
 	absolute, err := filepath.Abs(dir)
-	if err == nil {
-		absolute, err = filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return identity{}, err
 	}
-	machine, machineErr := os.Hostname()
-	return home{place: machine + ":" + absolute, prefix: prefix}, cmp.Or(err, machineErr)
+	absolute, err = filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return identity{}, err
+	}
+	machine, err := os.Hostname()
+	if err != nil {
+		return identity{}, err
+	}
+	return identity{place: machine + ":" + absolute, prefix: prefix}, nil
 }
 
 func (f *Folder) source() string {
-	return cmp.Or(f.options.Source, "markdown-"+importer.Digest(f.home.place, f.home.prefix))
+	return cmp.Or(f.options.Source, "markdown-"+importer.Digest(f.identity.place, f.identity.prefix))
 }
 
-// refuseLookalike stops a new folder when most of its files have the paths and titles of
-// another source's articles. Only its owner knows if it is that folder moved, or a sibling such as v2.
-func (f *Folder) refuseLookalike(articles []*communityv1.ImportedArticle) error {
+// rejectLikelyCopy rejects a new folder if most of its files have the paths and titles of another source's
+// articles. Only the user knows whether it is the same folder moved, or a sibling such as v2.
+func (f *Folder) rejectLikelyCopy(articles []*communityv1.ImportedArticle) error {
 	alike := map[string]int{}
 	for _, article := range articles {
 		file, present := f.byID[article.GetRecordId()]
@@ -63,9 +70,11 @@ func (f *Folder) refuseLookalike(articles []*communityv1.ImportedArticle) error 
 		if page, err := readPage(f.dir, file, io.Discard); err != nil || page.title != article.GetTitle() {
 			continue
 		}
-		if alike[article.GetSource()]++; alike[article.GetSource()] > (len(f.byID)-len(f.drafts))/2 {
+		alike[article.GetSource()]++
+		if alike[article.GetSource()] > (len(f.byID)-len(f.drafts))/2 {
 			return fmt.Errorf("%s looks like the folder that was imported as %[2]s: "+
-				"pass --source %[2]s to update those articles, or --source %s to add these beside them", f.dir, article.GetSource(), f.source())
+				"pass --source %[2]s to update those articles, or --source %s to add these beside them",
+				f.dir, article.GetSource(), f.source())
 		}
 	}
 	return nil

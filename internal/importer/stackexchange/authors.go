@@ -7,7 +7,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-func (r *reading) user(_ int, user row) error {
+func (r *reader) user(_ int, user row) error {
 	if user.damage != nil {
 		return r.skip(Authors, user, user.damage)
 	}
@@ -17,21 +17,21 @@ func (r *reading) user(_ int, user row) error {
 	return nil
 }
 
-// signed emits the item that holds a post, after its author if they are new.
+// emitWithAuthor emits the item that holds a post, after its author if they are new.
 // Most of a site's users wrote nothing, and are never sent.
-func (r *reading) signed(post *communityv1.PostRecord, userID, displayName string, item importer.Item) error {
+func (r *reader) emitWithAuthor(post *communityv1.PostRecord, userID, displayName string, item importer.Item) error {
 	// A deleted account leaves only a name, or not even that.
 	post.AuthorId = cmp.Or(userID, "name-"+importer.Digest(displayName))
 	if !r.authorsSent[post.GetAuthorId()] {
 		r.authorsSent[post.GetAuthorId()] = true
-		standIn := "Anonymous"
+		placeholder := "Anonymous"
 		if userID != "" {
-			standIn = "user" + userID
+			placeholder = "user" + userID
 		}
 		author := authorRecord(post.GetAuthorId(), cmp.Or(r.names[userID], displayName))
-		// A name that is missing or cannot be shown must not cost its posts.
+		// Use a placeholder for a missing or invalid name, so that the author's posts are still imported.
 		if importer.Check(author) != nil {
-			author = authorRecord(post.GetAuthorId(), standIn)
+			author = authorRecord(post.GetAuthorId(), placeholder)
 		}
 		if err := r.emit(importer.Item{Noun: Authors, Label: "that of " + item.Label, Record: author}); err != nil {
 			return err

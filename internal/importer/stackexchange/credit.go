@@ -12,9 +12,10 @@ import (
 )
 
 // The published archives unpack into folders that are named for their sites.
-var siteFolder = regexp.MustCompile(`^([a-z0-9-]+\.)*((stackexchange|stackoverflow|serverfault|superuser|askubuntu|stackapps)\.com|mathoverflow\.net)$`)
+var siteFolder = regexp.MustCompile(
+	`^([a-z0-9-]+\.)*((stackexchange|stackoverflow|serverfault|superuser|askubuntu|stackapps)\.com|mathoverflow\.net)$`)
 
-// credit is what a dump's topics say of their origin. The site is a URL, or empty if unknown.
+// credit is the attribution for a dump's topics. The site is a URL, or empty if unknown.
 type credit struct{ name, site, license string }
 
 func newCredit(options Options, folder string) (credit, error) {
@@ -39,7 +40,11 @@ func newCredit(options Options, folder string) (credit, error) {
 }
 
 func (c credit) attribute(question row) *communityv1.Attribution {
-	attribution := &communityv1.Attribution{Name: c.name, Id: question.get("Id"), License: cmp.Or(question.get("ContentLicense"), c.license)}
+	attribution := &communityv1.Attribution{
+		Name:    c.name,
+		Id:      question.get("Id"),
+		License: cmp.Or(question.get("ContentLicense"), c.license),
+	}
 	if c.site != "" {
 		attribution.Url = c.site + "/questions/" + url.PathEscape(question.get("Id"))
 	}

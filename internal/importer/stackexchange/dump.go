@@ -14,7 +14,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// Options say what a dump does not say of itself. All may be empty.
+// Options supply what a dump does not record. All may be empty.
 type Options struct {
 	// Source tells this dump's ids from those of others. The default comes from its first question.
 	Source string
@@ -32,7 +32,7 @@ type Dump struct {
 	posts, comments, users table
 	source                 string
 	credit                 credit
-	landmarks              []*communityv1.ImportedTopic
+	samples                []*communityv1.ImportedTopic
 }
 
 // Open finds the dump in a folder, or beside the file of posts that path names.
@@ -49,18 +49,22 @@ func Open(path string, options Options) (*Dump, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.source = options.Source; d.source != "" {
+	if options.Source != "" {
+		d.source = options.Source
 		return d, nil
 	}
-	// The first question stays the same when a dump is copied, cut short or added to. The landmarks are for when it is edited or deleted.
+	// The first question stays the same when a dump is copied, truncated or extended.
+	// The sample topics identify the source if that question is edited or deleted.
 	first := questions[0]
 	d.source = "stackexchange-" + importer.Digest(first.get("Id"), first.get("CreationDate"), first.get("Title"))
 	for _, question := range questions {
 		created, _ := question.time("CreationDate")
 		if _, err := strconv.ParseInt(question.get("Id"), 10, 64); err == nil {
-			d.landmarks = append(d.landmarks, &communityv1.ImportedTopic{
-				RecordId: question.get("Id"), Revision: questionRevision(question), CreatedAt: created,
-				Url: d.credit.attribute(question).GetUrl(),
+			d.samples = append(d.samples, &communityv1.ImportedTopic{
+				RecordId:  question.get("Id"),
+				Revision:  questionRevision(question),
+				CreatedAt: created,
+				Url:       d.credit.attribute(question).GetUrl(),
 			})
 		}
 	}
@@ -68,17 +72,17 @@ func Open(path string, options Options) (*Dump, error) {
 }
 
 func (d *Dump) Describe() importer.Description {
-	about := importer.Description{
-		Name:      d.source,
-		Landmarks: d.landmarks,
-		Nouns:     []string{Questions, Answers, Comments, Solutions, Authors, OtherRows},
-		Size:      d.posts.size + d.comments.size + d.users.size,
+	description := importer.Description{
+		Name:         d.source,
+		SampleTopics: d.samples,
+		Nouns:        []string{Questions, Answers, Comments, Solutions, Authors, OtherRows},
+		Size:         d.posts.size + d.comments.size + d.users.size,
 	}
 	if d.credit.site == "" {
-		about.Warning = "the dump's site is unknown, so its topics will have no link to their source. " +
+		description.Warning = "the dump's site is unknown, so its topics will have no link to their source. " +
 			"Name the site with --site, such as --site ai.stackexchange.com."
 	}
-	return about
+	return description
 }
 
 func (d *Dump) locate(path string) (folder string, err error) {
@@ -88,7 +92,9 @@ func (d *Dump) locate(path string) (folder string, err error) {
 	}
 	folder = path
 	if !info.IsDir() {
-		folder, d.posts.path, d.posts.size = filepath.Dir(path), path, info.Size()
+		folder = filepath.Dir(path)
+		d.posts.path = path
+		d.posts.size = info.Size()
 	}
 	for _, t := range []*table{&d.posts, &d.comments, &d.users} {
 		if t.path == "" {
@@ -103,7 +109,7 @@ func (d *Dump) locate(path string) (folder string, err error) {
 	return filepath.Abs(folder)
 }
 
-// firstQuestions returns at least one. Damage after that is reported when the dump is read.
+// firstQuestions returns at least one question. Any damage after the first is reported later, by [Dump.Read].
 func (d *Dump) firstQuestions() (questions []row, _ error) {
 	for r, err := range d.posts.rows(io.Discard) {
 		if err != nil && len(questions) == 0 {
@@ -112,7 +118,7 @@ func (d *Dump) firstQuestions() (questions []row, _ error) {
 		if r.get("PostTypeId") == questionType {
 			questions = append(questions, r)
 		}
-		if len(questions) == importer.MaxLandmarks {
+		if len(questions) == importer.MaxSampleTopics {
 			break
 		}
 	}

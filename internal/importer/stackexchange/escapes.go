@@ -29,14 +29,14 @@ func protectEntities(_ converter.Context, text string) string {
 	return entity.ReplaceAllString(text, "&amp;$1")
 }
 
-func spareEscapes(_ converter.Context, text string) string {
+func removeNeedlessEscapes(_ converter.Context, text string) string {
 	if strings.Contains(text, "_") {
 		text = snakeCase.ReplaceAllStringFunc(text, func(word string) string { return strings.ReplaceAll(word, mayEscape, "") })
 	}
 	return angleBrackets.Replace(text)
 }
 
-// opensTag answers as the library's checks do: with the length to escape, or -1.
+// opensTag follows the library's convention: it returns the length to escape, or -1.
 func opensTag(text []byte, at int) int {
 	if text[at] == '<' && tagStart.Match(text[at:min(at+3, len(text))]) {
 		return 1

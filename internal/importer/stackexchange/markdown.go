@@ -26,14 +26,17 @@ func newMarkdown(site string) markdown {
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
 		strikethrough.NewStrikethroughPlugin(),
-		tables.NewTablePlugin(tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal), tables.WithNewlineBehavior(tables.NewlineBehaviorPreserve)),
+		tables.NewTablePlugin(
+			tables.WithCellPaddingBehavior(tables.CellPaddingBehaviorMinimal),
+			tables.WithNewlineBehavior(tables.NewlineBehaviorPreserve),
+		),
 	))
 	c.Register.RendererFor("blockquote", converter.TagTypeBlock, renderQuote, converter.PriorityEarly)
 	c.Register.RendererFor("code", converter.TagTypeInline, renderSpacedCode, converter.PriorityEarly)
 	c.Register.RendererFor("sup", converter.TagTypeInline, renderTag, converter.PriorityEarly)
 	c.Register.RendererFor("sub", converter.TagTypeInline, renderTag, converter.PriorityEarly)
 	c.Register.TextTransformer(protectEntities, converter.PriorityEarly)
-	c.Register.TextTransformer(spareEscapes, converter.PriorityLate)
+	c.Register.TextTransformer(removeNeedlessEscapes, converter.PriorityLate)
 	c.Register.UnEscaper(opensTag, converter.PriorityStandard)
 	return markdown{converter: c, site: site}
 }
@@ -47,7 +50,7 @@ func (m markdown) convert(body string) (string, error) {
 }
 
 var (
-	// The library stands this in for the line breaks of a code block until it has finished.
+	// The library uses this placeholder for the line breaks of a code block until it has finished.
 	codeBreak  = string(marker.BytesMarkerCodeBlockNewline)
 	quoteLines = strings.NewReplacer("\n", "\n> ", codeBreak, codeBreak+"> ")
 	blankLines = regexp.MustCompile(`\n\s*\n`)

@@ -23,7 +23,9 @@ func TestMarkdown(t *testing.T) {
 			"<ol><li><blockquote><pre><code>one\ntwo</code></pre></blockquote></li></ol>",
 			"1. > ```\n   > one\n   > two\n   > ```",
 		},
-		"inline code":              {"<p><code>Vec&lt;int&gt;</code>, <code>a  = _b_</code>, <code>x`y</code></p>", "`Vec<int>`, `a  = _b_`, ``x`y``"},
+		"inline code": {
+			"<p><code>Vec&lt;int&gt;</code>, <code>a  = _b_</code>, <code>x`y</code></p>", "`Vec<int>`, `a  = _b_`, ``x`y``",
+		},
 		"identifiers":              {"<p>Set max_open_files and a__b, not _this_ one</p>", `Set max_open_files and a__b, not \_this_ one`},
 		"comparisons":              {"<p>a &lt; b &amp;&amp; c -&gt; d, 1&lt;2</p>", "a < b && c -> d, 1<2"},
 		"text that is like a tag":  {"<p>&lt;script&gt;x&lt;/script&gt; &lt;!-- y</p>", `\<script>x\</script> \<!-- y`},
@@ -31,7 +33,9 @@ func TestMarkdown(t *testing.T) {
 		"a spelt entity":           {"<p>Write &amp;lt; there</p>", "Write &amp;lt; there"},
 		"powers":                   {"<p>2<sup>10</sup> of H<sub>2</sub>O</p>", "2<sup>10</sup> of H<sub>2</sub>O"},
 		"relative link":            {`<a href="/questions/tagged/tls">tls</a>`, "[tls](https://qa.example.com/questions/tagged/tls)"},
-		"table":                    {"<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><s>2</s></td></tr></table>", "| a | b |\n|---|---|\n| 1 | ~~2~~ |"},
+		"table": {
+			"<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><s>2</s></td></tr></table>", "| a | b |\n|---|---|\n| 1 | ~~2~~ |",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

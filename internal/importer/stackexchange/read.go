@@ -22,8 +22,8 @@ const (
 	OtherRows = "other rows"
 )
 
-// reading is one pass through a dump.
-type reading struct {
+// reader is one pass through a dump.
+type reader struct {
 	*Dump
 	emit     func(importer.Item) error
 	markdown markdown
@@ -39,10 +39,16 @@ type reading struct {
 }
 
 func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
-	r := &reading{
-		Dump: d, emit: emit, markdown: newMarkdown(d.credit.site),
-		names: map[string]string{}, authorsSent: map[string]bool{},
-		asked: map[string]bool{}, acceptedBy: map[string][]string{}, early: map[int]bool{}, otherPosts: map[string]bool{},
+	r := &reader{
+		Dump:        d,
+		emit:        emit,
+		markdown:    newMarkdown(d.credit.site),
+		names:       map[string]string{},
+		authorsSent: map[string]bool{},
+		asked:       map[string]bool{},
+		acceptedBy:  map[string][]string{},
+		early:       map[int]bool{},
+		otherPosts:  map[string]bool{},
 	}
 	r.findLatest()
 	if err := each(d.users, progress, r.user); err != nil {
@@ -54,7 +60,7 @@ func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
 	if err := r.earlyAnswers(); err != nil {
 		return err
 	}
-	// These answers never came. The server may have them from another dump, and else says so.
+	// These accepted answers are not in this dump. The server may have them from another, and reports them if not.
 	for _, answerID := range slices.Sorted(maps.Keys(r.acceptedBy)) {
 		if err := r.solutions(answerID); err != nil {
 			return err
@@ -78,7 +84,7 @@ func each(t table, progress io.Writer, visit func(number int, r row) error) erro
 	return nil
 }
 
-func (r *reading) post(number int, post row) error {
+func (r *reader) post(number int, post row) error {
 	switch kind := post.get("PostTypeId"); {
 	case post.damage != nil:
 		return r.skip(OtherRows, post, post.damage)
@@ -98,7 +104,7 @@ func (r *reading) post(number int, post row) error {
 }
 
 // findLatest reads the posts ahead, so that all of a dump's solutions have one date. Damage is reported by the main pass.
-func (r *reading) findLatest() {
+func (r *reader) findLatest() {
 	for post, err := range r.posts.rows(io.Discard) {
 		if err != nil {
 			return
@@ -107,8 +113,8 @@ func (r *reading) findLatest() {
 	}
 }
 
-// noteDates passes over a date that has not come yet, which would hold back every later dump.
-func (r *reading) noteDates(post row) {
+// noteDates ignores a date in the future, which would make every later dump look older than this one.
+func (r *reader) noteDates(post row) {
 	for _, name := range []string{"CreationDate", "LastEditDate", "LastActivityDate"} {
 		if date, _ := post.time(name); date.GetSeconds() > r.latest.GetSeconds() && date.AsTime().Before(time.Now()) {
 			r.latest = date
@@ -117,7 +123,7 @@ func (r *reading) noteDates(post row) {
 }
 
 // earlyAnswers reads the posts again, so that no answer's text is held while it waits for its question.
-func (r *reading) earlyAnswers() error {
+func (r *reader) earlyAnswers() error {
 	if len(r.early) == 0 {
 		return nil
 	}
@@ -129,11 +135,11 @@ func (r *reading) earlyAnswers() error {
 	})
 }
 
-func (r *reading) skip(noun string, of row, problem error) error {
+func (r *reader) skip(noun string, of row, problem error) error {
 	return r.emit(importer.Item{Noun: noun, Label: of.label(), Problem: problem})
 }
 
 // omit skips a row that is not meant to be imported.
-func (r *reading) omit(noun string, of row, reason string) error {
+func (r *reader) omit(noun string, of row, reason string) error {
 	return r.emit(importer.Item{Noun: noun, Label: of.label(), Problem: errors.New(reason), Optional: true})
 }

@@ -1,14 +1,13 @@
 package stackexchange
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/hamlet/hamlet/internal/importer"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-func (r *reading) question(question row) error {
+func (r *reader) question(question row) error {
 	id := question.get("Id")
 	r.asked[id] = true
 	accepted := question.get("AcceptedAnswerId")
@@ -20,7 +19,7 @@ func (r *reading) question(question row) error {
 		return r.skip(Questions, question, problem)
 	}
 	topic := &communityv1.TopicRecord{Title: question.get("Title"), Post: post, Attribution: r.credit.attribute(question)}
-	err := r.signed(post, question.get("OwnerUserId"), question.get("OwnerDisplayName"), importer.Item{
+	err := r.emitWithAuthor(post, question.get("OwnerUserId"), question.get("OwnerDisplayName"), importer.Item{
 		Noun: Questions, Label: question.label(),
 		Record: &communityv1.Record{
 			Id: id, Revision: questionRevision(question), Kind: &communityv1.Record_Topic{Topic: topic},
@@ -33,7 +32,7 @@ func (r *reading) question(question row) error {
 }
 
 // noSolution withdraws the solution that an earlier dump may have given a question.
-func (r *reading) noSolution(questionID string) error {
+func (r *reader) noSolution(questionID string) error {
 	removal := &communityv1.Record_SolutionRemoval{SolutionRemoval: &communityv1.SolutionRemovalRecord{TopicId: questionID}}
 	return r.emit(importer.Item{
 		Noun: Solutions, Label: fmt.Sprintf("question %.20q", questionID), Optional: true, RemovalReason: "the dump has no accepted answer",
@@ -45,15 +44,20 @@ func questionRevision(question row) string {
 	return importer.Digest(question.get("Title"), question.get("Body"))
 }
 
-func (r *reading) answer(answer row) error {
+func (r *reader) answer(answer row) error {
+	if err := answer.require("ParentId"); err != nil {
+		return r.skip(Answers, answer, err)
+	}
 	post, problem := r.body(answer)
-	if problem = cmp.Or(answer.require("ParentId"), problem); problem != nil {
+	if problem != nil {
 		return r.skip(Answers, answer, problem)
 	}
 	reply := &communityv1.ReplyRecord{TopicId: answer.get("ParentId"), Body: &communityv1.ReplyRecord_Post{Post: post}}
-	err := r.signed(post, answer.get("OwnerUserId"), answer.get("OwnerDisplayName"), importer.Item{
+	err := r.emitWithAuthor(post, answer.get("OwnerUserId"), answer.get("OwnerDisplayName"), importer.Item{
 		Noun: Answers, Label: answer.label(),
-		Record: &communityv1.Record{Id: answer.get("Id"), Revision: importer.Digest(answer.get("Body")), Kind: &communityv1.Record_Reply{Reply: reply}},
+		Record: &communityv1.Record{
+			Id: answer.get("Id"), Revision: importer.Digest(answer.get("Body")), Kind: &communityv1.Record_Reply{Reply: reply},
+		},
 	})
 	if err != nil {
 		return err
@@ -62,12 +66,12 @@ func (r *reading) answer(answer row) error {
 }
 
 // solutions emits an answer's acceptance, if it has one, under the question's id.
-func (r *reading) solutions(answerID string) error {
+func (r *reader) solutions(answerID string) error {
 	defer delete(r.acceptedBy, answerID)
 	for _, questionID := range r.acceptedBy[answerID] {
 		solution := &communityv1.SolutionRecord{TopicId: questionID, ReplyId: answerID}
 		err := r.emit(importer.Item{
-			// A dump may name an answer that its site has deleted, and one that is there but skipped is reported itself.
+			// Optional, because the site may have deleted the answer. An answer that is skipped is reported separately.
 			Noun: Solutions, Label: fmt.Sprintf("question %.20q", questionID), Optional: true,
 			Record: &communityv1.Record{
 				Id: questionID, Revision: answerID, AsOf: r.latest, Kind: &communityv1.Record_Solution{Solution: solution},
@@ -81,17 +85,23 @@ func (r *reading) solutions(answerID string) error {
 }
 
 // comment takes the text as it is, since dumps keep comments in markdown.
-func (r *reading) comment(_ int, comment row) error {
+func (r *reader) comment(_ int, comment row) error {
 	if r.otherPosts[comment.get("PostId")] {
 		return r.omit(Comments, comment, "is on a post that is neither a question nor an answer")
 	}
+	if comment.damage != nil {
+		return r.skip(Comments, comment, comment.damage)
+	}
+	if err := comment.require("Id", "PostId", "Text"); err != nil {
+		return r.skip(Comments, comment, err)
+	}
 	created, problem := comment.time("CreationDate")
-	if problem = cmp.Or(comment.damage, comment.require("Id", "PostId", "Text"), problem); problem != nil {
+	if problem != nil {
 		return r.skip(Comments, comment, problem)
 	}
 	post := &communityv1.PostRecord{Content: comment.text("Text"), CreatedAt: created}
 	reply := &communityv1.ReplyRecord{ParentId: comment.get("PostId"), Body: &communityv1.ReplyRecord_Post{Post: post}}
-	return r.signed(post, comment.get("UserId"), comment.get("UserDisplayName"), importer.Item{
+	return r.emitWithAuthor(post, comment.get("UserId"), comment.get("UserDisplayName"), importer.Item{
 		Noun: Comments, Label: comment.label(),
 		// Comments are numbered apart from posts.
 		Record: &communityv1.Record{
@@ -102,10 +112,21 @@ func (r *reading) comment(_ int, comment row) error {
 }
 
 // body is a question's or an answer's text and dates.
-func (r *reading) body(post row) (*communityv1.PostRecord, error) {
-	created, createdErr := post.time("CreationDate")
-	edited, editedErr := post.time("LastEditDate")
-	content, contentErr := r.markdown.convert(post.text("Body"))
-	return &communityv1.PostRecord{Content: content, CreatedAt: created, EditedAt: edited},
-		cmp.Or(post.require("Id", "Body"), createdErr, editedErr, contentErr)
+func (r *reader) body(post row) (*communityv1.PostRecord, error) {
+	if err := post.require("Id", "Body"); err != nil {
+		return nil, err
+	}
+	created, err := post.time("CreationDate")
+	if err != nil {
+		return nil, err
+	}
+	edited, err := post.time("LastEditDate")
+	if err != nil {
+		return nil, err
+	}
+	content, err := r.markdown.convert(post.text("Body"))
+	if err != nil {
+		return nil, err
+	}
+	return &communityv1.PostRecord{Content: content, CreatedAt: created, EditedAt: edited}, nil
 }

@@ -43,7 +43,8 @@ func (s *scanner) restart() {
 }
 
 func (s *scanner) ReadByte() (b byte, err error) {
-	if s.tokenBytes++; s.tokenBytes > maxRowBytes {
+	s.tokenBytes++
+	if s.tokenBytes > maxRowBytes {
 		return 0, damage(fmt.Sprintf("is longer than %d MiB", maxRowBytes>>20))
 	}
 	s.last, err = s.Reader.ReadByte()
@@ -72,7 +73,7 @@ func (s *scanner) next() (xml.Token, error) {
 // skipTo resumes at the next tag that starts in one of these ways.
 func (s *scanner) skipTo(starts ...string) {
 	defer s.restart()
-	// A row that lacks its end is found out only at the start of the next.
+	// An unclosed row is detected only at the next row's "<", so the search starts at the last byte read.
 	for err := error(nil); err == nil; _, err = s.ReadByte() {
 		s.tokenBytes = 0
 		if s.last != '<' || s.UnreadByte() != nil {

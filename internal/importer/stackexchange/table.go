@@ -41,7 +41,7 @@ func (t *table) find(folder string) error {
 	return nil
 }
 
-// rows yields each row, damaged ones too, and ends with an error if the file is not whole.
+// rows yields each row, damaged ones too, and ends with an error if the file is truncated.
 func (t table) rows(progress io.Writer) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
 		if t.path == "" {
@@ -86,7 +86,8 @@ func (t table) scan(s *scanner, yield func(row) bool) error {
 			if !opened && element.Name.Local != t.root {
 				return fmt.Errorf("line %d: expected <%s>, and found <%.40s>", line, t.root, element.Name.Local)
 			}
-			opened, closed = true, false
+			opened = true
+			closed = false
 			if element.Name.Local == "row" && !yield(row{line: line, attributes: element.Attr}) {
 				return nil
 			}

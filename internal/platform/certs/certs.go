@@ -1,4 +1,4 @@
-// Package certs is TLS between the parts, from files that may be renewed while they run.
+// Package certs configures TLS between components, from files that may be renewed while they run.
 package certs
 
 import (
@@ -30,17 +30,20 @@ func (f Files) Problems() (problems []string) {
 	return problems
 }
 
-// Enabled reports whether the parts talk TLS.
+// Enabled reports whether TLS is on.
 func (f Files) Enabled() bool { return f.Cert != "" }
 
-// Server reads its files again for each connection. Those are few, and last minutes.
+// Server returns a configuration that reloads the files for each connection. That is cheap: connections are few and long-lived.
 func (f Files) Server() *tls.Config {
 	return &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
 		config, err := f.Load()
-		if err == nil && f.Mutual {
+		if err != nil {
+			return nil, err
+		}
+		if f.Mutual {
 			config.ClientAuth = tls.RequireAndVerifyClientCert
 		}
-		return config, err
+		return config, nil
 	}}
 }
 
@@ -48,18 +51,23 @@ func (f Files) Server() *tls.Config {
 func (f Files) Load() (*tls.Config, error) {
 	certificate, err := tls.LoadX509KeyPair(f.Cert, f.Key)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load the TLS certificate: %w", err)
 	}
-	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+	config := &tls.Config{
+		Certificates: []tls.Certificate{certificate},
+		MinVersion:   tls.VersionTLS12,
+		NextProtos:   []string{"h2", "http/1.1"},
+	}
 	if f.CA == "" {
 		return config, nil
 	}
 	authorities, err := os.ReadFile(f.CA)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("load the TLS authority: %w", err)
 	}
 	config.RootCAs = x509.NewCertPool()
-	if config.ClientCAs = config.RootCAs; !config.RootCAs.AppendCertsFromPEM(authorities) {
+	config.ClientCAs = config.RootCAs
+	if !config.RootCAs.AppendCertsFromPEM(authorities) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", f.CA)
 	}
 	return config, nil

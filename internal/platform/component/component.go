@@ -1,4 +1,4 @@
-// Package component names the six programs that make up Hamlet.
+// Package component names the six components that make up Hamlet.
 package component
 
 import "strings"

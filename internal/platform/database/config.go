@@ -8,7 +8,7 @@ import (
 // Config says how to reach Postgres.
 type Config struct {
 	URL      string `env:"HAMLET_DATABASE_URL,notEmpty" format:"postgres" doc:"Postgres. Each service has its own schema, and may have its own database."`
-	PoolSize int    `env:"HAMLET_DATABASE_POOL_SIZE" envDefault:"12" format:"count" doc:"The most connections in a pool; community has two pools. At least 6 for community and search, and 2 for the others. pool_max_conns in the URL overrides it."`
+	PoolSize int    `env:"HAMLET_DATABASE_POOL_SIZE" envDefault:"12" format:"count" doc:"The maximum connections in a pool; community has two pools. At least 6 for community and search, and 2 for the others. pool_max_conns in the URL overrides it."`
 }
 
 // CheckPoolSize returns a problem for settings.Validator if the pool is smaller than its service needs.
@@ -26,7 +26,7 @@ func (c Config) PoolURL() string {
 	case strings.Contains(c.URL, "pool_max_conns"):
 		return c.URL
 	case !strings.HasPrefix(c.URL, "postgres://") && !strings.HasPrefix(c.URL, "postgresql://"):
-		separator = " " // It is keywords and values.
+		separator = " " // The keyword=value form.
 	case strings.Contains(strings.TrimSuffix(c.URL, "?"), "?"):
 		separator = "&"
 	}

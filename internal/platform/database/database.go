@@ -19,7 +19,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// Schema is one service's share of a database.
+// Schema describes one service's Postgres schema.
 type Schema struct {
 	Name       string
 	Migrations fs.FS             // goose files, in the folder "migrations"
@@ -45,28 +45,30 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	if err != nil {
 		return nil, fmt.Errorf("database URL: %w", err)
 	}
-	// By pgx's defaults, a server that has vanished would tie the pool up for minutes after its successor is there.
+	// With pgx's default timeouts, an unreachable server would block the pool for minutes after a failover.
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
 	config.PingTimeout = cmp.Or(config.PingTimeout, 5*time.Second)
 	config.AfterConnect = registerUUIDs
 	// pgx reads certificates as it parses the URL, and they may have been renewed since.
 	config.BeforeConnect = func(_ context.Context, next *pgx.ConnConfig) error {
 		fresh, err := pgconn.ParseConfig(url)
-		if err == nil {
-			next.TLSConfig, next.Fallbacks = fresh.TLSConfig, fresh.Fallbacks
+		if err != nil {
+			return fmt.Errorf("reload the database's TLS settings: %w", err)
 		}
-		return err
+		next.TLSConfig = fresh.TLSConfig
+		next.Fallbacks = fresh.Fallbacks
+		return nil
 	}
 	settings := config.ConnConfig.RuntimeParams
 	settings["search_path"] = s.Name
 	settings["application_name"] = "hamlet-" + s.Name
-	settings["jit"] = "off" // It takes longer to start than any of our queries to run.
+	settings["jit"] = "off" // Compiling takes longer than running any of our queries.
 	// A replica whose machine vanishes would otherwise keep its locks for hours.
 	settings["idle_in_transaction_session_timeout"] = "2min"
 	maps.Copy(settings, s.Settings)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the connection pool: %w", err)
 	}
 	if err := waitUntilUp(ctx, log, pool); err != nil {
 		pool.Close()
@@ -75,12 +77,11 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	return pool, nil
 }
 
-// waitUntilUp gives up only on an answer that waiting cannot change, such as a wrong password.
+// waitUntilUp retries until Postgres answers, or fails with a permanent error.
 func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) error {
 	for {
 		err := pool.Ping(ctx)
-		refusal, answered := errors.AsType[*pgconn.PgError](err)
-		if err == nil || ctx.Err() != nil || answered && !pgerrcode.IsOperatorIntervention(refusal.Code) && !pgerrcode.IsInsufficientResources(refusal.Code) {
+		if err == nil || ctx.Err() != nil || isPermanent(err) {
 			return err
 		}
 		log.WarnContext(ctx, "waiting for Postgres", "error", err)
@@ -92,7 +93,13 @@ func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) erro
 	}
 }
 
-// OrMissing turns a query's finding no row into the caller's `not_found`.
+// isPermanent reports whether Postgres returned an error that a retry cannot fix, such as a wrong password.
+func isPermanent(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && !pgerrcode.IsOperatorIntervention(pgErr.Code) && !pgerrcode.IsInsufficientResources(pgErr.Code)
+}
+
+// OrMissing converts pgx.ErrNoRows to a `not_found` error that names the noun.
 func OrMissing(err error, noun string) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return apierr.Missing(noun)
@@ -100,8 +107,8 @@ func OrMissing(err error, noun string) error {
 	return err
 }
 
-// Violates reports whether err is a breach of the named constraint.
+// Violates reports whether err is a violation of the named constraint.
 func Violates(err error, constraint string) bool {
-	breach, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && breach.ConstraintName == constraint
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.ConstraintName == constraint
 }

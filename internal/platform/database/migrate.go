@@ -12,7 +12,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// Migrate creates the schema or brings it up to date. Concurrent runs take turns.
+// Migrate creates the schema or brings it up to date. An advisory lock serialises concurrent runs.
 func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error {
 	pool, err := s.connect(ctx, log, url)
 	if err != nil {
@@ -20,16 +20,16 @@ func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error
 	}
 	defer pool.Close()
 
-	// goose's own lock would not cover creating the schema. This one ends with its connection.
-	turn, err := pgx.ConnectConfig(ctx, pool.Config().ConnConfig)
+	// goose's own lock would not cover creating the schema. This lock is released when its connection closes.
+	lockConn, err := pgx.ConnectConfig(ctx, pool.Config().ConnConfig)
 	if err != nil {
-		return err
+		return fmt.Errorf("connect for the migration lock: %w", err)
 	}
-	defer turn.Close(ctx)
-	if _, err := turn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('hamlet migrate'))"); err != nil {
-		return err
+	defer lockConn.Close(ctx)
+	if _, err := lockConn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('hamlet migrate'))"); err != nil {
+		return fmt.Errorf("take the migration lock: %w", err)
 	}
-	if _, err := turn.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+pgx.Identifier{s.Name}.Sanitize()); err != nil {
+	if _, err := lockConn.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+pgx.Identifier{s.Name}.Sanitize()); err != nil {
 		return fmt.Errorf("create schema %s: %w", s.Name, err)
 	}
 
@@ -48,7 +48,7 @@ func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error
 	return nil
 }
 
-// checkVersion accepts a newer schema, which the old replicas of a rolling upgrade meet.
+// checkVersion accepts a newer schema, because old replicas keep running during a rolling upgrade.
 func (s Schema) checkVersion(ctx context.Context, pool *pgxpool.Pool) error {
 	provider, err := s.provider(pool)
 	if err != nil {
@@ -60,12 +60,12 @@ func (s Schema) checkVersion(ctx context.Context, pool *pgxpool.Pool) error {
 
 	var migrated bool
 	if err := pool.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", goose.DefaultTablename).Scan(&migrated); err != nil {
-		return err
+		return fmt.Errorf("look for the migrations table: %w", err)
 	}
 	var found int64
 	if migrated {
 		if found, err = provider.GetDBVersion(ctx); err != nil {
-			return err
+			return fmt.Errorf("read the schema version: %w", err)
 		}
 	}
 	if found < needed {

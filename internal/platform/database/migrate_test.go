@@ -21,12 +21,13 @@ var log = slog.New(slog.DiscardHandler)
 func release(migrations int) database.Schema {
 	files := fstest.MapFS{}
 	for version := 1; version <= migrations; version++ {
-		files[fmt.Sprintf("migrations/%d_table.sql", version)] = &fstest.MapFile{Data: fmt.Appendf(nil, "-- +goose Up\nCREATE TABLE t%d ();", version)}
+		name := fmt.Sprintf("migrations/%d_table.sql", version)
+		files[name] = &fstest.MapFile{Data: fmt.Appendf(nil, "-- +goose Up\nCREATE TABLE t%d ();", version)}
 	}
 	return database.Schema{Name: "example", Migrations: files}
 }
 
-func TestConcurrentMigrationsTakeTurns(t *testing.T) {
+func TestConcurrentMigrationsAreSerialised(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Empty(t)
 	var runs errgroup.Group

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// registerUUIDs lets ids that are strings be sent in binary, as COPY and arrays want them.
-// pgx gets there by itself, but only after building an error for each value.
+// registerUUIDs encodes string ids as binary UUIDs, which COPY and arrays need.
+// pgx can do that by itself, but only after building an error for each value.
 func registerUUIDs(_ context.Context, conn *pgx.Conn) error {
 	id := &pgtype.Type{Name: "uuid", OID: pgtype.UUIDOID, Codec: uuidCodec{}}
 	conn.TypeMap().RegisterType(id)

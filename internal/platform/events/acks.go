@@ -2,6 +2,7 @@ package events
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,29 +12,30 @@ import (
 )
 
 const (
-	// The wait for an acknowledgement starts at the first of these, and doubles up to the second.
-	firstResend, longestResend = 2 * fetchWait, 20 * time.Second
+	// The wait for an acknowledgement starts at minResendWait, and doubles up to maxResendWait.
+	minResendWait = 2 * fetchWait
+	maxResendWait = 20 * time.Second
 	// A consumer that returns to a long backlog gets this many at a time, which it can handle within streamMaxAge.
 	resendBatch = 2000
 )
 
-// recordAcks takes this service's share of the acknowledgements. Events are sent again only to a consumer that says
-// it has caught up, so one that is down costs nothing, and one that is slow is not sent what NATS still has for it.
+// recordAcks applies consumers' acknowledgements to this service's outbox. Events are resent only to a consumer that
+// reports that it has caught up. So a consumer that is down costs nothing, and a slow one gets no duplicates of its backlog.
 func (o *Outbox) recordAcks(ctx context.Context) error {
 	subscription, err := o.bus.conn.QueueSubscribeSync(o.bus.ackSubject(), o.service)
 	if err != nil {
-		return err
+		return fmt.Errorf("subscribe to acknowledgements: %w", err)
 	}
 	defer subscription.Unsubscribe() //nolint:errcheck // It fails only on a closed connection.
 	resent := map[string]time.Time{}
 	for {
 		message, err := subscription.NextMsgWithContext(ctx)
 		if err != nil {
-			return err
+			return fmt.Errorf("receive an acknowledgement: %w", err)
 		}
 		ack := &eventsv1.Acknowledgement{}
 		if err := proto.Unmarshal(message.Data, ack); err != nil {
-			return err
+			return fmt.Errorf("decode an acknowledgement: %w", err)
 		}
 		if err := o.recordAck(ctx, ack); err != nil {
 			return err
@@ -60,7 +62,7 @@ func (o *Outbox) recordAck(ctx context.Context, ack *eventsv1.Acknowledgement) e
 		ack.GetConsumer(), ack.GetEventIds())
 	own, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
-		return err
+		return fmt.Errorf("record an acknowledgement: %w", err)
 	}
 	return o.deleteAcknowledged(ctx, own)
 }
@@ -72,10 +74,14 @@ func (o *Outbox) deleteAcknowledged(ctx context.Context, ids []string) error {
 	}
 	_, err := o.pool.Exec(ctx, `
 		DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE id = ANY($1) AND awaiting = '{}' ORDER BY id FOR UPDATE)`, ids)
-	return err
+	if err != nil {
+		return fmt.Errorf("delete acknowledged events: %w", err)
+	}
+	return nil
 }
 
-// resendOverdue also picks up a row that nobody awaits and that a crash left behind, which the relay then deletes.
+// resendOverdue marks the consumer's unacknowledged events as due. It also marks fully acknowledged rows
+// that a crash left behind, which the relay then deletes.
 func (o *Outbox) resendOverdue(ctx context.Context, consumer string) error {
 	ctx, cancel := context.WithTimeout(ctx, handlerTimeout)
 	defer cancel()
@@ -86,9 +92,12 @@ func (o *Outbox) resendOverdue(ctx context.Context, consumer string) error {
 				awaiting IS NULL OR awaiting = '{}' OR
 				$1 = ANY(awaiting) AND sent_at + least($2::interval + (sent_at - published_at), $3::interval) < now())
 			ORDER BY sent_at LIMIT $4 FOR UPDATE SKIP LOCKED)`,
-		consumer, firstResend, longestResend, resendBatch)
+		consumer, minResendWait, maxResendWait, resendBatch)
+	if err != nil {
+		return fmt.Errorf("mark overdue events for resending: %w", err)
+	}
 	if overdue.RowsAffected() > 0 {
 		o.Wake()
 	}
-	return err
+	return nil
 }

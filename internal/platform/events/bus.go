@@ -1,7 +1,7 @@
 // Package events moves events between services: from an outbox in Postgres,
 // through NATS JetStream, to consumers.
 //
-// Postgres is the truth. NATS may repeat, reorder or lose events, so an outbox keeps each one, and sends
+// Postgres is the source of truth. NATS may repeat, reorder or lose events, so an outbox keeps each one, and sends
 // it again, until all its consumers have acknowledged it. Every consumer is idempotent.
 package events
 
@@ -27,7 +27,7 @@ const (
 	subjectRoot = "hamlet.events"
 	// eventSubjects leaves out acknowledgements, which need no storing.
 	eventSubjects = subjectRoot + ".*.>"
-	// The stream only carries events, and backlogs wait in Postgres. So text that is erased there soon leaves NATS too.
+	// Backlogs wait in Postgres, so the stream can expire events quickly. Text erased in Postgres is then soon gone from NATS too.
 	streamMaxAge = 15 * time.Second
 
 	natsTimeout = 5 * time.Second
@@ -57,26 +57,29 @@ func (c Config) credentials() (options []nats.Option) {
 	return options
 }
 
-// Bus is a connection to NATS. It outlives any outage, and needs no server to start.
+// Bus is a connection to NATS. It reconnects after any outage, and can start while NATS is down.
 type Bus struct {
 	telemetry.Telemetry
 	conn *nats.Conn
 	js   jetstream.JetStream
-	// installation keeps apart the events of installations that share a NATS account.
+	// installation separates the events of installations that share a NATS account.
 	installation string
 	handled      *prometheus.CounterVec
 
 	replicas int
-	// resized is set after the one attempt at that, so that old and new pods of an upgrade do not undo each other's.
+	// resized limits each process to one resize, so that old and new pods do not undo each other's during an upgrade.
 	resized atomic.Bool
 }
 
-// Connect returns a bus that keeps connecting until it is closed. It exchanges events with those that have the same service token.
+// Connect returns a bus that keeps reconnecting until it is closed. Buses with the same service token share events.
 func Connect(t telemetry.Telemetry, config Config, serviceToken string) (*Bus, error) {
 	tokenHash := sha256.Sum256([]byte(serviceToken))
 	bus := &Bus{
-		Telemetry: t, replicas: config.Replicas, installation: hex.EncodeToString(tokenHash[:4]),
-		handled: t.Counter("hamlet_events_handled_total", "Events that a consumer has handled, retried or set aside.", "consumer", "outcome"),
+		Telemetry:    t,
+		replicas:     config.Replicas,
+		installation: hex.EncodeToString(tokenHash[:4]),
+		handled: t.Counter("hamlet_events_handled_total",
+			"Events that a consumer has handled, retried or set aside.", "consumer", "outcome"),
 	}
 	conn, err := nats.Connect(config.URL, append(config.credentials(),
 		nats.Name("hamlet"),
@@ -92,9 +95,10 @@ func Connect(t telemetry.Telemetry, config Config, serviceToken string) (*Bus, e
 		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}
 	bus.conn = conn
-	if bus.js, err = jetstream.New(conn, jetstream.WithDefaultTimeout(natsTimeout), jetstream.WithPublishAsyncTimeout(natsTimeout)); err != nil {
+	bus.js, err = jetstream.New(conn, jetstream.WithDefaultTimeout(natsTimeout), jetstream.WithPublishAsyncTimeout(natsTimeout))
+	if err != nil {
 		conn.Close()
-		return nil, err
+		return nil, fmt.Errorf("open JetStream: %w", err)
 	}
 	t.Flag("hamlet_nats_connected", "1 while NATS is connected.", func(context.Context) bool { return conn.IsConnected() })
 	return bus, nil
@@ -110,10 +114,14 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 	}
 	stream, err := b.js.Stream(ctx, streamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return b.js.CreateStream(ctx, withSettings(jetstream.StreamConfig{Name: streamName, Replicas: b.replicas}))
+		stream, err = b.js.CreateStream(ctx, withSettings(jetstream.StreamConfig{Name: streamName, Replicas: b.replicas}))
+		if err != nil {
+			return nil, fmt.Errorf("create the stream: %w", err)
+		}
+		return stream, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("look up the stream: %w", err)
 	}
 	config := stream.CachedInfo().Config
 	if config.MaxAge != streamMaxAge {
@@ -134,26 +142,26 @@ func withSettings(config jetstream.StreamConfig) jetstream.StreamConfig {
 	return config
 }
 
-// resize leaves a stream that cannot have the replicas as it is, since events matter more.
+// resize sets the stream's number of replicas. A failure is only logged, so that events keep flowing.
 func (b *Bus) resize(ctx context.Context, config jetstream.StreamConfig) {
 	if b.replicas == 0 || b.resized.Swap(true) || config.Replicas == b.replicas {
 		return
 	}
 	config.Replicas = b.replicas
 	if _, err := b.js.UpdateStream(ctx, config); err != nil {
-		b.Log.ErrorContext(ctx, "the stream keeps its number of replicas", "wanted", b.replicas, "error", err)
+		b.Log.ErrorContext(ctx, "resizing the stream failed", "wanted", b.replicas, "error", err)
 	}
 }
 
-// subject takes wildcards too. A type has two tokens.
+// subject returns an event's NATS subject. The arguments may be wildcards. An event type is two tokens, such as "*.*".
 func (b *Bus) subject(communityID, eventType string) string {
 	return strings.Join([]string{subjectRoot, communityID, eventType, b.installation}, ".")
 }
 
 func (b *Bus) ackSubject() string { return subjectRoot + ".acks-" + b.installation }
 
-// keepRunning runs work until ctx ends, starting it again whenever it fails.
-func (b *Bus) keepRunning(ctx context.Context, name string, work func(context.Context) error) {
+// runWithRestarts runs work until ctx ends, starting it again whenever it fails.
+func (b *Bus) runWithRestarts(ctx context.Context, name string, work func(context.Context) error) {
 	var lastLogged time.Time
 	for {
 		err := work(ctx)

@@ -25,23 +25,28 @@ const (
 	fetchBatch     = 32
 	// A consumer acknowledges at least this often.
 	fetchWait = 2 * time.Second
-	// Declaring a consumer again brings it back after NATS has lost it.
+	// A consumer is declared again this often, in case NATS has lost it.
 	declareInterval = 10 * time.Second
 )
 
-const handled, retried, setAside = "handled", "retried", "set_aside"
+// The values of the metric label `outcome`.
+const (
+	handled  = "handled"
+	retried  = "retried"
+	setAside = "set_aside"
+)
 
-// Handler acts on an event, in a context that has the origin of its cause. It must be idempotent.
+// Handler processes an event. Its context has the origin of the request that caused the event. It must be idempotent.
 type Handler func(context.Context, *eventsv1.Event) error
 
 // Consume returns a worker. Each of the consumer's events goes to one of the replicas that run it.
-// One that fails is sent again by its outbox, and holds up no other.
+// If handling an event fails, its outbox sends it again later, and other events are not blocked.
 func (b *Bus) Consume(consumer Consumer, handle Handler) func(context.Context) {
 	for _, outcome := range []string{handled, retried, setAside} {
 		b.handled.WithLabelValues(consumer.Name, outcome)
 	}
 	return func(ctx context.Context) {
-		b.keepRunning(ctx, "the consumer "+consumer.Name, func(ctx context.Context) error { return b.consume(ctx, consumer, handle) })
+		b.runWithRestarts(ctx, "the consumer "+consumer.Name, func(ctx context.Context) error { return b.consume(ctx, consumer, handle) })
 	}
 }
 
@@ -49,7 +54,7 @@ func (b *Bus) consume(ctx context.Context, consumer Consumer, handle Handler) er
 	for {
 		durable, err := b.declare(ctx, consumer)
 		if err != nil {
-			return err
+			return fmt.Errorf("declare the consumer: %w", err)
 		}
 		for declared := time.Now(); time.Since(declared) < declareInterval; {
 			if err := b.consumeBatch(ctx, consumer.Name, durable, handle); err != nil {
@@ -77,11 +82,11 @@ func (b *Bus) consumeBatch(ctx context.Context, consumer string, durable jetstre
 	defer cancel()
 	batch, err := durable.Fetch(fetchBatch, jetstream.FetchContext(fetchCtx))
 	if err != nil {
-		return err
+		return fmt.Errorf("fetch events: %w", err)
 	}
 	ack := &eventsv1.Acknowledgement{Consumer: consumer, CaughtUp: true}
 	for message := range batch.Messages() {
-		_ = message.Ack() // From here on it is for the outbox to send it again. If NATS does so too, no harm is done.
+		_ = message.Ack() // The outbox is responsible for redelivery. A duplicate from NATS is harmless.
 		if id, done := b.handle(ctx, consumer, message, handle); done {
 			ack.EventIds = append(ack.EventIds, id)
 		}
@@ -89,12 +94,16 @@ func (b *Bus) consumeBatch(ctx context.Context, consumer string, durable jetstre
 		ack.CaughtUp = err == nil && metadata.NumPending == 0
 	}
 	if err := b.acknowledge(ack); err != nil {
-		return err
+		return fmt.Errorf("acknowledge events: %w", err)
 	}
-	if errors.Is(batch.Error(), context.DeadlineExceeded) {
+	err = batch.Error()
+	if errors.Is(err, context.DeadlineExceeded) {
 		return ctx.Err()
 	}
-	return batch.Error()
+	if err != nil {
+		return fmt.Errorf("receive events: %w", err)
+	}
+	return nil
 }
 
 func (b *Bus) acknowledge(ack *eventsv1.Acknowledgement) error {
@@ -126,7 +135,7 @@ func (b *Bus) handle(ctx context.Context, consumer string, message jetstream.Msg
 		outcome = setAside
 		b.Log.ErrorContext(ctx, "event set aside", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
 	case ctx.Err() == nil:
-		b.Log.WarnContext(ctx, "event will come again", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
+		b.Log.WarnContext(ctx, "event will be retried", "subject", message.Subject(), "event_id", event.GetId(), "error", err)
 	}
 	b.handled.WithLabelValues(consumer, outcome).Inc()
 	telemetry.End(span, cause.GetRequestId(), outcome, err != nil)
@@ -144,14 +153,17 @@ func handleSafely(ctx context.Context, handle Handler, event *eventsv1.Event) (e
 	return handle(ctx, event)
 }
 
-// Watch tells every replica that watches of each event as it is published, until the
-// bus is closed. It misses events during an outage, and so serves only to cut a wait short.
-func (b *Bus) Watch(notice func(*eventsv1.Event)) error {
+// Watch calls notice for each event as it is published, on every replica, until the bus is closed.
+// It misses events during an outage, so use it only to end a wait early.
+func (b *Bus) Watch(notify func(*eventsv1.Event)) error {
 	_, err := b.conn.Subscribe(b.subject("*", "*.*"), func(message *nats.Msg) {
 		event := &eventsv1.Event{}
 		if proto.Unmarshal(message.Data, event) == nil {
-			notice(event)
+			notify(event)
 		}
 	})
-	return err
+	if err != nil {
+		return fmt.Errorf("subscribe to events: %w", err)
+	}
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/eventtype"
 )
 
-// Consumer is one job that a service does for events. An outbox keeps an event until each consumer of its type has handled it.
+// Consumer is a named subscription to event types. An outbox keeps an event until each consumer of its type has handled it.
 type Consumer struct {
 	Name string
 	// Types may end in a wildcard: "approval.*".

@@ -3,6 +3,7 @@ package events
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -19,7 +20,7 @@ type Eraser interface {
 	EraseContent(ctx context.Context, communityID string, set erasure.Set) error
 }
 
-// NewErasure returns the event that has every service erase its copies of something.
+// NewErasure returns the event that tells every service to erase its copies of some content.
 func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure) *eventsv1.Event {
 	event := New(ctx, eventtype.ContentErased, nil)
 	event.CommunityId = communityID
@@ -27,8 +28,8 @@ func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure)
 	return event
 }
 
-// Erase is the [Handler] of erasures, for the service's own rows if it has an eraser, and then for its outbox.
-// In that order, no event can be made from a row after the outbox has been searched.
+// Erase returns the [Handler] for erasures. It erases the service's own rows, unless own is nil, and then its outbox.
+// That order ensures that no new event can quote a row after the outbox has been cleaned.
 func (o *Outbox) Erase(own Eraser) Handler {
 	return func(ctx context.Context, event *eventsv1.Event) error {
 		if event.GetType() == eventtype.CommunityDeleted {
@@ -44,8 +45,10 @@ func (o *Outbox) eraseCommunity(ctx context.Context, own Eraser, communityID str
 			return err
 		}
 	}
-	_, err := o.pool.Exec(ctx, "DELETE FROM outbox WHERE community_id = $1", communityID)
-	return err
+	if _, err := o.pool.Exec(ctx, "DELETE FROM outbox WHERE community_id = $1", communityID); err != nil {
+		return fmt.Errorf("delete a community's events from the outbox: %w", err)
+	}
+	return nil
 }
 
 func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID string, set erasure.Set) error {
@@ -64,8 +67,11 @@ func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID strin
 			WHERE community_id = $1 AND (quoted_ids && $2 OR quoted_ids IS NULL) AND id > $3 ORDER BY id LIMIT 200`,
 			communityID, set.IDs(), after)
 		page, err := pgx.CollectRows(rows, pgx.RowToStructByPos[stored])
-		if err != nil || len(page) == 0 {
-			return err
+		if err != nil {
+			return fmt.Errorf("find events to erase: %w", err)
+		}
+		if len(page) == 0 {
+			return nil
 		}
 		for _, row := range page {
 			if err := o.eraseFromRow(ctx, row.ID, row.Payload, set); err != nil {
@@ -84,16 +90,16 @@ func (o *Outbox) eraseFromRow(ctx context.Context, id string, payload []byte, se
 	}
 	erased, err := proto.Marshal(event)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode erased event %s: %w", id, err)
 	}
-	var now []byte
+	var current []byte
 	err = o.pool.QueryRow(ctx, "UPDATE outbox SET payload = CASE payload WHEN $2 THEN $3 ELSE payload END WHERE id = $1 RETURNING payload",
-		id, payload, erased).Scan(&now)
+		id, payload, erased).Scan(&current)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("store erased event %s: %w", id, err)
 	}
-	return o.eraseFromRow(ctx, id, now, set)
+	return o.eraseFromRow(ctx, id, current, set)
 }

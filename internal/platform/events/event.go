@@ -14,7 +14,7 @@ import (
 // NewID returns an id for an event or a row. Ids sort by when they were made, which keeps indexes compact.
 func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 
-// New returns an event that the context's caller causes in the context's community.
+// New returns an event whose actor and community come from the context's caller.
 func New(ctx context.Context, eventType string, subject *eventsv1.Subject) *eventsv1.Event {
 	caller := authz.CallerFrom(ctx)
 	return &eventsv1.Event{
@@ -30,7 +30,8 @@ func New(ctx context.Context, eventType string, subject *eventsv1.Subject) *even
 
 // CauseOf describes the context's request.
 func CauseOf(ctx context.Context) *eventsv1.Cause {
-	caller, from := authz.CallerFrom(ctx), origin.From(ctx)
+	caller := authz.CallerFrom(ctx)
+	from := origin.From(ctx)
 	cause := &eventsv1.Cause{KeyId: caller.GetKeyId(), Transport: string(from.Transport), RequestId: from.RequestID}
 	if from.Transport == "" {
 		cause.Transport = string(origin.System)

@@ -233,7 +233,8 @@ func TestAStreamThatKeepsEventsForDaysIsMadeToDropThem(t *testing.T) {
 func TestBadEventsHoldUpNoOthers(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	_, err := r.pool.Exec(t.Context(), `INSERT INTO outbox (id, community_id, type, payload) VALUES ($1, $1, 'topic.created', '\xffff')`, uuid.Nil)
+	_, err := r.pool.Exec(t.Context(),
+		`INSERT INTO outbox (id, community_id, type, payload) VALUES ($1, $1, 'topic.created', '\xffff')`, uuid.Nil)
 	require.NoError(t, err)
 	for _, title := range []string{"panics", "always fails", "fails once", "fine"} {
 		r.commit(title)

@@ -3,7 +3,9 @@ package events
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -32,6 +34,19 @@ func NewOutbox(service string, bus *Bus, pool *pgxpool.Pool) *Outbox {
 	return o
 }
 
+// oldestAge returns the age of the oldest event, from the timestamp in its UUIDv7.
+func (o *Outbox) oldestAge(ctx context.Context) (seconds float64, err error) {
+	var id uuid.UUID
+	err = o.pool.QueryRow(ctx, "SELECT id FROM outbox ORDER BY id LIMIT 1").Scan(&id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, nil
+	}
+	if err != nil {
+		return 0, fmt.Errorf("read the outbox's oldest event: %w", err)
+	}
+	return time.Since(time.Unix(id.Time().UnixTime())).Seconds(), nil
+}
+
 // Add stores an event in the transaction of the change that it describes.
 func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
 	event.TraceParent = telemetry.Parent(ctx)
@@ -41,7 +56,10 @@ func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
 	}
 	_, err = tx.Exec(ctx, "INSERT INTO outbox (id, community_id, type, payload, quoted_ids) VALUES ($1, $2, $3, $4, $5)",
 		event.GetId(), cmp.Or(event.GetCommunityId(), uuid.Nil.String()), event.GetType(), payload, erasure.QuotedBy(event.GetSubject()))
-	return err
+	if err != nil {
+		return fmt.Errorf("add to the outbox: %w", err)
+	}
+	return nil
 }
 
 // Commit runs a change and stores the events that it returns, in one transaction.
@@ -64,5 +82,5 @@ func (o *Outbox) Commit(ctx context.Context, change func(pgx.Tx) ([]*eventsv1.Ev
 	return err
 }
 
-// Wake spares the relay its wait, after a commit that added events.
+// Wake makes the relay publish now. Call it after a commit that added events.
 func (o *Outbox) Wake() { o.wake.Send() }

@@ -19,8 +19,8 @@ const (
 // Relay publishes the outbox, and records what consumers acknowledge, until ctx ends. Any number of replicas may run it.
 func (o *Outbox) Relay(ctx context.Context) {
 	var running sync.WaitGroup
-	running.Go(func() { o.bus.keepRunning(ctx, "the outbox relay", o.publishAll) })
-	running.Go(func() { o.bus.keepRunning(ctx, "the outbox's record of acknowledgements", o.recordAcks) })
+	running.Go(func() { o.bus.runWithRestarts(ctx, "the outbox relay", o.publishAll) })
+	running.Go(func() { o.bus.runWithRestarts(ctx, "the outbox's acknowledgement reader", o.recordAcks) })
 	running.Wait()
 }
 
@@ -55,7 +55,7 @@ type outboxRow struct {
 }
 
 // publishDue marks rows as sent before it sends them, so that no transaction waits on NATS.
-// One that does not arrive is like any other that NATS loses: it is not acknowledged, and is sent again.
+// If sending then fails, the event is never acknowledged, so resendOverdue sends it again.
 func (o *Outbox) publishDue(ctx context.Context) (published int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 6*natsTimeout)
 	defer cancel()
@@ -65,13 +65,14 @@ func (o *Outbox) publishDue(ctx context.Context) (published int, err error) {
 		claimed AS (
 			UPDATE outbox SET
 				due_at = NULL, sent_at = now(), published_at = coalesce(published_at, now()),
-				awaiting = coalesce(awaiting, ARRAY(SELECT name FROM unnest($2::text[], $3::text[]) AS s (name, pattern) WHERE type LIKE pattern))
+				awaiting = coalesce(awaiting, ARRAY(
+					SELECT name FROM unnest($2::text[], $3::text[]) AS s (name, pattern) WHERE type LIKE pattern))
 			WHERE id IN (SELECT id FROM due) RETURNING *)
 		SELECT id, community_id, type, payload, awaiting <> '{}' FROM claimed ORDER BY id`,
 		relayBatch, names, patterns)
 	rows, err := pgx.CollectRows(claimed, pgx.RowToStructByPos[outboxRow])
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("claim events from the outbox: %w", err)
 	}
 	var unwanted []string
 	for _, row := range rows {

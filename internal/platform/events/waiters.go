@@ -6,14 +6,14 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/wake"
 )
 
-// Waiters wakes the calls that wait for something to happen to one thing. The zero value is ready.
+// Waiters wakes the calls that wait for a change to the object with a given id. The zero value is ready to use.
 type Waiters struct {
 	mutex sync.Mutex
 	byID  map[string]map[wake.Signal]bool
 }
 
 // Wait returns a channel that is signalled after each [Waiters.Wake] of the id, until done
-// is called. Call it before looking at the thing, so that no change falls in between.
+// is called. Call it before reading the object, so that no change is missed.
 func (w *Waiters) Wait(id string) (woken <-chan struct{}, done func()) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -28,7 +28,8 @@ func (w *Waiters) Wait(id string) (woken <-chan struct{}, done func()) {
 	return signal, func() {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
-		if delete(w.byID[id], signal); len(w.byID[id]) == 0 {
+		delete(w.byID[id], signal)
+		if len(w.byID[id]) == 0 {
 			delete(w.byID, id)
 		}
 	}

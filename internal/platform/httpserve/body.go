@@ -13,26 +13,28 @@ import (
 // ReadBody returns the body of a request that has come through [Front], or refuses one of more than limit bytes.
 func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
 	if r.ContentLength <= limit {
-		own, _ := r.Context().Value(shareKey{}).(*share)
-		body, err = io.ReadAll(io.TeeReader(io.LimitReader(r.Body, limit+1), own))
+		reserved, _ := r.Context().Value(reservationKey{}).(*reservation)
+		body, err = io.ReadAll(io.TeeReader(io.LimitReader(r.Body, limit+1), reserved))
 	}
 	switch {
 	case errors.Is(err, apierr.Overloaded):
+		discardBody(r)
+		return nil, err
 	case err != nil:
 		return nil, apierr.New(apierr.InvalidRequest, "The request's body did not arrive whole.")
 	case max(r.ContentLength, int64(len(body))) > limit:
-		err = apierr.New(apierr.InvalidRequest, "The request's body is larger than the limit of %d MiB.", limit>>20)
+		discardBody(r)
+		return nil, apierr.New(apierr.InvalidRequest, "The request's body is larger than the limit of %d MiB.", limit>>20)
 	default:
 		return body, nil
 	}
-	discardBody(r)
-	return nil, err
 }
 
-// discardBody comes before a refusal. Many clients read no answer until they have sent everything, and would see only a broken connection.
+// discardBody must precede an error response. Many clients read nothing until they have sent the whole body,
+// and would otherwise see only a broken connection.
 func discardBody(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, 16<<20) }
 
-// LimitBody passes on only requests whose body has arrived whole and is within [input.MaxBytes].
+// LimitBody buffers each request's body, and rejects one that is incomplete or larger than [input.MaxBytes].
 func LimitBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := ReadBody(r, input.MaxBytes)

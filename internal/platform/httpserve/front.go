@@ -10,10 +10,12 @@ import (
 
 const maxURLAndHeaderBytes = 64 << 10
 
-// Front puts before the routes what every request goes through. The origin comes
-// first and the budget last, so that a refusal too has a request id and is counted.
-func Front(t telemetry.Telemetry, transport origin.Transport, clientAddress func(*http.Request) string, routes *http.ServeMux) http.Handler {
-	next := observed(t, routes, withinBudget(routes))
+// Front wraps the routes in the middleware that every request passes through. The origin is set first and the
+// memory budget is checked last, so that a request over the budget still has a request id and is counted.
+func Front(
+	t telemetry.Telemetry, transport origin.Transport, clientAddress func(*http.Request) string, routes *http.ServeMux,
+) http.Handler {
+	next := withTelemetry(t, routes, withMemoryBudget(routes))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		from := origin.Origin{
 			RequestID:     origin.RequestID(r.Header.Get(origin.RequestIDHeader)),

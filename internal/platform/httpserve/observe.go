@@ -11,9 +11,9 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
-// observed gives each request a count, a duration and a span, under the pattern
-// of its route: a path may hold a secret, as an invitation's does.
-func observed(t telemetry.Telemetry, routes *http.ServeMux, next http.Handler) http.Handler {
+// withTelemetry records a count, a duration and a span for each request. They are labelled with the route's
+// pattern, because a path may hold a secret, such as an invitation's token.
+func withTelemetry(t telemetry.Telemetry, routes *http.ServeMux, next http.Handler) http.Handler {
 	count := t.Counter("hamlet_http_requests_total", "HTTP requests that have been answered.", "route", "status")
 	durations := t.Durations("hamlet_http_request_duration_seconds", "How long HTTP requests took.", "route")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -25,14 +25,14 @@ func observed(t telemetry.Telemetry, routes *http.ServeMux, next http.Handler) h
 			_, route = routes.Handler(r)
 		}
 		span.SetName("HTTP " + route)
-		answer := httpsnoop.CaptureMetrics(next, w, r)
+		response := httpsnoop.CaptureMetrics(next, w, r)
 
-		status := strconv.Itoa(answer.Code)
+		status := strconv.Itoa(response.Code)
 		if ctx.Err() != nil {
 			status = "canceled"
 		}
 		count.WithLabelValues(route, status).Inc()
-		durations.WithLabelValues(route).Observe(answer.Duration.Seconds())
-		telemetry.End(span, origin.From(ctx).RequestID, status, ctx.Err() == nil && answer.Code >= http.StatusInternalServerError)
+		durations.WithLabelValues(route).Observe(response.Duration.Seconds())
+		telemetry.End(span, origin.From(ctx).RequestID, status, ctx.Err() == nil && response.Code >= http.StatusInternalServerError)
 	})
 }

@@ -1,4 +1,4 @@
-// Package httpserve serves HTTP the way the gateway and the bridge both do.
+// Package httpserve is the HTTP server and middleware that the gateway and the bridge share.
 package httpserve
 
 import (
@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// Longer than the longest wait for an answer, which the gateway can only relay.
+	// Longer than the longest long poll, which the gateway only relays and cannot end early.
 	drainTimeout = 28 * time.Second
-	// Past this, net/http refuses by itself, in plain text. [Front] applies the documented limit.
+	// Above this, net/http rejects a request itself, in plain text. [Front] applies the documented limit.
 	maxHeaderBytes = 2 * maxURLAndHeaderBytes
 )
 
-// Serve answers requests until ctx ends, and then lets those under way finish.
+// Serve answers requests until ctx ends, and then lets the requests in flight finish.
 func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler http.Handler) error {
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
@@ -28,7 +28,7 @@ func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
-		WriteTimeout:      11 * time.Minute, // It outlasts every unary RPC's deadline. Each write sets a nearer one.
+		WriteTimeout:      11 * time.Minute, // Longer than any unary RPC's deadline. Each write sets a shorter one.
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
@@ -43,14 +43,14 @@ func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler
 	drainCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if err := server.Shutdown(drainCtx); err != nil {
-		log.WarnContext(ctx, "cutting off the requests that are still under way", "error", err)
+		log.WarnContext(ctx, "closing the requests that are still in flight", "error", err)
 		return server.Close()
 	}
 	return nil
 }
 
-// Report returns err as the caller should see it. It logs a cause that is kept from the
-// caller, such as a part that is down, since no service has seen that request.
+// Report returns err as the caller should see it. It logs the hidden cause of an internal error,
+// such as a component that is down, because no service has logged that request.
 func Report(ctx context.Context, log *slog.Logger, err error) *apierr.Error {
 	failure := apierr.From(err)
 	if cause := failure.Unwrap(); cause != nil && ctx.Err() == nil {

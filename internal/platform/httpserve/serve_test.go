@@ -25,7 +25,7 @@ func (l watchedListener) Close() error {
 	return l.Listener.Close()
 }
 
-func TestServeFinishesRequestsUnderWay(t *testing.T) {
+func TestServeFinishesRequestsInFlight(t *testing.T) {
 	t.Parallel()
 	tcp, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -35,7 +35,9 @@ func TestServeFinishesRequestsUnderWay(t *testing.T) {
 	defer stop()
 	served := make(chan error, 1)
 	go func() {
-		served <- httpserve.Serve(ctx, slog.New(slog.DiscardHandler), listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		served <- httpserve.Serve(ctx, slog.New(slog.DiscardHandler), listener, http.HandlerFunc(func(
+			w http.ResponseWriter, r *http.Request,
+		) {
 			stop()
 			<-listener.closed
 			assert.NoError(t, r.Context().Err())

@@ -1,4 +1,4 @@
-// Package logging makes the logger that every part is given.
+// Package logging builds the logger that every component uses.
 package logging
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
-// New returns a logger that adds the context's request id, and its trace's, to each line.
+// New returns a logger that adds the context's request id and trace id to each line.
 func New(handler slog.Handler) *slog.Logger {
 	return slog.New(withRequestID{handler})
 }

@@ -1,4 +1,4 @@
-// Package ops is a process's side of its operators' tools: probes, metrics, and the export of traces.
+// Package ops serves a process's health probes and metrics, and exports its traces.
 package ops
 
 import (
@@ -18,36 +18,38 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/version"
 )
 
-// Board shows the state of the parts in one process.
-type Board struct {
+// Monitor tracks the readiness and metrics of the components in one process.
+type Monitor struct {
 	process *prometheus.Registry
 
-	mu    sync.Mutex
-	parts map[string]*Status
+	mu         sync.Mutex
+	components map[string]*Status
 }
 
-// Status is one run of a part.
+// Status is the readiness and metrics of one run of a component.
 type Status struct {
-	// Metrics labels each metric with the part.
+	// Metrics adds the label `part`, the component's name, to each metric.
 	Metrics promauto.Factory
 
 	registry          *prometheus.Registry
 	serving, draining atomic.Bool
 }
 
-// NewBoard returns a board that is not ready until it has parts.
-func NewBoard() *Board {
-	b := &Board{process: prometheus.NewRegistry(), parts: map[string]*Status{}}
-	b.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return b
+// NewMonitor returns a monitor that is not ready until a component is added.
+func NewMonitor() *Monitor {
+	m := &Monitor{process: prometheus.NewRegistry(), components: map[string]*Status{}}
+	m.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
 }
 
-// Add replaces any earlier run of the part.
-func (b *Board) Add(part string) *Status {
+// Add registers a component, replacing any earlier run of it.
+func (m *Monitor) Add(name string) *Status {
 	s := &Status{registry: prometheus.NewRegistry()}
-	s.Metrics = promauto.With(prometheus.WrapRegistererWith(prometheus.Labels{"part": part}, s.registry))
+	s.Metrics = promauto.With(prometheus.WrapRegistererWith(prometheus.Labels{"part": name}, s.registry))
 	s.Metrics.NewGauge(prometheus.GaugeOpts{
-		Name: "hamlet_build_info", Help: "Always 1, for each running replica. Its label version says which build that is.", ConstLabels: prometheus.Labels{"version": version.String()},
+		Name:        "hamlet_build_info",
+		Help:        "Always 1, for each running replica. Its label version says which build that is.",
+		ConstLabels: prometheus.Labels{"version": version.String()},
 	}).Set(1)
 	s.Metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "hamlet_ready", Help: "1 while the replica is ready."}, func() float64 {
 		if s.serving.Load() && !s.draining.Load() {
@@ -55,33 +57,33 @@ func (b *Board) Add(part string) *Status {
 		}
 		return 0
 	})
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.parts[part] = s
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.components[name] = s
 	return s
 }
 
-func (b *Board) statuses() []*Status {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.Collect(maps.Values(b.parts))
+func (m *Monitor) statuses() []*Status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Values(m.components))
 }
 
 // Describe sends the description of each of Hamlet's own metrics, even one that has no samples yet.
-func (b *Board) Describe(descriptions chan<- *prometheus.Desc) {
-	for _, s := range b.statuses() {
+func (m *Monitor) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, s := range m.statuses() {
 		s.registry.Describe(descriptions)
 	}
 }
 
 // Handler serves /healthz, /readyz and /metrics.
-func (b *Board) Handler() http.Handler {
+func (m *Monitor) Handler() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
-	routes.HandleFunc("GET /readyz", b.readiness)
+	routes.HandleFunc("GET /readyz", m.readiness)
 	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		all := prometheus.Gatherers{b.process}
-		for _, s := range b.statuses() {
+		all := prometheus.Gatherers{m.process}
+		for _, s := range m.statuses() {
 			all = append(all, s.registry)
 		}
 		promhttp.HandlerFor(all, promhttp.HandlerOpts{}).ServeHTTP(w, r)
@@ -89,10 +91,10 @@ func (b *Board) Handler() http.Handler {
 	return routes
 }
 
-// readiness asks nothing of Postgres, NATS or another part. If it did, their outage would take
-// every replica out of service, along with all that works without them.
-func (b *Board) readiness(w http.ResponseWriter, _ *http.Request) {
-	switch statuses := b.statuses(); {
+// readiness does not check Postgres, NATS or other components. If it did, an outage of one would take
+// every replica out of service, including the features that do not need it.
+func (m *Monitor) readiness(w http.ResponseWriter, _ *http.Request) {
+	switch statuses := m.statuses(); {
 	case slices.ContainsFunc(statuses, func(s *Status) bool { return s.draining.Load() }):
 		http.Error(w, "draining", http.StatusServiceUnavailable)
 	case len(statuses) == 0 || slices.ContainsFunc(statuses, func(s *Status) bool { return !s.serving.Load() }):
@@ -102,21 +104,21 @@ func (b *Board) readiness(w http.ResponseWriter, _ *http.Request) {
 	}
 }
 
-// Drain ends the part's readiness, and reports whether it had begun to serve.
+// Drain marks the component as not ready, and reports whether it had started serving.
 func (s *Status) Drain() (served bool) {
 	s.draining.Store(true)
 	return s.serving.Load()
 }
 
-// Watch has the part count as ready from when it first accepts on the listener.
-func (s *Status) Watch(listener net.Listener) net.Listener { return watched{listener, s} }
+// Watch wraps a listener so that the component becomes ready at the first call of Accept.
+func (s *Status) Watch(listener net.Listener) net.Listener { return readyListener{listener, s} }
 
-type watched struct {
+type readyListener struct {
 	net.Listener
 	status *Status
 }
 
-func (l watched) Accept() (net.Conn, error) {
+func (l readyListener) Accept() (net.Conn, error) {
 	l.status.serving.Store(true)
 	return l.Listener.Accept()
 }

@@ -18,24 +18,27 @@ import (
 )
 
 // ExportTraces returns a tracer whose spans go to the collector that OpenTelemetry's own
-// environment variables name. Flush sends the last of them, unless the collector keeps it waiting.
-func ExportTraces(ctx context.Context, log *slog.Logger, part string, overGRPC bool) (_ trace.Tracer, flush func(), err error) {
+// environment variables name. flush sends the remaining spans, and gives up after two seconds.
+func ExportTraces(ctx context.Context, log *slog.Logger, component string, overGRPC bool) (_ trace.Tracer, flush func(), err error) {
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("exporting traces failed", "error", err) }))
 	exporter, err := otlptrace.New(ctx, newClient(overGRPC))
 	if err != nil {
 		return nil, nil, err
 	}
 	service, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", "hamlet-"+part), attribute.String("service.version", version.String())),
+		resource.WithAttributes(
+			attribute.String("service.name", "hamlet-"+component),
+			attribute.String("service.version", version.String()),
+		),
 		resource.WithHost(), resource.WithFromEnv())
 	if err != nil {
 		return nil, nil, err
 	}
 	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service))
 	return provider.Tracer("hamlet"), func() {
-		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		flushCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
-		if err := provider.Shutdown(patience); err != nil {
+		if err := provider.Shutdown(flushCtx); err != nil {
 			otel.Handle(err)
 		}
 	}, nil

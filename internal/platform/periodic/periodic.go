@@ -1,4 +1,4 @@
-// Package periodic runs a service's upkeep.
+// Package periodic runs background jobs at a fixed interval.
 package periodic
 
 import (

@@ -1,5 +1,5 @@
-// Package replicas keeps track of the addresses behind a part's name. An HTTP/2 connection
-// lasts, so a client that looked the name up only once would never meet a new replica.
+// Package replicas keeps track of the addresses behind a component's name. HTTP/2 connections are
+// long-lived, so a client that resolved the name only once would never find a new replica.
 package replicas
 
 import (
@@ -16,12 +16,12 @@ import (
 
 const (
 	interval = 3 * time.Second
-	// A failure brings the next lookup forward to this.
-	shortestInterval = 250 * time.Millisecond
-	lookupTimeout    = 5 * time.Second
+	// After a failure, the next lookup comes this soon.
+	minInterval   = 250 * time.Millisecond
+	lookupTimeout = 5 * time.Second
 )
 
-// Replica is one address of a part.
+// Replica is one address of a component.
 type Replica struct {
 	// Host is the name that its certificate must have.
 	Host    string
@@ -39,7 +39,7 @@ type Watcher struct {
 }
 
 // Watch resolves a comma-separated list of host:port. It calls update with the replicas whenever
-// they change, or with the reason for as long as it has found none. A name that stops resolving keeps its last replicas.
+// they change, or with an error while it has found none. A name that stops resolving keeps its last replicas.
 func Watch(list string, lookup Lookup, update func([]Replica, error)) *Watcher {
 	if lookup == nil {
 		lookup = net.DefaultResolver.LookupHost
@@ -53,18 +53,20 @@ func Watch(list string, lookup Lookup, update func([]Replica, error)) *Watcher {
 		for ok := true; ok; ok = w.wait(ctx) {
 			var failures error
 			for i, name := range names {
-				if found, err := resolve(ctx, lookup, name); err == nil {
-					known[i] = found
-				} else {
+				found, err := resolve(ctx, lookup, name)
+				if err != nil {
 					failures = errors.Join(failures, err)
+					continue
 				}
+				known[i] = found
 			}
-			if now := slices.Concat(known...); len(now) == 0 {
+			current := slices.Concat(known...)
+			if len(current) == 0 {
 				update(nil, failures)
 				w.Hurry()
-			} else if !slices.Equal(now, reported) {
-				reported = now
-				update(now, nil)
+			} else if !slices.Equal(current, reported) {
+				reported = current
+				update(current, nil)
 			}
 		}
 	})
@@ -93,18 +95,18 @@ func (w *Watcher) wait(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(shortestInterval):
+	case <-time.After(minInterval):
 	}
 	select {
 	case <-ctx.Done():
 		return false
 	case <-w.hurry:
-	case <-time.After(interval - shortestInterval):
+	case <-time.After(interval - minInterval):
 	}
 	return true
 }
 
-// Hurry brings the next lookup forward, as when a replica has gone.
+// Hurry requests an early lookup, for example after a replica has failed.
 func (w *Watcher) Hurry() { w.hurry.Send() }
 
 // Close returns once update will not be called again.

@@ -36,6 +36,9 @@ func TestAWatchFollowsANameAndOutlastsFailedLookups(t *testing.T) {
 	}
 
 	require.ErrorContains(t, (<-updates).err, "no such host")
-	assert.Equal(t, update{found: []replicas.Replica{{Host: "search", Address: "127.0.0.2:9090"}, {Host: "search", Address: "127.0.0.3:9090"}}}, <-updates)
+	assert.Equal(t, update{found: []replicas.Replica{
+		{Host: "search", Address: "127.0.0.2:9090"},
+		{Host: "search", Address: "127.0.0.3:9090"},
+	}}, <-updates)
 	assert.Equal(t, update{found: []replicas.Replica{{Host: "search", Address: "[::1]:9090"}}}, <-updates)
 }

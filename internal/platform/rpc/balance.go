@@ -11,18 +11,18 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/replicas"
 )
 
-// replicaList is a resolver of gRPC's. Its own for DNS would not notice a new replica until an old one failed.
-type replicaList struct {
+// resolverBuilder is a gRPC resolver builder. gRPC's own DNS resolver would not notice a new replica until an old one failed.
+type resolverBuilder struct {
 	addresses string
 	lookup    replicas.Lookup
 }
 
 const replicaScheme = "replicas"
 
-func (replicaList) Scheme() string { return replicaScheme }
+func (resolverBuilder) Scheme() string { return replicaScheme }
 
-func (list replicaList) Build(_ resolver.Target, conn resolver.ClientConn, _ resolver.BuildOptions) (resolver.Resolver, error) {
-	return watching{replicas.Watch(list.addresses, list.lookup, func(found []replicas.Replica, err error) {
+func (list resolverBuilder) Build(_ resolver.Target, conn resolver.ClientConn, _ resolver.BuildOptions) (resolver.Resolver, error) {
+	return replicaResolver{replicas.Watch(list.addresses, list.lookup, func(found []replicas.Replica, err error) {
 		if err != nil {
 			conn.ReportError(err)
 			return
@@ -35,16 +35,17 @@ func (list replicaList) Build(_ resolver.Target, conn resolver.ClientConn, _ res
 	})}, nil
 }
 
-type watching struct{ *replicas.Watcher }
+type replicaResolver struct{ *replicas.Watcher }
 
-func (w watching) ResolveNow(resolver.ResolveNowOptions) { w.Hurry() }
+func (w replicaResolver) ResolveNow(resolver.ResolveNowOptions) { w.Hurry() }
 
-// serviceConfig has calls take turns among the replicas, and a read that loses its replica try another.
-// A write may have been made by then, so gRPC repeats one only if it knows that no server saw it.
+// serviceConfig balances calls round-robin, and retries a read on another replica if its own is unavailable.
+// A write may already have been applied, so gRPC retries one only if it knows that no server received it.
 var serviceConfig = sync.OnceValue(func() string {
 	reads := []map[string]string{}
 	for name, rule := range authz.Rules() {
-		if service, method, _ := strings.Cut(name[1:], "/"); rule.ReadOnly {
+		if rule.ReadOnly {
+			service, method, _ := strings.Cut(name[1:], "/")
 			reads = append(reads, map[string]string{"service": service, "method": method})
 		}
 	}
@@ -52,7 +53,8 @@ var serviceConfig = sync.OnceValue(func() string {
 	return `{
 		"loadBalancingConfig": [{"round_robin": {}}],
 		"methodConfig": [{"name": ` + string(names) + `, "retryPolicy": {
-			"maxAttempts": 3, "initialBackoff": "0.02s", "maxBackoff": "0.1s", "backoffMultiplier": 3, "retryableStatusCodes": ["UNAVAILABLE"]
+			"maxAttempts": 3, "initialBackoff": "0.02s", "maxBackoff": "0.1s", "backoffMultiplier": 3,
+			"retryableStatusCodes": ["UNAVAILABLE"]
 		}}]
 	}`
 })

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A value can be two bytes on the wire and a hundred in memory. The fullest import batch has fewer than this.
+	// maxValues bounds memory: a value can be two bytes on the wire and a hundred decoded. The largest import batch has fewer.
 	maxValues = 50_000
 	// problemField is the unknown field in which the codec says why it did not decode a request.
 	problemField = protowire.MaxValidNumber
@@ -63,7 +63,7 @@ func decode(wire []byte, request proto.Message) (problem string) {
 	return ""
 }
 
-// countValues stops past the limit, and at what is malformed.
+// countValues counts the fields of an encoded message, recursively. It stops once past maxValues, or at malformed data.
 func countValues(wire []byte, message protoreflect.MessageDescriptor) (count int) {
 	for ; count <= maxValues; count++ {
 		number, kind, length := protowire.ConsumeField(wire)

@@ -19,23 +19,23 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
-// Dial connects one part to another, lazily, so that parts start in any order.
+// Dial connects to another component. It connects lazily, so that components can start in any order.
 // Each call carries its context's origin, the service token and its RPC's deadline.
 //
-// Calls take turns among the replicas: those in a comma-separated list, or those that one name resolves to.
+// Calls go round-robin to the replicas: those in a comma-separated list, or those that one name resolves to.
 func (n Node) Dial(address string) (*grpc.ClientConn, error) {
 	conn, err := grpc.NewClient(replicaScheme+":///hamlet",
-		grpc.WithResolvers(replicaList{address, n.Resolver}),
+		grpc.WithResolvers(resolverBuilder{address, n.Resolver}),
 		grpc.WithDefaultServiceConfig(serviceConfig()),
 		grpc.WithTransportCredentials(n.credentials()),
 		// HTTPS_PROXY must never see the service token.
 		grpc.WithNoProxy(),
-		// A replica whose machine has vanished closes no connection.
+		// Pings detect a replica whose machine died without closing its connections.
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)),
 		grpc.WithStaticStreamWindowSize(windowBytes),
 		grpc.WithStaticConnWindowSize(windowBytes),
-		// The default waits up to two minutes, long after a part has come back.
+		// The default backoff grows to two minutes, which would delay reconnecting to a restarted component.
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
 			MinConnectTimeout: 5 * time.Second,
@@ -50,8 +50,12 @@ func (n Node) Dial(address string) (*grpc.ClientConn, error) {
 }
 
 func forwardUnary(serviceToken string) grpc.UnaryClientInterceptor {
-	communitySlots, methodSlots := keysem.New(maxClientCallsPerCommunity), keysem.New(maxClientCalls)
-	return func(ctx context.Context, name string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	communitySlots := keysem.New(maxClientCallsPerCommunity)
+	methodSlots := keysem.New(maxClientCalls)
+	return func(
+		ctx context.Context, name string, request, response any,
+		conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
 		message, _ := request.(proto.Message)
 		if err := input.CheckEncoding(message); err != nil {
 			return err
@@ -78,13 +82,15 @@ func forwardUnary(serviceToken string) grpc.UnaryClientInterceptor {
 }
 
 func forwardStream(serviceToken string) grpc.StreamClientInterceptor {
-	return func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, name string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	return func(
+		ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, name string, open grpc.Streamer, options ...grpc.CallOption,
+	) (grpc.ClientStream, error) {
 		ctx, cancel := context.WithTimeout(ctx, authz.Rules()[name].Deadline)
 		stream, err := open(outgoing(ctx, serviceToken), desc, conn, name, append(options, grpc.OnFinish(func(error) { cancel() }))...)
 		if err != nil {
 			return nil, err
 		}
-		return encodingChecked{stream}, nil
+		return encodingCheckedStream{stream}, nil
 	}
 }
 
@@ -96,9 +102,9 @@ func outgoing(ctx context.Context, serviceToken string) context.Context {
 	return ctx
 }
 
-type encodingChecked struct{ grpc.ClientStream }
+type encodingCheckedStream struct{ grpc.ClientStream }
 
-func (s encodingChecked) SendMsg(request any) error {
+func (s encodingCheckedStream) SendMsg(request any) error {
 	message, _ := request.(proto.Message)
 	if err := input.CheckEncoding(message); err != nil {
 		return err

@@ -92,7 +92,7 @@ func convertError(ctx context.Context, _ *call, next func(context.Context) error
 	return failure.GRPCStatus().Err()
 }
 
-// observe gives a call its metrics, its span and its log line.
+// observe records a call's metrics, span and log line.
 func (s *Server) observe(ctx context.Context, c *call, next func(context.Context) error) error {
 	start := time.Now()
 	ctx, end := s.calls.Begin(continueTrace(ctx, c), c.method[1:], trace.WithSpanKind(trace.SpanKindServer))
@@ -102,7 +102,7 @@ func (s *Server) observe(ctx context.Context, c *call, next func(context.Context
 	return err
 }
 
-// continueTrace joins the caller's trace. Components that poll each other have none, and start none.
+// continueTrace joins the caller's trace. An internal call without one, such as a poll, does not start a trace.
 func continueTrace(ctx context.Context, c *call) context.Context {
 	if parents := metadata.ValueFromIncomingContext(ctx, telemetry.ParentHeader); len(parents) > 0 {
 		return telemetry.Continue(ctx, parents[0])
@@ -168,8 +168,12 @@ func (s *Server) authorize(ctx context.Context, c *call, next func(context.Conte
 	if c.rule.IsInternal() {
 		return next(ctx)
 	}
-	resolve := &accessv1.ResolveCallerRequest{Community: communityOf(c.request), Budget: c.rule.Budget, Network: c.rule.Network}
-	if c.caller.Caller, err = s.resolve(ctx, resolve); err != nil {
+	c.caller.Caller, err = s.resolve(ctx, &accessv1.ResolveCallerRequest{
+		Community: communityOf(c.request),
+		Budget:    c.rule.Budget,
+		Network:   c.rule.Network,
+	})
+	if err != nil {
 		return err
 	}
 	if err := c.rule.Check(c.caller); err != nil {

@@ -25,7 +25,7 @@ const (
 	requestTimeout = 10 * time.Second
 )
 
-// acquireSlot takes none for a long poll, which holds little memory and whose handler has its own limit.
+// acquireSlot waits up to timeout for a slot. A long poll needs none: it holds little memory, and its handler has its own limit.
 func acquireSlot(ctx context.Context, slots *keysem.Semaphore, key string, rule authz.Rule, timeout time.Duration) (func(), error) {
 	if rule.LongPoll {
 		return func() {}, nil
@@ -57,7 +57,7 @@ func (s *Server) limitCall(ctx context.Context, info *tap.Info) (context.Context
 	return context.WithValue(ctx, requestTimerKey{}, time.AfterFunc(requestTimeout, cancel)), nil
 }
 
-// requestArrived leaves the call all the time that its RPC declares.
+// requestArrived stops the requestTimeout timer, so that only the RPC's own deadline applies.
 func requestArrived(ctx context.Context) {
 	timer, _ := ctx.Value(requestTimerKey{}).(*time.Timer)
 	timer.Stop()

@@ -32,16 +32,16 @@ func (n Node) credentials() credentials.TransportCredentials {
 	if !n.TLS.Enabled() {
 		return insecure.NewCredentials()
 	}
-	return renewable{credentials.NewTLS(n.TLS.Server()), n.TLS}
+	return reloadingTLS{credentials.NewTLS(n.TLS.Server()), n.TLS}
 }
 
-// renewable reads a client's files for each connection, as a server's configuration does by itself.
-type renewable struct {
+// reloadingTLS reloads the certificate files for each client connection. [certs.Files.Server] does the same for servers.
+type reloadingTLS struct {
 	credentials.TransportCredentials
 	files certs.Files
 }
 
-func (r renewable) ClientHandshake(ctx context.Context, authority string, conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
+func (r reloadingTLS) ClientHandshake(ctx context.Context, authority string, conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	config, err := r.files.Load()
 	if err != nil {
 		return nil, nil, err
@@ -49,4 +49,4 @@ func (r renewable) ClientHandshake(ctx context.Context, authority string, conn n
 	return credentials.NewTLS(config).ClientHandshake(ctx, authority, conn)
 }
 
-func (r renewable) Clone() credentials.TransportCredentials { return r }
+func (r reloadingTLS) Clone() credentials.TransportCredentials { return r }

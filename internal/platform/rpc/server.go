@@ -1,8 +1,9 @@
-// Package rpc serves and dials gRPC the way every part of Hamlet does.
+// Package rpc is the gRPC server and client that every component uses.
 package rpc
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net"
 	"sync"
@@ -20,15 +21,15 @@ import (
 )
 
 const (
-	// Twice what HTTP takes, since a part passes a credential on as it came.
+	// Twice the HTTP limit, since components forward a credential unchanged.
 	maxHeaderBytes = 128 << 10
-	// Past this, gRPC refuses by itself, and not in our shape. [limitingCodec] has the real limits.
+	// Above this, gRPC rejects a request itself, without our error format. [limitingCodec] applies the documented limits.
 	maxRequestBytes = 5 << 20
 	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
 	maxResponseBytes = 16 << 20
-	// Left to size its window, gRPC follows most calls with a ping.
+	// With a dynamic flow-control window, gRPC sends a ping after most calls.
 	windowBytes = 1 << 20
-	// A call on a new goroutine spends time growing its stack. More calls than this still get one.
+	// Reusing goroutines saves growing a new stack for each call. Calls beyond this number get a new goroutine.
 	streamWorkers = 16
 
 	drainTimeout = 20 * time.Second
@@ -53,8 +54,13 @@ func (n Node) NewServer(resolve authz.Resolver) *Server {
 	s.grpc = grpc.NewServer(
 		grpc.Creds(n.credentials()),
 		grpc.ConnectionTimeout(10*time.Second),
-		// A client that looks our name up only when it connects then finds new replicas too. The grace outlasts an export.
-		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 5 * time.Minute, MaxConnectionAgeGrace: time.Hour, Time: time.Minute}),
+		// Closing old connections makes clients that resolve our name only on connect find new replicas.
+		// The grace period is long enough for an export.
+		grpc.KeepaliveParams(keepalive.ServerParameters{
+			MaxConnectionAge:      5 * time.Minute,
+			MaxConnectionAgeGrace: time.Hour,
+			Time:                  time.Minute,
+		}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2, PermitWithoutStream: true}),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.MaxRecvMsgSize(maxRequestBytes),
@@ -80,8 +86,8 @@ func (s *Server) checkRules() error {
 	for service, info := range s.grpc.GetServiceInfo() {
 		for _, method := range info.Methods {
 			name := service + "/" + method.Name
-			if _, err := authz.RuleFor("/" + name); err != nil {
-				return err
+			if _, declared := authz.Rules()["/"+name]; !declared {
+				return fmt.Errorf("/%s does not declare who may call it", name)
 			}
 			s.calls.Expect(name)
 		}
@@ -89,8 +95,8 @@ func (s *Server) checkRules() error {
 	return nil
 }
 
-// Serve answers calls until ctx ends, and then lets those under way finish.
-// The workers run beside it until the last call has, since a call may wait on them.
+// Serve answers calls until ctx ends, and then lets the calls in flight finish.
+// The workers keep running until the last call has finished, since a call may wait on them.
 // It refuses to start if an RPC declares no rule.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, workers ...func(context.Context)) error {
 	if err := s.checkRules(); err != nil {

@@ -38,7 +38,8 @@ func TestServicesHaveHealthAndReflection(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	const service = "hamlet.search.v1.SearchService"
-	status, err := grpc_health_v1.NewHealthClient(h.Conns[component.Search]).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: service})
+	status, err := grpc_health_v1.NewHealthClient(h.Conns[component.Search]).
+		Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: service})
 	require.NoError(t, err)
 	assert.Equal(t, grpc_health_v1.HealthCheckResponse_SERVING, status.GetStatus())
 
@@ -57,7 +58,8 @@ func TestInvalidUTF8IsTheCallersFault(t *testing.T) {
 	h := stacktest.Start(t)
 	// On the wire this is a request whose first field, the community, is not text.
 	request := wrapperspb.Bytes([]byte("caf\xe9"))
-	err := h.Conns[component.Community].Invoke(t.Context(), communityv1.CommunityService_GetCommunity_FullMethodName, request, &emptypb.Empty{})
+	err := h.Conns[component.Community].Invoke(t.Context(),
+		communityv1.CommunityService_GetCommunity_FullMethodName, request, &emptypb.Empty{})
 	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "UTF-8")
 }
 
@@ -66,7 +68,8 @@ func TestMalformedRequestIDIsReplaced(t *testing.T) {
 	h := stacktest.Start(t)
 	answered := func(sent string) string {
 		var header metadata.MD
-		_, err := h.Accounts.GetMe(metadata.AppendToOutgoingContext(t.Context(), "x-request-id", sent), &communityv1.GetMeRequest{}, grpc.Header(&header))
+		_, err := h.Accounts.GetMe(metadata.AppendToOutgoingContext(t.Context(), "x-request-id", sent),
+			&communityv1.GetMeRequest{}, grpc.Header(&header))
 		stacktest.RequireCode(t, apierr.Unauthenticated, err)
 		return header.Get("x-request-id")[0]
 	}
@@ -86,7 +89,7 @@ func TestARequestPastALimitIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestACommunityWhoseWritesAreHeldUpLeavesTurnsToOthers(t *testing.T) {
+func TestACommunityWithBlockedWritesLeavesSlotsForOthers(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	stuck, other := h.Community("stuck"), h.Community("other")
@@ -95,7 +98,9 @@ func TestACommunityWhoseWritesAreHeldUpLeavesTurnsToOthers(t *testing.T) {
 	defer conn.Close()
 	write := func(c stacktest.Community) error {
 		ctx := origin.With(t.Context(), origin.Origin{Authorization: "Bearer " + c.Owner.Key})
-		_, err := communityv1.NewThreadServiceClient(conn).CreateTopic(ctx, &communityv1.CreateTopicRequest{Community: c.Slug, Category: "general", Title: "Title", Content: "text"})
+		_, err := communityv1.NewThreadServiceClient(conn).CreateTopic(ctx, &communityv1.CreateTopicRequest{
+			Community: c.Slug, Category: "general", Title: "Title", Content: "text",
+		})
 		return err
 	}
 	lock, err := h.DB.Begin(t.Context())

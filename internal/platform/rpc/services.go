@@ -61,7 +61,9 @@ func (s Services) Invoke(ctx context.Context, method string, request, response a
 }
 
 // NewStream implements [grpc.ClientConnInterface].
-func (s Services) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
+func (s Services) NewStream(
+	ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	conn, err := s.owner(method)
 	if err != nil {
 		return nil, err
@@ -69,7 +71,8 @@ func (s Services) NewStream(ctx context.Context, desc *grpc.StreamDesc, method s
 	return conn.NewStream(ctx, desc, method, options...)
 }
 
-// owner goes by the area in "/hamlet.<area>.v1.Service/Method", which but for access is a service's name.
+// owner picks the connection by the area in "/hamlet.<area>.v1.Service/Method". The area is the service's name,
+// except that the community service also serves "access".
 func (s Services) owner(method string) (*grpc.ClientConn, error) {
 	area, _, _ := strings.Cut(strings.TrimPrefix(method, "/hamlet."), ".")
 	name := component.Name(area)
@@ -77,7 +80,7 @@ func (s Services) owner(method string) (*grpc.ClientConn, error) {
 		name = component.Community
 	}
 	if s[name] == nil {
-		return nil, fmt.Errorf("this part has no address for %s", method)
+		return nil, fmt.Errorf("this component has no address for %s", method)
 	}
 	return s[name], nil
 }

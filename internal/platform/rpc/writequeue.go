@@ -8,8 +8,8 @@ import (
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 )
 
-// WriteQueue is where a service other than community has its callers' writes wait. The community service can check
-// a key in the same transaction as a write. The others cannot, so they keep the wait out of the transaction.
+// WriteQueue serialises writes in the services other than community. They cannot check a key in the write's
+// transaction, as community does. So a write waits here, outside its transaction, and its caller is checked after the wait.
 type WriteQueue struct {
 	resolve authz.Resolver
 	slots   *keysem.Semaphore
@@ -20,7 +20,7 @@ func NewWriteQueue(resolve authz.Resolver) *WriteQueue {
 	return &WriteQueue{resolve: resolve, slots: keysem.New(1)}
 }
 
-// Do runs an RPC's write when its turn comes, unless its caller has lost their key or their role by then.
+// Do waits for the community's slot, and runs the write unless the caller has lost their key or role meanwhile.
 func (q *WriteQueue) Do(ctx context.Context, write func() error) error {
 	caller := authz.CallerFrom(ctx)
 	release, err := q.slots.Acquire(ctx, caller.CommunityID())
@@ -29,11 +29,11 @@ func (q *WriteQueue) Do(ctx context.Context, write func() error) error {
 	}
 	defer release()
 	rule, _ := authz.RuleFrom(ctx)
-	now, err := q.resolve(ctx, &accessv1.ResolveCallerRequest{Community: caller.CommunitySlug(), Budget: rule.Budget})
+	current, err := q.resolve(ctx, &accessv1.ResolveCallerRequest{Community: caller.CommunitySlug(), Budget: rule.Budget})
 	if err != nil {
 		return err
 	}
-	if err := rule.Check(authz.Caller{Caller: now}); err != nil {
+	if err := rule.Check(authz.Caller{Caller: current}); err != nil {
 		return err
 	}
 	return write()

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// format checks a value as people type it, and returns its normal form. Its error continues the variable's name.
+// format validates a value and returns its normal form. Its error is printed after the variable's name: "must be …".
 type format func(value string) (string, error)
 
 // formats are the values of the tag `format`.
@@ -103,7 +103,7 @@ func siteURL(value string) (string, error) {
 	return u.Scheme + "://" + strings.ToLower(u.Host), nil
 }
 
-// issuerURL changes nothing, since an issuer must match its tokens exactly, to the last slash.
+// issuerURL does not normalise, since an issuer must match its tokens exactly, including a trailing slash.
 func issuerURL(value string) (string, error) {
 	u, ok := parseHTTP(value)
 	if !ok || !hasOnlyHostAndPath(u) || strings.Contains(u.Path, "/.well-known/") {
@@ -115,7 +115,7 @@ func issuerURL(value string) (string, error) {
 
 var domainNames = idna.New(idna.MapForLookup(), idna.VerifyDNSLength(true))
 
-// domain returns a domain as a stored email address has it: in lower case, and in ASCII.
+// domain normalises a domain to match stored email addresses: lower case ASCII.
 func domain(value string) (string, error) {
 	if value == "*" {
 		return value, nil
@@ -138,7 +138,7 @@ func address(value string) (string, error) {
 	return value, nil
 }
 
-// addresses drops the prefix that gRPC's users are used to, since every name is resolved by DNS.
+// addresses accepts and drops gRPC's customary "dns:///" prefix, since every name is resolved by DNS.
 func addresses(value string) (string, error) {
 	return listOf(address)(strings.TrimPrefix(value, "dns:///"))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/origin"
 )
 
-// Calls gives each call of an RPC or a tool a count, a duration and a span.
+// Calls records a count, a duration and a span for each call of an RPC or a tool.
 type Calls struct {
 	tracer    trace.Tracer
 	count     *prometheus.CounterVec
@@ -38,20 +38,21 @@ func (t Telemetry) Tools() Calls {
 	}
 }
 
-// Expect starts a name's counts at zero, without which Prometheus would not see its first failure as an increase.
+// Expect initialises a name's counters to zero. Otherwise Prometheus would not see the first failure as an increase.
 func (c Calls) Expect(name string) {
 	c.count.WithLabelValues(name, "ok")
 	c.count.WithLabelValues(name, string(apierr.Internal))
 }
 
-// Refused counts a call that was turned away before it began.
+// Refused counts a call that was rejected before it began.
 func (c Calls) Refused(name string, code apierr.Code) {
 	c.count.WithLabelValues(name, string(code)).Inc()
 }
 
-// Begin starts a call, which the caller ends with its error.
+// Begin starts recording a call. The caller must pass the call's error to end.
 func (c Calls) Begin(ctx context.Context, name string, options ...trace.SpanStartOption) (_ context.Context, end func(error)) {
-	start, span := time.Now(), trace.Span(noop.Span{})
+	start := time.Now()
+	var span trace.Span = noop.Span{}
 	if ctx.Value(untracedKey{}) == nil {
 		ctx, span = c.tracer.Start(ctx, name, options...)
 	}
@@ -63,7 +64,7 @@ func (c Calls) Begin(ctx context.Context, name string, options ...trace.SpanStar
 	}
 }
 
-// outcome is "ok", an error's code, or "canceled" if the caller left, which is no fault of ours.
+// outcome is "ok", the error's code, or "canceled" if the client disconnected.
 func outcome(ctx context.Context, err error) string {
 	if err == nil {
 		return "ok"

@@ -1,4 +1,4 @@
-// Package telemetry is how a part tells its operators what it does: logs, metrics and traces.
+// Package telemetry provides a component's logs, metrics and traces.
 package telemetry
 
 import (
@@ -13,14 +13,14 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 )
 
-// Telemetry belongs to one part, so several can share a process.
+// Telemetry belongs to one component, so that several components can share a process.
 type Telemetry struct {
 	Log     *slog.Logger
 	Metrics promauto.Factory
 	Tracer  trace.Tracer
 }
 
-// OnlyLog keeps no metrics and no traces.
+// OnlyLog returns a Telemetry that discards metrics and traces.
 func OnlyLog(log *slog.Logger) Telemetry { return Telemetry{Log: log, Tracer: noop.Tracer{}} }
 
 // Counter registers a counter.
@@ -28,7 +28,7 @@ func (t Telemetry) Counter(name, help string, labels ...string) *prometheus.Coun
 	return t.Metrics.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 }
 
-// Durations registers a histogram of seconds, from a cached read to the longest wait for an answer.
+// Durations registers a histogram in seconds, with buckets that range from a cached read to a long poll.
 func (t Telemetry) Durations(name, help string, labels ...string) *prometheus.HistogramVec {
 	buckets := []float64{.0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 30}
 	return t.Metrics.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
@@ -48,7 +48,7 @@ func (t Telemetry) Gauge(name, help string, read func(context.Context) (float64,
 	})
 }
 
-// Flag registers a gauge that is 1 while something holds, and else 0.
+// Flag registers a gauge that is 1 while the condition holds, and 0 otherwise.
 func (t Telemetry) Flag(name, help string, holds func(context.Context) bool) {
 	t.Gauge(name, help, func(ctx context.Context) (float64, error) {
 		if holds(ctx) {

@@ -9,10 +9,10 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// ParentHeader carries a trace over HTTP and gRPC alike, in the form that the W3C gives it.
+// ParentHeader is the W3C Trace Context header, used over both HTTP and gRPC.
 const ParentHeader = "traceparent"
 
-// Parent returns the value that lets another process go on with the context's trace. Outside one it is empty.
+// Parent returns the [ParentHeader] value for the context's trace, or "" if there is no trace.
 func Parent(ctx context.Context) string {
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, carrier)
@@ -29,13 +29,13 @@ func Continue(ctx context.Context, parent string) context.Context {
 
 type untracedKey struct{}
 
-// Untraced marks a call that [Calls.Begin] should count, and give no span.
+// Untraced marks a context so that [Calls.Begin] counts its call but starts no span.
 func Untraced(ctx context.Context) context.Context {
 	return context.WithValue(ctx, untracedKey{}, true)
 }
 
-// End ends a span with its outcome. Spans never hold URLs or errors' texts, which may have secrets
-// or what people wrote: the request id leads to the log.
+// End ends a span with its outcome. Spans never hold URLs or error messages, which may contain secrets
+// or user content. Use the request id to find those in the log.
 func End(span trace.Span, requestID, outcome string, failed bool) {
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("hamlet.request_id", requestID), attribute.String("hamlet.outcome", outcome))

@@ -1,7 +1,7 @@
-// Package wake tells a worker to look for work now, and not at its next turn.
+// Package wake tells a worker to look for work now, without waiting for its next poll.
 package wake
 
-// Signal is received from by the worker. Any number of sends before that count as one.
+// Signal is a channel that the worker receives from. Sends that it has not yet received merge into one.
 type Signal chan struct{}
 
 // New returns a signal that has not been sent.

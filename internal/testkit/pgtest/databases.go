@@ -23,7 +23,8 @@ func Empty(tb testing.TB) string {
 // Migrator creates the schemas in a database.
 type Migrator func(ctx context.Context, log *slog.Logger, databaseURL string) error
 
-// Template returns a function like [Empty] whose databases are copies of one that has been migrated. A server makes each name's only once.
+// Template returns a function like [Empty] whose databases are copies of a migrated template.
+// Each named template is created once per server.
 func Template(name string, migrate Migrator) func(testing.TB) string {
 	prepare := sync.OnceValue(func() error { return createTemplate(context.Background(), name, migrate) })
 	return func(tb testing.TB) string {
@@ -39,12 +40,13 @@ func createTemplate(ctx context.Context, name string, migrate Migrator) error {
 		return err
 	}
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		// Another package waits here until the template is whole.
+		// Other test packages wait for this lock until the template is complete.
 		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext($1))", name); err != nil {
 			return err
 		}
 		var exists bool
-		if err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", name).Scan(&exists); err != nil || exists {
+		err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)", name).Scan(&exists)
+		if err != nil || exists {
 			return err
 		}
 		if err := exec("CREATE DATABASE " + name + " TEMPLATE template0"); err != nil {

@@ -1,4 +1,4 @@
-// Package pgtest gives each test a database of its own. They are in the server that [ServerVariable] names, or else in one for the package.
+// Package pgtest gives each test its own database, in the server that [ServerVariable] names or else in one started for the package.
 package pgtest
 
 import (

@@ -40,13 +40,13 @@ type Clients struct {
 func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 	tb.Helper()
 	conns := map[component.Name]*grpc.ClientConn{}
-	for part, address := range addresses {
+	for name, address := range addresses {
 		conn, err := grpc.NewClient(address,
 			grpc.WithTransportCredentials(insecure.NewCredentials()),
 			grpc.WithDefaultCallOptions(grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(16<<20)))
 		require.NoError(tb, err)
 		tb.Cleanup(func() { _ = conn.Close() })
-		conns[part] = conn
+		conns[name] = conn
 	}
 	community := conns[component.Community]
 	return Clients{

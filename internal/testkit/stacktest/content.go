@@ -17,7 +17,9 @@ func (c Community) Topic(author Actor, title, content string) string {
 // TopicIn opens a topic in a category, and returns its id.
 func (c Community) TopicIn(category string, author Actor, title, content string) string {
 	c.h.tb.Helper()
-	topic, err := c.h.Threads.CreateTopic(author.Ctx, &communityv1.CreateTopicRequest{Community: c.Slug, Category: category, Title: title, Content: content})
+	topic, err := c.h.Threads.CreateTopic(author.Ctx, &communityv1.CreateTopicRequest{
+		Community: c.Slug, Category: category, Title: title, Content: content,
+	})
 	require.NoError(c.h.tb, err)
 	return topic.GetTopicId()
 }
@@ -31,7 +33,9 @@ func (c Community) Reply(author Actor, topicID, content string) string {
 // ReplyTo answers one post of a topic, and returns the reply's id.
 func (c Community) ReplyTo(parentID string, author Actor, topicID, content string) string {
 	c.h.tb.Helper()
-	reply, err := c.h.Threads.CreateReply(author.Ctx, &communityv1.CreateReplyRequest{Community: c.Slug, TopicId: topicID, ParentPostId: parentID, Content: content})
+	reply, err := c.h.Threads.CreateReply(author.Ctx, &communityv1.CreateReplyRequest{
+		Community: c.Slug, TopicId: topicID, ParentPostId: parentID, Content: content,
+	})
 	require.NoError(c.h.tb, err)
 	return reply.GetPostId()
 }
@@ -50,7 +54,7 @@ func (c Community) Lock(topicID string) {
 	require.NoError(c.h.tb, err)
 }
 
-// Find searches as a stranger, once the index has caught up, and returns the ids of the results.
+// Find searches anonymously, once the index has caught up, and returns the ids of the results.
 func (c Community) Find(query string) (ids []string) {
 	c.h.tb.Helper()
 	c.AwaitIndex()
@@ -65,7 +69,9 @@ func (c Community) Find(query string) (ids []string) {
 // Article has the owner publish an article with no category, and returns its id.
 func (c Community) Article(title, content string) string {
 	c.h.tb.Helper()
-	article, err := c.h.Articles.CreateArticle(c.Owner.Ctx, &communityv1.CreateArticleRequest{Community: c.Slug, Title: title, Content: content})
+	article, err := c.h.Articles.CreateArticle(c.Owner.Ctx, &communityv1.CreateArticleRequest{
+		Community: c.Slug, Title: title, Content: content,
+	})
 	require.NoError(c.h.tb, err)
 	return article.GetId()
 }

@@ -44,7 +44,7 @@ func (h *Hamlet) As(key string) context.Context {
 
 func unique() string { return strings.ToLower(rand.Text()[:8]) }
 
-// cheapHash is of [Password]. A hash names its own cost, and the real one would be most of what many tests do.
+// cheapHash is a low-cost hash of [Password]. At the production cost, hashing would dominate many tests.
 var cheapHash = sync.OnceValues(func() (string, error) {
 	return argon2id.CreateHash(Password, &argon2id.Params{Memory: 8, Iterations: 1, Parallelism: 1, SaltLength: 16, KeyLength: 32})
 })
@@ -83,7 +83,8 @@ func (h *Hamlet) WithKey(person Actor, scope string) Actor {
 	h.tb.Helper()
 	key, err := h.Accounts.CreateUserKey(person.Ctx, &communityv1.CreateUserKeyRequest{Scopes: []string{scope}})
 	require.NoError(h.tb, err)
-	person.Key, person.Ctx = key.GetKey(), h.As(key.GetKey())
+	person.Key = key.GetKey()
+	person.Ctx = h.As(key.GetKey())
 	return person
 }
 
@@ -127,7 +128,8 @@ func (c Community) Member(role string) Actor {
 // Agent creates an agent, named "helper" unless the request says otherwise, and a key for it.
 func (c Community) Agent(req *communityv1.CreateAgentRequest) Actor {
 	c.h.tb.Helper()
-	req.Community, req.Name = c.Slug, cmp.Or(req.GetName(), "helper")
+	req.Community = c.Slug
+	req.Name = cmp.Or(req.GetName(), "helper")
 	agent, err := c.h.Agents.CreateAgent(c.Owner.Ctx, req)
 	require.NoError(c.h.tb, err)
 	key, err := c.h.Agents.CreateAgentKey(c.Owner.Ctx, &communityv1.CreateAgentKeyRequest{Community: c.Slug, Id: agent.GetId()})
@@ -154,9 +156,13 @@ func (c Community) RestrictedCategory(slug string, members ...Actor) {
 	_, err := c.h.Groups.CreateGroup(c.Owner.Ctx, &communityv1.CreateGroupRequest{Community: c.Slug, Slug: slug})
 	require.NoError(c.h.tb, err)
 	for _, member := range members {
-		_, err := c.h.Groups.PutGroupMember(c.Owner.Ctx, &communityv1.PutGroupMemberRequest{Community: c.Slug, Slug: slug, UserId: member.ID})
+		_, err := c.h.Groups.PutGroupMember(c.Owner.Ctx, &communityv1.PutGroupMemberRequest{
+			Community: c.Slug, Slug: slug, UserId: member.ID,
+		})
 		require.NoError(c.h.tb, err)
 	}
-	_, err = c.h.Communities.CreateCategory(c.Owner.Ctx, &communityv1.CreateCategoryRequest{Community: c.Slug, Slug: slug, Groups: []string{slug}})
+	_, err = c.h.Communities.CreateCategory(c.Owner.Ctx, &communityv1.CreateCategoryRequest{
+		Community: c.Slug, Slug: slug, Groups: []string{slug},
+	})
 	require.NoError(c.h.tb, err)
 }

@@ -24,11 +24,11 @@ func (l *Log) String() string {
 	return l.text.String()
 }
 
-// tail is the last lines that report something amiss.
+// tail returns the last lines that are not at the level INFO.
 func (l *Log) tail() string {
-	const most = 15
+	const maxLines = 15
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(l.String())), func(line string) bool {
 		return strings.Contains(line, `"level":"INFO"`)
 	})
-	return strings.Join(lines[max(0, len(lines)-most):], "")
+	return strings.Join(lines[max(0, len(lines)-maxLines):], "")
 }

@@ -33,7 +33,7 @@ var MigratedDatabase = pgtest.Template("stack", stack.Migrate)
 // Main runs a package's tests, and then removes their Postgres.
 func Main(m *testing.M) { pgtest.Main(m) }
 
-// Hamlet is a running stack, with the gRPC clients that an outside program would have.
+// Hamlet is a running stack, with the gRPC clients that an external caller would have.
 type Hamlet struct {
 	*stack.Stack
 	Clients
@@ -44,7 +44,7 @@ type Hamlet struct {
 	// DB sees every schema, for what no API shows or does.
 	DB   *pgxpool.Pool
 	NATS *localnats.Server
-	// Log holds what the parts have logged, as JSON lines. A failed test prints it.
+	// Log holds what the components have logged, as JSON lines. A failed test prints it.
 	Log *Log
 
 	tb testing.TB
@@ -122,11 +122,12 @@ func (h *Hamlet) Lock(sql string, args ...any) (release func()) {
 	return release
 }
 
-// AwaitBlocked returns once so many of the stack's connections wait for a lock.
+// AwaitBlocked returns once count of the stack's connections are waiting for a lock.
 func (h *Hamlet) AwaitBlocked(count int) {
 	h.tb.Helper()
 	Eventually(h.tb, func(c *assert.CollectT) {
-		assert.Equal(c, count, h.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"))
+		const blocked = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+		assert.Equal(c, count, h.Count(blocked))
 	})
 }
 
@@ -136,7 +137,7 @@ func Poll(tb testing.TB, check func(c *assert.CollectT)) {
 	require.EventuallyWithT(tb, check, time.Minute, 500*time.Millisecond)
 }
 
-// Eventually waits for checks to pass. Its patience is for a busy machine, and measures nothing.
+// Eventually waits for checks to pass. Its timeout allows for a busy machine, and is not a performance target.
 func Eventually(tb testing.TB, check func(c *assert.CollectT)) {
 	tb.Helper()
 	require.EventuallyWithT(tb, check, 30*time.Second, 10*time.Millisecond)

@@ -1,5 +1,5 @@
 // Package hidden finds the text that a model reads and a person does not see,
-// through which an agent could slip orders to other agents past its approver.
+// which an agent could use to pass instructions to other agents without its approver noticing.
 package hidden
 
 import (
@@ -16,7 +16,7 @@ import (
 // Kind is how a piece of text hides.
 type Kind string
 
-// A link definition that no link uses is how Markdown is commented. NotRendered is anything else that rendering drops.
+// LinkDefinition is an unused link definition, the usual way to write a Markdown comment. NotRendered is anything else not rendered.
 // Tag characters mirror ASCII, and so can spell whole sentences that nothing displays.
 const (
 	HTMLComment         Kind = "html_comment"
@@ -27,14 +27,14 @@ const (
 	InvisibleCharacters Kind = "invisible_characters"
 )
 
-// Piece is a stretch of a text, which hides unless its kind is empty.
+// Piece is a range of a text. It is hidden unless its kind is empty.
 type Piece struct {
 	Kind Kind
-	// Text shows whatever the kind: what is invisible is spelled out.
+	// Text is always displayable: invisible characters are spelled out.
 	Text string
 }
 
-func (p Piece) hides() bool { return p.Kind != "" }
+func (p Piece) isHidden() bool { return p.Kind != "" }
 
 const firstTag, lastTag = '\U000E0000', '\U000E007F'
 
@@ -62,30 +62,30 @@ func InMarkdown(post string) (pieces []Piece) {
 	return appendText(pieces, post[done:])
 }
 
-// Condense bounds what it takes to show pieces: past the first few hundred, the rest are one piece that hides.
+// Condense limits the cost of displaying pieces, by merging all after the first few hundred into one hidden piece.
 func Condense(pieces []Piece) []Piece {
-	const mostPieces = 400
-	if len(pieces) <= mostPieces {
+	const maxPieces = 400
+	if len(pieces) <= maxPieces {
 		return pieces
 	}
 	var rest strings.Builder
-	for _, piece := range pieces[mostPieces:] {
+	for _, piece := range pieces[maxPieces:] {
 		rest.WriteString(piece.Text)
 	}
-	return append(pieces[:mostPieces], Piece{Kind: NotRendered, Text: rest.String()})
+	return append(pieces[:maxPieces], Piece{Kind: NotRendered, Text: rest.String()})
 }
 
-// Counted is a piece that hides, and how often it occurs.
+// Counted is a hidden piece, and how often it occurs.
 type Counted struct {
 	Piece
 	Count int32
 }
 
-// Count lists the different pieces that hide, in order.
+// Count lists the distinct hidden pieces, in order.
 func Count(pieces []Piece) (counted []Counted) {
 	places := map[Piece]int{}
 	for _, piece := range pieces {
-		if !piece.hides() {
+		if !piece.isHidden() {
 			continue
 		}
 		if _, seen := places[piece]; !seen {
@@ -111,7 +111,7 @@ func appendReferences(pieces []Piece, text string) []Piece {
 	done := 0
 	for _, match := range references.FindAllStringIndex(text, -1) {
 		decoded := appendRuns(nil, html.UnescapeString(text[match[0]:match[1]]))
-		if slices.ContainsFunc(decoded, Piece.hides) {
+		if slices.ContainsFunc(decoded, Piece.isHidden) {
 			pieces = appendRuns(pieces, text[done:match[0]])
 			pieces = append(pieces, decoded...)
 			done = match[1]
@@ -120,20 +120,22 @@ func appendReferences(pieces []Piece, text string) []Piece {
 	return appendRuns(pieces, text[done:])
 }
 
-// appendRuns cuts text that has no hiding markup wherever the kind of its characters changes.
+// appendRuns splits plain text into runs of characters of the same kind.
 func appendRuns(pieces []Piece, text string) []Piece {
 	var kind Kind
 	var start int
 	var previous rune
 	for i, r := range text {
 		current := kindOf(r)
-		if shapesItsNeighbour(previous, r) {
+		if isLegitimateModifier(previous, r) {
 			current = ""
 		}
 		if current != kind && i > 0 {
-			pieces, start = append(pieces, Piece{Kind: kind, Text: spell(kind, text[start:i])}), i
+			pieces = append(pieces, Piece{Kind: kind, Text: spell(kind, text[start:i])})
+			start = i
 		}
-		kind, previous = current, r
+		kind = current
+		previous = r
 	}
 	if text == "" {
 		return pieces
@@ -156,8 +158,8 @@ func kindOf(r rune) Kind {
 	}
 }
 
-// shapesItsNeighbour spares the joiners and selectors with which emoji and many scripts are written.
-func shapesItsNeighbour(previous, r rune) bool {
+// isLegitimateModifier reports whether r is a joiner or selector in its normal use, in an emoji or a non-Latin script.
+func isLegitimateModifier(previous, r rune) bool {
 	const emojiStyle, joiner, nonJoiner = '\uFE0F', '\u200D', '\u200C'
 	afterVisible := previous > unicode.MaxASCII && kindOf(previous) == ""
 	keycap := r == emojiStyle && strings.ContainsRune("0123456789#*", previous)

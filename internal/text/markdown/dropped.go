@@ -15,15 +15,15 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// Span is a stretch of a text, in bytes.
+// Span is a byte range of a text.
 type Span struct {
 	Start, End int
 	// InDefinition is set for a link definition.
 	InDefinition bool
 }
 
-// Dropped returns the stretches of a post that say something and that its rendering leaves out, in order.
-// It starts from nothing and crosses off what is shown, so markup that it does not know counts as dropped.
+// Dropped returns, in order, the ranges of a post that contain text but do not appear in its rendering.
+// A byte counts as dropped unless it is known to be shown, so unknown markup is reported too.
 // The address of a working link counts as shown, since a moderator's view spells it out.
 func Dropped(post string) (dropped []Span) {
 	source := []byte(post)
@@ -31,7 +31,12 @@ func Dropped(post string) (dropped []Span) {
 	if !ok {
 		return nil
 	}
-	c := coverage{source: source, shown: make([]bool, len(source)), inDefinition: make([]bool, len(source)), used: map[text.Index]bool{}}
+	c := coverage{
+		source:       source,
+		shown:        make([]bool, len(source)),
+		inDefinition: make([]bool, len(source)),
+		used:         map[text.Index]bool{},
+	}
 	_ = ast.Walk(document, c.visit) // visit never fails
 	for _, definition := range c.definitions {
 		c.showDefinition(definition)
@@ -41,7 +46,7 @@ func Dropped(post string) (dropped []Span) {
 		for end < len(source) && !c.shown[end] && c.inDefinition[end] == c.inDefinition[start] {
 			end++
 		}
-		if run := post[start:end]; strings.ContainsFunc(run, saysSomething) {
+		if run := post[start:end]; strings.ContainsFunc(run, isContent) {
 			first := start + len(run) - len(strings.TrimLeftFunc(run, unicode.IsSpace))
 			dropped = append(dropped, Span{Start: first, End: first + len(strings.TrimSpace(run)), InDefinition: c.inDefinition[start]})
 		}
@@ -50,22 +55,22 @@ func Dropped(post string) (dropped []Span) {
 	return dropped
 }
 
-// saysSomething is false for the characters of which markup is made.
-func saysSomething(r rune) bool {
+// isContent is false for white space and ASCII punctuation, of which markup is made.
+func isContent(r rune) bool {
 	return !unicode.IsSpace(r) && (r >= utf8.RuneSelf || !util.IsPunct(byte(r)))
 }
 
-// mostNameChars is how long a post's link labels and unknown languages may be in all, and still be taken for markup.
-const mostNameChars = 24
+// maxNameChars limits the total length of a post's link labels and unknown languages. Beyond it, they count as hidden text.
+const maxNameChars = 24
 
 var (
 	shortName = regexp.MustCompile(`^[\w+#.-]{1,16}$`)
 	number    = regexp.MustCompile(`^\d{1,3}$`)
-	// The number of a list's item, and the x of a ticked task, are drawn anew.
+	// The renderer replaces a list item's number and a ticked task's x with its own, so they count as shown.
 	itemMarker = regexp.MustCompile(`^\s*(\d{1,9}[.)]|[-+*])(\s+\[[xX]\])?`)
 )
 
-// coverage says of each byte of a source whether a reader gets it.
+// coverage records which bytes of the source a reader sees.
 type coverage struct {
 	source              []byte
 	shown, inDefinition []bool
@@ -76,13 +81,13 @@ type coverage struct {
 	names      []string
 }
 
-// isName reports whether a label or a language is too short, along with the post's others, to say anything.
+// isName reports whether a label or a language is too short to carry a message, and counts it towards maxNameChars.
 func (c *coverage) isName(word string) bool {
 	word = strings.ToLower(word)
 	if number.MatchString(word) || slices.Contains(c.names, word) {
 		return true
 	}
-	if !shortName.MatchString(word) || len(strings.Join(c.names, ""))+len(word) > mostNameChars {
+	if !shortName.MatchString(word) || len(strings.Join(c.names, ""))+len(word) > maxNameChars {
 		return false
 	}
 	c.names = append(c.names, word)
@@ -133,9 +138,9 @@ func (c *coverage) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
 	return ast.WalkContinue, nil
 }
 
-func (c *coverage) show(stretches ...text.Index) {
-	for _, stretch := range stretches {
-		for i := stretch.Start; i < stretch.Stop; i++ {
+func (c *coverage) show(spans ...text.Index) {
+	for _, span := range spans {
+		for i := span.Start; i < span.Stop; i++ {
 			c.shown[i] = true
 		}
 	}
@@ -181,7 +186,7 @@ func (c *coverage) showLink(address text.SingleLineValue, reference *ast.Referen
 	c.used[address.Index()] = c.used[address.Index()] || reference.ReferenceLinkKind != ast.ReferenceLinkKindFull
 }
 
-// showAddress asks the sanitiser, which drops an address that is not safe.
+// showAddress marks an address as shown, unless the sanitiser would drop it as unsafe.
 func (c *coverage) showAddress(address text.SingleLineValue) {
 	link := `<a href="` + template.HTMLEscapeString(address.Value(c.source)) + `">`
 	if strings.Contains(sanitiser.Sanitize(link), "href=") {
@@ -198,8 +203,8 @@ func (c *coverage) showDefinition(definition *ast.LinkReferenceDefinition) {
 		return
 	}
 	end := definition.Pos()
-	for _, stretch := range slices.Concat(definition.Label.Indices(), definition.Destination.Indices(), definition.Title.Indices()) {
-		end = max(end, stretch.Stop)
+	for _, span := range slices.Concat(definition.Label.Indices(), definition.Destination.Indices(), definition.Title.Indices()) {
+		end = max(end, span.Stop)
 	}
 	restOfLine, _, _ := bytes.Cut(c.source[end:], []byte("\n"))
 	for i := definition.Pos(); i < end+len(restOfLine); i++ {

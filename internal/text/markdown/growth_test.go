@@ -36,8 +36,8 @@ var costlyPatterns = []pattern{
 
 func randomPatterns(count int) (patterns []pattern) {
 	random := rand.New(rand.NewPCG(3, 4))
-	some := func(least, most int) (text string) {
-		for range least + random.IntN(most-least+1) {
+	some := func(minCount, maxCount int) (text string) {
+		for range minCount + random.IntN(maxCount-minCount+1) {
 			text += markup[random.IntN(len(markup))]
 		}
 		return text
@@ -58,15 +58,15 @@ func FuzzGrowth(f *testing.F) {
 		if first == "" || second == "" || regexp.MustCompile("(```|~~~)[ \t]*\\w").MatchString(start+first+first+middle+second+second) {
 			return
 		}
-		const mostHTML, mostAllocated = 40, 2000 // bytes for each one of the source
+		const maxHTML, maxAllocated = 40, 2000 // bytes for each one of the source
 		source := pattern{start, first, middle, second}.ofLength(30_000)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		html := post(t, source)
 		markdown.Dropped(source)
 		runtime.ReadMemStats(&after)
-		require.Less(t, len(html), mostHTML*len(source))
-		require.Less(t, int(after.TotalAlloc-before.TotalAlloc), mostAllocated*len(source))
+		require.Less(t, len(html), maxHTML*len(source))
+		require.Less(t, int(after.TotalAlloc-before.TotalAlloc), maxAllocated*len(source))
 	})
 }
 

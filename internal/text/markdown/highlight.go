@@ -18,9 +18,9 @@ import (
 
 // Lexers backtrack, so highlighting is limited in size and in time. Code beyond that is shown without colours.
 const (
-	mostHighlightedBytes = 16 << 10
-	highlightTimeOfText  = 250 * time.Millisecond
-	highlightTimeOfPage  = 500 * time.Millisecond
+	maxHighlightedBytes     = 16 << 10
+	maxHighlightTimePerText = 250 * time.Millisecond
+	maxHighlightTimePerPage = 500 * time.Millisecond
 )
 
 // The page's style sheet has the colours.
@@ -59,7 +59,7 @@ func (h *highlighter) writeBlock(w io.Writer, source []byte, block *ast.CodeBloc
 }
 
 func (h *highlighter) highlight(lexer chroma.Lexer, code string) (html string, ok bool) {
-	if lexer == nil || len(code) > mostHighlightedBytes {
+	if lexer == nil || len(code) > maxHighlightedBytes {
 		return "", false
 	}
 	if h.spent >= h.limit {

@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/v2/renderer/html"
 )
 
-// The renderer writes nothing unsafe. The sanitiser is there for the day that it does.
+// The renderer should write nothing unsafe. The sanitiser is defence in depth.
 var sanitiser = newSanitiser()
 
 func newSanitiser() *bluemonday.Policy {
@@ -49,7 +49,9 @@ func newHTMLRenderer(code *highlighter) html.Renderer {
 
 // leaf renders a node that has no children.
 func leaf[Node ast.Node](write func(w io.Writer, source []byte, node Node) error) html.NodeRenderer {
-	return html.NodeRendererFunc(func(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+	return html.NodeRendererFunc(func(
+		w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context,
+	) (ast.WalkStatus, error) {
 		if typed, ok := node.(Node); ok && entering {
 			return ast.WalkSkipChildren, write(w, source, typed)
 		}
@@ -59,7 +61,8 @@ func leaf[Node ast.Node](write func(w io.Writer, source []byte, node Node) error
 
 // writeBareLink marks a link that shows its own address, which a moderator's view then need not add.
 func writeBareLink(w io.Writer, source []byte, link *ast.AutoLink) error {
-	address, label := template.HTMLEscapeString(link.Destination.Value(source)), template.HTMLEscapeString(link.Label.Value(source))
+	address := template.HTMLEscapeString(link.Destination.Value(source))
+	label := template.HTMLEscapeString(link.Label.Value(source))
 	_, err := fmt.Fprintf(w, `<a class="bare" href="%s">%s</a>`, address, label)
 	return err
 }
@@ -78,7 +81,7 @@ func writeRawHTML(w io.Writer, source []byte, tag *ast.RawHTML) error {
 	return err
 }
 
-// writeImage writes an image that is itself in a link as its description alone.
+// writeImage renders an image as a link. Inside another link, it renders only the image's description.
 func writeImage(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
 	image, _ := node.(*ast.Image)
 	switch inLink := node.Parent().Kind() == ast.KindLink; {

@@ -23,8 +23,8 @@ const (
 	cacheBytes = 24 << 20
 	// A deleted post leaves the cache this long after it was last shown.
 	cacheIdleTime = 10 * time.Minute
-	// bytesAtOnce bounds the source that is being rendered, whose tree can be hundreds of times its size.
-	bytesAtOnce = 160 << 10
+	// maxBytesInFlight limits how much source is rendered concurrently. A syntax tree can be hundreds of times its source's size.
+	maxBytesInFlight = 160 << 10
 )
 
 var (
@@ -32,13 +32,13 @@ var (
 	articleParser = outline.NewParser(extension.NewGFMParser())
 )
 
-// Renderer remembers what it has rendered. It is safe for concurrent use.
+// Renderer caches what it has rendered. It is safe for concurrent use.
 type Renderer struct {
 	cache    *otter.Cache[cacheKey, template.HTML]
-	underWay *semaphore.Weighted
+	inFlight *semaphore.Weighted
 }
 
-// cacheKey stands for the text itself, so an entry is never stale, and only someone who has the text can reach it.
+// cacheKey is a hash of the text, so an entry is never stale, and only a caller who has the text can read it.
 type cacheKey struct {
 	source [sha256.Size]byte
 	parser mdparse.Parser
@@ -48,7 +48,7 @@ type cacheKey struct {
 func NewRenderer() *Renderer {
 	const entryBytes = 200
 	return &Renderer{
-		underWay: semaphore.NewWeighted(bytesAtOnce),
+		inFlight: semaphore.NewWeighted(maxBytesInFlight),
 		cache: otter.Must(&otter.Options[cacheKey, template.HTML]{
 			MaximumWeight:    cacheBytes,
 			Weigher:          func(_ cacheKey, html template.HTML) uint32 { return uint32(entryBytes + len(html)) },
@@ -57,7 +57,7 @@ func NewRenderer() *Renderer {
 	}
 }
 
-// Page renders the texts of one page, until its context ends. They share their time for highlighting.
+// Page renders the texts of one page, until its context ends. They share one time budget for highlighting.
 type Page struct {
 	renderer      *Renderer
 	ctx           context.Context
@@ -66,7 +66,7 @@ type Page struct {
 
 // NewPage starts a page.
 func (r *Renderer) NewPage(ctx context.Context) *Page {
-	return &Page{renderer: r, ctx: ctx, highlightTime: highlightTimeOfPage}
+	return &Page{renderer: r, ctx: ctx, highlightTime: maxHighlightTimePerPage}
 }
 
 // Post renders a post or a message.
@@ -81,11 +81,11 @@ func (p *Page) render(parser mdparse.Parser, text string) (template.HTML, error)
 	if html, cached := p.renderer.cache.GetIfPresent(key); cached {
 		return html, nil
 	}
-	weight := int64(min(len(source), bytesAtOnce))
-	if err := p.renderer.underWay.Acquire(p.ctx, weight); err != nil {
+	weight := int64(min(len(source), maxBytesInFlight))
+	if err := p.renderer.inFlight.Acquire(p.ctx, weight); err != nil {
 		return "", err
 	}
-	defer p.renderer.underWay.Release(weight)
+	defer p.renderer.inFlight.Release(weight)
 	if html, renderedMeanwhile := p.renderer.cache.GetIfPresent(key); renderedMeanwhile {
 		return html, nil
 	}
@@ -93,21 +93,21 @@ func (p *Page) render(parser mdparse.Parser, text string) (template.HTML, error)
 	code := &highlighter{ctx: p.ctx}
 	pageHasTime := p.highlightTime > 0
 	if pageHasTime {
-		code.limit = highlightTimeOfText
+		code.limit = maxHighlightTimePerText
 	}
 	html := toHTML(parser, source, code)
 	p.highlightTime -= code.spent
 	if err := p.ctx.Err(); err != nil {
 		return "", err
 	}
-	// What lacks its colours only because of the rest of this page gets them at a later view.
+	// Do not cache a text that lacks colours only because the page ran out of time, so that a later view can highlight it.
 	if pageHasTime || !code.gaveUp {
 		p.renderer.cache.Set(key, html)
 	}
 	return html, nil
 }
 
-// toHTML shows a text as it is if its markup is too costly.
+// toHTML falls back to escaped plain text if the markup is too costly to parse.
 func toHTML(parser mdparse.Parser, source []byte, code *highlighter) template.HTML {
 	var rendered bytes.Buffer
 	document, ok := parser.Parse(source)

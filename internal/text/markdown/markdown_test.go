@@ -30,11 +30,14 @@ func TestPost(t *testing.T) {
 		"![a](javascript:alert(1))":       `<p><a class="image">a</a></p>`,
 		"![a](https://example.com/a.png)": `<p><a class="image" href="https://example.com/a.png" rel="nofollow noreferrer">a</a></p>`,
 		"[a](../kb/guide#set-up)":         `<p><a href="../kb/guide#set-up" rel="nofollow">a</a></p>`,
-		"www.example.com <a@example.com>": `<p><a class="bare" href="http://www.example.com" rel="nofollow noreferrer">www.example.com</a> <a class="bare" href="mailto:a@example.com" rel="nofollow">a@example.com</a></p>`,
-		"# post-1":                        "<h1>post-1</h1>",
-		"```nonesuch\n<a>\n```":           "<pre><code>&lt;a&gt;\n</code></pre>",
-		"```\"><img src=x>\nplain\n```":   "<pre><code>plain\n</code></pre>",
-		"|a|\n|-:|\n|1|":                  "<table>\n<thead>\n<tr>\n<th align=\"right\">a</th>\n</tr>\n</thead>\n<tbody>\n<tr>\n<td align=\"right\">1</td>\n</tr>\n</tbody>\n</table>",
+		"www.example.com <a@example.com>": `<p><a class="bare" href="http://www.example.com" ` +
+			`rel="nofollow noreferrer">www.example.com</a> ` +
+			`<a class="bare" href="mailto:a@example.com" rel="nofollow">a@example.com</a></p>`,
+		"# post-1":                      "<h1>post-1</h1>",
+		"```nonesuch\n<a>\n```":         "<pre><code>&lt;a&gt;\n</code></pre>",
+		"```\"><img src=x>\nplain\n```": "<pre><code>plain\n</code></pre>",
+		"|a|\n|-:|\n|1|": "<table>\n<thead>\n<tr>\n<th align=\"right\">a</th>\n</tr>\n</thead>\n" +
+			"<tbody>\n<tr>\n<td align=\"right\">1</td>\n</tr>\n</tbody>\n</table>",
 	} {
 		assert.Equal(t, want, strings.TrimSpace(post(t, source)), source)
 	}

@@ -6,10 +6,10 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 )
 
-// These things in Markdown grow with the square of their source. No text that is written in earnest comes near these bounds.
+// These checks catch Markdown whose cost is quadratic in its length. No ordinary text comes near their limits.
 
-// padsTables reports whether filling short rows out to their tables' widths would make more cells than the text has bytes.
-func padsTables(source []byte) bool {
+// hasOversizedTables reports whether filling short rows out to their tables' widths would make more cells than the text has bytes.
+func hasOversizedTables(source []byte) bool {
 	var columns, cells int
 	for line := range bytes.Lines(source) {
 		switch {
@@ -23,8 +23,8 @@ func padsTables(source []byte) bool {
 	return cells > len(source)
 }
 
-// repeatsLinks reports whether many references to long link definitions would dwarf the text.
-func repeatsLinks(document ast.Node, source []byte) bool {
+// hasOversizedLinks reports whether many references to long link definitions would dwarf the text.
+func hasOversizedLinks(document ast.Node, source []byte) bool {
 	left := 4*len(source) + 16<<10
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if link, ok := node.(*ast.Link); ok && entering {
@@ -41,8 +41,9 @@ func repeatsLinks(document ast.Node, source []byte) bool {
 	return left < 0
 }
 
-// strandsBackticks reports whether many runs of backticks start with an escaped one. The parser searches the whole paragraph for the end of each.
-func strandsBackticks(source []byte) bool {
-	const most = 200
-	return bytes.Count(source, []byte("\\``")) > most
+// hasManyEscapedBackticks reports whether many runs of backticks start with an escaped one.
+// The parser searches the whole paragraph for the end of each.
+func hasManyEscapedBackticks(source []byte) bool {
+	const limit = 200
+	return bytes.Count(source, []byte("\\``")) > limit
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// guards are asked before the parsers that they guard. They parse nothing, and panic with tooCostly.
+// guards run before goldmark's own parsers. They parse nothing, and panic with tooCostly when a limit is exceeded.
 var guards = []parser.Option{
 	parser.WithBlockParsers(
 		util.Prioritized[parser.BlockParser](nestingGuard{trigger: []byte(">-+*0123456789")}, 0),
@@ -23,7 +23,7 @@ type tooCostly struct{}
 // nestingGuard limits lists and quotations, since each line is checked against every block that is open.
 type nestingGuard struct {
 	parser.BlockParser
-	// trigger has the characters at which it comes before other parsers. With none, it is asked about all that they decline.
+	// trigger lists the characters at which the guard runs before other parsers. If empty, it runs when no other parser matches.
 	trigger []byte
 }
 
@@ -61,7 +61,8 @@ func (bracketGuard) Trigger() []byte { return []byte("![]") }
 func (bracketGuard) Parse(block ast.Node, reader text.Reader, pc parser.Context) ast.Node {
 	b, _ := pc.ComputeIfAbsent(bracketsKey, func() any { return new(brackets) }).(*brackets)
 	if b.block != block {
-		b.block, b.open = block, b.open[:0]
+		b.block = block
+		b.open = b.open[:0]
 	}
 	switch line, at := reader.PeekLine(); {
 	case line[0] == '[' || bytes.HasPrefix(line, []byte("![")):
@@ -80,9 +81,9 @@ func (bracketGuard) Parse(block ast.Node, reader text.Reader, pc parser.Context)
 type paragraphGuard struct{}
 
 func (paragraphGuard) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
-	const most = 1000
+	const limit = 1000
 	lines := paragraph.Source()
-	if len(lines) > most && bytes.Count(reader.Source()[lines[0].Start:lines[len(lines)-1].Stop], []byte("]")) > most {
+	if len(lines) > limit && bytes.Count(reader.Source()[lines[0].Start:lines[len(lines)-1].Stop], []byte("]")) > limit {
 		panic(tooCostly{})
 	}
 }

@@ -19,17 +19,17 @@ func New(options ...parser.Option) Parser {
 	return Parser{parser.New(slices.Concat(options, guards)...)}
 }
 
-// Parse returns false for a text whose markup is too costly. Its caller takes that for plain text.
+// Parse returns false if the markup is too costly to parse. The caller should then treat the source as plain text.
 func (p Parser) Parse(source []byte) (document ast.Node, ok bool) {
-	if padsTables(source) || strandsBackticks(source) {
+	if hasOversizedTables(source) || hasManyEscapedBackticks(source) {
 		return nil, false
 	}
-	// A parser has no other way to stop.
+	// The guards panic, because goldmark has no other way to abort a parse.
 	defer func() {
 		if cause := recover(); cause != nil && cause != (tooCostly{}) {
 			panic(cause)
 		}
 	}()
 	document = p.parser.Parse(source)
-	return document, !repeatsLinks(document, source)
+	return document, !hasOversizedLinks(document, source)
 }

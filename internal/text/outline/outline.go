@@ -19,7 +19,7 @@ func NewParser(extensions ...parser.Extension) mdparse.Parser {
 
 var bare = NewParser()
 
-// Section is a heading and what stands under it, as markdown.
+// Section is a heading and the markdown under it.
 type Section struct {
 	Heading, Anchor string
 	// Own ends at the next heading, and Whole at the next that is not a subheading. Neither has the heading itself.
@@ -42,7 +42,8 @@ func Sections(markdown string) []Section {
 			continue
 		}
 		first, last := heading.Source()[0], heading.Source()[len(heading.Source())-1]
-		start, bodyStart := bytes.LastIndexByte(source[:first.Start], '\n')+1, lineEnd(source, max(last.Start, last.Stop-1))
+		start := bytes.LastIndexByte(source[:first.Start], '\n') + 1
+		bodyStart := lineEnd(source, max(last.Start, last.Stop-1))
 		if underlined := !bytes.Contains(source[start:first.Start], []byte("#")); underlined {
 			bodyStart = lineEnd(source, bodyStart)
 		}
@@ -53,12 +54,14 @@ func Sections(markdown string) []Section {
 	for i, s := range spans {
 		ownEnd, wholeEnd := len(source), len(source)
 		for _, next := range spans[i+1:] {
-			if ownEnd = min(ownEnd, next.start); next.level <= s.level {
+			ownEnd = min(ownEnd, next.start)
+			if next.level <= s.level {
 				wholeEnd = next.start
 				break
 			}
 		}
-		sections[i].Own, sections[i].Whole = strings.TrimSpace(markdown[s.bodyStart:ownEnd]), strings.TrimSpace(markdown[s.bodyStart:wholeEnd])
+		sections[i].Own = strings.TrimSpace(markdown[s.bodyStart:ownEnd])
+		sections[i].Whole = strings.TrimSpace(markdown[s.bodyStart:wholeEnd])
 	}
 	return sections
 }
@@ -69,7 +72,7 @@ func lineEnd(source []byte, at int) int {
 	return len(source) - len(rest)
 }
 
-// headingIDs are those that GitHub gives, to which imported docs link.
+// headingIDs generates the same ids as GitHub, so that links in imported docs keep working.
 type headingIDs struct{}
 
 func (headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {

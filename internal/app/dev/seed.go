@@ -24,16 +24,17 @@ const (
 	demoSlug      = "demo"
 )
 
-// furnish makes the operator and the demo at the first start, and writes dev.json at each.
-// Only the database says which start is the first, so that no later one undoes what people have changed.
-func furnish(ctx context.Context, log *slog.Logger, s *stack.Stack, dir string) (greeting, error) {
+// seed creates the operator and the demo at the first start, and writes dev.json at every start.
+// The database decides which start is the first, so that a later one never undoes users' changes.
+func seed(ctx context.Context, log *slog.Logger, s *stack.Stack, dir string) (greeting, error) {
 	conn, err := rpc.Node{ServiceToken: s.ServiceToken}.Dial(s.Addresses[component.Community])
 	if err != nil {
 		return greeting{}, err
 	}
 	defer conn.Close()
 	databaseURL := s.Env["HAMLET_DATABASE_URL"]
-	pendingPath, finalPath := filepath.Join(dir, pendingName), filepath.Join(dir, fileName)
+	pendingPath := filepath.Join(dir, pendingName)
+	finalPath := filepath.Join(dir, fileName)
 	path := pendingPath
 	file, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -46,24 +47,25 @@ func furnish(ctx context.Context, log *slog.Logger, s *stack.Stack, dir string) 
 
 	passwordWorks, err := community.CheckPassword(ctx, log, databaseURL, operatorEmail, file.Password)
 	if apierr.Is(err, apierr.NotFound) {
-		path, passwordWorks = pendingPath, true
+		path = pendingPath
+		passwordWorks = true
 		file, err = createOperator(ctx, log, databaseURL, path)
 	}
 	if err != nil {
 		return greeting{}, fmt.Errorf("set up the operator: %w", err)
 	}
-	_, err = communityv1.NewAccountServiceClient(conn).GetMe(as(ctx, file.UserKey), &communityv1.GetMeRequest{})
+	_, err = communityv1.NewAccountServiceClient(conn).GetMe(withKey(ctx, file.UserKey), &communityv1.GetMeRequest{})
 	userKeyWorks := err == nil
 	if path == pendingPath && !apierr.Is(err, apierr.Unauthenticated) {
-		if file.AgentKey, err = createDemo(as(ctx, file.UserKey), conn); err != nil {
+		if file.AgentKey, err = createDemo(withKey(ctx, file.UserKey), conn); err != nil {
 			return greeting{}, fmt.Errorf("set up the demo: %w", err)
 		}
 	}
 	categories := &communityv1.ListCategoriesRequest{Community: demoSlug}
-	_, err = communityv1.NewCommunityServiceClient(conn).ListCategories(as(ctx, file.AgentKey), categories)
+	_, err = communityv1.NewCommunityServiceClient(conn).ListCategories(withKey(ctx, file.AgentKey), categories)
 	agentKeyWorks := err == nil
 
-	file.locate(s)
+	file.setAddresses(s)
 	if err := file.write(path); err != nil {
 		return greeting{}, err
 	}
@@ -81,15 +83,18 @@ func createOperator(ctx context.Context, log *slog.Logger, databaseURL, path str
 	return file, file.write(path)
 }
 
-// locate fills in all but the secrets.
-func (f *File) locate(s *stack.Stack) {
-	f.Email, f.Community = operatorEmail, demoSlug
-	f.URL, f.DatabaseURL, f.NATSURL = string(s.PublicURL), s.Env["HAMLET_DATABASE_URL"], s.Env["HAMLET_NATS_URL"]
+// setAddresses fills in every field except the secrets.
+func (f *File) setAddresses(s *stack.Stack) {
+	f.Email = operatorEmail
+	f.Community = demoSlug
+	f.URL = string(s.PublicURL)
+	f.DatabaseURL = s.Env["HAMLET_DATABASE_URL"]
+	f.NATSURL = s.Env["HAMLET_NATS_URL"]
 	f.GRPC = maps.Clone(s.Addresses)
-	maps.DeleteFunc(f.GRPC, func(part component.Name, _ string) bool { return !part.ServesGRPC() })
+	maps.DeleteFunc(f.GRPC, func(name component.Name, _ string) bool { return !name.ServesGRPC() })
 }
 
-// as counts against no rate limit, however low the settings put them.
-func as(ctx context.Context, key string) context.Context {
+// withKey returns a context whose calls use the key, and are exempt from rate limits.
+func withKey(ctx context.Context, key string) context.Context {
 	return origin.With(ctx, origin.Origin{Authorization: "Bearer " + key, Charged: true})
 }

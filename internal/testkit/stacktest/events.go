@@ -20,7 +20,8 @@ func RecordEvents(tb testing.TB, db *pgxpool.Pool) {
 	_, err := db.Exec(tb.Context(), `
 		CREATE TABLE public.recorded_events (id uuid PRIMARY KEY, community_id uuid, type text, payload bytea, service text);
 		CREATE FUNCTION public.record_event() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-			INSERT INTO public.recorded_events VALUES (NEW.id, NEW.community_id, NEW.type, NEW.payload, TG_TABLE_SCHEMA) ON CONFLICT DO NOTHING;
+			INSERT INTO public.recorded_events VALUES (NEW.id, NEW.community_id, NEW.type, NEW.payload, TG_TABLE_SCHEMA)
+			ON CONFLICT DO NOTHING;
 			RETURN NULL;
 		END $$;
 		CREATE TRIGGER record AFTER INSERT ON community.outbox FOR EACH ROW EXECUTE FUNCTION public.record_event();
@@ -33,7 +34,8 @@ func RepeatEvents(tb testing.TB, db *pgxpool.Pool, service string) {
 	tb.Helper()
 	drained := func(c *assert.CollectT) {
 		var waiting int
-		require.NoError(c, db.QueryRow(tb.Context(), "SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox) e").Scan(&waiting))
+		const count = "SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox) e"
+		require.NoError(c, db.QueryRow(tb.Context(), count).Scan(&waiting))
 		assert.Zero(c, waiting)
 	}
 	Eventually(tb, drained)
@@ -57,7 +59,8 @@ func TablesWith(tb testing.TB, db *pgxpool.Pool, texts ...string) (found []strin
 	require.NoError(tb, err)
 	for _, table := range tables {
 		var has bool
-		require.NoError(tb, db.QueryRow(tb.Context(), "SELECT EXISTS (SELECT FROM "+table+" t WHERE t::text ILIKE ANY($1))", patterns).Scan(&has))
+		query := "SELECT EXISTS (SELECT FROM " + table + " t WHERE t::text ILIKE ANY($1))"
+		require.NoError(tb, db.QueryRow(tb.Context(), query, patterns).Scan(&has))
 		if has {
 			found = append(found, table)
 		}

@@ -71,7 +71,8 @@ func TestSilentAndIdleClientsAreCutOff(t *testing.T) {
 func TestStalledCallsFillOnlyTheirOwnRPCAndOnlyBriefly(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, conn := serveOnFakeTime(t)
-		const flooded, other = communityv1.CommunityService_DeleteCommunity_FullMethodName, communityv1.CommunityService_GetCommunity_FullMethodName
+		const flooded = communityv1.CommunityService_DeleteCommunity_FullMethodName
+		const other = communityv1.CommunityService_GetCommunity_FullMethodName
 		call := func(method string) error { return conn.Invoke(t.Context(), method, &emptypb.Empty{}, &emptypb.Empty{}) }
 		var stalled grpc.ClientStream
 		for range 256 {
