@@ -24,7 +24,12 @@ func TestWhatACallerMayNotSeeIsNeverFound(t *testing.T) {
 		&communityv1.CreateArticleRequest{Community: f.Slug, Category: "staff", Title: "Restricted", Content: "Bands."})
 	require.NoError(t, err)
 
-	_, err = f.h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{Community: f.Slug, Category: "general", Title: "Pending", Content: "Held."})
+	_, err = f.h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: f.Slug,
+		Category:  "general",
+		Title:     "Pending",
+		Content:   "Held.",
+	})
 	require.Error(t, err)
 
 	neighbour := f.neighbour()
@@ -55,7 +60,11 @@ func TestWhatACallerMayNotSeeIsNeverFound(t *testing.T) {
 	}
 
 	for _, category := range []string{"staff", "nonexistent"} {
-		_, err := f.h.Search.Search(member.Ctx, &searchv1.SearchRequest{Community: f.Slug, Query: "!!!", Filters: &searchv1.SearchFilters{Category: category}})
+		_, err := f.h.Search.Search(member.Ctx, &searchv1.SearchRequest{
+			Community: f.Slug,
+			Query:     "!!!",
+			Filters:   &searchv1.SearchFilters{Category: category},
+		})
 		assert.Contains(t, stacktest.RequireCode(t, apierr.NotFound, err).Message, "list_categories")
 	}
 }
@@ -93,7 +102,11 @@ func TestInvalidRequestsNameTheirField(t *testing.T) {
 		return err
 	}
 	suggest := func(question string, limit int32) error {
-		_, err := f.h.Search.SuggestAnswer(f.Owner.Ctx, &searchv1.SuggestAnswerRequest{Community: f.Slug, Question: question, Limit: &limit})
+		_, err := f.h.Search.SuggestAnswer(f.Owner.Ctx, &searchv1.SuggestAnswerRequest{
+			Community: f.Slug,
+			Question:  question,
+			Limit:     &limit,
+		})
 		return err
 	}
 	require.NoError(t, search(strings.Repeat("語", 1000), nil))

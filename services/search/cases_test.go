@@ -45,9 +45,18 @@ func TestAWordThatIsOnlyInHiddenContentIsInNoResultTotalOrProfile(t *testing.T) 
 	require.NoError(t, err)
 	neighbour.Solve(neighbour.Reply(author, neighbour.Topic(author, "Zeppelin elsewhere", "Foreign."), "Foreign too."))
 
-	_, err = f.h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{Community: f.Slug, Category: "general", Title: "Zeppelin pending", Content: "Held."})
+	_, err = f.h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: f.Slug,
+		Category:  "general",
+		Title:     "Zeppelin pending",
+		Content:   "Held.",
+	})
 	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
-	_, err = f.h.Threads.CreateReply(agent.Ctx, &communityv1.CreateReplyRequest{Community: f.Slug, TopicId: open, Content: "Zeppelin pending."})
+	_, err = f.h.Threads.CreateReply(agent.Ctx, &communityv1.CreateReplyRequest{
+		Community: f.Slug,
+		TopicId:   open,
+		Content:   "Zeppelin pending.",
+	})
 	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
 
 	// These are indexed first, and hidden afterwards. The replies have the word only from their titles.
@@ -61,7 +70,11 @@ func TestAWordThatIsOnlyInHiddenContentIsInNoResultTotalOrProfile(t *testing.T) 
 
 	_, err = f.h.Threads.DeleteTopic(f.Owner.Ctx, &communityv1.DeleteTopicRequest{Community: f.Slug, TopicId: deleted})
 	require.NoError(t, err)
-	_, err = f.h.Threads.UpdateTopic(f.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: f.Slug, TopicId: moved, Category: new("staff")})
+	_, err = f.h.Threads.UpdateTopic(f.Owner.Ctx, &communityv1.UpdateTopicRequest{
+		Community: f.Slug,
+		TopicId:   moved,
+		Category:  new("staff"),
+	})
 	require.NoError(t, err)
 	_, err = f.h.Threads.DeletePost(f.Owner.Ctx, &communityv1.DeletePostRequest{Community: f.Slug, PostId: reply})
 	require.NoError(t, err)

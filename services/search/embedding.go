@@ -12,10 +12,10 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/vectors"
 )
 
-// Embedding says which model to run, and where. The model is the default one unless it is named, or is [NoModel].
+// Embedding says which model to run, and where. An empty model name means the default model.
 type Embedding = embedding.Config
 
-// NoModel has every question answered lexically.
+// NoModel turns embeddings off, so that every question is answered lexically.
 const NoModel = "none"
 
 // FetchModel downloads a model, so that the service can run it without a network.
@@ -25,8 +25,8 @@ func FetchModel(ctx context.Context, log *slog.Logger, model string) error {
 
 func newVectors(t telemetry.Telemetry, pool *pgxpool.Pool, config Embedding) *vectors.Index {
 	if config.Model == NoModel {
-		return vectors.New(t, pool, "", nil)
+		return vectors.New(t, pool, Embedding{})
 	}
 	config.Model = cmp.Or(config.Model, embedding.DefaultModel)
-	return vectors.New(t, pool, config.Model, func(ctx context.Context) (vectors.Model, error) { return embedding.Open(ctx, t.Log, config) })
+	return vectors.New(t, pool, config)
 }

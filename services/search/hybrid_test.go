@@ -78,7 +78,7 @@ func (f forum) awaitEmbeddings() {
 	}
 }
 
-func TestEmbeddingsObeyWhoMaySeeWhatAndGoWithTheirText(t *testing.T) {
+func TestEmbeddingsObeyVisibilityAndAreDeletedWithTheirText(t *testing.T) {
 	f, _ := newHybridForum(t)
 	insider, member, neighbour := f.Member("member"), f.Member("member"), f.neighbour()
 	f.RestrictedCategory("staff", insider)
@@ -102,7 +102,7 @@ func TestEmbeddingsObeyWhoMaySeeWhatAndGoWithTheirText(t *testing.T) {
 	assert.Equal(t, 1, f.h.Count("SELECT count(*) FROM search.embeddings"), "only the neighbour's is left")
 }
 
-func TestAFailingModelLeavesQuestionsToTheirWords(t *testing.T) {
+func TestAFailingModelFallsBackToLexicalSearch(t *testing.T) {
 	f, model := newHybridForum(t)
 	parking := f.Topic(f.Owner, "Bicycle parking", "In the yard.")
 	f.awaitEmbeddings()
@@ -124,7 +124,7 @@ func TestAFailingModelLeavesQuestionsToTheirWords(t *testing.T) {
 	assert.Equal(t, []string{bands}, sourceIDs(f.suggest("wage").GetAnswers()))
 }
 
-func TestAnotherModelsVectorsAreMadeAfresh(t *testing.T) {
+func TestChangingTheModelRecomputesVectors(t *testing.T) {
 	f, _ := newHybridForum(t)
 	parking := f.Topic(f.Owner, "Bicycle parking", "In the yard.")
 	f.awaitEmbeddings()
@@ -136,7 +136,8 @@ func TestAnotherModelsVectorsAreMadeAfresh(t *testing.T) {
 
 func TestModelFindsAQuestionInOtherWords(t *testing.T) {
 	f := newForumWith(t, "", "")
-	want := f.solved("Laptop will not power on", "It is dead, with no lights.", "Hold the button for a minute, and then plug the charger in.")
+	want := f.solved("Laptop will not power on", "It is dead, with no lights.",
+		"Hold the button for a minute, and then plug the charger in.")
 	f.solved("Printer jams", "Paper sticks in tray two.", "Clean the rollers.")
 	f.awaitEmbeddings()
 	found := f.suggest("My notebook computer doesn't boot")

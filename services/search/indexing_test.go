@@ -33,7 +33,7 @@ func TestTheSweepFindsChangesThatSentNoEvent(t *testing.T) {
 	assert.Empty(t, f.find("crimson or ochre"))
 }
 
-func TestARestartGoesOnFromTheCheckpoint(t *testing.T) {
+func TestARestartResumesFromTheCheckpoint(t *testing.T) {
 	f := newForum(t)
 	before := f.Article("Before", "An outage.")
 	f.AwaitIndex()
@@ -94,7 +94,7 @@ func TestADeletedCommunitysIndexIsDropped(t *testing.T) {
 	assert.Zero(t, f.blocksWith("doom"))
 }
 
-func TestAnIndexAheadOfRestoredContentStartsAfresh(t *testing.T) {
+func TestAnIndexAheadOfRestoredContentIsRebuilt(t *testing.T) {
 	f := newForum(t)
 	kept, lost := f.Article("Kept", "Words."), f.Article("Lost", "Words.")
 	f.AwaitIndex()

@@ -202,7 +202,11 @@ func TestLoadTotalsAndPaging(t *testing.T) {
 	assert.Len(t, f.search("widget", &searchv1.SearchFilters{Offset: 997}).GetResults(), 3)
 	assert.Empty(t, f.search("n77", &searchv1.SearchFilters{Offset: 5000}).GetResults())
 
-	_, err := f.h.Search.Search(f.Owner.Ctx, &searchv1.SearchRequest{Community: f.Slug, Query: "widget", Filters: &searchv1.SearchFilters{Offset: 1000}})
+	_, err := f.h.Search.Search(f.Owner.Ctx, &searchv1.SearchRequest{
+		Community: f.Slug,
+		Query:     "widget",
+		Filters:   &searchv1.SearchFilters{Offset: 1000},
+	})
 	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "1,000")
 }
 

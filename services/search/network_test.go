@@ -146,7 +146,11 @@ func TestOpeningAndClosingDoNotWaitForTheIndexer(t *testing.T) {
 	neighbour.AwaitIndex()
 
 	thaw = f.freeze()
-	_, err := f.h.Communities.UpdateCategory(f.Owner.Ctx, &communityv1.UpdateCategoryRequest{Community: f.Slug, Slug: "general", Groups: []string{"staff"}})
+	_, err := f.h.Communities.UpdateCategory(f.Owner.Ctx, &communityv1.UpdateCategoryRequest{
+		Community: f.Slug,
+		Slug:      "general",
+		Groups:    []string{"staff"},
+	})
 	require.NoError(t, err)
 	assert.Equal(t, []string{article}, f.onNetwork("backups"))
 	f.Update(&communityv1.UpdateCommunityRequest{Visibility: new("private")})

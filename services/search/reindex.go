@@ -12,12 +12,12 @@ import (
 
 const (
 	reindexPoll = 200 * time.Millisecond
-	// A running service takes a rebuild up within seconds, and records each batch.
-	reindexPatience = 30 * time.Second
+	// A running service starts a rebuild within seconds, and records progress after each batch.
+	reindexStallTimeout = 30 * time.Second
 )
 
-// Reindex has the running service rebuild one community's index, or every one if the slug is empty,
-// and waits until it has. It calls progress at the start, and whenever more are done.
+// Reindex asks the running service to rebuild one community's index, or all if the slug is empty,
+// and waits until it has. It calls progress at the start, and whenever more indexes are done.
 func Reindex(ctx context.Context, log *slog.Logger, databaseURL, slug string, progress func(done, total int)) error {
 	pool, err := db.Schema.Open(ctx, log, databaseURL)
 	if err != nil {
@@ -34,7 +34,7 @@ func Reindex(ctx context.Context, log *slog.Logger, databaseURL, slug string, pr
 	}
 
 	var before db.GetRebuildProgressRow
-	for lastChange := time.Now(); time.Since(lastChange) < reindexPatience; {
+	for lastChange := time.Now(); time.Since(lastChange) < reindexStallTimeout; {
 		now, err := queries.GetRebuildProgress(ctx, started)
 		if err != nil {
 			return err
@@ -46,7 +46,8 @@ func Reindex(ctx context.Context, log *slog.Logger, databaseURL, slug string, pr
 			return nil
 		}
 		if now != before {
-			before, lastChange = now, time.Now()
+			before = now
+			lastChange = time.Now()
 		}
 		select {
 		case <-ctx.Done():

@@ -80,7 +80,8 @@ func (h *history) step() (err error) {
 		h.topics = append(h.topics, h.Topic(h.Owner, h.text(), h.text()))
 	case 3, 4, 5, 6:
 		var made *communityv1.CreateReplyResponse
-		if made, err = threads.CreateReply(ctx, &communityv1.CreateReplyRequest{Community: h.Slug, TopicId: topic, Content: h.text()}); err == nil {
+		made, err = threads.CreateReply(ctx, &communityv1.CreateReplyRequest{Community: h.Slug, TopicId: topic, Content: h.text()})
+		if err == nil {
 			h.replies = append(h.replies, made.GetPostId())
 		}
 	case 7:
@@ -90,7 +91,11 @@ func (h *history) step() (err error) {
 	case 9:
 		_, err = threads.UpdateTopic(ctx, &communityv1.UpdateTopicRequest{Community: h.Slug, TopicId: topic, Title: new(h.text())})
 	case 10:
-		_, err = threads.UpdateTopic(ctx, &communityv1.UpdateTopicRequest{Community: h.Slug, TopicId: topic, Category: new(h.pick([]string{"general", "staff"}))})
+		_, err = threads.UpdateTopic(ctx, &communityv1.UpdateTopicRequest{
+			Community: h.Slug,
+			TopicId:   topic,
+			Category:  new(h.pick([]string{"general", "staff"})),
+		})
 	case 11:
 		_, err = threads.DeletePost(ctx, &communityv1.DeletePostRequest{Community: h.Slug, PostId: reply})
 	case 12:
@@ -117,7 +122,7 @@ func (h *history) answers() (all []string) {
 	return all
 }
 
-func TestAnyChangesWithEventsRepeatedAndLostEndAsARebuildDoes(t *testing.T) {
+func TestIncrementalIndexingMatchesARebuildDespiteDuplicateAndLostEvents(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

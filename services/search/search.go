@@ -36,7 +36,7 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 	return db.Schema.Migrate(ctx, log, databaseURL)
 }
 
-// Run serves until ctx ends, and returns once the calls under way have finished.
+// Run serves until ctx ends, and returns once the calls in flight have finished.
 func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
 	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
 	if err != nil {
@@ -59,14 +59,21 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	segments := store.New(config.CacheMB << 20)
 	feed := communityv1.NewFeedServiceClient(community)
 	ix := indexer.New(node.Telemetry, pool, feed, directory, segments)
-	if err := bus.Watch(ix.Notice); err != nil {
+	if err := bus.Watch(ix.HandleEvent); err != nil {
 		return err
 	}
 	vectorIndex := newVectors(node.Telemetry, pool, config.Embedding)
 	server := node.NewServer(authz.AskCommunity(community))
 	searchv1.RegisterSearchServiceServer(server, &engine.Engine{
-		Pool: pool, Store: segments, Vectors: vectorIndex, Site: node.PublicURL, Network: directory, Feed: feed, Hurry: ix.Hurry,
-		Verdicts: node.Counter("hamlet_suggestions_total", "Questions that were answered, by the verdict. Only high deflects.", "transport", "confidence", "mode"),
+		Pool:    pool,
+		Store:   segments,
+		Vectors: vectorIndex,
+		Site:    node.PublicURL,
+		Network: directory,
+		Feed:    feed,
+		Enqueue: ix.Enqueue,
+		Verdicts: node.Counter("hamlet_suggestions_total",
+			"Questions that were answered, by the verdict. Only high deflects.", "transport", "confidence", "mode"),
 	})
 
 	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run)

@@ -28,9 +28,17 @@ func TestModelLetsNoNearMissDeflect(t *testing.T) {
 func (f forum) checkNearMisses(await func()) {
 	cases := []struct{ title, same, other string }{
 		{"How do I delete a remote Git branch?", "Deleting a remote Git branch", "How do I rename a remote Git branch?"},
-		{"How do I restart the staging Postgres cluster?", "Restarting the staging Postgres cluster", "How do I wipe the staging Postgres cluster?"},
+		{
+			"How do I restart the staging Postgres cluster?",
+			"Restarting the staging Postgres cluster",
+			"How do I wipe the staging Postgres cluster?",
+		},
 		{"How do I reset my password?", "How can I reset my password?", "How do I reset my admin password?"},
-		{"Installing the desktop client on Linux", "How do I install the desktop client on Linux?", "How do I install the desktop client on Windows laptops?"},
+		{
+			"Installing the desktop client on Linux",
+			"How do I install the desktop client on Linux?",
+			"How do I install the desktop client on Windows laptops?",
+		},
 		{
 			"How to enable WebSockets on the broker running on Windows?", "Enabling WebSockets on the broker running on Windows",
 			"How to enable WebSockets on the broker running in Docker on Windows 11?",
@@ -73,10 +81,12 @@ func TestOfTwoSolutionsThatDifferTheNewerComesFirstAndNeitherDeflects(t *testing
 
 func TestAPastedErrorIsWorthReading(t *testing.T) {
 	f := newForum(t)
-	solution := f.solved("pnpm install fails with ERR_PNPM_FETCH_401 against Artifactory", "It worked last week.", "Renew the token in `.npmrc`.")
+	solution := f.solved("pnpm install fails with ERR_PNPM_FETCH_401 against Artifactory",
+		"It worked last week.", "Renew the token in `.npmrc`.")
 	f.AwaitIndex()
-	found := f.suggest("ERR_PNPM_FETCH_401 GET https://packages.example.com/api/npm/npm-remote/react/-/react-18.2.0.tgz: Unauthorized - 401. " +
-		"This started on my laptop this morning when I ran pnpm install. Nothing has changed in the lockfile, and my colleague sees the same.")
+	found := f.suggest("ERR_PNPM_FETCH_401 GET https://packages.example.com/api/npm/npm-remote/react/-/react-18.2.0.tgz: " +
+		"Unauthorized - 401. This started on my laptop this morning when I ran pnpm install. " +
+		"Nothing has changed in the lockfile, and my colleague sees the same.")
 	assert.NotEqual(t, "low", found.GetConfidence())
 	assert.Equal(t, []string{solution}, sourceIDs(found.GetAnswers()))
 }
@@ -104,7 +114,8 @@ func TestTheFirstAnswerComesWithItsText(t *testing.T) {
 func TestAnArticleIsMatchedBySectionAndLinksToIt(t *testing.T) {
 	f := newForum(t)
 	filler := strings.Repeat("Members vote on proposals each quarter. ", 300)
-	guide := f.Article("Administration", "## Governance\n"+filler+"\n## Rotating an agent's key\nMake a new one.\n### Afterwards\nRevoke the old.\n## Backups\n"+filler)
+	guide := f.Article("Administration", "## Governance\n"+filler+
+		"\n## Rotating an agent's key\nMake a new one.\n### Afterwards\nRevoke the old.\n## Backups\n"+filler)
 	for range 12 {
 		f.Topic(f.Owner, "Servo trouble", "The agent says that the key does not rotate.")
 	}

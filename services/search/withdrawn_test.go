@@ -12,13 +12,17 @@ import (
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 
-// shownToStrangers is all that searches, suggestions and the network say about kestrels.
-func (f forum) shownToStrangers() (responses []string) {
+// shownToAnonymous is all that searches, suggestions and the network say about kestrels.
+func (f forum) shownToAnonymous() (responses []string) {
 	f.t.Helper()
-	stranger := stacktest.Actor{Ctx: f.t.Context()}
-	responses = append(responses, f.searchAs(stranger, "kestrel", nil).String(), f.suggestAs(stranger, "kestrel").String())
+	anonymous := stacktest.Actor{Ctx: f.t.Context()}
+	responses = append(responses, f.searchAs(anonymous, "kestrel", nil).String(), f.suggestAs(anonymous, "kestrel").String())
 	for _, community := range []string{f.Slug, ""} {
-		found, err := f.h.Search.FindAnswer(stranger.Ctx, &searchv1.FindAnswerRequest{Community: community, Question: "kestrel", Limit: new(int32(10))})
+		found, err := f.h.Search.FindAnswer(anonymous.Ctx, &searchv1.FindAnswerRequest{
+			Community: community,
+			Question:  "kestrel",
+			Limit:     new(int32(10)),
+		})
 		require.NoError(f.t, err)
 		responses = append(responses, found.String())
 	}
@@ -44,7 +48,7 @@ func TestWithdrawnTextIsNeverShownWhileTheIndexerIsStuck(t *testing.T) {
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Zero(c, f.h.Count("SELECT count(*) FROM search.documents WHERE copy_number IS NULL"))
 	})
-	for _, response := range f.shownToStrangers() {
+	for _, response := range f.shownToAnonymous() {
 		require.Contains(t, response, "secret")
 	}
 
@@ -54,14 +58,18 @@ func TestWithdrawnTextIsNeverShownWhileTheIndexerIsStuck(t *testing.T) {
 	must(threads.DeleteTopic(ctx, &communityv1.DeleteTopicRequest{Community: f.Slug, TopicId: deleted}))
 	must(move(moved, "staff"))
 	must(move(movedAside, "support"))
-	must(f.h.Communities.UpdateCategory(ctx, &communityv1.UpdateCategoryRequest{Community: f.Slug, Slug: "support", Groups: []string{"staff"}}))
+	must(f.h.Communities.UpdateCategory(ctx, &communityv1.UpdateCategoryRequest{
+		Community: f.Slug,
+		Slug:      "support",
+		Groups:    []string{"staff"},
+	}))
 	must(threads.UpdateTopic(ctx, &communityv1.UpdateTopicRequest{Community: f.Slug, TopicId: retitled, Title: new("Retitled")}))
 	must(threads.UpdatePost(ctx, &communityv1.UpdatePostRequest{Community: f.Slug, PostId: reply, Content: "kestrel"}))
 	must(threads.DeletePost(ctx, &communityv1.DeletePostRequest{Community: f.Slug, PostId: solution}))
 	must(articles.DeleteArticle(ctx, &communityv1.DeleteArticleRequest{Community: f.Slug, Id: deletedArticle}))
 	must(articles.UpdateArticle(ctx, &communityv1.UpdateArticleRequest{Community: f.Slug, Id: movedArticle, Category: new("staff")}))
 
-	for _, response := range f.shownToStrangers() {
+	for _, response := range f.shownToAnonymous() {
 		assert.NotContains(t, response, "secret")
 		assert.Contains(t, response, edited, "what has not changed is still found")
 		assert.Contains(t, response, solved)

@@ -21,16 +21,16 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/verdict"
 )
 
-// The kinds of question that the fit tells apart. Any other counts by its relevant threads alone.
+// The kinds of question that the fit treats specially. Other kinds are judged only by their relevant threads.
 const (
 	nearMiss = "near-miss"
 	// absent is about something that the community has nothing on.
 	absent = "absent"
-	// repeated is a thread's own title. The sets have none, since nobody needs to label them, so they are added.
+	// repeated is a thread's own title. These need no labelling, so readSet generates them.
 	repeated = "repeated"
 )
 
-// example is a line of queries.jsonl, and what the engine made of it.
+// example is a line of queries.jsonl, with the engine's results for it.
 type example struct {
 	Kind     string `json:"kind"`
 	Question string `json:"question"`
@@ -50,17 +50,14 @@ func (e example) relevant(title string) bool {
 func (e example) right() bool { return len(e.titles) > 0 && e.relevant(e.titles[0]) }
 
 func examineAll(ctx context.Context, database, model string, dirs []string) (sets [][]example, err error) {
-	ctx, stop := context.WithCancel(ctx)
 	pool, err := db.Schema.Open(ctx, slog.Default(), database)
 	if err != nil {
-		stop()
 		return nil, err
 	}
 	defer pool.Close()
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	index := vectors.New(telemetry.OnlyLog(slog.Default()), pool, model, func(ctx context.Context) (vectors.Model, error) {
-		return embedding.Open(ctx, slog.Default(), embedding.Config{Model: model})
-	})
+	index := vectors.New(telemetry.OnlyLog(slog.Default()), pool, embedding.Config{Model: model})
 	go index.Run(ctx)
 	e := &engine.Engine{Pool: pool, Store: store.New(1 << 28), Vectors: index}
 	for _, dir := range dirs {
@@ -85,7 +82,8 @@ func readSet(dir string) (set []example, err error) {
 		if err := lines.Decode(&x); err != nil {
 			return nil, err
 		}
-		set, titles = append(set, x), append(titles, x.Relevant...)
+		set = append(set, x)
+		titles = append(titles, x.Relevant...)
 	}
 	for _, title := range slices.Compact(slices.Sorted(slices.Values(titles))) {
 		set = append(set, example{Kind: repeated, Question: title, Relevant: []string{title}})

@@ -10,35 +10,39 @@ import (
 )
 
 const (
-	// The threshold for deflection is the lowest that keeps this precision.
+	// The deflection threshold is the lowest that keeps this precision.
 	wantedPrecision = 0.975
-	// The threshold for reading is the one that leaves this share of right answers low.
+	// The reading threshold is set so that this share of right answers gets low confidence.
 	rightButLow = 0.06
 )
 
-func fitJudge(examples []example) verdict.Judge {
-	answered := keep(examples, func(x example) bool { return len(x.titles) > 0 })
-	judge := verdict.Judge{
-		Right:          regress(keep(answered, func(x example) bool { return x.Kind != nearMiss })),
-		NoNearMiss:     regress(keep(answered, func(x example) bool { return x.right() || x.Kind == nearMiss })),
-		WorthReading:   regress(keep(answered, func(x example) bool { return x.right() || x.Kind == absent })),
-		LeastToDeflect: 1,
+func fitClassifier(examples []example) verdict.Classifier {
+	answered := filter(examples, func(x example) bool { return len(x.titles) > 0 })
+	classifier := verdict.Classifier{
+		Right:            regress(filter(answered, func(x example) bool { return x.Kind != nearMiss })),
+		NoNearMiss:       regress(filter(answered, func(x example) bool { return x.right() || x.Kind == nearMiss })),
+		WorthReading:     regress(filter(answered, func(x example) bool { return x.right() || x.Kind == absent })),
+		DeflectThreshold: 1,
 	}
-	labelled := keep(answered, func(x example) bool { return x.Kind != repeated })
-	deflected, right := 0.0, 0.0
-	for _, x := range likeliestFirst(judge.Settles, keep(labelled, func(x example) bool { return x.evidence.Eligible })) {
-		if deflected++; x.right() {
-			if right++; right >= wantedPrecision*deflected {
-				judge.LeastToDeflect = round(judge.Settles(x.evidence.Features))
-			}
+	labelled := filter(answered, func(x example) bool { return x.Kind != repeated })
+	var deflected, right float64
+	for _, x := range likeliestFirst(classifier.Settles, filter(labelled, func(x example) bool { return x.evidence.Eligible })) {
+		deflected++
+		if !x.right() {
+			continue
+		}
+		right++
+		if right >= wantedPrecision*deflected {
+			classifier.DeflectThreshold = round(classifier.Settles(x.evidence.Features))
 		}
 	}
-	rights := likeliestFirst(judge.WorthReading.Probability, keep(labelled, example.right))
-	judge.LeastToRead = round(judge.WorthReading.Probability(rights[int((1-rightButLow)*float64(len(rights)))].evidence.Features))
-	return judge
+	rights := likeliestFirst(classifier.WorthReading.Probability, filter(labelled, example.right))
+	cutoff := rights[int((1-rightButLow)*float64(len(rights)))]
+	classifier.ReadThreshold = round(classifier.WorthReading.Probability(cutoff.evidence.Features))
+	return classifier
 }
 
-func keep(examples []example, wanted func(example) bool) []example {
+func filter(examples []example, wanted func(example) bool) []example {
 	return slices.DeleteFunc(slices.Clone(examples), func(x example) bool { return !wanted(x) })
 }
 
@@ -55,7 +59,7 @@ func regress(examples []example) verdict.Regression {
 	for i, x := range examples {
 		labels[i] = float64(count(x.right()))
 	}
-	// step moves one weight, whose feature has these values, toward the best fit.
+	// step makes one Newton step for a weight, given its feature's value in each example.
 	step := func(weight float64, values []float64) float64 {
 		gradient, curvature := penalty*weight, float64(penalty)
 		for i, label := range labels {
@@ -75,7 +79,8 @@ func regress(examples []example) verdict.Regression {
 			columns[name] = append(columns[name], x.evidence.Features[name])
 		}
 	}
-	c, ones := verdict.Regression{Weights: verdict.Features{}}, slices.Repeat([]float64{1}, len(examples))
+	c := verdict.Regression{Weights: verdict.Features{}}
+	ones := slices.Repeat([]float64{1}, len(examples))
 	for range rounds {
 		c.Bias = step(c.Bias, ones)
 		for _, name := range names {

@@ -1,4 +1,4 @@
-// Fitverdict fits the weights of the verdict to labelled questions, and prints how each set fares when the fit has not seen it.
+// Fitverdict fits the verdict's weights to labelled questions, and prints cross-validated results for each set.
 //
 //	go run ./services/search/fitverdict -database URL SET_DIR...
 //
@@ -34,25 +34,25 @@ func run(ctx context.Context, database, model, output string, dirs []string) err
 	if len(dirs) < 2 {
 		return errors.New("name at least two sets, so that each can be left out")
 	}
-	var judges verdict.Judges
+	var classifiers verdict.Classifiers
 	for _, mode := range []struct {
 		name, model string
-		judge       *verdict.Judge
-	}{{"lexical", "", &judges.Lexical}, {"hybrid", model, &judges.Hybrid}} {
+		classifier  *verdict.Classifier
+	}{{"lexical", "", &classifiers.Lexical}, {"hybrid", model, &classifiers.Hybrid}} {
 		sets, err := examineAll(ctx, database, mode.model, dirs)
 		if err != nil {
 			return err
 		}
-		byFold := judgesByFold(slices.Concat(sets...))
+		byFold := classifiersByFold(slices.Concat(sets...))
 		for i, set := range sets {
-			judge := fitJudge(slices.Concat(slices.Delete(slices.Clone(sets), i, i+1)...))
+			classifier := fitClassifier(slices.Concat(slices.Delete(slices.Clone(sets), i, i+1)...))
 			fmt.Printf("%s, %s\n", filepath.Base(dirs[i]), mode.name)
-			fmt.Println("  the set left out:    ", report(set, func(example) verdict.Judge { return judge }))
-			fmt.Println("  its threads left out:", report(set, func(x example) verdict.Judge { return byFold[x.fold()] }))
+			fmt.Println("  the set left out:    ", report(set, func(example) verdict.Classifier { return classifier }))
+			fmt.Println("  its threads left out:", report(set, func(x example) verdict.Classifier { return byFold[x.fold()] }))
 		}
-		*mode.judge = fitJudge(slices.Concat(sets...))
+		*mode.classifier = fitClassifier(slices.Concat(sets...))
 	}
-	encoded, err := json.MarshalIndent(judges, "", "  ")
+	encoded, err := json.MarshalIndent(classifiers, "", "  ")
 	if err != nil {
 		return err
 	}

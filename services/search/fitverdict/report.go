@@ -20,21 +20,22 @@ func (e example) fold() int {
 	return int(crc32.ChecksumIEEE([]byte(title)) % folds)
 }
 
-// judgesByFold fits a judge for each fold, on all the others.
-func judgesByFold(examples []example) (judges [folds]verdict.Judge) {
-	for fold := range judges {
-		judges[fold] = fitJudge(keep(examples, func(x example) bool { return x.fold() != fold }))
+// classifiersByFold fits a classifier for each fold, on all the other folds.
+func classifiersByFold(examples []example) (classifiers [folds]verdict.Classifier) {
+	for fold := range classifiers {
+		classifiers[fold] = fitClassifier(filter(examples, func(x example) bool { return x.fold() != fold }))
 	}
-	return judges
+	return classifiers
 }
 
-// report scores a set. Ranking counts every thread that the engine weighed.
-func report(set []example, judgeOf func(example) verdict.Judge) string {
+// report scores a set. Ranking is measured over all the engine's candidates, including those that it would not show.
+func report(set []example, classifierOf func(example) verdict.Classifier) string {
 	var answerable, right, absents, deflectedRightly, deflectedWrongly, rightButLow, absentAndLow int
 	var ndcg float64
-	for _, x := range keep(set, func(x example) bool { return x.Kind != repeated }) {
-		confidence := judgeOf(x).Confidence(x.evidence)
-		high, low := confidence == verdict.High, confidence == verdict.Low || len(x.titles) == 0
+	for _, x := range filter(set, func(x example) bool { return x.Kind != repeated }) {
+		confidence := classifierOf(x).Confidence(x.evidence)
+		high := confidence == verdict.High
+		low := confidence == verdict.Low || len(x.titles) == 0
 		ndcg += x.ndcg()
 		answerable += count(x.answerable())
 		right += count(x.right())
@@ -61,7 +62,8 @@ func (e example) ndcg() float64 {
 	for rank := range 10 {
 		discount := 1 / math.Log2(float64(rank+2))
 		if rank < len(e.titles) && e.relevant(e.titles[rank]) && !seen[e.titles[rank]] {
-			gain, seen[e.titles[rank]] = gain+discount, true
+			gain += discount
+			seen[e.titles[rank]] = true
 		}
 		if rank < len(e.Relevant) {
 			ideal += discount

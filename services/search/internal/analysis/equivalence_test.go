@@ -105,7 +105,7 @@ func FuzzSpellings(f *testing.F) {
 	f.Fuzz(checkSpellings)
 }
 
-// checkSpellings holds that a query finds a post however either was typed.
+// checkSpellings checks that a query finds a post however either was typed.
 func checkSpellings(t *testing.T, text string) {
 	if !utf8.ValidString(text) {
 		text = strings.ToValidUTF8(text, " ")
@@ -124,9 +124,10 @@ func FuzzContext(f *testing.F) {
 	f.Fuzz(checkContext)
 }
 
-// checkContext holds that a word's term does not depend on what stands around it, so that a post's own words find it.
+// checkContext checks that a word's term does not depend on what stands around it, so that a post's own words find it.
 func checkContext(t *testing.T, text, next string) {
-	require.Equal(t, append(unplaced(text), unplaced(next)...), unplaced(text+" "+next), "a space does not part %+q from %+q", text, next)
+	require.Equal(t, append(unplaced(text), unplaced(next)...), unplaced(text+" "+next),
+		"a space does not separate %+q from %+q", text, next)
 	for _, word := range analysis.Words(text) {
 		alone := text[word.Start:word.End]
 		require.Equal(t, []string{word.Term}, slices.Collect(analysis.Terms(analysis.Words(alone))), "%+q in %+q", alone, text)

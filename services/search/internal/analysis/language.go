@@ -22,7 +22,7 @@ import (
 	"github.com/blevesearch/snowballstem/turkish"
 )
 
-// Language is a value of the community setting. One that this release does not know, or none, is read as English.
+// Language is a value of the community's language setting. An empty or unknown one is treated as English.
 type Language string
 
 // English is the default.
@@ -31,31 +31,31 @@ const English Language = "english"
 // grammar is what differs between languages.
 type grammar struct {
 	stemmer func(*snowballstem.Env) bool
-	// isCommon takes a folded word.
-	isCommon func(word string) bool
-	// ownScript is set if the language is not written in Latin letters. Words that are, are taken for English.
-	ownScript bool
+	// isStopWord takes a folded word.
+	isStopWord func(word string) bool
+	// nonLatin is set if the language is not written in Latin letters. Its ASCII words are then analysed as English.
+	nonLatin bool
 }
 
 var grammars = map[Language]*grammar{
-	"arabic":     {stemmer: arabic.Stem, isCommon: listedIn("arabic"), ownScript: true},
-	"danish":     {stemmer: danish.Stem, isCommon: listedIn("danish")},
-	"dutch":      {stemmer: dutch.Stem, isCommon: listedIn("dutch")},
-	English:      {stemmer: english.Stem, isCommon: listedIn("english")},
-	"finnish":    {stemmer: finnish.Stem, isCommon: listedIn("finnish")},
-	"french":     {stemmer: french.Stem, isCommon: listedIn("french")},
-	"german":     {stemmer: german.Stem, isCommon: listedIn("german")},
-	"hungarian":  {stemmer: hungarian.Stem, isCommon: listedIn("hungarian")},
-	"irish":      {stemmer: irish.Stem, isCommon: listedIn("irish")},
-	"italian":    {stemmer: italian.Stem, isCommon: listedIn("italian")},
-	"norwegian":  {stemmer: norwegian.Stem, isCommon: listedIn("norwegian")},
-	"portuguese": {stemmer: portuguese.Stem, isCommon: listedIn("portuguese")},
-	"romanian":   {stemmer: romanian.Stem, isCommon: listedIn("romanian")},
-	"russian":    {stemmer: russian.Stem, isCommon: listedIn("russian"), ownScript: true},
-	"spanish":    {stemmer: spanish.Stem, isCommon: listedIn("spanish")},
-	"swedish":    {stemmer: swedish.Stem, isCommon: listedIn("swedish")},
-	"tamil":      {stemmer: tamil.Stem, isCommon: func(string) bool { return false }, ownScript: true},
-	"turkish":    {stemmer: turkish.Stem, isCommon: listedIn("turkish")},
+	"arabic":     {stemmer: arabic.Stem, isStopWord: stopWordsOf("arabic"), nonLatin: true},
+	"danish":     {stemmer: danish.Stem, isStopWord: stopWordsOf("danish")},
+	"dutch":      {stemmer: dutch.Stem, isStopWord: stopWordsOf("dutch")},
+	English:      {stemmer: english.Stem, isStopWord: stopWordsOf("english")},
+	"finnish":    {stemmer: finnish.Stem, isStopWord: stopWordsOf("finnish")},
+	"french":     {stemmer: french.Stem, isStopWord: stopWordsOf("french")},
+	"german":     {stemmer: german.Stem, isStopWord: stopWordsOf("german")},
+	"hungarian":  {stemmer: hungarian.Stem, isStopWord: stopWordsOf("hungarian")},
+	"irish":      {stemmer: irish.Stem, isStopWord: stopWordsOf("irish")},
+	"italian":    {stemmer: italian.Stem, isStopWord: stopWordsOf("italian")},
+	"norwegian":  {stemmer: norwegian.Stem, isStopWord: stopWordsOf("norwegian")},
+	"portuguese": {stemmer: portuguese.Stem, isStopWord: stopWordsOf("portuguese")},
+	"romanian":   {stemmer: romanian.Stem, isStopWord: stopWordsOf("romanian")},
+	"russian":    {stemmer: russian.Stem, isStopWord: stopWordsOf("russian"), nonLatin: true},
+	"spanish":    {stemmer: spanish.Stem, isStopWord: stopWordsOf("spanish")},
+	"swedish":    {stemmer: swedish.Stem, isStopWord: stopWordsOf("swedish")},
+	"tamil":      {stemmer: tamil.Stem, isStopWord: func(string) bool { return false }, nonLatin: true},
+	"turkish":    {stemmer: turkish.Stem, isStopWord: stopWordsOf("turkish")},
 }
 
 func (l Language) grammar() *grammar {

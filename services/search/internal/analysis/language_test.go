@@ -26,15 +26,21 @@ func TestTheSettingOffersExactlyTheLanguagesThatAreKnown(t *testing.T) {
 	}
 }
 
-func TestCommonWordsAreTheLanguages(t *testing.T) {
+func TestEachLanguageHasItsOwnStopWords(t *testing.T) {
 	t.Parallel()
-	for language, text := range map[Language]string{"french": "à la", "german": "für die", "russian": "и the", "arabic": "إلى", "klingon": "the"} {
-		assert.True(t, AllCommon(language.Words(text)), language)
+	for language, text := range map[Language]string{
+		"french":  "à la",
+		"german":  "für die",
+		"russian": "и the",
+		"arabic":  "إلى",
+		"klingon": "the",
+	} {
+		assert.True(t, AllStopWords(language.Words(text)), language)
 	}
-	assert.False(t, AllCommon(English.Words("die")))
+	assert.False(t, AllStopWords(English.Words("die")))
 }
 
-// FuzzAnalyse holds what the index and snippets rely on, in every language.
+// FuzzAnalyse checks what the index and snippets rely on, in every language.
 func FuzzAnalyse(f *testing.F) {
 	for _, seed := range []string{"a-b-c-d Wi-Fi 1.5GB 0x1F getURLs", "إعدادات ـ ٤", "İı Ёлки-палки கணினிகள் bhfuil", "aͺB x\xffY"} {
 		f.Add(seed)

@@ -6,44 +6,44 @@ import (
 	"sync/atomic"
 )
 
-// The memo spares stemming a word each time that it is met. A word has one slot, which it takes
-// from whichever had it last, so the memo needs no lock and never grows past about ten megabytes.
+// The memo caches the analysis of words, so that they are not stemmed again. It is direct-mapped: a word
+// replaces whichever was in its slot. So it needs no lock and never grows past about ten megabytes.
 var (
 	memo     [1 << 16]atomic.Pointer[normalised]
 	memoSeed = maphash.MakeSeed()
 )
 
-// A longer word is seldom met twice.
+// Longer words rarely repeat, so they are not cached.
 const maxMemoBytes = 48
 
-// normalised is all that is known of a word. Nobody changes it.
+// normalised is the analysis of one word. It is immutable.
 type normalised struct {
 	grammar         *grammar
 	word            string
 	term, plainTerm string
-	common          bool
-	parts           [][]Word
+	stopWord        bool
+	subwords        [][]Word
 }
 
-// recall studies a word, through the memo.
-func (g *grammar) recall(word string) *normalised {
+// lookUp is analyseWord, cached in the memo.
+func (g *grammar) lookUp(word string) *normalised {
 	if len(word) > maxMemoBytes {
-		return g.study(word)
+		return g.analyseWord(word)
 	}
 	slot := &memo[maphash.String(memoSeed, word)%uint64(len(memo))]
 	known := slot.Load()
 	if known == nil || known.word != word || known.grammar != g {
-		known = g.study(strings.Clone(word)) // or it would keep its whole text alive
+		known = g.analyseWord(strings.Clone(word)) // The clone keeps the memo from pinning the whole text.
 		slot.Store(known)
 	}
 	return known
 }
 
-func (g *grammar) study(word string) *normalised {
+func (g *grammar) analyseWord(word string) *normalised {
 	known := &normalised{grammar: g, word: word}
-	known.term, known.plainTerm, known.common = g.normalise(word)
+	known.term, known.plainTerm, known.stopWord = g.normalise(word)
 	if len(word) <= maxTermBytes {
-		known.parts = g.parts(word)
+		known.subwords = g.subwords(word)
 	}
 	return known
 }

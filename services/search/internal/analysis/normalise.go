@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxTermBytes keeps a SHA-512 in hexadecimal whole, and a term far below what Postgres can index.
+// maxTermBytes fits a SHA-512 in hexadecimal, and is far below what Postgres can index.
 const maxTermBytes = 128
 
 // optionalMarks are those that writers often leave out. Others, such as Hindi's vowels, make a different word.
@@ -32,18 +32,18 @@ var plainArabic = strings.NewReplacer(
 	"۰", "0", "۱", "1", "۲", "2", "۳", "3", "۴", "4", "۵", "5", "۶", "6", "۷", "7", "۸", "8", "۹", "9",
 )
 
-// normalise returns a word's term and, if it differs, the term of the word as it is typed without its marks.
-// A stemmer needs the marks to know an ending, so the two may lose different ones.
-func (g *grammar) normalise(word string) (term, plainTerm string, common bool) {
+// normalise returns a word's term and, if it differs, the term of the same word typed without diacritics.
+// They can differ because a stemmer relies on diacritics to recognise an ending.
+func (g *grammar) normalise(word string) (term, plainTerm string, stopWord bool) {
 	folded := fold(word)
 	if len(folded) > maxTermBytes {
 		return strings.ToValidUTF8(folded[:maxTermBytes], ""), "", false
 	}
-	if g.ownScript && isASCII(folded) {
+	if g.nonLatin && isASCII(folded) {
 		g = grammars[English]
 	}
 	if isASCII(word) {
-		return g.term(folded), "", g.isCommon(folded)
+		return g.term(folded), "", g.isStopWord(folded)
 	}
 	marked, plain := folded, plainArabic.Replace(folded)
 	if g != grammars[English] {
@@ -53,10 +53,10 @@ func (g *grammar) normalise(word string) (term, plainTerm string, common bool) {
 	if plainTerm == term {
 		plainTerm = ""
 	}
-	return term, plainTerm, g.isCommon(plain)
+	return term, plainTerm, g.isStopWord(plain)
 }
 
-// term stems only words of letters. One of another language at worst loses an ending, alike in a post and in a query.
+// term stems a word, unless it has digits. A foreign word may lose an ending, which is harmless: posts and queries lose the same.
 func (g *grammar) term(word string) string {
 	if strings.ContainsFunc(word, unicode.IsDigit) || g == grammars[English] && !isASCII(word) {
 		return fold(word)

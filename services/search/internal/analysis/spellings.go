@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// Spellings returns the words of a query's phrase, and then each other way in which a post may have them.
-// With the aliases and parts of [Language.Analyse], two spellings find each other. Case has no part in it.
+// Spellings returns a query phrase as typed, followed by the other ways in which a post may spell it. Together with the
+// aliases and subwords of [Language.Analyse], this lets either spelling find the other. It ignores case.
 func (l Language) Spellings(text string) [][]Word {
 	words := l.Words(text)
 	if len(words) == 0 {
@@ -22,7 +22,7 @@ func (l Language) Spellings(text string) [][]Word {
 	return spellings
 }
 
-// joined makes wifi of wi-fi, and 16GB of 16 GB.
+// joined turns wi-fi into wifi, and 16 GB into 16GB.
 func joined(text string, words []Word) string {
 	var out strings.Builder
 	at := 0
@@ -37,7 +37,7 @@ func joined(text string, words []Word) string {
 	return out.String() + text[at:]
 }
 
-// split makes 16 GB of 16GB, and 1F of 0x1F.
+// split turns 16GB into 16 GB, and 0x1F into 1F.
 func split(text string, words []Word) string {
 	var out strings.Builder
 	at := 0
@@ -54,11 +54,11 @@ func split(text string, words []Word) string {
 	return out.String() + text[at:]
 }
 
-// plain returns the words as they are typed without their marks.
+// plain returns the words as typed without diacritics.
 func (l Language) plain(text string, words []Word) []Word {
 	words = slices.Clone(words)
 	for i, word := range words {
-		if term := l.grammar().recall(text[word.Start:word.End]).plainTerm; term != "" {
+		if term := l.grammar().lookUp(text[word.Start:word.End]).plainTerm; term != "" {
 			words[i].Term = term
 		}
 	}

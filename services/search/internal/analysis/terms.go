@@ -16,29 +16,29 @@ func Terms(words []Word) iter.Seq[string] {
 	}
 }
 
-// Pairs yields one term for each two neighbours that have at least the given bond.
-// Pairs tell max_connections from its two words, and 上海 from its two characters.
-func Pairs(words []Word, least Bond) iter.Seq[string] {
+// Pairs yields a bigram term for each two adjacent words that have at least the given bond.
+// Bigrams distinguish max_connections from its two words, and 上海 from its two characters.
+func Pairs(words []Word, minBond Bond) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 1; i < len(words); i++ {
-			if words[i].Bond >= least && !yield(words[i-1].Term+"_"+words[i].Term) {
+			if words[i].Bond >= minBond && !yield(words[i-1].Term+"_"+words[i].Term) {
 				return
 			}
 		}
 	}
 }
 
-// Telling returns the words that are not common, or all of them if there are no others.
-func Telling(words []Word) []Word {
-	if AllCommon(words) {
+// ContentWords removes the stop words, unless that would leave nothing.
+func ContentWords(words []Word) []Word {
+	if AllStopWords(words) {
 		return words
 	}
-	return slices.DeleteFunc(slices.Clone(words), func(word Word) bool { return word.Common })
+	return slices.DeleteFunc(slices.Clone(words), func(word Word) bool { return word.StopWord })
 }
 
-// AllCommon reports whether every word is common.
-func AllCommon(words []Word) bool {
-	return !slices.ContainsFunc(words, func(word Word) bool { return !word.Common })
+// AllStopWords reports whether every word is a stop word.
+func AllStopWords(words []Word) bool {
+	return !slices.ContainsFunc(words, func(word Word) bool { return !word.StopWord })
 }
 
 // SameTerms reports whether two phrases have the same terms in the same order.

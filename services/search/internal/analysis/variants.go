@@ -12,11 +12,11 @@ type Text struct {
 	Words []Word
 	// Aliases are in the order of their first words.
 	Aliases []Alias
-	// Parts has phrases that lie inside words, such as "socket timeout exception" in SocketTimeoutException.
-	Parts [][]Word
+	// Subwords has the phrases inside compound words, such as "socket timeout exception" in SocketTimeoutException.
+	Subwords [][]Word
 }
 
-// Alias is another term for the words from First to Last: wifi for Wi-Fi, or a word as it is typed without its marks.
+// Alias is another term for the words from First to Last: wifi for Wi-Fi, or a word without its diacritics.
 type Alias struct {
 	Word
 	First, Last int
@@ -25,8 +25,8 @@ type Alias struct {
 const (
 	// A longer run of hyphenated words is a slug or an id, which nobody writes as one word.
 	maxJoined = 3
-	// A word with more parts is a key or a hash.
-	maxParts = 8
+	// A word with more subwords is a key or a hash.
+	maxSubwords = 8
 )
 
 // Analyse returns a text's words, and the other ways in which a query may spell them.
@@ -38,29 +38,29 @@ func (l Language) Analyse(text string) Text {
 		if i+1 < len(t.Words) && t.Words[i+1].Bond == Hyphenated {
 			t.addJoined(g, text, i)
 		}
-		if !mayVary(written) {
+		if !mayHaveVariants(written) {
 			continue
 		}
-		known := g.recall(written)
+		known := g.lookUp(written)
 		if known.plainTerm != "" {
 			word.Term = known.plainTerm
 			t.Aliases = append(t.Aliases, Alias{Word: word, First: i, Last: i})
 		}
-		t.addParts(known.parts, i)
+		t.addSubwords(known.subwords, i)
 	}
 	return t
 }
 
-// Variants returns the words of the aliases and the parts.
+// Variants returns the words of the aliases and the subwords.
 func (t Text) Variants() []Word {
-	variants := slices.Concat(t.Parts...)
+	variants := slices.Concat(t.Subwords...)
 	for _, alias := range t.Aliases {
 		variants = append(variants, alias.Word)
 	}
 	return variants
 }
 
-// AliasPairs yields the pairs of fused words as they are typed without their marks, where those differ from [Pairs].
+// AliasPairs yields the bigrams of fused words without their diacritics, where those differ from [Pairs].
 func (t Text) AliasPairs() iter.Seq[string] {
 	var plain []Word
 	for _, alias := range t.Aliases {
@@ -79,8 +79,8 @@ func (t Text) AliasPairs() iter.Seq[string] {
 	return Pairs(plain, Fused)
 }
 
-// mayVary is false of most words: those that are all small ASCII letters, after a first that may be a capital.
-func mayVary(word string) bool {
+// mayHaveVariants is false for most words: those of lower-case ASCII letters, with an optional initial capital.
+func mayHaveVariants(word string) bool {
 	for i := range len(word) {
 		if c := word[i]; (c < 'a' || c > 'z') && (i > 0 || c < 'A' || c > 'Z') {
 			return true
@@ -103,18 +103,18 @@ func (t *Text) addJoined(g *grammar, text string, first int) {
 	}
 	for last := first + 1; last < to && !areNumbers(text, t.Words[last-1], t.Words[last]); last++ {
 		joined := Word{Start: t.Words[first].Start, End: t.Words[last].End}
-		joined.Term = g.recall(strings.ReplaceAll(text[joined.Start:joined.End], "-", "")).term
+		joined.Term = g.lookUp(strings.ReplaceAll(text[joined.Start:joined.End], "-", "")).term
 		t.Aliases = append(t.Aliases, Alias{Word: joined, First: first, Last: last})
 	}
 }
 
-// areNumbers reports whether joining two words would run digits together, and make 12 of 1-2.
+// areNumbers reports whether joining two words would run digits together, turning 1-2 into 12.
 func areNumbers(text string, before, word Word) bool {
 	return unicode.IsDigit(lastRune(text[:before.End])) && unicode.IsDigit(firstRune(text[word.Start:]))
 }
 
-// addParts takes phrases whose offsets are into the word.
-func (t *Text) addParts(phrases [][]Word, at int) {
+// addSubwords adds the subwords of t.Words[at]. The phrases' offsets are relative to that word.
+func (t *Text) addSubwords(phrases [][]Word, at int) {
 	word := t.Words[at]
 	for _, phrase := range phrases {
 		phrase = slices.Clone(phrase)
@@ -128,6 +128,6 @@ func (t *Text) addParts(phrases [][]Word, at int) {
 			phrase = slices.Insert(phrase, 0, t.Words[at-1])
 			phrase[0].Bond = Apart
 		}
-		t.Parts = append(t.Parts, phrase)
+		t.Subwords = append(t.Subwords, phrase)
 	}
 }

@@ -1,5 +1,5 @@
-// Package analysis turns text into terms. Documents and queries go through the
-// same code, so a change to the terms must raise db.Format, which has every index rebuilt.
+// Package analysis turns text into terms. Documents and queries go through the same code,
+// so any change to the terms must raise db.Format, which rebuilds every index.
 package analysis
 
 import (
@@ -12,12 +12,12 @@ import (
 
 // Word is a run of letters and digits, or one character of a script that puts no spaces between words.
 type Word struct {
-	// Term is the word as the index knows it. It is never empty, and holds only letters, digits, marks, + and #.
+	// Term is the word as it is indexed. It is never empty, and holds only letters, digits, marks, + and #.
 	Term string
 	// Start and End are byte offsets into the text.
 	Start, End int
-	// Common is set for words such as "the", which say little by themselves.
-	Common bool
+	// StopWord is set for words such as "the".
+	StopWord bool
 	// Bond ties the word to the one before it.
 	Bond Bond
 }
@@ -42,10 +42,12 @@ func (l Language) Words(text string) []Word {
 	var words []Word
 	for at := nextWord(text, 0); at < len(text); at = nextWord(text, at) {
 		word := Word{Start: at, End: at + wordLength(text[at:])}
-		known := g.recall(text[word.Start:word.End])
-		word.Term, word.Common = known.term, known.common
+		known := g.lookUp(text[word.Start:word.End])
+		word.Term, word.StopWord = known.term, known.stopWord
 		if sign := languageSign(word.Term, text[word.End:]); sign != "" {
-			word.Term, word.Common, word.End = word.Term+sign, false, word.End+len(sign)
+			word.Term += sign
+			word.StopWord = false
+			word.End += len(sign)
 		}
 		at = word.End + possessiveLength(text[word.End:])
 		if word.Term == "" {
@@ -71,7 +73,7 @@ func nextWord(text string, at int) int {
 	return len(text)
 }
 
-// inASCIIWord tells of most bytes what would take several look-ups in Unicode's tables.
+// inASCIIWord is continuesWord for ASCII bytes, precomputed to avoid Unicode table look-ups.
 var inASCIIWord = func() (table [256]bool) {
 	for r := range rune(utf8.RuneSelf) {
 		table[r] = continuesWord(r)
@@ -79,7 +81,7 @@ var inASCIIWord = func() (table [256]bool) {
 	return table
 }()
 
-// wordLength measures the word with which text starts.
+// wordLength returns the length in bytes of the text's first word.
 func wordLength(text string) int {
 	end := 0
 	for end < len(text) && inASCIIWord[text[end]] {
@@ -101,7 +103,7 @@ func wordLength(text string) int {
 	return end
 }
 
-// languageSign returns the sign that makes c++ and c# other words than c.
+// languageSign returns the suffix that distinguishes c++ and c# from c.
 func languageSign(term, rest string) string {
 	if len(term) != 1 || !unicode.IsLetter(rune(term[0])) {
 		return ""

@@ -48,13 +48,13 @@ func TestPairs(t *testing.T) {
 	assert.Contains(t, slices.Collect(analysis.Pairs(words, analysis.Hyphenated)), "real_time")
 }
 
-func TestTelling(t *testing.T) {
+func TestContentWords(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string][]string{
 		"Why doesn't the build work?": {"build", "work"},
 		"The Who":                     {"the", "who"},
 	} {
-		assert.Equal(t, want, slices.Collect(analysis.Terms(analysis.Telling(analysis.Words(text)))), text)
+		assert.Equal(t, want, slices.Collect(analysis.Terms(analysis.ContentWords(analysis.Words(text)))), text)
 	}
 }
 
@@ -79,7 +79,8 @@ func TestProperties(t *testing.T) {
 		checkWords(t, text)
 		require.Equal(t, terms(text), terms(strings.ToUpper(text)), "case changes %q", text)
 		require.Equal(t, terms(text), terms(norm.NFD.String(text)), "decomposing changes %q", text)
-		require.Equal(t, strings.TrimSpace(terms(text)+" "+terms(other)), terms(text+" "+other), "a space does not part %q from %q", text, other)
+		require.Equal(t, strings.TrimSpace(terms(text)+" "+terms(other)), terms(text+" "+other),
+			"a space does not separate %q from %q", text, other)
 	}
 }
 
@@ -90,7 +91,7 @@ func FuzzWords(f *testing.F) {
 	f.Fuzz(checkWords)
 }
 
-// checkWords holds the promises on which snippets and tsqueries rely.
+// checkWords checks the invariants on which snippets and the index rely.
 func checkWords(t *testing.T, text string) {
 	end := 0
 	for i, word := range analysis.Words(text) {

@@ -1,5 +1,5 @@
 // Package contrast tells apart questions that share their keywords but ask different things.
-// Its signs are those of English, and are evidence that the verdict weighs.
+// Its rules are for English. The verdict uses the result as a feature.
 package contrast
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 )
 
-// Wording is a question or a title, with the common words and the order that ranking ignores.
+// Wording is a question or a title. Unlike ranking, it keeps stop words and word order.
 type Wording struct {
 	words     []analysis.Word
 	terms     set
@@ -21,7 +21,7 @@ const not = `not|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|could|wo|
 
 var (
 	negation = regexp.MustCompile(`(?i)\b(?:` + not + `|no|non|never|neither|without|unable|impossible|fail(?:s|ed|ing)?)\b`)
-	// idiom matches where "not" denies nothing that is asked about, and where "out" is no direction.
+	// idiom matches phrases in which "not" is no real negation, or "out" is no direction.
 	idiom = regexp.MustCompile(`(?i)\b(?:or not|(?:` + not + `) (?:know|sure|understand|(?:figure|work) out)|` +
 		`(?:find|found|figur|try|tried|work)(?:e|ed|ing)? out)\b`)
 	arrow = regexp.MustCompile(`[-=]>|→`)
@@ -37,8 +37,8 @@ func NewWording(text string) Wording {
 // Differ reports whether there is a sign that x and y ask different things. Their order does not matter.
 func Differ(x, y Wording) bool {
 	return x.negations != y.negations ||
-		clash(x.numbers(), y.numbers()) ||
-		clash(x.sought(), y.sought()) ||
+		conflict(x.numbers(), y.numbers()) ||
+		conflict(x.answerKind(), y.answerKind()) ||
 		opposes(x, y) || opposes(y, x) ||
 		reversed(x, y) ||
 		swapped(x, y)
@@ -65,11 +65,11 @@ func (w Wording) numbers() set {
 
 func hasDigit(term string) bool { return strings.ContainsFunc(term, unicode.IsDigit) }
 
-// answerKinds has how and where alike, since where to do a thing is how to do it. "What" can seek anything.
+// answerKinds is keyed by stem. How and where are alike, since where to do a thing is how to do it. "What" can ask for anything.
 var answerKinds = map[string]string{"how": "way", "where": "way", "whi": "reason", "when": "time", "who": "person"}
 
-// sought is the kind of answer that the opening word calls for, if it calls for one.
-func (w Wording) sought() set {
+// answerKind is the kind of answer that the opening word calls for, if it calls for one.
+func (w Wording) answerKind() set {
 	if len(w.words) == 0 || answerKinds[w.words[0].Term] == "" {
 		return nil
 	}
@@ -86,10 +86,10 @@ func setOf(words []analysis.Word) set {
 	return terms
 }
 
-// clash reports whether each set has something that the other lacks. One that only says more does not clash.
-func clash(x, y set) bool { return x.exceeds(y) && y.exceeds(x) }
+// conflict reports whether each set has something that the other lacks. A superset does not conflict.
+func conflict(x, y set) bool { return x.hasAnyNotIn(y) && y.hasAnyNotIn(x) }
 
-func (s set) exceeds(other set) bool {
+func (s set) hasAnyNotIn(other set) bool {
 	for member := range s {
 		if !other[member] {
 			return true

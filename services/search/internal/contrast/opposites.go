@@ -7,32 +7,32 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 )
 
-// poles are two sets of words, any of which is the opposite of any in the other.
-type poles struct{ plain, marked set }
+// antonymSets are two sets of words. Any word in one is the opposite of any in the other.
+type antonymSets struct{ plain, marked set }
 
-func polesOf(plain, marked string) poles {
-	return poles{setOf(analysis.Words(plain)), setOf(analysis.Words(marked))}
+func antonymsOf(plain, marked string) antonymSets {
+	return antonymSets{setOf(analysis.Words(plain)), setOf(analysis.Words(marked))}
 }
 
-// antonyms are those that no affix gives away. "On" and "in" are plain, because they turn up in any sentence.
-var antonyms = []poles{
-	polesOf("in into login signin", "out logout signout"),
-	polesOf("on enable activate", "off disable deactivate"),
-	polesOf("up", "down"),
-	polesOf("over above", "under below"),
-	polesOf("before", "after"),
-	polesOf("more most", "less least fewer"),
-	polesOf("first", "last"),
-	polesOf("add create insert restore recover", "remove delete erase"),
-	polesOf("start begin resume", "stop end pause"),
-	polesOf("open", "close"),
-	polesOf("show", "hide"),
-	polesOf("allow accept approve grant", "block deny reject revoke prevent"),
-	polesOf("send push", "receive pull"),
-	polesOf("read", "write"),
-	polesOf("join merge", "leave split"),
-	polesOf("increase raise", "reduce lower"),
-	polesOf("public", "private"),
+// antonyms lists the opposites that no affix reveals. "On" and "in" are on the plain side, because any sentence may have them.
+var antonyms = []antonymSets{
+	antonymsOf("in into login signin", "out logout signout"),
+	antonymsOf("on enable activate", "off disable deactivate"),
+	antonymsOf("up", "down"),
+	antonymsOf("over above", "under below"),
+	antonymsOf("before", "after"),
+	antonymsOf("more most", "less least fewer"),
+	antonymsOf("first", "last"),
+	antonymsOf("add create insert restore recover", "remove delete erase"),
+	antonymsOf("start begin resume", "stop end pause"),
+	antonymsOf("open", "close"),
+	antonymsOf("show", "hide"),
+	antonymsOf("allow accept approve grant", "block deny reject revoke prevent"),
+	antonymsOf("send push", "receive pull"),
+	antonymsOf("read", "write"),
+	antonymsOf("join merge", "leave split"),
+	antonymsOf("increase raise", "reduce lower"),
+	antonymsOf("public", "private"),
 }
 
 // prefixes make opposites of one root: install and uninstall, import and export.
@@ -64,12 +64,12 @@ var prefixes = []struct{ plain, marked string }{
 	{"pre", "post"},
 }
 
-// shortestRoot keeps "into" from being the opposite of "to".
-const shortestRoot = 3
+// minRootLength keeps "into" from being the opposite of "to".
+const minRootLength = 3
 
 // opposes reports whether x has a word that y lacks, and whose opposite y has.
 func opposes(x, y Wording) bool {
-	if slices.ContainsFunc(antonyms, func(p poles) bool { return x.hasAny(p.marked) && !y.hasAny(p.marked) && y.hasAny(p.plain) }) {
+	if slices.ContainsFunc(antonyms, func(p antonymSets) bool { return x.hasAny(p.marked) && !y.hasAny(p.marked) && y.hasAny(p.plain) }) {
 		return true
 	}
 	for term := range x.terms {
@@ -84,12 +84,12 @@ func opposes(x, y Wording) bool {
 func unmarked(term string) []string {
 	var plain []string
 	for _, prefix := range prefixes {
-		if root, found := strings.CutPrefix(term, prefix.marked); found && len(root) >= shortestRoot {
+		if root, found := strings.CutPrefix(term, prefix.marked); found && len(root) >= minRootLength {
 			plain = append(plain, prefix.plain+root)
 		}
 	}
 	// The stemmer has already taken -ful off.
-	if root, found := strings.CutSuffix(term, "less"); found && len(root) >= shortestRoot {
+	if root, found := strings.CutSuffix(term, "less"); found && len(root) >= minRootLength {
 		plain = append(plain, root)
 	}
 	return plain

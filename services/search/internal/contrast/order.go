@@ -7,7 +7,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 )
 
-// relations are the words whose two sides cannot change places. "B from A" says "A to B" backwards.
+// relations are the words whose two sides cannot be swapped. "B from A" is "A to B" backwards.
 var relations = map[string]struct {
 	name      string
 	backwards bool
@@ -32,7 +32,7 @@ func reversed(x, y Wording) bool {
 	return false
 }
 
-// links relates the phrases on either side of each relation, as far as their terms are among those given.
+// links pairs the terms on either side of each relation word. It considers only the terms in among.
 func (w Wording) links(among set) map[link]bool {
 	links := map[link]bool{}
 	for i, word := range w.words {
@@ -55,13 +55,13 @@ func (w Wording) links(among set) map[link]bool {
 
 var determiners = setOf(analysis.Words("a an the this that these those my our your his her its their"))
 
-// phrase reads up to the first common word that is not a determiner.
+// phrase collects terms up to the first stop word that is not a determiner.
 func phrase(words iter.Seq2[int, analysis.Word], among set) set {
 	terms := set{}
 	for _, word := range words {
 		switch {
 		case determiners[word.Term]:
-		case word.Common:
+		case word.StopWord:
 			return terms
 		case among[word.Term]:
 			terms[word.Term] = true

@@ -8,10 +8,10 @@ import (
 
 var pronouns = setOf(analysis.Words("someone somebody something anyone anybody anything everyone everybody everything"))
 
-// swapped reports whether x and y have the same telling words in the same order but for one, as with Windows
-// in place of Linux. The first word is let off: it is mostly the verb, for which everyone has their own synonym.
+// swapped reports whether x and y differ in exactly one content word, such as Windows in place of Linux.
+// The first word does not count: it is usually the verb, for which people use many synonyms.
 func swapped(x, y Wording) bool {
-	inX, inY := x.telling(), y.telling()
+	inX, inY := x.contentTerms(), y.contentTerms()
 	if len(inX) != len(inY) {
 		return false
 	}
@@ -24,6 +24,7 @@ func swapped(x, y Wording) bool {
 	return len(changed) == 1 && changed[0] > 0
 }
 
-func (w Wording) telling() []string {
-	return slices.DeleteFunc(slices.Collect(analysis.Terms(analysis.Telling(w.words))), func(term string) bool { return pronouns[term] })
+func (w Wording) contentTerms() []string {
+	terms := slices.Collect(analysis.Terms(analysis.ContentWords(w.words)))
+	return slices.DeleteFunc(terms, func(term string) bool { return pronouns[term] })
 }

@@ -14,15 +14,15 @@ var migrations embed.FS
 // NetworkIndexID is the index that has a copy of each document on the network.
 const NetworkIndexID = -1
 
-// The states of an index. The live one answers.
+// The states of an index. Searches use the live one.
 const (
 	Live     = "live"
 	Building = "building"
 	Retired  = "retired"
 )
 
-// Format is the version of how this release indexes text. Raising it has every index rebuilt,
-// and until then an index of an earlier format must still answer.
+// Format is the version of this release's index format. Raising it rebuilds every index.
+// An index in an earlier format must stay searchable until then.
 const Format = 2
 
 // Schema is where the indexes live.
@@ -30,7 +30,7 @@ var Schema = database.Schema{
 	Name:       "search",
 	Migrations: migrations,
 	Settings: map[string]string{
-		// Every query looks rows up by key, and its plan must not depend on a table that an import has yet to fill.
+		// Every query looks rows up by key. Its plan must not become a table scan just because the table is still small.
 		"enable_seqscan":                  "off",
 		"plan_cache_mode":                 "force_generic_plan",
 		"max_parallel_workers_per_gather": "0",
@@ -41,7 +41,7 @@ var Schema = database.Schema{
 	},
 }
 
-// WholeVersion is the last version of which the index has every document.
+// WholeVersion is the last content version that is completely indexed.
 func (i Index) WholeVersion() int64 {
 	if partway := i.DocumentID != ""; partway {
 		return i.Version - 1

@@ -81,7 +81,7 @@ type layerNorm struct {
 	epsilon     float32
 }
 
-// addAndNormalize sets each row of m to the layer normalization of its sum with that row of update.
+// addAndNormalize adds update to m, and applies layer normalization to each row.
 func (n layerNorm) addAndNormalize(m, update matrix) {
 	for r := range m.rows {
 		row := m.row(r)

@@ -9,7 +9,7 @@ import (
 // A bert runs a BERT encoder in this process.
 type bert struct {
 	spec
-	words      tensor // It is half of a small model and a text needs few of its rows, so it stays on disk.
+	words      tensor // Stays on disk: it is half the size of a small model, and a text needs few of its rows.
 	positions  []float32
 	tokenTypes []float32
 	inputNorm  layerNorm
@@ -23,7 +23,7 @@ type layer struct {
 	attentionNorm, outputNorm          layerNorm
 }
 
-// Embed stacks the texts' tokens, so that the weights are read once for all. A short text spends most of its time reading them.
+// Embed runs the texts as one batch, because reading the weights is most of the work for a short text.
 func (m *bert) Embed(ctx context.Context, texts []string, cores int) ([][]float32, error) {
 	var ids []int32
 	spans := make([]span, len(texts))
@@ -75,7 +75,7 @@ func (m *bert) readInput(w *workspace, ids []int32) error {
 	return nil
 }
 
-// pool sums a text's tokens. The sum has the direction of the mean.
+// pool combines a text's token vectors. It sums them, which equals the mean once normalized.
 func (m *bert) pool(tokens matrix) []float32 {
 	vector := make([]float32, m.Hidden)
 	for i := range tokens.rows {
@@ -88,14 +88,14 @@ func (m *bert) pool(tokens matrix) []float32 {
 
 func (l layer) attend(w *workspace, heads int) {
 	size := w.hidden.cols / heads
-	w.share(heads, func(head int) {
+	w.parallel(heads, func(head int) {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
 		columns := span{first: head * size, length: size}
 		query := l.query.applyTo(w.query, w.hidden, columns)
 		key := l.key.applyTo(w.key, w.hidden, columns)
 		value := l.value.applyTo(w.value, w.hidden, columns)
-		// A product fills whole tiles, and so runs into the next text's rows. That text then overwrites them.
+		// A product writes whole tiles, so it spills into the next text's rows. That text then overwrites them.
 		for _, text := range w.texts {
 			s.attend(w.context.columnsOf(columns).rowsOf(text), query.rowsOf(text), key.rowsOf(text), value.rowsOf(text))
 		}
@@ -117,7 +117,7 @@ func (s *scratch) attend(out, query, key, value matrix) {
 }
 
 func (l layer) feedForward(w *workspace) {
-	w.shareColumns(w.intermediate, func(columns span) {
+	w.parallelColumns(w.intermediate, func(columns span) {
 		product := l.intermediate.applyTo(w.intermediate, w.hidden, columns)
 		for i := range product.rows {
 			gelu(product.row(i))
@@ -128,6 +128,6 @@ func (l layer) feedForward(w *workspace) {
 
 // addProduct adds a dense layer's output to the hidden state, and normalizes that.
 func (w *workspace) addProduct(l linear, in matrix, norm layerNorm) {
-	w.shareColumns(w.update, func(columns span) { l.applyTo(w.update, in, columns) })
+	w.parallelColumns(w.update, func(columns span) { l.applyTo(w.update, in, columns) })
 	norm.addAndNormalize(w.hidden, w.update)
 }

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// DefaultModel is the model that the image carries. Named without a revision, it is fetched at defaultRevision.
+// DefaultModel is the model in the container image. Without a revision, it is fetched at defaultRevision.
 const DefaultModel = "sentence-transformers/all-MiniLM-L6-v2"
 
 const defaultRevision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -28,8 +28,8 @@ type Config struct {
 
 // Model embeds texts. It is safe for concurrent use.
 type Model interface {
-	// Embed returns a unit vector for each text. What is beyond the model's limit is ignored.
-	// A model in this process uses up to so many cores, and at least one must be allowed.
+	// Embed returns a unit vector for each text. Text beyond the model's limit is ignored.
+	// An in-process model uses at most the given number of cores, which must be at least 1.
 	Embed(ctx context.Context, texts []string, cores int) ([][]float32, error)
 }
 

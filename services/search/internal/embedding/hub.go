@@ -22,7 +22,7 @@ const (
 	progressInterval    = 2 * time.Second
 )
 
-// hubName matches owner/name and owner/name@revision. No part starts with a dot, so none can lead out of the cache.
+// hubName matches owner/name and owner/name@revision. No element may start with a dot, which prevents path traversal.
 var hubName = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w.-]*))?$`)
 
 // locate returns the folder that holds a model, downloading what it lacks if the model is on Hugging Face.
@@ -102,7 +102,8 @@ func (r repository) download(ctx context.Context, file string) error {
 		return err
 	}
 
-	received, total := int64(0), response.ContentLength
+	received := int64(0)
+	total := response.ContentLength
 	var logged time.Time
 	progress := progressFunc(func(n int) {
 		stall.Reset(timeout)

@@ -92,7 +92,7 @@ func TestOnlyMissingFilesAreDownloaded(t *testing.T) {
 	assert.Equal(t, []string{"/acme/tiny/resolve/main/tokenizer.json"}, hub.takeRequests())
 }
 
-func TestEachRevisionIsDownloadedApart(t *testing.T) {
+func TestEachRevisionIsDownloadedSeparately(t *testing.T) {
 	hub := &fakeHub{tinyModel: newTinyModel(t)}
 	startHub(t, hub)
 	cache := t.TempDir()

@@ -1,6 +1,7 @@
 package embedding
 
-// A kernel sets one tile of out to in × panel + bias. The panel has tileCols columns and at least one row. Strides count values.
+// A kernel sets one tile of out to in × panel + bias. The panel has tileCols columns and at least one row.
+// Strides are in values, not bytes.
 type kernel func(out, in, panel, bias []float32, outStride, inStride int)
 
 // multiplyTile is the fastest kernel that this processor runs.

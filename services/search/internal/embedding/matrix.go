@@ -39,7 +39,7 @@ type linear struct {
 	panels, bias []float32
 }
 
-// apply sets out to in × weights + bias. All rows use a panel while it is in the cache.
+// apply sets out to in × weights + bias. It works panel by panel, so that each stays in the CPU cache for all rows.
 func (l linear) apply(out, in matrix) {
 	for col := 0; col < out.cols; col += tileCols {
 		panel := l.panels[col*in.cols:][:tileCols*in.cols]
@@ -53,7 +53,7 @@ func (l linear) apply(out, in matrix) {
 	}
 }
 
-// applyTo computes only some columns of out, which start a panel, and returns them.
+// applyTo computes and returns only some columns of out. They must start at a panel boundary.
 func (l linear) applyTo(out, in matrix, columns span) matrix {
 	part := out.columnsOf(columns)
 	linear{l.panels[columns.first*in.cols:], l.bias[columns.first:]}.apply(part, in)

@@ -20,7 +20,7 @@ const (
 	maxResponseBytes = 16 << 20
 	maxMessageBytes  = 300
 
-	// The API does not tell a model's limit, and some servers refuse a longer text. Such a text is halved until it is accepted.
+	// The API does not report a model's limit, and some servers reject a longer text. Such a text is halved until it is accepted.
 	maxTextBytes = 2000
 	minTextBytes = 250
 )

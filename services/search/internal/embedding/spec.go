@@ -20,7 +20,7 @@ const (
 	weightsFile   = "model.safetensors"
 )
 
-// A spec is all of a model but its weights.
+// A spec is everything about a model except its weights.
 type spec struct {
 	architecture
 	tokenizer  *tokenizer
@@ -41,7 +41,7 @@ type architecture struct {
 	Epsilon      float32 `json:"layer_norm_eps"`
 }
 
-// readSpec refuses a model that would run but give other vectors than sentence-transformers does.
+// readSpec rejects a model that would run here but give different vectors than in sentence-transformers.
 func readSpec(dir string) (spec, error) {
 	var s spec
 	if err := readJSON(dir, configFile, &s.architecture); err != nil {

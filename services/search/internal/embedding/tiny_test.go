@@ -59,8 +59,8 @@ func newTinyModel(t *testing.T) tinyModel {
 	vocabulary, err := json.Marshal(ids)
 	require.NoError(t, err)
 	m.files = map[string]string{
-		configFile: fmt.Sprintf(`{"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute", "layer_norm_eps": 1e-12,
-			"hidden_size": %d, "num_attention_heads": %d, "intermediate_size": %d, "num_hidden_layers": %d,
+		configFile: fmt.Sprintf(`{"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute",
+			"layer_norm_eps": 1e-12, "hidden_size": %d, "num_attention_heads": %d, "intermediate_size": %d, "num_hidden_layers": %d,
 			"max_position_embeddings": %d, "vocab_size": %d, "type_vocab_size": 2}`,
 			tinyHidden, tinyHeads, tinyIntermediate, tinyLayers, tinyPositions, len(ids)),
 		modulesFile:  `[{"type": "sentence_transformers.models.Transformer"}, {"type": "sentence_transformers.models.Pooling"}]`,

@@ -18,7 +18,7 @@ const (
 	maxWordRunes     = 100 // BERT takes a longer word as unknown.
 )
 
-// A tokenizer is BERT's WordPiece tokenizer. Unlike Hugging Face's, it reads "[SEP]" and its like in a text as plain text.
+// A tokenizer is BERT's WordPiece tokenizer. Unlike Hugging Face's, it treats special tokens such as "[SEP]" as plain text.
 type tokenizer struct {
 	vocabulary              map[string]int32
 	cls, sep, unknown       int32

@@ -22,8 +22,8 @@ func (w *workspace) resize(a architecture, texts []span, tokens int) {
 	w.intermediate.resize(tokens, a.Intermediate)
 }
 
-// share spreads tasks over the cores. The caller takes part, and waits for no core that is too busy to start.
-func (w *workspace) share(tasks int, do func(task int)) {
+// parallel spreads tasks over the cores. The caller works too, so it never waits for a goroutine that has not started.
+func (w *workspace) parallel(tasks int, do func(task int)) {
 	var taken atomic.Int32
 	var unfinished sync.WaitGroup
 	unfinished.Add(tasks)
@@ -40,14 +40,14 @@ func (w *workspace) share(tasks int, do func(task int)) {
 	unfinished.Wait()
 }
 
-// shareColumns makes a task of each panel of a matrix's columns.
-func (w *workspace) shareColumns(m matrix, do func(columns span)) {
-	w.share(m.cols/tileCols, func(panel int) { do(span{first: panel * tileCols, length: tileCols}) })
+// parallelColumns runs one task for each panel of a matrix's columns.
+func (w *workspace) parallelColumns(m matrix, do func(columns span)) {
+	w.parallel(m.cols/tileCols, func(panel int) { do(span{first: panel * tileCols, length: tileCols}) })
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// scratch is what one core needs to attend.
+// scratch is one goroutine's working memory for attention.
 type scratch struct {
 	scores matrix
 	panels []float32 // One head's keys or values, packed.

@@ -19,9 +19,10 @@ const (
 	maxContent     = 4000
 )
 
-// respond gives the verdict, and words the answers that have to do with the question.
+// respond builds the response from the verdict and the candidates that are related to the question.
 func (e *Engine) respond(ctx context.Context, found findings, limit int32) *searchv1.SuggestAnswerResponse {
-	confidence, mode := verdict.Low, "lexical"
+	confidence := verdict.Low
+	mode := "lexical"
 	if len(found.candidates) > 0 {
 		confidence = found.evidence.Confidence()
 	}
@@ -37,18 +38,24 @@ func (e *Engine) respond(ctx context.Context, found findings, limit int32) *sear
 			shown = append(shown, i)
 		}
 	}
-	// Reading the answers' text takes a third of a lexical call, so they share the cores.
+	// Parsing the answers' text takes a third of a lexical call, so it runs in parallel.
 	answers := iter.Map(shown, func(i *int) *searchv1.Result {
 		return found.answer(found.candidates[*i], found.threads[*i], offered(*i))
 	})
-	return &searchv1.SuggestAnswerResponse{Answers: answers, Confidence: string(confidence), ShouldDeflect: confidence == verdict.High, Mode: mode}
+	return &searchv1.SuggestAnswerResponse{
+		Answers:       answers,
+		Confidence:    string(confidence),
+		ShouldDeflect: confidence == verdict.High,
+		Mode:          mode,
+	}
 }
 
 func (found findings) answer(c *candidate, thread verdict.Thread, withContent bool) *searchv1.Result {
 	shown := *c.answer()
 	shown.Content = c.content()
 	result := found.scope.result(shown, float32(c.score), found.question.highlighter)
-	result.IsSolved, result.MissingTerms = &shown.Solved, found.question.Missing(thread)
+	result.IsSolved = &shown.Solved
+	result.MissingTerms = found.question.Missing(thread)
 	if c.passage.Heading != "" {
 		result.Section = &c.passage.Heading
 		result.Url += (&url.URL{Fragment: c.passage.Anchor}).String()
@@ -71,7 +78,7 @@ func (c *candidate) content() string {
 	return c.answer().Content
 }
 
-// thread is the candidate as the verdict reads it.
+// thread converts the candidate to the verdict's input.
 func (c *candidate) thread(language analysis.Language) verdict.Thread {
 	answer := c.answer()
 	var opening string
@@ -82,7 +89,9 @@ func (c *candidate) thread(language analysis.Language) verdict.Thread {
 		opening = c.opening.Content
 	}
 	t := verdict.NewThread(language, cmp.Or(c.passage.Heading, answer.Title), opening, c.content())
-	t.Score, t.Near, t.Authoritative = c.lexical, c.near, answer.IsSolution || answer.SourceType == "kb"
+	t.Score = c.lexical
+	t.Similarity = c.similarity
+	t.Authoritative = answer.IsSolution || answer.SourceType == "kb"
 	if answer.IsSolution {
 		t.Solved = answer.CreatedAt
 	}

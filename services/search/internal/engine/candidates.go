@@ -12,39 +12,41 @@ import (
 )
 
 const (
-	// The verdict weighs this many threads whatever the limit, and so does not depend on it.
+	// The verdict always considers this many threads, so that it does not depend on the request's limit.
 	maxAnswers = 10
-	// fusedThreads is how many of the lexically best have their vectors compared with the question's.
-	fusedThreads = 20
+	// fusionDepth is how many of the top lexical hits are also scored by their vectors.
+	fusionDepth = 20
 )
 
 // candidate is a thread or an article that may be an answer.
 type candidate struct {
 	indexID  int32
 	threadID string
-	// lexical is the score of best, the post that matches best. A thread that only its vectors found has none.
+	// lexical is the score of best, the best-matching post. Both are zero for a thread found only by its vectors.
 	lexical float64
 	best    *db.Document
-	// nearness is that of each passage, and nil without a model.
-	nearness []vectors.Nearness
+	// similarities has one entry for each passage. It is nil without a model.
+	similarities []vectors.Similarity
 
 	opening, solution *db.Document
-	// passage is the part of the opening post or the article that matched, and near its nearness.
-	passage passage.Passage
-	near    vectors.Nearness
-	score   float64
+	// passage is the best-matching passage of the opening post or article, and similarity is its similarity.
+	passage    passage.Passage
+	similarity vectors.Similarity
+	score      float64
 }
 
-// answer is what the candidate is shown as.
+// answer is the document to show for the candidate.
 func (c *candidate) answer() *db.Document { return cmp.Or(c.solution, c.best, c.opening) }
 
-// candidates returns the best threads and articles, best first, and whether the vector had a part in choosing them.
-func (s *scope) candidates(ctx context.Context, q question, index *vectors.Index, vector vectors.Vector) (found []*candidate, hybrid bool, err error) {
-	most := maxAnswers
+// candidates returns the top threads and articles, best first. hybrid reports whether the vector was used to choose them.
+func (s *scope) candidates(
+	ctx context.Context, q question, index *vectors.Index, vector vectors.Vector,
+) (found []*candidate, hybrid bool, err error) {
+	k := maxAnswers
 	if vector != nil {
-		most = fusedThreads
+		k = fusionDepth
 	}
-	hits, err := s.BestThreads(ctx, q.bag, most)
+	hits, err := s.TopThreads(ctx, q.bag, k)
 	if err != nil {
 		return nil, false, err
 	}
@@ -53,7 +55,12 @@ func (s *scope) candidates(ctx context.Context, q question, index *vectors.Index
 		return nil, false, err
 	}
 	for i, post := range posts {
-		found = append(found, &candidate{indexID: post.IndexID, threadID: post.ThreadID, lexical: float64(hits[i].Score), best: &posts[i]})
+		found = append(found, &candidate{
+			indexID:  post.IndexID,
+			threadID: post.ThreadID,
+			lexical:  float64(hits[i].Score),
+			best:     &posts[i],
+		})
 	}
 	if vector != nil {
 		if found, hybrid, err = s.addNeighbours(ctx, found, index, vector); err != nil {
@@ -64,21 +71,25 @@ func (s *scope) candidates(ctx context.Context, q question, index *vectors.Index
 	if len(hits) > 0 {
 		f.bestLexical = float64(hits[0].Score)
 	}
-	if len(hits) >= most {
-		f.unrankedLexical = unrankedShare * float64(hits[most-1].Score)
+	if len(hits) >= k {
+		f.unrankedLexical = unrankedShare * float64(hits[k-1].Score)
 	}
 	scorer := rank.NewScorer(s.Corpus, q.bag)
 	for _, c := range found {
-		s.weigh(c, f, scorer)
+		s.scoreCandidate(c, f, scorer)
 	}
 	found = bestFirst(found)
-	found, err = s.complete(ctx, found[:min(len(found), maxAnswers)])
+	found, err = s.loadThreads(ctx, found[:min(len(found), maxAnswers)])
+	if err != nil {
+		return nil, false, err
+	}
+	// A candidate whose text was only just loaded can now be scored by passage.
 	for _, c := range found {
 		if c.passage.Title == "" {
-			s.weigh(c, f, scorer)
+			s.scoreCandidate(c, f, scorer)
 		}
 	}
-	return bestFirst(found), hybrid, err
+	return bestFirst(found), hybrid, nil
 }
 
 func bestFirst(candidates []*candidate) []*candidate {
@@ -86,37 +97,43 @@ func bestFirst(candidates []*candidate) []*candidate {
 	return candidates
 }
 
-// addNeighbours gives the candidates their nearness, and adds the threads that are near. It does
-// neither if the lexically best has yet to be embedded, since older threads would then crowd it out.
-func (s *scope) addNeighbours(ctx context.Context, found []*candidate, index *vectors.Index, vector vectors.Vector) ([]*candidate, bool, error) {
+// addNeighbours sets the candidates' similarities, and adds the question's nearest neighbours. It does neither, and
+// returns false, if the top lexical hit is not embedded yet, since older threads would then crowd it out.
+func (s *scope) addNeighbours(
+	ctx context.Context, found []*candidate, index *vectors.Index, vector vectors.Vector,
+) ([]*candidate, bool, error) {
 	threadIDs := make([]string, len(found))
 	for i, c := range found {
 		threadIDs[i] = c.threadID
 	}
 	neighbours, err := index.Neighbours(ctx, s.queries, vector, s.sections, threadIDs)
+	if err != nil {
+		return nil, false, err
+	}
 	neighbours = slices.DeleteFunc(neighbours, func(n vectors.Neighbour) bool { return slices.Contains(s.withdrawn, n.Number) })
-	if err != nil || len(found) > 0 && !slices.ContainsFunc(neighbours, func(n vectors.Neighbour) bool { return n.ThreadID == threadIDs[0] }) {
-		return found, false, err
+	if len(found) > 0 && !slices.ContainsFunc(neighbours, func(n vectors.Neighbour) bool { return n.ThreadID == threadIDs[0] }) {
+		return found, false, nil
 	}
 	for _, n := range neighbours {
 		if at := slices.Index(threadIDs, n.ThreadID); at >= 0 {
-			found[at].nearness = n.Passages
+			found[at].similarities = n.Passages
 		} else {
-			found = append(found, &candidate{indexID: n.IndexID, threadID: n.ThreadID, nearness: n.Passages})
+			found = append(found, &candidate{indexID: n.IndexID, threadID: n.ThreadID, similarities: n.Passages})
 		}
 	}
-	// Any other that has yet to be embedded is taken to be as near, beside the best, as its words are.
+	// A candidate that is not embedded yet gets the top hit's similarity, scaled by its relative lexical score.
 	for _, c := range found {
-		if c.nearness == nil {
-			near, share := found[0].nearness[0], c.lexical/found[0].lexical
-			c.nearness = []vectors.Nearness{{Title: share * near.Title, Text: share * near.Text}}
+		if c.similarities == nil {
+			similarity := found[0].similarities[0]
+			share := c.lexical / found[0].lexical
+			c.similarities = []vectors.Similarity{{Title: share * similarity.Title, Text: share * similarity.Text}}
 		}
 	}
 	return found, true, nil
 }
 
-// complete gives the candidates their opening posts and solutions, and drops those that have nothing to show.
-func (s *scope) complete(ctx context.Context, found []*candidate) ([]*candidate, error) {
+// loadThreads loads the candidates' opening posts and solutions, and drops candidates that have nothing to show.
+func (s *scope) loadThreads(ctx context.Context, found []*candidate) ([]*candidate, error) {
 	var indexIDs []int32
 	var threadIDs []string
 	for _, c := range found {
@@ -124,24 +141,29 @@ func (s *scope) complete(ctx context.Context, found []*candidate) ([]*candidate,
 			c.opening = c.best
 		}
 		if c.opening == nil || c.opening.Solved {
-			indexIDs, threadIDs = append(indexIDs, c.indexID), append(threadIDs, c.threadID)
+			indexIDs = append(indexIDs, c.indexID)
+			threadIDs = append(threadIDs, c.threadID)
 		}
 	}
 	if len(threadIDs) == 0 {
 		return found, nil
 	}
 	posts, err := s.queries.GetThreads(ctx, slices.Compact(indexIDs), threadIDs)
+	if err != nil {
+		return nil, err
+	}
 	for i, post := range posts {
 		at := slices.IndexFunc(found, func(c *candidate) bool { return c.indexID == post.IndexID && c.threadID == post.ThreadID })
-		// A move that is partway through the index leaves a long thread in two sections.
+		// While a move is only partly indexed, a long thread has posts in two sections.
 		if at < 0 || !s.sections.Has(post.SectionID) || slices.Contains(s.withdrawn, post.Number) {
 			continue
 		}
-		if s.loaded = append(s.loaded, post); post.IsSolution {
+		s.loaded = append(s.loaded, post)
+		if post.IsSolution {
 			found[at].solution = &posts[i]
 		} else {
 			found[at].opening = &posts[i]
 		}
 	}
-	return slices.DeleteFunc(found, func(c *candidate) bool { return c.answer() == nil }), err
+	return slices.DeleteFunc(found, func(c *candidate) bool { return c.answer() == nil }), nil
 }

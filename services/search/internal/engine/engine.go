@@ -1,4 +1,4 @@
-// Package engine implements SearchService: it decides what a caller may search, and words the results.
+// Package engine implements SearchService: it decides what a caller may search, and builds the results.
 package engine
 
 import (
@@ -29,13 +29,13 @@ type Engine struct {
 	Site    links.Site
 	Network *network.Directory
 	Feed    communityv1.FeedServiceClient
-	// Hurry is called for a community whose copies are behind.
-	Hurry func(communityID string)
+	// Enqueue asks the indexer to update a community whose network copies are behind.
+	Enqueue func(communityID string)
 	// Verdicts counts suggestions by transport, confidence and mode.
 	Verdicts *prometheus.CounterVec
 
-	// settled is a list that the copies are known to have caught up with.
-	settled atomic.Pointer[network.List]
+	// caughtUpWith is the last network list that the copies were seen to match.
+	caughtUpWith atomic.Pointer[network.List]
 }
 
 func (e *Engine) GetIndexStatus(ctx context.Context, _ *searchv1.GetIndexStatusRequest) (*searchv1.IndexStatus, error) {
@@ -47,10 +47,14 @@ func (e *Engine) GetIndexStatus(ctx context.Context, _ *searchv1.GetIndexStatusR
 	if err != nil {
 		return nil, err
 	}
-	return &searchv1.IndexStatus{IndexedVersion: index.WholeVersion(), EmbeddingModel: cmp.Or(model, "none"), EmbeddingsPending: pending}, nil
+	return &searchv1.IndexStatus{
+		IndexedVersion:    index.WholeVersion(),
+		EmbeddingModel:    cmp.Or(model, "none"),
+		EmbeddingsPending: pending,
+	}, nil
 }
 
-// liveIndex gives a community that has not been indexed yet the zero index, which is empty.
+// liveIndex returns the zero index, which is empty, for a community that has not been indexed yet.
 func liveIndex(ctx context.Context, queries *db.Queries) (db.Index, error) {
 	index, err := queries.GetLiveIndex(ctx, authz.CallerFrom(ctx).CommunityID())
 	if errors.Is(err, pgx.ErrNoRows) {

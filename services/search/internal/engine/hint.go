@@ -21,7 +21,7 @@ const (
 	maxKeywordsNamed = 3
 )
 
-// emptySearch is a search that matched nothing. Its hint comes from wider searches of the same view, so it tells nothing of hidden posts.
+// emptySearch is a search that matched nothing. Its hint comes from wider searches of the same view, so it leaks no hidden posts.
 type emptySearch struct {
 	view   *retrieval.View
 	text   string
@@ -50,7 +50,7 @@ func (e emptySearch) hint(ctx context.Context) (string, error) {
 	return strings.Join(hints, " "), nil
 }
 
-// matches counts a query that is too costly as no match, since the search itself has succeeded.
+// matches treats a query that is too costly as no match, so that a hint never fails the search.
 func (e emptySearch) matches(ctx context.Context, query websearch.Query, filter retrieval.Filter) (bool, error) {
 	found, err := e.view.HasMatch(ctx, query, filter)
 	if errors.Is(err, retrieval.ErrTooManyPhrases) {
@@ -119,9 +119,11 @@ func (e emptySearch) exclusions(ctx context.Context) (string, error) {
 	return strings.TrimSpace(dashHint(excluded) + " " + e.prose(ctx)), nil
 }
 
-// negativeNumber points out an exclusion that was hardly meant as one, even if the search fails without it too.
+// negativeNumber points out an exclusion such as -1, which was probably meant as a number, even if it is not the cause.
 func (e emptySearch) negativeNumber() string {
-	numbers := slices.DeleteFunc(e.query.Excluded(), func(k websearch.Keyword) bool { return strings.IndexFunc(k.Text, unicode.IsDigit) != 0 })
+	numbers := slices.DeleteFunc(e.query.Excluded(), func(k websearch.Keyword) bool {
+		return strings.IndexFunc(k.Text, unicode.IsDigit) != 0
+	})
 	if len(numbers) == 0 {
 		return ""
 	}
@@ -129,7 +131,7 @@ func (e emptySearch) negativeNumber() string {
 }
 
 func dashHint(excluded []websearch.Keyword) string {
-	return fmt.Sprintf("A leading dash excludes posts that have %s. To find those, remove the dash.", named(excluded))
+	return fmt.Sprintf("A leading dash excludes posts that have %s. To find those, remove the dash.", quoteKeywords(excluded))
 }
 
 func (e emptySearch) missingKeywords(ctx context.Context) (string, error) {
@@ -150,7 +152,7 @@ func (e emptySearch) missingKeywords(ctx context.Context) (string, error) {
 	if len(missing) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf("No post that you can see has %s. Check the spelling, or try other words.", named(missing)), nil
+	return fmt.Sprintf("No post that you can see has %s. Check the spelling, or try other words.", quoteKeywords(missing)), nil
 }
 
 func (e emptySearch) prose(ctx context.Context) string {
@@ -169,7 +171,7 @@ func (e emptySearch) prose(ctx context.Context) string {
 	return cause + "Send it to suggest_answer instead."
 }
 
-func named(keywords []websearch.Keyword) string {
+func quoteKeywords(keywords []websearch.Keyword) string {
 	var names []string
 	for _, keyword := range keywords {
 		if name := fmt.Sprintf("“%.60s”", keyword.Text); len(names) < maxKeywordsNamed && !slices.Contains(names, name) {

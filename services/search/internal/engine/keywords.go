@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	defaultResults = 10
-	maxTotal       = 10_000
-	maxReach       = 1000
+	defaultResults  = 10
+	maxTotal        = 10_000
+	maxResultWindow = 1000
 )
 
 func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*searchv1.SearchResponse, error) {
@@ -24,12 +24,13 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	if err != nil {
 		return nil, err
 	}
-	offset, limit := int(req.GetFilters().GetOffset()), int(cmp.Or(req.GetFilters().GetLimit(), defaultResults))
+	offset := int(req.GetFilters().GetOffset())
+	limit := int(cmp.Or(req.GetFilters().GetLimit(), defaultResults))
 
 	response := &searchv1.SearchResponse{Query: req.GetQuery(), Mode: "lexical"}
-	return response, e.inCommunity(ctx, func(s *scope) error {
+	return response, e.withCommunityScope(ctx, func(s *scope) error {
 		query := websearch.Parse(s.languages[0], req.GetQuery())
-		hits, total, err := s.BestMatches(ctx, query, filter, min(offset+limit, maxReach))
+		hits, total, err := s.TopMatches(ctx, query, filter, min(offset+limit, maxResultWindow))
 		if errors.Is(err, retrieval.ErrTooManyPhrases) {
 			return apierr.Invalid("query", "has too many phrases of words that most posts have: use fewer, or add a rarer word")
 		}
@@ -37,7 +38,7 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 			return err
 		}
 		response.Total, response.TotalCapped = int32(min(total, maxTotal)), total > maxTotal
-		if offset >= maxReach && offset < min(total, maxTotal) {
+		if offset >= maxResultWindow && offset < min(total, maxTotal) {
 			return apierr.Invalid("filters.offset", "must be less than 1,000, which is as far as paging reaches: narrow the search instead")
 		}
 		if total == 0 {

@@ -15,21 +15,21 @@ import (
 const maxJoining = 8
 
 func (e *Engine) FindAnswer(ctx context.Context, req *searchv1.FindAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
-	open := e.inCommunity
+	open := e.withCommunityScope
 	if authz.CallerFrom(ctx).GetCommunity() == nil {
-		open = e.onNetwork
+		open = e.withNetworkScope
 	}
 	found, err := e.find(ctx, open, req.GetQuestion())
 	if err != nil {
 		return nil, err
 	}
-	found.scope.namesCommunities = true
+	found.scope.showCommunity = true
 	return e.respond(ctx, found, req.GetLimit()), nil
 }
 
-// onNetwork gives use the network's copies. Any community's may be behind, so those that the answer draws
-// on are asked about afterwards. If it has a document that was edited, moved or deleted, use is run again without it.
-func (e *Engine) onNetwork(ctx context.Context, use func(*scope) error) error {
+// withNetworkScope calls use with the network's copies. Any community's copies may be behind, so it then checks with the
+// communities whose documents were loaded. If one of those was edited, moved or deleted, it calls use again without it.
+func (e *Engine) withNetworkScope(ctx context.Context, use func(*scope) error) error {
 	list, err := e.Network.At(ctx, authz.CallerFrom(ctx).GetNetworkVersion())
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (e *Engine) onNetwork(ctx context.Context, use func(*scope) error) error {
 	for {
 		var loaded []db.Document
 		var unchecked []db.Index
-		err := e.within(ctx, list.All, func(s *scope) (err error) {
+		err := e.withScope(ctx, list.All, func(s *scope) (err error) {
 			if err := s.withdraw(ctx, checked, withdrawn); err != nil {
 				return err
 			}
@@ -67,10 +67,10 @@ func (e *Engine) onNetwork(ctx context.Context, use func(*scope) error) error {
 	}
 }
 
-// includeNetwork adds the copies. They follow the list only after a while, so a
-// community whose copies are still to come is read from its own index.
+// includeNetwork adds the network's copies to the scope. Copying lags behind the list,
+// so a community that is not copied yet is read from its own index.
 func (e *Engine) includeNetwork(ctx context.Context, s *scope, list *network.List) error {
-	joining, passedOver, err := e.inFlux(ctx, s.queries, list)
+	joining, skipCopies, err := e.pendingCopies(ctx, s.queries, list)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (e *Engine) includeNetwork(ctx context.Context, s *scope, list *network.Lis
 			return err
 		}
 	}
-	if err := s.include(ctx, db.NetworkIndexID, passedOver); err != nil {
+	if err := s.include(ctx, db.NetworkIndexID, skipCopies); err != nil {
 		return err
 	}
 	if len(s.languages) == 0 {
@@ -100,37 +100,42 @@ func indexLanguages(ctx context.Context, queries *db.Queries) (map[int32]analysi
 	return languages, err
 }
 
-// inFlux returns the indexes to read directly, and those whose copies are not to be used.
-// It looks at every index only until the copies have caught up with the list.
-func (e *Engine) inFlux(ctx context.Context, queries *db.Queries, list *network.List) (joining []int32, passedOver map[int32]bool, err error) {
-	settled, read := e.settled.Load() == list, queries.ListIndexes
-	if settled {
+// pendingCopies returns the indexes to read directly, and those whose copies must be skipped.
+// Once the copies have caught up with the list, it reads only the indexes that are changing.
+func (e *Engine) pendingCopies(
+	ctx context.Context, queries *db.Queries, list *network.List,
+) (joining []int32, skipCopies map[int32]bool, err error) {
+	caughtUp := e.caughtUpWith.Load() == list
+	read := queries.ListIndexes
+	if caughtUp {
 		read = queries.ListIndexesInFlux
 	}
 	indexes, err := read(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	passedOver = map[int32]bool{}
+	skipCopies = map[int32]bool{}
 	var behind []string
 	for _, index := range indexes {
 		switch {
 		case index.State != db.Live:
-			passedOver[index.ID] = true
+			skipCopies[index.ID] = true
 		case list.IsBehind(index):
 			behind = append(behind, index.CommunityID)
 			if len(list.Sections(index)) > 0 && index.Version > 0 && len(joining) < maxJoining {
-				joining, passedOver[index.ID] = append(joining, index.ID), true
+				joining = append(joining, index.ID)
+				skipCopies[index.ID] = true
 			}
 		}
 	}
-	if !settled {
-		if behind = append(behind, list.Unindexed(indexes)...); len(behind) == 0 {
-			e.settled.Store(list)
+	if !caughtUp {
+		behind = append(behind, list.Unindexed(indexes)...)
+		if len(behind) == 0 {
+			e.caughtUpWith.Store(list)
 		}
 	}
 	for _, communityID := range behind {
-		e.Hurry(communityID)
+		e.Enqueue(communityID)
 	}
-	return joining, passedOver, nil
+	return joining, skipCopies, nil
 }

@@ -12,36 +12,37 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/verdict"
 )
 
-// question is prose, in which nothing is syntax.
+// question is natural language: unlike a keyword query, it has no operators.
 type question struct {
 	verdict.Question
 	bag         rank.Bag
 	highlighter *snippet.Highlighter
 }
 
-// readQuestion searches in each language of the scope.
-func (s *scope) readQuestion(text string) question {
+// parseQuestion analyses the text in each language of the scope.
+func (s *scope) parseQuestion(text string) question {
 	q := question{bag: rank.Bag{}, highlighter: &snippet.Highlighter{}}
 	for _, language := range s.languages {
 		q.Question = verdict.NewQuestion(language, text, s.Corpus)
-		bag, telling := rank.Bag{}, analysis.Telling(q.Whole.Words)
-		bag.Add(telling, q.Whole.Words)
+		bag := rank.Bag{}
+		contentWords := analysis.ContentWords(q.Whole.Words)
+		bag.Add(contentWords, q.Whole.Words)
 		maps.Copy(q.bag, bag)
-		for _, word := range telling {
+		for _, word := range contentWords {
 			q.highlighter.Mark(word)
 		}
 	}
 	return q
 }
 
-// mendTypos adds to the question what was most likely meant by the words that no document has.
-func (s *scope) mendTypos(ctx context.Context, q question) error {
+// correctTypos adds to the question the likeliest correction of each word that no document has.
+func (s *scope) correctTypos(ctx context.Context, q question) error {
 	terms := slices.Sorted(maps.Keys(q.bag))
-	if err := s.Count(ctx, terms); err != nil {
+	if err := s.LoadFrequencies(ctx, terms); err != nil {
 		return err
 	}
 	guesses := spelling.Guess(terms, s.Corpus.Frequency)
-	if err := s.Count(ctx, guesses.Terms()); err != nil {
+	if err := s.LoadFrequencies(ctx, guesses.Terms()); err != nil {
 		return err
 	}
 	for _, term := range guesses.Likeliest(s.Corpus.Frequency) {

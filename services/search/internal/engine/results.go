@@ -29,9 +29,11 @@ func (s *scope) documents(ctx context.Context, hits []retrieval.Hit) ([]db.Docum
 	}
 	documents := make([]db.Document, len(hits))
 	for i, number := range numbers {
-		at := slices.IndexFunc(rows, func(d db.Document) bool { return d.Number == number || d.CopyNumber != nil && *d.CopyNumber == number })
+		at := slices.IndexFunc(rows, func(d db.Document) bool {
+			return d.Number == number || d.CopyNumber != nil && *d.CopyNumber == number
+		})
 		if at < 0 || !s.sections.Has(rows[at].SectionID) {
-			return nil, fmt.Errorf("the index has lost document %d: run `hamlet reindex`", number)
+			return nil, fmt.Errorf("document %d is missing from the index: run `hamlet reindex`", number)
 		}
 		documents[i] = rows[at]
 	}
@@ -57,12 +59,13 @@ func (s *scope) result(d db.Document, score float32, highlighter *snippet.Highli
 	if home.Category != "" {
 		result.Category = wrapperspb.String(home.Category)
 	}
-	if s.namesCommunities {
+	if s.showCommunity {
 		result.Community = &home.Community
 	}
 	switch d.SourceType {
 	case "kb":
-		result.Url, result.TopicId = s.site.Article(home.Community, d.Slug), nil
+		result.Url = s.site.Article(home.Community, d.Slug)
+		result.TopicId = nil
 	case "post":
 		result.Url = s.site.Reply(home.Community, d.Slug, d.ID)
 	default:

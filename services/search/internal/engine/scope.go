@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -18,44 +19,54 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
-// scope is what one call searches: a community's index or the network's, as far as the caller may see it.
+// scope is what one call searches: the documents that the caller may see in a community's index or the network's.
 type scope struct {
 	*retrieval.View
 	queries  *db.Queries
 	store    *store.Store
 	site     links.Site
 	sections section.Set
-	// languages lists, sorted, the languages in which what it includes was indexed. It has at least one, and a community has only one.
+	// languages has the languages of the included indexes, sorted. There is at least one, and exactly one for a community.
 	languages []analysis.Language
 	// indexLanguages has the language of each index, but may lack those in English.
 	indexLanguages map[int32]analysis.Language
-	// namesCommunities has each result say where it is from.
-	namesCommunities bool
-	// withdrawn has the numbers of the documents, and of their copies, that the index has yet to drop.
+	// showCommunity adds the community's slug to each result.
+	showCommunity bool
+	// withdrawn has the numbers of documents and copies that were edited, moved or deleted but are still indexed.
 	withdrawn []int64
 	// loaded has every document that has been read, and so may be in the answer.
 	loaded []db.Document
 }
 
-// within gives use an empty scope. All that it reads is one snapshot, from which no merge can take a segment.
-func (e *Engine) within(ctx context.Context, sections section.Set, use func(*scope) error) error {
-	return pgx.BeginTxFunc(ctx, e.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		s := &scope{queries: db.New(tx), store: e.Store, site: e.Site, sections: sections}
-		s.View = retrieval.NewView(func(ctx context.Context, ids []segment.BlockID) ([]segment.Block, error) {
-			return s.store.Blocks(ctx, s.queries, ids)
-		})
-		return use(s)
+// withScope calls use with an empty scope. The scope reads from one snapshot, so a merge cannot remove a segment under it.
+func (e *Engine) withScope(ctx context.Context, sections section.Set, use func(*scope) error) error {
+	tx, err := e.Pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	if err != nil {
+		return fmt.Errorf("begin search snapshot: %w", err)
+	}
+	defer func() { _ = tx.Rollback(ctx) }()
+
+	s := &scope{queries: db.New(tx), store: e.Store, site: e.Site, sections: sections}
+	s.View = retrieval.NewView(func(ctx context.Context, ids []segment.BlockID) ([]segment.Block, error) {
+		return s.store.Blocks(ctx, s.queries, ids)
 	})
+	if err := use(s); err != nil {
+		return err
+	}
+	if err := tx.Commit(ctx); err != nil {
+		return fmt.Errorf("end search snapshot: %w", err)
+	}
+	return nil
 }
 
-// inCommunity gives use the caller's community. If the index lacks an edit, a move or a deletion, that
-// takes a second snapshot, since no transaction stays open while the community service is asked which.
-func (e *Engine) inCommunity(ctx context.Context, use func(*scope) error) error {
+// withCommunityScope calls use with the caller's community. If the index lacks an edit, a move or a deletion, it asks the
+// community service which documents are affected. It then takes a new snapshot, so that no transaction stays open during that call.
+func (e *Engine) withCommunityScope(ctx context.Context, use func(*scope) error) error {
 	community := authz.CallerFrom(ctx).GetCommunity()
 	var index db.Index
 	var withdrawn []string
 	for asked := false; ; asked = true {
-		err := e.within(ctx, section.Of(community), func(s *scope) (err error) {
+		err := e.withScope(ctx, section.Of(community), func(s *scope) (err error) {
 			if index, err = liveIndex(ctx, s.queries); err != nil {
 				return err
 			}
@@ -81,7 +92,7 @@ func (e *Engine) inCommunity(ctx context.Context, use func(*scope) error) error 
 	}
 }
 
-// include adds an index's documents from the scope's sections, but not the copies of the excepted indexes.
+// include adds an index's documents in the scope's sections. It skips copies that came from an index in except.
 func (s *scope) include(ctx context.Context, indexID int32, except map[int32]bool) error {
 	index, err := s.store.Index(ctx, s.queries, indexID)
 	if err != nil {
@@ -93,9 +104,9 @@ func (s *scope) include(ctx context.Context, indexID int32, except map[int32]boo
 	if len(s.indexLanguages) == 0 {
 		return nil
 	}
-	for _, part := range index {
-		for i, place := range part.Places {
-			if part.Live[i].Documents > 0 && visible(place) {
+	for _, seg := range index {
+		for i, place := range seg.Places {
+			if seg.Live[i].Documents > 0 && visible(place) {
 				s.addLanguageOf(place.Index)
 			}
 		}

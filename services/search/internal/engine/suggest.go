@@ -13,26 +13,29 @@ import (
 )
 
 func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
-	found, err := e.find(ctx, e.inCommunity, req.GetQuestion())
+	found, err := e.find(ctx, e.withCommunityScope, req.GetQuestion())
 	if err != nil {
 		return nil, err
 	}
 	return e.respond(ctx, found, req.GetLimit()), nil
 }
 
-// findings are the answers to a question, best first, and the evidence on the first.
+// findings are the candidates for a question, best first, and the evidence about the first.
 type findings struct {
 	scope      *scope
 	question   question
 	hybrid     bool
 	candidates []*candidate
-	// threads has each of the candidates as the verdict reads it.
+	// threads has the verdict's input for each candidate.
 	threads  []verdict.Thread
 	evidence verdict.Evidence
 }
 
-// find uses the model before and after the scope, so that no transaction waits for it.
-func (e *Engine) find(ctx context.Context, open func(context.Context, func(*scope) error) error, text string) (found findings, err error) {
+// scopeOpener calls use with a scope, as [Engine.withCommunityScope] does.
+type scopeOpener func(ctx context.Context, use func(*scope) error) error
+
+// find calls the model only before and after the scope is open, so that no transaction waits for it.
+func (e *Engine) find(ctx context.Context, open scopeOpener, text string) (found findings, err error) {
 	var vector vectors.Vector
 	if embedded := e.Vectors.Embed(ctx, askFirst(text)); embedded != nil {
 		vector = embedded[0]
@@ -44,32 +47,34 @@ func (e *Engine) find(ctx context.Context, open func(context.Context, func(*scop
 	if err != nil || len(found.threads) == 0 {
 		return found, err
 	}
-	var meaning *verdict.Meaning
+	var embeddings *verdict.Embeddings
 	if found.hybrid {
-		meaning = &verdict.Meaning{Question: vector, Words: e.Vectors.EmbedWords(ctx, found.question.Unmatched(found.threads[0]))}
+		words := e.Vectors.EmbedWords(ctx, found.question.Unmatched(found.threads[0]))
+		embeddings = &verdict.Embeddings{Question: vector, Words: words}
 	}
-	found.evidence = found.question.Examine(found.threads, meaning)
+	found.evidence = found.question.Examine(found.threads, embeddings)
 	return found, nil
 }
 
-// askFirst keeps what a long question asks within the part that a model reads.
+// askFirst puts what a long text asks at its start, since a model reads only the start.
 func askFirst(text string) string {
-	const surelyRead = 800
-	if len(text) <= surelyRead {
+	const maxUnchangedBytes = 800
+	if len(text) <= maxUnchangedBytes {
 		return text
 	}
 	return framing.Ask(text) + "\n" + text
 }
 
 func (s *scope) find(ctx context.Context, text string, index *vectors.Index, vector vectors.Vector) (found findings, err error) {
-	found = findings{scope: s, question: s.readQuestion(text)}
+	found = findings{scope: s, question: s.parseQuestion(text)}
 	if len(found.question.Whole.Words) == 0 {
 		return found, nil
 	}
-	if err := s.mendTypos(ctx, found.question); err != nil {
+	if err := s.correctTypos(ctx, found.question); err != nil {
 		return found, err
 	}
-	if found.candidates, found.hybrid, err = s.candidates(ctx, found.question, index, vector); err != nil || len(found.candidates) == 0 {
+	found.candidates, found.hybrid, err = s.candidates(ctx, found.question, index, vector)
+	if err != nil || len(found.candidates) == 0 {
 		return found, err
 	}
 	language := s.languageOf(found.candidates[0].indexID)
@@ -79,13 +84,14 @@ func (s *scope) find(ctx context.Context, text string, index *vectors.Index, vec
 	for _, c := range found.candidates {
 		found.threads = append(found.threads, c.thread(language))
 	}
-	if err := s.Count(ctx, slices.Collect(analysis.Terms(analysis.Telling(found.threads[0].Title.Words)))); err != nil {
+	titleTerms := slices.Collect(analysis.Terms(analysis.ContentWords(found.threads[0].Title.Words)))
+	if err := s.LoadFrequencies(ctx, titleTerms); err != nil {
 		return found, err
 	}
-	leader := found.question.Leader(found.threads)
-	found.candidates[leader].score = found.candidates[0].score
-	moveToFront(found.candidates, leader)
-	moveToFront(found.threads, leader)
+	first := found.question.FirstToShow(found.threads)
+	found.candidates[first].score = found.candidates[0].score
+	moveToFront(found.candidates, first)
+	moveToFront(found.threads, first)
 	return found, nil
 }
 
@@ -95,10 +101,12 @@ func moveToFront[T any](list []T, at int) {
 	list[0] = moved
 }
 
-// Examine returns the titles of an index's answers to a question, and the evidence on the first, for fitting the verdict.
-func (e *Engine) Examine(ctx context.Context, indexID int32, sections section.Set, text string) (titles []string, evidence verdict.Evidence, err error) {
+// Examine returns the titles of the candidates for a question, and the evidence about the first. Only fitverdict uses it.
+func (e *Engine) Examine(
+	ctx context.Context, indexID int32, sections section.Set, text string,
+) (titles []string, evidence verdict.Evidence, err error) {
 	found, err := e.find(ctx, func(ctx context.Context, use func(*scope) error) error {
-		return e.within(ctx, sections, func(s *scope) error {
+		return e.withScope(ctx, sections, func(s *scope) error {
 			s.addLanguageOf(indexID)
 			if err := s.include(ctx, indexID, nil); err != nil {
 				return err

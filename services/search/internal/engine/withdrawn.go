@@ -9,10 +9,10 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-// errBehind ends a snapshot whose index may have text that has since been edited, moved or deleted.
+// errBehind aborts a snapshot whose index may have text that has since been edited, moved or deleted.
 var errBehind = errors.New("the index is behind")
 
-// withdrawnSince returns the ids of the documents that these indexes have in a form that must no longer be shown.
+// withdrawnSince returns the ids of the documents that were edited, moved or deleted after these indexes' checkpoints.
 func (e *Engine) withdrawnSince(ctx context.Context, indexes []db.Index) ([]string, error) {
 	if len(indexes) == 0 {
 		return nil, nil
@@ -25,7 +25,7 @@ func (e *Engine) withdrawnSince(ctx context.Context, indexes []db.Index) ([]stri
 	return withdrawn.GetDocumentIds(), err
 }
 
-// withdraw leaves documents out of the indexes that the scope includes from here on, and so out of results, totals and scores.
+// withdraw hides documents from results, totals and scores. It affects only the indexes that are included afterwards.
 func (s *scope) withdraw(ctx context.Context, indexIDs []int32, documentIDs []string) error {
 	if len(documentIDs) == 0 {
 		return nil

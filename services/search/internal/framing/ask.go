@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A question of up to this many words is all asking.
+// A question of up to this many words is kept whole.
 const shortQuestion = 30
 
 var (
@@ -16,22 +16,22 @@ var (
 )
 
 // Ask reduces a long question or a pasted error to what it asks: its sentences that end in a question mark.
-// If those say too little by themselves, as "Any ideas?" does, it has its opening too.
+// If those are too short, as "Any ideas?" is, it keeps the opening sentences too.
 func Ask(text string) string {
 	const enoughWords = 8
 	if len(strings.Fields(text)) <= shortQuestion {
 		return text
 	}
-	var asking, telling []string
+	var asking, statements []string
 	for _, sentence := range sentences(noise.ReplaceAllString(text, " ")) {
 		if strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？") {
 			asking = append(asking, strings.Fields(sentence)...)
 		} else {
-			telling = append(telling, sentence)
+			statements = append(statements, sentence)
 		}
 	}
 	var opening []string
-	for _, sentence := range telling {
+	for _, sentence := range statements {
 		if len(opening)+len(asking) < enoughWords {
 			opening = append(opening, strings.Fields(sentence)...)
 		}

@@ -12,7 +12,7 @@ import (
 const good = `(?:(?:best|better|good|easy|easier|easiest|simple|simplest|quick|quickest|right|correct|proper|recommended) )?`
 
 // These are phrases because their words can be the subject elsewhere: two-way binding, the LIKE operator.
-// None takes a negation with it.
+// None includes a negation, which must be kept.
 var frames = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`\b(?:it(?:['’]s| is| be)? possible|(?:possible|able) to)\b`,
 	`\b(?:(?:an?|any|some|the) ` + good + `way|` + good + `ways? to)\b`,
@@ -23,17 +23,17 @@ var frames = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`\bthank(?:s| you)(?: in advance)?[.!]*$`,
 }, "|"))
 
-// Every frame has one of the cues. Looking for them first spares most titles the far slower expression.
+// Every frame contains one of the cues. Checking for them first lets most titles skip the much slower regexp.
 var cues = strings.Fields("possible able way anyone anybody someone somebody please somehow like want need wish trying thank")
 
-// Strip returns the text without its framing, or as it is if that would leave only common words.
+// Strip returns the text without its framing, or unchanged if that would leave only stop words.
 func Strip(text string) string {
 	lower := strings.ToLower(text)
 	if !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
 		return text
 	}
 	bare := frames.ReplaceAllString(text, " ")
-	if bare == text || analysis.AllCommon(analysis.Words(bare)) {
+	if bare == text || analysis.AllStopWords(analysis.Words(bare)) {
 		return text
 	}
 	return bare

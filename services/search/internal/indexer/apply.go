@@ -3,6 +3,7 @@ package indexer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -22,7 +23,8 @@ func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *community
 	var originals, copies segment.Builder
 	var copied []int
 	for _, document := range batch.GetDocuments() {
-		if ids = append(ids, document.GetId()); document.GetDeleted() {
+		ids = append(ids, document.GetId())
+		if document.GetDeleted() {
 			continue
 		}
 		row := newRow(index, document)
@@ -43,7 +45,8 @@ func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *community
 		var oldNumbers []int64
 		var oldCopies []*int64
 		for _, old := range replaced {
-			oldNumbers, oldCopies = append(oldNumbers, old.Number), append(oldCopies, old.CopyNumber)
+			oldNumbers = append(oldNumbers, old.Number)
+			oldCopies = append(oldCopies, old.CopyNumber)
 		}
 		numbers, err := store.Append(ctx, queries, index.ID, &originals, oldNumbers)
 		if err != nil {
@@ -60,10 +63,13 @@ func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *community
 			rows[row].CopyNumber = &copyNumbers[i]
 		}
 		if _, err := queries.InsertDocuments(ctx, rows); err != nil {
-			return err
+			return fmt.Errorf("insert documents: %w", err)
 		}
 		return queries.AdvanceIndex(ctx, db.AdvanceIndexParams{
-			ID: index.ID, Version: batch.GetNext().GetVersion(), DocumentID: batch.GetNext().GetDocumentId(), CommunitySlug: batch.GetCommunitySlug(),
+			ID:            index.ID,
+			Version:       batch.GetNext().GetVersion(),
+			DocumentID:    batch.GetNext().GetDocumentId(),
+			CommunitySlug: batch.GetCommunitySlug(),
 		})
 	})
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/store"
 )
 
-// share records which sections of an index belong on the network. It changes them only by a list
-// fetched under the community's lock, so a replica that is behind cannot undo another's work.
-func (ix *Indexer) share(ctx context.Context, queries *db.Queries, index db.Index) (db.Index, error) {
-	list, err := ix.network.Known(ctx)
+// syncSharedSections records which sections of an index belong on the network. It changes them only from a list
+// fetched under the community's lock, so a replica with a stale list cannot undo another's work.
+func (ix *Indexer) syncSharedSections(ctx context.Context, queries *db.Queries, index db.Index) (db.Index, error) {
+	list, err := ix.network.Cached(ctx)
 	if err != nil || slices.Equal(index.Sections, list.Sections(index)) {
 		return index, err
 	}
@@ -25,7 +25,7 @@ func (ix *Indexer) share(ctx context.Context, queries *db.Queries, index db.Inde
 	return queries.ShareSections(ctx, list.Sections(index), index.ID)
 }
 
-// recopy brings the next batch of an index's copies into line with its sections, if those have changed.
+// recopy adds and removes the network copies of the next batch of documents, if the shared sections have changed.
 func recopy(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err error) {
 	if index.RecopyAfter == nil {
 		return false, nil
@@ -41,12 +41,13 @@ func recopy(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err
 	var joining, leaving []int64
 	var oldCopies []*int64
 	for _, d := range documents {
-		switch due := slices.Contains(index.Sections, d.SectionID); {
-		case due && d.CopyNumber == nil:
+		switch shared := slices.Contains(index.Sections, d.SectionID); {
+		case shared && d.CopyNumber == nil:
 			copies.Add(analyse(index, d))
 			joining = append(joining, d.Number)
-		case !due && d.CopyNumber != nil:
-			leaving, oldCopies = append(leaving, d.Number), append(oldCopies, d.CopyNumber)
+		case !shared && d.CopyNumber != nil:
+			leaving = append(leaving, d.Number)
+			oldCopies = append(oldCopies, d.CopyNumber)
 		}
 	}
 	return true, pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
@@ -62,8 +63,8 @@ func recopy(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err
 	})
 }
 
-// replaceCopies changes the network's index, and returns the new copies' numbers. The old ones are nil where
-// a document had none. It takes a lock that all communities share, so it comes late in a transaction.
+// replaceCopies updates the network's index, and returns the new copies' numbers. old has nil for a document
+// that had no copy. It takes a lock that all communities share, so call it late in a transaction.
 func replaceCopies(ctx context.Context, queries *db.Queries, copies *segment.Builder, old []*int64) ([]int64, error) {
 	var superseded []int64
 	for _, number := range old {

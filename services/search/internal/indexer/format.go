@@ -13,9 +13,9 @@ func isOutdated(index db.Index, language string) bool {
 	return index.Format < db.Format || index.Language != cmp.Or(language, index.Language)
 }
 
-// renew has an outdated index replaced, and returns it as it is afterwards. A live one goes on
-// taking changes in its own language, so that it answers until its successor has caught up.
-func renew(ctx context.Context, queries *db.Queries, index db.Index, language string) (db.Index, error) {
+// replaceOutdated starts to replace an outdated index, and returns its new state. A live index
+// keeps indexing changes in its old language, and serves searches until its replacement has caught up.
+func replaceOutdated(ctx context.Context, queries *db.Queries, index db.Index, language string) (db.Index, error) {
 	language = cmp.Or(language, index.Language)
 	switch {
 	case index.Version == 0 && index.DocumentID == "":

@@ -1,5 +1,5 @@
-// Package indexer keeps each community's index abreast of its content, by pulling what changed after a checkpoint.
-// An event only says that it is time to pull, so none can do harm by coming late, twice or never.
+// Package indexer keeps each community's index up to date, by pulling the changes after a checkpoint.
+// An event only triggers a pull, so late, duplicate and lost events are harmless.
 package indexer
 
 import (
@@ -20,12 +20,12 @@ import (
 )
 
 const (
-	// An import occupies one worker. Each holds a connection during its turn.
+	// An import occupies one worker. Each worker holds a connection while it indexes a batch.
 	workers       = 3
 	sweepInterval = 3 * time.Second
 )
 
-// Indexer is one replica's share of the work.
+// Indexer is one replica's indexing workers and background jobs.
 type Indexer struct {
 	log     *slog.Logger
 	pool    *pgxpool.Pool
@@ -39,22 +39,24 @@ type Indexer struct {
 }
 
 // New returns an indexer that does nothing until it is run.
-func New(t telemetry.Telemetry, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store) *Indexer {
+func New(
+	t telemetry.Telemetry, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store,
+) *Indexer {
 	ix := &Indexer{log: t.Log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: wake.New()}
 	t.Gauge("hamlet_index_lag_seconds", "How long the oldest change has waited to be indexed, since a sweep first saw it.",
 		func(context.Context) (float64, error) { return ix.lag.at(time.Now()).Seconds(), nil })
 	return ix
 }
 
-// Notice brings a community's next turn forward, if the event changed its content.
-func (ix *Indexer) Notice(event *eventsv1.Event) {
+// HandleEvent queues the event's community, if its content changed.
+func (ix *Indexer) HandleEvent(event *eventsv1.Event) {
 	if event.GetContentVersion() > 0 {
 		ix.queue.add(event.GetCommunityId())
 	}
 }
 
-// Hurry brings a community's next turn forward.
-func (ix *Indexer) Hurry(communityID string) { ix.queue.add(communityID) }
+// Enqueue queues a community for indexing, without waiting for the next sweep.
+func (ix *Indexer) Enqueue(communityID string) { ix.queue.add(communityID) }
 
 // Run indexes until ctx ends. Whatever fails is tried again at the next sweep.
 func (ix *Indexer) Run(ctx context.Context) {
@@ -64,7 +66,7 @@ func (ix *Indexer) Run(ctx context.Context) {
 	}
 	running.Go(func() { periodic.Job(ix.log, "the sweep of the indexes", sweepInterval, ix.sweep)(ctx) })
 	running.Go(func() { periodic.Job(ix.log, "the purge of retired indexes", sweepInterval, ix.purge)(ctx) })
-	running.Go(func() { ix.keepMerging(ctx) })
+	running.Go(func() { ix.mergeLoop(ctx) })
 	running.Wait()
 }
 
@@ -74,7 +76,7 @@ func (ix *Indexer) work(ctx context.Context) {
 		if !ok {
 			return
 		}
-		more, err := ix.turn(ctx, communityID)
+		more, err := ix.indexBatch(ctx, communityID)
 		if err != nil && ctx.Err() == nil {
 			ix.log.WarnContext(ctx, "indexing will be tried again", "community_id", communityID, "error", err)
 		} else if more {

@@ -9,12 +9,12 @@ import (
 type lag struct {
 	mu sync.Mutex
 	// behind has the communities whose index lacks a version that a sweep has seen.
-	behind map[string]sighting
-	// blindSince is set while sweeps fail, when any change may be waiting.
-	blindSince time.Time
+	behind map[string]observation
+	// failingSince is set while sweeps fail, since any change may then be waiting.
+	failingSince time.Time
 }
 
-type sighting struct {
+type observation struct {
 	version int64
 	at      time.Time
 }
@@ -22,34 +22,35 @@ type sighting struct {
 // progress is a community's newest version, and the newest that is wholly indexed.
 type progress struct{ content, indexed int64 }
 
-// swept takes the communities that a sweep found behind.
-func (l *lag) swept(now time.Time, found map[string]progress) {
+// recordSweep records the communities that a sweep found behind.
+func (l *lag) recordSweep(now time.Time, found map[string]progress) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	behind := make(map[string]sighting, len(found))
+	behind := make(map[string]observation, len(found))
 	for id, p := range found {
 		if earlier := l.behind[id]; earlier.version > p.indexed {
 			behind[id] = earlier
 		} else {
-			behind[id] = sighting{p.content, now}
+			behind[id] = observation{p.content, now}
 		}
 	}
-	l.behind, l.blindSince = behind, time.Time{}
+	l.behind = behind
+	l.failingSince = time.Time{}
 }
 
-func (l *lag) failed(now time.Time) {
+func (l *lag) recordFailure(now time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.blindSince.IsZero() {
-		l.blindSince = now
+	if l.failingSince.IsZero() {
+		l.failingSince = now
 	}
 }
 
 func (l *lag) at(now time.Time) (longest time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.blindSince.IsZero() {
-		longest = now.Sub(l.blindSince)
+	if !l.failingSince.IsZero() {
+		longest = now.Sub(l.failingSince)
 	}
 	for _, s := range l.behind {
 		longest = max(longest, now.Sub(s.at))

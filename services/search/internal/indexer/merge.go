@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,8 +14,8 @@ import (
 // mergeTimeout frees the merger from a database that has stopped answering. The largest merges take seconds.
 const mergeTimeout = 10 * time.Minute
 
-// keepMerging has a goroutine to itself, so that no new post waits for a merge.
-func (ix *Indexer) keepMerging(ctx context.Context) {
+// mergeLoop runs in its own goroutine, so that no new post waits for a merge.
+func (ix *Indexer) mergeLoop(ctx context.Context) {
 	for {
 		if err := ix.mergeEach(ctx); err != nil && ctx.Err() == nil {
 			ix.log.WarnContext(ctx, "merging will be tried again", "error", err)
@@ -30,9 +31,15 @@ func (ix *Indexer) keepMerging(ctx context.Context) {
 
 // mergeEach makes one merge in each index that needs any, so that a large one does not hold up the others.
 func (ix *Indexer) mergeEach(ctx context.Context) error {
-	indexIDs, failures := db.New(ix.pool).ListUnsettledIndexes(ctx)
+	indexIDs, err := db.New(ix.pool).ListUnsettledIndexes(ctx)
+	if err != nil {
+		return err
+	}
+	var failures error
 	for _, indexID := range indexIDs {
-		failures = errors.Join(failures, ix.merge(ctx, indexID))
+		if err := ix.merge(ctx, indexID); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("merge index %d: %w", indexID, err))
+		}
 	}
 	return failures
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/segment"
 )
 
-// purge clears retired indexes away, in short transactions.
+// purge deletes retired indexes, in short transactions.
 func (ix *Indexer) purge(ctx context.Context) (err error) {
 	for more := true; more && err == nil; {
 		err = pgx.BeginFunc(ctx, ix.pool, func(tx pgx.Tx) (err error) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// queue hands out communities in the order in which they asked, each to one worker at a time.
+// queue is a FIFO of communities without duplicates. It gives each community to one worker at a time.
 type queue struct {
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -21,7 +21,7 @@ func newQueue() *queue {
 	return q
 }
 
-// add gives a community a turn that starts after this call, even if it is having one now.
+// add guarantees that a worker takes the community after this call, even if one has it now.
 func (q *queue) add(communityID string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -32,7 +32,7 @@ func (q *queue) add(communityID string) {
 	}
 }
 
-// take waits for the next turn, which the caller ends with release. It fails once ctx has ended.
+// take waits for the next community, which the caller must release. It returns false once ctx has ended.
 func (q *queue) take(ctx context.Context) (communityID string, ok bool) {
 	defer context.AfterFunc(ctx, func() {
 		q.mu.Lock()

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestQueueTakesCommunitiesInTurn(t *testing.T) {
+func TestQueueIsRoundRobin(t *testing.T) {
 	t.Parallel()
 	q := newQueue()
 	next := func() string {
@@ -23,9 +23,9 @@ func TestQueueTakesCommunitiesInTurn(t *testing.T) {
 	assert.Equal(t, "small", next(), "a community has one worker at a time")
 
 	q.release("large")
-	assert.Equal(t, "large", next(), "a change during a turn earns another")
+	assert.Equal(t, "large", next(), "a change during a batch queues the community again")
 	q.release("large")
-	assert.Empty(t, q.waiting, "asking twice earns one turn")
+	assert.Empty(t, q.waiting, "adding twice queues once")
 }
 
 func TestQueueStopsWaitingWithItsContext(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-// rebuild gives a turn to the index that is being built beside a live one, if it is first in line. It pulls
-// second, so once it has caught up it is no older than the live one, and takes its place in one step.
+// rebuild advances the community's replacement index by one batch, if it is the next to be rebuilt. It pulls after
+// the live index does, so once it has caught up it is at least as new, and replaces the live index atomically.
 func (ix *Indexer) rebuild(ctx context.Context, conn *pgx.Conn, live db.Index) (more bool, err error) {
 	building, err := db.New(conn).NextRebuild(ctx)
 	if errors.Is(err, pgx.ErrNoRows) || err == nil && building.CommunityID != live.CommunityID {

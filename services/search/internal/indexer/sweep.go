@@ -8,15 +8,15 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-// sweep gives a turn to each community whose index differs from its content or is outdated, or whose copies from the network's list.
-// One that is no longer listed gets a turn too, in which the feed says that it is gone.
+// sweep queues each community whose index is behind or outdated, or whose copies do not match the network's list.
+// It also queues those that the feed no longer lists, so that the next pull finds them deleted.
 func (ix *Indexer) sweep(ctx context.Context) (err error) {
 	behind := map[string]progress{}
 	defer func() {
 		if err != nil {
-			ix.lag.failed(time.Now())
+			ix.lag.recordFailure(time.Now())
 		} else {
-			ix.lag.swept(time.Now(), behind)
+			ix.lag.recordSweep(time.Now(), behind)
 		}
 	}()
 	indexes, err := db.New(ix.pool).ListIndexes(ctx)
@@ -36,7 +36,8 @@ func (ix *Indexer) sweep(ctx context.Context) (err error) {
 		if index.State != db.Live {
 			continue
 		}
-		if unlisted[index.CommunityID] = index; list.IsBehind(index) {
+		unlisted[index.CommunityID] = index
+		if list.IsBehind(index) {
 			ix.queue.add(index.CommunityID)
 		}
 	}

@@ -9,15 +9,15 @@ import (
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 )
 
-// Directory keeps the newest [List], and fetches one at a time.
+// Directory caches the newest [List]. At most one fetch is in flight.
 type Directory struct {
 	access accessv1.AccessServiceClient
 	newest atomic.Pointer[List]
 
 	fetching *semaphore.Weighted
-	// begun numbers the fetches, and kept is the number of the last that succeeded.
-	begun atomic.Int64
-	kept  int64
+	// fetchesStarted numbers the fetches, and lastSuccess is the number of the last that succeeded.
+	fetchesStarted atomic.Int64
+	lastSuccess    int64
 }
 
 // NewDirectory returns a directory that has fetched nothing yet.
@@ -25,12 +25,12 @@ func NewDirectory(access accessv1.AccessServiceClient) *Directory {
 	return &Directory{access: access, fetching: semaphore.NewWeighted(1)}
 }
 
-// Known returns the last list that was fetched, however old.
-func (d *Directory) Known(ctx context.Context) (*List, error) {
+// Cached returns the last list that was fetched, however old.
+func (d *Directory) Cached(ctx context.Context) (*List, error) {
 	return d.get(ctx, func(*List) bool { return true })
 }
 
-// At returns a list at least as new as a version that a caller came with.
+// At returns a list at least as new as the given version.
 func (d *Directory) At(ctx context.Context, version string) (*List, error) {
 	return d.get(ctx, func(list *List) bool { return list.version == version })
 }
@@ -41,9 +41,9 @@ func (d *Directory) Fresh(ctx context.Context) (*List, error) {
 }
 
 // get returns the same pointer for as long as the version stays the same.
-func (d *Directory) get(ctx context.Context, suffices func(*List) bool) (*List, error) {
-	arrival := d.begun.Load()
-	if list := d.newest.Load(); list != nil && suffices(list) {
+func (d *Directory) get(ctx context.Context, freshEnough func(*List) bool) (*List, error) {
+	arrival := d.fetchesStarted.Load()
+	if list := d.newest.Load(); list != nil && freshEnough(list) {
 		return list, nil
 	}
 	if err := d.fetching.Acquire(ctx, 1); err != nil {
@@ -51,15 +51,16 @@ func (d *Directory) get(ctx context.Context, suffices func(*List) bool) (*List, 
 	}
 	defer d.fetching.Release(1)
 	list := d.newest.Load()
-	if list != nil && (suffices(list) || d.kept > arrival) {
+	if list != nil && (freshEnough(list) || d.lastSuccess > arrival) {
 		return list, nil
 	}
-	number := d.begun.Add(1)
+	number := d.fetchesStarted.Add(1)
 	fetched, err := d.access.GetNetwork(ctx, &accessv1.GetNetworkRequest{})
 	if err != nil {
 		return nil, err
 	}
-	if d.kept = number; list == nil || list.version != fetched.GetVersion() {
+	d.lastSuccess = number
+	if list == nil || list.version != fetched.GetVersion() {
 		list = newList(fetched)
 		d.newest.Store(list)
 	}

@@ -1,4 +1,4 @@
-// Package network remembers what is on the network, for the indexer and the engine alike.
+// Package network caches which communities and categories are on the network, for the indexer and the engine.
 package network
 
 import (
@@ -20,7 +20,11 @@ type List struct {
 }
 
 func newList(network *accessv1.Network) *List {
-	list := &List{All: section.Of(network.GetCommunities()...), byCommunity: map[string][]string{}, version: network.GetVersion()}
+	list := &List{
+		All:         section.Of(network.GetCommunities()...),
+		byCommunity: map[string][]string{},
+		version:     network.GetVersion(),
+	}
 	for _, community := range network.GetCommunities() {
 		list.byCommunity[community.GetId()] = slices.Sorted(maps.Keys(section.Of(community)))
 	}
@@ -32,7 +36,7 @@ func (l *List) Sections(index db.Index) []string {
 	return append([]string{}, l.byCommunity[index.CommunityID]...)
 }
 
-// IsBehind reports whether an index's copies are not yet what the list calls for.
+// IsBehind reports whether an index's copies do not match the list yet.
 func (l *List) IsBehind(index db.Index) bool {
 	return index.RecopyAfter != nil || !slices.Equal(index.Sections, l.byCommunity[index.CommunityID])
 }

@@ -1,4 +1,4 @@
-// Package passage lists the parts of a document that a question is matched with, each by itself.
+// Package passage splits a document into the passages that are matched with a question separately.
 package passage
 
 import (
@@ -9,19 +9,19 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/plaintext"
 )
 
-// most bounds the work for one article. Later sections count only as part of the whole.
-const most = 64
+// maxPassages bounds the work for one article. Later sections match only through the whole article.
+const maxPassages = 64
 
-// A longer heading is a paragraph that has a rule under it.
-const longestHeading = 300
+// A longer heading is really a paragraph followed by a horizontal rule.
+const maxHeadingBytes = 300
 
 // Passage is an opening post, a whole article, or a section of one.
 type Passage struct {
-	// A section's title is its article's and then its heading.
+	// A section's title is the article's title followed by the section's heading.
 	Title string
 	// Text is the markdown that is matched, and Shown has its subsections too.
 	Text, Shown string
-	// Heading and Anchor are a section's.
+	// Heading and Anchor are set only for a section.
 	Heading, Anchor string
 }
 
@@ -33,8 +33,14 @@ func Of(d db.Document) []Passage {
 	}
 	for _, s := range outline.Sections(d.Content) {
 		s.Heading = plaintext.Of("# " + s.Heading)
-		if s.Own != "" && len(s.Heading) <= longestHeading && !strings.EqualFold(s.Heading, d.Title) && len(passages) < most {
-			passages = append(passages, Passage{Title: d.Title + ": " + s.Heading, Text: s.Own, Shown: s.Whole, Heading: s.Heading, Anchor: s.Anchor})
+		if s.Own != "" && len(s.Heading) <= maxHeadingBytes && !strings.EqualFold(s.Heading, d.Title) && len(passages) < maxPassages {
+			passages = append(passages, Passage{
+				Title:   d.Title + ": " + s.Heading,
+				Text:    s.Own,
+				Shown:   s.Whole,
+				Heading: s.Heading,
+				Anchor:  s.Anchor,
+			})
 		}
 	}
 	return passages

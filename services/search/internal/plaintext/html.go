@@ -20,7 +20,7 @@ func (w *writer) writeHTML(fragment string) {
 		case html.TextToken:
 			w.WriteString(html.UnescapeString(raw))
 		case html.CommentToken, html.DoctypeToken:
-			// The tokenizer takes <?php … ?> for a comment too.
+			// The tokenizer also treats <?php … ?> as a comment.
 			if !strings.HasPrefix(raw, commentStart) {
 				w.WriteString(raw)
 			}

@@ -20,7 +20,7 @@ var markdownParser = mdparse.New(parser.WithExtensions(
 // Of returns the text without its markup, link addresses and HTML comments. Code is kept as it is.
 // Each block, list item and table row starts a line, and a row's cells are separated by " · ".
 func Of(markdown string) string {
-	if text, ok := unmarked(markdown); ok {
+	if text, ok := withoutParsing(markdown); ok {
 		return text
 	}
 	source := []byte(markdown)
@@ -34,8 +34,8 @@ func Of(markdown string) string {
 	return strings.TrimSpace(w.String())
 }
 
-// unmarked spares the parser a text that has no markup, as most comments do.
-func unmarked(markdown string) (text string, ok bool) {
+// withoutParsing is the fast path for a text that has no markup, like most replies.
+func withoutParsing(markdown string) (text string, ok bool) {
 	if strings.ContainsAny(markdown, "\\`*_~[<&|\r") {
 		return "", false
 	}

@@ -33,7 +33,7 @@ func unescape(markdown string) string {
 
 var comment = regexp.MustCompile(`(?s)<!--(?:-?>|.*?(?:-->|$))`)
 
-// withoutComments keeps those that are in code, which a reader sees.
+// withoutComments blanks HTML comments, except those in code, which a reader sees.
 func withoutComments(markdown string) string {
 	source := []byte(markdown)
 	document, ok := markdownParser.Parse(source)

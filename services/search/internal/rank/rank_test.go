@@ -19,10 +19,10 @@ func TestScore(t *testing.T) {
 	quota, disk, scale := scorer.Terms[0].Weight, scorer.Terms[1].Weight, scorer.Scale
 
 	// At mean lengths, once in the body scores the term's IDF, ln(1 + 98.5/2.5), and once in the title 1 + 3 × 2.2/4.2 times that.
-	assert.InDelta(t, 3.6988, quota*scale.Whole(0, 1, 2, 4), 1e-4)
-	assert.InDelta(t, 9.5112, quota*(scale.Whole(1, 0, 2, 4)+scale.Title(1, 2)), 1e-4)
-	assert.Greater(t, scale.Whole(0, 1, 1, 1), scale.Whole(0, 1, 1, 5), "a shorter post wins")
-	assert.Greater(t, quota*scale.Whole(0, 1, 1, 1), disk*scale.Whole(0, 60, 1, 60), "repeating a common term does not beat a rare one")
+	assert.InDelta(t, 3.6988, quota*scale.BM25F(0, 1, 2, 4), 1e-4)
+	assert.InDelta(t, 9.5112, quota*(scale.BM25F(1, 0, 2, 4)+scale.TitleBM25(1, 2)), 1e-4)
+	assert.Greater(t, scale.BM25F(0, 1, 1, 1), scale.BM25F(0, 1, 1, 5), "a shorter post wins")
+	assert.Greater(t, quota*scale.BM25F(0, 1, 1, 1), disk*scale.BM25F(0, 60, 1, 60), "repeating a common term does not beat a rare one")
 }
 
 func TestAFullBagCountsOnlyTheTermsThatItHas(t *testing.T) {

@@ -17,22 +17,22 @@ type Filter struct {
 	Since        *time.Time
 }
 
-func (f Filter) admits(p part, row int) bool {
-	kind := p.Kinds[row]
+func (f Filter) admits(seg viewSegment, row int) bool {
+	kind := seg.Kinds[row]
 	return (f.AnyOf == 0 || kind&f.AnyOf != 0) && kind&f.AllOf == f.AllOf &&
-		(f.Section == "" || p.Places[p.PlaceOf[row]].Section == f.Section) &&
-		(f.Since == nil || p.Created[row] >= f.Since.UnixMicro())
+		(f.Section == "" || seg.Places[seg.PlaceOf[row]].Section == f.Section) &&
+		(f.Since == nil || seg.Created[row] >= f.Since.UnixMicro())
 }
 
 // HasMatch reports whether any document matches a query.
 func (v *View) HasMatch(ctx context.Context, query websearch.Query, filter Filter) (bool, error) {
-	for _, p := range v.parts {
-		matches, err := v.match(ctx, p, query)
+	for _, seg := range v.segments {
+		matches, err := v.match(ctx, seg, query)
 		if err != nil {
 			return false, err
 		}
 		for row := range matches.EachSet() {
-			if filter.admits(p, int(row)) {
+			if filter.admits(seg, int(row)) {
 				return true, nil
 			}
 		}
@@ -40,45 +40,49 @@ func (v *View) HasMatch(ctx context.Context, query websearch.Query, filter Filte
 	return false, nil
 }
 
-// BestMatches returns the best documents that match a query, and counts all that do.
-func (v *View) BestMatches(ctx context.Context, query websearch.Query, filter Filter, most int) (hits []Hit, total int, err error) {
+// TopMatches returns the top k documents that match a query, and the number of all matches.
+func (v *View) TopMatches(ctx context.Context, query websearch.Query, filter Filter, k int) (hits []Hit, total int, err error) {
 	scoring, err := v.newScoring(ctx, bagOf(query))
 	if err != nil {
 		return nil, 0, err
 	}
-	// A match scores nothing if the scorer has left its terms out.
-	found := best{most: most, floor: -1}
-	for _, p := range v.parts {
-		matches, err := v.match(ctx, p, query)
+	// The threshold is negative because a match scores 0 if the scorer has left its terms out.
+	found := topK{k: k, threshold: -1}
+	for _, seg := range v.segments {
+		matches, err := v.match(ctx, seg, query)
 		if err != nil {
 			return nil, 0, err
 		}
 		if matches.None() {
 			continue
 		}
-		scores, err := scoring.of(ctx, p)
+		scores, err := scoring.scoreAll(ctx, seg)
 		if err != nil {
 			return nil, 0, err
 		}
 		for match := range matches.EachSet() {
-			if row := int(match); filter.admits(p, row) {
-				if total++; scores[row] > found.floor {
-					found.offer(p.hit(row, scores[row]*Substance(p.Kinds[row], int(p.BodyLengths[row])), segment.Solution))
-				}
+			row := int(match)
+			if !filter.admits(seg, row) {
+				continue
+			}
+			total++
+			if scores[row] > found.threshold {
+				score := scores[row] * ShortReplyFactor(seg.Kinds[row], int(seg.BodyLengths[row]))
+				found.offer(seg.hit(row, score, segment.Solution))
 			}
 		}
 	}
 	return found.hits, total, nil
 }
 
-// Substance lowers the score of a short reply, by up to a third. A reply has its thread's title
+// ShortReplyFactor lowers the score of a short reply, by up to a third. A reply has its thread's title
 // and BM25 favours short documents, so a word of thanks would otherwise rank above the solution.
-func Substance(kind segment.Kind, words int) float32 {
-	const least, fullWords = 2.0 / 3, 60
+func ShortReplyFactor(kind segment.Kind, words int) float32 {
+	const minFactor, fullWords = 2.0 / 3, 60
 	if kind&(segment.Reply|segment.Solution) != segment.Reply {
 		return 1
 	}
-	return least + (1-least)*float32(min(words, fullWords))/fullWords
+	return minFactor + (1-minFactor)*float32(min(words, fullWords))/fullWords
 }
 
 // bagOf counts a term once for a keyword, however many of its spellings have it.

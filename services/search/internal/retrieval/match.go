@@ -15,22 +15,22 @@ import (
 // A query may cost as much as a few phrases whose words are in every document.
 const checksPerDocument, freeChecks = 8, 200_000
 
-// ErrTooManyPhrases is the refusal of one that costs more.
-var ErrTooManyPhrases = errors.New("too many phrases of common words")
+// ErrTooManyPhrases is returned for a query that costs more.
+var ErrTooManyPhrases = errors.New("too many phrases of frequent words")
 
 // match returns the rows that are in view and match the query.
-func (v *View) match(ctx context.Context, p part, query websearch.Query) (*bitset.BitSet, error) {
-	matches := bitset.New(uint(p.Len()))
+func (v *View) match(ctx context.Context, seg viewSegment, query websearch.Query) (*bitset.BitSet, error) {
+	matches := bitset.New(uint(seg.Len()))
 	for _, alternative := range query {
 		rows := matches.Complement()
-		if p.hidden != nil {
-			rows.InPlaceDifference(p.hidden)
+		if seg.hidden != nil {
+			rows.InPlaceDifference(seg.hidden)
 		}
-		if err := v.narrowToAll(ctx, p, rows, alternative.Required); err != nil {
+		if err := v.narrowToAll(ctx, seg, rows, alternative.Required); err != nil {
 			return nil, err
 		}
 		for _, keyword := range alternative.Excluded {
-			if err := v.remove(ctx, p, rows, keyword); err != nil {
+			if err := v.remove(ctx, seg, rows, keyword); err != nil {
 				return nil, err
 			}
 		}
@@ -40,7 +40,7 @@ func (v *View) match(ctx context.Context, p part, query websearch.Query) (*bitse
 }
 
 // narrowToAll keeps the rows that have all the keywords. Those with one spelling come first, since they are fetched together.
-func (v *View) narrowToAll(ctx context.Context, p part, rows *bitset.BitSet, keywords []websearch.Keyword) error {
+func (v *View) narrowToAll(ctx context.Context, seg viewSegment, rows *bitset.BitSet, keywords []websearch.Keyword) error {
 	var phrases []websearch.Phrase
 	var varied []websearch.Keyword
 	for _, keyword := range keywords {
@@ -50,12 +50,12 @@ func (v *View) narrowToAll(ctx context.Context, p part, rows *bitset.BitSet, key
 			varied = append(varied, keyword)
 		}
 	}
-	if err := v.narrow(ctx, p, rows, phrases...); err != nil {
+	if err := v.narrow(ctx, seg, rows, phrases...); err != nil {
 		return err
 	}
 	for _, keyword := range varied {
 		lacking := rows.Clone()
-		if err := v.remove(ctx, p, lacking, keyword); err != nil {
+		if err := v.remove(ctx, seg, lacking, keyword); err != nil {
 			return err
 		}
 		rows.InPlaceDifference(lacking)
@@ -64,10 +64,10 @@ func (v *View) narrowToAll(ctx context.Context, p part, rows *bitset.BitSet, key
 }
 
 // remove drops the rows that have any spelling of a keyword.
-func (v *View) remove(ctx context.Context, p part, rows *bitset.BitSet, keyword websearch.Keyword) error {
+func (v *View) remove(ctx context.Context, seg viewSegment, rows *bitset.BitSet, keyword websearch.Keyword) error {
 	for _, phrase := range keyword.Spellings {
 		having := rows.Clone()
-		if err := v.narrow(ctx, p, having, phrase); err != nil {
+		if err := v.narrow(ctx, seg, having, phrase); err != nil {
 			return err
 		}
 		rows.InPlaceDifference(having)
@@ -76,7 +76,7 @@ func (v *View) remove(ctx context.Context, p part, rows *bitset.BitSet, keyword 
 }
 
 // narrow keeps the rows that have all the phrases. It reads positions only for rows that have all their terms.
-func (v *View) narrow(ctx context.Context, p part, rows *bitset.BitSet, phrases ...websearch.Phrase) error {
+func (v *View) narrow(ctx context.Context, seg viewSegment, rows *bitset.BitSet, phrases ...websearch.Phrase) error {
 	if rows.None() {
 		return nil
 	}
@@ -84,12 +84,14 @@ func (v *View) narrow(ctx context.Context, p part, rows *bitset.BitSet, phrases 
 	var ordered []websearch.Phrase
 	for _, phrase := range phrases {
 		own := indexedTerms(phrase)
-		if terms = append(terms, own...); len(own) > 1 {
+		terms = append(terms, own...)
+		if len(own) > 1 {
 			ordered = append(ordered, phrase)
 		}
 	}
-	having := bitset.New(uint(p.Len()))
-	err := v.lists(ctx, []part{p}, slices.Compact(slices.Sorted(slices.Values(terms))), func(_ part, _ int, list segment.List) {
+	having := bitset.New(uint(seg.Len()))
+	terms = slices.Compact(slices.Sorted(slices.Values(terms)))
+	err := v.visitPostings(ctx, []viewSegment{seg}, terms, func(_ viewSegment, _ int, list segment.PostingList) {
 		having.ClearAll()
 		for row := range list.Counts() {
 			having.Set(uint(row))
@@ -98,13 +100,13 @@ func (v *View) narrow(ctx context.Context, p part, rows *bitset.BitSet, phrases 
 	})
 	for _, phrase := range ordered {
 		if err == nil && rows.Any() {
-			err = v.narrowByOrder(ctx, p, rows, phrase)
+			err = v.narrowToPhrase(ctx, seg, rows, phrase)
 		}
 	}
 	return err
 }
 
-// indexedTerms lists the terms that a document with this phrase has. A pair stands for both its words.
+// indexedTerms lists the terms that a document with this phrase must have. A bigram replaces both its words.
 func indexedTerms(phrase websearch.Phrase) []string {
 	terms := slices.Collect(analysis.Pairs(phrase, analysis.Fused))
 	for i, word := range phrase {
@@ -115,18 +117,23 @@ func indexedTerms(phrase websearch.Phrase) []string {
 	return terms
 }
 
-// narrowByOrder keeps the rows in which the phrase's words stand together.
-func (v *View) narrowByOrder(ctx context.Context, p part, rows *bitset.BitSet, phrase websearch.Phrase) error {
+// narrowToPhrase keeps the rows in which the phrase's words are adjacent and in order.
+func (v *View) narrowToPhrase(ctx context.Context, seg viewSegment, rows *bitset.BitSet, phrase websearch.Phrase) error {
 	var keys []string
 	keyOf := make([]int, len(phrase))
 	for i, word := range phrase {
 		key := segment.PositionsKey(word.Term)
-		if keyOf[i] = slices.Index(keys, key); keyOf[i] < 0 {
-			keyOf[i], keys = len(keys), append(keys, key)
+		keyOf[i] = slices.Index(keys, key)
+		if keyOf[i] < 0 {
+			keyOf[i] = len(keys)
+			keys = append(keys, key)
 		}
 	}
 	cursors := make([]*segment.Cursor, len(keys))
-	if err := v.lists(ctx, []part{p}, keys, func(_ part, key int, list segment.List) { cursors[key] = list.Cursor() }); err != nil {
+	err := v.visitPostings(ctx, []viewSegment{seg}, keys, func(_ viewSegment, key int, list segment.PostingList) {
+		cursors[key] = list.Cursor()
+	})
+	if err != nil {
 		return err
 	}
 	var starts []int
@@ -146,7 +153,7 @@ func (v *View) narrowByOrder(ctx context.Context, p part, rows *bitset.BitSet, p
 	return ctx.Err()
 }
 
-// followedBy keeps, in place, the starts that have one of the positions so far after them.
+// followedBy keeps, in place, each start for which start+offset is one of the positions.
 func followedBy(starts []int, offset int, positions segment.Positions) []int {
 	kept := starts[:0]
 	for position := range positions.All() {

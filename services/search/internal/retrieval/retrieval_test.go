@@ -22,8 +22,8 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/websearch"
 )
 
-// shelf is an index in memory, beside the plain documents that it should amount to.
-type shelf struct {
+// memoryIndex is an index in memory, beside the plain documents that it should amount to.
+type memoryIndex struct {
 	t        *testing.T
 	random   *rand.Rand
 	segments []*segment.Segment
@@ -33,8 +33,8 @@ type shelf struct {
 }
 
 // text has a few words that are in most documents, and many that are in few.
-func (s *shelf) text(most int) string {
-	words := make([]string, 1+s.random.IntN(most))
+func (s *memoryIndex) text(maxWords int) string {
+	words := make([]string, 1+s.random.IntN(maxWords))
 	for i := range words {
 		words[i] = fmt.Sprint("w", s.random.IntN(1+s.random.IntN(1+s.random.IntN(6)*s.random.IntN(200))))
 	}
@@ -43,7 +43,7 @@ func (s *shelf) text(most int) string {
 
 func plain(text string) analysis.Text { return analysis.Text{Words: analysis.Words(text)} }
 
-func (s *shelf) change() {
+func (s *memoryIndex) change() {
 	var superseded []int64
 	for _, number := range slices.Sorted(maps.Keys(s.live)) {
 		if s.random.IntN(40) == 0 {
@@ -56,8 +56,10 @@ func (s *shelf) change() {
 	for range s.random.IntN(3) * s.random.IntN(40) {
 		s.last += 1 + s.random.Int64N(3)
 		s.live[s.last], numbers = segment.Document{
-			ThreadID: fmt.Sprint(s.random.IntN(200)), Created: time.Unix(s.last, 0), Kind: segment.Reply | segment.Kind(s.random.IntN(4))<<3,
-			Place: segment.Place{Section: fmt.Sprint(s.random.IntN(3))}, Title: plain(s.text(3)), Body: plain(s.text(60)),
+			ThreadID: fmt.Sprint(s.random.IntN(200)),
+			Created:  time.Unix(s.last, 0),
+			Kind:     segment.Reply | segment.Kind(s.random.IntN(4))<<3,
+			Place:    segment.Place{Section: fmt.Sprint(s.random.IntN(3))}, Title: plain(s.text(3)), Body: plain(s.text(60)),
 		}, append(numbers, s.last)
 		builder.Add(s.live[s.last])
 	}
@@ -66,7 +68,7 @@ func (s *shelf) change() {
 	s.segments = append(s.segments, s.keep(header, blocks))
 }
 
-func (s *shelf) keep(header segment.Header, blocks []segment.Block) *segment.Segment {
+func (s *memoryIndex) keep(header segment.Header, blocks []segment.Block) *segment.Segment {
 	encoded, err := header.Encode()
 	require.NoError(s.t, err)
 	kept, err := segment.Decode(uuid.New(), encoded)
@@ -75,7 +77,7 @@ func (s *shelf) keep(header segment.Header, blocks []segment.Block) *segment.Seg
 	return kept
 }
 
-func (s *shelf) merge() bool {
+func (s *memoryIndex) merge() bool {
 	index := segment.NewIndex(s.segments)
 	run, due := index.NextMerge(time.Unix(0, 0))
 	if !due {
@@ -96,7 +98,7 @@ func (s *shelf) merge() bool {
 	return true
 }
 
-func (s *shelf) view(hidden string) (*retrieval.View, map[int64]segment.Document) {
+func (s *memoryIndex) view(hidden string) (*retrieval.View, map[int64]segment.Document) {
 	view := retrieval.NewView(func(_ context.Context, ids []segment.BlockID) (blocks []segment.Block, _ error) {
 		for _, id := range ids {
 			blocks = append(blocks, s.blocks[id.Segment][id.Ordinal])
@@ -144,7 +146,8 @@ func scoreEach(documents map[int64]segment.Document, bag rank.Bag, boosted segme
 		for _, term := range scorer.Terms {
 			word, title := analysis.Word{Term: term.Text}, float32(len(d.Title.Words))
 			inTitle := occurrences(d.Title.Words, word)
-			scores[number] += term.Weight * (scorer.Scale.Whole(inTitle, occurrences(d.Body.Words, word), title, float32(len(d.Body.Words))) + scorer.Scale.Title(inTitle, title))
+			whole := scorer.Scale.BM25F(inTitle, occurrences(d.Body.Words, word), title, float32(len(d.Body.Words)))
+			scores[number] += term.Weight * (whole + scorer.Scale.TitleBM25(inTitle, title))
 		}
 		if d.Kind&boosted != 0 {
 			scores[number] *= rank.Boost
@@ -153,16 +156,16 @@ func scoreEach(documents map[int64]segment.Document, bag rank.Bag, boosted segme
 	return scores
 }
 
-func (s *shelf) requireBest(hits []retrieval.Hit, scores map[int64]float32, contenders []float32, most int) {
-	slices.SortFunc(contenders, func(x, y float32) int { return cmp.Compare(y, x) })
-	require.Len(s.t, hits, min(most, len(contenders)))
+func (s *memoryIndex) requireBest(hits []retrieval.Hit, scores map[int64]float32, candidates []float32, k int) {
+	slices.SortFunc(candidates, func(x, y float32) int { return cmp.Compare(y, x) })
+	require.Len(s.t, hits, min(k, len(candidates)))
 	for i, hit := range hits {
-		require.InEpsilon(s.t, contenders[i], hit.Score, 1e-5)
+		require.InEpsilon(s.t, candidates[i], hit.Score, 1e-5)
 		require.InEpsilon(s.t, scores[hit.Number], hit.Score, 1e-5)
 	}
 }
 
-func (s *shelf) checkKeywords(hidden string) (found int) {
+func (s *memoryIndex) checkKeywords(hidden string) (found int) {
 	view, visible := s.view(hidden)
 	text := fmt.Sprintf(`%s -"%s" or "%s" -%s`, s.text(2), s.text(3), s.text(3), s.text(2))
 	query, bag := websearch.Parse(analysis.English, text), rank.Bag{}
@@ -173,18 +176,18 @@ func (s *shelf) checkKeywords(hidden string) (found int) {
 	}
 	scores := scoreEach(visible, bag, segment.Solution)
 	for number, d := range visible {
-		scores[number] *= retrieval.Substance(d.Kind, len(d.Body.Words))
+		scores[number] *= retrieval.ShortReplyFactor(d.Kind, len(d.Body.Words))
 	}
 	maps.DeleteFunc(scores, func(number int64, _ float32) bool { return !matches(visible[number], query) })
 
-	hits, total, err := view.BestMatches(s.t.Context(), query, retrieval.Filter{}, 7)
+	hits, total, err := view.TopMatches(s.t.Context(), query, retrieval.Filter{}, 7)
 	require.NoError(s.t, err)
 	require.Equal(s.t, len(scores), total, text)
 	s.requireBest(hits, scores, slices.Collect(maps.Values(scores)), 7)
 	return total
 }
 
-func (s *shelf) checkQuestion(hidden string) {
+func (s *memoryIndex) checkQuestion(hidden string) {
 	view, visible := s.view(hidden)
 	words, bag := analysis.Words(s.text(8)), rank.Bag{}
 	bag.Add(words, words)
@@ -194,16 +197,21 @@ func (s *shelf) checkQuestion(hidden string) {
 			byThread[thread] = score
 		}
 	}
-	hits, err := view.BestThreads(s.t.Context(), bag, 10)
+	hits, err := view.TopThreads(s.t.Context(), bag, 10)
 	require.NoError(s.t, err)
 	s.requireBest(hits, scores, slices.Collect(maps.Values(byThread)), 10)
 }
 
-func TestAnyChangesAndMergesRankAsAReadingOfEveryDocument(t *testing.T) {
+func TestRankingMatchesBruteForceAfterAnyChangesAndMerges(t *testing.T) {
 	t.Parallel()
 	var merges, found int
 	for seed := range uint64(4) {
-		s := &shelf{t: t, random: rand.New(rand.NewPCG(seed, 0)), blocks: map[uuid.UUID][]segment.Block{}, live: map[int64]segment.Document{}}
+		s := &memoryIndex{
+			t:      t,
+			random: rand.New(rand.NewPCG(seed, 0)),
+			blocks: map[uuid.UUID][]segment.Block{},
+			live:   map[int64]segment.Document{},
+		}
 		for range 40 {
 			s.change()
 			for s.random.IntN(3) > 0 && s.merge() {
@@ -223,17 +231,20 @@ func TestAnyChangesAndMergesRankAsAReadingOfEveryDocument(t *testing.T) {
 
 func TestACountDoesNotWrapAround(t *testing.T) {
 	t.Parallel()
-	s := &shelf{t: t, blocks: map[uuid.UUID][]segment.Block{}}
+	s := &memoryIndex{t: t, blocks: map[uuid.UUID][]segment.Block{}}
 	var builder segment.Builder
 	for _, disks := range []int{1, 64, 256} {
-		builder.Add(segment.Document{ThreadID: fmt.Sprint(disks), Body: plain(strings.Repeat("disk ", disks) + strings.Repeat("x ", 256-disks))})
+		builder.Add(segment.Document{
+			ThreadID: fmt.Sprint(disks),
+			Body:     plain(strings.Repeat("disk ", disks) + strings.Repeat("x ", 256-disks)),
+		})
 	}
 	header, blocks := builder.Finish()
 	header.Numbers = []int64{1, 64, 256}
 	s.segments = append(s.segments, s.keep(header, blocks))
 
 	view, _ := s.view("none")
-	hits, err := view.BestThreads(t.Context(), rank.Bag{"disk": 1}, 3)
+	hits, err := view.TopThreads(t.Context(), rank.Bag{"disk": 1}, 3)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, hits[2].Number)
 	assert.InEpsilon(t, hits[0].Score, hits[1].Score, 1e-6)

@@ -11,7 +11,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/segment"
 )
 
-// scoring scores one part at a time for a query.
+// scoring scores a query one segment at a time.
 type scoring struct {
 	view   *View
 	scorer rank.Scorer
@@ -20,7 +20,7 @@ type scoring struct {
 }
 
 func (v *View) newScoring(ctx context.Context, bag rank.Bag) (*scoring, error) {
-	if err := v.Count(ctx, slices.Collect(maps.Keys(bag))); err != nil {
+	if err := v.LoadFrequencies(ctx, slices.Collect(maps.Keys(bag))); err != nil {
 		return nil, err
 	}
 	s := &scoring{view: v, scorer: rank.NewScorer(v.Corpus, bag)}
@@ -30,35 +30,39 @@ func (v *View) newScoring(ctx context.Context, bag rank.Bag) (*scoring, error) {
 	return s, nil
 }
 
-// of returns the score of each row, hidden or not. The next call overwrites them.
-func (s *scoring) of(ctx context.Context, p part) ([]float32, error) {
-	return s.byFirst(ctx, p, len(s.terms))
+// scoreAll returns the score of each row, hidden or not. The next call overwrites them.
+func (s *scoring) scoreAll(ctx context.Context, seg viewSegment) ([]float32, error) {
+	return s.scoreTerms(ctx, seg, len(s.terms))
 }
 
-// ofContenders is [scoring.of] for when only the best rows matter. The commonest terms of a
-// long question in a huge community are most of the work, so they are added only to rows that lead without them.
-func (s *scoring) ofContenders(ctx context.Context, p part) ([]float32, error) {
-	leading := s.scorer.Leading
-	scores, err := s.byFirst(ctx, p, leading)
-	if err != nil || leading == len(s.terms) {
+// scoreCandidates is [scoring.scoreAll] for when only the top rows matter. In a huge community, the most frequent terms
+// of a long question are most of the work. So it picks candidates without those terms, and adds them only to the candidates.
+func (s *scoring) scoreCandidates(ctx context.Context, seg viewSegment) ([]float32, error) {
+	firstPass := s.scorer.FirstPassTerms
+	scores, err := s.scoreTerms(ctx, seg, firstPass)
+	if err != nil || firstPass == len(s.terms) {
 		return scores, err
 	}
-	rows := p.contenders(scores)
-	return scores, s.view.lists(ctx, []part{p}, s.terms[leading:], func(p part, term int, list segment.List) {
-		weight, scale := s.scorer.Terms[leading+term].Weight, s.scorer.Scale
+	rows := seg.candidates(scores)
+	rest := s.terms[firstPass:]
+	return scores, s.view.visitPostings(ctx, []viewSegment{seg}, rest, func(seg viewSegment, term int, list segment.PostingList) {
+		weight := s.scorer.Terms[firstPass+term].Weight
+		scale := s.scorer.Scale
 		for row, counts := range list.Among(rows) {
-			inTitle, title := float32(counts.Title()), float32(p.TitleLengths[row])
-			scores[row] += weight * (scale.Whole(inTitle, float32(counts.Body()), title, float32(p.BodyLengths[row])) + scale.Title(inTitle, title))
+			inTitle, title := float32(counts.Title()), float32(seg.TitleLengths[row])
+			whole := scale.BM25F(inTitle, float32(counts.Body()), title, float32(seg.BodyLengths[row]))
+			scores[row] += weight * (whole + scale.TitleBM25(inTitle, title))
 		}
 	})
 }
 
-// contenders has the best rows, and those that were among the best until later ones passed them.
-func (p part) contenders(scores []float32) *bitset.BitSet {
-	const fewest = 100
-	rows, ascending := bitset.New(uint(len(scores))), make([]float32, fewest)
+// candidates returns every visible row that was in the running top 100 when it was scanned.
+func (seg viewSegment) candidates(scores []float32) *bitset.BitSet {
+	const minCandidates = 100
+	rows := bitset.New(uint(len(scores)))
+	ascending := make([]float32, minCandidates)
 	for row, score := range scores {
-		if score > ascending[0] && !p.hides(row) {
+		if score > ascending[0] && !seg.hides(row) {
 			at, _ := slices.BinarySearch(ascending, score)
 			copy(ascending, ascending[1:at])
 			ascending[at-1] = score
@@ -68,20 +72,21 @@ func (p part) contenders(scores []float32) *bitset.BitSet {
 	return rows
 }
 
-func (s *scoring) byFirst(ctx context.Context, p part, terms int) ([]float32, error) {
-	s.scores = slices.Grow(s.scores[:0], p.Len())[:p.Len()]
+func (s *scoring) scoreTerms(ctx context.Context, seg viewSegment, terms int) ([]float32, error) {
+	s.scores = slices.Grow(s.scores[:0], seg.Len())[:seg.Len()]
 	clear(s.scores)
-	return s.scores, s.view.lists(ctx, []part{p}, s.terms[:terms], s.add)
+	return s.scores, s.view.visitPostings(ctx, []viewSegment{seg}, s.terms[:terms], s.add)
 }
 
-func (s *scoring) add(p part, term int, list segment.List) {
-	scores, titles, bodies := s.scores, p.TitleLengths, p.BodyLengths
-	weight, scale := s.scorer.Terms[term].Weight, s.scorer.Scale
+func (s *scoring) add(seg viewSegment, term int, list segment.PostingList) {
+	scores, titles, bodies := s.scores, seg.TitleLengths, seg.BodyLengths
+	weight := s.scorer.Terms[term].Weight
+	scale := s.scorer.Scale
 	for row, counts := range list.Counts() {
 		inTitle, title := float32(counts.Title()), float32(titles[row])
-		fit := scale.Whole(inTitle, float32(counts.Body()), title, float32(bodies[row]))
+		fit := scale.BM25F(inTitle, float32(counts.Body()), title, float32(bodies[row]))
 		if inTitle > 0 {
-			fit += scale.Title(inTitle, title)
+			fit += scale.TitleBM25(inTitle, title)
 		}
 		scores[row] += weight * fit
 	}

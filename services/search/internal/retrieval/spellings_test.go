@@ -17,7 +17,7 @@ import (
 
 // viewOf numbers the documents from 0.
 func viewOf(t *testing.T, documents ...segment.Document) *retrieval.View {
-	s := &shelf{t: t, blocks: map[uuid.UUID][]segment.Block{}}
+	s := &memoryIndex{t: t, blocks: map[uuid.UUID][]segment.Block{}}
 	var builder segment.Builder
 	var numbers []int64
 	for i, document := range documents {
@@ -114,11 +114,11 @@ func TestWhatIsInsideAWord(t *testing.T) {
 	}
 }
 
-func TestAWholeWordRanksAboveAPart(t *testing.T) {
+func TestAWholeWordRanksAboveASubword(t *testing.T) {
 	t.Parallel()
 	analyse := analysis.English.Analyse
 	view := viewOf(t, segment.Document{Title: analyse("JavaScript")}, segment.Document{Title: analyse("Java on a small server")})
-	hits, _, err := view.BestMatches(t.Context(), websearch.Parse(analysis.English, "java"), retrieval.Filter{}, 2)
+	hits, _, err := view.TopMatches(t.Context(), websearch.Parse(analysis.English, "java"), retrieval.Filter{}, 2)
 	require.NoError(t, err)
 	require.Len(t, hits, 2)
 	assert.EqualValues(t, 1, hits[0].Number)
@@ -133,7 +133,7 @@ func TestASolutionRanksAboveThanks(t *testing.T) {
 		reply(0, "You can accept this as an answer."),
 		reply(0, "Thanks, Alexa works now."),
 		reply(segment.Solution, "Make an Alexa skill. "+strings.Repeat("Then set its trigger. ", 60)))
-	hits, _, err := view.BestMatches(t.Context(), websearch.Parse(analysis.English, "configure alexa rest api"), retrieval.Filter{}, 3)
+	hits, _, err := view.TopMatches(t.Context(), websearch.Parse(analysis.English, "configure alexa rest api"), retrieval.Filter{}, 3)
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, hits[0].Number)
 }

@@ -17,75 +17,76 @@ const keysPerFetch = 32
 // Fetch returns blocks in the order of their ids.
 type Fetch func(ctx context.Context, ids []segment.BlockID) ([]segment.Block, error)
 
-// View is the documents that one caller may see. No others have a part in its results or its scores.
+// View is the documents that one caller may see. No other document affects its results or scores.
 type View struct {
-	// Corpus has the frequencies of the terms that have been counted.
+	// Corpus has the document frequencies of the terms passed to LoadFrequencies.
 	Corpus rank.Corpus
 
-	fetch Fetch
-	parts []part
+	fetch    Fetch
+	segments []viewSegment
 	// wordsChecked counts the look-ups of a word's positions in a row.
 	wordsChecked int64
 }
 
-type part struct {
+type viewSegment struct {
 	*segment.Segment
-	// hidden has the rows that are dead or out of sight. It is nil if there are none.
+	// hidden has the rows that are dead or that the caller may not see. It is nil if there are none.
 	hidden *bitset.BitSet
 }
 
-// NewView returns a view of nothing.
+// NewView returns an empty view.
 func NewView(fetch Fetch) *View {
 	return &View{fetch: fetch, Corpus: rank.Corpus{Frequency: map[string]int64{}}}
 }
 
-// Include adds what an index has from the visible places. It comes before any counting.
+// Include adds an index's documents from the visible places. It must be called before LoadFrequencies.
 func (v *View) Include(index segment.Index, visible func(segment.Place) bool) {
-	for _, p := range index {
+	for _, seg := range index {
 		var documents int64
-		seen := make([]bool, len(p.Places))
-		for i, place := range p.Places {
-			if seen[i] = visible(place); seen[i] {
-				documents += p.Live[i].Documents
-				v.Corpus.TitleLength += p.Live[i].TitleLength
-				v.Corpus.BodyLength += p.Live[i].BodyLength
+		seen := make([]bool, len(seg.Places))
+		for i, place := range seg.Places {
+			seen[i] = visible(place)
+			if seen[i] {
+				documents += seg.Live[i].Documents
+				v.Corpus.TitleLength += seg.Live[i].TitleLength
+				v.Corpus.BodyLength += seg.Live[i].BodyLength
 			}
 		}
 		if documents > 0 {
 			v.Corpus.Documents += documents
-			v.parts = append(v.parts, part{p.Segment, hiddenRows(p, seen)})
+			v.segments = append(v.segments, viewSegment{seg.Segment, hiddenRows(seg, seen)})
 		}
 	}
 }
 
-func hiddenRows(p segment.Part, seen []bool) *bitset.BitSet {
+func hiddenRows(seg segment.LiveSegment, seen []bool) *bitset.BitSet {
 	if slices.Contains(seen, false) {
-		hidden := bitset.New(uint(p.Len()))
-		for row, place := range p.PlaceOf {
+		hidden := bitset.New(uint(seg.Len()))
+		for row, place := range seg.PlaceOf {
 			if !seen[place] {
 				hidden.Set(uint(row))
 			}
 		}
-		hidden.InPlaceUnion(p.Dead)
+		hidden.InPlaceUnion(seg.Dead)
 		return hidden
 	}
-	if p.Dead.None() {
+	if seg.Dead.None() {
 		return nil
 	}
-	return p.Dead
+	return seg.Dead
 }
 
-func (p part) hides(row int) bool { return p.hidden != nil && p.hidden.Test(uint(row)) }
+func (seg viewSegment) hides(row int) bool { return seg.hidden != nil && seg.hidden.Test(uint(row)) }
 
-// Count has the corpus cover more terms.
-func (v *View) Count(ctx context.Context, terms []string) error {
+// LoadFrequencies adds the terms' document frequencies to the corpus.
+func (v *View) LoadFrequencies(ctx context.Context, terms []string) error {
 	terms = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(terms))), func(term string) bool {
 		_, counted := v.Corpus.Frequency[term]
 		return counted
 	})
 	frequencies := make([]int64, len(terms))
-	err := v.lists(ctx, v.parts, terms, func(p part, term int, list segment.List) {
-		frequencies[term] += int64(p.shown(list))
+	err := v.visitPostings(ctx, v.segments, terms, func(seg viewSegment, term int, list segment.PostingList) {
+		frequencies[term] += int64(seg.countVisible(list))
 	})
 	for i, term := range terms {
 		v.Corpus.Frequency[term] = frequencies[i]
@@ -93,26 +94,29 @@ func (v *View) Count(ctx context.Context, terms []string) error {
 	return err
 }
 
-func (p part) shown(list segment.List) int {
-	shown := list.Len
-	if p.hidden != nil {
-		for range list.Among(p.hidden) {
-			shown--
+func (seg viewSegment) countVisible(list segment.PostingList) int {
+	visible := list.Len
+	if seg.hidden != nil {
+		for range list.Among(seg.hidden) {
+			visible--
 		}
 	}
-	return shown
+	return visible
 }
 
-// lists visits each part's list for each key, in the order of the keys. A list may be empty.
-func (v *View) lists(ctx context.Context, parts []part, keys []string, visit func(p part, key int, list segment.List)) error {
-	type lookup struct{ key, part, block int }
+// visitPostings visits each segment's posting list for each key, in the order of the keys. A list may be empty.
+func (v *View) visitPostings(
+	ctx context.Context, segments []viewSegment, keys []string, visit func(seg viewSegment, key int, list segment.PostingList),
+) error {
+	type lookup struct{ key, segment, block int }
 	for start := 0; start < len(keys); start += keysPerFetch {
 		var lookups []lookup
 		var ids []segment.BlockID
 		for key := start; key < min(len(keys), start+keysPerFetch); key++ {
-			for i, p := range parts {
-				if id, possible := p.Locate(keys[key]); possible {
-					lookups, ids = append(lookups, lookup{key, i, len(ids)}), append(ids, id)
+			for i, seg := range segments {
+				if id, possible := seg.Locate(keys[key]); possible {
+					lookups = append(lookups, lookup{key, i, len(ids)})
+					ids = append(ids, id)
 				} else {
 					lookups = append(lookups, lookup{key, i, -1})
 				}
@@ -123,11 +127,11 @@ func (v *View) lists(ctx context.Context, parts []part, keys []string, visit fun
 			return err
 		}
 		for _, l := range lookups {
-			var list segment.List
+			var list segment.PostingList
 			if l.block >= 0 {
 				list = blocks[l.block].Find(keys[l.key])
 			}
-			visit(parts[l.part], l.key, list)
+			visit(segments[l.segment], l.key, list)
 		}
 	}
 	return nil

@@ -1,10 +1,10 @@
-// Package section divides a community into the parts that a caller sees either whole or not at all.
+// Package section defines the unit of visibility: a caller sees all of a section or none of it.
 // A section's id is a category's, or the community's own for the articles that have no category.
 package section
 
 import accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 
-// Name has the slugs of a section's community and of its category, if it is one.
+// Name has the slugs of a section's community and, if it has one, its category.
 type Name struct{ Community, Category string }
 
 // Set has sections by their ids.

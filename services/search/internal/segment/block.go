@@ -1,13 +1,13 @@
 package segment
 
-// blockSize lets two blocks share a page of Postgres. A longer list is a block by itself.
+// blockSize fits two blocks in a Postgres page. A longer posting list gets a block to itself.
 const blockSize = 3900
 
-// Block is a run of lists in the order of their keys. Each is written as its key, its number of entries, and its data.
+// Block is a run of posting lists in key order. Each is written as its key, its number of entries, and its data.
 type Block []byte
 
 // Find returns the list with a key, which is empty if the block has none.
-func (b Block) Find(key string) List {
+func (b Block) Find(key string) PostingList {
 	for len(b) > 0 {
 		if found, list := b.take(); string(found) == key {
 			return list
@@ -15,34 +15,35 @@ func (b Block) Find(key string) List {
 			break
 		}
 	}
-	return List{}
+	return PostingList{}
 }
 
-func (b *Block) take() (key []byte, list List) {
+func (b *Block) take() (key []byte, list PostingList) {
 	key = takeBytes(b)
-	list.Len = takeNumber(b)
+	list.Len = takeUvarint(b)
 	list.data = takeBytes(b)
 	return key, list
 }
 
-// packer takes lists in the order of their keys, and cuts them into blocks.
+// packer takes posting lists in key order, and packs them into blocks.
 type packer struct {
 	firstKeys []string
 	// blocks has those that have not been collected. The last may have room for more.
 	blocks []Block
 }
 
-func (p *packer) add(key string, list List) {
+func (p *packer) add(key string, list PostingList) {
 	if list.Len == 0 {
 		return
 	}
 	const lengths = 6
 	size := len(key) + len(list.data) + lengths
 	if len(p.blocks) == 0 || len(p.blocks[len(p.blocks)-1])+size > blockSize {
-		p.firstKeys, p.blocks = append(p.firstKeys, key), append(p.blocks, make(Block, 0, max(size, blockSize)))
+		p.firstKeys = append(p.firstKeys, key)
+		p.blocks = append(p.blocks, make(Block, 0, max(size, blockSize)))
 	}
 	open := &p.blocks[len(p.blocks)-1]
-	*open = appendBytes(appendNumber(appendBytes(*open, key), list.Len), list.data)
+	*open = appendBytes(appendUvarint(appendBytes(*open, key), list.Len), list.data)
 }
 
 // collect hands over the blocks that are full.

@@ -12,7 +12,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 )
 
-// Document is a post or an article, as far as finding it goes.
+// Document is what is indexed of a post or an article.
 type Document struct {
 	ThreadID    string
 	Created     time.Time
@@ -48,15 +48,16 @@ func (b *Builder) Len() int { return b.header.Len() }
 // Add gives a document the next row.
 func (b *Builder) Add(d Document) {
 	if b.terms == nil {
-		b.terms, b.places = map[string]*term{}, placeTable{}
+		b.terms = map[string]*term{}
+		b.places = placeTable{}
 	}
 	b.read(d.Title, inTitle, 0)
 	next := len(d.Title.Words) + 1 // The gap keeps a phrase from running on from the title.
 	b.read(d.Body, inBody, next)
 	next += len(d.Body.Words) + 1
-	// Parts come after the text, so that no phrase runs into or out of a word. They never count as
-	// the title's, so that a title with Java ranks above one with JavaScript.
-	for _, phrase := range slices.Concat(d.Title.Parts, d.Body.Parts) {
+	// Subwords are positioned after the text, so that no phrase runs into or out of a compound word.
+	// They always count as body text, so that a title with Java ranks above one with JavaScript.
+	for _, phrase := range slices.Concat(d.Title.Subwords, d.Body.Subwords) {
 		if len(phrase) == 1 {
 			b.count(phrase[0].Term, inBody) // It is in no phrase, so it needs no position.
 			continue
@@ -69,7 +70,9 @@ func (b *Builder) Add(d Document) {
 		if len(t.gaps) > 0 {
 			t.positions.addPositions(b.Len(), t.gaps)
 		}
-		t.occurrences, t.gaps, t.lastPosition = [2]int{}, t.gaps[:0], 0
+		t.occurrences = [2]int{}
+		t.gaps = t.gaps[:0]
+		t.lastPosition = 0
 	}
 	b.inRow = b.inRow[:0]
 
@@ -85,12 +88,12 @@ func (b *Builder) Add(d Document) {
 func (b *Builder) read(text analysis.Text, field, start int) {
 	aliases := text.Aliases
 	for i, word := range text.Words {
-		b.count(word.Term, field).place(start + i)
+		b.count(word.Term, field).addPosition(start + i)
 		for ; len(aliases) > 0 && aliases[0].First == i; aliases = aliases[1:] {
-			// It stands at both ends of its words, so that a phrase can start or end with it.
+			// An alias gets the positions of both its first and its last word, so that a phrase can start or end with it.
 			t := b.count(aliases[0].Term, field)
-			t.place(start + i)
-			t.place(start + aliases[0].Last)
+			t.addPosition(start + i)
+			t.addPosition(start + aliases[0].Last)
 		}
 	}
 	for pair := range analysis.Pairs(text.Words, analysis.Hyphenated) {
@@ -101,10 +104,11 @@ func (b *Builder) read(text analysis.Text, field, start int) {
 	}
 }
 
-// place keeps the positions ascending.
-func (t *term) place(position int) {
+// addPosition ignores a position that is not after the last one.
+func (t *term) addPosition(position int) {
 	if len(t.gaps) == 0 || position > t.lastPosition {
-		t.gaps, t.lastPosition = appendNumber(t.gaps, position-t.lastPosition), position
+		t.gaps = appendUvarint(t.gaps, position-t.lastPosition)
+		t.lastPosition = position
 	}
 }
 
@@ -123,7 +127,7 @@ func (b *Builder) count(text string, field int) *term {
 
 func length(words []analysis.Word) (n uint16) {
 	for _, word := range words {
-		if !word.Common && n < math.MaxUint16 {
+		if !word.StopWord && n < math.MaxUint16 {
 			n++
 		}
 	}
@@ -133,19 +137,19 @@ func length(words []analysis.Word) (n uint16) {
 // Finish returns the segment. Its header lacks Numbers and Supersedes, which are known only when it is stored.
 func (b *Builder) Finish() (Header, []Block) {
 	terms := slices.SortedFunc(maps.Values(b.terms), func(x, y *term) int { return strings.Compare(x.text, y.text) })
-	// The keys of positions sort together, after the terms in ASCII and before the others.
+	// Position keys share a prefix, which sorts after the ASCII terms and before all others.
 	ascii := sort.Search(len(terms), func(i int) bool { return terms[i].text > PositionsKey("") })
 	var p packer
 	for _, t := range terms[:ascii] {
-		p.add(t.text, t.counts.List)
+		p.add(t.text, t.counts.PostingList)
 	}
 	for _, t := range terms {
 		if t.positions.Len > 0 {
-			p.add(PositionsKey(t.text), t.positions.List)
+			p.add(PositionsKey(t.text), t.positions.PostingList)
 		}
 	}
 	for _, t := range terms[ascii:] {
-		p.add(t.text, t.counts.List)
+		p.add(t.text, t.counts.PostingList)
 	}
 	b.header.FirstKeys = p.firstKeys
 	return b.header, p.blocks

@@ -7,11 +7,11 @@ import (
 	"github.com/bits-and-blooms/bitset"
 )
 
-// Index is an index's segments at one moment, oldest first. Nobody changes it, so searches can share it.
-type Index []Part
+// Index is a snapshot of an index's segments, oldest first. It is immutable, so searches can share it.
+type Index []LiveSegment
 
-// Part is a segment, less the documents that later ones supersede.
-type Part struct {
+// LiveSegment is a segment, with a record of which of its documents later segments supersede.
+type LiveSegment struct {
 	*Segment
 	// Dead has the superseded rows.
 	Dead *bitset.BitSet
@@ -23,11 +23,11 @@ type Part struct {
 func NewIndex(segments []*Segment) Index {
 	index := make(Index, len(segments))
 	for i, s := range segments {
-		index[i] = Part{Segment: s, Dead: &bitset.BitSet{}, Live: slices.Clone(s.byPlace)}
+		index[i] = LiveSegment{Segment: s, Dead: &bitset.BitSet{}, Live: slices.Clone(s.byPlace)}
 	}
-	holding := index.withRows()
+	nonEmpty := index.nonEmpty()
 	for _, s := range segments {
-		holding.markDead(s.Supersedes)
+		nonEmpty.markDead(s.Supersedes)
 	}
 	return index
 }
@@ -37,45 +37,46 @@ func (ix Index) Without(numbers []int64) Index {
 	if len(numbers) == 0 {
 		return ix
 	}
-	without := ix.withRows()
-	for i, part := range without {
-		without[i].Dead, without[i].Live = part.Dead.Clone(), slices.Clone(part.Live)
+	without := ix.nonEmpty()
+	for i, seg := range without {
+		without[i].Dead = seg.Dead.Clone()
+		without[i].Live = slices.Clone(seg.Live)
 	}
 	without.markDead(numbers)
 	return without
 }
 
-// markDead needs every part to have rows.
+// markDead requires that no segment is empty.
 func (ix Index) markDead(numbers []int64) {
 	for _, number := range numbers {
-		if part, row, found := ix.find(number); found && !part.Dead.Test(uint(row)) {
-			part.Dead.Set(uint(row))
-			part.Live[part.PlaceOf[row]].count(-1, &part.Header, row)
+		if seg, row, found := ix.find(number); found && !seg.Dead.Test(uint(row)) {
+			seg.Dead.Set(uint(row))
+			seg.Live[seg.PlaceOf[row]].count(-1, &seg.Header, row)
 		}
 	}
 }
 
 // Size is about how many bytes of memory the index takes.
 func (ix Index) Size() (size int) {
-	for _, part := range ix {
-		size += part.size()
+	for _, seg := range ix {
+		size += seg.size()
 	}
 	return size
 }
 
-func (ix Index) withRows() Index {
-	return slices.DeleteFunc(slices.Clone(ix), func(p Part) bool { return p.Len() == 0 })
+func (ix Index) nonEmpty() Index {
+	return slices.DeleteFunc(slices.Clone(ix), func(s LiveSegment) bool { return s.Len() == 0 })
 }
 
-// find needs every part to have rows. It misses a document that a merge has dropped.
-func (ix Index) find(number int64) (part Part, row int, found bool) {
+// find requires that no segment is empty. It does not find a document that a merge has dropped.
+func (ix Index) find(number int64) (seg LiveSegment, row int, found bool) {
 	after := sort.Search(len(ix), func(i int) bool { return ix[i].Numbers[0] > number })
 	if after == 0 {
-		return Part{}, 0, false
+		return LiveSegment{}, 0, false
 	}
-	part = ix[after-1]
-	row, found = slices.BinarySearch(part.Numbers, number)
-	return part, row, found
+	seg = ix[after-1]
+	row, found = slices.BinarySearch(seg.Numbers, number)
+	return seg, row, found
 }
 
-func (p Part) liveRows() int { return p.Len() - int(p.Dead.Count()) }
+func (s LiveSegment) liveRows() int { return s.Len() - int(s.Dead.Count()) }

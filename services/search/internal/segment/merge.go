@@ -16,7 +16,7 @@ type Stream struct {
 	Write func([]Block) error
 }
 
-// Merge makes one segment to stand in for a run, without its dead rows.
+// Merge writes one segment that replaces a run of segments, without their dead rows.
 func (ix Index) Merge(run Run, stream Stream) (Header, error) {
 	header, inputs := ix.mergeHeaders(run)
 	for _, in := range inputs {
@@ -33,7 +33,7 @@ func (ix Index) Merge(run Run, stream Stream) (Header, error) {
 			return header, stream.Write(output.blocks)
 		}
 		key := slices.MinFunc(inputs, func(x, y *input) int { return bytes.Compare(x.key, y.key) }).key
-		list = listWriter{List: List{data: list.data[:0]}}
+		list = listWriter{PostingList: PostingList{data: list.data[:0]}}
 		for _, in := range inputs {
 			if bytes.Equal(in.key, key) {
 				in.copyTo(&list)
@@ -42,7 +42,8 @@ func (ix Index) Merge(run Run, stream Stream) (Header, error) {
 				}
 			}
 		}
-		if output.add(string(key), list.List); len(output.blocks) > blocksPerWrite {
+		output.add(string(key), list.PostingList)
+		if len(output.blocks) > blocksPerWrite {
 			if err := stream.Write(output.collect()); err != nil {
 				return Header{}, err
 			}
@@ -51,29 +52,30 @@ func (ix Index) Merge(run Run, stream Stream) (Header, error) {
 }
 
 func (ix Index) mergeHeaders(run Run) (h Header, inputs []*input) {
-	places, earlier := placeTable{}, ix[:run.From].withRows()
-	for _, part := range ix[run.From:run.To] {
-		in := &input{next: BlockID{Segment: part.ID}, end: int32(len(part.FirstKeys)), newRows: make([]int32, part.Len())}
-		for row := range part.Len() {
-			if part.Dead.Test(uint(row)) {
+	places := placeTable{}
+	earlier := ix[:run.From].nonEmpty()
+	for _, seg := range ix[run.From:run.To] {
+		in := &input{next: BlockID{Segment: seg.ID}, end: int32(len(seg.FirstKeys)), newRows: make([]int32, seg.Len())}
+		for row := range seg.Len() {
+			if seg.Dead.Test(uint(row)) {
 				in.newRows[row] = dropped
 				continue
 			}
 			in.newRows[row] = int32(h.Len())
-			h.Numbers = append(h.Numbers, part.Numbers[row])
-			h.Created = append(h.Created, part.Created[row])
-			h.Threads = append(h.Threads, part.Threads[row])
-			h.Kinds = append(h.Kinds, part.Kinds[row])
-			h.TitleLengths = append(h.TitleLengths, part.TitleLengths[row])
-			h.BodyLengths = append(h.BodyLengths, part.BodyLengths[row])
-			places.appendTo(&h, part.Places[part.PlaceOf[row]])
+			h.Numbers = append(h.Numbers, seg.Numbers[row])
+			h.Created = append(h.Created, seg.Created[row])
+			h.Threads = append(h.Threads, seg.Threads[row])
+			h.Kinds = append(h.Kinds, seg.Kinds[row])
+			h.TitleLengths = append(h.TitleLengths, seg.TitleLengths[row])
+			h.BodyLengths = append(h.BodyLengths, seg.BodyLengths[row])
+			places.appendTo(&h, seg.Places[seg.PlaceOf[row]])
 		}
-		for _, number := range part.Supersedes {
+		for _, number := range seg.Supersedes {
 			if _, _, found := earlier.find(number); found {
 				h.Supersedes = append(h.Supersedes, number)
 			}
 		}
-		if part.liveRows() > 0 {
+		if seg.liveRows() > 0 {
 			inputs = append(inputs, in)
 		}
 	}
@@ -86,7 +88,7 @@ const dropped = -1
 type input struct {
 	// key is nil at the end.
 	key  []byte
-	list List
+	list PostingList
 
 	newRows []int32
 	blocks  []Block
@@ -105,7 +107,8 @@ func (in *input) advance(stream Stream) (err error) {
 		}
 		in.next.Ordinal += int32(len(in.blocks))
 	}
-	if in.key, in.list = in.blocks[0].take(); len(in.blocks[0]) == 0 {
+	in.key, in.list = in.blocks[0].take()
+	if len(in.blocks[0]) == 0 {
 		in.blocks = in.blocks[1:]
 	}
 	return nil

@@ -1,8 +1,8 @@
-// Package segment is the format of the index. An index is a sequence of segments, each of which covers
-// some documents and never changes. A change adds a segment, and merging keeps them few.
+// Package segment is the format of the inverted index. An index is a sequence of immutable segments, each of
+// which covers some documents. A change adds a segment, and merging keeps their number low.
 //
-// A segment has a header, with all that ranking and filtering need of each document,
-// and blocks, which say for each term where it occurs.
+// A segment has a header, with what ranking and filtering need to know about each document,
+// and blocks, which hold the posting lists.
 package segment
 
 import (
@@ -14,10 +14,10 @@ import (
 	"github.com/google/uuid"
 )
 
-// Kind is a set of facts about a document.
+// Kind is a set of flags that describe a document.
 type Kind uint8
 
-// A document is one of the first three, and may be more.
+// A document has exactly one of the first three flags, and any of the others.
 const (
 	Topic Kind = 1 << iota
 	Reply
@@ -44,17 +44,17 @@ type Place struct {
 	Section string
 }
 
-// Header has a column for each fact about its documents, since a search reads few facts of many.
+// Header stores its documents' attributes by column, since a search reads few attributes of many documents.
 // A document's row is its position in each column.
 type Header struct {
-	// Numbers name the documents. They ascend, within a segment and from one to the next.
+	// Numbers identify the documents. They ascend, within a segment and from one to the next.
 	Numbers []int64
 	// Created is in Unix microseconds.
 	Created []int64
 	// Threads are hashes of the threads' ids. They need only tell a few results apart.
 	Threads []uint32
 	Kinds   []Kind
-	// TitleLengths and BodyLengths count the words that are not common.
+	// TitleLengths and BodyLengths count words, without stop words.
 	TitleLengths, BodyLengths []uint16
 	// PlaceOf points into Places.
 	PlaceOf []uint32
@@ -77,8 +77,10 @@ func (h *Header) Empty() bool { return h.Len() == 0 && len(h.Supersedes) == 0 }
 // Encode is the inverse of [Decode].
 func (h *Header) Encode() ([]byte, error) {
 	var encoded bytes.Buffer
-	err := gob.NewEncoder(&encoded).Encode(h)
-	return encoded.Bytes(), err
+	if err := gob.NewEncoder(&encoded).Encode(h); err != nil {
+		return nil, fmt.Errorf("encode segment header: %w", err)
+	}
+	return encoded.Bytes(), nil
 }
 
 // placeTable fills a header's Places.
@@ -88,7 +90,8 @@ func (t placeTable) appendTo(h *Header, place Place) {
 	at, known := t[place]
 	if !known {
 		at = uint32(len(h.Places))
-		t[place], h.Places = at, append(h.Places, place)
+		t[place] = at
+		h.Places = append(h.Places, place)
 	}
 	h.PlaceOf = append(h.PlaceOf, at)
 }
@@ -116,7 +119,7 @@ type Segment struct {
 func Decode(id uuid.UUID, header []byte) (*Segment, error) {
 	s := &Segment{ID: id}
 	if err := gob.NewDecoder(bytes.NewReader(header)).Decode(&s.Header); err != nil {
-		return nil, fmt.Errorf("segment %s: %w", id, err)
+		return nil, fmt.Errorf("decode header of segment %s: %w", id, err)
 	}
 	s.byPlace = make([]Totals, len(s.Places))
 	for row, place := range s.PlaceOf {
@@ -125,7 +128,7 @@ func Decode(id uuid.UUID, header []byte) (*Segment, error) {
 	return s, nil
 }
 
-// BlockID names a block wherever it is kept.
+// BlockID identifies a block.
 type BlockID struct {
 	Segment uuid.UUID
 	Ordinal int32

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// In bytes, since scripts that need more of them for a character also say more with it.
+	// These are in bytes, since scripts with more bytes per character also say more per character.
 	width  = 280
 	leadIn = 60
 
@@ -25,7 +25,7 @@ type Highlighter struct {
 	phrases map[string][][]analysis.Word // by first term
 }
 
-// Mark has the highlighter mark these words wherever they stand together.
+// Mark adds a phrase to highlight.
 func (h *Highlighter) Mark(phrase ...analysis.Word) {
 	if h.phrases == nil {
 		h.phrases = map[string][][]analysis.Word{}
@@ -71,7 +71,7 @@ func oneLine(text string) string {
 	return string(line[min(1, len(line)):])
 }
 
-// matchesOfAnySpelling returns matches that are in order and do not overlap. A whole word wins over its parts.
+// matchesOfAnySpelling returns matches that are in order and do not overlap. A whole word wins over its subwords.
 func (h *Highlighter) matchesOfAnySpelling(text analysis.Text) []analysis.Word {
 	matches := h.matches(text.Words)
 	whole := len(matches)
@@ -80,7 +80,7 @@ func (h *Highlighter) matchesOfAnySpelling(text analysis.Text) []analysis.Word {
 			matches = append(matches, analysis.Word{Term: alias.Term, Start: alias.Start, End: alias.End})
 		}
 	}
-	for _, phrase := range text.Parts {
+	for _, phrase := range text.Subwords {
 		matches = append(matches, h.matches(phrase)...)
 	}
 	if len(matches) == whole {
@@ -110,23 +110,26 @@ func (h *Highlighter) matches(words []analysis.Word) []analysis.Word {
 			if previous != i-1 {
 				word.Bond = analysis.Apart
 			}
-			matches, previous = append(matches, word), i
+			matches = append(matches, word)
+			previous = i
 		}
 	}
 	return matches
 }
 
-// densest returns the offset of the first match that has the most different ones close behind it.
+// densest returns the offset of the first match that is followed by the most distinct terms within a snippet's width.
 func densest(matches []analysis.Word) (offset int) {
-	inView, most, next := map[string]int{}, 0, 0
+	inView := map[string]int{}
+	var bestCount, next int
 	for i, first := range matches {
 		for ; next < len(matches) && (next == i || matches[next].End <= first.Start+width-leadIn); next++ {
 			inView[matches[next].Term]++
 		}
-		if len(inView) > most {
-			most, offset = len(inView), first.Start
+		if len(inView) > bestCount {
+			bestCount, offset = len(inView), first.Start
 		}
-		if inView[first.Term]--; inView[first.Term] == 0 {
+		inView[first.Term]--
+		if inView[first.Term] == 0 {
 			delete(inView, first.Term)
 		}
 	}
@@ -136,7 +139,7 @@ func densest(matches []analysis.Word) (offset int) {
 // passage starts a little before focus, and cuts between words where it can.
 func passage(text string, words []analysis.Word, focus int) (start, end int) {
 	if earliest := min(focus-leadIn, len(text)-width); earliest > 0 {
-		start = focus // It may be a part of a long word.
+		start = focus // The focus may be a subword of a long word.
 		if at := slices.IndexFunc(words, func(word analysis.Word) bool { return word.Start >= earliest }); at >= 0 {
 			start = min(focus, words[at].Start)
 		}
@@ -156,7 +159,7 @@ func passage(text string, words []analysis.Word, focus int) (start, end int) {
 	return start, limit
 }
 
-// merge keeps the matches within a passage, and makes one mark of max_connections or 上海.
+// merge keeps the matches within a passage, and joins adjacent ones, so that max_connections or 上海 is one mark.
 func merge(matches []analysis.Word, start, end int) []analysis.Word {
 	var marks []analysis.Word
 	for _, match := range matches {

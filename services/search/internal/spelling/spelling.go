@@ -11,7 +11,7 @@ import (
 
 const (
 	// Nearly every shorter term is one edit from some other word, and a longer one is an identifier.
-	shortestTerm, longestTerm = 5, 20
+	minTermLength, maxTermLength = 5, 20
 
 	// A term has about fifty variants for each letter, and each is looked up.
 	maxSuspects = 3
@@ -22,7 +22,7 @@ const (
 // Guesses has, for each term that may be misspelt, the terms that may have been meant.
 type Guesses map[string][]string
 
-// Guess picks out the terms of a question that no document has. They are distinct, and frequency covers them.
+// Guess proposes corrections for the terms that no document has. The terms must be distinct, and frequency must cover them.
 func Guess(terms []string, frequency map[string]int64) Guesses {
 	if len(terms) > maxTerms {
 		return nil
@@ -36,11 +36,9 @@ func Guess(terms []string, frequency map[string]int64) Guesses {
 	return guesses
 }
 
-// Terms returns the terms whose frequencies Likeliest needs.
+// Terms returns the terms whose frequencies Likeliest needs. They may repeat, and are in no order.
 func (g Guesses) Terms() []string {
-	terms := slices.Concat(slices.Collect(maps.Values(g))...)
-	slices.Sort(terms)
-	return slices.Compact(terms)
+	return slices.Concat(slices.Collect(maps.Values(g))...)
 }
 
 // Likeliest returns, for each misspelt term, the guess that the most documents have, if any has one.
@@ -56,9 +54,9 @@ func (g Guesses) Likeliest(frequency map[string]int64) []string {
 	return slices.Compact(likeliest)
 }
 
-// IsSlip reports whether typed is meant with a letter dropped or added, or with two transposed.
+// IsTypo reports whether typed differs from meant by one dropped or added letter, or by two transposed ones.
 // A replaced letter does not count, because that is how names differ: mssql and mysql.
-func IsSlip(typed, meant string) bool {
+func IsTypo(typed, meant string) bool {
 	if !correctable(typed) || !correctable(meant) || typed[0] != meant[0] {
 		return false
 	}
@@ -78,7 +76,7 @@ func IsSlip(typed, meant string) bool {
 }
 
 func correctable(term string) bool {
-	return len(term) >= shortestTerm && len(term) <= longestTerm &&
+	return len(term) >= minTermLength && len(term) <= maxTermLength &&
 		!strings.ContainsFunc(term, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 

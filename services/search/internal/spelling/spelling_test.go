@@ -39,12 +39,12 @@ func TestLikeliest(t *testing.T) {
 	}
 }
 
-func TestIsSlip(t *testing.T) {
+func TestIsTypo(t *testing.T) {
 	t.Parallel()
-	slips := []string{"pasword", "passsword", "passwor", "passwords", "psasword", "passwodr"}
+	typos := []string{"pasword", "passsword", "passwor", "passwords", "psasword", "passwodr"}
 	others := []string{"password", "passwird", "assword", "apssword", "paswrd", "psaswodr", "passw0rd", "password1", "passwore", ""}
-	for _, typed := range slices.Concat(slips, others) {
-		assert.Equal(t, slices.Contains(slips, typed), spelling.IsSlip(typed, "password"), typed)
+	for _, typed := range slices.Concat(typos, others) {
+		assert.Equal(t, slices.Contains(typos, typed), spelling.IsTypo(typed, "password"), typed)
 	}
-	assert.False(t, spelling.IsSlip("https", "http"), "short words are too near each other")
+	assert.False(t, spelling.IsTypo("https", "http"), "short words are too near each other")
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/segment"
 )
 
-func TestAFloodOfBlocksPushesOutOldBlocksAndNoIndex(t *testing.T) {
+func TestBlocksAreEvictedBeforeIndexes(t *testing.T) {
 	t.Parallel()
 	c := newCache(100_000)
-	c.keepIndex(1, segment.NewIndex([]*segment.Segment{{}}))
+	c.putIndex(1, segment.NewIndex([]*segment.Segment{{}}))
 	for ordinal := range int32(1000) {
-		c.keepBlock(segment.BlockID{Ordinal: ordinal}, make(segment.Block, 4000))
+		c.putBlock(segment.BlockID{Ordinal: ordinal}, make(segment.Block, 4000))
 	}
-	assert.Len(t, c.index(1), 1)
-	assert.Equal(t, []segment.Block{nil, make(segment.Block, 4000)}, c.find([]segment.BlockID{{Ordinal: 970}, {Ordinal: 980}}))
+	assert.Len(t, c.getIndex(1), 1)
+	assert.Equal(t, []segment.Block{nil, make(segment.Block, 4000)}, c.getBlocks([]segment.BlockID{{Ordinal: 970}, {Ordinal: 980}}))
 }

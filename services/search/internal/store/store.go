@@ -1,5 +1,5 @@
-// Package store keeps segments in Postgres, and what is often read of them in memory.
-// Segments never change, so the cache is never stale and replicas need not agree.
+// Package store keeps segments in Postgres, and caches them in memory.
+// Segments are immutable, so the cache is never stale and replicas need no coordination.
 package store
 
 import (
@@ -14,14 +14,14 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/segment"
 )
 
-// Store is one replica's way to the segments. Each method works in the transaction of the queries that it is given.
+// Store reads and merges segments. Each method works in the transaction of the queries that it is given.
 type Store struct {
 	cache *cache
 	// loading keeps many searches from decoding the same large headers at once.
 	loading [16]sync.Mutex
 }
 
-// New returns a store that caches about so many bytes.
+// New returns a store with a cache of about cacheBytes.
 func New(cacheBytes int) *Store { return &Store{cache: newCache(cacheBytes)} }
 
 // Index returns an index as the transaction sees it.
@@ -30,7 +30,7 @@ func (s *Store) Index(ctx context.Context, queries *db.Queries, indexID int32) (
 	if err != nil {
 		return nil, err
 	}
-	if cached := s.cache.index(indexID); slices.Equal(idsOf(cached), ids) {
+	if cached := s.cache.getIndex(indexID); slices.Equal(idsOf(cached), ids) {
 		return cached, nil
 	}
 	loading := &s.loading[uint32(indexID)%uint32(len(s.loading))]
@@ -38,19 +38,20 @@ func (s *Store) Index(ctx context.Context, queries *db.Queries, indexID int32) (
 	defer loading.Unlock()
 
 	known := map[string]*segment.Segment{}
-	for _, part := range s.cache.index(indexID) {
-		known[part.ID.String()] = part.Segment
+	for _, seg := range s.cache.getIndex(indexID) {
+		known[seg.ID.String()] = seg.Segment
 	}
 	segments := make([]*segment.Segment, len(ids))
 	for i, id := range ids {
-		if segments[i] = known[id]; segments[i] == nil {
+		segments[i] = known[id]
+		if segments[i] == nil {
 			if segments[i], err = load(ctx, queries, id); err != nil {
 				return nil, err
 			}
 		}
 	}
 	index := segment.NewIndex(segments)
-	s.cache.keepIndex(indexID, index)
+	s.cache.putIndex(indexID, index)
 	return index, nil
 }
 
@@ -64,14 +65,15 @@ func load(ctx context.Context, queries *db.Queries, id string) (*segment.Segment
 
 // Blocks returns blocks in the order of their ids, with at most one query.
 func (s *Store) Blocks(ctx context.Context, queries *db.Queries, ids []segment.BlockID) ([]segment.Block, error) {
-	blocks := s.cache.find(ids)
+	blocks := s.cache.getBlocks(ids)
 	missing := map[segment.BlockID]int{}
 	var segmentIDs []string
 	var ordinals []int32
 	for i, id := range ids {
 		if _, asked := missing[id]; blocks[i] == nil && !asked {
 			missing[id] = len(ordinals)
-			segmentIDs, ordinals = append(segmentIDs, id.Segment.String()), append(ordinals, id.Ordinal)
+			segmentIDs = append(segmentIDs, id.Segment.String())
+			ordinals = append(ordinals, id.Ordinal)
 		}
 	}
 	if len(missing) == 0 {
@@ -83,23 +85,24 @@ func (s *Store) Blocks(ctx context.Context, queries *db.Queries, ids []segment.B
 	}
 	for i, id := range ids {
 		if blocks[i] == nil {
-			if blocks[i] = fetched[missing[id]]; blocks[i] == nil {
-				return nil, lost(id)
+			blocks[i] = fetched[missing[id]]
+			if blocks[i] == nil {
+				return nil, missingBlockError(id)
 			}
-			s.cache.keepBlock(id, blocks[i])
+			s.cache.putBlock(id, blocks[i])
 		}
 	}
 	return blocks, nil
 }
 
-func lost(id segment.BlockID) error {
-	return fmt.Errorf("segment %s has lost block %d: run `hamlet reindex`", id.Segment, id.Ordinal)
+func missingBlockError(id segment.BlockID) error {
+	return fmt.Errorf("block %d of segment %s is missing: run `hamlet reindex`", id.Ordinal, id.Segment)
 }
 
 func idsOf(index segment.Index) []string {
 	ids := make([]string, len(index))
-	for i, part := range index {
-		ids[i] = part.ID.String()
+	for i, seg := range index {
+		ids[i] = seg.ID.String()
 	}
 	return ids
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,7 +15,8 @@ import (
 // The caller must be the index's only writer until it commits.
 func Append(ctx context.Context, queries *db.Queries, indexID int32, built *segment.Builder, supersedes []int64) ([]int64, error) {
 	header, blocks := built.Finish()
-	if header.Supersedes = supersedes; header.Empty() {
+	header.Supersedes = supersedes
+	if header.Empty() {
 		return nil, nil
 	}
 	drawn, err := queries.DrawNumbers(ctx, int32(1+header.Len()))
@@ -29,7 +31,7 @@ func Append(ctx context.Context, queries *db.Queries, indexID int32, built *segm
 	return header.Numbers, w.finish(ctx, header, drawn[0])
 }
 
-// Merge makes an index's next merge, and reports whether there was one for this replica to make.
+// Merge runs an index's next merge. It returns false if none is due, or if another replica holds the lock.
 func (s *Store) Merge(ctx context.Context, queries *db.Queries, indexID int32) (merged bool, err error) {
 	if locked, err := queries.TryLockSegments(ctx, indexID); !locked {
 		return false, err
@@ -60,17 +62,20 @@ func (s *Store) Merge(ctx context.Context, queries *db.Queries, indexID int32) (
 	return true, w.finish(ctx, header, position)
 }
 
-// readBlocks passes the cache by, since the blocks are about to go.
+// readBlocks bypasses the cache, since the merge is about to delete these blocks.
 func readBlocks(ctx context.Context, queries *db.Queries, from segment.BlockID) ([]segment.Block, error) {
 	contents, err := queries.ListBlocks(ctx, from.Segment.String(), from.Ordinal)
-	if err == nil && len(contents) == 0 {
-		return nil, lost(from)
+	if err != nil {
+		return nil, err
+	}
+	if len(contents) == 0 {
+		return nil, missingBlockError(from)
 	}
 	blocks := make([]segment.Block, len(contents))
 	for i, content := range contents {
 		blocks[i] = content
 	}
-	return blocks, err
+	return blocks, nil
 }
 
 // writer stores one new segment.
@@ -91,8 +96,10 @@ func (w *writer) writeBlocks(ctx context.Context, blocks []segment.Block) error 
 		rows[i] = db.InsertBlocksParams{SegmentID: w.id, Ordinal: w.blocks, Content: block}
 		w.blocks++
 	}
-	_, err := w.queries.InsertBlocks(ctx, rows)
-	return err
+	if _, err := w.queries.InsertBlocks(ctx, rows); err != nil {
+		return fmt.Errorf("insert segment blocks: %w", err)
+	}
+	return nil
 }
 
 func (w *writer) finish(ctx context.Context, header segment.Header, position int64) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/embedding"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -20,7 +21,7 @@ func TestAModelIsKnownByItsNameAndItsVectors(t *testing.T) {
 	require.NoError(t, err)
 	defer pool.Close()
 	identify := func(name string, probed ...float32) string {
-		id, err := (&Index{pool: pool, name: name}).identify(t.Context(), probed)
+		id, err := (&Index{pool: pool, config: embedding.Config{Model: name}}).identify(t.Context(), probed)
 		require.NoError(t, err)
 		return id
 	}

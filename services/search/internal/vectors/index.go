@@ -16,58 +16,54 @@ import (
 
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/embedding"
 	"github.com/hamlet/hamlet/services/search/internal/section"
 )
 
 const (
-	// patience is how long a question waits for the model.
-	patience = time.Second
-	// rest is how long questions then go without it, so that they do not all wait.
-	rest = 5 * time.Second
+	// questionTimeout is how long a question waits for the model.
+	questionTimeout = time.Second
+	// failureCooldown is how long questions skip the model after it fails, so that they do not all time out.
+	failureCooldown = 5 * time.Second
 
-	// mostAtOnce bounds the memory of a model in this process, which takes 4 MiB for each long text.
-	mostAtOnce = 16
+	// maxConcurrentQuestions bounds the memory of an in-process model, which takes 4 MiB for each long text.
+	maxConcurrentQuestions = 16
 
-	// A question is spread over several cores, since someone waits for it. The backlog leaves the others free.
+	// A question uses several cores, since someone is waiting for it. The backlog uses one, to leave the others free.
 	questionCores, backlogCores = 4, 1
 
 	shortlistLength = 64
-	rememberedWords = 10_000
-	longestWord     = 64
+	wordCacheSize   = 10_000
+	maxWordBytes    = 64
 )
 
-// Model turns texts into vectors of unit length.
-type Model interface {
-	Embed(ctx context.Context, texts []string, cores int) ([][]float32, error)
-}
-
-// Index is one replica's way to a model and its vectors. Until it has run and loaded both, it embeds no questions.
+// Index is one replica's embedding model and vector index. It embeds no questions until Run has loaded both.
 type Index struct {
-	log  *slog.Logger
-	pool *pgxpool.Pool
-	name string
-	open func(context.Context) (Model, error)
+	log    *slog.Logger
+	pool   *pgxpool.Pool
+	config embedding.Config
 
 	loaded atomic.Pointer[loaded]
 	// failedAt is when the model last failed, in Unix nanoseconds.
 	failedAt atomic.Int64
-	// questions counts those that are with the model.
-	questions atomic.Int32
-	turns     *semaphore.Weighted
-	words     *lru.Cache[string, Vector]
+	// questionsInFlight counts the questions that are being embedded or are waiting for a slot.
+	questionsInFlight atomic.Int32
+	slots             *semaphore.Weighted
+	words             *lru.Cache[string, Vector]
 }
 
 type loaded struct {
-	model    Model
+	model    embedding.Model
 	sketches *sketches
 }
 
-// New returns an index for the model of this name. Without a name it has none, and never finds anything.
-func New(t telemetry.Telemetry, pool *pgxpool.Pool, name string, open func(context.Context) (Model, error)) *Index {
-	words, _ := lru.New[string, Vector](rememberedWords) // Only a size below 1 is refused.
-	ix := &Index{log: t.Log, pool: pool, name: name, open: open, turns: semaphore.NewWeighted(mostAtOnce), words: words}
-	if name != "" {
-		t.Flag("hamlet_embedding_model_up", "Whether the embedding model is loaded and answering. While it is not, questions are answered lexically.",
+// New returns an index for the configured model. If config names no model, the index never finds anything.
+func New(t telemetry.Telemetry, pool *pgxpool.Pool, config embedding.Config) *Index {
+	words, _ := lru.New[string, Vector](wordCacheSize) // Only a size below 1 is refused.
+	ix := &Index{log: t.Log, pool: pool, config: config, slots: semaphore.NewWeighted(maxConcurrentQuestions), words: words}
+	if config.Model != "" {
+		t.Flag("hamlet_embedding_model_up",
+			"Whether the embedding model is loaded and answering. While it is not, questions are answered lexically.",
 			func(context.Context) bool { return ix.usable() != nil })
 	}
 	return ix
@@ -75,11 +71,11 @@ func New(t telemetry.Telemetry, pool *pgxpool.Pool, name string, open func(conte
 
 // Status names the model if it is answering, and counts an index's documents that it has yet to embed.
 func (ix *Index) Status(ctx context.Context, indexID int32) (model string, pending int64, err error) {
-	if ix.name == "" {
+	if ix.config.Model == "" {
 		return "", 0, nil
 	}
 	if ix.usable() != nil {
-		model = ix.name
+		model = ix.config.Model
 	}
 	var stored string
 	if l := ix.loaded.Load(); l != nil {
@@ -90,7 +86,7 @@ func (ix *Index) Status(ctx context.Context, indexID int32) (model string, pendi
 }
 
 func (ix *Index) usable() *loaded {
-	if time.Since(time.Unix(0, ix.failedAt.Load())) < rest {
+	if time.Since(time.Unix(0, ix.failedAt.Load())) < failureCooldown {
 		return nil
 	}
 	return ix.loaded.Load()
@@ -102,14 +98,14 @@ func (ix *Index) Embed(ctx context.Context, texts ...string) []Vector {
 	if l == nil {
 		return nil
 	}
-	ix.questions.Add(1)
-	defer ix.questions.Add(-1)
-	limited, cancel := context.WithTimeout(ctx, patience)
+	ix.questionsInFlight.Add(1)
+	defer ix.questionsInFlight.Add(-1)
+	limited, cancel := context.WithTimeout(ctx, questionTimeout)
 	defer cancel()
-	if ix.turns.Acquire(limited, 1) != nil {
+	if ix.slots.Acquire(limited, 1) != nil {
 		return nil
 	}
-	defer ix.turns.Release(1)
+	defer ix.slots.Release(1)
 	embedded, err := l.embed(limited, texts, min(questionCores, runtime.GOMAXPROCS(0)))
 	if err != nil && ctx.Err() == nil {
 		ix.failedAt.Store(time.Now().UnixNano())
@@ -125,21 +121,22 @@ func (l *loaded) embed(ctx context.Context, texts []string, cores int) ([]Vector
 	}
 	embedded := make([]Vector, len(raw))
 	for i, vector := range raw {
-		if embedded[i] = vector; len(vector) != l.sketches.dimensions {
+		embedded[i] = vector
+		if len(vector) != l.sketches.dimensions {
 			return nil, errors.New("the model's vectors have changed in length")
 		}
 	}
 	return embedded, nil
 }
 
-// EmbedWords leaves out those that the model did not give.
+// EmbedWords returns the vectors of single words, through a cache. It omits the words that it could not embed.
 func (ix *Index) EmbedWords(ctx context.Context, words []string) map[string]Vector {
 	known := map[string]Vector{}
 	var unknown []string
 	for _, word := range words {
 		if vector, ok := ix.words.Get(word); ok {
 			known[word] = vector
-		} else if len(word) <= longestWord {
+		} else if len(word) <= maxWordBytes {
 			unknown = append(unknown, strings.Clone(word)) // The cache must not keep the whole question.
 		}
 	}
@@ -152,8 +149,8 @@ func (ix *Index) EmbedWords(ctx context.Context, words []string) map[string]Vect
 	return known
 }
 
-// Nearness has the cosines of a question with a passage's title, and with its title and text.
-type Nearness struct{ Title, Text float64 }
+// Similarity has the cosines of a question with a passage's title, and with its title and text.
+type Similarity struct{ Title, Text float64 }
 
 // Neighbour is an opening post or an article.
 type Neighbour struct {
@@ -161,18 +158,25 @@ type Neighbour struct {
 	IndexID  int32
 	ThreadID string
 	// Passages is in the order of [passage.Of].
-	Passages []Nearness
+	Passages []Similarity
 }
 
-// Neighbours measures the documents of these sections that are nearest to a question, and these threads if they have vectors.
-func (ix *Index) Neighbours(ctx context.Context, queries *db.Queries, question Vector, sections section.Set, threadIDs []string) ([]Neighbour, error) {
+// Neighbours returns the documents in these sections that are nearest to a question, and those of these threads that are embedded.
+func (ix *Index) Neighbours(
+	ctx context.Context, queries *db.Queries, question Vector, sections section.Set, threadIDs []string,
+) ([]Neighbour, error) {
 	sketches := ix.loaded.Load().sketches
 	if _, err := sketches.catchUp(ctx, queries); err != nil {
 		return nil, err
 	}
 	rows, err := queries.GetEmbeddings(ctx, db.GetEmbeddingsParams{
-		Numbers: sketches.shortlist(question, sections, shortlistLength), ThreadIDs: threadIDs, Model: sketches.model,
+		Numbers:   sketches.shortlist(question, sections, shortlistLength),
+		ThreadIDs: threadIDs,
+		Model:     sketches.model,
 	})
+	if err != nil {
+		return nil, err
+	}
 	var neighbours []Neighbour
 	for _, row := range rows {
 		if !sections.Has(row.SectionID) {
@@ -180,9 +184,12 @@ func (ix *Index) Neighbours(ctx context.Context, queries *db.Queries, question V
 		}
 		neighbour := Neighbour{Number: row.Number, IndexID: row.IndexID, ThreadID: row.ThreadID}
 		for pair := range slices.Chunk(row.Vectors, 2*len(question)) {
-			neighbour.Passages = append(neighbour.Passages, Nearness{question.cosineWithPacked(pair), question.cosineWithPacked(pair[len(question):])})
+			neighbour.Passages = append(neighbour.Passages, Similarity{
+				Title: question.cosineWithPacked(pair),
+				Text:  question.cosineWithPacked(pair[len(question):]),
+			})
 		}
 		neighbours = append(neighbours, neighbour)
 	}
-	return neighbours, err
+	return neighbours, nil
 }

@@ -10,26 +10,26 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/section"
 )
 
-// sketches is a replica's summary of all the stored vectors, at about 100 bytes to a passage. It only grows,
-// so what it finds must be looked up in the database, which knows what has gone.
+// sketches is an in-memory approximation of all the stored vectors, at about 100 bytes per passage.
+// Nothing is ever removed from it, so its results must be checked against the database.
 type sketches struct {
 	model      string
 	dimensions int
 
 	mu         sync.RWMutex
-	bySection  map[string][]sketched
+	bySection  map[string][]passageSketch
 	documents  int64
 	lastSerial int64
 }
 
-// sketched is a passage.
-type sketched struct {
+// passageSketch has the sketches of one passage of a document.
+type passageSketch struct {
 	number      int64
 	title, text sketch
 }
 
 func newSketches(model string, dimensions int) *sketches {
-	return &sketches{model: model, dimensions: dimensions, bySection: map[string][]sketched{}}
+	return &sketches{model: model, dimensions: dimensions, bySection: map[string][]passageSketch{}}
 }
 
 func (s *sketches) totals() (documents, lastSerial int64) {
@@ -38,7 +38,7 @@ func (s *sketches) totals() (documents, lastSerial int64) {
 	return s.documents, s.lastSerial
 }
 
-// stale is true when a tenth of the documents have gone, or after a restore.
+// stale reports whether a tenth of the documents have been deleted, or the database has been restored.
 func (s *sketches) stale(ctx context.Context, queries *db.Queries) (bool, error) {
 	documents, lastSerial := s.totals()
 	stored, err := queries.GetEmbeddingTotals(ctx)
@@ -48,7 +48,7 @@ func (s *sketches) stale(ctx context.Context, queries *db.Queries) (bool, error)
 	return documents > stored.Documents+stored.Documents/10 || lastSerial > stored.LastSerial, nil
 }
 
-// catchUp reads one batch of what has been embedded since it last did.
+// catchUp reads the next batch of new embeddings.
 func (s *sketches) catchUp(ctx context.Context, queries *db.Queries) (found bool, err error) {
 	_, after := s.totals()
 	rows, err := queries.ListEmbeddingsAfter(ctx, after, s.model)
@@ -61,16 +61,21 @@ func (s *sketches) catchUp(ctx context.Context, queries *db.Queries) (found bool
 		if row.Serial <= s.lastSerial {
 			continue
 		}
-		s.lastSerial, s.documents = row.Serial, s.documents+1
+		s.lastSerial = row.Serial
+		s.documents++
 		for pair := range slices.Chunk(row.Vectors, 2*s.dimensions) {
-			s.bySection[row.SectionID] = append(s.bySection[row.SectionID], sketched{row.Number, sketchOf(pair[:s.dimensions]), sketchOf(pair[s.dimensions:])})
+			s.bySection[row.SectionID] = append(s.bySection[row.SectionID], passageSketch{
+				number: row.Number,
+				title:  sketchOf(pair[:s.dimensions]),
+				text:   sketchOf(pair[s.dimensions:]),
+			})
 		}
 	}
 	return true, nil
 }
 
-// shortlist returns the numbers of the documents in these sections whose passages seem nearest.
-func (s *sketches) shortlist(question Vector, sections section.Set, most int) []int64 {
+// shortlist returns the numbers of the k documents in these sections that are nearest by Hamming distance.
+func (s *sketches) shortlist(question Vector, sections section.Set, k int) []int64 {
 	type found struct {
 		number   int64
 		distance int
@@ -79,7 +84,8 @@ func (s *sketches) shortlist(question Vector, sections section.Set, most int) []
 		return cmp.Or(cmp.Compare(x.distance, y.distance), cmp.Compare(x.number, y.number))
 	}
 	asked := sketchOf(question.appendPacked(nil))
-	nearest, farthest := make([]found, 0, 2*most), 2*64*len(asked)
+	nearest := make([]found, 0, 2*k)
+	farthest := 2 * 64 * len(asked)
 
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -90,19 +96,21 @@ func (s *sketches) shortlist(question Vector, sections section.Set, most int) []
 			if distance > farthest {
 				continue
 			}
-			// A document's passages are together, and take one place.
+			// A document's passages are adjacent, and share one entry.
 			if last := len(nearest) - 1; last >= 0 && nearest[last].number == passages[i].number {
 				nearest[last].distance = min(nearest[last].distance, distance)
 				continue
 			}
-			if nearest = append(nearest, found{passages[i].number, distance}); len(nearest) == cap(nearest) {
+			nearest = append(nearest, found{passages[i].number, distance})
+			if len(nearest) == cap(nearest) {
 				slices.SortFunc(nearest, byDistance)
-				nearest, farthest = nearest[:most], nearest[most-1].distance
+				nearest = nearest[:k]
+				farthest = nearest[k-1].distance
 			}
 		}
 	}
 	slices.SortFunc(nearest, byDistance)
-	numbers := make([]int64, min(most, len(nearest)))
+	numbers := make([]int64, min(k, len(nearest)))
 	for i := range numbers {
 		numbers[i] = nearest[i].number
 	}

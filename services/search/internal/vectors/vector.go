@@ -19,7 +19,7 @@ func (v Vector) Cosine(other Vector) float64 {
 	return float64(sum)
 }
 
-// appendPacked stores a dimension in a byte. It keeps only the direction, so the largest can use the whole range.
+// appendPacked quantises each dimension to an int8. Only the direction matters, so the largest is scaled to fill the range.
 func (v Vector) appendPacked(packed []byte) []byte {
 	scale := math.MaxInt8 / float64(max(slices.Max(v), -slices.Min(v), math.SmallestNonzeroFloat32))
 	for _, x := range v {
@@ -38,7 +38,7 @@ func (v Vector) cosineWithPacked(packed []byte) float64 {
 	return float64(sum) / math.Sqrt(float64(max(1, squares)))
 }
 
-// sketch has the signs of a vector's first dimensions. The fewer bits two differ in, the nearer their vectors tend to be.
+// sketch has the sign bits of a vector's first 384 dimensions. A small Hamming distance suggests a high cosine.
 type sketch [6]uint64
 
 func sketchOf(packed []byte) (s sketch) {

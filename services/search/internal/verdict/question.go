@@ -11,13 +11,13 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/spelling"
 )
 
-// In a handful of threads every word that occurs at all looks common,
-// so weights are reckoned as if there were this many more documents.
+// In a tiny community every word that occurs at all looks frequent,
+// so IDF is computed as if there were this many more documents.
 const unseenDocuments = 1000
 
-// Question is what was asked, in the community that it was asked of.
+// Question is an analysed question, with the statistics of the corpus that is searched.
 type Question struct {
-	// Whole is all of it, and Ask the part that asks.
+	// Whole is the full text. Ask is what [framing.Ask] reduces it to.
 	Whole, Ask Text
 	// Corpus covers the terms of the question, and of the threads' titles.
 	Corpus rank.Corpus
@@ -27,24 +27,26 @@ type Question struct {
 
 // NewQuestion reads a question, without its framing.
 func NewQuestion(language analysis.Language, text string, corpus rank.Corpus) Question {
-	whole := read(language, framing.Strip(text))
+	whole := analyse(language, framing.Strip(text))
+	q := Question{Whole: whole, Ask: whole, Corpus: corpus, language: language}
 	if ask := framing.Ask(text); ask != text {
-		return Question{Whole: whole, Ask: read(language, framing.Strip(ask)), Corpus: corpus, language: language}
+		q.Ask = analyse(language, framing.Strip(ask))
 	}
-	return Question{Whole: whole, Ask: whole, Corpus: corpus, language: language}
+	return q
 }
 
-func (q Question) weight(term string) float64 {
+func (q Question) idf(term string) float64 {
 	q.Corpus.Documents += unseenDocuments
 	return q.Corpus.IDF(term)
 }
 
-// share is the part of the words' weight that is held.
-func (q Question) share(words []analysis.Word, held terms) float64 {
+// coverage is the IDF-weighted share of the words that are present.
+func (q Question) coverage(words []analysis.Word, present terms) float64 {
 	var found, total float64
 	for _, word := range words {
-		weight := q.weight(word.Term)
-		if total += weight; held[word.Term] {
+		weight := q.idf(word.Term)
+		total += weight
+		if present[word.Term] {
 			found += weight
 		}
 	}
@@ -54,24 +56,24 @@ func (q Question) share(words []analysis.Word, held terms) float64 {
 	return found / total
 }
 
-// rarest is the greatest weight among the words, where 1 is that of a word that no document has.
-func (q Question) rarest(words []analysis.Word) (rarest float64) {
+// maxIDF is the highest IDF among the words, scaled so that a word that no document has is 1.
+func (q Question) maxIDF(words []analysis.Word) (highest float64) {
 	for _, word := range words {
-		rarest = max(rarest, q.weight(word.Term)/q.weight(""))
+		highest = max(highest, q.idf(word.Term)/q.idf(""))
 	}
-	return rarest
+	return highest
 }
 
-// spelledAs reads the first word that no document has, and that is a slip for one in the title, as that one.
-func (q Question) spelledAs(title Text) Question {
-	for _, typed := range q.Ask.gist() {
+// correctedBy corrects the question's first word that no document has and that is a typo of a word in the title.
+func (q Question) correctedBy(title Text) Question {
+	for _, typed := range q.Ask.keywords() {
 		if q.Corpus.Frequency[typed.Term] > 0 {
 			continue
 		}
 		for _, meant := range title.Words {
-			if spelling.IsSlip(typed.Term, meant.Term) {
-				mend := strings.NewReplacer(q.Ask.spell(typed), title.spell(meant)).Replace
-				q.Whole, q.Ask = read(q.language, mend(q.Whole.Source)), read(q.language, mend(q.Ask.Source))
+			if spelling.IsTypo(typed.Term, meant.Term) {
+				correct := strings.NewReplacer(q.Ask.original(typed), title.original(meant)).Replace
+				q.Whole, q.Ask = analyse(q.language, correct(q.Whole.Source)), analyse(q.language, correct(q.Ask.Source))
 				return q
 			}
 		}
@@ -79,46 +81,52 @@ func (q Question) spelledAs(title Text) Question {
 	return q
 }
 
-// Missing returns the most telling words of what is asked that a thread lacks, as they were typed.
-// Names count wherever they stand, since a long question often gives its platform or version first.
+// Missing returns the rarest keywords of the question that a thread lacks, as they were typed.
+// Names count even outside [Question.Ask], since a long question often gives its platform or version first.
 func (q Question) Missing(t Thread) []string {
-	const most = 8
-	q = q.spelledAs(t.Title)
-	whole := q.Whole.gist()
-	asked := heldBy(whole, q.Ask)
-	lacking := slices.DeleteFunc(heldBy(whole, t.all()...).lacking(whole), func(word analysis.Word) bool { return !asked[word.Term] && !q.Whole.isName(word) })
-	slices.SortStableFunc(lacking, func(x, y analysis.Word) int {
-		return cmp.Or(cmp.Compare(indicator(asked[y.Term]), indicator(asked[x.Term])), cmp.Compare(q.weight(y.Term), q.weight(x.Term)))
+	const maxWords = 8
+	q = q.correctedBy(t.Title)
+	whole := q.Whole.keywords()
+	asked := presentIn(whole, q.Ask)
+	lacking := slices.DeleteFunc(presentIn(whole, t.all()...).lacking(whole), func(word analysis.Word) bool {
+		return !asked[word.Term] && !q.Whole.isName(word)
 	})
-	missing := make([]string, min(most, len(lacking)))
+	slices.SortStableFunc(lacking, func(x, y analysis.Word) int {
+		return cmp.Or(
+			cmp.Compare(indicator(asked[y.Term]), indicator(asked[x.Term])),
+			cmp.Compare(q.idf(y.Term), q.idf(x.Term)),
+		)
+	})
+	missing := make([]string, min(maxWords, len(lacking)))
 	for i := range missing {
-		missing[i] = q.Whole.spell(lacking[i])
+		missing[i] = q.Whole.original(lacking[i])
 	}
 	return missing
 }
 
 // Related is false for a thread that plainly has nothing to do with the question.
-// Without a model, one word in the title must do, since a paraphrase may share no more.
+// Without a model, one shared word in the title is enough, since a paraphrase may share no more.
 func (q Question) Related(t Thread, hybrid bool) bool {
-	const leastCosine, leastShare, enoughWords = 0.3, 0.3, 6
-	gist := q.spelledAs(t.Title).Whole.gist()
-	// With one or two words, whatever was found has one of them, or its spelling mended.
-	if t.Near.Text >= leastCosine || !hybrid && (len(gist) <= 2 || q.share(gist, heldBy(gist, t.Title)) > 0) {
+	const minCosine, minShare, enoughWords = 0.3, 0.3, 6
+	keywords := q.correctedBy(t.Title).Whole.keywords()
+	// With only one or two keywords, any candidate has one of them or its corrected spelling.
+	if t.Similarity.Text >= minCosine || !hybrid && (len(keywords) <= 2 || q.coverage(keywords, presentIn(keywords, t.Title)) > 0) {
 		return true
 	}
-	held := heldBy(gist, t.all()...)
-	return q.share(gist, held) >= leastShare || len(gist)-len(held.lacking(gist)) >= enoughWords
+	present := presentIn(keywords, t.all()...)
+	return q.coverage(keywords, present) >= minShare || len(keywords)-len(present.lacking(keywords)) >= enoughWords
 }
 
-// Unmatched returns the words whose vectors the evidence needs: those that only
-// the question or only the title has. It has none if they are too many for one to matter.
+// Unmatched returns the words whose vectors the evidence needs: those that only the question or
+// only the title has. It returns none if so many are missing that no single one matters.
 func (q Question) Unmatched(t Thread) []string {
-	const most = 6
-	q = q.spelledAs(t.Title)
-	gist, title := q.Ask.gist(), t.Title.gist()
-	missing, unasked := heldBy(gist, t.all()...).lacking(gist), heldBy(title, q.Whole).lacking(title)
-	if len(missing) > most {
+	const maxWords = 6
+	q = q.correctedBy(t.Title)
+	keywords, title := q.Ask.keywords(), t.Title.keywords()
+	missing := presentIn(keywords, t.all()...).lacking(keywords)
+	unasked := presentIn(title, q.Whole).lacking(title)
+	if len(missing) > maxWords {
 		return nil
 	}
-	return slices.Concat(q.Ask.lower(missing...), t.Title.lower(unasked[:min(most, len(unasked))]...))
+	return slices.Concat(q.Ask.lower(missing...), t.Title.lower(unasked[:min(maxWords, len(unasked))]...))
 }

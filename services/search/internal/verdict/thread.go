@@ -13,41 +13,41 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/vectors"
 )
 
-// Text is a question, a title or a post, as the verdict reads it.
+// Text is an analysed question, title or post.
 type Text struct {
 	Source string
 	// Variants are other spellings of the words, such as wifi for Wi-Fi.
 	Words, Variants []analysis.Word
 }
 
-func read(language analysis.Language, text string) Text {
+func analyse(language analysis.Language, text string) Text {
 	analysed := language.Analyse(text)
 	return Text{Source: text, Words: analysed.Words, Variants: analysed.Variants()}
 }
 
-// gist returns the first word of each term that carries meaning.
-func (t Text) gist() []analysis.Word {
+// keywords returns the content words, without repeated terms.
+func (t Text) keywords() []analysis.Word {
 	seen := terms{}
-	return slices.DeleteFunc(slices.Clone(analysis.Telling(t.Words)), func(word analysis.Word) bool {
+	return slices.DeleteFunc(slices.Clone(analysis.ContentWords(t.Words)), func(word analysis.Word) bool {
 		repeated := seen[word.Term]
 		seen[word.Term] = true
 		return repeated
 	})
 }
 
-func (t Text) spell(word analysis.Word) string { return t.Source[word.Start:word.End] }
+func (t Text) original(word analysis.Word) string { return t.Source[word.Start:word.End] }
 
 func (t Text) lower(words ...analysis.Word) []string {
 	spelled := make([]string, len(words))
 	for i, word := range words {
-		spelled[i] = strings.ToLower(t.spell(word))
+		spelled[i] = strings.ToLower(t.original(word))
 	}
 	return spelled
 }
 
 // isName is true of a word with a digit, or with a capital that does not open a sentence.
 func (t Text) isName(word analysis.Word) bool {
-	spelled := t.spell(word)
+	spelled := t.original(word)
 	before := strings.TrimRight(t.Source[:word.Start], " ")
 	opens := before == "" || strings.ContainsAny(before[len(before)-1:], ".?!\n")
 	return strings.ContainsFunc(spelled, unicode.IsDigit) || !opens && spelled != strings.ToLower(spelled)
@@ -56,11 +56,11 @@ func (t Text) isName(word analysis.Word) bool {
 // Thread is a thread or an article's section that was found.
 type Thread struct {
 	Title Text
-	// These are read late, because most threads are never shown.
+	// These are analysed lazily, because most threads are never shown.
 	opening, answer func() Text
-	// Score is lexical. Near is zero without a model.
-	Score float64
-	Near  vectors.Nearness
+	// Score is the lexical score. Similarity is zero without a model.
+	Score      float64
+	Similarity vectors.Similarity
 	// Authoritative is set if the answer is an accepted solution or an article.
 	Authoritative bool
 	// Solved is when a solution was written, and zero for any other answer.
@@ -70,9 +70,9 @@ type Thread struct {
 // NewThread reads a thread. The answer is the post that is shown, and the opening post is empty if it is that post.
 func NewThread(language analysis.Language, title, opening, answer string) Thread {
 	return Thread{
-		Title:   read(language, framing.Strip(title)),
-		opening: sync.OnceValue(func() Text { return read(language, plaintext.Searchable(opening)) }),
-		answer:  sync.OnceValue(func() Text { return read(language, plaintext.Searchable(answer)) }),
+		Title:   analyse(language, framing.Strip(title)),
+		opening: sync.OnceValue(func() Text { return analyse(language, plaintext.Searchable(opening)) }),
+		answer:  sync.OnceValue(func() Text { return analyse(language, plaintext.Searchable(answer)) }),
 	}
 }
 
@@ -80,24 +80,24 @@ func (t Thread) all() []Text { return []Text{t.Title, t.opening(), t.answer()} }
 
 type terms map[string]bool
 
-// heldBy returns the terms of the words that any of the texts has.
-func heldBy(words []analysis.Word, texts ...Text) terms {
-	held := make(terms, len(words))
+// presentIn reports, for each word's term, whether any of the texts has it.
+func presentIn(words []analysis.Word, texts ...Text) terms {
+	present := make(terms, len(words))
 	for _, word := range words {
-		held[word.Term] = false
+		present[word.Term] = false
 	}
 	for _, text := range texts {
 		for _, spellings := range [][]analysis.Word{text.Words, text.Variants} {
 			for _, word := range spellings {
-				if _, wanted := held[word.Term]; wanted {
-					held[word.Term] = true
+				if _, wanted := present[word.Term]; wanted {
+					present[word.Term] = true
 				}
 			}
 		}
 	}
-	return held
+	return present
 }
 
-func (held terms) lacking(words []analysis.Word) []analysis.Word {
-	return slices.DeleteFunc(slices.Clone(words), func(word analysis.Word) bool { return held[word.Term] })
+func (present terms) lacking(words []analysis.Word) []analysis.Word {
+	return slices.DeleteFunc(slices.Clone(words), func(word analysis.Word) bool { return present[word.Term] })
 }

@@ -1,5 +1,5 @@
-// Package verdict judges whether the first answer settles a question, by logistic regression on the evidence.
-// The program in services/search/fitverdict makes the weights.
+// Package verdict decides whether the first answer settles a question, by logistic regression on the evidence.
+// The command services/search/fitverdict fits the weights.
 package verdict
 
 import (
@@ -34,50 +34,50 @@ func (r Regression) Probability(features Features) float64 {
 	return 1 / (1 + math.Exp(-sum))
 }
 
-// Judge has the regressions and the thresholds of one mode. Two decide on deflection
-// because likeness speaks for a thread against unrelated ones, but says little of a near miss.
-type Judge struct {
-	// Right tells the right thread from a wrong one, and NoNearMiss from one that asks nearly the same.
+// Classifier has the regressions and thresholds of one mode. Deflection takes two regressions,
+// because similarity separates the right thread from unrelated ones, but not from a near miss.
+type Classifier struct {
+	// Right separates the right thread from a wrong one. NoNearMiss separates it from one that asks nearly the same.
 	Right      Regression `json:"right"`
 	NoNearMiss Regression `json:"no_near_miss"`
-	// WorthReading tells the right thread from the first for a question that the community has nothing on.
+	// WorthReading separates the right thread from the top hit for a question that the community has nothing on.
 	WorthReading Regression `json:"worth_reading"`
 
-	LeastToDeflect float64 `json:"least_to_deflect"`
-	LeastToRead    float64 `json:"least_to_read"`
+	DeflectThreshold float64 `json:"least_to_deflect"`
+	ReadThreshold    float64 `json:"least_to_read"`
 }
 
 // Settles is the probability that the first answer settles the question.
-func (j Judge) Settles(features Features) float64 {
-	return j.Right.Probability(features) * j.NoNearMiss.Probability(features)
+func (c Classifier) Settles(features Features) float64 {
+	return c.Right.Probability(features) * c.NoNearMiss.Probability(features)
 }
 
-// Confidence is the judge's verdict.
-func (j Judge) Confidence(e Evidence) Confidence {
+// Confidence applies the thresholds to the evidence.
+func (c Classifier) Confidence(e Evidence) Confidence {
 	switch {
-	case e.Eligible && j.Settles(e.Features) >= j.LeastToDeflect:
+	case e.Eligible && c.Settles(e.Features) >= c.DeflectThreshold:
 		return High
-	case j.WorthReading.Probability(e.Features) >= j.LeastToRead:
+	case c.WorthReading.Probability(e.Features) >= c.ReadThreshold:
 		return Medium
 	default:
 		return Low
 	}
 }
 
-// Judges is the content of weights.json.
-type Judges struct {
-	Lexical Judge `json:"lexical"`
-	Hybrid  Judge `json:"hybrid"`
+// Classifiers is the content of weights.json.
+type Classifiers struct {
+	Lexical Classifier `json:"lexical"`
+	Hybrid  Classifier `json:"hybrid"`
 }
 
 //go:embed weights.json
 var weights []byte
 
-var fitted = sync.OnceValue(func() (judges Judges) {
-	if err := json.Unmarshal(weights, &judges); err != nil {
+var fitted = sync.OnceValue(func() (classifiers Classifiers) {
+	if err := json.Unmarshal(weights, &classifiers); err != nil {
 		panic(err)
 	}
-	return judges
+	return classifiers
 })
 
 // Confidence is the verdict by the fitted weights.

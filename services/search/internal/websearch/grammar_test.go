@@ -93,7 +93,7 @@ func checkNoWordIsInvented(t *testing.T, text string) {
 	}
 }
 
-// checkQuotesDisarm holds that nothing between quotes is syntax.
+// checkQuotesDisarm checks that nothing between quotes is syntax.
 func checkQuotesDisarm(t *testing.T, text string) {
 	text = strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`"“”„‟«»＂「」`, r) {

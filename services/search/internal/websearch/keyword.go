@@ -15,13 +15,13 @@ type Keyword struct {
 	Spellings []Phrase
 }
 
-// Phrase is one word, or several that must stand together and in order.
+// Phrase is one word, or several that must be adjacent and in order.
 type Phrase = []analysis.Word
 
-// isCommon is false of an identifier such as do_while.
-func (k Keyword) isCommon() bool {
+// isStopWord is false for an identifier such as do_while.
+func (k Keyword) isStopWord() bool {
 	typed := k.Spellings[0]
-	return analysis.AllCommon(typed) && !slices.ContainsFunc(typed, func(word analysis.Word) bool { return word.Bond == analysis.Fused })
+	return analysis.AllStopWords(typed) && !slices.ContainsFunc(typed, func(word analysis.Word) bool { return word.Bond == analysis.Fused })
 }
 
 // withoutElision drops the article of l'imprimante, which would otherwise make it a phrase.
@@ -30,7 +30,7 @@ func withoutElision(language analysis.Language, text string) string {
 		return text
 	}
 	words := language.Words(text)
-	if len(words) < 2 || !words[0].Common || words[1].Common {
+	if len(words) < 2 || !words[0].StopWord || words[1].StopWord {
 		return text
 	}
 	if gap := text[words[0].End:words[1].Start]; gap != "'" && gap != "’" {

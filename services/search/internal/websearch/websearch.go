@@ -34,7 +34,7 @@ func Parse(language analysis.Language, text string) Query {
 	return query.with(items[start:])
 }
 
-// Excludes reports whether a text has an exclusion, even one that its query drops for want of anything to find.
+// Excludes reports whether a text has an exclusion, even one that Parse drops because nothing is required.
 func Excludes(text string) bool {
 	return slices.ContainsFunc(scan(analysis.English, text), func(it item) bool { return it.negated })
 }
@@ -68,19 +68,19 @@ func (q Query) Phrases() []Phrase {
 
 func (q Query) with(items []item) Query {
 	var alternative Alternative
-	var common []Keyword
+	var stopWords []Keyword
 	for _, it := range items {
 		switch {
 		case it.negated:
 			alternative.Excluded = append(alternative.Excluded, it.keyword)
-		case !it.quoted && it.keyword.isCommon():
-			common = append(common, it.keyword)
+		case !it.quoted && it.keyword.isStopWord():
+			stopWords = append(stopWords, it.keyword)
 		default:
 			alternative.Required = append(alternative.Required, it.keyword)
 		}
 	}
 	if len(alternative.Required) == 0 {
-		alternative.Required = common
+		alternative.Required = stopWords
 	}
 	if len(alternative.Required) == 0 {
 		return q

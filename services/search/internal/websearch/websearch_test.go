@@ -84,7 +84,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(checkQuery)
 }
 
-// checkQuery holds what keeps a query from reading the whole index, or from making an empty tsquery.
+// checkQuery checks the invariants that keep a query from reading the whole index, or from having an empty phrase.
 func checkQuery(t *testing.T, text string) {
 	for _, alternative := range websearch.Parse(analysis.English, text) {
 		require.NotEmpty(t, alternative.Required, text)

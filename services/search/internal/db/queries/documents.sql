@@ -12,7 +12,7 @@ DELETE FROM documents
 WHERE ctid = ANY(ARRAY(SELECT d.ctid FROM documents d WHERE d.index_id = @index_id LIMIT 5000))
 RETURNING copy_number;
 
--- A batch like the feed's: at most 1,000, and about 2 MiB.
+-- A batch is limited like the feed's: at most 1,000 documents, and about 2 MiB.
 -- name: ListDocumentsAfter :many
 SELECT d.* FROM documents d WHERE d.number = ANY(ARRAY(
     SELECT batch.number FROM (
@@ -21,7 +21,7 @@ SELECT d.* FROM documents d WHERE d.number = ANY(ARRAY(
     ) AS batch WHERE batch.bytes_before < 2 << 20
 )) ORDER BY d.id;
 
--- A document that gets no copy number loses the one that it has.
+-- Documents past the end of copy_numbers have their copy number cleared.
 -- name: SetCopyNumbers :exec
 UPDATE documents SET copy_number = (@copy_numbers::bigint[])[array_position(@numbers::bigint[], number)]
 WHERE number = ANY(@numbers::bigint[]);
@@ -29,7 +29,7 @@ WHERE number = ANY(@numbers::bigint[]);
 -- name: GetDocuments :many
 SELECT * FROM documents WHERE number = ANY(@numbers::bigint[]) OR copy_number = ANY(@numbers::bigint[]);
 
--- The opening post or the article, and the solution.
+-- Returns each thread's opening post or article, and its solution.
 -- name: GetThreads :many
 SELECT d.* FROM documents d WHERE d.index_id = ANY(@index_ids::integer[]) AND d.id = ANY(@thread_ids::uuid[])
 UNION ALL

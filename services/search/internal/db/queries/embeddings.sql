@@ -1,9 +1,9 @@
--- Two ranges stand for "another model", which an index cannot look up. Without a model, any will do.
+-- "Another model" is written as two ranges, because an index cannot serve <>. With an empty model, any embedding counts as done.
 -- name: CountPendingEmbeddings :one
 SELECT count(*) FROM embeddings WHERE index_id = @index_id AND (model = '' OR @model::text <> '' AND (model < @model OR model > @model));
 
--- The newest come first, so that an import does not hold up a new post. A claim keeps other replicas
--- off a document, and lets the rest go ahead of one that the model refuses.
+-- Newest first, so that an import does not delay a new post. The claim keeps other replicas off a document,
+-- and keeps a document that the model rejects from blocking the rest.
 -- name: ClaimPendingEmbeddings :many
 WITH claimed AS (
     UPDATE embeddings SET claimed_until = now() + interval '1 minute' WHERE number = ANY(ARRAY(
@@ -18,11 +18,11 @@ SELECT d.* FROM documents d WHERE d.number = ANY(ARRAY(SELECT number FROM claime
 UPDATE embeddings SET model = '', serial = NULL, vectors = NULL, claimed_until = '-infinity'
 WHERE number = ANY(ARRAY(SELECT e.number FROM embeddings e WHERE e.model > '' AND e.model < @model OR e.model > @model LIMIT 1000 FOR UPDATE SKIP LOCKED));
 
--- Replicas take turns to save, so that serials commit in order.
+-- Serialises saves across replicas, so that serials commit in order.
 -- name: LockEmbeddings :exec
 SELECT pg_advisory_xact_lock(hashtextextended('hamlet embeddings', 0));
 
--- A row that the indexer is deleting is passed over, so that neither waits for the other.
+-- Skips rows that the indexer is deleting, so that neither waits for the other.
 -- name: SaveEmbeddings :exec
 UPDATE embeddings SET model = @model, serial = nextval('numbers'), vectors = (@vectors::bytea[])[array_position(@numbers::bigint[], number)]
 WHERE number = ANY(ARRAY(SELECT e.number FROM embeddings e WHERE e.number = ANY(@numbers::bigint[]) FOR UPDATE SKIP LOCKED));

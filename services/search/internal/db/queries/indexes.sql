@@ -30,7 +30,7 @@ UPDATE indexes SET sections = @sections::uuid[], recopy_after = '00000000-0000-0
 -- name: AdvanceRecopy :exec
 UPDATE indexes SET recopy_after = sqlc.narg(recopy_after) WHERE id = @id;
 
--- One that is being built already is returned as it is.
+-- An index that is already being built is returned unchanged.
 -- name: StartRebuilds :many
 INSERT INTO indexes (community_id, community_slug, state)
 SELECT live.community_id, live.community_slug, 'building' FROM indexes live
@@ -64,13 +64,13 @@ SELECT id FROM indexes WHERE state = 'retired' LIMIT 1 FOR UPDATE SKIP LOCKED;
 -- name: DeleteIndex :exec
 DELETE FROM indexes WHERE id = @id;
 
--- The lock belongs to the connection, so it needs no transaction and ends with a replica that dies.
+-- A session lock: it needs no transaction, and is released if the replica dies.
 -- name: TryLockCommunity :one
 SELECT pg_try_advisory_lock(hashtextextended('hamlet index ' || @community_id::text, 0));
 
 -- name: UnlockCommunities :exec
 SELECT pg_advisory_unlock_all();
 
--- Writers of the network's index take turns, so that its numbers commit in order.
+-- Serialises writers of the network's index, so that its numbers commit in order.
 -- name: LockNetwork :exec
 SELECT pg_advisory_xact_lock(hashtextextended('hamlet network', 0));

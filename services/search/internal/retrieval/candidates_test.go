@@ -18,7 +18,7 @@ import (
 
 func TestTheBestOfAHugeCommunityAreScoredByEveryTerm(t *testing.T) {
 	t.Parallel()
-	s := &shelf{t: t, random: rand.New(rand.NewPCG(1, 0)), blocks: map[uuid.UUID][]segment.Block{}}
+	s := &memoryIndex{t: t, random: rand.New(rand.NewPCG(1, 0)), blocks: map[uuid.UUID][]segment.Block{}}
 	var builder segment.Builder
 	var numbers []int64
 	for number := range int64(5000) {
@@ -32,14 +32,16 @@ func TestTheBestOfAHugeCommunityAreScoredByEveryTerm(t *testing.T) {
 	const timesAsLarge = 2000
 	view, _ := s.view("none")
 	view.Corpus = rank.Corpus{
-		Documents: view.Corpus.Documents * timesAsLarge, TitleLength: view.Corpus.TitleLength * timesAsLarge, BodyLength: view.Corpus.BodyLength * timesAsLarge,
-		Frequency: map[string]int64{"w20": 600_000, "w1": 7_000_000},
+		Documents:   view.Corpus.Documents * timesAsLarge,
+		TitleLength: view.Corpus.TitleLength * timesAsLarge,
+		BodyLength:  view.Corpus.BodyLength * timesAsLarge,
+		Frequency:   map[string]int64{"w20": 600_000, "w1": 7_000_000},
 	}
 	bag := rank.Bag{"w20": 1, "w1": 1}
-	require.Equal(t, 1, rank.NewScorer(view.Corpus, bag).Leading)
-	want, _, err := view.BestMatches(t.Context(), websearch.Parse(analysis.English, "w20 or w1"), retrieval.Filter{}, 10)
+	require.Equal(t, 1, rank.NewScorer(view.Corpus, bag).FirstPassTerms)
+	want, _, err := view.TopMatches(t.Context(), websearch.Parse(analysis.English, "w20 or w1"), retrieval.Filter{}, 10)
 	require.NoError(t, err)
-	got, err := view.BestThreads(t.Context(), bag, 10)
+	got, err := view.TopThreads(t.Context(), bag, 10)
 	require.NoError(t, err)
 	require.Len(t, got, 10)
 	assert.Equal(t, want, got)

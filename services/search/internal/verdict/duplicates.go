@@ -5,10 +5,10 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/contrast"
 )
 
-// twins ask the same, in nearly the same words.
-func (q Question) twins(x, y Thread) bool {
-	const least = 0.8
-	return q.overlap(x.Title, y.Title) >= least && !differ(x.Title, y.Title)
+// areDuplicates reports whether two threads ask the same thing in nearly the same words.
+func (q Question) areDuplicates(x, y Thread) bool {
+	const minOverlap = 0.8
+	return q.overlap(x.Title, y.Title) >= minOverlap && !differ(x.Title, y.Title)
 }
 
 // disagree reports whether two solutions differ at all, since one word or number may be the whole answer.
@@ -16,24 +16,24 @@ func disagree(x, y Thread) bool {
 	return !x.Solved.IsZero() && !y.Solved.IsZero() && !analysis.SameTerms(x.answer().Words, y.answer().Words)
 }
 
-// overlap is the lesser of each text's share in the other.
+// overlap is the smaller of the two texts' coverage of each other.
 func (q Question) overlap(x, y Text) float64 {
-	inX, inY := x.gist(), y.gist()
-	return min(q.share(inX, heldBy(inX, y)), q.share(inY, heldBy(inY, x)))
+	inX, inY := x.keywords(), y.keywords()
+	return min(q.coverage(inX, presentIn(inX, y)), q.coverage(inY, presentIn(inY, x)))
 }
 
 func differ(x, y Text) bool {
 	return contrast.Differ(contrast.NewWording(x.Source), contrast.NewWording(y.Source))
 }
 
-// Leader returns which thread to show first. Of those that ask what the best one asks, it is the one solved last.
-func (q Question) Leader(threads []Thread) (leader int) {
+// FirstToShow returns the index of the thread to show first: the most recently solved among the top thread and its duplicates.
+func (q Question) FirstToShow(threads []Thread) (first int) {
 	for i, thread := range threads {
-		current := threads[leader]
+		current := threads[first]
 		newer := thread.Solved.After(current.Solved) && (!current.Authoritative || !current.Solved.IsZero())
-		if newer && q.twins(threads[0], thread) {
-			leader = i
+		if newer && q.areDuplicates(threads[0], thread) {
+			first = i
 		}
 	}
-	return leader
+	return first
 }

@@ -6,15 +6,16 @@ import (
 	"sync"
 )
 
-// The lists are copies: the packages that have them would link a whole search engine, and an index depends on their exact words.
+// The lists are copied here, because the packages that have them would link in a whole search engine,
+// and because an index depends on their exact words.
 //
 //go:embed common
-var commonLists embed.FS
+var stopWordLists embed.FS
 
-// listedIn returns a test for a language's common words, which reads their list when it is first used.
-func listedIn(language string) func(word string) bool {
+// stopWordsOf returns a test for a language's stop words. It reads the list on first use.
+func stopWordsOf(language string) func(word string) bool {
 	words := sync.OnceValue(func() map[string]bool {
-		list, err := commonLists.ReadFile("common/" + language + ".txt")
+		list, err := stopWordLists.ReadFile("common/" + language + ".txt")
 		if err != nil {
 			panic(err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/platform/periodic"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/embedding"
 	"github.com/hamlet/hamlet/services/search/internal/passage"
 	"github.com/hamlet/hamlet/services/search/internal/plaintext"
 )
@@ -19,7 +20,7 @@ const (
 	embedInterval = 500 * time.Millisecond
 	batchSize     = 8
 	batchTimeout  = 5 * time.Minute
-	// probe is a text that any model takes.
+	// probe is a text that any model accepts.
 	probe = "How long is a vector?"
 	// embeddedBytes is how much of a passage is embedded. Its start says what it is about, and the cost grows with the length.
 	embeddedBytes = 800
@@ -27,7 +28,7 @@ const (
 
 // Run loads the model and embeds what is pending, until ctx ends. Whatever fails is tried again.
 func (ix *Index) Run(ctx context.Context) {
-	if ix.name == "" {
+	if ix.config.Model == "" {
 		return
 	}
 	var running sync.WaitGroup
@@ -38,13 +39,14 @@ func (ix *Index) Run(ctx context.Context) {
 	running.Wait()
 }
 
-// load opens the model once. It reads the sketches afresh if they are stale, or if a server now runs another model.
+// load opens the model once. It reloads the sketches if they are stale, or if the server now runs another model.
 func (ix *Index) load(ctx context.Context) (err error) {
-	queries, current := db.New(ix.pool), ix.loaded.Load()
-	var model Model
+	queries := db.New(ix.pool)
+	current := ix.loaded.Load()
+	var model embedding.Model
 	if current != nil {
 		model = current.model
-	} else if model, err = ix.open(ctx); err != nil {
+	} else if model, err = embedding.Open(ctx, ix.log, ix.config); err != nil {
 		return err
 	}
 	probed, err := model.Embed(ctx, []string{probe}, backlogCores)
@@ -105,7 +107,8 @@ func (ix *Index) embedBatch(ctx context.Context, l *loaded, documents []db.Docum
 			ix.log.WarnContext(ctx, "the model refused a document, which will be tried again", "document_id", document.ID, "error", err)
 			continue
 		}
-		batch.Numbers, batch.Vectors = append(batch.Numbers, document.Number), append(batch.Vectors, packed)
+		batch.Numbers = append(batch.Numbers, document.Number)
+		batch.Vectors = append(batch.Vectors, packed)
 	}
 	return pgx.BeginFunc(ctx, ix.pool, func(tx pgx.Tx) error {
 		if err := db.New(tx).LockEmbeddings(ctx); err != nil {
@@ -117,7 +120,7 @@ func (ix *Index) embedBatch(ctx context.Context, l *loaded, documents []db.Docum
 
 func (ix *Index) embedDocument(ctx context.Context, l *loaded, document db.Document) (packed []byte, err error) {
 	for _, p := range passage.Of(document) {
-		ix.giveWay()
+		ix.yieldToQuestions()
 		text := plaintext.Of(p.Text)
 		text = strings.ToValidUTF8(text[:min(len(text), embeddedBytes)], "")
 		pair, err := l.embed(ctx, []string{p.Title, p.Title + "\n" + text}, backlogCores)
@@ -129,10 +132,10 @@ func (ix *Index) embedDocument(ctx context.Context, l *loaded, document db.Docum
 	return packed, nil
 }
 
-// giveWay lets questions have the model first, but not for so long that steady traffic stops the backlog.
-func (ix *Index) giveWay() {
-	const step, longest = 5 * time.Millisecond, 100 * time.Millisecond
-	for waited := time.Duration(0); ix.questions.Load() > 0 && waited < longest; waited += step {
+// yieldToQuestions gives questions priority for the model. The wait is bounded, so steady traffic cannot starve the backlog.
+func (ix *Index) yieldToQuestions() {
+	const step, maxWait = 5 * time.Millisecond, 100 * time.Millisecond
+	for waited := time.Duration(0); ix.questionsInFlight.Load() > 0 && waited < maxWait; waited += step {
 		time.Sleep(step)
 	}
 }

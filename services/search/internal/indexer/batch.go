@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,17 +13,17 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 )
 
-// turnTimeout frees a worker whose database has stopped answering.
-const turnTimeout = 2 * time.Minute
+// batchTimeout frees a worker whose database has stopped answering.
+const batchTimeout = 2 * time.Minute
 
-// turn indexes one batch, unless another replica is at work on the community.
-// That replica hears the same events, so it will take another turn if one is due.
-func (ix *Indexer) turn(ctx context.Context, communityID string) (more bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
+// indexBatch indexes one batch, unless another replica holds the community's lock.
+// That replica gets the same events, so it will index any further changes.
+func (ix *Indexer) indexBatch(ctx context.Context, communityID string) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
 	conn, err := ix.pool.Acquire(ctx)
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("acquire connection: %w", err)
 	}
 	defer conn.Release()
 
@@ -38,7 +39,7 @@ func (ix *Indexer) turn(ctx context.Context, communityID string) (more bool, err
 	return ix.advance(ctx, conn.Conn(), communityID)
 }
 
-// advance writes through the connection that holds the lock, so an indexer that has lost the one cannot do the other.
+// advance writes through the connection that holds the lock, so losing the lock also stops writes.
 func (ix *Indexer) advance(ctx context.Context, conn *pgx.Conn, communityID string) (more bool, err error) {
 	queries := db.New(conn)
 	index, err := queries.GetLiveIndex(ctx, communityID)
@@ -55,10 +56,10 @@ func (ix *Indexer) advance(ctx context.Context, conn *pgx.Conn, communityID stri
 	return more || moreToRebuild, err
 }
 
-// catchUp takes an index one batch nearer to its community's content and to the network's list.
+// catchUp applies one batch of network copying and one batch of content changes to an index.
 func (ix *Indexer) catchUp(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err error) {
 	defer ix.written.Send()
-	if index, err = ix.share(ctx, db.New(conn), index); err != nil {
+	if index, err = ix.syncSharedSections(ctx, db.New(conn), index); err != nil {
 		return false, err
 	}
 	moreToCopy, err := recopy(ctx, conn, index)
@@ -70,7 +71,8 @@ func (ix *Indexer) catchUp(ctx context.Context, conn *pgx.Conn, index db.Index) 
 }
 
 func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, index db.Index) (more bool, err error) {
-	queries, communityID := db.New(conn), index.CommunityID
+	queries := db.New(conn)
+	communityID := index.CommunityID
 	batch, err := ix.feed.PullChanges(ctx, &communityv1.PullChangesRequest{
 		CommunityId: communityID,
 		After:       &communityv1.Checkpoint{Version: index.Version, DocumentId: index.DocumentID},
@@ -82,7 +84,7 @@ func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, index db.Index) (mo
 		return false, err
 	}
 	if isOutdated(index, batch.GetLanguage()) {
-		if index, err = renew(ctx, queries, index, batch.GetLanguage()); err != nil {
+		if index, err = replaceOutdated(ctx, queries, index, batch.GetLanguage()); err != nil {
 			return false, err
 		}
 	}
@@ -90,7 +92,7 @@ func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, index db.Index) (mo
 	case index.State == db.Retired:
 		return true, nil
 	case next.GetVersion() < index.Version:
-		ix.log.WarnContext(ctx, "the index is ahead of the content, as after a restore, and starts afresh", "community_id", communityID)
+		ix.log.WarnContext(ctx, "the index is ahead of the content, as after a restore, and will be rebuilt", "community_id", communityID)
 		return true, queries.RetireIndexes(ctx, communityID)
 	case next.GetVersion() == index.Version && next.GetDocumentId() == index.DocumentID:
 		return false, nil
