@@ -9,8 +9,8 @@ import (
 
 type trustedProxies []netip.Prefix
 
-// clientAddress follows X-Forwarded-For backwards, for as long as each hop is a trusted proxy.
-// Whatever stands before the first other hop is only that client's word.
+// clientAddress walks X-Forwarded-For backwards and returns the first hop that is not a trusted proxy. Earlier entries are ignored,
+// because that client could have forged them.
 func (t trustedProxies) clientAddress(r *http.Request) string {
 	client, ok := parseHop(r.RemoteAddr)
 	if !ok {
@@ -19,7 +19,7 @@ func (t trustedProxies) clientAddress(r *http.Request) string {
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		earlier, ok := parseHop(hop)
-		if !ok || !t.include(client) {
+		if !ok || !t.contains(client) {
 			break
 		}
 		client = earlier
@@ -27,7 +27,7 @@ func (t trustedProxies) clientAddress(r *http.Request) string {
 	return client.String()
 }
 
-func (t trustedProxies) include(address netip.Addr) bool {
+func (t trustedProxies) contains(address netip.Addr) bool {
 	return slices.ContainsFunc(t, func(proxies netip.Prefix) bool { return proxies.Contains(address) })
 }
 

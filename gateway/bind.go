@@ -15,20 +15,19 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
-type withheldKey struct{}
+type originalRequestKey struct{}
 
-// withholdInput shows a generated handler only the path. It would flatten an error in the body
-// or the query to a string, ignore a misspelt parameter, and obey headers such as Grpc-Timeout.
-// [bindingConn] reads the rest of the request instead.
+// withholdInput passes only the path to a generated handler, which would otherwise flatten body and query errors to a string, ignore
+// misspelt parameters, and obey headers such as Grpc-Timeout. [bindingConn] decodes the rest of the request instead.
 func withholdInput(generated runtime.HandlerFunc) runtime.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request, pathParameters map[string]string) {
-		bare := r.WithContext(context.WithValue(r.Context(), withheldKey{}, r))
+		bare := r.WithContext(context.WithValue(r.Context(), originalRequestKey{}, r))
 		bare.URL, bare.Header, bare.Body = &url.URL{Path: r.URL.Path}, http.Header{}, http.NoBody
 		generated(w, bare, pathParameters)
 	}
 }
 
-// bindingConn completes each request from the input that was withheld, on its way to the service.
+// bindingConn decodes the original request's body or query into the RPC's message before it calls the service.
 type bindingConn struct{ grpc.ClientConnInterface }
 
 func (c bindingConn) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
@@ -40,7 +39,7 @@ func (c bindingConn) Invoke(ctx context.Context, method string, request, respons
 }
 
 func bind(ctx context.Context, request proto.Message) error {
-	r, _ := ctx.Value(withheldKey{}).(*http.Request)
+	r, _ := ctx.Value(originalRequestKey{}).(*http.Request)
 	if r.Method == http.MethodGet || r.Method == http.MethodDelete {
 		return jsonwire.DecodeQuery(r.URL.RawQuery, request)
 	}

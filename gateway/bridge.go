@@ -19,27 +19,27 @@ import (
 
 const (
 	connectTimeout = 2 * time.Second
-	// A replica that could not be reached comes last for this long.
-	avoidance = time.Second
+	// A replica that could not be reached is tried last for this long.
+	failureCooldown = time.Second
 )
 
-var errUnreached = errors.New("no connection")
+var errUnreachable = errors.New("no connection")
 
-// bridges sends requests to the MCP bridge's replicas in turn. It speaks HTTP/2, in which a replica
-// that drains says which requests it has not taken, so those can go to another without any running twice.
-type bridges struct {
+// bridgePool balances requests round-robin over the MCP bridge's replicas. It uses HTTP/2, in which a draining replica reports the
+// requests that it has not accepted, so they can be retried elsewhere without running twice.
+type bridgePool struct {
 	tls     certs.Files
 	watcher *replicas.Watcher
 	// resolved is closed after the first lookup.
 	resolved chan struct{}
 	current  atomic.Pointer[bridgeList]
-	turn     atomic.Uint32
+	requests atomic.Uint32
 }
 
 type bridgeList struct {
 	bridges []*bridge
-	// problem says why there are none.
-	problem error
+	// err says why the list is empty.
+	err error
 }
 
 type bridge struct {
@@ -48,8 +48,8 @@ type bridge struct {
 	failedAt  atomic.Pointer[time.Time]
 }
 
-func newBridges(node rpc.Node) *bridges {
-	b := &bridges{tls: node.TLS, resolved: make(chan struct{})}
+func newBridgePool(node rpc.Node) *bridgePool {
+	b := &bridgePool{tls: node.TLS, resolved: make(chan struct{})}
 	b.current.Store(&bridgeList{})
 	markResolved := sync.OnceFunc(func() { close(b.resolved) })
 	b.watcher = replicas.Watch(node.Addresses.MCPBridge, node.Resolver, func(found []replicas.Replica, err error) {
@@ -59,13 +59,14 @@ func newBridges(node rpc.Node) *bridges {
 	return b
 }
 
-func (b *bridges) close() {
+func (b *bridgePool) close() {
 	b.watcher.Close()
 	b.replace(nil, net.ErrClosed)
 }
 
-func (b *bridges) replace(found []replicas.Replica, problem error) {
-	before, list := b.current.Load().bridges, &bridgeList{problem: problem}
+func (b *bridgePool) replace(found []replicas.Replica, err error) {
+	before := b.current.Load().bridges
+	list := &bridgeList{err: err}
 	for _, old := range before {
 		if slices.Contains(found, old.Replica) {
 			list.bridges = append(list.bridges, old)
@@ -81,9 +82,9 @@ func (b *bridges) replace(found []replicas.Replica, problem error) {
 	b.current.Store(list)
 }
 
-// transportTo ignores HTTP_PROXY, which must never see the service token. To the transport the connection
-// is plain either way, since the dialler does the handshake with the files as they are then.
-func (b *bridges) transportTo(replica replicas.Replica) *http.Transport {
+// transportTo ignores HTTP_PROXY, because a proxy must never see the service token. The transport treats every connection as
+// unencrypted: dial does the TLS handshake itself, so that it picks up renewed certificates.
+func (b *bridgePool) transportTo(replica replicas.Replica) *http.Transport {
 	var protocols http.Protocols
 	protocols.SetUnencryptedHTTP2(true)
 	return &http.Transport{
@@ -92,7 +93,7 @@ func (b *bridges) transportTo(replica replicas.Replica) *http.Transport {
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			conn, err := b.dial(ctx, replica)
 			if err != nil {
-				return nil, fmt.Errorf("%w: %w", errUnreached, err)
+				return nil, fmt.Errorf("%w: %w", errUnreachable, err)
 			}
 			return conn, nil
 		},
@@ -102,7 +103,7 @@ func (b *bridges) transportTo(replica replicas.Replica) *http.Transport {
 	}
 }
 
-func (b *bridges) dial(ctx context.Context, replica replicas.Replica) (net.Conn, error) {
+func (b *bridgePool) dial(ctx context.Context, replica replicas.Replica) (net.Conn, error) {
 	dialer := &net.Dialer{Timeout: connectTimeout}
 	if !b.tls.Enabled() {
 		return dialer.DialContext(ctx, "tcp", replica.Address)
@@ -115,24 +116,27 @@ func (b *bridges) dial(ctx context.Context, replica replicas.Replica) (net.Conn,
 	return (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext(ctx, "tcp", replica.Address)
 }
 
-// RoundTrip needs a request whose body can be had again.
-func (b *bridges) RoundTrip(request *http.Request) (response *http.Response, err error) {
+// RoundTrip tries each replica until one connects. A request with a body must have GetBody.
+func (b *bridgePool) RoundTrip(request *http.Request) (response *http.Response, err error) {
 	select {
 	case <-b.resolved:
 	case <-request.Context().Done():
 		return nil, request.Context().Err()
 	}
 	list := b.current.Load()
-	err = list.problem
-	for _, next := range inOrder(list.bridges, b.turn.Add(1)) {
+	err = list.err
+	for _, next := range roundRobin(list.bridges, b.requests.Add(1)) {
 		attempt := request.Clone(request.Context())
-		attempt.URL.Scheme, attempt.URL.Host = "http", next.Address
+		attempt.URL.Scheme = "http"
+		attempt.URL.Host = next.Address
 		if request.Body != nil {
-			if attempt.Body, err = request.GetBody(); err != nil {
-				return nil, err
+			attempt.Body, err = request.GetBody()
+			if err != nil {
+				return nil, fmt.Errorf("copy the request body: %w", err)
 			}
 		}
-		if response, err = next.transport.RoundTrip(attempt); !errors.Is(err, errUnreached) {
+		response, err = next.transport.RoundTrip(attempt)
+		if !errors.Is(err, errUnreachable) {
 			return response, err
 		}
 		next.failedAt.Store(new(time.Now()))
@@ -141,15 +145,16 @@ func (b *bridges) RoundTrip(request *http.Request) (response *http.Response, err
 	return nil, err
 }
 
-func inOrder(all []*bridge, turn uint32) []*bridge {
-	var sound, avoided []*bridge
+// roundRobin rotates the replicas by count, and moves those that failed recently to the end.
+func roundRobin(all []*bridge, count uint32) []*bridge {
+	var healthy, coolingDown []*bridge
 	for i := range all {
-		next := all[(int(turn%uint32(len(all)))+i)%len(all)]
-		if failed := next.failedAt.Load(); failed != nil && time.Since(*failed) < avoidance {
-			avoided = append(avoided, next)
+		next := all[(int(count%uint32(len(all)))+i)%len(all)]
+		if failed := next.failedAt.Load(); failed != nil && time.Since(*failed) < failureCooldown {
+			coolingDown = append(coolingDown, next)
 		} else {
-			sound = append(sound, next)
+			healthy = append(healthy, next)
 		}
 	}
-	return append(sound, avoided...)
+	return append(healthy, coolingDown...)
 }

@@ -1,5 +1,5 @@
 // Package gateway is Hamlet's one HTTP port: REST, the web pages, and a proxy to the MCP bridge.
-// It holds no rules and no state. The service that owns an RPC decides each call.
+// It is stateless and has no business rules: the service that owns an RPC authorizes each call.
 package gateway
 
 import (
@@ -20,15 +20,15 @@ type Config struct {
 	TrustedProxies []netip.Prefix `env:"HAMLET_TRUSTED_PROXIES" format:"ranges" doc:"The ranges whose X-Forwarded-For is believed"`
 }
 
-// Run serves until ctx ends, and returns once the requests under way have finished.
+// Run serves until ctx ends, and returns once the requests in flight have finished.
 func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
 	services, err := node.DialServices()
 	if err != nil {
 		return err
 	}
 	defer services.Close()
-	toBridge := newBridges(node)
-	defer toBridge.close()
+	bridges := newBridgePool(node)
+	defer bridges.close()
 
 	rest, err := newREST(ctx, node.Log, bindingConn{services})
 	if err != nil {
@@ -42,7 +42,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	if err != nil {
 		return err
 	}
-	mcp := newBridgeProxy(node, toBridge)
+	mcp := newBridgeProxy(node, bridges)
 
 	routes := http.NewServeMux()
 	routes.Handle("/api/", rest)
@@ -53,5 +53,6 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
 	routes.Handle("/", pages)
-	return httpserve.Serve(ctx, node.Log, listener, httpserve.Front(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes))
+	handler := httpserve.Front(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes)
+	return httpserve.Serve(ctx, node.Log, listener, handler)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
-func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
+func TestAComponentOutageIsAnInternalErrorAndIsLogged(t *testing.T) {
 	t.Parallel()
 	listen := func() net.Listener {
 		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
@@ -26,7 +26,7 @@ func TestAPartThatIsDownIsAnInternalErrorWithItsCauseInTheLog(t *testing.T) {
 		t.Cleanup(func() { listener.Close() })
 		return listener
 	}
-	// It keeps the port, so that no other test's server can come to answer on it.
+	// The port stays bound, so that no other test's server can take it.
 	down, gateway := listen(), listen()
 	go func() {
 		for conn, err := down.Accept(); err == nil; conn, err = down.Accept() {

@@ -14,7 +14,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
-// copyBuffers spares the proxy a new buffer for every response.
+// copyBuffers is a pool that saves allocating a buffer for every response.
 type copyBuffers struct{ pool sync.Pool }
 
 type copyBuffer = [32 << 10]byte
@@ -28,7 +28,7 @@ func (b *copyBuffers) Get() []byte {
 
 func (b *copyBuffers) Put(buffer []byte) { b.pool.Put((*copyBuffer)(buffer)) }
 
-// newBridgeProxy keeps the request's Host, by which the bridge tells its servers apart.
+// newBridgeProxy preserves the Host header, which the bridge uses to choose an MCP server.
 func newBridgeProxy(node rpc.Node, transport http.RoundTripper) http.Handler {
 	return httpserve.LimitBody(&httputil.ReverseProxy{
 		Transport:  transport,
@@ -40,7 +40,7 @@ func newBridgeProxy(node rpc.Node, transport http.RoundTripper) http.Handler {
 			r.Out.Header.Set(origin.ClientAddressHeader, from.ClientAddress)
 			r.Out.Header.Set(origin.ServiceTokenHeader, node.ServiceToken)
 			r.Out.Header.Set(telemetry.ParentHeader, telemetry.Parent(r.In.Context()))
-			r.Out.Header.Del("Expect") // The body is here already.
+			r.Out.Header.Del("Expect") // LimitBody has already read the body.
 		},
 		ModifyResponse: func(response *http.Response) error {
 			// The gateway has set these, and the proxy would add them again.

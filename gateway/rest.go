@@ -21,18 +21,21 @@ import (
 
 // newREST serves the routes that the protos declare.
 func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.Handler, error) {
+	writeError := func(ctx context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
+		apierr.WriteHTTP(w, httpserve.Report(ctx, log, err))
+	}
 	mux := runtime.NewServeMux(
 		runtime.WithMiddlewares(withholdInput),
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.HTTPBodyMarshaler{Marshaler: &marshaler{}}),
-		runtime.WithErrorHandler(func(ctx context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
-			apierr.WriteHTTP(w, httpserve.Report(ctx, log, err))
-		}),
+		runtime.WithErrorHandler(writeError),
 		runtime.WithRoutingErrorHandler(noSuchRoute),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithWriteContentLength(),
 	)
+	export := serveExport(log, communityv1.NewTransferServiceClient(services))
+	// Registrations are independent of each other, so all their errors are reported together.
 	return mux, errors.Join(
 		communityv1.RegisterAccountServiceHandlerClient(ctx, mux, communityv1.NewAccountServiceClient(services)),
 		communityv1.RegisterAgentServiceHandlerClient(ctx, mux, communityv1.NewAgentServiceClient(services)),
@@ -47,7 +50,7 @@ func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.
 		communityv1.RegisterMessageServiceHandlerClient(ctx, mux, communityv1.NewMessageServiceClient(services)),
 		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(services)),
 		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(services)),
-		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/export", serveExport(log, communityv1.NewTransferServiceClient(services))),
+		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/export", export),
 		approvalsv1.RegisterApprovalServiceHandlerClient(ctx, mux, approvalsv1.NewApprovalServiceClient(services)),
 		searchv1.RegisterSearchServiceHandlerClient(ctx, mux, searchv1.NewSearchServiceClient(services)),
 		webhookv1.RegisterWebhookServiceHandlerClient(ctx, mux, webhookv1.NewWebhookServiceClient(services)),
@@ -62,7 +65,7 @@ func noSuchRoute(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w 
 	apierr.WriteHTTP(w, apierr.New(apierr.NotFound, "The API has no such route."))
 }
 
-// marshaler writes responses just as MCP does.
+// marshaler encodes responses with the same encoder as MCP.
 type marshaler struct{ runtime.JSONPb }
 
 func (*marshaler) Marshal(response any) ([]byte, error) {

@@ -39,7 +39,7 @@ type response struct {
 	body   string
 }
 
-// send does as `curl -d` does: the target goes out as it is typed, and the body is said to be a form.
+// send behaves like `curl -d`: the target is sent unescaped, and the body has a form's content type.
 func (c client) send(t *testing.T, method, target, body string) response {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, c.url, strings.NewReader(body))
@@ -124,7 +124,8 @@ func TestREST(t *testing.T) {
 	t.Run("text comes back as it was written", func(t *testing.T) {
 		t.Parallel()
 		const title = `"한글 Vec<int> && <script>"`
-		created := owner.send(t, http.MethodPost, demo+"/topics", "\ufeff"+`{"category": "Support", "title": `+title+`, "content": "a+b=%20"}`+"\r\n")
+		created := owner.send(t, http.MethodPost, demo+"/topics",
+			"\ufeff"+`{"category": "Support", "title": `+title+`, "content": "a+b=%20"}`+"\r\n")
 		assert.Equal(t, title, created.field(t, "title"))
 
 		read := client{url: h.URL}.send(t, http.MethodGet, demo+"/topics/"+url.PathEscape(strings.Trim(created.field(t, "slug"), `"`)), "")

@@ -1,11 +1,10 @@
 // Package mcpbridge serves Hamlet's tools over MCP. A tool is a name, a description
-// and one RPC. The bridge holds no rules and no state, so any replica can answer any request.
+// and one RPC. The bridge is stateless and has no business rules, so any replica can answer any request.
 package mcpbridge
 
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
 	"net/http"
 
@@ -19,7 +18,7 @@ import (
 // Config is empty, since the bridge has no settings of its own.
 type Config struct{}
 
-// Run serves until ctx ends, and returns once the calls under way have finished.
+// Run serves until ctx ends, and returns once the calls in flight have finished.
 func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) error {
 	hosts, err := newHosts(node.PublicURL)
 	if err != nil {
@@ -31,14 +30,21 @@ func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) er
 	}
 	defer services.Close()
 
-	community, network := communityServer(services), networkServer(services, node.PublicURL)
-	network.draining = ctx
+	community := communityServer(services)
 	community.calls = node.Tools()
+	network := networkServer(services, node.PublicURL)
 	network.calls = community.calls
-	communityMCP, communityErr := community.handler(node.Log)
-	networkMCP, networkErr := network.handler(node.Log)
-	llmsTxt, guideErr := guide(node.PublicURL, community, network)
-	if err := errors.Join(communityErr, networkErr, guideErr); err != nil {
+	network.draining = ctx
+	communityMCP, err := community.handler(node.Log)
+	if err != nil {
+		return err
+	}
+	networkMCP, err := network.handler(node.Log)
+	if err != nil {
+		return err
+	}
+	llmsTxt, err := guide(node.PublicURL, community, network)
+	if err != nil {
 		return err
 	}
 	byPath := func(w http.ResponseWriter, r *http.Request) {
@@ -74,7 +80,7 @@ func noSuchServer(site links.Site) http.HandlerFunc {
 	}
 }
 
-// clientAddress believes a forwarded address only from the holder of the service token.
+// clientAddress trusts the forwarded address only if the request has the service token.
 func clientAddress(serviceToken string) func(*http.Request) string {
 	return func(r *http.Request) string {
 		if origin.IsServiceToken(r.Header.Get(origin.ServiceTokenHeader), serviceToken) {

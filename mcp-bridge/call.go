@@ -3,6 +3,7 @@ package mcpbridge
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"strings"
 
@@ -19,14 +20,14 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
-// refusal is an error as MCP renders it.
-type refusal struct {
+// toolError is the JSON of an error in a tool result.
+type toolError struct {
 	Error   string          `json:"error"`
 	Code    apierr.Code     `json:"code"`
 	Details json.RawMessage `json:"details,omitempty"`
 }
 
-func refusalSchema() *jsonschema.Schema {
+func toolErrorSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{
 		Type:        "object",
 		Description: "What a result with isError holds.",
@@ -39,18 +40,19 @@ func refusalSchema() *jsonschema.Schema {
 	}
 }
 
-// toolHandler makes every failure a tool result, which the model gets to read, and none a protocol error.
+// toolHandler reports every failure as a tool result and not as a protocol error, so that the model can read it.
 func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, end := s.calls.Begin(ofRequest(ctx), t.GetName())
+		ctx, end := s.calls.Begin(requestContext(ctx), t.GetName())
 		content, err := s.call(ctx, t, request.Params.RawArguments)
 		end(err)
 		failed := err != nil
 		if failed {
 			failure := httpserve.Report(ctx, log, err)
 			message := s.withKeyAdvice(ctx, failure)
-			if content, err = json.Marshal(refusal{message, failure.Code, failure.DetailsJSON()}); err != nil {
-				return nil, err
+			content, err = json.Marshal(toolError{message, failure.Code, failure.DetailsJSON()})
+			if err != nil {
+				return nil, fmt.Errorf("encode the tool's error: %w", err)
 			}
 		}
 		return &mcp.CallToolResult{
@@ -62,8 +64,8 @@ func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHa
 }
 
 func (s server) call(ctx context.Context, t apischema.Tool, arguments []byte) ([]byte, error) {
-	if s.admit != nil {
-		if err := s.admit(ctx); err != nil {
+	if s.checkCredential != nil {
+		if err := s.checkCredential(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -81,14 +83,15 @@ func (s server) call(ctx context.Context, t apischema.Tool, arguments []byte) ([
 	return jsonwire.Encode(response)
 }
 
-// invoke ends a long poll when the bridge shuts down, and asks again without waiting, so that the caller gets an answer.
+// invoke calls the RPC. If shutdown interrupts a long poll, it repeats the call without the wait, so that the client gets a response.
 func (s server) invoke(ctx context.Context, t apischema.Tool, request, response proto.Message) error {
 	method := apischema.FullMethod(t.Method)
 	if wait := t.Method.Input().Fields().ByName("wait_seconds"); wait != nil {
 		waiting, stopWaiting := context.WithCancel(ctx)
 		defer stopWaiting()
 		defer context.AfterFunc(s.draining, stopWaiting)()
-		if err := s.services.Invoke(waiting, method, request, response); err == nil || s.draining.Err() == nil {
+		err := s.services.Invoke(waiting, method, request, response)
+		if err == nil || s.draining.Err() == nil {
 			return err
 		}
 		request.ProtoReflect().Clear(wait)

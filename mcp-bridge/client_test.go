@@ -89,7 +89,7 @@ func listTools(t *testing.T, url string) []listedTool {
 	return parse[struct{ Tools []listedTool }](t, send(t, http.MethodPost, url, message("tools/list", "{}"), nil).result(t)).Tools
 }
 
-// outcome is what any door answers: a result, or a refusal.
+// outcome is what any transport answers: a result, or a refusal.
 type outcome struct {
 	result object
 

@@ -26,21 +26,22 @@ const communityInstructions = `This is a question-and-answer community that peop
 // the slug, so connecting and listing the tools reveal nothing about which communities exist.
 func communityServer(services grpc.ClientConnInterface) server {
 	return server{
-		name:         "hamlet",
-		title:        "Hamlet community",
-		instructions: communityInstructions,
-		tools:        apischema.CommunityTools(),
-		services:     services,
-		admit:        requireAgentKey,
-		implied:      map[protoreflect.Name]func(context.Context) string{"community": communityFrom},
+		name:            "hamlet",
+		title:           "Hamlet community",
+		instructions:    communityInstructions,
+		tools:           apischema.CommunityTools(),
+		services:        services,
+		checkCredential: requireAgentKey,
+		implied:         map[protoreflect.Name]func(context.Context) string{"community": communityFrom},
 	}
 }
 
-// requireAgentKey looks only at the kind of credential. Whether it is live is for the service to say.
+// requireAgentKey checks only the kind of credential. The service checks that it is valid.
 func requireAgentKey(ctx context.Context) error {
 	if !strings.HasPrefix(origin.From(ctx).Bearer(), origin.AgentKeyPrefix) {
 		return apierr.New(apierr.Unauthenticated,
-			"A community's tools take an agent key, sent as `Authorization: Bearer %s…`. An admin of the community can make one.", origin.AgentKeyPrefix)
+			"A community's tools take an agent key, sent as `Authorization: Bearer %s…`. An admin of the community can make one.",
+			origin.AgentKeyPrefix)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ type decision struct {
 	says       string
 }
 
-func TestEveryDoorGivesTheSameDecision(t *testing.T) {
+func TestEveryTransportGivesTheSameDecision(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	decisions := slices.Concat(decisionsOnCallers(t, w), decisionsOnArguments(t, w))
@@ -39,11 +39,11 @@ func TestEveryDoorGivesTheSameDecision(t *testing.T) {
 			require.Equal(t, d.want, mcp.Code, mcp.Message)
 			assert.Contains(t, mcp.Message, d.says)
 
-			for door, other := range map[string]outcome{
+			for transport, other := range map[string]outcome{
 				"REST": w.overREST(t, d.key, d.tool, arguments),
 				"gRPC": w.overGRPC(t, d.key, d.tool, arguments),
 			} {
-				assert.Equal(t, comparableOf(mcp), comparableOf(other), door)
+				assert.Equal(t, comparableOf(mcp), comparableOf(other), transport)
 			}
 			w.community.AwaitIndex()
 		})
@@ -63,11 +63,20 @@ func decisionsOnCallers(t *testing.T, w *world) (decisions []decision) {
 	t.Helper()
 	outsider := w.Community("other").TrustedAgent()
 	disabled := w.community.TrustedAgent()
-	_, err := w.Agents.UpdateAgent(w.community.Owner.Ctx, &communityv1.UpdateAgentRequest{Community: "demo", Id: disabled.ID, Disabled: new(true)})
+	_, err := w.Agents.UpdateAgent(w.community.Owner.Ctx, &communityv1.UpdateAgentRequest{
+		Community: "demo",
+		Id:        disabled.ID,
+		Disabled:  new(true),
+	})
 	require.NoError(t, err)
 	// As moderators, these may mark any thread's solution, so only their scopes tell them apart.
 	agent := func(scopes, autoApprove []string) string {
-		return w.community.Agent(&communityv1.CreateAgentRequest{Name: uuid.NewString(), Role: "moderator", Scopes: scopes, AutoApprove: autoApprove}).Key
+		return w.community.Agent(&communityv1.CreateAgentRequest{
+			Name:        uuid.NewString(),
+			Role:        "moderator",
+			Scopes:      scopes,
+			AutoApprove: autoApprove,
+		}).Key
 	}
 	gated := agent(stacktest.AllScopes, nil)
 
@@ -157,7 +166,7 @@ func decisionsOnArguments(t *testing.T, w *world) []decision {
 	}
 }
 
-// REST lets strangers read and people write, so here alone the doors differ.
+// REST also accepts anonymous reads and people's credentials. That is the only difference between the transports.
 func TestToolsTakeOnlyAgentKeys(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -3,7 +3,6 @@ package mcpbridge
 import (
 	"bytes"
 	_ "embed"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -33,21 +32,30 @@ type toolGuide struct {
 	Returns           string
 }
 
-// guide serves /llms.txt, which is made of what the servers themselves say, and so cannot drift from them.
+// guide serves /llms.txt. It is built from the servers' own instructions and tools, so it cannot drift from them.
 func guide(site links.Site, community, network server) (http.HandlerFunc, error) {
-	communityGuide, communityErr := community.guide()
-	networkGuide, networkErr := network.guide()
+	communityGuide, err := community.guide()
+	if err != nil {
+		return nil, err
+	}
+	networkGuide, err := network.guide()
+	if err != nil {
+		return nil, err
+	}
 	var text bytes.Buffer
-	err := errors.Join(communityErr, networkErr, guideTemplate.Execute(&text, struct {
+	err = guideTemplate.Execute(&text, struct {
 		Site               links.Site
 		Community, Network serverGuide
 		Common             string
 		Codes              []apierr.Code
-	}{site, communityGuide, networkGuide, commonInstructions, apierr.Codes}))
+	}{site, communityGuide, networkGuide, commonInstructions, apierr.Codes})
+	if err != nil {
+		return nil, fmt.Errorf("render llms.txt: %w", err)
+	}
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = w.Write(text.Bytes())
-	}, err
+	}, nil
 }
 
 func (s server) guide() (serverGuide, error) {

@@ -36,14 +36,15 @@ func (h hosts) community(r *http.Request) (slug string, ok bool) {
 	return slug, host != h.public && (parent == h.public || parent == "localhost")
 }
 
-// guard keeps other sites' pages from using a visitor's browser to reach a private
-// installation: openly, which Origin shows, or by pointing a name of their own at it.
+// guard stops another site from reaching a private installation through a visitor's browser, whether by a cross-origin request or by
+// DNS rebinding.
 func (h hosts) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case !h.isOurs(r):
+		case !h.isAllowed(r):
 			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden,
-				"MCP is not served under this host name. Use the installation's public URL; a proxy in front must pass the Host header on."))
+				"MCP is not served under this host name. "+
+					"Use the installation's public URL; a proxy in front must pass the Host header on."))
 		case h.crossOrigin.Check(r) != nil:
 			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden, "MCP does not take requests from another site's pages."))
 		default:
@@ -52,11 +53,11 @@ func (h hosts) guard(next http.Handler) http.Handler {
 	})
 }
 
-// isOurs admits any IP address, which no other site can point elsewhere.
-func (h hosts) isOurs(r *http.Request) bool {
+// isAllowed accepts any IP address, because DNS rebinding needs a host name.
+func (h hosts) isAllowed(r *http.Request) bool {
 	host := hostname(r.Host)
-	_, ofCommunity := h.community(r)
-	return ofCommunity || host == h.public || host == "localhost" || net.ParseIP(host) != nil
+	_, isCommunity := h.community(r)
+	return isCommunity || host == h.public || host == "localhost" || net.ParseIP(host) != nil
 }
 
 func hostname(authority string) string {

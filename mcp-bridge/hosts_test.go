@@ -32,7 +32,7 @@ func TestHosts(t *testing.T) {
 		"":                              {},
 	} {
 		request := &http.Request{Host: host}
-		assert.Equal(t, want.ours, hosts.isOurs(request), host)
+		assert.Equal(t, want.ours, hosts.isAllowed(request), host)
 		slug, ok := hosts.community(request)
 		if assert.Equal(t, want.community != "", ok, host) && ok {
 			assert.Equal(t, want.community, slug, host)

@@ -30,7 +30,8 @@ func networkServer(services grpc.ClientConnInterface, site links.Site) server {
 		instructions: networkInstructions,
 		tools:        apischema.NetworkTools(),
 		services:     services,
-		keyAdvice: fmt.Sprintf("Reading needs no key. To ask or answer, send a person's key as `Authorization: Bearer %s…`; they can make one at %s.",
+		keyAdvice: fmt.Sprintf("Reading needs no key. "+
+			"To ask or answer, send a person's key as `Authorization: Bearer %s…`; they can make one at %s.",
 			origin.UserKeyPrefix, site.Keys()),
 	}
 }

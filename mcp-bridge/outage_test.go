@@ -25,7 +25,7 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 		t.Cleanup(func() { listener.Close() })
 		return listener
 	}
-	// It keeps the port, so that no other test's server can come to answer on it.
+	// The port stays bound, so that no other test's server can take it.
 	down, bridge := listen(), listen()
 	go func() {
 		for conn, err := down.Accept(); err == nil; conn, err = down.Accept() {
@@ -44,7 +44,8 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 
 	for _, tool := range apischema.CommunityTools() {
 		call := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q}}`, tool.GetName())
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+bridge.Addr().String()+"/c/demo/mcp", strings.NewReader(call))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+bridge.Addr().String()+"/c/demo/mcp",
+			strings.NewReader(call))
 		require.NoError(t, err)
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer hmlt_live_any"}}
 		response, err := http.DefaultClient.Do(request)
@@ -52,7 +53,7 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 		var answer struct {
 			Result struct {
 				IsError           bool
-				StructuredContent refusal
+				StructuredContent toolError
 			}
 		}
 		require.NoError(t, json.NewDecoder(response.Body).Decode(&answer))

@@ -30,14 +30,14 @@ type server struct {
 	services     grpc.ClientConnInterface
 	calls        telemetry.Calls
 
-	// draining ends when the bridge should stop keeping callers waiting.
+	// draining is cancelled at shutdown, to end long polls.
 	draining context.Context
 
-	// admit, if set, refuses a call whose kind of credential this server does not take.
-	admit func(context.Context) error
-	// keyAdvice, if set, follows the refusal of a credential.
+	// checkCredential, if set, refuses a kind of credential that this server does not accept.
+	checkCredential func(context.Context) error
+	// keyAdvice, if set, is appended to errors about the credential.
 	keyAdvice string
-	// implied gives the request fields that follow from the server's address, and so are not arguments.
+	// implied supplies the request fields that come from the server's URL and not from the tool's arguments.
 	implied map[protoreflect.Name]func(context.Context) string
 }
 
@@ -57,11 +57,11 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		s.calls.Expect(t.GetName())
 		core.AddTool(definition, s.toolHandler(log, t))
 	}
-	return postsOfJSON(keepApart(mcpserver.NewStreamableHTTPServer(core,
+	return requireJSONPost(isolateRequests(mcpserver.NewStreamableHTTPServer(core,
 		mcpserver.WithStateLess(true),
 		mcpserver.WithDisableStreaming(true),
 		mcpserver.WithStreamableHTTPLogger(log),
-		// Its list of hosts cannot hold one for every community, so hosts.guard does this job.
+		// mcp-go's host list cannot cover a subdomain per community, so hosts.guard does this check.
 		mcpserver.WithDisableLocalhostProtection(true),
 	))), nil
 }

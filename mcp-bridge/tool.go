@@ -2,6 +2,7 @@ package mcpbridge
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -21,15 +22,15 @@ func (s server) define(t apischema.Tool) (mcp.Tool, error) {
 	}
 	input, err := json.Marshal(apischema.Request(t.Method.Input(), s.impliedFields()...))
 	if err != nil {
-		return mcp.Tool{}, err
+		return mcp.Tool{}, fmt.Errorf("encode the input schema: %w", err)
 	}
-	// Some clients check a refusal against the output schema too, and throw if it does not fit.
+	// Some clients validate error results against the output schema too, and throw on a mismatch.
 	output, err := json.Marshal(&jsonschema.Schema{
 		Type:  "object",
-		AnyOf: []*jsonschema.Schema{apischema.Response(t.Method.Output()), refusalSchema()},
+		AnyOf: []*jsonschema.Schema{apischema.Response(t.Method.Output()), toolErrorSchema()},
 	})
 	if err != nil {
-		return mcp.Tool{}, err
+		return mcp.Tool{}, fmt.Errorf("encode the output schema: %w", err)
 	}
 	return mcp.Tool{
 		Name:            t.GetName(),

@@ -11,18 +11,19 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 )
 
-// mcp-go builds a tree of each message, which for many small values is dozens of times its size.
+// maxTokens bounds memory: mcp-go parses each message into a tree, which for many small values is dozens of times its size.
 const maxTokens = 10_000
 
-// postsOfJSON refuses, in our error shape, what mcp-go would refuse in plain text or should never see.
-func postsOfJSON(next http.Handler) http.Handler {
+// requireJSONPost returns Hamlet's error format for requests that mcp-go would refuse in plain text, or that are too large for it.
+func requireJSONPost(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 		switch {
 		case r.Method != http.MethodPost:
-			// Clients probe for a stream with GET, and MCP has them told no by this status.
+			// Clients probe for a stream with GET, and MCP specifies 405 for a server that has none.
 			w.Header().Set("Allow", http.MethodPost)
-			apierr.New(apierr.InvalidRequest, "This MCP server takes POST only: it has no sessions and no stream.").Write(w, http.StatusMethodNotAllowed)
+			failure := apierr.New(apierr.InvalidRequest, "This MCP server takes POST only: it has no sessions and no stream.")
+			failure.Write(w, http.StatusMethodNotAllowed)
 		case mediaType != "application/json":
 			apierr.WriteHTTP(w, apierr.New(apierr.InvalidRequest, "Send the header `Content-Type: application/json`."))
 		case hasTooManyTokens(r):
@@ -33,7 +34,7 @@ func postsOfJSON(next http.Handler) http.Handler {
 	})
 }
 
-// hasTooManyTokens needs a request whose body can be had again.
+// hasTooManyTokens needs r.GetBody to be set.
 func hasTooManyTokens(r *http.Request) bool {
 	if 0 <= r.ContentLength && r.ContentLength <= maxTokens {
 		return false
@@ -48,17 +49,17 @@ func hasTooManyTokens(r *http.Request) bool {
 
 type requestKey struct{}
 
-// keepApart stops one caller's message from touching another's call. Even without sessions, mcp-go files calls
-// under their JSON-RPC id and any session id that was sent, and lets whoever names the same ones cancel or block them.
-func keepApart(next http.Handler) http.Handler {
+// isolateRequests stops one client from affecting another's call. Even in stateless mode, mcp-go tracks calls by JSON-RPC id and
+// session id, and lets any client that sends the same ids cancel or block them.
+func isolateRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Header.Del(mcpserver.HeaderKeySessionID)
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r.Context())))
 	})
 }
 
-// ofRequest exchanges mcp-go's context for that of the HTTP request, which only its own client can end.
-func ofRequest(ctx context.Context) context.Context {
+// requestContext returns the HTTP request's context in place of mcp-go's, so that only the calling client can cancel it.
+func requestContext(ctx context.Context) context.Context {
 	own, _ := ctx.Value(requestKey{}).(context.Context)
 	return own
 }

@@ -35,7 +35,8 @@ func TestTransport(t *testing.T) {
 	t.Run("initialize needs no key, opens no session and answers alike for any slug", func(t *testing.T) {
 		t.Parallel()
 		for _, version := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"} {
-			initialize := message("initialize", `{"protocolVersion":"`+version+`","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`)
+			initialize := message("initialize",
+				`{"protocolVersion":"`+version+`","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`)
 			got := send(t, http.MethodPost, url, initialize, nil)
 			assert.Empty(t, got.header.Get("Mcp-Session-Id"))
 			assert.Equal(t, got.body, send(t, http.MethodPost, h.URL+"/c/absent/mcp", initialize, nil).body)
@@ -49,7 +50,8 @@ func TestTransport(t *testing.T) {
 
 	t.Run("takes notifications and offers no stream", func(t *testing.T) {
 		t.Parallel()
-		assert.Equal(t, http.StatusAccepted, send(t, http.MethodPost, url, `{"jsonrpc":"2.0","method":"notifications/initialized"}`, nil).status)
+		assert.Equal(t, http.StatusAccepted,
+			send(t, http.MethodPost, url, `{"jsonrpc":"2.0","method":"notifications/initialized"}`, nil).status)
 		assert.Equal(t, http.StatusMethodNotAllowed, send(t, http.MethodGet, url, "", nil).status)
 	})
 
@@ -66,7 +68,8 @@ func TestTransport(t *testing.T) {
 		}
 		assert.Contains(t, string(post(t, h.URL+"/mcp", getTopic, "Host", "absent.forum.example.com").result(t)), `"code":"not_found"`)
 		assert.Contains(t, string(post(t, h.URL+"/c/caf%E9/mcp", getTopic, "Host", "localhost").result(t)), `"code":"invalid_request"`)
-		assert.Contains(t, string(post(t, h.URL+"/mcp", message("tools/list", "{}"), "Host", "forum.example.com").result(t)), `"find_answer"`)
+		assert.Contains(t, string(post(t, h.URL+"/mcp", message("tools/list", "{}"), "Host", "forum.example.com").result(t)),
+			`"find_answer"`)
 	})
 
 	t.Run("refuses other sites", func(t *testing.T) {

@@ -8,16 +8,16 @@ import (
 	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
-// whoMayCall puts a rule into words.
-func whoMayCall(rule authz.Rule) string {
-	sentences := []string{leastRole(rule), agentsNeed(rule)}
+// describeAccess describes who may call an RPC.
+func describeAccess(rule authz.Rule) string {
+	sentences := []string{describeMinRole(rule), describeAgentAccess(rule)}
 	if rule.Gated {
 		sentences = append(sentences, "Its write waits for a person, with the answer 202, unless that scope is in its `auto_approve`.")
 	}
 	return strings.Join(sentences, " ")
 }
 
-func leastRole(rule authz.Rule) string {
+func describeMinRole(rule authz.Rule) string {
 	var needs string
 	switch rule.Role {
 	case apiv1.Role_ROLE_ANYONE:
@@ -35,7 +35,7 @@ func leastRole(rule authz.Rule) string {
 	return needs
 }
 
-func agentsNeed(rule authz.Rule) string {
+func describeAgentAccess(rule authz.Rule) string {
 	switch {
 	case rule.Requesters:
 		return "Any agent or `network` key may call it, for its own requests."
@@ -46,7 +46,7 @@ func agentsNeed(rule authz.Rule) string {
 	}
 }
 
-// security lists alternatives, of which the empty one is no credential.
+// security lists the accepted security requirements. In OpenAPI an empty one allows anonymous calls.
 func security(rule authz.Rule) []map[string][]string {
 	alternatives := []map[string][]string{{bearer: {}}}
 	if rule.Role == apiv1.Role_ROLE_ANYONE {

@@ -1,5 +1,5 @@
-// Package openapi describes the REST API in OpenAPI 3.1. The description is built from
-// the descriptors that the gateway and the services themselves obey, so it cannot drift.
+// Package openapi describes the REST API in OpenAPI 3.1. The description is built from the proto descriptors that the gateway and the
+// services use, so it cannot drift from them.
 package openapi
 
 import (

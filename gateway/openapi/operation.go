@@ -24,12 +24,13 @@ func describeOperation(method protoreflect.MethodDescriptor, route apischema.Rou
 		ID:          string(method.Name()),
 		Tags:        []string{tagOf(method).Name},
 		Summary:     strings.TrimSuffix(summary, "."),
-		Description: comment + "\n\n" + whoMayCall(rule),
+		Description: comment + "\n\n" + describeAccess(rule),
 		Security:    security(rule),
 		Parameters:  pathParameters(method.Input(), route),
 		Responses:   map[int]response{http.StatusOK: success(method, schemas)},
 	}
-	switch rest := apischema.Request(method.Input(), route.PathFields()...); {
+	rest := apischema.Request(method.Input(), route.PathFields()...)
+	switch {
 	case !route.TakesBody():
 		described.Parameters = append(described.Parameters, queryParameters("", rest)...)
 	case len(rest.Properties) > 0:

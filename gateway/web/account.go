@@ -6,18 +6,20 @@ import (
 
 func (s *site) accountRoutes() {
 	account := needs("", listing("account", "Your account", s.accounts.GetSignInOptions))
-	s.pageWithForm("/account", account, simply(s.accounts.UpdateMe, "Your name is saved.", "/account"))
-	s.form("/account/password", account, simply(s.accounts.ChangePassword, "Your password has changed, and your other sign-ins have ended.", "/account"))
+	s.pageWithForm("/account", account, rpcAction(s.accounts.UpdateMe, "Your name is saved.", "/account"))
+	s.form("/account/password", account,
+		rpcAction(s.accounts.ChangePassword, "Your password has changed, and your other sign-ins have ended.", "/account"))
 
 	keys := listing("keys", "Your keys", s.accounts.ListUserKeys)
 	s.pageWithForm("/keys", keys, func(v *visit) (outcome, error) {
 		key, err := submit(v, s.accounts.CreateUserKey)
 		return outcome{Next: "/keys", Secret: key.GetKey()}, err
 	})
-	s.form("/keys/{id}/revoke", keys, inPlace(simply(s.accounts.RevokeUserKey, "The key is revoked.", "/keys")))
+	s.form("/keys/{id}/revoke", keys, keepListPosition(rpcAction(s.accounts.RevokeUserKey, "The key is revoked.", "/keys")))
 }
 
-// MCPConfiguration is what to paste into a client to use the secret: on the community's server, or outside one the network's.
+// MCPConfiguration is an MCP client's configuration for the new key. It names the community's server, or the network's on a page
+// outside a community.
 func (v *visit) MCPConfiguration() (string, error) {
 	type server struct {
 		Type    string            `json:"type"`

@@ -26,7 +26,8 @@ func TestSettingsExportAndDeletion(t *testing.T) {
 		require.NoError(t, err)
 		return community
 	}
-	saved := w.owner.open("/c/acme/admin").send("Save", typed{"name": "Acme", "description": "Two\nlines.", "auto_join": "true", "network": "moderated"})
+	saved := w.owner.open("/c/acme/admin").
+		send("Save", typed{"name": "Acme", "description": "Two\nlines.", "auto_join": "true", "network": "moderated"})
 	saved = saved.send("Save", typed{"language": "french"})
 	assert.Equal(t, "Two\nlines.", stored().GetDescription())
 	assert.Equal(t, "moderated", stored().GetNetwork())
@@ -37,7 +38,8 @@ func TestSettingsExportAndDeletion(t *testing.T) {
 	assert.False(t, stored().GetAutoJoin())
 	assert.Equal(t, "french", stored().GetLanguage())
 
-	saved.follow("Audit log").says("topic.created").send("Filter", typed{"transport": "web", "since": "2020-01-01"}).says("community.updated").omits("topic.created")
+	saved.follow("Audit log").says("topic.created").send("Filter", typed{"transport": "web", "since": "2020-01-01"}).
+		says("community.updated").omits("topic.created")
 
 	export := saved.send("Download the export", nil)
 	assert.Regexp(t, `^attachment; filename="acme-.*\.jsonl"$`, export.header.Get("Content-Disposition"))
@@ -53,7 +55,8 @@ func TestGroupsCategoriesAndMembers(t *testing.T) {
 	person := w.acme.Member("member")
 	member := w.signedIn(person)
 
-	group := w.owner.open("/c/acme/admin/groups").send("Create group", typed{"name": "Staff", "slug": "staff"}).send("Rename", typed{"name": "The staff"}).says("The staff")
+	group := w.owner.open("/c/acme/admin/groups").send("Create group", typed{"name": "Staff", "slug": "staff"}).
+		send("Rename", typed{"name": "The staff"}).says("The staff")
 	categories := group.follow("Categories").send("Create category", typed{"name": "Backstage", "slug": "backstage", "groups": "staff"})
 	member.open("/c/acme").omits("Backstage")
 	group = group.send("Add", typed{"user_id": person.ID})
@@ -82,23 +85,25 @@ func TestInvitations(t *testing.T) {
 	}
 
 	link, account := invite("moderator"), typed{"name": "Newcomer", "email": "newcomer@example.com", "password": "tiny"}
-	refused := w.stranger().open(link).press("Create account", account).is(http.StatusBadRequest)
+	refused := w.anonymous().open(link).press("Create account", account).is(http.StatusBadRequest)
 	assert.Equal(t, "/c/acme", refused.send("Create account", typed{"password": stacktest.Password}).says("Newcomer", "Approvals").url.Path)
-	w.stranger().get(link).is(http.StatusNotFound)
+	w.anonymous().get(link).is(http.StatusNotFound)
 
-	w.stranger().open(invite("member")).follow("Sign in").send("Sign in", typed{"email": w.Person("Regular").Email, "password": stacktest.Password}).
+	w.anonymous().open(invite("member")).follow("Sign in").
+		send("Sign in", typed{"email": w.Person("Regular").Email, "password": stacktest.Password}).
 		send("Accept as Regular", nil).says("Ask a question")
 
 	link = invite("member")
 	w.owner.open("/c/acme/admin/invites").send("Withdraw", nil).says("No invitation is waiting")
-	w.stranger().get(link).is(http.StatusNotFound)
+	w.anonymous().get(link).is(http.StatusNotFound)
 }
 
 func TestAgents(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	keyIn := regexp.MustCompile(`hmlt_\w+`).FindString
-	created := w.owner.open("/c/acme/admin/agents").send("Create agent", typed{"name": "build-bot", "scopes": "community:read reply:create", "auto_approve": "reply:create"})
+	created := w.owner.open("/c/acme/admin/agents").
+		send("Create agent", typed{"name": "build-bot", "scopes": "community:read reply:create", "auto_approve": "reply:create"})
 	assert.Contains(t, created.secret(), w.URL+"/c/acme/mcp")
 	first := keyIn(created.secret())
 	require.True(t, w.accepts(first))
@@ -125,7 +130,8 @@ func TestAgents(t *testing.T) {
 	assert.True(t, stored().GetDisabled())
 	saved.send("Delete it and its keys", nil).says("There are no agents yet")
 
-	id = path.Base(w.owner.open("/c/acme/admin/agents").send("Create agent", typed{"name": "idle-bot", "scopes": ""}).follow("Agents").follow("idle-bot").url.Path)
+	id = path.Base(w.owner.open("/c/acme/admin/agents").send("Create agent", typed{"name": "idle-bot", "scopes": ""}).follow("Agents").
+		follow("idle-bot").url.Path)
 	assert.Empty(t, stored().GetScopes())
 }
 
@@ -142,7 +148,8 @@ func TestWebhooks(t *testing.T) {
 	}))
 	t.Cleanup(receiver.Close)
 
-	created := w.owner.open("/c/acme/admin/webhooks").send("Create webhook", typed{"url": receiver.URL + "/broken", "description": "Chat", "events": "topic.created"})
+	created := w.owner.open("/c/acme/admin/webhooks").
+		send("Create webhook", typed{"url": receiver.URL + "/broken", "description": "Chat", "events": "topic.created"})
 	require.True(t, strings.HasPrefix(created.secret(), "whsec_"), created.secret())
 	assert.NotEqual(t, created.secret(), created.send("Rotate", nil).secret())
 	address := created.send("Pause", nil).says("paused").send("Resume", nil).says("active").url.Path
@@ -154,7 +161,8 @@ func TestWebhooks(t *testing.T) {
 	}
 
 	w.acme.Topic(w.acme.Owner, "An event", "Its details.")
-	await("failed").says("HTTP 500", "Out of order.").send("Save", typed{"url": receiver.URL, "description": "Team chat"}).says("Team chat").send("Replay all that failed", nil)
+	await("failed").says("HTTP 500", "Out of order.").send("Save", typed{"url": receiver.URL, "description": "Team chat"}).
+		says("Team chat").send("Replay all that failed", nil)
 	webhook := await("succeeded")
 	for _, button := range []string{"Send it again", "Send a test event"} {
 		before := accepted.Load()
@@ -169,5 +177,6 @@ func TestASecretIsShownEvenIfItsPageThenFails(t *testing.T) {
 	w := newWorld(t)
 	form := w.owner.open("/keys")
 	w.Exec("ALTER TABLE community.users RENAME avatar_url TO broken")
-	assert.True(t, strings.HasPrefix(form.press("Create key", typed{"name": "Laptop"}).is(http.StatusInternalServerError).secret(), "hmlt_u_"))
+	assert.True(t,
+		strings.HasPrefix(form.press("Create key", typed{"name": "Laptop"}).is(http.StatusInternalServerError).secret(), "hmlt_u_"))
 }

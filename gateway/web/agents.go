@@ -5,23 +5,29 @@ import (
 )
 
 func (s *site) agentRoutes() {
-	const agentsPath, agentPath = adminPath + "/agents", adminPath + "/agents/{id}"
+	const agentsPath = adminPath + "/agents"
+	const agentPath = agentsPath + "/{id}"
 	agents := listing("agents", "Agents", s.agents.ListAgents)
 	s.pageWithForm(agentsPath, agents, s.createAgent)
-	s.pageWithForm(agentPath, s.agentPage, simply(s.agents.UpdateAgent, "The agent is saved. It counts from its next call.", agentPath))
-	s.form(agentPath+"/delete", s.agentPage, simply(s.agents.DeleteAgent, "The agent is deleted.", agentsPath))
+	s.pageWithForm(agentPath, s.agentPage,
+		rpcAction(s.agents.UpdateAgent, "The agent is saved. The change applies from its next call.", agentPath))
+	s.form(agentPath+"/delete", s.agentPage, rpcAction(s.agents.DeleteAgent, "The agent is deleted.", agentsPath))
 	s.form(agentPath+"/keys", s.agentPage, s.createAgentKey)
-	s.form(agentPath+"/keys/{key_id}/revoke", s.agentPage, simply(s.agents.RevokeAgentKey, "The key is revoked.", agentPath))
+	s.form(agentPath+"/keys/{key_id}/revoke", s.agentPage, rpcAction(s.agents.RevokeAgentKey, "The key is revoked.", agentPath))
 }
 
-// createAgent gives a new agent its first key at once, and ends on its page with a configuration to paste.
+// createAgent also creates the agent's first key, so that the next page can show a configuration to paste.
 func (s *site) createAgent(v *visit) (outcome, error) {
 	agent, err := submit(v, s.agents.CreateAgent)
 	if err != nil {
 		return outcome{}, err
 	}
 	done := outcome{Next: v.In("admin", "agents", agent.GetId())}
-	key, err := s.agents.CreateAgentKey(v.ctx, &communityv1.CreateAgentKeyRequest{Community: v.slug(), Id: agent.GetId(), Name: "first key"})
+	key, err := s.agents.CreateAgentKey(v.ctx, &communityv1.CreateAgentKeyRequest{
+		Community: v.slug(),
+		Id:        agent.GetId(),
+		Name:      "first key",
+	})
 	if err != nil {
 		done.Notice = failed("The agent is created, but its key is not. Make one below.")
 	}
@@ -35,10 +41,13 @@ func (s *site) createAgentKey(v *visit) (outcome, error) {
 }
 
 func (s *site) agentPage(v *visit) error {
-	agent, agentErr := fetch(v, s.agents.GetAgent)
+	agent, err := fetch(v, s.agents.GetAgent)
+	if err != nil {
+		return err
+	}
 	keys, err := fetch(v, s.agents.ListAgentKeys)
 	return render(v, "agent", agent.GetName(), struct {
 		*communityv1.ListKeysResponse
 		Agent *communityv1.Agent
-	}{keys, agent}, agentErr, err)
+	}{keys, agent}, err)
 }

@@ -8,8 +8,9 @@ func (s *site) articleRoutes() {
 	const articlePath = "/c/{community}/kb/{id}"
 	s.page("/c/{community}/kb", listing("articles", "Articles", s.articles.ListArticles))
 	s.page(articlePath, s.articlePage)
-	s.form(articlePath+"/delete", s.articlePage, simply(s.articles.DeleteArticle, "The article is deleted.", "/c/{community}/kb"))
-	s.pageWithForm(articlePath+"/edit", needs("moderator", s.articleEditor), simply(s.articles.UpdateArticle, "The article is saved.", articlePath))
+	s.form(articlePath+"/delete", s.articlePage, rpcAction(s.articles.DeleteArticle, "The article is deleted.", "/c/{community}/kb"))
+	s.pageWithForm(articlePath+"/edit", needs("moderator", s.articleEditor),
+		rpcAction(s.articles.UpdateArticle, "The article is saved.", articlePath))
 	// Not under /kb, where it would hide an article with that slug.
 	s.pageWithForm("/c/{community}/new-article", needs("moderator", s.articleEditor), func(v *visit) (outcome, error) {
 		article, err := submit(v, s.articles.CreateArticle)
@@ -23,14 +24,18 @@ func (s *site) articlePage(v *visit) error {
 }
 
 func (s *site) articleEditor(v *visit) (err error) {
-	title, article := "New article", &communityv1.Article{}
+	title := "New article"
+	article := &communityv1.Article{}
 	if v.r.PathValue("id") != "" {
 		title = "Edit article"
 		article, err = fetch(v, s.articles.GetArticle)
+		if err != nil {
+			return err
+		}
 	}
-	categories, categoriesErr := v.categories()
+	categories, err := v.categories()
 	return render(v, "article-editor", title, struct {
 		*communityv1.Article
 		Categories []*communityv1.Category
-	}{article, categories}, err, categoriesErr)
+	}{article, categories}, err)
 }

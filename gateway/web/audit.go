@@ -17,34 +17,36 @@ func (s *site) auditRoutes() {
 	s.page(operatorPath+"/audit", listing("audit", "Audit log", s.audit.ListInstallationAuditEntries))
 }
 
-// auditLine is an entry in words.
+// auditLine is an audit entry formatted for display.
 type auditLine struct {
-	// Target is what the entry's target is called, and URL its page. Either may be empty.
+	// Target is the name of the entry's target, and URL is its page. Either may be empty.
 	Target, URL string
 	Details     []string
 }
 
-// Word puts an audit entry in words.
-func (v *visit) Word(entry *communityv1.AuditEntry) auditLine {
+// AuditLine formats an audit entry for display.
+func (v *visit) AuditLine(entry *communityv1.AuditEntry) auditLine {
 	details := entry.GetDetails()
 	line := auditLine{Target: cmp.Or(entry.GetTargetName().GetValue(), details["name"], details["slug"], details["host"])}
-	switch noun, _, _ := strings.Cut(entry.GetAction(), "."); {
+	noun, _, _ := strings.Cut(entry.GetAction(), ".")
+	switch {
 	case entry.GetTargetUrl() != nil:
 		line.URL = local(entry.GetTargetUrl().GetValue())
 	case noun == "approval":
-		line.Target, line.URL = "a held write", v.In("approvals", entry.GetTargetId())
+		line.Target = "a held write"
+		line.URL = v.In("approvals", entry.GetTargetId())
 	case line.Target == "" && slices.Contains([]string{"topic", "reply", "solution", "article", "group", "category"}, noun):
 		line.Target = "(deleted)"
 	}
 	for _, name := range slices.Sorted(maps.Keys(details)) {
-		if detail := v.wordDetail(entry, name, details[name]); detail != "" && details[name] != line.Target {
+		if detail := v.auditDetail(entry, name, details[name]); detail != "" && details[name] != line.Target {
 			line.Details = append(line.Details, detail)
 		}
 	}
 	return line
 }
 
-func (v *visit) wordDetail(entry *communityv1.AuditEntry, name, value string) string {
+func (v *visit) auditDetail(entry *communityv1.AuditEntry, name, value string) string {
 	label := strings.ReplaceAll(strings.TrimSuffix(name, "_id"), "_", " ")
 	switch named := entry.GetNames()[value]; {
 	case name == "former_category":

@@ -15,14 +15,15 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
-// readForm gives line ends back as they were typed, since browsers send them as CRLF.
+// readForm parses the body into PostForm, and converts the CRLF line endings that browsers send to LF.
 func (v *visit) readForm() error {
 	body, err := httpserve.ReadBody(v.r, input.MaxBytes)
 	if err != nil {
 		return err
 	}
-	if v.r.PostForm, err = url.ParseQuery(string(body)); err != nil {
-		return apierr.New(apierr.InvalidRequest, "The form did not arrive in one piece. Go back, and send it again.")
+	v.r.PostForm, err = url.ParseQuery(string(body))
+	if err != nil {
+		return apierr.New(apierr.InvalidRequest, "The form could not be read. Go back, and send it again.")
 	}
 	for _, values := range v.r.PostForm {
 		for i, value := range values {
@@ -32,8 +33,8 @@ func (v *visit) readForm() error {
 	return nil
 }
 
-// bind fills a request from the path's wildcards, and else from the values. Unlike the API it
-// ignores names that it does not know: forms have buttons, and links collect tracking parameters.
+// bind fills a request from the path's wildcards and from values; the path wins. Unlike the API it ignores unknown names, because
+// forms send their buttons and links pick up tracking parameters.
 func bind(request proto.Message, r *http.Request, values url.Values) error {
 	fields := url.Values{}
 	for _, field := range jsonwire.Fields(request.ProtoReflect().Descriptor()) {

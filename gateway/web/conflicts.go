@@ -14,37 +14,37 @@ import (
 	"github.com/hamlet/hamlet/internal/api/etag"
 )
 
-// change is another person's change to a field of a form that was open.
+// change is an edit that someone else made to a field while the form was open.
 type change struct {
 	present []string
-	// Clashes says that the visitor changed the field too, and differently. The field then keeps what they typed.
-	Clashes bool
+	// Conflicts is set if the visitor changed the field too, to a different value. The field then keeps what they typed.
+	Conflicts bool
 }
 
 // DigestName is the name of the hidden input that holds the field's Digest.
 func (f field) DigestName() string { return f.Name + ".was" }
 
-// isUntouched reports whether a text field comes back as it was drawn. A browser changes its line ends, which is no edit.
+// isUntouched reports whether a text field was submitted unchanged, apart from the line endings that browsers convert.
 func isUntouched(values url.Values, name string) bool {
 	return values.Get(field{Name: name}.DigestName()) == field{}.digest(values[name])
 }
 
-// merge compares the present value with the one that the form was drawn from. A field that the visitor left alone
-// takes the present value, or sending the form again would undo the other person's change.
-func (f *field) merge(present []string, drawnFrom string) {
+// merge detects a concurrent change by comparing the stored value with the digest that the form was rendered with. A field that the
+// visitor did not edit takes the stored value, so that resubmitting does not undo the other change.
+func (f *field) merge(present []string, originalDigest string) {
 	f.Digest = f.digest(present)
 	typed := f.digest(f.Values)
-	if drawnFrom == "" || drawnFrom == f.Digest {
+	if originalDigest == "" || originalDigest == f.Digest {
 		return
 	}
-	f.Change = &change{present: present, Clashes: typed != drawnFrom && typed != f.Digest}
-	if !f.Change.Clashes {
+	f.Change = &change{present: present, Conflicts: typed != originalDigest && typed != f.Digest}
+	if !f.Change.Conflicts {
 		f.Values = present
 	}
 }
 
-// Showing is the form with a field as it is drawn, which after a merge is not as it was sent.
-func (f form) Showing(control field) form {
+// WithMerged returns the form with the field's merged value in place of the submitted one.
+func (f form) WithMerged(control field) form {
 	if f.Sent {
 		f.typed = maps.Clone(f.typed)
 		f.typed[control.Name] = control.Values
@@ -54,7 +54,8 @@ func (f form) Showing(control field) form {
 
 // digest is the same for a stored value and for what a browser sends back of it.
 func (f field) digest(values []string) string {
-	switch f.Values = values; f.Kind {
+	f.Values = values
+	switch f.Kind {
 	case "checkbox":
 		return etag.Of(strconv.FormatBool(f.Has("true")))
 	case "checkboxes":
@@ -69,10 +70,13 @@ var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // IsLong reports whether the field holds text of several lines.
 func (f field) IsLong() bool { return f.Kind == "markdown" || f.Kind == "textarea" }
 
-// Present words the value that the other person left, as the field's own controls do.
+// Present formats the value that the other person saved, with the field's own labels.
 func (f field) Present() string {
 	if f.Kind == "checkbox" {
-		return map[bool]string{true: "ticked", false: "not ticked"}[slices.Contains(f.Change.present, "true")]
+		if slices.Contains(f.Change.present, "true") {
+			return "ticked"
+		}
+		return "not ticked"
 	}
 	labels := slices.Clone(f.Change.present)
 	for _, option := range f.Options {
@@ -83,19 +87,23 @@ func (f field) Present() string {
 	return cmp.Or(strings.Join(labels, ", "), "none")
 }
 
-// diffPart is some lines that are in the present text, in the typed one, or in both.
-type diffPart struct {
+// diffChunk is a run of lines that are in the stored text, the typed text, or both.
+type diffChunk struct {
 	Text           string
 	Removed, Added bool
 }
 
 // Diff shows what saving the typed text would do to the present one.
-func (f field) Diff() (parts []diffPart) {
+func (f field) Diff() (chunks []diffChunk) {
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = 100 * time.Millisecond
 	present, typed, lines := differ.DiffLinesToRunes(newlines.Replace(strings.Join(f.Change.present, ""))+"\n", f.Value()+"\n")
 	for _, diff := range differ.DiffCharsToLines(differ.DiffMainRunes(present, typed, false), lines) {
-		parts = append(parts, diffPart{Text: diff.Text, Removed: diff.Type == diffmatchpatch.DiffDelete, Added: diff.Type == diffmatchpatch.DiffInsert})
+		chunks = append(chunks, diffChunk{
+			Text:    diff.Text,
+			Removed: diff.Type == diffmatchpatch.DiffDelete,
+			Added:   diff.Type == diffmatchpatch.DiffInsert,
+		})
 	}
-	return parts
+	return chunks
 }

@@ -14,7 +14,7 @@ import (
 
 const stale = "Nothing was saved, because this was changed after you opened the page."
 
-func TestAnOlderFormUndoesNothing(t *testing.T) {
+func TestAStaleFormDoesNotOverwriteChanges(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	ctx, member, agent := w.acme.Owner.Ctx, w.acme.Member("member"), w.acme.GatedAgent()
@@ -22,7 +22,11 @@ func TestAnOlderFormUndoesNothing(t *testing.T) {
 	must := func(_ proto.Message, err error) { require.NoError(t, err) }
 
 	older := w.owner.open("/c/acme/admin/categories").follow("Support")
-	must(w.Communities.UpdateCategory(ctx, &communityv1.UpdateCategoryRequest{Community: "acme", Slug: "support", Groups: []string{"staff"}}))
+	must(w.Communities.UpdateCategory(ctx, &communityv1.UpdateCategoryRequest{
+		Community: "acme",
+		Slug:      "support",
+		Groups:    []string{"staff"},
+	}))
 	refused := older.press("Save", typed{"description": "Typed with care."}).is(http.StatusConflict).says(stale)
 	refused.says("Typed with care.", "changed this to staff").send("Save", nil)
 	category, err := w.Communities.GetCategory(ctx, &communityv1.GetCategoryRequest{Community: "acme", Slug: "support"})
@@ -41,16 +45,17 @@ func TestAnOlderFormUndoesNothing(t *testing.T) {
 
 	older = w.owner.open("/c/acme/u/" + member.ID + "/ban")
 	must(w.Bans.PutBan(ctx, &communityv1.PutBanRequest{Community: "acme", UserId: member.ID, Reason: "Abuse"}))
-	older.press("Ban them", typed{"until": "2100-01-01"}).is(http.StatusConflict).says("changed this to Abuse", "This form changes that ban")
+	older.press("Ban them", typed{"until": "2100-01-01"}).is(http.StatusConflict).
+		says("changed this to Abuse", "This form changes that ban")
 
 	older = w.owner.open("/c/acme/admin")
 	w.acme.Update(&communityv1.UpdateCommunityRequest{Visibility: new("private"), Name: new("Theirs")})
 	refused = older.press("Save", typed{"name": "Mine"}).is(http.StatusConflict).says("changed this to Private", "changed this to Theirs")
 	refused.send("Save", nil).says("Mine")
-	w.stranger().get("/c/acme").is(http.StatusNotFound)
+	w.anonymous().get("/c/acme").is(http.StatusNotFound)
 }
 
-func TestAnOlderEditBringsNothingBack(t *testing.T) {
+func TestAStaleEditDoesNotRestoreRemovedText(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	ctx, author := w.acme.Owner.Ctx, w.acme.Member("member")
@@ -67,12 +72,14 @@ func TestAnOlderEditBringsNothingBack(t *testing.T) {
 	refused = onlyTitle.press("Save", typed{"title": "A better title"}).is(http.StatusConflict).says(stale).omits("hunter2")
 	assert.Equal(t, "A question", w.acme.Thread(topic).GetTopic().GetTitle(), "a refused form saves no part of itself")
 	refused.send("Save", nil).says("A better title").omits("hunter2")
-	previewed.send("Preview", nil).says("Someone else has changed this").omits("hunter2").send("Save", nil).says("A better title").omits("hunter2")
+	previewed.send("Preview", nil).says("Someone else has changed this").omits("hunter2").send("Save", nil).says("A better title").
+		omits("hunter2")
 
 	older := w.owner.open(editor)
 	_, err = w.Threads.UpdateTopic(ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: topic, Category: new("staff")})
 	require.NoError(t, err)
-	older.press("Save", typed{"content": "Reworded."}).is(http.StatusConflict).says("changed this to staff").send("Save", nil).says("Reworded.")
+	older.press("Save", typed{"content": "Reworded."}).is(http.StatusConflict).says("changed this to staff").send("Save", nil).
+		says("Reworded.")
 	assert.Equal(t, "staff", w.acme.Thread(topic).GetTopic().GetCategory())
 }
 

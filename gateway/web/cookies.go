@@ -11,7 +11,7 @@ const signInCookie = "hamlet_sign_in"
 
 func (s *site) secure() bool { return strings.HasPrefix(string(s.PublicURL), "https:") }
 
-// cookieName has the prefix that keeps a sibling subdomain from setting it, where HTTPS allows that.
+// cookieName adds the __Host- prefix over HTTPS, which stops a sibling subdomain from setting the cookie.
 func (s *site) cookieName(name string) string {
 	if s.secure() {
 		return "__Host-" + name
@@ -28,9 +28,9 @@ func (s *site) cookie(r *http.Request, name string) string {
 	return value
 }
 
-func (v *visit) setCookie(name, value string, lasts time.Duration) {
+func (v *visit) setCookie(name, value string, maxAge time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
-		Name: v.site.cookieName(name), Value: url.QueryEscape(value), Path: "/", MaxAge: int(lasts.Seconds()),
+		Name: v.site.cookieName(name), Value: url.QueryEscape(value), Path: "/", MaxAge: int(maxAge.Seconds()),
 		HttpOnly: true, Secure: v.site.secure(), SameSite: http.SameSiteLaxMode,
 	})
 }

@@ -12,15 +12,15 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
-// refusal is why a form or a page failed. Each part of it is shown once: by its field or its form, or else at the top of the page.
+// refusal is the error of a form or a page. Each message is shown once: beside its field, above its form, or at the top of the page.
 type refusal struct {
 	code apierr.Code
-	// message is empty once it has been shown, and if the violations say it all.
+	// message is empty once it has been shown, or if it would only repeat the violations.
 	message    string
 	violations []apierr.Violation
 }
 
-// refuse notes a failure for the page that is drawn next.
+// refuse records an error for the page that is rendered next.
 func (v *visit) refuse(err error) {
 	failure := httpserve.Report(v.ctx, v.site.Log, err).ForPeople()
 	if failure.RetryAfter > 0 {
@@ -33,12 +33,13 @@ func (v *visit) refuse(err error) {
 	case failure.Is(apierr.Unexpected):
 		v.refusal.message = "Hamlet ran into a problem. Try again in a moment." + v.requestIDNote()
 	case len(failure.Violations) > 0 && failure.Message == apierr.InvalidFields(failure.Violations...).Message:
-		v.refusal.message, v.refusal.violations = "", failure.Violations
+		v.refusal.message = ""
+		v.refusal.violations = failure.Violations
 	}
 }
 
 func (v *visit) requestIDNote() string {
-	return " If it goes on, give your operator the request id " + origin.From(v.ctx).RequestID + "."
+	return " If it keeps happening, give your operator the request id " + origin.From(v.ctx).RequestID + "."
 }
 
 func (r *refusal) clone() *refusal {
@@ -48,15 +49,17 @@ func (r *refusal) clone() *refusal {
 	return &refusal{code: r.code, message: r.message, violations: slices.Clone(r.violations)}
 }
 
-// takeMessage returns what is wrong with a whole form, unless that has been shown.
-func (r *refusal) takeMessage() (message string) {
-	if r != nil {
-		message, r.message = r.message, ""
+// takeMessage returns the error of the whole form, and marks it as shown.
+func (r *refusal) takeMessage() string {
+	if r == nil {
+		return ""
 	}
+	message := r.message
+	r.message = ""
 	return message
 }
 
-// takeProblem returns what is wrong with one field, unless that has been shown.
+// takeProblem returns the error of one field, and marks it as shown.
 func (r *refusal) takeProblem(name, label string) (problem string) {
 	if r == nil {
 		return ""
@@ -65,13 +68,13 @@ func (r *refusal) takeProblem(name, label string) (problem string) {
 		if fieldOf(violation) != name {
 			return false
 		}
-		problem = cmp.Or(problem, wordProblem(label, violation))
+		problem = cmp.Or(problem, describeViolation(label, violation))
 		return true
 	})
 	return problem
 }
 
-// TakeRefusal returns whatever of the refusal has yet to be shown.
+// TakeRefusal returns all messages that have not been shown yet, and marks them as shown.
 func (v *visit) TakeRefusal() string {
 	if v.refusal == nil {
 		return ""
@@ -97,7 +100,7 @@ func labelFor(name string) string {
 	return "The " + strings.ReplaceAll(name, "_", " ")
 }
 
-// plainRules rewords what the validation library says.
+// plainRules rewords the validation library's messages for people.
 var plainRules = strings.NewReplacer(
 	"length must be", "must be",
 	"must be at least 1 characters", "is required",
@@ -106,7 +109,7 @@ var plainRules = strings.NewReplacer(
 	"is empty, which is not a valid UUID", "is missing",
 )
 
-func wordProblem(label string, violation apierr.Violation) string {
+func describeViolation(label string, violation apierr.Violation) string {
 	label, _, _ = strings.Cut(label, ",")
 	return label + " " + plainRules.Replace(plainRules.Replace(violation.Message)) + "."
 }
@@ -119,7 +122,7 @@ var failureTitles = map[apierr.Code]string{
 	apierr.Internal:        "Something went wrong",
 }
 
-// fail draws the error page. If a form was refused and then its own page failed, it says why the form was refused.
+// fail renders the error page. If a form failed and then its page failed too, it shows the form's error.
 func (v *visit) fail(err error) {
 	if apierr.Is(err, apierr.Unauthenticated) && v.r.Method != http.MethodPost && v.Secret == "" {
 		http.Redirect(v.w, v.r, v.SignInLink(), http.StatusSeeOther)
@@ -133,7 +136,8 @@ func (v *visit) fail(err error) {
 	}
 }
 
-// TakeUnsaved returns, once, the text of a form that was sent and that the page no longer has, so that its writer can copy it.
+// TakeUnsaved returns the text of a submitted form that the page no longer shows, so that the visitor can copy it. Later calls return
+// "".
 func (v *visit) TakeUnsaved() string {
 	if v.typedTextIsShown {
 		return ""

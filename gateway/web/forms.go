@@ -10,14 +10,14 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// form is one form of a page. If it is the one that was just sent, it has what was typed and what was wrong.
+// form is one form on a page. If it was just submitted, it also has the typed values and their errors.
 type form struct {
 	Path string
 	Sent bool
 
 	visit *visit
 	typed url.Values
-	// edits is set for a form that changes something which others may be changing too.
+	// edits is set if the form edits something that others may edit concurrently.
 	edits bool
 }
 
@@ -36,35 +36,35 @@ func (v *visit) EditForm(path string) form {
 	return f
 }
 
-// To is the address of a form, which keeps the page's place in its list. It has a question mark even with no
-// parameters: a browser whose form fails to reach the page's own address drops the page from its history.
-func (v *visit) To(path string) string { return path + "?" + v.place().Encode() }
+// To returns a form's URL, with the page's list position. It always has a question mark: if a POST to the page's exact URL fails,
+// browsers drop the page from their history.
+func (v *visit) To(path string) string { return path + "?" + v.listPosition().Encode() }
 
 // Action is where the form posts to.
 func (f form) Action() string { return f.visit.To(f.Path) }
 
-// Preview is the content that was typed, rendered, if that was asked for. Rendering is work, for which one must be signed in.
+// Preview renders the typed content, if a preview was requested. Rendering is costly, so it needs a signed-in visitor.
 func (f form) Preview() (template.HTML, error) {
-	const longestContent = 65_535
-	if f.visit.Me == nil || !f.typed.Has("preview") || utf8.RuneCountInString(f.typed.Get("content")) > longestContent {
+	const maxContentChars = 65_535
+	if f.visit.Me == nil || !f.typed.Has("preview") || utf8.RuneCountInString(f.typed.Get("content")) > maxContentChars {
 		return "", nil
 	}
 	return f.visit.Markdown(f.typed.Get("content"))
 }
 
-// field is one control, as the template "field" draws it.
+// field is one form control, as the template "field" renders it.
 type field struct {
 	ID, Name, Label, Kind, Hint string
 	Values                      []string
 	Options                     []option
 	Required                    bool
-	// Digest tells, when an edit form comes back, which value the field was drawn from.
+	// Digest is a hash of the stored value. An edit form sends it back, so that concurrent changes can be detected.
 	Digest string
-	// Change is nil unless someone else has changed that value since.
+	// Change is nil unless someone else has changed the value since the form was rendered.
 	Change *change
 
-	// sentBy is nil unless its form was just sent.
-	sentBy *visit
+	// submittedIn is nil unless its form was just sent.
+	submittedIn *visit
 }
 
 type option struct{ Value, Label string }
@@ -84,7 +84,7 @@ func (f form) List(kind, name, label string, present []string) field {
 		control.merge(present, f.typed.Get(control.DigestName()))
 	}
 	if f.Sent {
-		control.sentBy = f.visit
+		control.submittedIn = f.visit
 	}
 	if kind == "date" {
 		control.Label += ", at 00:00 UTC"
@@ -92,28 +92,28 @@ func (f form) List(kind, name, label string, present []string) field {
 	return control
 }
 
-// drawnField is a field with the parts of a refusal that it shows.
-type drawnField struct {
+// fieldWithErrors is a field with the error messages that it shows.
+type fieldWithErrors struct {
 	field
-	// Refusal is about the whole form, and stands above its first field.
+	// Refusal is the whole form's error, shown above its first field. Problem is this field's error.
 	Refusal, Problem string
 }
 
 // Sent reports whether the field has what was sent, and not what is stored.
-func (f field) Sent() bool { return f.sentBy != nil }
+func (f field) Sent() bool { return f.submittedIn != nil }
 
-// Drawn is called once for each field that the page has.
-func (f field) Drawn() drawnField {
+// TakeErrors returns the field with its errors, and marks them as shown. Templates call it once per field.
+func (f field) TakeErrors() fieldWithErrors {
 	if f.Kind == "select" && f.Value() != "" && !slices.ContainsFunc(f.Options, func(o option) bool { return o.Value == f.Value() }) {
-		// A browser would choose the first option in its place.
+		// Add the missing option, or the browser would silently select the first one.
 		f.Options = append(slices.Clip(f.Options), option{f.Value(), f.Value()})
 	}
-	v := f.sentBy
+	v := f.submittedIn
 	if v == nil {
-		return drawnField{field: f}
+		return fieldWithErrors{field: f}
 	}
 	v.typedTextIsShown = true
-	return drawnField{field: f, Refusal: v.refusal.takeMessage(), Problem: v.refusal.takeProblem(f.Name, f.Label)}
+	return fieldWithErrors{field: f, Refusal: v.refusal.takeMessage(), Problem: v.refusal.takeProblem(f.Name, f.Label)}
 }
 
 func (f field) Value() string {

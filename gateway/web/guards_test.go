@@ -21,7 +21,8 @@ func TestHiddenLooksLikeNonexistent(t *testing.T) {
 	w := newWorld(t)
 	w.acme.RestrictedCategory("staff")
 	topic := w.acme.TopicIn("staff", w.acme.Owner, "Salaries", "Secret.")
-	article := w.owner.open("/c/acme/new-article").send("Publish", typed{"title": "Plans", "category": "staff", "content": "Secret."}).url.Path
+	article := w.owner.open("/c/acme/new-article").
+		send("Publish", typed{"title": "Plans", "category": "staff", "content": "Secret."}).url.Path
 	conversation := w.owner.open("/c/acme/u/"+w.acme.Member("moderator").ID+"/message").send("Send", typed{"content": "Secret."}).url.Path
 	w.Community("private").Update(&communityv1.UpdateCommunityRequest{Visibility: new("private")})
 
@@ -30,7 +31,7 @@ func TestHiddenLooksLikeNonexistent(t *testing.T) {
 		hidden, missing := v.get(address).is(http.StatusNotFound), v.get(strings.ReplaceAll(address, name, nothing)).is(http.StatusNotFound)
 		assert.Equal(t, strings.ReplaceAll(missing.body, nothing, name), hidden.body, address)
 	}
-	for _, v := range []visitor{w.stranger(), member} {
+	for _, v := range []visitor{w.anonymous(), member} {
 		same(v, "/c/acme/t/"+topic, topic)
 		same(v, "/c/acme/t/salaries", "salaries")
 		same(v, article, "plans")
@@ -52,7 +53,7 @@ func TestAdminPagesAreForAdmins(t *testing.T) {
 	for _, link := range links {
 		address := attribute(link, "href")
 		member.get(address).is(http.StatusForbidden)
-		assert.Equal(t, "/sign-in?next="+url.QueryEscape(address), w.stranger().open(address).url.RequestURI())
+		assert.Equal(t, "/sign-in?next="+url.QueryEscape(address), w.anonymous().open(address).url.RequestURI())
 	}
 	refused := member.request(http.MethodPost, "/c/acme/admin/export", nil).is(http.StatusForbidden)
 	assert.Empty(t, refused.header.Get("Content-Disposition"))
@@ -61,7 +62,7 @@ func TestAdminPagesAreForAdmins(t *testing.T) {
 func TestSignInCookieAndSignOut(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	home := w.stranger().open("/sign-in").send("Sign in", typed{"email": w.acme.Owner.Email, "password": stacktest.Password})
+	home := w.anonymous().open("/sign-in").send("Sign in", typed{"email": w.acme.Owner.Email, "password": stacktest.Password})
 	signIn, err := http.ParseSetCookie(home.redirect.Get("Set-Cookie"))
 	require.NoError(t, err)
 	notice, err := http.ParseSetCookie(home.follow("Your account").send("Save", nil).redirect.Get("Set-Cookie"))
@@ -82,7 +83,12 @@ func TestSignInCookieAndSignOut(t *testing.T) {
 }
 
 // otherSites is how a browser says that a request comes from one.
-var otherSites = []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://example.com"}}, {"Origin": {"null"}}}
+var otherSites = []http.Header{
+	{"Sec-Fetch-Site": {"cross-site"}},
+	{"Sec-Fetch-Site": {"same-site"}},
+	{"Origin": {"https://example.com"}},
+	{"Origin": {"null"}},
+}
 
 func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 	t.Parallel()
@@ -97,7 +103,7 @@ func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 	w.owner.open("/c/acme/admin").omits("Defaced").send("Save", typed{"name": "Renamed"}).says("Renamed")
 }
 
-// No request goes to these hosts: a visitor fails its test sooner than follow a redirect off the site.
+// No request goes to these hosts: the test visitor fails instead of following a redirect off the site.
 func TestNextStaysOnTheSite(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -131,10 +137,17 @@ func TestNextStaysOnTheSite(t *testing.T) {
 	}
 }
 
-func TestEveryPageHasThePolicy(t *testing.T) {
+func TestEveryPageHasTheContentSecurityPolicy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	for _, address := range []string{"/", "/sign-in", "/c/acme/approvals", "/c/acme/ask/suggestions?question=why", "/c/missing", "/missing"} {
+	for _, address := range []string{
+		"/",
+		"/sign-in",
+		"/c/acme/approvals",
+		"/c/acme/ask/suggestions?question=why",
+		"/c/missing",
+		"/missing",
+	} {
 		header := w.owner.get(address).header
 		assert.ElementsMatch(t, []string{
 			"default-src 'none'", "script-src 'self'", "style-src 'self'", "img-src 'self'", "connect-src 'self'",
@@ -147,7 +160,7 @@ func TestEveryPageHasThePolicy(t *testing.T) {
 
 func TestAPageCountsOnceAgainstTheLimit(t *testing.T) {
 	t.Parallel()
-	// So few that the allowance does not grow back during the test.
+	// The limit is low enough that it does not refill during the test.
 	const limit = 2
 	w := newWorld(t, settings.Env{"HAMLET_READS_PER_MINUTE": strconv.Itoa(limit)})
 	for range limit {
@@ -156,7 +169,7 @@ func TestAPageCountsOnceAgainstTheLimit(t *testing.T) {
 	assert.NotEmpty(t, w.owner.get("/c/acme").is(http.StatusTooManyRequests).header.Get("Retry-After"))
 
 	// A cookie that signs nobody in is no way around the limit.
-	stale := w.stranger()
+	stale := w.anonymous()
 	stale.header.Set("Cookie", "hamlet_sign_in=ended")
 	for range limit {
 		stale.open("/c/acme")

@@ -16,16 +16,16 @@ const approvalsPerPage = 100
 
 func (s *site) approvalRoutes() {
 	const approvalPath = "/c/{community}/approvals/{id}"
-	s.pageWithForm("/c/{community}/approvals", s.inbox, inPlace(s.decideSeveral))
+	s.pageWithForm("/c/{community}/approvals", s.inbox, keepListPosition(s.decideSeveral))
 	s.page(approvalPath, s.inbox)
-	// These look at the queue when they are followed, since another moderator may have been at work since the page was drawn.
+	// Next and previous are resolved on click, because another moderator may have changed the queue since the page was rendered.
 	s.page(approvalPath+"/next", s.openNext)
 	s.page(approvalPath+"/previous", s.openPrevious)
 	s.form(approvalPath+"/approve", s.inbox, decide(s.approvals.Approve))
 	s.form(approvalPath+"/reject", s.inbox, decide(s.approvals.Reject))
 }
 
-// inboxData is the queue beside one approval.
+// inboxData is one page of the queue, and the approval that is open beside it.
 type inboxData struct {
 	*approvalsv1.ListApprovalsResponse
 	Open                 *approvalsv1.Approval
@@ -33,7 +33,7 @@ type inboxData struct {
 	Categories           []*communityv1.Category
 }
 
-// Final is a write as its approver left it.
+// Final returns the draft with the approver's edits, if there are any.
 func (inboxData) Final(approval *approvalsv1.Approval) *draftsv1.Draft {
 	return cmp.Or(approval.GetEditedDraft(), approval.GetDraft())
 }
@@ -44,7 +44,8 @@ func (s *site) inbox(v *visit) error {
 	if err != nil {
 		return err
 	}
-	data, id := inboxData{ListApprovalsResponse: list}, v.r.PathValue("id")
+	data := inboxData{ListApprovalsResponse: list}
+	id := v.r.PathValue("id")
 	switch {
 	case id != "":
 	case len(list.GetApprovals()) > 0:
@@ -54,12 +55,14 @@ func (s *site) inbox(v *visit) error {
 	default:
 		return render(v, "approvals", "Approvals", data)
 	}
-	if data.Open, err = s.approvals.GetApproval(v.ctx, &approvalsv1.GetApprovalRequest{Community: v.slug(), Id: id}); err != nil {
+	data.Open, err = s.approvals.GetApproval(v.ctx, &approvalsv1.GetApprovalRequest{Community: v.slug(), Id: id})
+	if err != nil {
 		return err
 	}
-	// A link from elsewhere may lead far down the queue, which is then shown from there.
+	// A direct link may point beyond this page of the queue. The queue is then listed from that approval on.
 	if indexOf(list, id) < 0 && data.Open.GetStatus() == v.queueStatus() {
-		if data.ListApprovalsResponse, err = s.queue(v, id, approvalsPerPage-1); err != nil {
+		data.ListApprovalsResponse, err = s.queue(v, id, approvalsPerPage-1)
+		if err != nil {
 			return err
 		}
 		data.Approvals = slices.Insert(data.Approvals, 0, data.Open)
@@ -83,9 +86,10 @@ func indexOf(list *approvalsv1.ListApprovalsResponse, id string) int {
 	return slices.IndexFunc(list.GetApprovals(), func(approval *approvalsv1.Approval) bool { return approval.GetId() == id })
 }
 
-// openNext turns the page if it must. After the last, it starts again from the first.
+// openNext redirects to the next approval, on the next page if necessary. After the last one it wraps around to the first.
 func (s *site) openNext(v *visit) error {
-	id, cursor := v.r.PathValue("id"), v.Query("cursor")
+	id := v.r.PathValue("id")
+	cursor := v.Query("cursor")
 	following, err := s.queue(v, id, 1)
 	if err != nil {
 		return err
@@ -104,9 +108,11 @@ func (s *site) openNext(v *visit) error {
 	return v.goToApproval(next, cursor)
 }
 
-// openPrevious goes from the top of a page to the approval at which that page was turned, and else to the first.
+// openPrevious redirects to the previous approval. From the top of a page, that is the one that the cursor names if it is on the first
+// page, and otherwise the first in the queue.
 func (s *site) openPrevious(v *visit) error {
-	id, cursor := v.r.PathValue("id"), v.Query("cursor")
+	id := v.r.PathValue("id")
+	cursor := v.Query("cursor")
 	page, err := s.queue(v, cursor, approvalsPerPage)
 	if err != nil {
 		return err
@@ -114,7 +120,8 @@ func (s *site) openPrevious(v *visit) error {
 	if at := indexOf(page, id); at > 0 {
 		return v.goToApproval(page.GetApprovals()[at-1].GetId(), cursor)
 	}
-	if page, err = s.queue(v, "", approvalsPerPage); err != nil {
+	page, err = s.queue(v, "", approvalsPerPage)
+	if err != nil {
 		return err
 	}
 	if indexOf(page, cursor) < 0 {
@@ -125,11 +132,12 @@ func (s *site) openPrevious(v *visit) error {
 
 func (v *visit) goToApproval(id, cursor string) error {
 	address := url.URL{Path: path.Join(v.In("approvals"), id)}
-	place := v.place()
-	if place.Del("cursor"); cursor != "" {
-		place.Set("cursor", cursor)
+	position := v.listPosition()
+	position.Del("cursor")
+	if cursor != "" {
+		position.Set("cursor", cursor)
 	}
-	address.RawQuery = place.Encode()
+	address.RawQuery = position.Encode()
 	http.Redirect(v.w, v.r, address.String(), http.StatusSeeOther)
 	return nil
 }

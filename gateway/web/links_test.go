@@ -19,7 +19,11 @@ func (w world) callTool(server, key, tool, arguments string) string {
 	call := fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": %q, "arguments": %s}}`, tool, arguments)
 	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodPost, w.URL+server, strings.NewReader(call))
 	require.NoError(w.t, err)
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {"Bearer " + key}}
+	request.Header = http.Header{
+		"Content-Type":  {"application/json"},
+		"Accept":        {"application/json, text/event-stream"},
+		"Authorization": {"Bearer " + key},
+	}
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(w.t, err)
 	defer response.Body.Close()
@@ -59,7 +63,7 @@ func TestEveryURLThatAToolReturnsOpens(t *testing.T) {
 		answer := w.callTool(c.server, keys[c.server], c.tool, ids.Replace(c.arguments))
 		require.Regexp(t, urls, answer, c.tool)
 		for _, address := range urls.FindAllString(answer, -1) {
-			page := w.stranger().open(address)
+			page := w.anonymous().open(address)
 			require.NotContains(t, page.url.Path, "sign-in", address)
 			if _, anchor, found := strings.Cut(address, "#"); found {
 				require.Contains(t, page.body, `id="`+anchor+`"`, address)

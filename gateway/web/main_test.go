@@ -29,11 +29,11 @@ func newWorld(t *testing.T, overrides ...settings.Env) world {
 	return w
 }
 
-func (w world) stranger() visitor { return newVisitor(w.t, w.URL) }
+func (w world) anonymous() visitor { return newVisitor(w.t, w.URL) }
 
 // signedIn uses the sign-in that the person has, since hashing a password is slow.
 func (w world) signedIn(person stacktest.Actor) visitor {
-	v := w.stranger()
+	v := w.anonymous()
 	v.client.Jar.SetCookies(v.site, []*http.Cookie{{Name: "hamlet_sign_in", Value: person.Key}})
 	return v
 }
@@ -41,7 +41,12 @@ func (w world) signedIn(person stacktest.Actor) visitor {
 // holdTopic has a gated agent ask something, and returns the page of the approval.
 func (w world) holdTopic(agent stacktest.Actor, title string) string {
 	w.t.Helper()
-	_, err := w.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: title, Content: "As the agent wrote it."})
+	_, err := w.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme",
+		Category:  "general",
+		Title:     title,
+		Content:   "As the agent wrote it.",
+	})
 	return "/c/acme/approvals/" + stacktest.RequireCode(w.t, apierr.ApprovalRequired, err).Details["approval_id"]
 }
 

@@ -12,15 +12,17 @@ const messageSent = "Your message is sent."
 func (s *site) messageRoutes() {
 	const conversationPath = "/c/{community}/messages/{id}"
 	s.page("/c/{community}/messages", listing("conversations", "Messages", s.messages.ListConversations))
-	s.pageWithForm(conversationPath, s.conversationPage, simply(s.messages.SendMessage, messageSent, conversationPath))
-	s.form(conversationPath+"/leave", s.conversationPage, simply(s.messages.LeaveConversation, "You have left the conversation.", "/c/{community}/messages"))
-	s.form(conversationPath+"/{message_id}/delete", s.conversationPage, simply(s.messages.DeleteMessage, "The message is deleted.", conversationPath))
+	s.pageWithForm(conversationPath, s.conversationPage, rpcAction(s.messages.SendMessage, messageSent, conversationPath))
+	s.form(conversationPath+"/leave", s.conversationPage,
+		rpcAction(s.messages.LeaveConversation, "You have left the conversation.", "/c/{community}/messages"))
+	s.form(conversationPath+"/{message_id}/delete", s.conversationPage,
+		rpcAction(s.messages.DeleteMessage, "The message is deleted.", conversationPath))
 
 	s.page("/c/{community}/members", listing("directory", "Members", s.members.ListMembers))
 	s.pageWithForm("/c/{community}/u/{user_id}/message", needs("member", s.newMessagePage), s.writeTo)
 }
 
-// newMessagePage leads to the conversation with that person, if there is one.
+// newMessagePage redirects to the existing conversation with that person, if there is one.
 func (s *site) newMessagePage(v *visit) error {
 	profile, err := fetch(v, s.members.GetUserContext)
 	if err != nil {
@@ -40,7 +42,11 @@ func (s *site) writeTo(v *visit) (outcome, error) {
 		return outcome{}, err
 	}
 	if id != "" {
-		_, err = s.messages.SendMessage(v.ctx, &communityv1.SendMessageRequest{Community: v.slug(), Id: id, Content: v.r.PostForm.Get("content")})
+		_, err = s.messages.SendMessage(v.ctx, &communityv1.SendMessageRequest{
+			Community: v.slug(),
+			Id:        id,
+			Content:   v.r.PostForm.Get("content"),
+		})
 	} else {
 		var conversation *communityv1.Conversation
 		conversation, err = submit(v, s.messages.CreateConversation)
@@ -49,7 +55,7 @@ func (s *site) writeTo(v *visit) (outcome, error) {
 	return outcome{Next: v.In("messages", id), Notice: succeeded(messageSent)}, err
 }
 
-// conversationWith returns the id of the latest conversation with the person in the path alone, or "".
+// conversationWith returns the id of the latest one-to-one conversation with the person in the path, or "".
 func (s *site) conversationWith(v *visit) (string, error) {
 	list, err := s.messages.ListConversations(v.ctx, &communityv1.ListConversationsRequest{
 		Community: v.slug(), OnlyWith: v.r.PathValue("user_id"), Limit: new(int32(1)),
@@ -62,7 +68,10 @@ func (s *site) conversationWith(v *visit) (string, error) {
 
 // conversationPage shows the latest messages, in the order in which they were sent.
 func (s *site) conversationPage(v *visit) error {
-	conversation, conversationErr := fetch(v, s.messages.GetConversation)
+	conversation, err := fetch(v, s.messages.GetConversation)
+	if err != nil {
+		return err
+	}
 	messages, err := s.messages.ListMessages(v.ctx, &communityv1.ListMessagesRequest{
 		Community: v.slug(), Id: v.r.PathValue("id"), Cursor: v.Query("cursor"), NewestFirst: true,
 	})
@@ -76,5 +85,5 @@ func (s *site) conversationPage(v *visit) error {
 		Conversation *communityv1.Conversation
 		// Newest is the message at which the page opens.
 		Newest string
-	}{messages, conversation, newest}, conversationErr, err)
+	}{messages, conversation, newest}, err)
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 
 	"google.golang.org/grpc"
@@ -14,7 +13,8 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 )
 
-// metered counts all the reads of a visit as one request against the rate limit, and what they return against the gateway's memory.
+// metered counts all of a visit's reads as one request against the rate limit, and reserves their responses' size in the gateway's
+// memory budget.
 type metered struct{ grpc.ClientConnInterface }
 
 func (m metered) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
@@ -31,34 +31,40 @@ func (m metered) Invoke(ctx context.Context, method string, request, response an
 	err := m.ClientConnInterface.Invoke(ctx, method, request, response, options...)
 	v.charged = v.charged || !apierr.Is(err, apierr.RateLimited)
 	if !rule.ReadOnly {
-		_, isSafeToRepeat := request.(interface{ GetIdempotencyKey() string })
+		_, isIdempotent := request.(interface{ GetIdempotencyKey() string })
 		v.wrote = v.wrote || err == nil
-		v.mayHaveWritten = v.mayHaveWritten || apierr.Is(err, apierr.Internal) && !isSafeToRepeat
-		// A write's answer is never refused, since the write has happened.
+		v.mayHaveWritten = v.mayHaveWritten || apierr.Is(err, apierr.Internal) && !isIdempotent
+		// The write has already happened, so its response must not fail for lack of memory.
 		return err
 	}
 	if err != nil {
 		return err
 	}
-	const decodedSize = 3 // times the encoded
+	const decodedFactor = 3 // A decoded message takes about this many times its encoded size.
 	message, _ := response.(proto.Message)
-	return httpserve.Reserve(ctx, decodedSize*proto.Size(message))
+	return httpserve.Reserve(ctx, decodedFactor*proto.Size(message))
 }
 
-// pageBuffer holds a page while it is drawn. It fails once the visitor has left, or the gateway is out of memory for it.
+// pageBuffer holds a page while it is rendered. Writes fail once the visitor disconnects or the memory budget runs out.
 type pageBuffer struct {
-	ctx  context.Context
-	html bytes.Buffer
-	paid int
+	ctx      context.Context
+	html     bytes.Buffer
+	reserved int
 }
 
-func (b *pageBuffer) Write(part []byte) (int, error) {
-	const free, copies = 64 << 10, 3
-	if owed := b.html.Len() + len(part) - b.paid; owed > free {
-		if err := cmp.Or(b.ctx.Err(), httpserve.Reserve(b.ctx, copies*owed)); err != nil {
+func (b *pageBuffer) Write(chunk []byte) (int, error) {
+	const (
+		step   = 64 << 10 // Memory is reserved only once this much is unaccounted for.
+		copies = 3
+	)
+	if unreserved := b.html.Len() + len(chunk) - b.reserved; unreserved > step {
+		if err := b.ctx.Err(); err != nil {
 			return 0, err
 		}
-		b.paid += owed
+		if err := httpserve.Reserve(b.ctx, copies*unreserved); err != nil {
+			return 0, err
+		}
+		b.reserved += unreserved
 	}
-	return b.html.Write(part)
+	return b.html.Write(chunk)
 }

@@ -10,12 +10,12 @@ import (
 
 const noticeCookie = "hamlet_notice"
 
-// notice says how the last form went.
+// notice is a flash message about the last form.
 type notice struct {
 	Text string `json:"text"`
 	// Failed is set if any of what was asked for did not happen.
 	Failed bool `json:"failed"`
-	// Form is the form's path, by which the page's script knows which draft to forget.
+	// Form is the form's path. drafts.js uses it to discard that form's saved draft.
 	Form string `json:"form"`
 }
 
@@ -30,10 +30,10 @@ func (n notice) encode() []byte {
 	return encoded
 }
 
-// notify leaves a notice for the page that follows a redirect. A browser drops a cookie of over 4 KB.
+// notify stores a notice for the page after a redirect. It shortens the text, because browsers drop cookies over 4 KB.
 func (v *visit) notify(n notice) {
-	const mostBytes = 2400
-	for len(n.encode()) > mostBytes && n.Text != "" {
+	const maxBytes = 2400
+	for len(n.encode()) > maxBytes && n.Text != "" {
 		n.Text = shorten(n.Text, utf8.RuneCountInString(n.Text)/2)
 	}
 	v.setCookie(noticeCookie, base64.RawURLEncoding.EncodeToString(n.encode()), time.Minute)
@@ -42,19 +42,19 @@ func (v *visit) notify(n notice) {
 func (v *visit) takeNotice() {
 	if value := v.site.cookie(v.r, noticeCookie); value != "" && v.Notice == (notice{}) {
 		v.clearCookie(noticeCookie)
-		// A damaged cookie is no notice.
+		// A malformed cookie is ignored.
 		encoded, _ := base64.RawURLEncoding.DecodeString(value)
 		_ = json.Unmarshal(encoded, &v.Notice)
 	}
 }
 
-// shorten cuts a text to so many characters, and shows that it did.
-func shorten(text string, most int) string {
-	if utf8.RuneCountInString(text) <= most {
+// shorten truncates text to maxChars characters, ending in an ellipsis.
+func shorten(text string, maxChars int) string {
+	if utf8.RuneCountInString(text) <= maxChars {
 		return text
 	}
-	if most == 0 {
+	if maxChars == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%.*s…", most-1, text)
+	return fmt.Sprintf("%.*s…", maxChars-1, text)
 }

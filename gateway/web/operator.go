@@ -5,7 +5,7 @@ const operatorPath = "/operator"
 func (s *site) operatorRoutes() {
 	accounts := listing("operator", "Accounts", s.accounts.ListUsers)
 	s.page(operatorPath, accounts)
-	s.form(operatorPath+"/accounts/{id}", accounts, inPlace(s.changeAccount))
+	s.form(operatorPath+"/accounts/{id}", accounts, keepListPosition(s.changeAccount))
 }
 
 func (s *site) changeAccount(v *visit) (outcome, error) {

@@ -10,34 +10,41 @@ import (
 )
 
 func (s *site) peopleRoutes() {
-	const membersPath, invitesPath, bansPath, groupsPath = adminPath + "/members", adminPath + "/invites", adminPath + "/bans", adminPath + "/groups"
+	const (
+		membersPath = adminPath + "/members"
+		invitesPath = adminPath + "/invites"
+		bansPath    = adminPath + "/bans"
+		groupsPath  = adminPath + "/groups"
+	)
 
 	members := needs("admin", listing("members", "Members", s.members.ListMembers))
 	s.page(membersPath, members)
-	s.form(membersPath+"/{user_id}", members, inPlace(simply(s.members.UpdateMember, "The role is saved.", membersPath)))
-	s.form(membersPath+"/{user_id}/remove", members, inPlace(s.removeMember))
+	s.form(membersPath+"/{user_id}", members, keepListPosition(rpcAction(s.members.UpdateMember, "The role is saved.", membersPath)))
+	s.form(membersPath+"/{user_id}/remove", members, keepListPosition(s.removeMember))
 
 	invites := listing("invites", "Invitations", s.invites.ListInvites)
 	s.pageWithForm(invitesPath, invites, func(v *visit) (outcome, error) {
 		invite, err := submit(v, s.invites.CreateInvite)
-		return outcome{Next: v.fill(invitesPath), Secret: invite.GetUrl()}, err
+		return outcome{Next: v.fillPath(invitesPath), Secret: invite.GetUrl()}, err
 	})
-	s.form(invitesPath+"/{id}/revoke", invites, inPlace(simply(s.invites.RevokeInvite, "The invitation is withdrawn.", invitesPath)))
+	s.form(invitesPath+"/{id}/revoke", invites,
+		keepListPosition(rpcAction(s.invites.RevokeInvite, "The invitation is withdrawn.", invitesPath)))
 
 	bans := listing("bans", "Bans", s.bans.ListBans)
 	s.page(bansPath, bans)
-	s.form(bansPath+"/{user_id}/lift", bans, inPlace(simply(s.bans.LiftBan, "The ban is lifted.", bansPath)))
-	s.pageWithForm("/c/{community}/u/{user_id}/ban", needs("moderator", s.banPage), simply(s.bans.PutBan, "They are banned.", bansPath))
+	s.form(bansPath+"/{user_id}/lift", bans, keepListPosition(rpcAction(s.bans.LiftBan, "The ban is lifted.", bansPath)))
+	s.pageWithForm("/c/{community}/u/{user_id}/ban", needs("moderator", s.banPage), rpcAction(s.bans.PutBan, "They are banned.", bansPath))
 
 	const groupPath = groupsPath + "/{slug}"
 	s.pageWithForm(groupsPath, listing("groups", "Groups", s.groups.ListGroups), func(v *visit) (outcome, error) {
 		group, err := submit(v, s.groups.CreateGroup)
 		return outcome{Next: v.In("admin", "groups", group.GetSlug()), Notice: succeeded("The group is created.")}, err
 	})
-	s.pageWithForm(groupPath, s.groupPage, simply(s.groups.UpdateGroup, "The group is renamed.", groupPath))
-	s.form(groupPath+"/delete", s.groupPage, simply(s.groups.DeleteGroup, "The group is deleted.", groupsPath))
-	s.form(groupPath+"/members", s.groupPage, simply(s.groups.PutGroupMember, "They are in the group now.", groupPath))
-	s.form(groupPath+"/members/{user_id}/remove", s.groupPage, inPlace(simply(s.groups.RemoveGroupMember, "They are no longer in the group.", groupPath)))
+	s.pageWithForm(groupPath, s.groupPage, rpcAction(s.groups.UpdateGroup, "The group is renamed.", groupPath))
+	s.form(groupPath+"/delete", s.groupPage, rpcAction(s.groups.DeleteGroup, "The group is deleted.", groupsPath))
+	s.form(groupPath+"/members", s.groupPage, rpcAction(s.groups.PutGroupMember, "They are in the group now.", groupPath))
+	s.form(groupPath+"/members/{user_id}/remove", s.groupPage,
+		keepListPosition(rpcAction(s.groups.RemoveGroupMember, "They are no longer in the group.", groupPath)))
 }
 
 func (s *site) removeMember(v *visit) (outcome, error) {
@@ -47,8 +54,8 @@ func (s *site) removeMember(v *visit) (outcome, error) {
 	}
 	done := outcome{Next: v.In("admin", "members"), Notice: succeeded("They are no longer a member.")}
 	if community.GetAutoJoin() {
-		done.Notice = succeeded("They have lost their role and their groups. They can still post, because every account counts as a member here. " +
-			"To keep them out, ban them.")
+		done.Notice = succeeded("They have lost their role and their groups. " +
+			"They can still post, because every account counts as a member here. To keep them out, ban them.")
 	} else if community.GetVisibility() == "public" {
 		done.Notice = succeeded("They are no longer a member. The community is public, so they can join again unless you ban them.")
 	}
@@ -56,7 +63,7 @@ func (s *site) removeMember(v *visit) (outcome, error) {
 	return done, err
 }
 
-// banPage starts from the ban that is in force, if there is one.
+// banPage fills the form from the current ban, if there is one.
 func (s *site) banPage(v *visit) error {
 	profile, err := fetch(v, s.members.GetUserContext)
 	if err != nil {
@@ -78,15 +85,28 @@ func (s *site) banPage(v *visit) error {
 }
 
 func (s *site) groupPage(v *visit) error {
-	most := new(int32(200))
-	group, groupErr := fetch(v, s.groups.GetGroup)
-	inGroup, inGroupErr := fetch(v, s.groups.ListGroupMembers)
-	people, peopleErr := s.members.ListMembers(v.ctx, &communityv1.ListMembersRequest{Community: v.slug(), Limit: most, Cursor: v.Query("people")})
-	agents, agentsErr := s.agents.ListAgents(v.ctx, &communityv1.ListAgentsRequest{Community: v.slug(), Limit: most})
+	limit := new(int32(200))
+	group, err := fetch(v, s.groups.GetGroup)
+	if err != nil {
+		return err
+	}
+	inGroup, err := fetch(v, s.groups.ListGroupMembers)
+	if err != nil {
+		return err
+	}
+	people, err := s.members.ListMembers(v.ctx, &communityv1.ListMembersRequest{
+		Community: v.slug(),
+		Limit:     limit,
+		Cursor:    v.Query("people"),
+	})
+	if err != nil {
+		return err
+	}
+	agents, err := s.agents.ListAgents(v.ctx, &communityv1.ListAgentsRequest{Community: v.slug(), Limit: limit})
 	return render(v, "group", group.GetName(), struct {
 		*communityv1.ListGroupMembersResponse
 		Group  *communityv1.Group
 		People *communityv1.ListMembersResponse
 		Agents []*communityv1.Agent
-	}{inGroup, group, people, agents.GetAgents()}, groupErr, inGroupErr, peopleErr, agentsErr)
+	}{inGroup, group, people, agents.GetAgents()}, err)
 }

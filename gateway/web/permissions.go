@@ -8,7 +8,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// These choose what a page offers. The services decide what is allowed.
+// These checks only choose what a page offers. The services enforce permissions.
 
 var errSignedOut = apierr.New(apierr.Unauthenticated, "You are not signed in. Sign in in another tab, and then send this again.")
 
@@ -17,7 +17,7 @@ func (v *visit) Is(role string) bool {
 	return authz.ParseRole(v.Community.GetRole().GetValue()) >= authz.ParseRole(role)
 }
 
-// Owns reports whether the visitor is this author, and still a member, or else a moderator.
+// Owns reports whether the visitor is a moderator, or is this author and still a member.
 func (v *visit) Owns(authorID string) bool {
 	return v.Is("member") && v.Me.GetId() == authorID || v.Is("moderator")
 }
@@ -32,14 +32,15 @@ func (v *visit) GrantableRoles() []string {
 	return slices.DeleteFunc([]string{"member", "moderator", "admin", "owner"}, func(role string) bool { return !v.Is(role) })
 }
 
-// needs keeps a page that is only a form from someone whom the form would refuse.
-func needs(role string, draw page) page {
+// needs restricts a page to signed-in visitors with at least this role, or any role if it is "". It is for pages whose own RPCs would
+// not refuse them, such as an empty form.
+func needs(role string, p page) page {
 	return func(v *visit) error {
 		switch {
 		case v.Me == nil:
 			return errSignedOut
 		case role == "" || v.Is(role):
-			return draw(v)
+			return p(v)
 		case v.Community.GetBan() != nil:
 			return authz.ErrBanned
 		default:

@@ -25,7 +25,7 @@ import (
 //go:embed templates
 var templateFiles embed.FS
 
-// pages has each page's template, by its file's name, joined to the layout. Only the gateway needs them parsed.
+// pages maps each page's name to its template, joined with the layout. Parsing is lazy, because only the gateway needs it.
 var pages = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.Must(template.New("").Funcs(functions).Funcs(fieldFunctions).ParseFS(templateFiles, "templates/*.html"))
 	files, _ := fs.Glob(templateFiles, "templates/pages/*.html")
@@ -48,11 +48,11 @@ var functions = template.FuncMap{
 	"join":        strings.Join,
 	"local":       local,
 	"ago":         func(moment *timestamppb.Timestamp) string { return ago(moment.AsTime(), time.Now()) },
-	"exactly":     func(moment *timestamppb.Timestamp) string { return moment.AsTime().Format(time.RFC3339) },
+	"rfc3339":     func(moment *timestamppb.Timestamp) string { return moment.AsTime().Format(time.RFC3339) },
 	"isPast":      func(moment *timestamppb.Timestamp) bool { return moment != nil && moment.AsTime().Before(time.Now()) },
 	"excerpt":     func(text string) string { return shorten(text, 200) },
 	"initial":     func(name string) string { return strings.ToUpper(fmt.Sprintf("%.1s", name)) },
-	"bare":        func(label string) string { return strings.TrimSuffix(label, " (agent)") },
+	"plainName":   func(label string) string { return strings.TrimSuffix(label, " (agent)") },
 	"isAgent":     func(label string) bool { return strings.HasSuffix(label, " (agent)") },
 	"snippet":     func(escaped string) template.HTML { return template.HTML(onlyMarks.Sanitize(escaped)) },
 	"count":       count,
@@ -68,7 +68,7 @@ func count(n int32, one, many string) string {
 
 var onlyMarks = bluemonday.NewPolicy().AllowElements("mark")
 
-// view is what a template gets.
+// view is the data that a template receives.
 type view[Data any] struct {
 	*visit
 	Title string
@@ -83,44 +83,50 @@ func (v *visit) Results(results []*searchv1.Result) view[[]*searchv1.Result] {
 // postForm matches a form's opening tag. Users' text cannot, since it is escaped.
 var postForm = regexp.MustCompile(`<form [^>]*method="post"[^>]*>`)
 
-// render draws a page, unless one of the calls for its data failed. The content comes first,
-// so that the layout can show whatever of a refusal, or of a form's text, the content has not.
-func render[Data any](v *visit, name, title string, data Data, failures ...error) error {
-	if err := cmp.Or(failures...); err != nil {
+// render writes a page, or returns loadErr if loading its data failed. The main content is rendered before the layout, so that the
+// layout can show any error message or typed text that the content did not.
+func render[Data any](v *visit, name, title string, data Data, loadErr ...error) error {
+	if err := cmp.Or(loadErr...); err != nil {
 		return err
 	}
 	unshown := v.refusal.clone()
-	content, err := draw(v, name, "main", view[Data]{v, title, data})
+	content, err := executeTemplate(v, name, "main", view[Data]{v, title, data})
 	if err != nil {
-		v.refusal, v.typedTextIsShown = unshown, false
+		v.refusal = unshown
+		v.typedTextIsShown = false
 		return err
 	}
 	v.takeNotice()
-	above, aboveErr := draw(v, name, "above", view[Data]{v, title, data})
-	below, belowErr := draw(v, name, "below", view[Data]{v, title, data})
-	if err := cmp.Or(aboveErr, belowErr); err != nil {
+	header, err := executeTemplate(v, name, "header", view[Data]{v, title, data})
+	if err != nil {
 		return err
 	}
-	// A form that failed may have been carried out all the same, so it keeps its id.
+	footer, err := executeTemplate(v, name, "footer", view[Data]{v, title, data})
+	if err != nil {
+		return err
+	}
+	// A form that failed may still have taken effect, so it keeps its id and a retry is recognized.
 	formID := cmp.Or(v.sentFormID(), rand.Text())
 	idField := `<input type="hidden" name="` + formIDField + `" value="` + formID + `">`
-	v.send(above, postForm.ReplaceAll(content, []byte("$0"+idField)), below)
+	v.send(header, postForm.ReplaceAll(content, []byte("$0"+idField)), footer)
 	return nil
 }
 
-func draw[Data any](v *visit, name, part string, data view[Data]) ([]byte, error) {
-	page := &pageBuffer{ctx: v.r.Context()}
-	err := pages()[name].ExecuteTemplate(page, part, data)
-	return page.html.Bytes(), err
+func executeTemplate(v *visit, pageName, templateName string, data any) ([]byte, error) {
+	buffer := &pageBuffer{ctx: v.r.Context()}
+	if err := pages()[pageName].ExecuteTemplate(buffer, templateName, data); err != nil {
+		return nil, fmt.Errorf("render the page %s: %w", pageName, err)
+	}
+	return buffer.html.Bytes(), nil
 }
 
-func (v *visit) send(parts ...[]byte) {
+func (v *visit) send(chunks ...[]byte) {
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if v.refusal != nil {
 		v.w.WriteHeader(v.refusal.code.HTTPStatus())
 	}
-	for _, part := range parts {
-		_, _ = v.w.Write(part)
+	for _, chunk := range chunks {
+		_, _ = v.w.Write(chunk)
 	}
 }
 

@@ -17,12 +17,12 @@ const adminPath = "/c/{community}/admin"
 
 func (s *site) settingsRoutes() {
 	settings := needs("admin", func(v *visit) error { return render(v, "settings", "Settings", struct{}{}) })
-	s.pageWithForm(adminPath, settings, simply(s.communities.UpdateCommunity, "The settings are saved.", adminPath))
+	s.pageWithForm(adminPath, settings, rpcAction(s.communities.UpdateCommunity, "The settings are saved.", adminPath))
 	s.form(adminPath+"/delete", settings, func(v *visit) (outcome, error) {
 		if !strings.EqualFold(strings.TrimSpace(v.r.PostForm.Get("confirm")), v.slug()) {
 			return outcome{}, apierr.Invalid("confirm", "must be %q", v.slug())
 		}
-		return simply(s.communities.DeleteCommunity, "The community is deleted.", "/")(v)
+		return rpcAction(s.communities.DeleteCommunity, "The community is deleted.", "/")(v)
 	})
 	s.mux.Handle("POST "+adminPath+"/export", s.handle(func(v *visit) error {
 		if err := s.export(v); err != nil {
@@ -33,7 +33,7 @@ func (s *site) settingsRoutes() {
 	}))
 }
 
-// export answers with the file only once its first part has come, so that a refusal is a page.
+// export waits for the first chunk before it sends headers, so that an early error can still be shown as a page.
 func (s *site) export(v *visit) error {
 	stream, err := s.transfer.Export(v.ctx, &communityv1.ExportRequest{Community: v.slug()})
 	if err != nil {
@@ -47,7 +47,8 @@ func (s *site) export(v *visit) error {
 	v.w.Header().Set("Content-Disposition", fmt.Sprintf("attachment; filename=%q", name))
 	v.w.Header().Set("Content-Type", chunk.GetContentType())
 	for err == nil {
-		if _, err = v.w.Write(chunk.GetData()); err == nil {
+		_, err = v.w.Write(chunk.GetData())
+		if err == nil {
 			chunk, err = stream.Recv()
 		}
 	}

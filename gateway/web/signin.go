@@ -24,10 +24,10 @@ func (s *site) signInRoutes() {
 	})
 }
 
-// HasSignIn is true even if a failure kept the page from learning whose it is.
+// HasSignIn reports whether the visitor has a sign-in cookie, even if loading their account failed.
 func (v *visit) HasSignIn() bool { return origin.From(v.ctx).Authorization != "" }
 
-// SignInLink comes back to this page.
+// SignInLink is the URL of the sign-in page, set to return to this page.
 func (v *visit) SignInLink() string {
 	if v.r.Method == http.MethodPost || strings.HasPrefix(v.r.URL.Path, "/sign-") {
 		return "/sign-in"
@@ -35,47 +35,50 @@ func (v *visit) SignInLink() string {
 	return "/sign-in?next=" + url.QueryEscape(v.r.URL.RequestURI())
 }
 
-// Carried is a value that a page got in its URL, and passes on through its form.
-func (v *visit) Carried(name string) string { return cmp.Or(v.r.PostForm.Get(name), v.Query(name)) }
+// Param returns a value from the posted form, or else from the URL's query.
+func (v *visit) Param(name string) string { return cmp.Or(v.r.PostForm.Get(name), v.Query(name)) }
 
-// waysIn is what a page offers a stranger, and where it then takes them.
-type waysIn struct {
+// signInData is the available sign-in methods, and where to go afterwards.
+type signInData struct {
 	*communityv1.SignInOptions
 	Next string
 }
 
-// Invited reports whether the visitor is on the way to an invitation.
-func (w waysIn) Invited() bool { return inviteTokenIn(w.Next) != "" }
+// Invited reports whether the page after sign-in is an invitation.
+func (d signInData) Invited() bool { return inviteTokenIn(d.Next) != "" }
 
-func (s *site) signInPage(v *visit) error { return s.offerSignIn(v, v.Carried("next")) }
+func (s *site) signInPage(v *visit) error { return s.renderSignIn(v, v.Param("next")) }
 
-func (s *site) offerSignIn(v *visit, next string) error {
+func (s *site) renderSignIn(v *visit, next string) error {
 	options, err := fetch(v, s.accounts.GetSignInOptions)
-	return render(v, "sign-in", "Sign in", waysIn{options, next}, err)
+	return render(v, "sign-in", "Sign in", signInData{options, next}, err)
 }
 
 func (s *site) signUpPage(v *visit) error {
 	options, err := fetch(v, s.accounts.GetSignInOptions)
-	next := v.Carried("next")
-	if token := v.Carried("invite_token"); token != "" {
+	next := v.Param("next")
+	if token := v.Param("invite_token"); token != "" {
 		next = "/invites/" + url.PathEscape(token)
 	}
-	return render(v, "sign-up", "Create an account", waysIn{options, next}, err)
+	return render(v, "sign-up", "Create an account", signInData{options, next}, err)
 }
 
 func (s *site) invitePage(v *visit) error {
 	offer, err := fetch(v, s.invites.PreviewInvite)
-	options, optionsErr := fetch(v, s.accounts.GetSignInOptions)
+	if err != nil {
+		return err
+	}
+	options, err := fetch(v, s.accounts.GetSignInOptions)
 	return render(v, "invite", "You are invited", struct {
 		*communityv1.InviteOffer
 		*communityv1.SignInOptions
 		Token string
-	}{offer, options, v.r.PathValue("token")}, err, optionsErr)
+	}{offer, options, v.r.PathValue("token")}, err)
 }
 
 func (s *site) signIn(v *visit) (outcome, error) {
 	started, err := submit(v, s.accounts.SignIn)
-	return outcome{Next: local(v.Carried("next")), SignIn: &signIn{started.GetToken(), started.GetExpiresAt().AsTime()}}, err
+	return outcome{Next: local(v.Param("next")), SignIn: &signIn{started.GetToken(), started.GetExpiresAt().AsTime()}}, err
 }
 
 func (s *site) signUp(v *visit) (outcome, error) {
@@ -84,7 +87,10 @@ func (s *site) signUp(v *visit) (outcome, error) {
 	}
 	done, err := s.signIn(v)
 	if err != nil {
-		done = outcome{Next: "/sign-in?next=" + url.QueryEscape(done.Next), Notice: succeeded("Your account is created. Sign in to use it.")}
+		done = outcome{
+			Next:   "/sign-in?next=" + url.QueryEscape(done.Next),
+			Notice: succeeded("Your account is created. Sign in to use it."),
+		}
 	}
 	return done, nil
 }

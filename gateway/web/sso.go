@@ -13,37 +13,38 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// The cookie holds a visit to the provider: its secret, where to go next, and which sign-in, if any, is being connected.
+// attemptCookie holds the state of a single sign-on attempt: its secret, where to go next, and which sign-in, if any, is being
+// connected.
 const (
 	attemptCookie = "hamlet_attempt"
-	attemptLasts  = 10 * time.Minute
-	longestNext   = 1000 // A browser drops a cookie of over 4 KB, and escaping makes it grow.
+	attemptMaxAge = 10 * time.Minute
+	maxNextLength = 1000 // A browser drops a cookie of over 4 KB, and escaping makes it grow.
 )
 
-// A link starts each visit, because the Content-Security-Policy keeps a form from redirecting to the provider.
+// Attempts start from a link and not a form, because the Content-Security-Policy stops a form from redirecting to the provider.
 func (s *site) singleSignOnRoutes() {
 	s.page("/sign-in/start", func(v *visit) error {
 		next := local(v.Query("next"))
-		if len(url.QueryEscape(next)) > longestNext {
+		if len(url.QueryEscape(next)) > maxNextLength {
 			next = "/"
 		}
-		// A new account joins the invitation's community, so another site may only show the invitation.
-		if inviteTokenIn(next) != "" && s.linkedFromElsewhere(v.r) {
+		// Signing up would join the invitation's community, so a link from another site only shows the invitation.
+		if inviteTokenIn(next) != "" && s.isCrossSite(v.r) {
 			http.Redirect(v.w, v.r, next, http.StatusSeeOther)
 			return nil
 		}
-		return s.leaveForProvider(v, url.Values{"next": {next}})
+		return s.redirectToProvider(v, url.Values{"next": {next}})
 	})
 	s.page("/account/connect", needs("", func(v *visit) error {
 		if v.Query("proof") != v.SignInProof() {
 			return apierr.New(apierr.Forbidden, "This link is not from your account page, so nothing was connected.")
 		}
-		return s.leaveForProvider(v, url.Values{"connect": {v.SignInProof()}})
+		return s.redirectToProvider(v, url.Values{"connect": {v.SignInProof()}})
 	}))
-	s.page(links.SignInCallback, s.returnFromProvider)
+	s.page(links.SignInCallback, s.providerCallback)
 }
 
-// inviteTokenIn returns the token of the invitation whose page next is, if it is one.
+// inviteTokenIn returns the token if next is an invitation's URL, and otherwise "".
 func inviteTokenIn(next string) string {
 	page, err := url.Parse(next)
 	if err != nil {
@@ -55,46 +56,46 @@ func inviteTokenIn(next string) string {
 	return ""
 }
 
-// linkedFromElsewhere falls back on Referer, since browsers send Sec-Fetch-Site only over HTTPS and to loopback.
-func (s *site) linkedFromElsewhere(r *http.Request) bool {
+// isCrossSite falls back on Referer, since browsers send Sec-Fetch-Site only over HTTPS and to loopback.
+func (s *site) isCrossSite(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" {
 		return site != "same-origin"
 	}
 	return r.Referer() != "" && !strings.HasPrefix(r.Referer(), s.PublicURL.Path("/"))
 }
 
-// SignInProof is known only to this sign-in's own pages, so no other site can make a link that has it.
+// SignInProof is a CSRF token for links. It is derived from the sign-in cookie, so no other site can know it.
 func (v *visit) SignInProof() string {
 	proof := sha256.Sum256([]byte("proof " + v.site.cookie(v.r, signInCookie)))
 	return hex.EncodeToString(proof[:])
 }
 
-func (s *site) leaveForProvider(v *visit, kept url.Values) error {
+func (s *site) redirectToProvider(v *visit, state url.Values) error {
 	started, err := fetch(v, s.accounts.StartSingleSignOn)
 	if err != nil {
 		return err
 	}
-	kept.Set("attempt", started.GetAttempt())
-	v.setCookie(attemptCookie, kept.Encode(), attemptLasts)
+	state.Set("attempt", started.GetAttempt())
+	v.setCookie(attemptCookie, state.Encode(), attemptMaxAge)
 	http.Redirect(v.w, v.r, started.GetUrl(), http.StatusSeeOther)
 	return nil
 }
 
-func (s *site) returnFromProvider(v *visit) error {
-	kept, _ := url.ParseQuery(v.site.cookie(v.r, attemptCookie))
+func (s *site) providerCallback(v *visit) error {
+	state, _ := url.ParseQuery(v.site.cookie(v.r, attemptCookie))
 	v.clearCookie(attemptCookie)
 	answer := &communityv1.ProviderAnswer{
-		Attempt: kept.Get("attempt"), State: v.Query("state"), Code: v.Query("code"),
+		Attempt: state.Get("attempt"), State: v.Query("state"), Code: v.Query("code"),
 		Error: v.Query("error"), ErrorDescription: v.Query("error_description"),
 	}
-	if kept.Has("connect") {
-		return s.connectIdentity(v, answer, kept.Get("connect"))
+	if state.Has("connect") {
+		return s.connectIdentity(v, answer, state.Get("connect"))
 	}
-	if err := s.finishSingleSignOn(v, answer, inviteTokenIn(kept.Get("next"))); err != nil {
+	if err := s.finishSingleSignOn(v, answer, inviteTokenIn(state.Get("next"))); err != nil {
 		v.refuse(err)
-		return s.offerSignIn(v, kept.Get("next"))
+		return s.renderSignIn(v, state.Get("next"))
 	}
-	http.Redirect(v.w, v.r, local(kept.Get("next")), http.StatusSeeOther)
+	http.Redirect(v.w, v.r, local(state.Get("next")), http.StatusSeeOther)
 	return nil
 }
 

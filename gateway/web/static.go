@@ -12,7 +12,7 @@ import (
 //go:embed static
 var staticFiles embed.FS
 
-// staticVersion changes with any static file, so that browsers can keep each for good.
+// staticVersion changes with any static file, so that browsers can cache them forever.
 var staticVersion = sync.OnceValue(func() string {
 	sum := sha256.New()
 	files, _ := fs.Glob(staticFiles, "static/*")

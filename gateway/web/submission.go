@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"time"
 
@@ -15,25 +16,25 @@ import (
 )
 
 const (
-	// formIDField is in every form, with a value that is new each time its page is drawn.
+	// formIDField is a hidden field in every form. It gets a new value each time the page is rendered.
 	formIDField = "form_id"
-	// longestAction is how long a form may take. A claim that is older was left by a gateway that stopped.
-	longestAction = time.Minute
+	// actionTimeout limits how long an action runs. An older claim must have been left by a gateway that stopped.
+	actionTimeout = time.Minute
 )
 
 var errOutcomeUnknown = apierr.New(apierr.Conflict,
 	"This was sent before, and Hamlet cannot tell whether it went through. Check that, and send it again if it did not.")
 
-// outcome is what a form did. It has all that is needed to answer the form again.
+// outcome is an action's result. It is stored as JSON, so that a duplicate submission gets the same response.
 type outcome struct {
-	// Next is where to go. With a Secret, it is the page that shows that.
+	// Next is the redirect target, or the page that shows Secret.
 	Next   string
 	Notice notice
 	// Secret is a key or a link that was just made.
 	Secret string
 	// SignIn starts a sign-in, or ends it if it has no token.
 	SignIn *signIn
-	// Unknown is set if the form failed at a point where it may have been carried out.
+	// Unknown is set if the action failed but may have taken effect.
 	Unknown bool
 }
 
@@ -42,7 +43,7 @@ type signIn struct {
 	Expires time.Time
 }
 
-// submission is a form with the values that it was sent with. Sending the same again is a repeat.
+// submission identifies a form by its path, values and credential. A second POST with the same ones is a duplicate.
 type submission struct {
 	id [sha256.Size]byte
 	// key encrypts the outcome, which may hold a secret. It is stored nowhere.
@@ -51,7 +52,7 @@ type submission struct {
 
 var formIDPattern = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
 
-// sentFormID is empty for a form that no page of ours has drawn.
+// sentFormID returns the submitted form's id, or "" if it is missing or malformed.
 func (v *visit) sentFormID() string { return formIDPattern.FindString(v.r.PostForm.Get(formIDField)) }
 
 // newSubmission returns nil for a form with no id.
@@ -63,11 +64,11 @@ func newSubmission(v *visit, credential string) *submission {
 	return &submission{id: sha256.Sum256(key[:]), key: key}
 }
 
-// idempotencyKey also covers a post whose answer was lost between the gateway and the service.
+// idempotencyKey lets the service deduplicate a post whose response never reached the gateway.
 func (s *submission) idempotencyKey() string { return hex.EncodeToString(s.id[:]) }
 
-// once carries out a form, or returns what came of it when it was first sent. A refused form may be sent again.
-func (s *site) once(v *visit, sent *submission, do action) (outcome, error) {
+// runOnce runs the action, or for a duplicate waits for the first submission's outcome. A form that was refused may run again.
+func (s *site) runOnce(v *visit, sent *submission, do action) (outcome, error) {
 	if sent == nil {
 		return do(v)
 	}
@@ -77,10 +78,10 @@ func (s *site) once(v *visit, sent *submission, do action) (outcome, error) {
 		case err != nil:
 			return outcome{}, err
 		case earlier.GetClaimed():
-			return s.carryOut(v, sent, do)
+			return s.runClaimed(v, sent, do)
 		case len(earlier.GetOutcome()) > 0:
-			return v.repeat(sent, earlier.GetOutcome())
-		case time.Duration(earlier.GetAgeSeconds())*time.Second >= longestAction:
+			return v.replay(sent, earlier.GetOutcome())
+		case time.Duration(earlier.GetAgeSeconds())*time.Second >= actionTimeout:
 			return outcome{}, v.outcomeUnknown()
 		}
 		select {
@@ -91,11 +92,13 @@ func (s *site) once(v *visit, sent *submission, do action) (outcome, error) {
 	}
 }
 
-// carryOut goes on if the visitor leaves. A second click abandons the first request, and then waits for its outcome.
-func (s *site) carryOut(v *visit, sent *submission, do action) (outcome, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.ctx), longestAction)
+// runClaimed runs the action to its end even if the visitor disconnects, because a double click cancels the first request and the
+// second then waits for its outcome.
+func (s *site) runClaimed(v *visit, sent *submission, do action) (outcome, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(v.ctx), actionTimeout)
 	defer cancel()
-	defer func(visitors context.Context) { v.ctx = visitors }(v.ctx)
+	requestCtx := v.ctx
+	defer func() { v.ctx = requestCtx }()
 	v.ctx = ctx
 
 	v.r.PostForm.Set("idempotency_key", sent.idempotencyKey())
@@ -111,7 +114,7 @@ func (s *site) carryOut(v *visit, sent *submission, do action) (outcome, error) 
 	return done, err
 }
 
-// endSubmission stores the outcome for repeats. With none, it lets the form be sent again.
+// endSubmission stores the outcome for duplicates. A nil outcome releases the claim, so that the form can be submitted again.
 func (s *site) endSubmission(v *visit, sent *submission, done *outcome) {
 	end := &communityv1.EndSubmissionRequest{Id: sent.id[:]}
 	var err error
@@ -122,18 +125,18 @@ func (s *site) endSubmission(v *visit, sent *submission, done *outcome) {
 		_, err = s.submissions.EndSubmission(context.WithoutCancel(v.ctx), end)
 	}
 	if err != nil {
-		s.Log.WarnContext(v.ctx, "a form's outcome was not stored, so a repeat of it will be refused", "error", err)
+		s.Log.WarnContext(v.ctx, "storing a form's outcome failed; a duplicate submission will be refused", "error", err)
 	}
 }
 
-// outcomeUnknown gives the form a new id, with which it can be sent once more.
+// outcomeUnknown drops the form's id, so that the visitor can deliberately submit it again.
 func (v *visit) outcomeUnknown() error {
 	v.r.PostForm.Del(formIDField)
 	return errOutcomeUnknown
 }
 
-// repeat shows a secret again only while the sign-in that made it lasts.
-func (v *visit) repeat(sent *submission, sealed []byte) (outcome, error) {
+// replay returns a stored outcome. One with a secret is returned only while the sign-in that created it is valid.
+func (v *visit) replay(sent *submission, sealed []byte) (outcome, error) {
 	done, err := sent.open(sealed)
 	if done.Unknown {
 		return outcome{}, v.outcomeUnknown()
@@ -141,7 +144,7 @@ func (v *visit) repeat(sent *submission, sealed []byte) (outcome, error) {
 	if err != nil || done.Secret == "" {
 		return done, err
 	}
-	if err := v.identify(); err != nil {
+	if err := v.loadUser(); err != nil {
 		return outcome{}, err
 	}
 	if v.Me == nil {
@@ -151,28 +154,33 @@ func (v *visit) repeat(sent *submission, sealed []byte) (outcome, error) {
 }
 
 func (s *submission) seal(done outcome) ([]byte, error) {
-	box, err := s.box()
+	aead, err := s.aead()
 	if err != nil {
 		return nil, err
 	}
 	encoded, err := json.Marshal(done)
-	return box.Seal(nil, nil, encoded, nil), err
+	if err != nil {
+		return nil, fmt.Errorf("encode the form's outcome: %w", err)
+	}
+	return aead.Seal(nil, nil, encoded, nil), nil
 }
 
 func (s *submission) open(sealed []byte) (done outcome, err error) {
-	box, err := s.box()
+	aead, err := s.aead()
 	if err != nil {
 		return done, err
 	}
-	encoded, err := box.Open(nil, nil, sealed, nil)
+	encoded, err := aead.Open(nil, nil, sealed, nil)
 	if err != nil {
-		return done, err
+		return done, fmt.Errorf("decrypt the form's outcome: %w", err)
 	}
-	err = json.Unmarshal(encoded, &done)
-	return done, err
+	if err := json.Unmarshal(encoded, &done); err != nil {
+		return done, fmt.Errorf("decode the form's outcome: %w", err)
+	}
+	return done, nil
 }
 
-func (s *submission) box() (cipher.AEAD, error) {
+func (s *submission) aead() (cipher.AEAD, error) {
 	block, err := aes.NewCipher(s.key[:])
 	if err != nil {
 		return nil, err

@@ -37,14 +37,26 @@ func TestAFormThatIsSentTwiceActsOnce(t *testing.T) {
 		says           string
 	}{
 		{w.owner.open(thread), "Post reply", "reply.created", typed{"content": "Still failing."}, "Your reply is posted."},
-		{w.owner.open("/c/acme/u/" + member.ID + "/message"), "Send", "message.created", typed{"content": "Hello."}, "Your message is sent."},
+		{
+			w.owner.open("/c/acme/u/" + member.ID + "/message"),
+			"Send",
+			"message.created",
+			typed{"content": "Hello."},
+			"Your message is sent.",
+		},
 		{w.owner.open("/keys"), "Create key", "key.created", nil, "hmlt_u_"},
 		{w.owner.open("/c/acme/admin/agents"), "Create agent", "agent.created", typed{"name": "bot"}, "hmlt_live_"},
-		{w.owner.open("/c/acme/admin/webhooks"), "Create webhook", "webhook.created", typed{"url": "http://127.0.0.1:1/", "events": "article.created"}, "whsec_"},
+		{
+			w.owner.open("/c/acme/admin/webhooks"),
+			"Create webhook",
+			"webhook.created",
+			typed{"url": "http://127.0.0.1:1/", "events": "article.created"},
+			"whsec_",
+		},
 		{w.owner.open(approval), "Approve", "approval.approved", nil, "Published: Held"},
 		{w.owner.open(thread), "Delete the topic", "topic.deleted", nil, "The topic is deleted."},
 		{
-			w.stranger().open(invitation), "Create account", "invite.accepted",
+			w.anonymous().open(invitation), "Create account", "invite.accepted",
 			typed{"name": "Newcomer", "email": "newcomer@example.com", "password": stacktest.Password},
 			"Newcomer",
 		},
@@ -66,10 +78,11 @@ func TestAFormThatIsSentTwiceActsOnce(t *testing.T) {
 		}
 		stacktest.Eventually(t, func(collect *assert.CollectT) { assert.Equal(collect, before+1, entries(), c.button) })
 	}
-	assert.Zero(t, w.Count("SELECT count(*) FROM community.submissions WHERE position('hmlt_' IN outcome) > 0 OR position('Held' IN outcome) > 0"))
+	assert.Zero(t,
+		w.Count("SELECT count(*) FROM community.submissions WHERE position('hmlt_' IN outcome) > 0 OR position('Held' IN outcome) > 0"))
 }
 
-func TestWhatIsAndIsNotARepeat(t *testing.T) {
+func TestWhatCountsAsADuplicateSubmission(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	thread := w.owner.open("/c/acme/t/" + w.acme.Topic(w.acme.Owner, "A question", "Its details."))

@@ -11,10 +11,10 @@ import (
 const (
 	topicPath = "/c/{community}/t/{topic_id}"
 	postPath  = topicPath + "/posts/{post_id}"
-	// Replies are indented only this deep, which a phone can still show.
-	deepestIndent = 3
-	// charsOfPage bounds the memory that a page of a thread takes. It has room for about 500 short replies.
-	charsOfPage = 250_000
+	// Deeper indents would not fit on a phone.
+	maxIndent = 3
+	// maxPageChars bounds the memory for one page of a thread. It fits about 500 short replies.
+	maxPageChars = 250_000
 )
 
 func (s *site) threadRoutes() {
@@ -26,29 +26,30 @@ func (s *site) threadRoutes() {
 	s.form(topicPath+"/lock", s.threadPage, func(v *visit) (outcome, error) {
 		topic, err := submit(v, s.threads.UpdateTopic)
 		if topic.GetLocked() {
-			return outcome{Next: v.fill(topicPath), Notice: succeeded("The topic is locked.")}, err
+			return outcome{Next: v.fillPath(topicPath), Notice: succeeded("The topic is locked.")}, err
 		}
-		return outcome{Next: v.fill(topicPath), Notice: succeeded("The topic is unlocked.")}, err
+		return outcome{Next: v.fillPath(topicPath), Notice: succeeded("The topic is unlocked.")}, err
 	})
-	s.form(topicPath+"/delete", s.threadPage, simply(s.threads.DeleteTopic, "The topic is deleted.", "/c/{community}"))
+	s.form(topicPath+"/delete", s.threadPage, rpcAction(s.threads.DeleteTopic, "The topic is deleted.", "/c/{community}"))
 	s.form(postPath+"/delete", s.threadPage, s.deleteReply)
-	s.form(postPath+"/solution", s.threadPage, simply(s.threads.MarkSolution, "The reply is accepted as the solution.", topicPath+"#post-{post_id}"))
-	s.form(postPath+"/unmark", s.threadPage, simply(s.threads.UnmarkSolution, "The topic is unsolved again.", topicPath))
+	s.form(postPath+"/solution", s.threadPage,
+		rpcAction(s.threads.MarkSolution, "The reply is accepted as the solution.", topicPath+"#post-{post_id}"))
+	s.form(postPath+"/unmark", s.threadPage, rpcAction(s.threads.UnmarkSolution, "The topic is unsolved again.", topicPath))
 }
 
-// deleteReply stays on its page of the thread, unless that page starts at the reply.
+// deleteReply returns to the same page of the thread, unless the deleted reply is that page's cursor.
 func (s *site) deleteReply(v *visit) (outcome, error) {
-	do := simply(s.threads.DeletePost, "The reply is deleted.", topicPath)
+	do := rpcAction(s.threads.DeletePost, "The reply is deleted.", topicPath)
 	if v.Query("cursor") == v.r.PathValue("post_id") {
 		return do(v)
 	}
-	return inPlace(do)(v)
+	return keepListPosition(do)(v)
 }
 
 // branch is a post, followed by all the replies that descend from it.
-type branch []placedPost
+type branch []threadPost
 
-type placedPost struct {
+type threadPost struct {
 	*communityv1.Post
 	Visit  *visit
 	Topic  *communityv1.Topic
@@ -58,8 +59,8 @@ type placedPost struct {
 	thread *communityv1.Thread
 }
 
-// MayDelete is false for an asker's topic that others have replied to, or may have on another page.
-func (p placedPost) MayDelete() bool {
+// MayDelete is false for an author's own topic if others have replied, or may have replied on another page.
+func (p threadPost) MayDelete() bool {
 	if p.GetId() != p.Topic.GetId() || p.Visit.Is("moderator") {
 		return true
 	}
@@ -73,7 +74,12 @@ func (p placedPost) MayDelete() bool {
 }
 
 func (s *site) threadPage(v *visit) error {
-	request := &communityv1.GetTopicRequest{Community: v.slug(), TopicId: v.r.PathValue("topic_id"), Cursor: v.Query("cursor"), MaxChars: new(int32(charsOfPage))}
+	request := &communityv1.GetTopicRequest{
+		Community: v.slug(),
+		TopicId:   v.r.PathValue("topic_id"),
+		Cursor:    v.Query("cursor"),
+		MaxChars:  new(int32(maxPageChars)),
+	}
 	thread, err := s.threads.GetTopic(v.ctx, request)
 	if replyIsGone := apierr.Is(err, apierr.InvalidRequest) && request.GetCursor() != ""; replyIsGone {
 		if v.r.Method == http.MethodGet {
@@ -101,16 +107,17 @@ func (s *site) threadPage(v *visit) error {
 			data.Replies = append(data.Replies, b)
 		}
 	}
-	if id := v.Carried("parent_post_id"); id != "" {
+	if id := v.Param("parent_post_id"); id != "" {
 		// If the post has gone, the reply is to the topic.
 		data.ReplyTo, _ = s.threads.GetPost(v.ctx, &communityv1.GetPostRequest{Community: v.slug(), PostId: id})
 	}
 	return render(v, "thread", thread.GetTopic().GetTitle(), data)
 }
 
-// branches arranges a page's posts. The solution starts a branch, and so does a reply whose parent is on another page.
+// branches arranges a page's posts into trees. The solution starts a branch, and so does a reply whose parent is on another page.
 func branches(v *visit, thread *communityv1.Thread) (all []branch) {
-	byID, children := map[string]*communityv1.Post{}, map[string][]*communityv1.Post{}
+	byID := map[string]*communityv1.Post{}
+	children := map[string][]*communityv1.Post{}
 	for _, post := range thread.GetPosts() {
 		byID[post.GetId()] = post
 	}
@@ -124,11 +131,11 @@ func branches(v *visit, thread *communityv1.Thread) (all []branch) {
 	}
 	var descend func(b branch, post *communityv1.Post, depth int) branch
 	descend = func(b branch, post *communityv1.Post, depth int) branch {
-		placed := placedPost{Post: post, Visit: v, Topic: thread.GetTopic(), Indent: min(depth, deepestIndent), thread: thread}
-		if parent := post.GetParentPostId().GetValue(); parent != "" && (depth == 0 || depth > deepestIndent) {
-			placed.Parent = cmp.Or(byID[parent], &communityv1.Post{Id: parent})
+		entry := threadPost{Post: post, Visit: v, Topic: thread.GetTopic(), Indent: min(depth, maxIndent), thread: thread}
+		if parent := post.GetParentPostId().GetValue(); parent != "" && (depth == 0 || depth > maxIndent) {
+			entry.Parent = cmp.Or(byID[parent], &communityv1.Post{Id: parent})
 		}
-		b = append(b, placed)
+		b = append(b, entry)
 		for _, child := range children[post.GetId()] {
 			b = descend(b, child, depth+1)
 		}

@@ -18,17 +18,17 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// timeForExtras is how long a page waits for what it can do without.
-const timeForExtras = time.Second
+// optionalDataTimeout limits the wait for data that a page can be rendered without.
+const optionalDataTimeout = time.Second
 
-// visit is one request for a page. Templates see what it exports.
+// visit is one request for a page. Templates can use its exported fields and methods.
 type visit struct {
 	site *site
 	w    http.ResponseWriter
 	r    *http.Request
 	ctx  context.Context
 
-	// Me is nil for a stranger, and Community outside a community.
+	// Me is nil for an anonymous visitor. Community is nil on pages outside a community.
 	Me        *communityv1.User
 	Community *communityv1.Community
 	// PendingApprovals and OpenFlags are counted for moderators.
@@ -38,10 +38,11 @@ type visit struct {
 	Secret string
 
 	refusal *refusal
+	// charged is set once the visit has counted against the rate limit.
 	charged bool
-	// wrote is set by a write that succeeded, and mayHaveWritten by one whose answer was lost and that is not safe to repeat.
+	// wrote is set when a write succeeds. mayHaveWritten is set when the response to a non-idempotent write is lost.
 	wrote, mayHaveWritten bool
-	// typedTextIsShown is set once the page has the form that was sent, or its text.
+	// typedTextIsShown is set once the page has rendered the submitted form, or its text.
 	typedTextIsShown bool
 	markdown         *markdown.Page
 	categories       func() ([]*communityv1.Category, error)
@@ -61,37 +62,39 @@ func (s *site) handle(run func(*visit) error) http.Handler {
 			return list.GetCategories(), err
 		})
 		v.actAs(s.cookie(r, signInCookie))
-		if err := run(v); err != nil && r.Context().Err() == nil {
+		err := run(v)
+		if err != nil && r.Context().Err() == nil {
 			v.fail(err)
 		}
 	})
 }
 
-// actAs ignores any Authorization header, which may be a proxy's.
+// actAs sets the credential for the visit's RPCs. It ignores any Authorization header, which a proxy may have added.
 func (v *visit) actAs(token string) {
 	from := origin.From(v.r.Context())
-	from.Transport, from.Authorization = origin.Web, ""
+	from.Transport = origin.Web
+	from.Authorization = ""
 	if token != "" {
 		from.Authorization = "Bearer " + token
 	}
 	v.ctx = origin.With(context.WithValue(v.r.Context(), visitKey{}, v), from)
 }
 
-// show draws a page, once it knows who is looking and where they are.
-func (v *visit) show(draw page) error {
-	if err := v.identify(); err != nil {
+// show loads the visitor and the community, and then renders the page.
+func (v *visit) show(p page) error {
+	if err := v.loadUser(); err != nil {
 		return err
 	}
 	if slug := v.r.PathValue("community"); slug != "" && v.Community == nil {
-		if err := v.enter(slug); err != nil {
+		if err := v.loadCommunity(slug); err != nil {
 			return err
 		}
 	}
-	return draw(v)
+	return p(v)
 }
 
-// identify makes a stranger of someone whose sign-in has ended.
-func (v *visit) identify() (err error) {
+// loadUser sets v.Me. If the sign-in has expired, it clears the cookie and continues anonymously.
+func (v *visit) loadUser() (err error) {
 	if origin.From(v.ctx).Authorization == "" || v.Me != nil {
 		return nil
 	}
@@ -104,23 +107,30 @@ func (v *visit) identify() (err error) {
 	return err
 }
 
-// enter goes without the counts in the header, rather than fail or hold up a page for them.
-func (v *visit) enter(slug string) (err error) {
-	if v.Community, err = v.site.communities.GetCommunity(v.ctx, &communityv1.GetCommunityRequest{Community: slug}); err != nil || !v.Is("moderator") {
+// loadCommunity sets v.Community and, for moderators, the header's counts. A count that is slow or fails is left at zero.
+func (v *visit) loadCommunity(slug string) (err error) {
+	v.Community, err = v.site.communities.GetCommunity(v.ctx, &communityv1.GetCommunityRequest{Community: slug})
+	if err != nil || !v.Is("moderator") {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(v.ctx, timeForExtras)
+	ctx, cancel := context.WithTimeout(v.ctx, optionalDataTimeout)
 	defer cancel()
 	one := new(int32(1))
 	flags, _ := v.site.flags.ListFlags(ctx, &communityv1.ListFlagsRequest{Community: slug, Status: "open", Limit: one, Brief: true})
-	approvals, _ := v.site.approvals.ListApprovals(ctx, &approvalsv1.ListApprovalsRequest{Community: slug, Status: "pending", Limit: one, Brief: true})
-	v.PendingApprovals, v.OpenFlags = approvals.GetPendingCount(), flags.GetOpenCount()
+	approvals, _ := v.site.approvals.ListApprovals(ctx, &approvalsv1.ListApprovalsRequest{
+		Community: slug,
+		Status:    "pending",
+		Limit:     one,
+		Brief:     true,
+	})
+	v.PendingApprovals = approvals.GetPendingCount()
+	v.OpenFlags = flags.GetOpenCount()
 	return nil
 }
 
 func (v *visit) slug() string { return v.r.PathValue("community") }
 
-// In is a path in the community, from its segments.
+// In builds a path under the current community from its segments.
 func (v *visit) In(segments ...string) string {
 	path := []string{"/c", url.PathEscape(cmp.Or(v.Community.GetSlug(), v.slug()))}
 	for _, segment := range segments {
@@ -137,24 +147,25 @@ func (v *visit) At(sections ...string) bool {
 	})
 }
 
-// ListPath is the path of the page, or for a form that was refused of the list that it is under.
+// ListPath is the page's path. After a failed form, it is the path of the list that the form belongs to.
 func (v *visit) ListPath() string { return v.site.nearestPage(v.r.URL.Path) }
 
 // Query is a parameter of the page's URL.
 func (v *visit) Query(name string) string { return v.r.URL.Query().Get(name) }
 
-// With is the page's query with one parameter changed, and back on the first page unless that is the change.
+// With returns the page's query string with one parameter changed. It resets paging, unless the parameter is the cursor or offset.
 func (v *visit) With(name, value string) string {
 	query := v.r.URL.Query()
 	query.Del("cursor")
 	query.Del("offset")
-	if query.Del(name); value != "" {
+	query.Del(name)
+	if value != "" {
 		query.Set(name, value)
 	}
 	return "?" + query.Encode()
 }
 
-// CategoryName is what people call a category. It falls back on the slug.
+// CategoryName returns a category's display name, or its slug if that is unknown.
 func (v *visit) CategoryName(slug string) string {
 	categories, _ := v.categories()
 	for _, category := range categories {

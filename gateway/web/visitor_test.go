@@ -30,11 +30,16 @@ func newVisitor(t *testing.T, site string) visitor {
 	require.NoError(t, err)
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
-	return visitor{t: t, site: address, header: http.Header{}, client: &http.Client{Jar: jar, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		require.Equal(t, address.Host, next.URL.Host, "redirected off the site")
-		require.Less(t, len(via), 5, "redirected in a circle")
-		return nil
-	}}}
+	return visitor{
+		t:      t,
+		site:   address,
+		header: http.Header{},
+		client: &http.Client{Jar: jar, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			require.Equal(t, address.Host, next.URL.Host, "redirected off the site")
+			require.Less(t, len(via), 5, "redirected in a circle")
+			return nil
+		}},
+	}
 }
 
 // screen is a page as it arrived, or a part of one.
@@ -160,7 +165,8 @@ func (s screen) press(button string, values typed) screen {
 				continue
 			}
 		case changed && kind != "hidden":
-			value, offered[name] = wanted, kind != "select" || slices.ContainsFunc(elements(control, "option"), func(option *html.Node) bool { return valueOf(option) == wanted })
+			value, offered[name] = wanted, kind != "select" || slices.ContainsFunc(elements(control, "option"),
+				func(option *html.Node) bool { return valueOf(option) == wanted })
 		}
 		sent.Add(name, strings.ReplaceAll(value, "\n", "\r\n"))
 	}
@@ -178,7 +184,8 @@ func (s screen) press(button string, values typed) screen {
 // control is the last one of this name.
 func (s screen) control(name string) *html.Node {
 	s.t.Helper()
-	found := slices.DeleteFunc(elements(s.root, "input", "textarea", "select"), func(n *html.Node) bool { return attribute(n, "name") != name })
+	found := slices.DeleteFunc(elements(s.root, "input", "textarea", "select"),
+		func(n *html.Node) bool { return attribute(n, "name") != name })
 	require.NotEmpty(s.t, found, "no control is named %s: %s", name, s.text())
 	return found[len(found)-1]
 }

@@ -1,5 +1,5 @@
-// Package web is Hamlet's pages. They are rendered on the server, from the same
-// RPCs as REST and with the visitor's own credential, so they hold no rules.
+// Package web serves Hamlet's HTML pages. They are rendered on the server from the same RPCs as REST, with the visitor's own
+// credential, so they contain no business rules.
 package web
 
 import (
@@ -25,7 +25,7 @@ type Config struct {
 	REST      http.Handler
 }
 
-// Nothing inline and nothing from elsewhere, so text that did become markup could still do nothing.
+// The policy forbids inline and third-party content, so that markup that escaped sanitizing still could not run.
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
@@ -53,8 +53,8 @@ type site struct {
 	webhooks    webhookv1.WebhookServiceClient
 }
 
-// New returns the handler of every page, and REST as a signed-in browser may call it too.
-// Their requests' contexts must have their origin.
+// New returns the handler for all pages, and config.REST wrapped to accept the sign-in cookie too. Both need an origin in the
+// request's context.
 func New(config Config) (pages, rest http.Handler, err error) {
 	conn := metered{config.Services}
 	s := &site{
@@ -81,23 +81,37 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	}
 	s.mux.Handle("GET /static/", serveStatic())
 	s.page("/", s.noSuchPage)
-	for _, addRoutes := range []func(){
-		s.homeRoutes, s.signInRoutes, s.accountRoutes, s.browsingRoutes, s.threadRoutes, s.writingRoutes, s.articleRoutes, s.messageRoutes,
-		s.approvalRoutes, s.flagRoutes, s.settingsRoutes, s.peopleRoutes, s.agentRoutes, s.webhookRoutes,
-		s.categoryRoutes, s.auditRoutes, s.operatorRoutes,
-	} {
-		addRoutes()
-	}
+	s.homeRoutes()
+	s.signInRoutes()
+	s.accountRoutes()
+	s.communityRoutes()
+	s.threadRoutes()
+	s.postRoutes()
+	s.articleRoutes()
+	s.messageRoutes()
+	s.approvalRoutes()
+	s.flagRoutes()
+	s.settingsRoutes()
+	s.peopleRoutes()
+	s.agentRoutes()
+	s.webhookRoutes()
+	s.categoryRoutes()
+	s.auditRoutes()
+	s.operatorRoutes()
 
 	crossOrigin := http.NewCrossOriginProtection()
 	crossOrigin.SetDenyHandler(s.handle(func(*visit) error {
 		return apierr.New(apierr.Forbidden, "This form was sent from another site, so nothing was done.")
 	}))
+	if err := crossOrigin.AddTrustedOrigin(config.PublicURL.Path("")); err != nil {
+		return nil, nil, err
+	}
 	guarded := crossOrigin.Handler(s.mux)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	pages = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		guarded.ServeHTTP(w, r)
-	}), s.lendSignIn(crossOrigin), crossOrigin.AddTrustedOrigin(config.PublicURL.Path(""))
+	})
+	return pages, s.restWithCookie(crossOrigin), nil
 }

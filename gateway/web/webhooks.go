@@ -11,28 +11,31 @@ import (
 )
 
 func (s *site) webhookRoutes() {
-	const webhooksPath, webhookPath = adminPath + "/webhooks", adminPath + "/webhooks/{id}"
-	s.pageWithForm(webhooksPath, s.webhooksPage, showingSecret(s.webhooks.CreateWebhook))
-	s.pageWithForm(webhookPath, s.webhookPage, simply(s.webhooks.UpdateWebhook, "The webhook is saved.", webhookPath))
+	const webhooksPath = adminPath + "/webhooks"
+	const webhookPath = webhooksPath + "/{id}"
+	s.pageWithForm(webhooksPath, s.webhooksPage, secretAction(s.webhooks.CreateWebhook))
+	s.pageWithForm(webhookPath, s.webhookPage, rpcAction(s.webhooks.UpdateWebhook, "The webhook is saved.", webhookPath))
 	s.form(webhookPath+"/pause", s.webhookPage, func(v *visit) (outcome, error) {
 		webhook, err := submit(v, s.webhooks.UpdateWebhook)
-		return outcome{Next: v.fill(webhookPath), Notice: succeeded("The webhook is %s.", webhook.GetStatus())}, err
+		return outcome{Next: v.fillPath(webhookPath), Notice: succeeded("The webhook is %s.", webhook.GetStatus())}, err
 	})
-	s.form(webhookPath+"/delete", s.webhookPage, simply(s.webhooks.DeleteWebhook, "The webhook is deleted.", webhooksPath))
-	s.form(webhookPath+"/rotate", s.webhookPage, showingSecret(s.webhooks.RotateSecret))
-	s.form(webhookPath+"/test", s.webhookPage, simply(s.webhooks.SendTestEvent, "A test event is queued. Reload to see how it went.", webhookPath))
+	s.form(webhookPath+"/delete", s.webhookPage, rpcAction(s.webhooks.DeleteWebhook, "The webhook is deleted.", webhooksPath))
+	s.form(webhookPath+"/rotate", s.webhookPage, secretAction(s.webhooks.RotateSecret))
+	s.form(webhookPath+"/test", s.webhookPage,
+		rpcAction(s.webhooks.SendTestEvent, "A test event is queued. Reload to see how it went.", webhookPath))
 	s.form(webhookPath+"/replay", s.webhookPage, func(v *visit) (outcome, error) {
 		response, err := submit(v, s.webhooks.ReplayFailed)
-		done := outcome{Next: v.fill(webhookPath), Notice: succeeded("No delivery has failed, so nothing was queued.")}
+		done := outcome{Next: v.fillPath(webhookPath), Notice: succeeded("No delivery has failed, so nothing was queued.")}
 		if replayed := response.GetReplayed(); replayed > 0 {
 			done.Notice = succeeded("%s queued again.", count(replayed, "delivery is", "deliveries are"))
 		}
 		return done, err
 	})
-	s.form(webhookPath+"/deliveries/{delivery_id}/replay", s.webhookPage, inPlace(simply(s.webhooks.ReplayDelivery, "The delivery is queued again.", webhookPath)))
+	s.form(webhookPath+"/deliveries/{delivery_id}/replay", s.webhookPage,
+		keepListPosition(rpcAction(s.webhooks.ReplayDelivery, "The delivery is queued again.", webhookPath)))
 }
 
-func showingSecret[Request proto.Message](call client[Request, *webhookv1.Webhook]) action {
+func secretAction[Request proto.Message](call rpcMethod[Request, *webhookv1.Webhook]) action {
 	return func(v *visit) (outcome, error) {
 		webhook, err := submit(v, call)
 		return outcome{Next: v.In("admin", "webhooks", webhook.GetId()), Secret: webhook.GetSecret()}, err
@@ -71,8 +74,8 @@ func (s *site) webhookPage(v *visit) error {
 	}{deliveries, webhook, categories}, err)
 }
 
-// webhookCategories lists the choices for a webhook. One that it names stays a choice after its
-// deletion, since a form that left it out could turn the webhook into one for every open category.
+// webhookCategories lists the categories that a webhook can choose. It includes deleted ones that the webhook still names: saving the
+// form without them could leave the filter empty, which means every open category.
 func (s *site) webhookCategories(v *visit, named []string) ([]*communityv1.Category, error) {
 	categories, err := v.categories()
 	for _, category := range categories {
@@ -88,7 +91,7 @@ func (s *site) webhookCategories(v *visit, named []string) ([]*communityv1.Categ
 	return categories, err
 }
 
-// isRetrying is true of a delivery that waits because its last attempt failed.
+// isRetrying reports whether a delivery is pending because its last attempt failed.
 func isRetrying(delivery *webhookv1.Delivery) bool {
 	attempts := delivery.GetAttempts()
 	return delivery.GetStatus() == "pending" && len(attempts) > 0 && attempts[len(attempts)-1].GetStatusCode().GetValue()/100 != 2

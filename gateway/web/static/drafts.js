@@ -1,9 +1,9 @@
-// Keeps what is typed into a form with markdown until the form has gone through. It is kept for this tab and this person only.
+// Saves what is typed into a markdown form until the form succeeds. Drafts are private to this tab and this user.
 
 const owner = `draft ${document.body.dataset.user} `;
 
-/** The hidden fields that say which page a draft began on, so that the server still sees a conflict or a repeat. */
-const provenance = /^form_id$|version$|\.was$/;
+/** Hidden fields that are saved with a draft, so that the server can still detect a conflict or a duplicate submission. */
+const savedHiddenFields = /^form_id$|version$|\.was$/;
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
 
@@ -12,7 +12,7 @@ const provenance = /^form_id$|version$|\.was$/;
  * @returns {Control[]}
  */
 const keptControls = (form) =>
-  /** @type {Control[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter((control) => control.type !== "hidden" || provenance.test(control.name));
+  /** @type {Control[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter((control) => control.type !== "hidden" || savedHiddenFields.test(control.name));
 
 /** @param {HTMLFormElement} form */
 function keepDraft(form) {
@@ -20,13 +20,13 @@ function keepDraft(form) {
   const controls = keptControls(form);
   const wasSent = form.querySelector("[data-sent]") !== null;
   const typed = () => JSON.stringify(controls.filter((control) => control.type !== "hidden").map((control) => control.value));
-  const asDrawn = typed();
+  const initialValues = typed();
 
   const save = () => {
-    const isUnsaved = form.toggleAttribute("data-unsaved", wasSent || typed() !== asDrawn);
+    const isUnsaved = form.toggleAttribute("data-unsaved", wasSent || typed() !== initialValues);
     if (isUnsaved) sessionStorage.setItem(key, JSON.stringify(controls.map((control) => [control.name, control.value])));
     else sessionStorage.removeItem(key);
-    leaveEditsOutOfBulk();
+    excludeEditedFromBulk();
   };
   const discard = () => sessionStorage.removeItem(key);
   form.addEventListener("input", save);
@@ -39,14 +39,14 @@ function keepDraft(form) {
   for (const control of controls) control.value = values.get(control.name) ?? control.value;
   form.toggleAttribute("data-unsaved", true);
   form.querySelector("details")?.setAttribute("open", "");
-  sayRestored(form, discard);
+  showRestoredNote(form, discard);
 }
 
 /**
  * @param {HTMLFormElement} form
  * @param {() => void} discard
  */
-function sayRestored(form, discard) {
+function showRestoredNote(form, discard) {
   const button = Object.assign(document.createElement("button"), { type: "button", className: "link danger", textContent: "Discard it" });
   button.addEventListener("click", () => {
     discard();
@@ -57,8 +57,8 @@ function sayRestored(form, discard) {
   (form.querySelector("textarea") ?? form.querySelector(".field"))?.after(note);
 }
 
-/** Approving several at once sends no edits, so it must leave out a write that has some. */
-function leaveEditsOutOfBulk() {
+/** Bulk approval sends no edits, so a write with unsaved edits cannot be selected for it. */
+function excludeEditedFromBulk() {
   const drafts = Object.keys(sessionStorage).filter((key) => key.startsWith(owner));
   for (const box of document.querySelectorAll("input")) {
     if (box.name !== "selected" || box.type !== "checkbox") continue;
@@ -74,4 +74,4 @@ if (done) sessionStorage.removeItem(owner + done);
 if (document.body.dataset.user) {
   for (const form of document.forms) if (form.querySelector("textarea.markdown, .editor")) keepDraft(form);
 }
-leaveEditsOutOfBulk();
+excludeEditedFromBulk();

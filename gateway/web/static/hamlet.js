@@ -1,4 +1,4 @@
-// Conveniences. Every page works without them.
+// Progressive enhancements. Every page works without them.
 
 /**
  * @param {string} selector
@@ -16,7 +16,7 @@ function pressShortcut(event) {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && typing) {
     /** @type {HTMLElement | null | undefined} */ (target.closest("form")?.querySelector("button:not([type=button])"))?.click();
   } else if (event.key === "Escape") {
-    // An edit stays in sight for as long as it would be sent.
+    // An editor with unsaved changes stays open, because they would still be submitted.
     if (!target.closest("[data-unsaved]")) target.closest("details")?.removeAttribute("open");
     target.blur();
   }
@@ -40,7 +40,7 @@ function pressShortcut(event) {
  */
 function suggestAnswers(box) {
   const title = /** @type {HTMLInputElement} */ (box.closest("form")?.elements.namedItem("title"));
-  let pause = 0;
+  let debounceTimer = 0;
   let latest = new AbortController();
   const suggest = async () => {
     latest.abort();
@@ -52,12 +52,12 @@ function suggestAnswers(box) {
       // The server has escaped it, as it does a whole page.
       if (response.ok) box.innerHTML = await response.text();
     } catch {
-      // Either a newer title overtook this one, or the asker does without suggestions.
+      // The request was superseded or failed. Suggestions are optional.
     }
   };
   title.addEventListener("input", () => {
-    clearTimeout(pause);
-    pause = setTimeout(suggest, 250);
+    clearTimeout(debounceTimer);
+    debounceTimer = setTimeout(suggest, 250);
   });
 }
 

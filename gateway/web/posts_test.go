@@ -19,23 +19,27 @@ func TestAThreadFromAskingToDeleting(t *testing.T) {
 
 	const content = "\nFirst line.\n\n    indented & <b>raw</b>"
 	ask := asker.open("/c/acme").follow("Ask a question").send("Join", nil).says("You are a member now")
-	thread := ask.send("Post question", typed{"title": "Why does it stall?", "category": "general", "content": content}).says("indented & <b>raw</b>")
+	thread := ask.send("Post question", typed{"title": "Why does it stall?", "category": "general", "content": content}).
+		says("indented & <b>raw</b>")
 	address := thread.url.Path
 	edit := thread.follow("Edit")
 	assert.Contains(t, valueOf(edit.control("content")), strings.TrimSpace(content))
-	edit.send("Save", typed{"title": "Why does the build stall?", "content": "Reworded."}).says("Why does the build stall?", "Reworded.", "edited")
+	edit.send("Save", typed{"title": "Why does the build stall?", "content": "Reworded."}).
+		says("Why does the build stall?", "Reworded.", "edited")
 
 	answered := w.owner.open(address).send("Post reply", typed{"content": "Clear the kestrel cache."}).says("1 reply")
 	assert.Equal(t, attribute(answered.in("article", "kestrel").root, "id"), answered.url.Fragment)
 	answered.in("article", "kestrel").follow("Edit").send("Save", typed{"content": "Clear the kestrel cache first."}).says("cache first.")
-	nested := asker.open(address).in("article", "kestrel").follow("Reply").says("Replying to Owner").send("Post reply", typed{"content": "Thank you."})
+	nested := asker.open(address).in("article", "kestrel").follow("Reply").says("Replying to Owner").
+		send("Post reply", typed{"content": "Thank you."})
 	assert.Contains(t, attribute(nested.in("article", "Thank you.").root, "class"), "indent-1")
 
 	solved := nested.in("article", "kestrel").send("Mark as solution", nil)
 	solved.in("section", "Accepted solution").says("kestrel")
 	w.acme.AwaitIndex()
-	search := w.stranger().open("/c/acme/search")
-	search.send("Search", typed{"query": "kestrel", "type": "post", "category": "general", "since": "2020-01-01", "solved": "true"}).says("1 result").follow("Why does the build stall?")
+	search := w.anonymous().open("/c/acme/search")
+	search.send("Search", typed{"query": "kestrel", "type": "post", "category": "general", "since": "2020-01-01", "solved": "true"}).
+		says("1 result").follow("Why does the build stall?")
 	search.send("Search", typed{"query": "kestrel", "type": "kb"}).says("the filters leave them all out")
 	solved.send("Not the solution", nil).omits("Accepted solution")
 	nested.in("article", "Thank you.").send("Delete this reply", nil).omits("Thank you.")
@@ -52,7 +56,15 @@ func TestPreviewPublishesNothing(t *testing.T) {
 	topic, member := w.acme.Topic(w.acme.Owner, "A question", "Its details."), w.acme.Member("member")
 	thread, approval := "/c/acme/t/"+topic, w.holdTopic(w.acme.GatedAgent(), "Held")
 	conversation := w.owner.open("/c/acme/u/"+member.ID+"/message").send("Send", typed{"content": "Hello."}).url.Path
-	for _, address := range []string{"/c/acme/ask", "/c/acme/new-article", thread, thread + "/posts/" + topic + "/edit", "/c/acme/u/" + member.ID + "/message", conversation, approval} {
+	for _, address := range []string{
+		"/c/acme/ask",
+		"/c/acme/new-article",
+		thread,
+		thread + "/posts/" + topic + "/edit",
+		"/c/acme/u/" + member.ID + "/message",
+		conversation,
+		approval,
+	} {
 		previewed := w.owner.open(address).send("Preview", typed{"content": "Some **bold** words."})
 		previewed.in("section", "Preview").in("strong", "bold")
 		assert.Equal(t, "Some **bold** words.", valueOf(previewed.control("content")), address)
@@ -60,7 +72,8 @@ func TestPreviewPublishesNothing(t *testing.T) {
 	}
 	w.owner.open(approval).in("button", "Approve with edits")
 
-	w.acme.Solve(w.acme.Reply(w.acme.Owner, w.acme.Topic(w.acme.Owner, "How do I rotate a key?", "It is old."), "Rotate the key in three steps."))
+	w.acme.Solve(w.acme.Reply(w.acme.Owner, w.acme.Topic(w.acme.Owner, "How do I rotate a key?", "It is old."),
+		"Rotate the key in three steps."))
 	w.acme.AwaitIndex()
 	w.owner.open("/c/acme/ask").send("Preview", typed{"title": "rotate a key"}).in("aside", "How do I rotate a key?")
 }
@@ -99,7 +112,8 @@ func TestRefusedFormKeepsWhatWasTypedAndNamesTheField(t *testing.T) {
 	}
 	assert.Equal(t, "A question", w.acme.Thread(topic).GetTopic().GetTitle(), "a refused edit changes nothing")
 
-	refused := w.stranger().open("/sign-up").press("Create account", typed{"name": "Newcomer", "email": "newcomer@example.com", "password": "tiny"}).is(http.StatusBadRequest)
+	refused := w.anonymous().open("/sign-up").
+		press("Create account", typed{"name": "Newcomer", "email": "newcomer@example.com", "password": "tiny"}).is(http.StatusBadRequest)
 	assert.Equal(t, "newcomer@example.com", valueOf(refused.control("email")))
 	assert.True(t, hasAttribute(refused.control("password"), "aria-invalid"))
 	assert.Empty(t, valueOf(refused.control("password")))
@@ -123,8 +137,9 @@ func TestAReplyOutlivesItsSignInAndItsTopic(t *testing.T) {
 func TestArticles(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	article := w.owner.open("/c/acme/kb").follow("Write an article").send("Publish", typed{"title": "Setting up", "category": "general", "content": "Step one."})
-	w.stranger().open("/c/acme/kb").follow("Setting up").says("Step one.", "General")
+	article := w.owner.open("/c/acme/kb").follow("Write an article").
+		send("Publish", typed{"title": "Setting up", "category": "general", "content": "Step one."})
+	w.anonymous().open("/c/acme/kb").follow("Setting up").says("Step one.", "General")
 	edited := article.follow("Edit").send("Publish", typed{"title": "Getting started", "category": "", "content": "Step two."})
 	edited.says("Getting started", "Step two.").omits("General")
 	edited.send("Delete this article", nil).says("There are no articles yet")
@@ -137,7 +152,8 @@ func TestMessages(t *testing.T) {
 	member.open("/c/acme/messages").follow("New message").in("li", "Owner").follow("Message").send("Send", typed{"content": "May I ask?"})
 
 	conversation := w.owner.open("/c/acme/messages").follow("A member").says("May I ask?").send("Send", typed{"content": "Go ahead."})
-	member.open(conversation.url.Path).says("Go ahead.").in("article", "Go ahead.").follow("Flag").send("Send flag", typed{"reason": "abuse"}).says("A moderator will take a look", "May I ask?")
+	member.open(conversation.url.Path).says("Go ahead.").in("article", "Go ahead.").follow("Flag").
+		send("Send flag", typed{"reason": "abuse"}).says("A moderator will take a look", "May I ask?")
 	w.owner.open("/c/acme/flags").says("Go ahead.").omits("May I ask?")
 	conversation.send("Delete it for everyone", nil).omits("Go ahead.").send("Leave for good", nil).says("You have no messages")
 }
@@ -145,17 +161,22 @@ func TestMessages(t *testing.T) {
 func TestAccountAndKeys(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	v := w.stranger()
-	home := v.open("/sign-in").follow("Create an account").send("Create account", typed{"name": "Newcomer", "email": "newcomer@example.com", "password": stacktest.Password})
+	v := w.anonymous()
+	home := v.open("/sign-in").follow("Create an account").
+		send("Create account", typed{"name": "Newcomer", "email": "newcomer@example.com", "password": stacktest.Password})
 	home.follow("Your account").send("Save", typed{"name": "Regular"}).says("Regular").
-		send("Change password", typed{"current_password": stacktest.Password, "new_password": "another long phrase"}).says("Your password has changed")
-	w.stranger().open("/sign-in").send("Sign in", typed{"email": "newcomer@example.com", "password": "another long phrase"}).says("Regular")
+		send("Change password", typed{"current_password": stacktest.Password, "new_password": "another long phrase"}).
+		says("Your password has changed")
+	w.anonymous().open("/sign-in").send("Sign in", typed{"email": "newcomer@example.com", "password": "another long phrase"}).
+		says("Regular")
 
-	key := home.follow("Your keys").send("Create key", typed{"name": "Laptop", "scopes": "api", "expires_at": "2099-01-02"}).says("2 Jan 2099").secret()
+	key := home.follow("Your keys").send("Create key", typed{"name": "Laptop", "scopes": "api", "expires_at": "2099-01-02"}).
+		says("2 Jan 2099").secret()
 	require.True(t, w.accepts(key))
 	v.open("/keys").omits(key).send("Revoke", nil).says("You have no keys yet")
 	assert.False(t, w.accepts(key))
 
-	home.send("Create community", typed{"name": "Our team", "slug": "team", "description": "Just us.", "visibility": "private"}).says("Our team", "Just us.")
-	w.stranger().get("/c/team").is(http.StatusNotFound)
+	home.send("Create community", typed{"name": "Our team", "slug": "team", "description": "Just us.", "visibility": "private"}).
+		says("Our team", "Just us.")
+	w.anonymous().get("/c/team").is(http.StatusNotFound)
 }

@@ -19,7 +19,7 @@ func TestTheSearchPageShowsAThreadOnceAndOffersAnswers(t *testing.T) {
 	}
 	w.acme.AwaitIndex()
 
-	search := w.stranger().open("/c/acme/search")
+	search := w.anonymous().open("/c/acme/search")
 	first := search.send("Search", typed{"query": "mqtt"}).says("23 results", "Solution").omits("Thanks.").omits("These may answer it")
 	assert.Len(t, elements(first.in("ol", "bridge").root, "li"), 20)
 	second := first.follow("Next").omits("bridge").omits("Next")

@@ -51,7 +51,9 @@ func TestAPageOffersOnlyWhatCanBeDone(t *testing.T) {
 	admin.open("/c/acme/admin/invites").in("select", "admin").omits("owner")
 	admin.open("/c/acme/u/"+w.acme.Owner.ID).in("main", "Flag").omits("Ban")
 
-	w.owner.open("/c/acme/admin/audit").says("topic.updated Retitled moved to Supportmoved from General", "Retitled locked", "member.banned A member", "group.created staff")
+	w.owner.open("/c/acme/admin/audit").
+		says("topic.updated Retitled moved to Supportmoved from General", "Retitled locked", "member.banned A member",
+			"group.created staff")
 	w.owner.open(address).send("Delete the topic", nil)
 	w.owner.open("/c/acme/admin/audit").says("topic.created (deleted)").omits("Retitled")
 }
@@ -63,7 +65,10 @@ func TestAnErrorIsWordedForPeopleAndShownOnce(t *testing.T) {
 	parent := w.acme.Reply(w.acme.Owner, topic, "An answer.")
 	ask, nested := w.owner.open("/c/acme/ask"), w.owner.open("/c/acme/t/"+topic).in("article", "An answer.").follow("Reply")
 
-	assert.Equal(t, "Title must be at most 300 characters.", ask.press("Post question", typed{"title": strings.Repeat("a", 301), "content": "Text."}).alert())
+	assert.Equal(t, "Title must be at most 300 characters.", ask.press("Post question", typed{
+		"title":   strings.Repeat("a", 301),
+		"content": "Text.",
+	}).alert())
 	w.must(w.Communities.DeleteCategory(w.acme.Owner.Ctx, &communityv1.DeleteCategoryRequest{Community: "acme", Slug: "support"}))
 	assert.Equal(t, "There is no such category here, or you may not see it.",
 		ask.press("Post question", typed{"title": "A title", "category": "support", "content": "Text."}).alert())
@@ -92,11 +97,16 @@ func TestFlagsShowWhatWasFlagged(t *testing.T) {
 	first.in("mark", "obey-me")
 	first.send("Resolve", nil).follow("resolved").says("What was flagged is not kept").omits("Innocent.")
 
-	w.must(w.Threads.UpdateTopic(w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: topic, Title: new("Retitled")}))
+	w.must(w.Threads.UpdateTopic(w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{
+		Community: "acme",
+		TopicId:   topic,
+		Title:     new("Retitled"),
+	}))
 	flag("spam").says("Flags 3").follow("Flags").says("A question", "Retitled")
 	flag("other")
 	flag("wrong").says("Flags 5")
-	w.owner.open("/c/acme/t/"+topic).in("article", "Flag").follow("Flag").press("Send flag", typed{"reason": "duplicate"}).says("You have 5 open flags on this")
+	w.owner.open("/c/acme/t/"+topic).in("article", "Flag").follow("Flag").press("Send flag", typed{"reason": "duplicate"}).
+		says("You have 5 open flags on this")
 }
 
 func TestFlagsOfMuchHiddenTextStillShow(t *testing.T) {
@@ -109,7 +119,7 @@ func TestFlagsOfMuchHiddenTextStillShow(t *testing.T) {
 	w.owner.open("/c/acme/flags").says("This has hidden text", "Next page")
 }
 
-func TestPeopleComeAndGo(t *testing.T) {
+func TestMembershipAndAccountChanges(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	person, admin, operator := w.acme.Member("member"), w.acme.Member("admin"), w.signedIn(w.Operator())
@@ -128,7 +138,8 @@ func TestPeopleComeAndGo(t *testing.T) {
 	w.signedIn(admin).open("/c/acme/members").send("Find", typed{"query": w.acme.Owner.Email}).says("No member matches")
 
 	w.owner.get("/operator").is(http.StatusForbidden)
-	accounts := operator.open("/").follow("Operator").send("Find", typed{"query": admin.Email}).send("Deactivate, and", nil).says("is deactivated")
+	accounts := operator.open("/").follow("Operator").send("Find", typed{"query": admin.Email}).send("Deactivate, and", nil).
+		says("is deactivated")
 	assert.False(t, w.accepts(admin.Key))
 	w.owner.open("/c/acme/admin/members").in("tr", admin.Email).says("deactivated")
 	accounts.send("Reactivate", nil).says("can sign in again").send("Let them manage", nil).says("is an operator now").
@@ -150,7 +161,7 @@ func TestOnlyThoseWhoMayStartACommunityAreOfferedIt(t *testing.T) {
 	w.signedIn(h.Operator()).open("/").says("Start a community")
 }
 
-func TestAWebhookThatIsToldToWait(t *testing.T) {
+func TestWebhookPageShowsRetryAfter(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, settings.Env{"HAMLET_WEBHOOK_RETRY_SCHEDULE": "1s"})
 	receiver := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) {
@@ -164,5 +175,6 @@ func TestAWebhookThatIsToldToWait(t *testing.T) {
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Contains(c, w.owner.get(address).text(), "failed, and will be tried again")
 	})
-	w.owner.open(address).send("Send a test event", nil).says("waiting until", "2 waiting, 1 of them after failing").omits("due now").omits("active")
+	w.owner.open(address).send("Send a test event", nil).says("waiting until", "2 waiting, 1 of them after failing").omits("due now").
+		omits("active")
 }

@@ -25,7 +25,7 @@ func TestNoLinkStartsAnExport(t *testing.T) {
 		lured.get(route).is(http.StatusForbidden).says("settings page")
 		lured.get("/c/acme/admin/export")
 	}
-	w.stranger().open("/sign-in?next="+url.QueryEscape(route)).
+	w.anonymous().open("/sign-in?next="+url.QueryEscape(route)).
 		press("Sign in", typed{"email": w.acme.Owner.Email, "password": stacktest.Password}).is(http.StatusForbidden)
 	for _, header := range otherSites {
 		lured := w.owner
@@ -41,6 +41,7 @@ func TestNoLinkStartsAnExport(t *testing.T) {
 
 	settings := w.owner.open("/c/acme/admin")
 	w.Exec("ALTER TABLE community.audit_entries RENAME details TO broken")
-	refused := settings.press("Download the export", nil).is(http.StatusInternalServerError).says("Hamlet ran into a problem", "Download the export")
+	refused := settings.press("Download the export", nil).is(http.StatusInternalServerError).
+		says("Hamlet ran into a problem", "Download the export")
 	assert.Empty(t, refused.header.Get("Content-Disposition"))
 }

@@ -24,11 +24,12 @@ func TestDecidingOneAtATime(t *testing.T) {
 	assert.Equal(t, third, next.url.Path)
 	next.send("Reject it", typed{"reason": "Asked before."}).says("Rejected: Third", "Nothing is waiting")
 
-	moderator.open(first).follow("See the post").says("As the agent wrote it.", "helper agent", "approved by A moderator").omits("edited and")
+	moderator.open(first).follow("See the post").says("As the agent wrote it.", "helper agent", "approved by A moderator").
+		omits("edited and")
 	moderator.open(second).follow("See the post").says("Second, retitled", "As the moderator put it.", "edited and approved by A moderator")
 	moderator.open(third).says("rejected", "Asked before.")
 	inbox.press("Reject it", typed{"reason": "Too late."}).is(http.StatusConflict)
-	w.stranger().open("/c/acme").says("First", "Second").omits("Third")
+	w.anonymous().open("/c/acme").says("First", "Second").omits("Third")
 }
 
 func TestDecidingSeveralAtOnce(t *testing.T) {
@@ -44,12 +45,14 @@ func TestDecidingSeveralAtOnce(t *testing.T) {
 	inbox.send("Approve ticked", typed{"selected": ids[0]}).says("1 published.")
 	inbox.send("Approve ticked", typed{"selected": ids[1]}).says("Approvals 3")
 
-	// The ticks outlast a refusal.
+	// The selection is kept after an error.
 	refused := inbox.press("Reject ticked", typed{"selected": strings.Join(ids[2:4], " ")}).is(http.StatusBadRequest)
-	refused.send("Reject ticked", typed{"reason": "Off topic."}).says("2 rejected.", "Approvals 1").follow("rejected").says("Bad one", "Bad two", "Off topic.")
-	w.stranger().open("/c/acme").says("Good one", "Good two").omits("Bad").omits("Left alone")
+	refused.send("Reject ticked", typed{"reason": "Off topic."}).says("2 rejected.", "Approvals 1").follow("rejected").
+		says("Bad one", "Bad two", "Off topic.")
+	w.anonymous().open("/c/acme").says("Good one", "Good two").omits("Bad").omits("Left alone")
 	last := path.Base(w.holdTopic(agent, "Latecomer"))
-	w.owner.open("/c/acme/approvals").send("Approve ticked", typed{"selected": ids[4] + " " + last}).says("2 published.", "Nothing is waiting")
+	w.owner.open("/c/acme/approvals").send("Approve ticked", typed{"selected": ids[4] + " " + last}).
+		says("2 published.", "Nothing is waiting")
 	inbox.send("Approve ticked", typed{"selected": ids[2]}).says("1 not done", "“Bad one”: Owner has decided this already.")
 }
 
@@ -60,12 +63,14 @@ func TestFlagsAndBans(t *testing.T) {
 	address := "/c/acme/t/" + w.acme.Topic(author, "Cheap watches", "Buy now.")
 	moderator := w.signedIn(w.acme.Member("moderator"))
 
-	w.owner.open(address).in("article", "Buy now.").follow("Flag").send("Send flag", typed{"reason": "spam", "details": "An advert."}).says("Cheap watches")
+	w.owner.open(address).in("article", "Buy now.").follow("Flag").send("Send flag", typed{"reason": "spam", "details": "An advert."}).
+		says("Cheap watches")
 	w.owner.open("/c/acme/u/"+author.ID).in("main", "Flag").follow("Flag").send("Send flag", typed{"reason": "abuse"})
 	flags := moderator.open("/c/acme/flags").says("Flags 2", "An advert.")
 	flags.in("article", "An advert.").send("Resolve", typed{"note": "Warned them."}).says("Flags 1").follow("resolved").says("Warned them.")
 
-	bans := moderator.open("/c/acme/u/"+author.ID).follow("Ban").send("Ban them", typed{"reason": "Adverts.", "until": "2099-01-02"}).says("Adverts.", "2 Jan 2099")
+	bans := moderator.open("/c/acme/u/"+author.ID).follow("Ban").send("Ban them", typed{"reason": "Adverts.", "until": "2099-01-02"}).
+		says("Adverts.", "2 Jan 2099")
 	w.signedIn(author).open(address).omits("Post reply")
 	bans.send("Lift", nil).says("Nobody is banned")
 }

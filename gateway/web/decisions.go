@@ -10,16 +10,16 @@ import (
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 )
 
-// decide moves on to the approval that follows this one.
-func decide[Request proto.Message](call client[Request, *approvalsv1.Approval]) action {
-	return inPlace(func(v *visit) (outcome, error) {
+// decide is an action that approves or rejects one write, and then opens the next approval.
+func decide[Request proto.Message](call rpcMethod[Request, *approvalsv1.Approval]) action {
+	return keepListPosition(func(v *visit) (outcome, error) {
 		approval, err := submit(v, call)
 		done := outcome{Next: v.In("approvals", approval.GetId(), "next")}
 		switch title := approval.GetTitle(); approval.GetStatus() {
 		case "applied":
 			done.Notice = succeeded("Published: %s", title)
 		case "approved":
-			done.Notice = succeeded("Approved, but not published yet: %s. It is under Publishing until it is.", title)
+			done.Notice = succeeded("Approved, but not published yet: %s. Until then it is listed under Publishing.", title)
 		case "rejected":
 			done.Notice = succeeded("Rejected: %s", title)
 		default:
@@ -29,7 +29,7 @@ func decide[Request proto.Message](call client[Request, *approvalsv1.Approval]) 
 	})
 }
 
-// tally is how a decision on several writes went.
+// tally counts the results of a bulk decision.
 type tally struct {
 	published, delayed, rejected int
 	// problems name each write that was not decided as asked, and say why.
@@ -54,7 +54,7 @@ func (t *tally) notice() notice {
 	return notice{Text: strings.Join(append([]string{strings.Join(sentences, " ")}, t.problems...), "\n"), Failed: len(t.problems) > 0}
 }
 
-// decideSeveral goes oldest first. It stops at a refusal that would apply to all the rest.
+// decideSeveral decides the selected writes, oldest first. It stops at an error that would affect all the rest.
 func (s *site) decideSeveral(v *visit) (outcome, error) {
 	selected := v.r.PostForm["selected"]
 	if len(selected) == 0 {
@@ -71,8 +71,8 @@ func (s *site) decideSeveral(v *visit) (outcome, error) {
 			return outcome{}, err
 		}
 		if err != nil {
-			said := t.notice().Text
-			return outcome{Next: v.In("approvals"), Notice: failed("Stopped with %d to go. %s\n%s", len(selected)-i, apierr.From(err).Message, said)}, nil
+			stopped := failed("Stopped with %d left. %s\n%s", len(selected)-i, apierr.From(err).Message, t.notice().Text)
+			return outcome{Next: v.In("approvals"), Notice: stopped}, nil
 		}
 	}
 	return outcome{Next: v.In("approvals"), Notice: t.notice()}, nil
@@ -82,20 +82,32 @@ func (s *site) decideOne(v *visit, page *approvalsv1.ListApprovalsResponse, id s
 	var held *approvalsv1.Approval
 	if at := indexOf(page, id); at >= 0 {
 		held = page.GetApprovals()[at]
-	} else if held, err = s.approvals.GetApproval(v.ctx, &approvalsv1.GetApprovalRequest{Community: v.slug(), Id: id}); err != nil {
-		return err
+	} else {
+		held, err = s.approvals.GetApproval(v.ctx, &approvalsv1.GetApprovalRequest{Community: v.slug(), Id: id})
+		if err != nil {
+			return err
+		}
 	}
 
 	var decided *approvalsv1.Approval
 	switch {
 	case v.r.PostForm.Has("reject"):
-		decided, err = s.approvals.Reject(v.ctx, &approvalsv1.RejectRequest{Community: v.slug(), Id: id, Reason: v.r.PostForm.Get("reason")})
+		decided, err = s.approvals.Reject(v.ctx, &approvalsv1.RejectRequest{
+			Community: v.slug(),
+			Id:        id,
+			Reason:    v.r.PostForm.Get("reason"),
+		})
 	case held.GetHasHiddenText() && held.GetStatus() == "pending":
 		t.problem(held, "It has hidden text, so open it and decide it by itself.")
 		return nil
 	default:
-		// Once one outcome is late, waiting for each of the others would only add up.
-		decided, err = s.approvals.Approve(v.ctx, &approvalsv1.ApproveRequest{Community: v.slug(), Id: id, OnlyIfPublishable: true, NoWait: t.delayed > 0})
+		// After one write is slow to publish, do not wait for the others: the delays would add up.
+		decided, err = s.approvals.Approve(v.ctx, &approvalsv1.ApproveRequest{
+			Community:         v.slug(),
+			Id:                id,
+			OnlyIfPublishable: true,
+			NoWait:            t.delayed > 0,
+		})
 	}
 	switch {
 	case apierr.Is(err, apierr.Conflict):

@@ -17,37 +17,40 @@ import (
 
 const (
 	entriesPerPage = 20
-	// With fewer entries than this, the page offers answers to the query as a question.
+	// With fewer entries than this, the page also treats the query as a question and suggests answers.
 	fewEntries = 3
 
-	timeForSearch = 8 * time.Second
+	searchTimeout = 8 * time.Second
 
-	// These are the search's own limits.
-	resultsPerCall, reachableResults = 50, 1000
+	// These are the search service's limits.
+	resultsPerCall = 50
+	maxResults     = 1000
 )
 
-// found is what a query's keywords found.
-type found struct {
+// searchResults is the result of a keyword search, grouped by thread.
+type searchResults struct {
 	*searchv1.SearchResponse
 	// Entries has the best result of each thread or article.
 	Entries []*searchv1.Result
-	// Grouped is set if any thread had more.
+	// Grouped is set if any thread had more than one result.
 	Grouped bool
 }
 
 func (s *site) searchPage(v *visit) error {
 	data := struct {
 		Categories     []*communityv1.Category
-		Found          *found
+		Found          *searchResults
 		Answers        []*searchv1.Result
 		Earlier, Later string // offsets
 	}{}
 	var err error
-	if data.Categories, err = v.categories(); err != nil || strings.TrimSpace(v.Query("query")) == "" {
+	data.Categories, err = v.categories()
+	if err != nil || strings.TrimSpace(v.Query("query")) == "" {
 		return render(v, "search", "Search", data, err)
 	}
 	parsed, _ := strconv.ParseUint(v.Query("offset"), 10, 16)
-	start, end := int(parsed), int(parsed)+entriesPerPage
+	start := int(parsed)
+	end := start + entriesPerPage
 	data.Found, err = s.findEntries(v, end+1)
 	if err != nil {
 		v.refuse(err)
@@ -67,13 +70,14 @@ func (s *site) searchPage(v *visit) error {
 	return render(v, "search", "Search", data)
 }
 
-// findEntries reads results until it has enough threads. It starts from the best, so that no thread is on two pages.
-func (s *site) findEntries(v *visit, enough int) (*found, error) {
+// findEntries reads results until it has enough threads. It always starts at offset 0, so that no thread appears on two pages.
+func (s *site) findEntries(v *visit, enough int) (*searchResults, error) {
 	request := &searchv1.SearchRequest{Community: v.slug(), Query: v.Query("query"), Filters: searchFilters(v)}
 	request.Filters.Limit = new(int32(resultsPerCall))
-	ctx, cancel := context.WithTimeout(v.ctx, timeForSearch)
+	ctx, cancel := context.WithTimeout(v.ctx, searchTimeout)
 	defer cancel()
-	f, seen := &found{}, map[string]bool{}
+	f := &searchResults{}
+	seen := map[string]bool{}
 	for {
 		response, err := s.search.Search(ctx, request)
 		if err != nil {
@@ -89,7 +93,7 @@ func (s *site) findEntries(v *visit, enough int) (*found, error) {
 			f.Entries = append(f.Entries, result)
 		}
 		request.Filters.Offset += resultsPerCall
-		if len(f.Entries) >= enough || request.GetFilters().GetOffset() >= min(response.GetTotal(), reachableResults) {
+		if len(f.Entries) >= enough || request.GetFilters().GetOffset() >= min(response.GetTotal(), maxResults) {
 			return f, nil
 		}
 	}
@@ -104,7 +108,7 @@ func searchFilters(v *visit) *searchv1.SearchFilters {
 	}
 }
 
-// otherAnswers returns the likely answers that the page lacks. They are an extra, so a failure only leaves them out.
+// otherAnswers returns suggested answers that are not among the entries. They are optional, so errors are ignored.
 func (s *site) otherAnswers(v *visit, entries []*searchv1.Result) []*searchv1.Result {
 	suggested, err := s.likelyAnswers(v, v.Query("query"))
 	if err != nil || suggested.GetConfidence() == "low" {
@@ -115,7 +119,7 @@ func (s *site) otherAnswers(v *visit, entries []*searchv1.Result) []*searchv1.Re
 	})
 }
 
-// threadOf takes an article for a thread by itself.
+// threadOf returns the id to group a result by: its topic's, or an article's own.
 func threadOf(result *searchv1.Result) string {
 	return cmp.Or(result.GetTopicId().GetValue(), result.GetSourceId())
 }

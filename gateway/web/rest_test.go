@@ -10,7 +10,7 @@ import (
 func TestRESTTakesTheSignInCookie(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.stranger().get("/api/v1/me").is(http.StatusUnauthorized)
+	w.anonymous().get("/api/v1/me").is(http.StatusUnauthorized)
 	me := w.owner.open("/api/v1/me").says(w.acme.Owner.Email)
 	assert.Equal(t, "no-store", me.header.Get("Cache-Control"))
 
@@ -19,7 +19,7 @@ func TestRESTTakesTheSignInCookie(t *testing.T) {
 	withKey.get("/api/v1/me").is(http.StatusUnauthorized)
 }
 
-func TestRESTTakesACookieWhoseSignInHasEndedForNone(t *testing.T) {
+func TestRESTIgnoresAnExpiredSignInCookie(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.owner.request(http.MethodPost, "/api/v1/sign-out", nil).is(http.StatusOK)

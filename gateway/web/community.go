@@ -7,16 +7,17 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-func (s *site) browsingRoutes() {
+func (s *site) communityRoutes() {
 	s.page("/c/{community}", s.topicsPage)
 	s.page("/c/{community}/{$}", s.topicsPage)
 	s.page("/c/{community}/search", s.searchPage)
 	s.page("/c/{community}/u/{user_id}", s.profilePage)
 	s.form("/c/{community}/join", s.topicsPage, func(v *visit) (outcome, error) {
 		_, err := submit(v, s.members.PutMember)
-		return outcome{Next: local(cmp.Or(v.Carried("next"), v.In())), Notice: succeeded("Welcome. You are a member now.")}, err
+		return outcome{Next: local(cmp.Or(v.Param("next"), v.In())), Notice: succeeded("Welcome. You are a member now.")}, err
 	})
-	s.form("/c/{community}/u/{user_id}/leave", s.profilePage, simply(s.members.RemoveMember, "You have left the community. What you wrote stays.", "/"))
+	s.form("/c/{community}/u/{user_id}/leave", s.profilePage,
+		rpcAction(s.members.RemoveMember, "You have left the community. What you wrote stays.", "/"))
 }
 
 func (s *site) profilePage(v *visit) error {
@@ -33,10 +34,13 @@ func (v *visit) Here() string {
 }
 
 func (s *site) topicsPage(v *visit) error {
-	topics, topicsErr := fetch(v, s.threads.ListTopics)
+	topics, err := fetch(v, s.threads.ListTopics)
+	if err != nil {
+		return err
+	}
 	categories, err := v.categories()
 	return render(v, "topics", "Topics", struct {
 		*communityv1.ListTopicsResponse
 		Categories []*communityv1.Category
-	}{topics, categories}, topicsErr, err)
+	}{topics, categories}, err)
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
 
-func (s *site) writingRoutes() {
+func (s *site) postRoutes() {
 	s.pageWithForm("/c/{community}/ask", needs("", s.askPage), func(v *visit) (outcome, error) {
 		topic, err := submit(v, s.threads.CreateTopic)
 		return outcome{Next: local(topic.GetUrl()), Notice: succeeded("Your question is posted.")}, err
@@ -22,24 +21,24 @@ func (s *site) writingRoutes() {
 	s.pageWithForm(postPath+"/edit", needs("", s.editPage), s.edit)
 }
 
-// suggestions is the part of the ask page that its script fetches.
+// suggestions renders the fragment of the ask page that its script fetches.
 func (s *site) suggestions(v *visit) error {
 	found, err := s.likelyAnswers(v, v.Query("question"))
 	if err != nil {
 		return err
 	}
-	html, err := draw(v, "ask", "suggestions", view[*searchv1.SuggestAnswerResponse]{visit: v, Data: found})
+	html, err := executeTemplate(v, "ask", "suggestions", view[*searchv1.SuggestAnswerResponse]{visit: v, Data: found})
 	if err == nil {
 		v.send(html)
 	}
 	return err
 }
 
-// askPage has the likely answers too once a title has been sent, for a browser that runs no script.
+// askPage includes suggested answers once a title has been sent, for browsers without JavaScript.
 func (s *site) askPage(v *visit) error {
 	categories, err := v.categories()
 	suggestions := view[*searchv1.SuggestAnswerResponse]{visit: v}
-	if title := v.Carried("title"); title != "" {
+	if title := v.Param("title"); title != "" {
 		suggestions.Data, _ = s.likelyAnswers(v, title)
 	}
 	return render(v, "ask", "Ask a question", struct {
@@ -49,16 +48,26 @@ func (s *site) askPage(v *visit) error {
 }
 
 func (s *site) likelyAnswers(v *visit, question string) (*searchv1.SuggestAnswerResponse, error) {
-	ctx, cancel := context.WithTimeout(v.ctx, 2*timeForExtras)
+	ctx, cancel := context.WithTimeout(v.ctx, 2*optionalDataTimeout)
 	defer cancel()
 	return s.search.SuggestAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
 }
 
 func (s *site) editPage(v *visit) error {
-	thread, threadErr := s.threads.GetTopic(v.ctx, &communityv1.GetTopicRequest{Community: v.slug(), TopicId: v.r.PathValue("topic_id"), MaxChars: new(int32(1))})
-	post, postErr := fetch(v, s.threads.GetPost)
+	thread, err := s.threads.GetTopic(v.ctx, &communityv1.GetTopicRequest{
+		Community: v.slug(),
+		TopicId:   v.r.PathValue("topic_id"),
+		MaxChars:  new(int32(1)),
+	})
+	if err != nil {
+		return err
+	}
+	post, err := fetch(v, s.threads.GetPost)
+	if err != nil {
+		return err
+	}
 	categories, err := v.categories()
-	if err := cmp.Or(threadErr, postErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	topic := thread.GetTopic()
@@ -75,20 +84,21 @@ func (s *site) editPage(v *visit) error {
 	}{topic, post, v.destinations(topic, categories)})
 }
 
-// destinations are the categories that the visitor may move a topic to. Once it has replies, its asker cannot change who reads them.
+// destinations returns the categories that the visitor may move a topic to. Once it has replies, only a moderator may move it into or
+// out of a restricted category.
 func (v *visit) destinations(topic *communityv1.Topic, categories []*communityv1.Category) []*communityv1.Category {
 	if v.Is("moderator") || topic.GetReplyCount() == 0 {
 		return categories
 	}
-	isPresent := func(c *communityv1.Category) bool { return c.GetSlug() == topic.GetCategory() }
-	isRestricted := slices.ContainsFunc(categories, func(c *communityv1.Category) bool { return isPresent(c) && len(c.GetGroups()) > 0 })
+	isCurrent := func(c *communityv1.Category) bool { return c.GetSlug() == topic.GetCategory() }
+	isRestricted := slices.ContainsFunc(categories, func(c *communityv1.Category) bool { return isCurrent(c) && len(c.GetGroups()) > 0 })
 	return slices.DeleteFunc(slices.Clone(categories), func(c *communityv1.Category) bool {
-		return !isPresent(c) && (isRestricted || len(c.GetGroups()) > 0)
+		return !isCurrent(c) && (isRestricted || len(c.GetGroups()) > 0)
 	})
 }
 
 func (s *site) edit(v *visit) (outcome, error) {
-	done := outcome{Next: v.fill(topicPath + "#post-{post_id}"), Notice: succeeded("Your changes are saved.")}
+	done := outcome{Next: v.fillPath(topicPath + "#post-{post_id}"), Notice: succeeded("Your changes are saved.")}
 	if v.r.PostForm.Has("title") {
 		if err := s.editTopic(v); err != nil {
 			return done, err
@@ -101,7 +111,7 @@ func (s *site) edit(v *visit) (outcome, error) {
 	return done, err
 }
 
-// editTopic is the first of two calls, so it checks the second beforehand: a refused form must not have saved its title.
+// editTopic saves the title and category. It first validates the UpdatePost call that follows, so that a refused form saves nothing.
 func (s *site) editTopic(v *visit) error {
 	var edit communityv1.UpdatePostRequest
 	if err := bind(&edit, v.r, v.r.PostForm); err != nil {
