@@ -1,4 +1,4 @@
-// Package approvals is the service that keeps held writes, and people's decisions on them.
+// Package approvals is the service that stores writes held for approval, and moderators' decisions on them.
 package approvals
 
 import (
@@ -54,17 +54,24 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	defer services.Close()
 
 	service := &queue.Service{
-		Log: node.Log, DB: db.New(pool), Outbox: events.NewOutbox("approvals", bus, pool), Site: node.PublicURL,
-		Decisions: rpc.NewWriteQueue(authz.AskCommunity(services)),
-		Access:    accessv1.NewAccessServiceClient(services), Threads: communityv1.NewThreadServiceClient(services), Search: searchv1.NewSearchServiceClient(services),
+		Log:        node.Log,
+		DB:         db.New(pool),
+		Outbox:     events.NewOutbox("approvals", bus, pool),
+		Site:       node.PublicURL,
+		Decisions:  rpc.NewWriteQueue(authz.AskCommunity(services)),
+		Access:     accessv1.NewAccessServiceClient(services),
+		Threads:    communityv1.NewThreadServiceClient(services),
+		Search:     searchv1.NewSearchServiceClient(services),
 		Rehearsals: communityv1.NewRehearsalServiceClient(services),
 	}
-	if err := bus.Watch(service.Notice); err != nil {
+	if err := bus.Watch(service.WakeApprover); err != nil {
 		return err
 	}
 	node.Gauge("hamlet_approvals_pending", "Held writes that wait for a person.", service.DB.CountAllPending)
-	node.Gauge("hamlet_approvals_pending_age_seconds", "How long the oldest held write has waited for a person.", service.DB.OldestPendingAge)
-	node.Gauge("hamlet_approvals_unapplied_age_seconds", "How long the oldest approved write has waited to be applied.", service.DB.OldestUnappliedAge)
+	node.Gauge("hamlet_approvals_pending_age_seconds", "How long the oldest held write has waited for a person.",
+		service.DB.OldestPendingAge)
+	node.Gauge("hamlet_approvals_unapplied_age_seconds", "How long the oldest approved write has waited to be applied.",
+		service.DB.OldestUnappliedAge)
 	server := node.NewServer(authz.AskCommunity(services))
 	approvalsv1.RegisterApprovalServiceServer(server, service)
 	approvalsv1.RegisterHoldServiceServer(server, service)

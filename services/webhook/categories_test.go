@@ -22,7 +22,8 @@ func (r *rig) titlesFor(id string) (titles []string) {
 		assert.Zero(c, r.Count("SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox) e"))
 	})
 	rows, _ := r.DB.Query(r.t.Context(), `
-		SELECT event_type || ' ' || (convert_from(body, 'UTF8')::json -> 'data' ->> 'title') FROM webhook.deliveries WHERE endpoint_id = $1`, id)
+		SELECT event_type || ' ' || (convert_from(body, 'UTF8')::json -> 'data' ->> 'title')
+		FROM webhook.deliveries WHERE endpoint_id = $1`, id)
 	titles, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(r.t, err)
 	return titles
@@ -44,11 +45,21 @@ func TestARestrictedCategoryIsSentOnlyWhereItIsNamed(t *testing.T) {
 	r.acme.Article("For all", "text")
 	topic := r.acme.TopicIn("staff", owner, "Salaries", "text")
 	r.acme.Solve(r.acme.Reply(owner, topic, "text"))
-	_, err = r.Articles.CreateArticle(r.admin, &communityv1.CreateArticleRequest{Community: "acme", Category: "staff", Title: "Pay", Content: "text"})
+	_, err = r.Articles.CreateArticle(r.admin, &communityv1.CreateArticleRequest{
+		Community: "acme",
+		Category:  "staff",
+		Title:     "Pay",
+		Content:   "text",
+	})
 	require.NoError(t, err)
 	_, err = r.Flags.FlagContent(r.admin, &communityv1.FlagContentRequest{Community: "acme", PostId: topic, Reason: "Wrong figure"})
 	require.NoError(t, err)
-	_, err = r.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "staff", Title: "Bonuses", Content: "text"})
+	_, err = r.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme",
+		Category:  "staff",
+		Title:     "Bonuses",
+		Content:   "text",
+	})
 	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
 	_, err = r.Threads.CreateReply(agent.Ctx, &communityv1.CreateReplyRequest{Community: "acme", TopicId: topic, Content: "text"})
 	heldReply := stacktest.RequireCode(t, apierr.ApprovalRequired, err).Details["approval_id"]
@@ -70,7 +81,7 @@ func TestARestrictedCategoryIsSentOnlyWhereItIsNamed(t *testing.T) {
 	assert.ElementsMatch(t, []string{"topic.created Open", "article.created For all"}, r.titlesFor(r.webhook.GetId()))
 }
 
-func TestADeliveryThatWaitsIsJudgedAgainWhenItIsSent(t *testing.T) {
+func TestAQueuedDeliveryIsRecheckedWhenItIsSent(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.acme.RestrictedCategory("staff")
@@ -88,7 +99,11 @@ func TestADeliveryThatWaitsIsJudgedAgainWhenItIsSent(t *testing.T) {
 	assert.Nil(t, r.endpoint().GetFailingSince(), "the receiver has done nothing wrong")
 
 	r.update(&webhookv1.UpdateWebhookRequest{Categories: []string{"staff", "general"}})
-	_, err = r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{Community: "acme", Id: r.webhook.GetId(), DeliveryId: withheld.GetId()})
+	_, err = r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{
+		Community:  "acme",
+		Id:         r.webhook.GetId(),
+		DeliveryId: withheld.GetId(),
+	})
 	require.NoError(t, err)
 	assert.Contains(t, string(r.next().body), topic)
 }
@@ -111,12 +126,18 @@ func TestAHeldWriteOfUnknownCategoryIsWithheld(t *testing.T) {
 	agent := r.acme.GatedAgent()
 	r.acme.RestrictedCategory("staff", agent)
 	r.update(&webhookv1.UpdateWebhookRequest{Paused: new(true), Categories: []string{"staff"}})
-	_, err := r.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "staff", Title: "Bonuses", Content: "text"})
+	_, err := r.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme",
+		Category:  "staff",
+		Title:     "Bonuses",
+		Content:   "text",
+	})
 	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
 	r.await("pending:0")
 	// The first release queued it for every endpoint, and without these fields.
 	r.Exec(`UPDATE webhook.endpoints SET categories = '{}'`)
-	r.Exec(`UPDATE webhook.deliveries SET body = convert_to((convert_from(body, 'UTF8')::jsonb #- '{data,category}' #- '{data,restricted}')::text, 'UTF8')`)
+	r.Exec(`UPDATE webhook.deliveries
+		SET body = convert_to((convert_from(body, 'UTF8')::jsonb #- '{data,category}' #- '{data,restricted}')::text, 'UTF8')`)
 	r.update(&webhookv1.UpdateWebhookRequest{Paused: new(false)})
 	r.await("failed:1")
 	assert.Empty(t, r.received)

@@ -37,13 +37,21 @@ func TestFailuresAreRetriedLoggedAndReplayed(t *testing.T) {
 	r.await("failed:3 failed:3")
 	assert.EqualValues(t, 2, r.endpoint().GetFailedCount())
 	r.answerStatus(http.StatusNoContent)
-	replay, err := r.Webhooks.ReplayFailed(r.admin, &webhookv1.ReplayFailedRequest{Community: "acme", Id: r.webhook.GetId(), Since: "2026-01-02"})
+	replay, err := r.Webhooks.ReplayFailed(r.admin, &webhookv1.ReplayFailedRequest{
+		Community: "acme",
+		Id:        r.webhook.GetId(),
+		Since:     "2026-01-02",
+	})
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, replay.GetReplayed())
 	r.await("succeeded:4 failed:3")
 	assert.Nil(t, r.endpoint().GetFailingSince())
 
-	_, err = r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{Community: "acme", Id: r.webhook.GetId(), DeliveryId: old.GetId()})
+	_, err = r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{
+		Community:  "acme",
+		Id:         r.webhook.GetId(),
+		DeliveryId: old.GetId(),
+	})
 	require.NoError(t, err)
 	r.await("succeeded:4 succeeded:4")
 }
@@ -67,7 +75,7 @@ func TestRedirectIsAFailureAndRetryAfterIsHeeded(t *testing.T) {
 	r.await("succeeded:2")
 }
 
-func TestOverloadedReceiverPutsOffAllItsDeliveries(t *testing.T) {
+func TestOverloadedReceiverDelaysAllItsDeliveries(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 0)
 	r.answerWith(func(w http.ResponseWriter, _ *http.Request) {
@@ -82,7 +90,7 @@ func TestOverloadedReceiverPutsOffAllItsDeliveries(t *testing.T) {
 	assert.GreaterOrEqual(t, next.Sub(refused), 2*time.Second)
 }
 
-func TestHopelessEndpointIsDisabledAndItsEventsWait(t *testing.T) {
+func TestFailingEndpointIsDisabledAndItsEventsWait(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 0)
 	r.answerStatus(http.StatusGone)
@@ -125,7 +133,11 @@ func TestHangingEndpointTakesOnlyItsShare(t *testing.T) {
 	stacktest.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, []int{20, 8}, []int{int(healthy.Load()), len(r.received)}) })
 
 	for _, delivery := range r.await(strings.TrimSpace(strings.Repeat("pending:0 ", 20))) {
-		_, err := r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{Community: "acme", Id: r.webhook.GetId(), DeliveryId: delivery.GetId()})
+		_, err := r.Webhooks.ReplayDelivery(r.admin, &webhookv1.ReplayDeliveryRequest{
+			Community:  "acme",
+			Id:         r.webhook.GetId(),
+			DeliveryId: delivery.GetId(),
+		})
 		require.NoError(t, err)
 	}
 	r.post()
@@ -160,7 +172,8 @@ func TestLogIsKeptFor30Days(t *testing.T) {
 	r.update(&webhookv1.UpdateWebhookRequest{Paused: new(true)})
 	r.post()
 	r.await("pending:0 succeeded:1 succeeded:1")
-	r.Exec("UPDATE webhook.deliveries SET updated_at = now() - CASE id WHEN $1 THEN interval '29 days' ELSE interval '31 days' END", deliveries[0].GetId())
+	r.Exec("UPDATE webhook.deliveries SET updated_at = now() - CASE id WHEN $1 THEN interval '29 days' ELSE interval '31 days' END",
+		deliveries[0].GetId())
 	r.Stop(component.Webhook)
 	require.NoError(t, r.Resume(t.Context(), component.Webhook))
 	assert.Equal(t, deliveries[0].GetId(), r.await("failed:0 succeeded:1")[1].GetId())

@@ -51,7 +51,8 @@ func TestSecretIsShownOnceAndEncryptedAtRest(t *testing.T) {
 	raw, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(r.webhook.GetSecret(), "whsec_"))
 	require.NoError(t, err)
 	assert.Empty(t, r.endpoint().GetSecret())
-	assert.Equal(t, 1, r.Count("SELECT count(*) FROM webhook.secrets WHERE position($1::bytea IN sealed) = 0 AND position('whsec_' IN sealed) = 0", raw))
+	assert.Equal(t, 1,
+		r.Count("SELECT count(*) FROM webhook.secrets WHERE position($1::bytea IN sealed) = 0 AND position('whsec_' IN sealed) = 0", raw))
 
 	r.Stop(component.Webhook)
 	r.Env["HAMLET_WEBHOOK_ENCRYPTION_KEY"] = rand.Text()
@@ -97,13 +98,17 @@ func TestNameThatLeadsToLoopbackIsRefusedWhenDialled(t *testing.T) {
 func TestUnknownTypeIsRefusedWithTheChoices(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	_, err := r.Webhooks.CreateWebhook(r.admin, &webhookv1.CreateWebhookRequest{Community: "acme", Url: r.webhook.GetUrl(), Events: []string{"Topic.Created", "post.created"}})
+	_, err := r.Webhooks.CreateWebhook(r.admin, &webhookv1.CreateWebhookRequest{
+		Community: "acme",
+		Url:       r.webhook.GetUrl(),
+		Events:    []string{"Topic.Created", "post.created"},
+	})
 	violation := stacktest.RequireCode(t, apierr.InvalidRequest, err).Violations[0]
 	assert.Equal(t, "events[1]", violation.Path)
 	assert.Contains(t, violation.Message, "reply.created")
 }
 
-func TestWebhooksGoWithTheirCommunity(t *testing.T) {
+func TestWebhooksAreDeletedWithTheirCommunity(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.post()

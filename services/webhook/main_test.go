@@ -56,7 +56,10 @@ func newRig(t *testing.T, retrySchedule ...time.Duration) *rig {
 	r.acme = r.Community("acme")
 	r.admin = r.acme.Owner.Ctx
 	var err error
-	r.webhook, err = r.Webhooks.CreateWebhook(r.admin, &webhookv1.CreateWebhookRequest{Community: "acme", Url: receiver.URL + "/secret-path"})
+	r.webhook, err = r.Webhooks.CreateWebhook(r.admin, &webhookv1.CreateWebhookRequest{
+		Community: "acme",
+		Url:       receiver.URL + "/secret-path",
+	})
 	require.NoError(t, err)
 	return r
 }

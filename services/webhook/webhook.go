@@ -1,4 +1,4 @@
-// Package webhook is the service that takes a community's events to its receivers.
+// Package webhook is the service that delivers a community's events to its webhook endpoints.
 package webhook
 
 import (
@@ -62,7 +62,8 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	}
 	defer community.Close()
 
-	queries, outbox := db.New(pool), events.NewOutbox("webhook", bus, pool)
+	queries := db.New(pool)
+	outbox := events.NewOutbox("webhook", bus, pool)
 	dispatcher := delivery.NewDispatcher(delivery.Config{
 		Log: node.Log, Pool: pool, Outbox: outbox, Box: box, Policy: config.AllowedRanges, RetrySchedule: config.RetrySchedule,
 		Access:   accessv1.NewAccessServiceClient(community),
@@ -72,7 +73,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	node.Gauge("hamlet_webhook_endpoints_disabled", "Endpoints that were disabled for failing.", queries.CountDisabledEndpoints)
 	server := node.NewServer(authz.AskCommunity(community))
 	webhookv1.RegisterWebhookServiceServer(server, &endpoints.Service{
-		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: node.PublicURL, Queued: dispatcher.Wake,
+		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: node.PublicURL, WakeDispatcher: dispatcher.Wake,
 		Writes: rpc.NewWriteQueue(authz.AskCommunity(community)),
 	})
 	return server.Serve(ctx, listener,

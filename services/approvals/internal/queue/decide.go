@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,7 +15,8 @@ import (
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
 
-const outcomePatience = 2 * time.Second
+// publishTimeout is how long Approve waits for the write to be published before it responds.
+const publishTimeout = 2 * time.Second
 
 func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) (*approvalsv1.Approval, error) {
 	if req.Category != nil {
@@ -32,27 +34,31 @@ func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) 
 	h, err := s.decide(ctx, req.GetId(), func(h held) (db.DecideParams, error) {
 		decision := db.DecideParams{Status: approved}
 		edited, err := h.edit(req)
-		if err == nil && !proto.Equal(edited, h.draft) {
-			decision.EditedDraft, err = proto.Marshal(edited)
+		if err != nil || proto.Equal(edited, h.draft) {
+			return decision, err
 		}
-		return decision, err
+		decision.EditedDraft, err = proto.Marshal(edited)
+		if err != nil {
+			return decision, fmt.Errorf("encode the edited draft: %w", err)
+		}
+		return decision, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	if req.GetNoWait() {
-		return s.show(h), nil
+		return s.toProto(h), nil
 	}
 	select {
 	case <-settled:
-	case <-time.After(outcomePatience):
+	case <-time.After(publishTimeout):
 	case <-ctx.Done():
 	}
-	// The decision stands, whether or not its outcome can be read.
+	// The decision is committed, so a failure to read its outcome is not an error.
 	if latest, err := decode(s.DB.GetApproval(ctx, h.CommunityID, h.ID)); err == nil {
 		h = latest
 	}
-	return s.show(h), nil
+	return s.toProto(h), nil
 }
 
 func (s *Service) checkPublishable(ctx context.Context, req *approvalsv1.ApproveRequest) error {
@@ -77,32 +83,36 @@ func (s *Service) Reject(ctx context.Context, req *approvalsv1.RejectRequest) (*
 	h, err := s.decide(ctx, req.GetId(), func(held) (db.DecideParams, error) {
 		return db.DecideParams{Status: rejected, Reason: &req.Reason}, nil
 	})
-	return s.show(h), err
+	return s.toProto(h), err
 }
 
-func (s *Service) decide(ctx context.Context, id string, verdict func(held) (db.DecideParams, error)) (h held, err error) {
+func (s *Service) decide(ctx context.Context, id string, makeDecision func(held) (db.DecideParams, error)) (h held, err error) {
 	moderator := authz.CallerFrom(ctx)
 	record := func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
 		q := db.New(tx)
-		if h, err = decode(q.LockApproval(ctx, moderator.CommunityID(), id)); err != nil {
+		h, err = decode(q.LockApproval(ctx, moderator.CommunityID(), id))
+		if err != nil {
 			return nil, err
 		}
 		if err := h.checkUndecided(); err != nil {
 			return nil, err
 		}
-		decision, err := verdict(h)
+		decision, err := makeDecision(h)
 		if err != nil {
 			return nil, err
 		}
-		decision.CommunityID, decision.ID = h.CommunityID, h.ID
-		decision.DecidedByID, decision.DecidedByName = moderator.GetActorId(), moderator.GetLabel()
-		if h, err = decode(q.Decide(ctx, decision)); err != nil {
+		decision.CommunityID = h.CommunityID
+		decision.ID = h.ID
+		decision.DecidedByID = moderator.GetActorId()
+		decision.DecidedByName = moderator.GetLabel()
+		h, err = decode(q.Decide(ctx, decision))
+		if err != nil {
 			return nil, err
 		}
 		if h.Status == approved {
-			return []*eventsv1.Event{s.decision(ctx, h), s.release(h)}, nil
+			return []*eventsv1.Event{s.decisionEvent(ctx, h), s.releaseEvent(h)}, nil
 		}
-		return []*eventsv1.Event{s.decision(ctx, h)}, nil
+		return []*eventsv1.Event{s.decisionEvent(ctx, h)}, nil
 	}
 	err = s.Decisions.Do(ctx, func() error { return s.Outbox.Commit(ctx, record) })
 	if err == nil {

@@ -35,7 +35,8 @@ func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 	return edited, nil
 }
 
-// checkCategory refuses a move that would fail the write for good, and show the requester a hidden category's slug.
+// checkCategory refuses a move to a category that the requester cannot see. The write would fail permanently, and reveal the
+// category's slug to them.
 func (s *Service) checkCategory(ctx context.Context, id, category string) error {
 	approver := authz.CallerFrom(ctx)
 	h, err := decode(s.DB.GetApproval(ctx, approver.CommunityID(), id))

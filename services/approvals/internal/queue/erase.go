@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,7 +22,8 @@ func (s *Service) EraseCommunity(ctx context.Context, communityID string) error 
 	return s.DB.DeleteApprovals(ctx, communityID)
 }
 
-// EraseContent implements [events.Eraser]. A draft that it erases is in turn erased from the deliveries of webhooks.
+// EraseContent implements [events.Eraser]. It emits an erasure event for the drafts it erases, so that webhook deliveries drop them
+// too.
 func (s *Service) EraseContent(ctx context.Context, communityID string, set erasure.Set) error {
 	page := db.LockApprovalsQuotingParams{CommunityID: communityID, Ids: set.GetContentIds(), After: uuid.Nil.String()}
 	for more := len(page.Ids) > 0; more; {
@@ -42,7 +44,7 @@ func (s *Service) EraseContent(ctx context.Context, communityID string, set eras
 					return nil, err
 				}
 			}
-			return erasureOf(ctx, communityID, erasedIDs), nil
+			return erasureEvents(ctx, communityID, erasedIDs), nil
 		})
 		if err != nil {
 			return err
@@ -51,8 +53,8 @@ func (s *Service) EraseContent(ctx context.Context, communityID string, set eras
 	return nil
 }
 
-// eraseDeleted reports whether the draft went too, and not only the title of its thread.
-// One that waits for a decision keeps its own text, which is not what was deleted.
+// eraseDeleted removes deleted content from the approval, and reports whether the draft was erased and not only the thread's title. If
+// only the thread was deleted, a draft that is pending or being published keeps its text.
 func (h *held) eraseDeleted(set erasure.Set) (draftErased bool) {
 	threadDeleted := set.Deleted(cmp.Or(h.draft.GetTopicId(), h.ID))
 	if threadDeleted {
@@ -60,7 +62,8 @@ func (h *held) eraseDeleted(set erasure.Set) (draftErased bool) {
 		erasure.FromResult(h.result)
 	}
 	postDeleted := set.Deleted(h.ID) || set.Deleted(h.draft.GetPostId())
-	if waiting := h.Status == pending || h.Status == approved; !postDeleted && (!threadDeleted || waiting) {
+	waiting := h.Status == pending || h.Status == approved
+	if !postDeleted && (!threadDeleted || waiting) {
 		return false
 	}
 	h.ErasedAt = cmp.Or(h.ErasedAt, new(time.Now()))
@@ -68,7 +71,7 @@ func (h *held) eraseDeleted(set erasure.Set) (draftErased bool) {
 	return erasure.FromDraft(h.draft) || editErased
 }
 
-// EraseOldDrafts erases the text that has gone unpublished for 30 days since its outcome.
+// EraseOldDrafts erases text that was never published, 30 days after its decision or expiry.
 func (s *Service) EraseOldDrafts(ctx context.Context) error {
 	for more := true; more; {
 		err := s.Outbox.Commit(ctx, func(tx pgx.Tx) (erasures []*eventsv1.Event, err error) {
@@ -87,7 +90,7 @@ func (s *Service) EraseOldDrafts(ctx context.Context) error {
 				byCommunity[h.CommunityID] = append(byCommunity[h.CommunityID], h.ID)
 			}
 			for communityID, ids := range byCommunity {
-				erasures = append(erasures, erasureOf(ctx, communityID, ids)...)
+				erasures = append(erasures, erasureEvents(ctx, communityID, ids)...)
 			}
 			return erasures, nil
 		})
@@ -114,7 +117,7 @@ func quotedBy(id string, draft *draftsv1.Draft) []string {
 	return erasure.QuotedBy(&eventsv1.Subject{Id: id, TopicId: draft.GetTopicId(), PostId: draft.GetPostId()})
 }
 
-func erasureOf(ctx context.Context, communityID string, approvalIDs []string) []*eventsv1.Event {
+func erasureEvents(ctx context.Context, communityID string, approvalIDs []string) []*eventsv1.Event {
 	if len(approvalIDs) == 0 {
 		return nil
 	}
@@ -122,16 +125,25 @@ func erasureOf(ctx context.Context, communityID string, approvalIDs []string) []
 }
 
 func (h *held) saveErased(ctx context.Context, q *db.Queries) (err error) {
-	row := db.SaveErasedParams{CommunityID: h.CommunityID, ID: h.ID, Title: h.Title, ErasedAt: h.ErasedAt, QuotedIds: quotedBy(h.ID, h.draft)}
+	row := db.SaveErasedParams{
+		CommunityID: h.CommunityID,
+		ID:          h.ID,
+		Title:       h.Title,
+		ErasedAt:    h.ErasedAt,
+		QuotedIds:   quotedBy(h.ID, h.draft),
+	}
 	// A nil message encodes as nil, and so stays null.
-	if row.Draft, err = proto.Marshal(h.draft); err != nil {
-		return err
+	row.Draft, err = proto.Marshal(h.draft)
+	if err != nil {
+		return fmt.Errorf("encode the draft: %w", err)
 	}
-	if row.EditedDraft, err = proto.Marshal(h.edited); err != nil {
-		return err
+	row.EditedDraft, err = proto.Marshal(h.edited)
+	if err != nil {
+		return fmt.Errorf("encode the edited draft: %w", err)
 	}
-	if row.Result, err = proto.Marshal(h.result); err != nil {
-		return err
+	row.Result, err = proto.Marshal(h.result)
+	if err != nil {
+		return fmt.Errorf("encode the result: %w", err)
 	}
 	return q.SaveErased(ctx, row)
 }

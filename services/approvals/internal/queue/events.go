@@ -21,7 +21,7 @@ var eventOfStatus = map[string]string{
 	failed:   eventtype.ApprovalFailed,
 }
 
-// event describes a step in an approval's life. Its cause is the held call, which its maker may replace.
+// event builds an event about an approval. Its cause is the held call, unless the caller replaces it.
 func (s *Service) event(h held, eventType string) *eventsv1.Event {
 	cause := proto.CloneOf(h.cause)
 	if h.Status != rejected {
@@ -49,24 +49,26 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 	}
 }
 
-// decision is the moderator's own act, which the held call's request id finds too.
-func (s *Service) decision(ctx context.Context, h held) *eventsv1.Event {
+// decisionEvent has the moderator as its cause. It also records the held call's request id, so that a search by that id finds it.
+func (s *Service) decisionEvent(ctx context.Context, h held) *eventsv1.Event {
 	event := s.event(h, eventOfStatus[h.Status])
-	event.Cause, event.FollowsRequestId = events.CauseOf(ctx), h.cause.GetRequestId()
+	event.Cause = events.CauseOf(ctx)
+	event.FollowsRequestId = h.cause.GetRequestId()
 	if h.Status == approved {
 		event.Details["edited"] = strconv.FormatBool(h.edited != nil)
 	}
 	return event
 }
 
-func (s *Service) release(h held) *eventsv1.Event {
+// releaseEvent asks the community service to publish an approved write.
+func (s *Service) releaseEvent(h held) *eventsv1.Event {
 	event := s.event(h, eventtype.WriteReleased)
 	event.Subject = &eventsv1.Subject{Id: h.ID, PostId: h.draft.GetPostId()}
 	event.Step = &eventsv1.Event_Release{Release: &eventsv1.Release{Draft: h.final(), Edited: h.edited != nil}}
 	return event
 }
 
-func (s *Service) expiry(h held) *eventsv1.Event {
+func (s *Service) expiryEvent(h held) *eventsv1.Event {
 	event := s.event(h, eventtype.ApprovalExpired)
 	event.Cause = &eventsv1.Cause{Transport: string(origin.System), RequestId: h.cause.GetRequestId()}
 	return event

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,32 +15,39 @@ import (
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
 
-const maxPendingOfRequester = 200
+const maxPendingPerRequester = 200
 
 func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteRequest) (*approvalsv1.Approval, error) {
-	cause, causeErr := proto.Marshal(req.GetCause())
-	draft, draftErr := proto.Marshal(req.GetDraft())
-	if err := errors.Join(causeErr, draftErr); err != nil {
-		return nil, err
+	cause, err := proto.Marshal(req.GetCause())
+	if err != nil {
+		return nil, fmt.Errorf("encode the cause: %w", err)
 	}
-	community, requester := req.GetCommunityId(), req.GetCause().GetActor().GetId()
-	hasHiddenText := len(hiddenIn(req.GetDraft())) > 0
+	draft, err := proto.Marshal(req.GetDraft())
+	if err != nil {
+		return nil, fmt.Errorf("encode the draft: %w", err)
+	}
+	community := req.GetCommunityId()
+	requester := req.GetCause().GetActor().GetId()
+	hasHiddenText := len(findHiddenText(req.GetDraft())) > 0
 
 	var h held
-	err := s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
+	err = s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
 		q := db.New(tx)
 		if err := q.LockRequester(ctx, requester); err != nil {
 			return nil, err
 		}
-		if h, err = decode(q.GetApproval(ctx, community, req.GetId())); !apierr.Is(err, apierr.NotFound) {
+		// A retry gets the existing approval, and emits no event.
+		h, err = decode(q.GetApproval(ctx, community, req.GetId()))
+		if !apierr.Is(err, apierr.NotFound) {
 			return nil, err
 		}
 		waiting, err := q.CountPending(ctx, community, &requester)
 		if err != nil {
 			return nil, err
 		}
-		if waiting >= maxPendingOfRequester {
-			return nil, apierr.Throttled(10*time.Minute, fmt.Sprintf("You have %d writes waiting for approval, which is the limit. This one was not accepted.", waiting))
+		if waiting >= maxPendingPerRequester {
+			message := fmt.Sprintf("You have %d writes waiting for approval, which is the limit. This one was not accepted.", waiting)
+			return nil, apierr.Throttled(10*time.Minute, message)
 		}
 		h, err = decode(q.InsertApproval(ctx, db.InsertApprovalParams{
 			ID: req.GetId(), CommunityID: community, CommunitySlug: req.GetCommunitySlug(),
@@ -54,10 +60,10 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 		}
 		return []*eventsv1.Event{s.event(h, eventtype.ApprovalRequested)}, nil
 	})
-	return s.summarise(h), err
+	return s.toSummary(h), err
 }
 
 func (s *Service) GetHeldWrite(ctx context.Context, req *approvalsv1.GetHeldWriteRequest) (*approvalsv1.Approval, error) {
 	h, err := decode(s.DB.GetOwnApproval(ctx, req.GetRequesterId(), req.GetId()))
-	return s.summarise(h), err
+	return s.toSummary(h), err
 }

@@ -15,8 +15,8 @@ import (
 
 func TestMain(m *testing.M) { stacktest.Main(m) }
 
-// desk is a community with a gated agent, a moderator and a thread.
-type desk struct {
+// fixture is a community with a gated agent, a moderator and a thread.
+type fixture struct {
 	*stacktest.Hamlet
 	acme             stacktest.Community
 	agent, moderator stacktest.Actor
@@ -25,56 +25,66 @@ type desk struct {
 	t *testing.T
 }
 
-func newDesk(t *testing.T) *desk {
+func newFixture(t *testing.T) *fixture {
 	t.Helper()
-	d := &desk{Hamlet: stacktest.Start(t), t: t}
-	d.acme = d.Community("acme")
-	d.agent, d.moderator = d.acme.GatedAgent(), d.acme.Member("moderator")
-	d.topic = d.acme.Topic(d.acme.Owner, "How do I renew a TLS certificate?", "Ours expires on Friday.")
-	return d
+	f := &fixture{Hamlet: stacktest.Start(t), t: t}
+	f.acme = f.Community("acme")
+	f.agent, f.moderator = f.acme.GatedAgent(), f.acme.Member("moderator")
+	f.topic = f.acme.Topic(f.acme.Owner, "How do I renew a TLS certificate?", "Ours expires on Friday.")
+	return f
 }
 
-func (d *desk) reply(content, idempotencyKey string) (*communityv1.CreateReplyResponse, error) {
-	return d.Threads.CreateReply(d.agent.Ctx, &communityv1.CreateReplyRequest{Community: "acme", TopicId: d.topic, Content: content, IdempotencyKey: idempotencyKey})
+func (f *fixture) reply(content, idempotencyKey string) (*communityv1.CreateReplyResponse, error) {
+	return f.Threads.CreateReply(f.agent.Ctx, &communityv1.CreateReplyRequest{
+		Community:      "acme",
+		TopicId:        f.topic,
+		Content:        content,
+		IdempotencyKey: idempotencyKey,
+	})
 }
 
 // held returns the approval's id from a call that must have been held.
-func (d *desk) held(_ proto.Message, err error) string {
-	d.t.Helper()
-	return stacktest.RequireCode(d.t, apierr.ApprovalRequired, err).Details["approval_id"]
+func (f *fixture) held(_ proto.Message, err error) string {
+	f.t.Helper()
+	return stacktest.RequireCode(f.t, apierr.ApprovalRequired, err).Details["approval_id"]
 }
 
-func (d *desk) holdTopic(title, content string) string {
-	d.t.Helper()
-	return d.held(d.Threads.CreateTopic(d.agent.Ctx, &communityv1.CreateTopicRequest{Community: "acme", Category: "general", Title: title, Content: content}))
+func (f *fixture) holdTopic(title, content string) string {
+	f.t.Helper()
+	return f.held(f.Threads.CreateTopic(f.agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme",
+		Category:  "general",
+		Title:     title,
+		Content:   content,
+	}))
 }
 
-func (d *desk) get(who stacktest.Actor, id string) *approvalsv1.Approval {
-	d.t.Helper()
-	approval, err := d.Approvals.GetApproval(who.Ctx, &approvalsv1.GetApprovalRequest{Community: "acme", Id: id})
-	require.NoError(d.t, err)
+func (f *fixture) get(who stacktest.Actor, id string) *approvalsv1.Approval {
+	f.t.Helper()
+	approval, err := f.Approvals.GetApproval(who.Ctx, &approvalsv1.GetApprovalRequest{Community: "acme", Id: id})
+	require.NoError(f.t, err)
 	return approval
 }
 
-func (d *desk) await(id, status string) *approvalsv1.Approval {
-	d.t.Helper()
-	stacktest.Eventually(d.t, func(c *assert.CollectT) { assert.Equal(c, status, d.get(d.moderator, id).GetStatus()) })
-	return d.get(d.moderator, id)
+func (f *fixture) await(id, status string) *approvalsv1.Approval {
+	f.t.Helper()
+	stacktest.Eventually(f.t, func(c *assert.CollectT) { assert.Equal(c, status, f.get(f.moderator, id).GetStatus()) })
+	return f.get(f.moderator, id)
 }
 
-func (d *desk) approve(id string) error {
-	_, err := d.Approvals.Approve(d.moderator.Ctx, &approvalsv1.ApproveRequest{Community: "acme", Id: id})
+func (f *fixture) approve(id string) error {
+	_, err := f.Approvals.Approve(f.moderator.Ctx, &approvalsv1.ApproveRequest{Community: "acme", Id: id})
 	return err
 }
 
-func (d *desk) reject(id, reason string) error {
-	_, err := d.Approvals.Reject(d.moderator.Ctx, &approvalsv1.RejectRequest{Community: "acme", Id: id, Reason: reason})
+func (f *fixture) reject(id, reason string) error {
+	_, err := f.Approvals.Reject(f.moderator.Ctx, &approvalsv1.RejectRequest{Community: "acme", Id: id, Reason: reason})
 	return err
 }
 
-func (d *desk) updateAgent(req *communityv1.UpdateAgentRequest) {
-	d.t.Helper()
-	req.Community, req.Id = "acme", d.agent.ID
-	_, err := d.Agents.UpdateAgent(d.acme.Owner.Ctx, req)
-	require.NoError(d.t, err)
+func (f *fixture) updateAgent(req *communityv1.UpdateAgentRequest) {
+	f.t.Helper()
+	req.Community, req.Id = "acme", f.agent.ID
+	_, err := f.Agents.UpdateAgent(f.acme.Owner.Ctx, req)
+	require.NoError(f.t, err)
 }

@@ -15,17 +15,19 @@ import (
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
 
-// Settle records the outcome that community reports. Hearing it again changes nothing.
+// Settle records whether the community service published an approved write. It is idempotent.
 func (s *Service) Settle(ctx context.Context, report *eventsv1.Event) (err error) {
 	outcome := db.SettleParams{CommunityID: report.GetCommunityId(), ID: report.GetSubject().GetId()}
 	switch settlement := report.GetSettlement().GetOutcome().(type) {
 	case *eventsv1.Settlement_Result:
 		outcome.Status = applied
-		if outcome.Result, err = proto.Marshal(settlement.Result); err != nil {
-			return err
+		outcome.Result, err = proto.Marshal(settlement.Result)
+		if err != nil {
+			return fmt.Errorf("encode the result: %w", err)
 		}
 	case *eventsv1.Settlement_Failure:
-		outcome.Status, outcome.Reason = failed, &settlement.Failure
+		outcome.Status = failed
+		outcome.Reason = &settlement.Failure
 	default:
 		return fmt.Errorf("%w: it has no outcome", events.ErrUnusable)
 	}
@@ -37,7 +39,7 @@ func (s *Service) Settle(ctx context.Context, report *eventsv1.Event) (err error
 		if err != nil {
 			return nil, err
 		}
-		// The post's deletion may have been heard of before its publication.
+		// The post's deletion event may have arrived before this one.
 		if h.ErasedAt != nil && erasure.FromResult(h.result) {
 			if err := h.saveErased(ctx, db.New(tx)); err != nil {
 				return nil, err
@@ -47,14 +49,14 @@ func (s *Service) Settle(ctx context.Context, report *eventsv1.Event) (err error
 	})
 }
 
-// Notice ends an approver's wait, whichever replica recorded the outcome.
-func (s *Service) Notice(event *eventsv1.Event) {
+// WakeApprover ends the wait in [Service.Approve], whichever replica recorded the outcome.
+func (s *Service) WakeApprover(event *eventsv1.Event) {
 	if event.GetType() == eventtype.ApprovalApplied || event.GetType() == eventtype.ApprovalFailed {
 		s.outcomes.Wake(event.GetSubject().GetId())
 	}
 }
 
-// Sweep expires what nobody decided, and releases again what has had no outcome.
+// Sweep expires overdue approvals, and resends the release event of approved writes that still have no outcome.
 func (s *Service) Sweep(ctx context.Context) error {
 	return s.Outbox.Commit(ctx, func(tx pgx.Tx) (due []*eventsv1.Event, err error) {
 		overdue, err := decodeAll(db.New(tx).Expire(ctx))
@@ -62,14 +64,14 @@ func (s *Service) Sweep(ctx context.Context) error {
 			return nil, err
 		}
 		for _, h := range overdue {
-			due = append(due, s.expiry(h))
+			due = append(due, s.expiryEvent(h))
 		}
 		unsettled, err := decodeAll(db.New(tx).ClaimUnsettled(ctx))
 		if err != nil {
 			return nil, err
 		}
 		for _, h := range unsettled {
-			due = append(due, s.release(h))
+			due = append(due, s.releaseEvent(h))
 		}
 		return due, nil
 	})

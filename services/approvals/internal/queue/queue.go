@@ -1,9 +1,9 @@
-// Package queue keeps held writes, and takes each from its request to its outcome.
+// Package queue stores held writes, and moves each from pending through a decision to its outcome.
 package queue
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"log/slog"
 
 	"google.golang.org/protobuf/proto"
@@ -55,35 +55,50 @@ type held struct {
 	db.Approval
 	cause *eventsv1.Cause
 	draft *draftsv1.Draft
-	// These two are nil if the row's are null.
+	// edited and result are nil if their columns are null.
 	edited *draftsv1.Draft
 	result *draftsv1.Published
 }
 
-// decode takes a query's results as they come.
+// decode accepts a query's two results directly: decode(q.GetApproval(…)).
 func decode(row db.Approval, err error) (held, error) {
 	if err != nil {
 		return held{}, database.OrMissing(err, "approval")
 	}
 	h := held{Approval: row, cause: &eventsv1.Cause{}, draft: &draftsv1.Draft{}}
-	err = errors.Join(proto.Unmarshal(row.Cause, h.cause), proto.Unmarshal(row.Draft, h.draft))
+	if err := proto.Unmarshal(row.Cause, h.cause); err != nil {
+		return held{}, fmt.Errorf("decode the cause: %w", err)
+	}
+	if err := proto.Unmarshal(row.Draft, h.draft); err != nil {
+		return held{}, fmt.Errorf("decode the draft: %w", err)
+	}
 	if row.EditedDraft != nil {
 		h.edited = &draftsv1.Draft{}
-		err = errors.Join(err, proto.Unmarshal(row.EditedDraft, h.edited))
+		if err := proto.Unmarshal(row.EditedDraft, h.edited); err != nil {
+			return held{}, fmt.Errorf("decode the edited draft: %w", err)
+		}
 	}
 	if row.Result != nil {
 		h.result = &draftsv1.Published{}
-		err = errors.Join(err, proto.Unmarshal(row.Result, h.result))
+		if err := proto.Unmarshal(row.Result, h.result); err != nil {
+			return held{}, fmt.Errorf("decode the result: %w", err)
+		}
 	}
-	return h, err
+	return h, nil
 }
 
 func decodeAll(rows []db.Approval, err error) ([]held, error) {
-	all := make([]held, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		all[i], err = decode(rows[i], nil)
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	all := make([]held, len(rows))
+	for i, row := range rows {
+		all[i], err = decode(row, nil)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 func (h *held) decidedBy() *eventsv1.Actor {
@@ -98,32 +113,30 @@ func (h *held) kind() *apiv1.WriteKind { return apischema.WriteKinds()[h.draft.G
 // final is the draft as it is to be published.
 func (h *held) final() *draftsv1.Draft { return cmp.Or(h.edited, h.draft) }
 
-func (h *held) title() string { return cmp.Or(h.edited.GetTitle(), h.Title) }
-
 func (h *held) hasHiddenText() bool {
 	if h.HasHiddenText == nil {
-		return len(hiddenIn(h.draft)) > 0
+		return len(findHiddenText(h.draft)) > 0
 	}
 	return *h.HasHiddenText
 }
 
-func (s *Service) show(h held) *approvalsv1.Approval {
-	approval := s.summarise(h)
+func (s *Service) toProto(h held) *approvalsv1.Approval {
+	approval := s.toSummary(h)
 	if approval.GetHasHiddenText() {
-		approval.Hidden = hiddenIn(h.draft)
+		approval.Hidden = findHiddenText(h.draft)
 	}
 	return approval
 }
 
-// summarise leaves out the hidden text, which takes parsing to find.
-func (s *Service) summarise(h held) *approvalsv1.Approval {
+// toSummary is [Service.toProto] without the hidden text, which is costly to find.
+func (s *Service) toSummary(h held) *approvalsv1.Approval {
 	return &approvalsv1.Approval{
 		Id:            h.ID,
 		Community:     h.CommunitySlug,
 		Kind:          h.kind(),
 		Status:        h.Status,
 		Requester:     h.cause.GetActor(),
-		Title:         h.title(),
+		Title:         cmp.Or(h.edited.GetTitle(), h.Title),
 		Draft:         h.draft,
 		EditedDraft:   h.edited,
 		HasHiddenText: h.hasHiddenText(),

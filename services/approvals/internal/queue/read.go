@@ -16,20 +16,22 @@ import (
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
 
-// reviews is false for every agent: one with the role of moderator has no part in approvals.
-func reviews(caller authz.Caller) bool { return !caller.IsAgent() && caller.AtLeast(authz.Moderator) }
+// canReview is false for every agent, even one with the moderator role.
+func canReview(caller authz.Caller) bool { return !caller.IsAgent() && caller.AtLeast(authz.Moderator) }
 
 func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprovalsRequest) (*approvalsv1.ListApprovalsResponse, error) {
 	caller := authz.CallerFrom(ctx)
-	if !reviews(caller) && req.GetRequesterId() != caller.GetActorId() {
-		return nil, apierr.New(apierr.Forbidden, "Only people who moderate may read the queue. For your own approvals, send requester_id=%s.", caller.GetActorId()).
+	if !canReview(caller) && req.GetRequesterId() != caller.GetActorId() {
+		return nil, apierr.New(apierr.Forbidden,
+			"Only people who moderate may read the queue. For your own approvals, send requester_id=%s.", caller.GetActorId()).
 			OnPages("You need to be a moderator to see the approvals.")
 	}
 	page, err := s.parsePage(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	community, requester := caller.CommunityID(), nullable.IfSet(req.GetRequesterId())
+	community := caller.CommunityID()
+	requester := nullable.IfSet(req.GetRequesterId())
 	var rows []held
 	if req.GetStatus() == pending {
 		rows, err = decodeAll(s.DB.ListPending(ctx, db.ListPendingParams{
@@ -47,15 +49,15 @@ func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprov
 	list := &approvalsv1.ListApprovalsResponse{}
 	list.Approvals, list.NextCursor = paging.Cut(page, rows, func(h held) (*approvalsv1.Approval, paging.Key) {
 		if req.GetBrief() {
-			return abridge(s.summarise(h)), paging.At(h.CreatedAt, h.ID)
+			return truncateDrafts(s.toSummary(h)), paging.At(h.CreatedAt, h.ID)
 		}
-		return s.show(h), paging.At(h.CreatedAt, h.ID)
+		return s.toProto(h), paging.At(h.CreatedAt, h.ID)
 	})
 	list.PendingCount, err = s.DB.CountPending(ctx, community, requester)
 	return list, err
 }
 
-// parsePage takes an approval's id for a cursor too, which is how the inbox finds what follows one.
+// parsePage also accepts an approval's id as the cursor, which the inbox uses to find the next approval.
 func (s *Service) parsePage(ctx context.Context, req *approvalsv1.ListApprovalsRequest) (paging.Page, error) {
 	id, err := uuid.Parse(req.GetCursor())
 	if err != nil {
@@ -66,17 +68,17 @@ func (s *Service) parsePage(ctx context.Context, req *approvalsv1.ListApprovalsR
 	if err != nil {
 		return paging.Page{}, database.OrMissing(err, "approval")
 	}
-	if !reviews(caller) && row.RequesterID != caller.GetActorId() {
+	if !canReview(caller) && row.RequesterID != caller.GetActorId() {
 		return paging.Page{}, apierr.Missing("approval")
 	}
 	return paging.Parse(&approvalsv1.ListApprovalsRequest{Limit: req.Limit, Cursor: paging.At(row.CreatedAt, row.ID).Cursor()})
 }
 
-func abridge(approval *approvalsv1.Approval) *approvalsv1.Approval {
-	const mostChars = 200
+func truncateDrafts(approval *approvalsv1.Approval) *approvalsv1.Approval {
+	const maxChars = 200
 	for _, draft := range []*draftsv1.Draft{approval.GetDraft(), approval.GetEditedDraft()} {
 		if draft != nil {
-			draft.Content = fmt.Sprintf("%.*s", mostChars, draft.GetContent())
+			draft.Content = fmt.Sprintf("%.*s", maxChars, draft.GetContent())
 		}
 	}
 	return approval
@@ -88,9 +90,9 @@ func (s *Service) GetApproval(ctx context.Context, req *approvalsv1.GetApprovalR
 	if err != nil {
 		return nil, err
 	}
-	approval := s.show(h)
+	approval := s.toProto(h)
 	switch {
-	case reviews(caller):
+	case canReview(caller):
 		approval.Review, err = s.review(ctx, h)
 		return approval, err
 	case h.RequesterID == caller.GetActorId():

@@ -15,16 +15,16 @@ import (
 
 func TestQueueIsListedByStatusAndRequester(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
-	first := d.agent
-	a, b, c := d.held(d.reply("a", "")), d.held(d.reply("b", "")), d.held(d.reply("c", ""))
-	d.agent = d.acme.GatedAgent()
-	other := d.held(d.reply("a", ""))
-	require.NoError(t, d.reject(b, "no"))
+	f := newFixture(t)
+	first := f.agent
+	a, b, c := f.held(f.reply("a", "")), f.held(f.reply("b", "")), f.held(f.reply("c", ""))
+	f.agent = f.acme.GatedAgent()
+	other := f.held(f.reply("a", ""))
+	require.NoError(t, f.reject(b, "no"))
 	list := func(who stacktest.Actor, status, requester string) (ids []string) {
 		req := &approvalsv1.ListApprovalsRequest{Community: "acme", Status: status, RequesterId: requester, Limit: new(int32(2))}
 		for more := true; more; more = req.GetCursor() != "" {
-			page, err := d.Approvals.ListApprovals(who.Ctx, req)
+			page, err := f.Approvals.ListApprovals(who.Ctx, req)
 			require.NoError(t, err)
 			for _, approval := range page.GetApprovals() {
 				ids = append(ids, approval.GetId())
@@ -34,46 +34,50 @@ func TestQueueIsListedByStatusAndRequester(t *testing.T) {
 		return ids
 	}
 
-	assert.Equal(t, []string{a, c, other}, list(d.moderator, "pending", ""))
-	assert.Equal(t, []string{other, c, b, a}, list(d.moderator, "", ""))
-	assert.Equal(t, []string{b}, list(d.moderator, "rejected", first.ID))
+	assert.Equal(t, []string{a, c, other}, list(f.moderator, "pending", ""))
+	assert.Equal(t, []string{other, c, b, a}, list(f.moderator, "", ""))
+	assert.Equal(t, []string{b}, list(f.moderator, "rejected", first.ID))
 	assert.Equal(t, []string{a, c}, list(first, "pending", first.ID))
 }
 
 func TestOnlyItsRequesterAndModeratorsSeeAnApproval(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
-	id := d.held(d.reply("text", ""))
-	assert.Nil(t, d.get(d.agent, id).GetReview())
+	f := newFixture(t)
+	id := f.held(f.reply("text", ""))
+	assert.Nil(t, f.get(f.agent, id).GetReview())
 
-	moderatorAgent := d.acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: stacktest.AllScopes})
-	for _, outsider := range []stacktest.Actor{moderatorAgent, d.acme.Member("member"), d.WithKey(d.moderator, "network")} {
-		_, err := d.Approvals.GetApproval(outsider.Ctx, &approvalsv1.GetApprovalRequest{Community: "acme", Id: id})
+	moderatorAgent := f.acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: stacktest.AllScopes})
+	for _, outsider := range []stacktest.Actor{moderatorAgent, f.acme.Member("member"), f.WithKey(f.moderator, "network")} {
+		_, err := f.Approvals.GetApproval(outsider.Ctx, &approvalsv1.GetApprovalRequest{Community: "acme", Id: id})
 		stacktest.RequireCode(t, apierr.NotFound, err)
-		_, err = d.Approvals.ListApprovals(outsider.Ctx, &approvalsv1.ListApprovalsRequest{Community: "acme", RequesterId: d.agent.ID})
+		_, err = f.Approvals.ListApprovals(outsider.Ctx, &approvalsv1.ListApprovalsRequest{Community: "acme", RequesterId: f.agent.ID})
 		stacktest.RequireCode(t, apierr.Forbidden, err)
 	}
-	_, err := d.Approvals.GetApproval(d.Community("other").Owner.Ctx, &approvalsv1.GetApprovalRequest{Community: "other", Id: id})
+	_, err := f.Approvals.GetApproval(f.Community("other").Owner.Ctx, &approvalsv1.GetApprovalRequest{Community: "other", Id: id})
 	stacktest.RequireCode(t, apierr.NotFound, err)
 }
 
 func TestReviewHasAllThatADecisionNeeds(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
-	require.NoError(t, d.approve(d.held(d.reply("good", ""))))
-	require.NoError(t, d.reject(d.held(d.reply("bad", "")), "no"))
-	reply, topic := d.held(d.reply("Use ACME.", "")), d.holdTopic("Renewing a TLS certificate", "How?")
-	d.acme.AwaitIndex()
+	f := newFixture(t)
+	require.NoError(t, f.approve(f.held(f.reply("good", ""))))
+	require.NoError(t, f.reject(f.held(f.reply("bad", "")), "no"))
+	reply, topic := f.held(f.reply("Use ACME.", "")), f.holdTopic("Renewing a TLS certificate", "How?")
+	f.acme.AwaitIndex()
 
-	review := d.get(d.moderator, reply).GetReview()
+	review := f.get(f.moderator, reply).GetReview()
 	assert.Equal(t, "Ours expires on Friday.", review.GetThread().GetPosts()[0].GetContent())
-	assert.Equal(t, []int32{1, 1, 2}, []int32{review.GetRecord().GetApproved(), review.GetRecord().GetRejected(), review.GetRecord().GetPending()})
-	assert.Equal(t, d.topic, d.get(d.moderator, topic).GetReview().GetDuplicates().GetAnswers()[0].GetTopicId().GetValue())
+	assert.Equal(t, []int32{
+		1,
+		1,
+		2,
+	}, []int32{review.GetRecord().GetApproved(), review.GetRecord().GetRejected(), review.GetRecord().GetPending()})
+	assert.Equal(t, f.topic, f.get(f.moderator, topic).GetReview().GetDuplicates().GetAnswers()[0].GetTopicId().GetValue())
 
-	assert.Empty(t, d.get(d.moderator, d.holdTopic("Banana bread for a Friday", "Any recipe?")).GetReview().GetDuplicates().GetAnswers())
+	assert.Empty(t, f.get(f.moderator, f.holdTopic("Banana bread for a Friday", "Any recipe?")).GetReview().GetDuplicates().GetAnswers())
 
-	d.Stop(component.Search)
-	withoutSearch := d.get(d.moderator, topic).GetReview()
+	f.Stop(component.Search)
+	withoutSearch := f.get(f.moderator, topic).GetReview()
 	assert.Nil(t, withoutSearch.GetDuplicates())
 	assert.NotNil(t, withoutSearch.GetRecord())
 }

@@ -20,12 +20,12 @@ import (
 )
 
 const (
-	threadChars    = 50_000
-	questionChars  = 2000
-	searchPatience = 2 * time.Second
+	maxThreadChars   = 50_000
+	maxQuestionChars = 2000
+	searchTimeout    = 2 * time.Second
 )
 
-// review asks the other services with the moderator's own credential.
+// review gathers the context that a moderator needs to decide. It calls the other services with the moderator's credential.
 func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, error) {
 	record, err := s.DB.GetRecord(ctx, h.CommunityID, h.RequesterID)
 	if err != nil {
@@ -35,7 +35,11 @@ func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, erro
 		Record: &approvalsv1.Record{Approved: record.Approved, Edited: record.Edited, Rejected: record.Rejected, Pending: record.Pending},
 	}
 	if topicID := h.draft.GetTopicId(); topicID != "" {
-		review.Thread, err = s.Threads.GetTopic(ctx, &communityv1.GetTopicRequest{Community: h.CommunitySlug, TopicId: topicID, MaxChars: new(int32(threadChars))})
+		review.Thread, err = s.Threads.GetTopic(ctx, &communityv1.GetTopicRequest{
+			Community: h.CommunitySlug,
+			TopicId:   topicID,
+			MaxChars:  new(int32(maxThreadChars)),
+		})
 		if err != nil && !apierr.Is(err, apierr.NotFound) {
 			return nil, err
 		}
@@ -50,30 +54,36 @@ func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, erro
 		review.Obstacle = s.obstacle(ctx, h, h.draft)
 	}
 	if h.kind().GetCreatesPost() && h.Status == pending {
-		if review.Duplicates, err = s.duplicates(ctx, h); err != nil {
-			s.Log.WarnContext(ctx, "an approval is shown without its duplicates", "error", err)
+		review.Duplicates, err = s.duplicates(ctx, h)
+		if err != nil {
+			s.Log.WarnContext(ctx, "searching for an approval's duplicates failed", "error", err)
 		}
 	}
 	return review, nil
 }
 
-// obstacle says why a draft could not be published now. It is nil if the community service is too busy to say.
+// obstacle does a dry run, and returns why the draft cannot be published now. It is nil if there is no reason, or if the dry run
+// fails.
 func (s *Service) obstacle(ctx context.Context, h held, draft *draftsv1.Draft) *wrapperspb.StringValue {
 	rehearsal, err := s.Rehearsals.RehearseWrite(ctx, &communityv1.RehearseWriteRequest{
 		CommunityId: h.CommunityID, CommunitySlug: h.CommunitySlug, Cause: h.cause, Draft: draft,
 	})
 	if err != nil {
-		s.Log.WarnContext(ctx, "an approval is shown without a rehearsal", "error", err)
+		s.Log.WarnContext(ctx, "the dry run of a held write failed", "error", err)
 	}
 	return nullable.String(nullable.IfSet(rehearsal.GetFailure()))
 }
 
-// duplicates tries a topic's title alone first, since search is surest of short questions.
+// duplicates tries a topic's title alone first, because search is most accurate on short questions.
 func (s *Service) duplicates(ctx context.Context, h held) (*searchv1.SuggestAnswerResponse, error) {
-	ctx, cancel := context.WithTimeout(ctx, searchPatience)
+	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 	ask := func(question string) (*searchv1.SuggestAnswerResponse, error) {
-		return s.Search.SuggestAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: h.CommunitySlug, Question: question, Limit: new(int32(3))})
+		return s.Search.SuggestAnswer(ctx, &searchv1.SuggestAnswerRequest{
+			Community: h.CommunitySlug,
+			Question:  question,
+			Limit:     new(int32(3)),
+		})
 	}
 	title := h.draft.GetTitle()
 	if title != "" {
@@ -81,19 +91,19 @@ func (s *Service) duplicates(ctx context.Context, h held) (*searchv1.SuggestAnsw
 			return found, err
 		}
 	}
-	found, err := ask(fmt.Sprintf("%s\n%.*s", title, questionChars, h.draft.GetContent()))
+	found, err := ask(fmt.Sprintf("%s\n%.*s", title, maxQuestionChars, h.draft.GetContent()))
 	if err != nil {
 		return nil, err
 	}
-	// A weak match is no duplicate, and nor is the question that a reply answers.
+	// Drop weak matches, and the question that this reply answers.
 	found.Answers = slices.DeleteFunc(found.GetAnswers(), func(answer *searchv1.Result) bool {
 		return found.GetConfidence() == "low" || answer.GetSourceId() == h.draft.GetTopicId()
 	})
 	return found, nil
 }
 
-// hiddenIn leaves nothing out, since a writer could pad their way past any limit.
-func hiddenIn(draft *draftsv1.Draft) (found []*approvalsv1.HiddenText) {
+// findHiddenText has no limit, because a writer could add padding to push hidden text past one.
+func findHiddenText(draft *draftsv1.Draft) (found []*approvalsv1.HiddenText) {
 	add := func(field string, pieces []hidden.Piece) {
 		for _, piece := range hidden.Count(pieces) {
 			found = append(found, &approvalsv1.HiddenText{Field: field, Kind: string(piece.Kind), Text: piece.Text, Count: piece.Count})

@@ -13,6 +13,6 @@ var migrations embed.FS
 // Schema is where the webhook service keeps its data.
 var Schema = database.Schema{
 	Name: "webhook", Migrations: migrations,
-	// Replicas take turns to claim, so one that freezes in its turn must soon lose it.
+	// Claiming holds a lock that all replicas share, so a frozen replica must lose it quickly.
 	Settings: map[string]string{"idle_in_transaction_session_timeout": "10s"},
 }

@@ -21,11 +21,11 @@ import (
 	"github.com/hamlet/hamlet/services/webhook/internal/egress"
 )
 
-const responseBytes = 1 << 10
+const maxResponseBytes = 1 << 10
 
 var errNoSecret = errors.New("the secret cannot be decrypted, because HAMLET_WEBHOOK_ENCRYPTION_KEY has changed; rotate the secret")
 
-// attempt is how one try went. A receiver's failure is a fact to record, and no error of ours.
+// attempt is the result of one HTTP request. A receiver's failure is recorded here, and is not returned as an error.
 type attempt struct {
 	started    time.Time
 	took       time.Duration
@@ -33,7 +33,7 @@ type attempt struct {
 	response   string
 	retryAfter time.Duration
 	problem    string // why there was no response
-	withheld   bool   // nothing was sent, because the endpoint may not have it
+	withheld   bool   // nothing was sent, because the endpoint is not allowed to see the event
 }
 
 func (a attempt) succeeded() bool { return a.status/100 == 2 }
@@ -43,7 +43,7 @@ func (d *Dispatcher) attempt(ctx context.Context, delivery db.ClaimRow) attempt 
 	defer cancel()
 	a := attempt{started: time.Now()}
 	if err := d.post(ctx, delivery, &a); err != nil {
-		a.problem = describe(err)
+		a.problem = describeError(err)
 	}
 	a.took = time.Since(a.started)
 	return a
@@ -69,14 +69,15 @@ func (d *Dispatcher) post(ctx context.Context, delivery db.ClaimRow, a *attempt)
 		return err
 	}
 	defer response.Body.Close()
-	// The status decides, whatever becomes of the body.
-	start, _ := io.ReadAll(io.LimitReader(response.Body, responseBytes))
-	a.status, a.retryAfter = response.StatusCode, parseRetryAfter(response.Header.Get("Retry-After"), time.Now())
+	// Only the status decides success, so an error in reading the body is ignored.
+	start, _ := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
+	a.status = response.StatusCode
+	a.retryAfter = parseRetryAfter(response.Header.Get("Retry-After"), time.Now())
 	a.response = strings.ReplaceAll(strings.ToValidUTF8(string(start), "\uFFFD"), "\x00", "\uFFFD")
 	return nil
 }
 
-// sign uses each live secret that can be decrypted.
+// sign returns one signature for each unexpired secret that can be decrypted.
 func (d *Dispatcher) sign(delivery db.ClaimRow, now time.Time) (string, error) {
 	var signatures []string
 	for _, sealed := range delivery.Secrets {
@@ -100,8 +101,9 @@ func (d *Dispatcher) sign(delivery db.ClaimRow, now time.Time) (string, error) {
 	return strings.Join(signatures, " "), nil
 }
 
-// describe is for a community's admin. Go's own messages would show them the operator's addresses and resolver.
-func describe(err error) string {
+// describeError returns a message that is safe for a community's admin. Go's own errors would reveal the operator's addresses and
+// resolver.
+func describeError(err error) string {
 	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return "the certificate was refused: " + strconv.Quote(certificate.Err.Error())
 	}

@@ -8,7 +8,7 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
-// body is spelled out, so that a field added to Hamlet's own events is not published by accident.
+// body lists its fields explicitly, so that a field added to Hamlet's internal events is not published by accident.
 type body struct {
 	ID         string    `json:"id"`
 	Type       string    `json:"type"`
@@ -71,7 +71,10 @@ func (b *body) erase(set erasure.Set) (changed bool) {
 	if !set.FromSubject(b.Type, subject) {
 		return false
 	}
-	b.Data.Title, b.Data.URL, b.Data.Content, b.Data.Erased = subject.GetTitle(), subject.GetUrl(), subject.GetContent(), true
+	b.Data.Title = subject.GetTitle()
+	b.Data.URL = subject.GetUrl()
+	b.Data.Content = subject.GetContent()
+	b.Data.Erased = true
 	return true
 }
 

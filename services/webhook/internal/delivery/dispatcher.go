@@ -1,9 +1,9 @@
-// Package delivery takes events to endpoints, at least once. The table of deliveries is its queue.
+// Package delivery sends events to endpoints, at least once. The deliveries table is its queue.
 package delivery
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -26,15 +26,23 @@ const (
 	attemptTimeout = 15 * time.Second
 	// A killed replica's deliveries resume after this long.
 	lease = attemptTimeout + 5*time.Second
-	// An attempt mostly waits, so a replica can afford enough of them that 128 endpoints must hang before any other notices.
-	perEndpoint = 8
-	workers     = 1024
+	// Attempts mostly wait on the network, so they are cheap. With these limits, 128 endpoints must hang before any other is
+	// delayed.
+	maxInFlightPerEndpoint = 8
+	maxInFlight            = 1024
 
-	// Retries that come due, and what other replicas queue, are found this often.
+	// Polling finds retries that have become due, and deliveries that other replicas queued.
 	pollInterval = 200 * time.Millisecond
 	drainTimeout = 5 * time.Second
-	// An event comes again only if its acknowledgement was lost. After this long, its receivers would get it twice.
-	seenEventsKept = 9 * 24 * time.Hour
+	// Event ids are kept this long, to deduplicate events that are redelivered after a lost acknowledgement.
+	seenEventRetention = 9 * 24 * time.Hour
+)
+
+// The statuses of a delivery. The last two also label the count of attempts.
+const (
+	pending   = "pending"
+	succeeded = "succeeded"
+	failed    = "failed"
 )
 
 // Config is what a [Dispatcher] needs.
@@ -54,22 +62,22 @@ type Config struct {
 // Dispatcher queues events and attempts what is due. Any number of replicas may run one.
 type Dispatcher struct {
 	Config
-	client *http.Client
-	wake   wake.Signal
-	busy   atomic.Int32
+	client   *http.Client
+	wake     wake.Signal
+	inFlight atomic.Int32
 }
 
 // NewDispatcher returns a dispatcher, which sends nothing until it runs.
 func NewDispatcher(config Config) *Dispatcher {
-	config.Attempts.WithLabelValues(outcomes[true])
-	config.Attempts.WithLabelValues(outcomes[false])
-	return &Dispatcher{Config: config, client: config.Policy.Client(perEndpoint), wake: wake.New()}
+	config.Attempts.WithLabelValues(succeeded)
+	config.Attempts.WithLabelValues(failed)
+	return &Dispatcher{Config: config, client: config.Policy.Client(maxInFlightPerEndpoint), wake: wake.New()}
 }
 
-// Wake has the dispatcher look for work at once.
+// Wake makes the dispatcher look for work immediately.
 func (d *Dispatcher) Wake() { d.wake.Send() }
 
-// Run attempts deliveries until ctx ends, and then gives those under way a moment to finish.
+// Run sends deliveries until ctx ends, and then gives those in flight drainTimeout to finish.
 func (d *Dispatcher) Run(ctx context.Context) {
 	defer d.client.CloseIdleConnections()
 	attemptCtx, abandon := context.WithCancel(context.WithoutCancel(ctx))
@@ -83,10 +91,10 @@ func (d *Dispatcher) Run(ctx context.Context) {
 			wait = time.Second
 		}
 		for _, delivery := range claimed {
-			d.busy.Add(1)
+			d.inFlight.Add(1)
 			attempts.Go(func() {
 				d.deliver(attemptCtx, delivery)
-				d.busy.Add(-1)
+				d.inFlight.Add(-1)
 				d.Wake()
 			})
 		}
@@ -107,16 +115,20 @@ func (d *Dispatcher) claim(ctx context.Context) (claimed []db.ClaimRow, err erro
 		if err := db.New(tx).TakeTurnToClaim(ctx); err != nil {
 			return err
 		}
-		claimed, err = db.New(tx).Claim(ctx, db.ClaimParams{PerEndpoint: perEndpoint, FreeWorkers: workers - d.busy.Load(), LeaseSeconds: lease.Seconds()})
+		claimed, err = db.New(tx).Claim(ctx, db.ClaimParams{
+			PerEndpoint:  maxInFlightPerEndpoint,
+			FreeWorkers:  maxInFlight - d.inFlight.Load(),
+			LeaseSeconds: lease.Seconds(),
+		})
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("claim deliveries: %w", err)
 	}
 	return claimed, nil
 }
 
-// Prune removes what is past keeping.
+// Prune fails deliveries that have waited too long, and deletes old deliveries, expired secrets and old event ids.
 func (d *Dispatcher) Prune(ctx context.Context) error {
 	q := db.New(d.Pool)
 	if err := q.GiveUpWaiting(ctx); err != nil {
@@ -124,8 +136,15 @@ func (d *Dispatcher) Prune(ctx context.Context) error {
 	}
 	for {
 		pruned, err := q.PruneDeliveries(ctx)
-		if err != nil || pruned == 0 {
-			return errors.Join(err, q.PruneSecrets(ctx), q.PruneSeenEvents(ctx, time.Now().Add(-seenEventsKept)))
+		if err != nil {
+			return err
+		}
+		if pruned == 0 {
+			break
 		}
 	}
+	if err := q.PruneSecrets(ctx); err != nil {
+		return err
+	}
+	return q.PruneSeenEvents(ctx, time.Now().Add(-seenEventRetention))
 }

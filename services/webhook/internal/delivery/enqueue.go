@@ -12,9 +12,10 @@ import (
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 )
 
-// Enqueue makes an event's deliveries: one for each endpoint that is older than it, and wants its type and its category.
+// Enqueue creates a delivery for each endpoint that existed at the time of the event and subscribes to its type and category.
 func (d *Dispatcher) Enqueue(ctx context.Context, event *eventsv1.Event) error {
-	q, communityID := db.New(d.Pool), event.GetCommunityId()
+	q := db.New(d.Pool)
+	communityID := event.GetCommunityId()
 	subscribers, err := q.ListSubscribers(ctx, db.ListSubscribersParams{
 		CommunityID: communityID, EventType: event.GetType(), EventTime: event.GetTime().AsTime(),
 	})
@@ -29,31 +30,33 @@ func (d *Dispatcher) Enqueue(ctx context.Context, event *eventsv1.Event) error {
 	if len(subscribers) > 0 {
 		where, err := d.locate(ctx, communityID, b)
 		if err != nil {
-			return unlessCommunityIsGone(err)
+			return ignoreDeletedCommunity(err)
 		}
 		b.erase(where.deleted())
 		for _, endpoint := range subscribers {
-			if where.wantedBy(endpoint.Categories) && !where.restrictedFor(endpoint.Categories) {
+			if where.matchesFilter(endpoint.Categories) && !where.restrictedFor(endpoint.Categories) {
 				fanOut.EndpointIds = append(fanOut.EndpointIds, endpoint.ID)
 			}
 		}
 	}
-	if fanOut.Body, err = json.Marshal(b); err != nil {
+	fanOut.Body, err = json.Marshal(b)
+	if err != nil {
 		return fmt.Errorf("%w: %w", events.ErrUnusable, err)
 	}
-	if _, err := q.FanOut(ctx, fanOut); err != nil || len(fanOut.EndpointIds) == 0 {
+	_, err = q.FanOut(ctx, fanOut)
+	if err != nil || len(fanOut.EndpointIds) == 0 {
 		return err
 	}
 	d.Wake()
-	// An erasure that came between the lookup and the insert found nothing to erase.
+	// Check again: an erasure between the first lookup and the insert would have missed the new deliveries.
 	where, err := d.locate(ctx, communityID, b)
 	if err != nil {
-		return unlessCommunityIsGone(err)
+		return ignoreDeletedCommunity(err)
 	}
 	return d.EraseContent(ctx, communityID, where.deleted())
 }
 
-func unlessCommunityIsGone(err error) error {
+func ignoreDeletedCommunity(err error) error {
 	if apierr.Is(err, apierr.NotFound) {
 		return nil
 	}

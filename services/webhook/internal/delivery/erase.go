@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -16,7 +17,7 @@ func (d *Dispatcher) EraseCommunity(ctx context.Context, communityID string) err
 	return db.New(d.Pool).DeleteCommunity(ctx, communityID)
 }
 
-// EraseContent implements [events.Eraser]. A delivery stays in the log, and is still sent if it is due, without the text.
+// EraseContent implements [events.Eraser]. It removes only the text: the delivery stays in the log, and is still sent when due.
 func (d *Dispatcher) EraseContent(ctx context.Context, communityID string, set erasure.Set) error {
 	page := db.LockDeliveriesQuotingParams{
 		CommunityID: communityID, Ids: set.IDs(), After: uuid.Nil.String(),
@@ -38,7 +39,7 @@ func (d *Dispatcher) EraseContent(ctx context.Context, communityID string, set e
 			return nil
 		})
 		if err != nil {
-			return err
+			return fmt.Errorf("erase deliveries: %w", err)
 		}
 	}
 	return nil
@@ -47,7 +48,7 @@ func (d *Dispatcher) EraseContent(ctx context.Context, communityID string, set e
 func eraseDelivery(ctx context.Context, q *db.Queries, delivery db.LockDeliveriesQuotingRow, set erasure.Set) error {
 	b := &body{}
 	if err := json.Unmarshal(delivery.Body, b); err != nil {
-		return err
+		return fmt.Errorf("decode the delivery's body: %w", err)
 	}
 	if delivery.QuotedIds == nil {
 		if err := q.SetQuotedIDs(ctx, erasure.QuotedBy(b.subject()), delivery.ID); err != nil {
@@ -59,7 +60,7 @@ func eraseDelivery(ctx context.Context, q *db.Queries, delivery db.LockDeliverie
 	}
 	erased, err := json.Marshal(b)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the delivery's body: %w", err)
 	}
 	return q.SaveErasedBody(ctx, erased, delivery.ID)
 }

@@ -11,7 +11,7 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
-// location is where an event's subject was when the event happened, and where it is now.
+// location has the category of an event's subject, both at the time of the event and now.
 type location struct {
 	event *body
 	now   *accessv1.LocateContentResponse // nil if the event concerns no post or article
@@ -37,24 +37,26 @@ func (l location) deleted() erasure.Set {
 // category is empty if the subject is in none.
 func (l location) category() string { return cmp.Or(l.event.Data.Category, l.now.GetCategory()) }
 
-// wantedBy reports whether an endpoint with these categories has asked for the event. What is in no category is for all.
-func (l location) wantedBy(named []string) bool {
-	return len(named) == 0 || l.category() == "" || slices.Contains(named, l.category())
+// matchesFilter reports whether the event passes an endpoint's category filter. An event with no category always does.
+func (l location) matchesFilter(filter []string) bool {
+	return len(filter) == 0 || l.category() == "" || slices.Contains(filter, l.category())
 }
 
-// restrictedFor reports whether the subject was or is in a restricted category that is not named.
-func (l location) restrictedFor(named []string) bool {
-	then, hidden := l.event.Data.Category, l.hiddenFrom(named)
-	wasHidden := l.event.Data.Restricted && !slices.Contains(named, then)
-	return wasHidden || slices.Contains(hidden, then) || slices.Contains(hidden, l.now.GetCategory())
+// restrictedFor reports whether the subject was or is in a restricted category that the filter does not name.
+func (l location) restrictedFor(filter []string) bool {
+	original := l.event.Data.Category
+	hidden := l.hiddenFrom(filter)
+	wasHidden := l.event.Data.Restricted && !slices.Contains(filter, original)
+	return wasHidden || slices.Contains(hidden, original) || slices.Contains(hidden, l.now.GetCategory())
 }
 
-// mayBeRestrictedFor also doubts a held write whose category is not known. Each has one, but the release before did not record it.
-func (l location) mayBeRestrictedFor(named []string) bool {
+// mayBeRestrictedFor is also true for a held write whose category is unknown, if any category is hidden from the endpoint. Every held
+// write has a category, but the previous release did not record it.
+func (l location) mayBeRestrictedFor(filter []string) bool {
 	unknown := strings.HasPrefix(l.event.Type, "approval.") && l.category() == ""
-	return l.restrictedFor(named) || unknown && len(l.hiddenFrom(named)) > 0
+	return l.restrictedFor(filter) || unknown && len(l.hiddenFrom(filter)) > 0
 }
 
-func (l location) hiddenFrom(named []string) []string {
-	return slices.DeleteFunc(slices.Clone(l.now.GetRestrictedCategories()), func(slug string) bool { return slices.Contains(named, slug) })
+func (l location) hiddenFrom(filter []string) []string {
+	return slices.DeleteFunc(slices.Clone(l.now.GetRestrictedCategories()), func(slug string) bool { return slices.Contains(filter, slug) })
 }

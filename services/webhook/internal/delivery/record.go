@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -17,17 +18,20 @@ import (
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
 )
 
-var outcomes = map[bool]string{true: "succeeded", false: "failed"}
-
-// deliver makes one attempt and records it. If either step fails on our side, the lease runs out and the delivery is attempted again.
+// deliver makes one attempt and records it. After an internal error the lease expires, and the delivery is attempted again.
 func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 	ctx = origin.With(ctx, origin.Origin{RequestID: delivery.RequestID, Transport: origin.System})
-	allowed, err := d.bringUpToDate(ctx, &delivery)
+	allowed, err := d.recheck(ctx, &delivery)
 	if err != nil {
-		d.Log.WarnContext(ctx, "a delivery waits for the community service", "delivery_id", delivery.ID, "error", err)
+		d.Log.WarnContext(ctx, "checking a delivery with the community service failed; it will be retried",
+			"delivery_id", delivery.ID, "error", err)
 		return
 	}
-	a := attempt{started: time.Now(), withheld: true, problem: "not sent: it is, or may be, in a restricted category that this webhook does not name"}
+	a := attempt{
+		started:  time.Now(),
+		withheld: true,
+		problem:  "not sent: it is, or may be, in a restricted category that this webhook does not name",
+	}
 	if allowed {
 		a = d.attempt(ctx, delivery)
 	}
@@ -35,10 +39,14 @@ func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease-attemptTimeout)
 	defer cancel()
 
-	if abandoned { // Our shutting down is no failure of the receiver's.
+	if abandoned { // Shutdown interrupted the attempt, which must not count as the receiver's failure.
 		err = db.New(d.Pool).EndLease(ctx, delivery.ID, delivery.LeasedUntil)
 	} else {
-		d.Attempts.WithLabelValues(outcomes[a.succeeded()]).Inc()
+		outcome := failed
+		if a.succeeded() {
+			outcome = succeeded
+		}
+		d.Attempts.WithLabelValues(outcome).Inc()
 		d.Log.InfoContext(ctx, "webhook attempt", "webhook_id", delivery.EndpointID, "delivery_id", delivery.ID,
 			"event_type", delivery.EventType, "status_code", a.status, "problem", a.problem, "duration_ms", a.took.Milliseconds())
 		err = d.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) { return d.record(ctx, db.New(tx), delivery, a) })
@@ -48,11 +56,11 @@ func (d *Dispatcher) deliver(ctx context.Context, delivery db.ClaimRow) {
 	}
 }
 
-// bringUpToDate takes out of a delivery what has been deleted since it was queued, and reports whether its endpoint may still have it.
-func (d *Dispatcher) bringUpToDate(ctx context.Context, delivery *db.ClaimRow) (allowed bool, err error) {
+// recheck erases content that was deleted since the delivery was queued, and reports whether the endpoint may still receive it.
+func (d *Dispatcher) recheck(ctx context.Context, delivery *db.ClaimRow) (allowed bool, err error) {
 	b := &body{}
 	if err := json.Unmarshal(delivery.Body, b); err != nil {
-		return false, err
+		return false, fmt.Errorf("decode the delivery's body: %w", err)
 	}
 	where, err := d.locate(ctx, delivery.CommunityID, b)
 	if err != nil {
@@ -60,8 +68,11 @@ func (d *Dispatcher) bringUpToDate(ctx context.Context, delivery *db.ClaimRow) (
 	}
 	if b.erase(where.deleted()) {
 		delivery.Body, err = json.Marshal(b)
+		if err != nil {
+			return false, fmt.Errorf("encode the delivery's body: %w", err)
+		}
 	}
-	return !where.mayBeRestrictedFor(delivery.Categories), err
+	return !where.mayBeRestrictedFor(delivery.Categories), nil
 }
 
 func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.ClaimRow, a attempt) ([]*eventsv1.Event, error) {
@@ -69,44 +80,66 @@ func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.Clai
 	if err != nil {
 		return nil, err
 	}
-	next := db.SetOutcomeParams{ID: delivery.ID, LeasedUntil: delivery.LeasedUntil, ClaimedDueAt: delivery.DueAt, Status: "succeeded", Failures: delivery.Failures}
+	next := db.SetOutcomeParams{
+		ID:           delivery.ID,
+		LeasedUntil:  delivery.LeasedUntil,
+		ClaimedDueAt: delivery.DueAt,
+		Status:       succeeded,
+		Failures:     delivery.Failures,
+	}
 	if !a.succeeded() {
-		next.Status, next.Failures = "failed", next.Failures+1
-		if wait, retry := nextWait(d.RetrySchedule, int(next.Failures), a.retryAfter); retry && !a.withheld {
-			next.Status, next.DueAt = "pending", new(time.Now().Add(wait))
+		next.Status = failed
+		next.Failures++
+		wait, retry := nextWait(d.RetrySchedule, int(next.Failures), a.retryAfter)
+		if retry && !a.withheld {
+			next.Status = pending
+			next.DueAt = new(time.Now().Add(wait))
 		}
 	}
-	if err := errors.Join(q.SetOutcome(ctx, next), q.EndLease(ctx, delivery.ID, delivery.LeasedUntil), q.InsertAttempt(ctx, db.InsertAttemptParams{
-		DeliveryID: delivery.ID, StartedAt: a.started, DurationMS: int32(a.took.Milliseconds()),
-		StatusCode: nullable.IfSet(int32(a.status)), Response: a.response, Error: nullable.IfSet(a.problem), SentBody: delivery.Body,
-	})); err != nil {
+	if err := q.SetOutcome(ctx, next); err != nil {
 		return nil, err
 	}
-	if a.withheld || endpoint.URL != delivery.URL { // The attempt says nothing of the receiver that the endpoint has now.
+	if err := q.EndLease(ctx, delivery.ID, delivery.LeasedUntil); err != nil {
+		return nil, err
+	}
+	err = q.InsertAttempt(ctx, db.InsertAttemptParams{
+		DeliveryID: delivery.ID, StartedAt: a.started, DurationMS: int32(a.took.Milliseconds()),
+		StatusCode: nullable.IfSet(int32(a.status)), Response: a.response, Error: nullable.IfSet(a.problem), SentBody: delivery.Body,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// An attempt that was never sent, or went to a former URL, says nothing about the endpoint's health.
+	if a.withheld || endpoint.URL != delivery.URL {
 		return nil, nil
 	}
-	return judge(ctx, q, endpoint, a)
+	return updateHealth(ctx, q, endpoint, a)
 }
 
-// judge keeps track of how long an endpoint has been failing, and disables one that is past hope.
-func judge(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (news []*eventsv1.Event, err error) {
-	changed := a.succeeded() == (endpoint.FailingSince != nil)
-	if overloaded := a.status == http.StatusTooManyRequests || a.status == http.StatusServiceUnavailable; overloaded && a.retryAfter > 0 {
-		endpoint.NotBefore, changed = time.Now().Add(a.retryAfter), true
+// updateHealth tracks how long an endpoint has been failing, applies its Retry-After, and disables it when [reasonToDisable] says so.
+func updateHealth(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (emitted []*eventsv1.Event, err error) {
+	changed := a.succeeded() == (endpoint.FailingSince != nil) // It has just recovered, or just started failing.
+	overloaded := a.status == http.StatusTooManyRequests || a.status == http.StatusServiceUnavailable
+	if overloaded && a.retryAfter > 0 {
+		endpoint.NotBefore = time.Now().Add(a.retryAfter)
+		changed = true
 	}
 	if a.succeeded() {
 		endpoint.FailingSince = nil
 	} else {
 		endpoint.FailingSince = cmp.Or(endpoint.FailingSince, &a.started)
 		if reason := reasonToDisable(a, *endpoint.FailingSince); reason != "" && endpoint.Status == "active" {
-			endpoint.Status, endpoint.DisabledReason = "disabled", &reason
+			endpoint.Status = "disabled"
+			endpoint.DisabledReason = &reason
 			disabled := events.New(ctx, "webhook.disabled", &eventsv1.Subject{Id: endpoint.ID})
-			disabled.CommunityId, disabled.Community, disabled.Details = endpoint.CommunityID, endpoint.CommunitySlug, map[string]string{"reason": reason}
-			news = append(news, disabled)
+			disabled.CommunityId = endpoint.CommunityID
+			disabled.Community = endpoint.CommunitySlug
+			disabled.Details = map[string]string{"reason": reason}
+			emitted = append(emitted, disabled)
 		}
 	}
-	if !changed && news == nil {
+	if !changed && emitted == nil {
 		return nil, nil
 	}
-	return news, q.Save(ctx, endpoint)
+	return emitted, q.Save(ctx, endpoint)
 }

@@ -9,13 +9,13 @@ import (
 	"time"
 )
 
-// ErrNotPublic does not say which address, since that would map the operator's network.
+// ErrNotPublic omits the address, which would let an admin map the operator's network.
 var ErrNotPublic = errors.New("leads to an address that is not public; the operator can allow it with HAMLET_WEBHOOK_ALLOW_CIDRS")
 
-// Client follows no redirect, and uses no proxy, which would do the dialling unchecked.
+// Client returns an HTTP client that enforces the policy. It follows no redirects, and uses no proxy, which would bypass the check.
 func (p Policy) Client(connectionsPerHost int) *http.Client {
 	dialer := &net.Dialer{
-		// It runs after the name is resolved, so no answer of DNS can get around it.
+		// Control runs after name resolution, so DNS rebinding cannot bypass it.
 		Control: func(_, address string, _ syscall.RawConn) error {
 			if dialled, err := netip.ParseAddrPort(address); err != nil || !p.Allows(dialled.Addr()) {
 				return ErrNotPublic

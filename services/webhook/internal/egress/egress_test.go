@@ -34,7 +34,13 @@ func TestOnlyPublicAddressesAreAllowed(t *testing.T) {
 func TestOperatorAllowsRanges(t *testing.T) {
 	t.Parallel()
 	policy := egress.Policy{netip.MustParsePrefix("10.1.0.0/16"), netip.MustParsePrefix("fd00:1::/32")}
-	for text, want := range map[string]bool{"10.1.2.3": true, "::ffff:10.1.2.3": true, "fd00:1::5": true, "10.2.0.1": false, "127.0.0.1": false} {
+	for text, want := range map[string]bool{
+		"10.1.2.3":        true,
+		"::ffff:10.1.2.3": true,
+		"fd00:1::5":       true,
+		"10.2.0.1":        false,
+		"127.0.0.1":       false,
+	} {
 		assert.Equal(t, want, policy.Allows(netip.MustParseAddr(text)), text)
 	}
 }

@@ -42,7 +42,7 @@ var (
 	nat64      = netip.MustParsePrefix("64:ff9b::/96")
 )
 
-// Allows reports whether a webhook may connect to the address. One that stands for an IPv4 address is judged as that.
+// Allows reports whether a webhook may connect to the address. IPv4-mapped and NAT64 addresses are checked as IPv4.
 func (p Policy) Allows(address netip.Addr) bool {
 	address = address.WithZone("").Unmap()
 	if nat64.Contains(address) {
@@ -53,7 +53,7 @@ func (p Policy) Allows(address netip.Addr) bool {
 	return public || slices.ContainsFunc(p, contains)
 }
 
-// CheckURL refuses early what can be told from a URL alone. What its name resolves to is checked at each connection.
+// CheckURL validates a URL without resolving it. The resolved address is checked at each connection.
 func (p Policy) CheckURL(text string) error {
 	u, err := url.Parse(text)
 	switch {

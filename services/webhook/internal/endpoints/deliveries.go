@@ -2,6 +2,7 @@ package endpoints
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,10 +27,14 @@ func (s *Service) SendTestEvent(ctx context.Context, req *webhookv1.SendTestEven
 		if endpoint.Status != "active" {
 			return nil, apierr.New(apierr.Conflict, "This webhook is %s, so a test would only wait. Resume it first.", endpoint.Status)
 		}
-		event := events.New(ctx, "webhook.test", &eventsv1.Subject{Id: endpoint.ID, Title: "A test from Hamlet", Url: s.Site.Community(endpoint.CommunitySlug)})
+		event := events.New(ctx, "webhook.test", &eventsv1.Subject{
+			Id:    endpoint.ID,
+			Title: "A test from Hamlet",
+			Url:   s.Site.Community(endpoint.CommunitySlug),
+		})
 		body, err := delivery.Body(event)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("encode the test event: %w", err)
 		}
 		id, err := q.InsertDelivery(ctx, db.InsertDeliveryParams{
 			CommunityID: endpoint.CommunityID, EndpointID: endpoint.ID,
@@ -46,7 +51,12 @@ func (s *Service) SendTestEvent(ctx context.Context, req *webhookv1.SendTestEven
 
 func (s *Service) ReplayDelivery(ctx context.Context, req *webhookv1.ReplayDeliveryRequest) (replayed *webhookv1.Delivery, err error) {
 	err = s.change(ctx, req.GetId(), "webhook.replayed", func(q *db.Queries, endpoint db.Endpoint) (_ details, err error) {
-		if err := q.ReplayDelivery(ctx, db.ReplayDeliveryParams{CommunityID: endpoint.CommunityID, EndpointID: endpoint.ID, ID: req.GetDeliveryId()}); err != nil {
+		err = q.ReplayDelivery(ctx, db.ReplayDeliveryParams{
+			CommunityID: endpoint.CommunityID,
+			EndpointID:  endpoint.ID,
+			ID:          req.GetDeliveryId(),
+		})
+		if err != nil {
 			return nil, err
 		}
 		replayed, err = getDelivery(ctx, q, endpoint, req.GetDeliveryId())
@@ -62,7 +72,11 @@ func (s *Service) ReplayFailed(ctx context.Context, req *webhookv1.ReplayFailedR
 	}
 	var count int64
 	err = s.change(ctx, req.GetId(), "webhook.replayed", func(q *db.Queries, endpoint db.Endpoint) (_ details, err error) {
-		count, err = q.ReplayFailed(ctx, db.ReplayFailedParams{CommunityID: endpoint.CommunityID, EndpointID: endpoint.ID, Since: nullable.OrZero(since)})
+		count, err = q.ReplayFailed(ctx, db.ReplayFailedParams{
+			CommunityID: endpoint.CommunityID,
+			EndpointID:  endpoint.ID,
+			Since:       nullable.OrZero(since),
+		})
 		if count == 0 {
 			return nil, err
 		}
@@ -76,13 +90,18 @@ func (s *Service) ListDeliveries(ctx context.Context, req *webhookv1.ListDeliver
 	if err != nil {
 		return nil, err
 	}
-	endpoint, err := find(ctx, s.DB, req.GetId())
+	endpoint, err := getEndpoint(ctx, s.DB, req.GetId())
 	if err != nil {
 		return nil, err
 	}
 	rows, err := s.DB.ListDeliveries(ctx, db.ListDeliveriesParams{
-		CommunityID: endpoint.CommunityID, EndpointID: endpoint.ID, Status: nullable.IfSet(req.GetStatus()), RequestID: nullable.IfSet(req.GetRequestId()),
-		Before: page.Before(), BeforeID: page.After.ID.String(), RowLimit: page.Rows(),
+		CommunityID: endpoint.CommunityID,
+		EndpointID:  endpoint.ID,
+		Status:      nullable.IfSet(req.GetStatus()),
+		RequestID:   nullable.IfSet(req.GetRequestId()),
+		Before:      page.Before(),
+		BeforeID:    page.After.ID.String(),
+		RowLimit:    page.Rows(),
 	})
 	if err != nil {
 		return nil, err
@@ -95,7 +114,7 @@ func (s *Service) ListDeliveries(ctx context.Context, req *webhookv1.ListDeliver
 }
 
 func (s *Service) GetDelivery(ctx context.Context, req *webhookv1.GetDeliveryRequest) (*webhookv1.Delivery, error) {
-	endpoint, err := find(ctx, s.DB, req.GetId())
+	endpoint, err := getEndpoint(ctx, s.DB, req.GetId())
 	if err != nil {
 		return nil, err
 	}
@@ -108,13 +127,21 @@ func getDelivery(ctx context.Context, q *db.Queries, endpoint db.Endpoint, id st
 		return nil, database.OrMissing(err, "delivery")
 	}
 	shown, err := withAttempts(ctx, q, endpoint, db.ListDeliveriesRow{
-		ID: row.ID, EventID: row.EventID, EventType: row.EventType, RequestID: row.RequestID, Status: row.Status, DueAt: row.DueAt, CreatedAt: row.CreatedAt,
+		ID:        row.ID,
+		EventID:   row.EventID,
+		EventType: row.EventType,
+		RequestID: row.RequestID,
+		Status:    row.Status,
+		DueAt:     row.DueAt,
+		CreatedAt: row.CreatedAt,
 	})
 	shown[0].Body = new(string(row.Body))
 	return shown[0], err
 }
 
-func withAttempts(ctx context.Context, q *db.Queries, endpoint db.Endpoint, rows ...db.ListDeliveriesRow) (deliveries []*webhookv1.Delivery, err error) {
+func withAttempts(
+	ctx context.Context, q *db.Queries, endpoint db.Endpoint, rows ...db.ListDeliveriesRow,
+) (deliveries []*webhookv1.Delivery, err error) {
 	byID := map[string]*webhookv1.Delivery{}
 	for _, row := range rows {
 		if row.DueAt != nil && row.DueAt.Before(endpoint.NotBefore) {
@@ -128,7 +155,12 @@ func withAttempts(ctx context.Context, q *db.Queries, endpoint db.Endpoint, rows
 	}
 	attempts, err := q.ListAttempts(ctx, slices.Collect(maps.Keys(byID)))
 	for _, row := range attempts {
-		attempt := &webhookv1.Attempt{StartedAt: timestamppb.New(row.StartedAt), DurationMs: row.DurationMS, Response: row.Response, Error: nullable.String(row.Error)}
+		attempt := &webhookv1.Attempt{
+			StartedAt:  timestamppb.New(row.StartedAt),
+			DurationMs: row.DurationMS,
+			Response:   row.Response,
+			Error:      nullable.String(row.Error),
+		}
 		if row.StatusCode != nil {
 			attempt.StatusCode = wrapperspb.Int32(*row.StatusCode)
 		}

@@ -34,11 +34,15 @@ func (s *Service) CreateWebhook(ctx context.Context, req *webhookv1.CreateWebhoo
 	if len(types) == 0 && !slices.Contains(req.GetUpdateMask().GetPaths(), "events") {
 		types = []string{"*"}
 	}
-	types, typesErr := checkTypes(types)
-	if err := cmp.Or(s.Policy.CheckURL(req.GetUrl()), typesErr); err != nil {
+	if err := s.Policy.CheckURL(req.GetUrl()); err != nil {
 		return nil, err
 	}
-	caller, id := authz.CallerFrom(ctx), events.NewID()
+	types, err := checkTypes(types)
+	if err != nil {
+		return nil, err
+	}
+	caller := authz.CallerFrom(ctx)
+	id := events.NewID()
 	categories, err := checkCategories(caller, req.GetCategories(), nil)
 	if err != nil {
 		return nil, err
@@ -50,10 +54,14 @@ func (s *Service) CreateWebhook(ctx context.Context, req *webhookv1.CreateWebhoo
 		if err := q.LockCommunity(ctx, caller.CommunityID()); err != nil {
 			return nil, err
 		}
-		if count, err := q.CountEndpoints(ctx, caller.CommunityID()); err != nil || count >= maxEndpoints {
-			return nil, cmp.Or[error](err, apierr.New(apierr.InvalidRequest, "A community has at most %d webhooks.", maxEndpoints))
+		count, err := q.CountEndpoints(ctx, caller.CommunityID())
+		if err != nil {
+			return nil, err
 		}
-		// Events are dated by the services' clocks, and so is what they are compared with.
+		if count >= maxEndpoints {
+			return nil, apierr.New(apierr.InvalidRequest, "A community has at most %d webhooks.", maxEndpoints)
+		}
+		// CreatedAt is compared with event times, so it comes from a service's clock as they do, and not from the database's.
 		endpoint, err = q.InsertEndpoint(ctx, db.InsertEndpointParams{
 			ID: id, CommunityID: caller.CommunityID(), CommunitySlug: caller.CommunitySlug(),
 			URL: req.GetUrl(), Description: req.GetDescription(), Events: types, Categories: categories, CreatedAt: time.Now(),
@@ -62,9 +70,9 @@ func (s *Service) CreateWebhook(ctx context.Context, req *webhookv1.CreateWebhoo
 			return nil, err
 		}
 		created := details{"host": hostOf(endpoint.URL), "events": strings.Join(types, ","), "categories": strings.Join(categories, ",")}
-		return audited(ctx, "webhook.created", id, created), q.AddSecret(ctx, id, sealed)
+		return auditEvent(ctx, "webhook.created", id, created), q.AddSecret(ctx, id, sealed)
 	})
-	webhook := show(endpoint, db.CountBacklogRow{})
+	webhook := toProto(endpoint, db.CountBacklogRow{})
 	webhook.Secret = &secret
 	return webhook, err
 }
@@ -74,17 +82,24 @@ func (s *Service) ListWebhooks(ctx context.Context, req *webhookv1.ListWebhooksR
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.DB.ListEndpoints(ctx, db.ListEndpointsParams{CommunityID: authz.CallerFrom(ctx).CommunityID(), After: page.After.ID.String(), RowLimit: page.Rows()})
+	rows, err := s.DB.ListEndpoints(ctx, db.ListEndpointsParams{
+		CommunityID: authz.CallerFrom(ctx).CommunityID(),
+		After:       page.After.ID.String(),
+		RowLimit:    page.Rows(),
+	})
+	if err != nil {
+		return nil, err
+	}
 	list, next := paging.Cut(page, rows, func(endpoint db.Endpoint) (*webhookv1.Webhook, paging.Key) {
 		backlog, countErr := s.DB.CountBacklog(ctx, endpoint.ID)
 		err = cmp.Or(err, countErr)
-		return show(endpoint, backlog), paging.ByID(endpoint.ID)
+		return toProto(endpoint, backlog), paging.ByID(endpoint.ID)
 	})
 	return &webhookv1.ListWebhooksResponse{Webhooks: list, NextCursor: next}, err
 }
 
 func (s *Service) GetWebhook(ctx context.Context, req *webhookv1.GetWebhookRequest) (*webhookv1.Webhook, error) {
-	return get(ctx, s.DB, req.GetId())
+	return getWebhook(ctx, s.DB, req.GetId())
 }
 
 func (s *Service) UpdateWebhook(ctx context.Context, req *webhookv1.UpdateWebhookRequest) (*webhookv1.Webhook, error) {
@@ -101,17 +116,19 @@ func (s *Service) UpdateWebhook(ctx context.Context, req *webhookv1.UpdateWebhoo
 	if err != nil {
 		return nil, err
 	}
-	return get(ctx, s.DB, req.GetId())
+	return getWebhook(ctx, s.DB, req.GetId())
 }
 
-// patch gives an endpoint that is moved or resumed a fresh start.
+// patch applies the request to the endpoint, and returns the changes. A new URL or status resets its failure state.
 func (s *Service) patch(caller authz.Caller, endpoint *db.Endpoint, req *webhookv1.UpdateWebhookRequest) (details, error) {
 	changes := details{}
 	if req.Url != nil && req.GetUrl() != endpoint.URL {
 		if err := s.Policy.CheckURL(req.GetUrl()); err != nil {
 			return nil, err
 		}
-		endpoint.URL, endpoint.FailingSince, changes["host"] = req.GetUrl(), nil, hostOf(req.GetUrl())
+		endpoint.URL = req.GetUrl()
+		endpoint.FailingSince = nil
+		changes["host"] = hostOf(req.GetUrl())
 	}
 	if len(req.GetEvents()) > 0 || slices.Contains(req.GetUpdateMask().GetPaths(), "events") {
 		types, err := checkTypes(req.GetEvents())
@@ -119,7 +136,8 @@ func (s *Service) patch(caller authz.Caller, endpoint *db.Endpoint, req *webhook
 			return nil, err
 		}
 		if !slices.Equal(types, endpoint.Events) {
-			endpoint.Events, changes["events"] = types, strings.Join(types, ",")
+			endpoint.Events = types
+			changes["events"] = strings.Join(types, ",")
 		}
 	}
 	if len(req.GetCategories()) > 0 || slices.Contains(req.GetUpdateMask().GetPaths(), "categories") {
@@ -128,15 +146,23 @@ func (s *Service) patch(caller authz.Caller, endpoint *db.Endpoint, req *webhook
 			return nil, err
 		}
 		if !slices.Equal(categories, endpoint.Categories) {
-			endpoint.Categories, changes["categories"] = categories, strings.Join(categories, ",")
+			endpoint.Categories = categories
+			changes["categories"] = strings.Join(categories, ",")
 		}
 	}
 	if req.Description != nil && req.GetDescription() != endpoint.Description {
-		endpoint.Description, changes["description"] = req.GetDescription(), "changed"
+		endpoint.Description = req.GetDescription()
+		changes["description"] = "changed"
 	}
-	status := map[bool]string{true: "paused", false: "active"}[req.GetPaused()]
+	status := "active"
+	if req.GetPaused() {
+		status = "paused"
+	}
 	if req.Paused != nil && status != endpoint.Status {
-		endpoint.Status, endpoint.DisabledReason, endpoint.FailingSince, changes["status"] = status, nil, nil, status
+		endpoint.Status = status
+		endpoint.DisabledReason = nil
+		endpoint.FailingSince = nil
+		changes["status"] = status
 	}
 	if changes["host"] != "" || changes["status"] != "" {
 		endpoint.NotBefore = time.Time{}
@@ -152,11 +178,17 @@ func (s *Service) DeleteWebhook(ctx context.Context, req *webhookv1.DeleteWebhoo
 
 func (s *Service) RotateSecret(ctx context.Context, req *webhookv1.RotateSecretRequest) (webhook *webhookv1.Webhook, err error) {
 	err = s.change(ctx, req.GetId(), "webhook.secret_rotated", func(q *db.Queries, endpoint db.Endpoint) (_ details, err error) {
-		if webhook, err = get(ctx, q, endpoint.ID); err != nil {
+		webhook, err = getWebhook(ctx, q, endpoint.ID)
+		if err != nil {
 			return nil, err
 		}
-		if live, err := q.CountLiveSecrets(ctx, endpoint.ID); err != nil || live >= maxLiveSecrets {
-			return nil, cmp.Or[error](err, apierr.New(apierr.Conflict, "%d of this webhook's secrets still sign. Wait for the oldest to end its 24 hours.", live))
+		live, err := q.CountLiveSecrets(ctx, endpoint.ID)
+		if err != nil {
+			return nil, err
+		}
+		if live >= maxLiveSecrets {
+			return nil, apierr.New(apierr.Conflict,
+				"This webhook already has %d valid secrets. Wait for the oldest to expire, 24 hours after it was rotated.", live)
 		}
 		secret, sealed := s.Box.New(endpoint.ID)
 		webhook.Secret = &secret
@@ -165,21 +197,21 @@ func (s *Service) RotateSecret(ctx context.Context, req *webhookv1.RotateSecretR
 	return webhook, err
 }
 
-func find(ctx context.Context, q *db.Queries, id string) (db.Endpoint, error) {
+func getEndpoint(ctx context.Context, q *db.Queries, id string) (db.Endpoint, error) {
 	endpoint, err := q.GetEndpoint(ctx, authz.CallerFrom(ctx).CommunityID(), id)
 	return endpoint, database.OrMissing(err, "webhook")
 }
 
-func get(ctx context.Context, q *db.Queries, id string) (*webhookv1.Webhook, error) {
-	endpoint, err := find(ctx, q, id)
+func getWebhook(ctx context.Context, q *db.Queries, id string) (*webhookv1.Webhook, error) {
+	endpoint, err := getEndpoint(ctx, q, id)
 	if err != nil {
 		return nil, err
 	}
 	backlog, err := q.CountBacklog(ctx, id)
-	return show(endpoint, backlog), err
+	return toProto(endpoint, backlog), err
 }
 
-func show(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhook {
+func toProto(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhook {
 	return &webhookv1.Webhook{
 		Id:             endpoint.ID,
 		Url:            endpoint.URL,
@@ -198,7 +230,7 @@ func show(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhook {
 	}
 }
 
-// waitingUntil is nil unless the receiver has asked for a wait that is not over.
+// waitingUntil returns when the receiver's Retry-After ends, or nil if there is none.
 func waitingUntil(e db.Endpoint) *time.Time {
 	if time.Until(e.NotBefore) < time.Second {
 		return nil

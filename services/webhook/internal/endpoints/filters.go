@@ -22,17 +22,17 @@ func checkTypes(types []string) ([]string, error) {
 	return distinct(types), nil
 }
 
-// checkCategories lets an endpoint keep a category that has been deleted, since with none it would get every open one.
-func checkCategories(caller authz.Caller, slugs, present []string) ([]string, error) {
+// checkCategories lets an endpoint keep a deleted category, because an empty filter would match every open category.
+func checkCategories(caller authz.Caller, slugs, current []string) ([]string, error) {
 	for i, slug := range slugs {
-		if _, err := caller.CategoryID(slug); err != nil && !slices.Contains(present, slug) {
+		if _, err := caller.CategoryID(slug); err != nil && !slices.Contains(current, slug) {
 			return nil, apierr.Invalid(fmt.Sprintf("categories[%d]", i), "must be the slug of one of this community's categories")
 		}
 	}
 	return distinct(slugs), nil
 }
 
-// distinct is never nil, which would be stored as null.
+// distinct sorts and deduplicates. It never returns nil, which would be stored as null.
 func distinct(words []string) []string {
 	return append([]string{}, slices.Compact(slices.Sorted(slices.Values(words)))...)
 }

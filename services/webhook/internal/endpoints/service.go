@@ -27,15 +27,15 @@ type Service struct {
 	Policy egress.Policy
 	Site   links.Site
 	Writes *rpc.WriteQueue
-	// Queued is told when a change may have made a delivery due.
-	Queued func()
+	// WakeDispatcher is called after a change that may have made a delivery due.
+	WakeDispatcher func()
 }
 
 type details = map[string]string
 
-// change runs edit on a locked endpoint. Its event, for the audit log, is left out if the details are nil.
+// change runs edit on a locked endpoint, and emits an audit event with the details that it returns. Nil details emit no event.
 func (s *Service) change(ctx context.Context, id, action string, edit func(*db.Queries, db.Endpoint) (details, error)) error {
-	defer s.Queued()
+	defer s.WakeDispatcher()
 	return s.commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) {
 		q := db.New(tx)
 		endpoint, err := q.LockEndpoint(ctx, authz.CallerFrom(ctx).CommunityID(), id)
@@ -46,8 +46,8 @@ func (s *Service) change(ctx context.Context, id, action string, edit func(*db.Q
 		if changes == nil {
 			return nil, err
 		}
-		changes["host"] = cmp.Or(changes["host"], hostOf(endpoint.URL)) // It is what the audit log calls a webhook.
-		return audited(ctx, action, id, changes), err
+		changes["host"] = cmp.Or(changes["host"], hostOf(endpoint.URL)) // The audit log names a webhook by its host.
+		return auditEvent(ctx, action, id, changes), err
 	})
 }
 
@@ -55,13 +55,13 @@ func (s *Service) commit(ctx context.Context, change func(pgx.Tx) ([]*eventsv1.E
 	return s.Writes.Do(ctx, func() error { return s.Outbox.Commit(ctx, change) })
 }
 
-func audited(ctx context.Context, action, id string, changes details) []*eventsv1.Event {
+func auditEvent(ctx context.Context, action, id string, changes details) []*eventsv1.Event {
 	event := events.New(ctx, action, &eventsv1.Subject{Id: id})
 	event.Details = changes
 	return []*eventsv1.Event{event}
 }
 
-// hostOf is all of a URL that the audit log gets, since its path is often a secret.
+// hostOf returns the only part of a URL that may go in the audit log, because the path is often a secret.
 func hostOf(checkedURL string) string {
 	u, _ := url.Parse(checkedURL)
 	return u.Host

@@ -27,14 +27,14 @@ func NewBox(encryptionKey string) (Box, error) {
 	return Box{aead}, err
 }
 
-// New returns a secret as its receiver takes it, and as it is stored.
+// New generates a secret. It returns the text to give the receiver, and the encrypted form to store.
 func (b Box) New(endpointID string) (secret string, sealed []byte) {
 	raw := make([]byte, 32)
 	_, _ = rand.Read(raw) // It never fails.
 	return "whsec_" + base64.StdEncoding.EncodeToString(raw), b.aead.Seal(nil, nil, raw, []byte(endpointID))
 }
 
-// Open returns the bytes that sign.
+// Open decrypts a stored secret into its signing key.
 func (b Box) Open(endpointID string, sealed []byte) ([]byte, error) {
 	return b.aead.Open(nil, nil, sealed, []byte(endpointID))
 }

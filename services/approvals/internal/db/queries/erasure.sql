@@ -1,4 +1,4 @@
--- It includes those of which that is not known.
+-- It includes rows whose quoted_ids have not been computed yet.
 -- name: LockApprovalsQuoting :many
 SELECT * FROM approvals
 WHERE community_id = @community_id AND (quoted_ids && @ids::uuid[] OR quoted_ids IS NULL) AND id > @after

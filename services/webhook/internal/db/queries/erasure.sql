@@ -1,10 +1,10 @@
--- It includes those of which that is not known.
+-- It includes rows whose quoted_ids have not been computed yet.
 -- name: LockDeliveriesQuoting :many
 SELECT id, body, quoted_ids FROM deliveries
 WHERE community_id = @community_id AND (quoted_ids && @ids::uuid[] OR quoted_ids IS NULL) AND id > @after
 ORDER BY id LIMIT 100 FOR NO KEY UPDATE;
 
--- A response may repeat the request, so it goes too.
+-- A response may echo the request, so responses are erased too.
 -- name: SaveErasedBody :exec
 WITH responses AS (UPDATE attempts a SET response = '' WHERE a.delivery_id = @id)
 UPDATE deliveries d SET body = @body WHERE d.id = @id;

@@ -1,4 +1,4 @@
--- It leaves out what waits by design: a retry's turn, a paused endpoint, a receiver's Retry-After.
+-- It leaves out intended waits: retry delays, paused endpoints and a receiver's Retry-After.
 -- name: OldestDueAge :one
 SELECT coalesce(extract(epoch FROM now() - min(greatest(due.due_at, e.not_before))), 0)::float8
 FROM endpoints e, LATERAL (SELECT d.due_at FROM deliveries d WHERE d.endpoint_id = e.id AND d.due_at <= now() ORDER BY d.due_at LIMIT 1) AS due

@@ -13,11 +13,11 @@ FROM first_sight, endpoints e
 WHERE e.community_id = @community_id AND e.id = ANY(@endpoint_ids::uuid[])
 ON CONFLICT DO NOTHING;
 
--- Replicas claim in turn, so that the cap on each endpoint holds over all of them.
+-- This lock serializes claims, so that the limit per endpoint holds across replicas.
 -- name: TakeTurnToClaim :exec
 SELECT pg_advisory_xact_lock(hashtextextended('claiming webhook deliveries', 0));
 
--- Claim serves first the endpoints that have the fewest attempts under way.
+-- Claim serves first the endpoints that have the fewest attempts in flight.
 -- name: Claim :many
 WITH chosen AS (
     SELECT due.id
@@ -46,13 +46,13 @@ WHERE id = @id AND leased_until = @leased_until AND due_at = @claimed_due_at;
 -- name: EndLease :exec
 UPDATE deliveries SET leased_until = NULL WHERE id = @id AND leased_until = @leased_until;
 
--- A response may repeat the request, so it is dropped if the body has been erased during the attempt.
+-- A response may echo the request, so it is dropped if the body has been erased during the attempt.
 -- name: InsertAttempt :exec
 INSERT INTO attempts (delivery_id, started_at, duration_ms, status_code, response, error)
 SELECT d.id, @started_at, @duration_ms, @status_code, CASE WHEN d.body = @sent_body THEN @response::text ELSE '' END, @error
 FROM deliveries d WHERE d.id = @delivery_id FOR SHARE;
 
--- What has waited too long stays in sight as a failure, and can still be replayed.
+-- A delivery that has waited too long is marked as failed, so that it stays in the log and can be replayed.
 -- name: GiveUpWaiting :exec
 UPDATE deliveries SET status = 'failed', due_at = NULL, updated_at = now() WHERE status = 'pending' AND updated_at < now() - interval '30 days';
 
