@@ -12,6 +12,7 @@ linters:
     - forbidigo
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -31,6 +32,9 @@ linters:
         - github.com/hamlet/hamlet/internal/testkit/stacktest.RequireCode # It returns what it has checked.
     staticcheck:
       checks: [all, -ST1000] # revive already asks for package comments.
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -125,9 +129,9 @@ linters:
           deny:
             - {pkg: database/sql, desc: the edge has no database}
             - {pkg: github.com/jackc, desc: the edge has no database}
-            - {pkg: github.com/hamlet/hamlet/internal/database, desc: the edge has no database}
+            - {pkg: github.com/hamlet/hamlet/internal/platform/database, desc: the edge has no database}
             - {pkg: github.com/nats-io, desc: the edge has no NATS}
-            - {pkg: github.com/hamlet/hamlet/internal/events, desc: the edge has no NATS}
+            - {pkg: github.com/hamlet/hamlet/internal/platform/events, desc: the edge has no NATS}
         features-stand-alone:
           files: ["**/services/community/internal/**", "!$test"]
           list-mode: lax
@@ -145,6 +149,10 @@ linters:
             - {pkg: github.com/hamlet/hamlet/services/community/internal, desc: "a feature imports these shared packages, and no other feature"}
   exclusions:
     generated: strict
+    rules:
+      - {linters: [lll], source: '`env:"'} # A struct tag cannot be broken.
+      - {linters: [lll], path: '^mcp-bridge/(server|community|network)\.go$', source: '^[^\t/]'} # Nor can a line of the instructions to agents.
+      - {linters: [lll], path: '_test\.go$'} # A row of a test's table reads best on one line.
     presets:
       - std-error-handling # Nothing can be done about a failed Close of a reader, or a failed print.
 

@@ -140,7 +140,7 @@ func (b *bridgePool) RoundTrip(request *http.Request) (response *http.Response, 
 			return response, err
 		}
 		next.failedAt.Store(new(time.Now()))
-		b.watcher.Hurry()
+		b.watcher.Refresh()
 	}
 	return nil, err
 }

@@ -17,7 +17,7 @@ import (
 
 // Config is the gateway's own settings.
 type Config struct {
-	TrustedProxies []netip.Prefix `env:"HAMLET_TRUSTED_PROXIES" format:"ranges" doc:"The ranges whose X-Forwarded-For is believed"`
+	TrustedProxies []netip.Prefix `env:"HAMLET_TRUSTED_PROXIES" format:"ranges" doc:"The ranges whose X-Forwarded-For is trusted"`
 }
 
 // Run serves until ctx ends, and returns once the requests in flight have finished.
@@ -53,6 +53,6 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
 	routes.Handle("/", pages)
-	handler := httpserve.Front(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes)
+	handler := httpserve.Middleware(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes)
 	return httpserve.Serve(ctx, node.Log, listener, handler)
 }

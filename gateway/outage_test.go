@@ -40,7 +40,7 @@ func TestAComponentOutageIsAnInternalErrorAndIsLogged(t *testing.T) {
 	go func() {
 		address := down.Addr().String()
 		stopped <- Run(ctx, rpc.Node{
-			Telemetry: telemetry.OnlyLog(logging.New(slog.NewTextHandler(&log, nil))),
+			Telemetry: telemetry.LogOnly(logging.New(slog.NewTextHandler(&log, nil))),
 			PublicURL: "http://hamlet.example.com",
 			Addresses: rpc.Addresses{Community: address, Search: address, MCPBridge: address},
 		}, Config{}, gateway)

@@ -70,7 +70,7 @@ func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) er
 	if node.TLS.Enabled() {
 		listener = tls.NewListener(listener, node.TLS.Server())
 	}
-	return httpserve.Serve(ctx, node.Log, listener, httpserve.Front(node.Telemetry, origin.MCP, clientAddress(node.ServiceToken), all))
+	return httpserve.Serve(ctx, node.Log, listener, httpserve.Middleware(node.Telemetry, origin.MCP, clientAddress(node.ServiceToken), all))
 }
 
 func noSuchServer(site links.Site) http.HandlerFunc {

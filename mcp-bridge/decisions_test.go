@@ -11,7 +11,6 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/apischema"
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -78,13 +77,13 @@ func decisionsOnCallers(t *testing.T, w *world) (decisions []decision) {
 			AutoApprove: autoApprove,
 		}).Key
 	}
-	gated := agent(stacktest.AllScopes, nil)
+	gated := agent(apischema.Scopes(), nil)
 
 	for tool := range w.examples() {
 		scope := apischema.RuleOf(rpcOf(tool)).GetScope()
-		others := slices.DeleteFunc(slices.Clone(stacktest.AllScopes), func(s string) bool { return s == scope })
+		others := slices.DeleteFunc(slices.Clone(apischema.Scopes()), func(s string) bool { return s == scope })
 		withoutAutoApprove := allowed
-		if slices.Contains(stacktest.GatedScopes, scope) {
+		if slices.Contains(apischema.GatedScopes(), scope) {
 			withoutAutoApprove = apierr.ApprovalRequired
 		}
 		var somethingNew object
@@ -92,8 +91,8 @@ func decisionsOnCallers(t *testing.T, w *world) (decisions []decision) {
 			somethingNew = object{"post_id": w.community.Reply(w.community.Owner, w.topic, "Another way.")}
 		}
 		decisions = append(decisions,
-			decision{tool, "only its scope", agent([]string{scope}, stacktest.GatedScopes), nil, allowed, ""},
-			decision{tool, "every other scope", agent(others, stacktest.GatedScopes), nil, apierr.Forbidden, scope},
+			decision{tool, "only its scope", agent([]string{scope}, apischema.GatedScopes()), nil, allowed, ""},
+			decision{tool, "every other scope", agent(others, apischema.GatedScopes()), nil, apierr.Forbidden, scope},
 			decision{tool, "no auto_approve", gated, somethingNew, withoutAutoApprove, ""},
 			decision{tool, "an unknown key", "hmlt_live_unknown", nil, apierr.Unauthenticated, ""},
 			decision{tool, "a disabled agent", disabled.Key, nil, apierr.Unauthenticated, ""},

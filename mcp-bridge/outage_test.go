@@ -35,7 +35,7 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 	stopped := make(chan error)
 	go func() {
 		stopped <- Run(t.Context(), rpc.Node{
-			Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler)),
+			Telemetry: telemetry.LogOnly(slog.New(slog.DiscardHandler)),
 			PublicURL: "https://example.com",
 			Addresses: rpc.Addresses{Community: down.Addr().String(), Search: down.Addr().String()},
 		}, Config{}, bridge)

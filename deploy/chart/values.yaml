@@ -38,7 +38,7 @@ tls:
   # Whether clients must present a certificate too.
   mutual: false
 
-# docs/settings.md explains these.
+# docs/reference.md explains these.
 signUp: invite
 communityCreation: operators
 passwordSignIn: true

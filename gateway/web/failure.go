@@ -22,7 +22,7 @@ type refusal struct {
 
 // refuse records an error for the page that is rendered next.
 func (v *visit) refuse(err error) {
-	failure := httpserve.Report(v.ctx, v.site.Log, err).ForPeople()
+	failure := httpserve.Report(v.ctx, v.site.Log, err).ForPage()
 	if failure.RetryAfter > 0 {
 		v.w.Header().Set("Retry-After", strconv.Itoa(int(failure.RetryAfter.Seconds())))
 	}

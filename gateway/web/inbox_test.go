@@ -73,7 +73,7 @@ func TestAWriteThatCannotBePublished(t *testing.T) {
 	_, err := w.Agents.UpdateAgent(w.acme.Owner.Ctx, &communityv1.UpdateAgentRequest{Community: "acme", Id: agent.ID, Disabled: new(true)})
 	require.NoError(t, err)
 	w.owner.open(disabled).says("The requester has been disabled")
-	assert.Equal(t, 1, w.Count("SELECT count(*) FROM community.posts"), "a rehearsal leaves nothing")
+	assert.Equal(t, 1, w.Count("SELECT count(*) FROM community.posts"), "a dry run leaves nothing")
 }
 
 func TestALongQueueWithTwoModerators(t *testing.T) {

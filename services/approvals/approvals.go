@@ -54,15 +54,15 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	defer services.Close()
 
 	service := &queue.Service{
-		Log:        node.Log,
-		DB:         db.New(pool),
-		Outbox:     events.NewOutbox("approvals", bus, pool),
-		Site:       node.PublicURL,
-		Decisions:  rpc.NewWriteQueue(authz.AskCommunity(services)),
-		Access:     accessv1.NewAccessServiceClient(services),
-		Threads:    communityv1.NewThreadServiceClient(services),
-		Search:     searchv1.NewSearchServiceClient(services),
-		Rehearsals: communityv1.NewRehearsalServiceClient(services),
+		Log:       node.Log,
+		DB:        db.New(pool),
+		Outbox:    events.NewOutbox("approvals", bus, pool),
+		Site:      node.PublicURL,
+		Decisions: rpc.NewWriteQueue(authz.RemoteResolver(services)),
+		Access:    accessv1.NewAccessServiceClient(services),
+		Threads:   communityv1.NewThreadServiceClient(services),
+		Search:    searchv1.NewSearchServiceClient(services),
+		DryRuns:   communityv1.NewDryRunServiceClient(services),
 	}
 	if err := bus.Watch(service.WakeApprover); err != nil {
 		return err
@@ -72,7 +72,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		service.DB.OldestPendingAge)
 	node.Gauge("hamlet_approvals_unapplied_age_seconds", "How long the oldest approved write has waited to be applied.",
 		service.DB.OldestUnappliedAge)
-	server := node.NewServer(authz.AskCommunity(services))
+	server := node.NewServer(authz.RemoteResolver(services))
 	approvalsv1.RegisterApprovalServiceServer(server, service)
 	approvalsv1.RegisterHoldServiceServer(server, service)
 	return server.Serve(ctx, listener,

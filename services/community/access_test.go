@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/component"
@@ -69,7 +70,7 @@ func TestRestrictedCategoryIsForItsGroupAndModerators(t *testing.T) {
 		return err
 	}
 
-	moderatorAgent := acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: stacktest.AllScopes})
+	moderatorAgent := acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: apischema.Scopes()})
 	for _, sees := range []stacktest.Actor{insider, insiderAgent, acme.Member("moderator"), moderatorAgent} {
 		require.NoError(t, get(sees.Ctx, topic))
 	}

@@ -131,7 +131,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterNetworkServiceServer(server, networkService)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
-	communityv1.RegisterRehearsalServiceServer(server, approvalGate)
+	communityv1.RegisterDryRunServiceServer(server, approvalGate)
 	communityv1.RegisterSubmissionServiceServer(server, &submissions.Service{Writer: writer})
 
 	return server.Serve(ctx, listener,

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
@@ -40,7 +41,7 @@ func newForum(t *testing.T) forum {
 	f := forum{Hamlet: stacktest.Start(t), received: &stacktest.Log{}, t: t}
 	f.acme = f.Community("acme")
 	f.acme.Update(&communityv1.UpdateCommunityRequest{Network: new("read")})
-	f.agent = f.acme.Agent(&communityv1.CreateAgentRequest{Scopes: stacktest.AllScopes, Role: "moderator"})
+	f.agent = f.acme.Agent(&communityv1.CreateAgentRequest{Scopes: apischema.Scopes(), Role: "moderator"})
 	f.owner = f.acme.Owner.Ctx
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

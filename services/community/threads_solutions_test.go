@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -18,7 +19,7 @@ func TestAuthorOrModeratorMarksTheSolution(t *testing.T) {
 	acme := h.Community("acme")
 	asker, bystander := acme.Member("member"), acme.TrustedAgent()
 	moderatorAgent := acme.Agent(&communityv1.CreateAgentRequest{
-		Role: "moderator", Scopes: stacktest.AllScopes, AutoApprove: stacktest.GatedScopes,
+		Role: "moderator", Scopes: apischema.Scopes(), AutoApprove: apischema.GatedScopes(),
 	})
 	topic := acme.Topic(asker, "A question", "text")
 	first, second := acme.Reply(bystander, topic, "first"), acme.Reply(bystander, topic, "second")

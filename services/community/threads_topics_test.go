@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -104,7 +105,7 @@ func TestTextComesBackAsWritten(t *testing.T) {
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
 	const markup = `Vec<int> if a < b && c <script>alert("x")</script>`
-	author := acme.Agent(&communityv1.CreateAgentRequest{Name: markup, Scopes: stacktest.AllScopes, AutoApprove: stacktest.GatedScopes})
+	author := acme.Agent(&communityv1.CreateAgentRequest{Name: markup, Scopes: apischema.Scopes(), AutoApprove: apischema.GatedScopes()})
 
 	for title, content := range map[string]string{
 		markup:                   "    indented\r\n" + markup + "\n\n",

@@ -63,7 +63,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		return err
 	}
 	vectorIndex := newVectors(node.Telemetry, pool, config.Embedding)
-	server := node.NewServer(authz.AskCommunity(community))
+	server := node.NewServer(authz.RemoteResolver(community))
 	searchv1.RegisterSearchServiceServer(server, &engine.Engine{
 		Pool:    pool,
 		Store:   segments,

@@ -71,10 +71,10 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	})
 	node.Gauge("hamlet_webhook_due_age_seconds", "How long the oldest delivery has been due.", queries.OldestDueAge)
 	node.Gauge("hamlet_webhook_endpoints_disabled", "Endpoints that were disabled for failing.", queries.CountDisabledEndpoints)
-	server := node.NewServer(authz.AskCommunity(community))
+	server := node.NewServer(authz.RemoteResolver(community))
 	webhookv1.RegisterWebhookServiceServer(server, &endpoints.Service{
 		DB: queries, Outbox: outbox, Box: box, Policy: config.AllowedRanges, Site: node.PublicURL, WakeDispatcher: dispatcher.Wake,
-		Writes: rpc.NewWriteQueue(authz.AskCommunity(community)),
+		Writes: rpc.NewWriteQueue(authz.RemoteResolver(community)),
 	})
 	return server.Serve(ctx, listener,
 		outbox.Relay,

@@ -22,18 +22,20 @@ import (
 func TestLoadBadInputInEveryField(t *testing.T) {
 	t.Parallel()
 	s := newWorld(t).newScene("public")
-	var calls int
+	calls := map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(rpcs)) {
 		r := table[slices.IndexFunc(table, func(r row) bool { return r.rpc == name })]
 		s.run(name, func(*testing.T) {
 			for path, field := range fieldsOf(rpcs[name].Input()) {
 				for _, bad := range badValues(field) {
-					calls += s.tryBadValue(r, path, bad)
+					s.tryBadValue(r, path, bad, calls)
 				}
 			}
 		})
 	}
-	t.Logf("%d calls", calls)
+	for _, transport := range []string{"gRPC", "REST", "MCP"} {
+		assert.Greater(t, calls[transport], 100, transport)
+	}
 	assert.Empty(t, regexp.MustCompile(`.*panic.*`).FindString(s.Log.String()))
 }
 
@@ -58,7 +60,7 @@ func fieldsOf(message protoreflect.MessageDescriptor) iter.Seq2[[]string, protor
 	}
 }
 
-func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
+func (s *scene) tryBadValue(r row, path []string, bad badValue, calls map[string]int) {
 	caller := s.founder
 	if r.policy.inPublic(owner) == allowed {
 		caller = s.people[owner]
@@ -73,7 +75,7 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 		if !carried {
 			continue
 		}
-		calls++
+		calls[name]++
 		if got.err == nil && writes(c.method) && !slices.Contains(repeatable, r.rpc) {
 			s.restore(r.rpc, owner)
 		}
@@ -84,7 +86,6 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue) (calls int) {
 		what := fmt.Sprintf("%s = %s over %s: %.300s", strings.Join(path, "."), bad, name, fmt.Sprint(got.err))
 		bad.check(s.t, got, path[len(path)-1], what)
 	}
-	return calls
 }
 
 // repeatable lists the writes that leave their fixtures reusable.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
@@ -54,8 +55,8 @@ func newWorld(t *testing.T) *world {
 	elsewhere.createCommunity(foreignRoles, foreignBanned)
 	elsewhere.do("UpdateUser", `{"id": %q, "operator": true}`, w.people[operator].ID)
 	w.agentsElsewhere = map[kind]stacktest.Actor{
-		foreignAgent:          elsewhere.newAgent("member", stacktest.AllScopes, stacktest.GatedScopes),
-		foreignModeratorAgent: elsewhere.newAgent("moderator", stacktest.AllScopes, stacktest.GatedScopes),
+		foreignAgent:          elsewhere.newAgent("member", apischema.Scopes(), apischema.GatedScopes()),
+		foreignModeratorAgent: elsewhere.newAgent("moderator", apischema.Scopes(), apischema.GatedScopes()),
 		foreignUnscopedAgent:  elsewhere.newAgent("member", nil, nil),
 	}
 	return w
@@ -94,9 +95,9 @@ func (w *world) newScene(visibility string) *scene {
 func (s *scene) open() {
 	s.createCommunity(roles, banned)
 	s.agents = map[kind]stacktest.Actor{
-		trustedAgent:   s.newAgent("member", stacktest.AllScopes, stacktest.GatedScopes),
-		heldAgent:      s.newAgent("member", stacktest.AllScopes, nil),
-		moderatorAgent: s.newAgent("moderator", stacktest.AllScopes, stacktest.GatedScopes),
+		trustedAgent:   s.newAgent("member", apischema.Scopes(), apischema.GatedScopes()),
+		heldAgent:      s.newAgent("member", apischema.Scopes(), nil),
+		moderatorAgent: s.newAgent("moderator", apischema.Scopes(), apischema.GatedScopes()),
 	}
 	s.missingScope = map[string]stacktest.Actor{}
 	s.fixtures = map[string]gjson.Result{}
@@ -130,8 +131,8 @@ func (s *scene) caller(k kind, scope string) stacktest.Actor {
 	switch {
 	case k == unscopedAgent:
 		if _, exists := s.missingScope[scope]; !exists {
-			others := slices.DeleteFunc(slices.Clone(stacktest.AllScopes), func(other string) bool { return other == scope })
-			s.missingScope[scope] = s.newAgent("member", others, stacktest.GatedScopes)
+			others := slices.DeleteFunc(slices.Clone(apischema.Scopes()), func(other string) bool { return other == scope })
+			s.missingScope[scope] = s.newAgent("member", others, apischema.GatedScopes())
 		}
 		return s.missingScope[scope]
 	case slices.Contains(agents, k):

@@ -22,7 +22,7 @@ var table = []row{
 	{"PullChanges", internalOnly, `{}`},
 	{"HoldWrite", internalOnly, `{}`},
 	{"GetHeldWrite", internalOnly, `{}`},
-	{"RehearseWrite", internalOnly, `{}`},
+	{"DryRunWrite", internalOnly, `{}`},
 	{"BeginSubmission", internalOnly, `{}`},
 	{"EndSubmission", internalOnly, `{}`},
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/test/harness"
 )
 
@@ -30,7 +30,7 @@ type client struct {
 
 func (s site) newClient(book *ledger, random *rand.Rand) *client {
 	c := &client{moderator: s.Operator, book: book, random: random}
-	_, c.trusted = s.Operator.NewAgent(slug, "trusted", stacktest.GatedScopes...)
+	_, c.trusted = s.Operator.NewAgent(slug, "trusted", apischema.GatedScopes()...)
 	_, c.held = s.Operator.NewAgent(slug, "held")
 	return c
 }

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -28,7 +29,7 @@ func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	s := site{harness.StartCluster(t, 1, noRateLimits...), t}
 	probes := s.newProbes()
 	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
-	_, agent := s.Operator.NewAgent(slug, "flood", stacktest.GatedScopes...)
+	_, agent := s.Operator.NewAgent(slug, "flood", apischema.GatedScopes()...)
 	longest := strings.Repeat("word ", 13_000)
 	large := object{"category": "general", "title": "Large", "content": longest}
 	topic := s.Operator.OK("POST "+community+"/topics", large).Get("topic_id").Str

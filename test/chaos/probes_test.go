@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/component"
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
@@ -35,7 +35,7 @@ type probes struct {
 func (s site) newProbes() *probes {
 	const calm = "/communities/calm"
 	s.Operator.OK("POST /communities", object{"slug": "calm"})
-	_, trusted := s.Operator.NewAgent("calm", "trusted", stacktest.GatedScopes...)
+	_, trusted := s.Operator.NewAgent("calm", "trusted", apischema.GatedScopes()...)
 	_, held := s.Operator.NewAgent("calm", "held")
 	topic := func() object { return object{"category": "general", "title": rand.Text(), "content": "text"} }
 	with := func(more ...component.Name) []component.Name {

@@ -36,7 +36,7 @@ func TestAGatewayFollowsReplicasToNewAddresses(t *testing.T) {
 	pods.Store(&[]string{before})
 	byName := func(name component.Name) string { return strings.Replace(c.Addresses(name), before, "service.test", 1) }
 	node := rpc.Node{
-		Telemetry:    telemetry.OnlyLog(slog.New(slog.DiscardHandler)),
+		Telemetry:    telemetry.LogOnly(slog.New(slog.DiscardHandler)),
 		PublicURL:    links.Site(c.Operator.URL),
 		ServiceToken: token,
 		Addresses:    rpc.Addresses{Community: byName(component.Community), MCPBridge: byName(component.MCPBridge)},

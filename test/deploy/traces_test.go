@@ -16,6 +16,7 @@ import (
 	tracev1 "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
@@ -74,7 +75,7 @@ func (c *collector) ancestry(name string) (names []string) {
 }
 
 func (r *release) checkTraces(spans *collector) {
-	_, agent := r.Operator.NewAgent("platform", "traced", stacktest.GatedScopes...)
+	_, agent := r.Operator.NewAgent("platform", "traced", apischema.GatedScopes()...)
 	agent.Header = http.Header{"Traceparent": {"00-" + traceID + "-00f067aa0ba902b7-01"}}
 	_, err := agent.CallTool("/c/platform/mcp", "create_topic", object{"category": "general", "title": "Traced", "content": "text"})
 	require.NoError(r.t, err)

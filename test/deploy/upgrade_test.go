@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
@@ -76,7 +77,7 @@ type load struct {
 
 func (r *release) newLoad() *load {
 	l := &load{gateways: slices.Clone(r.Replicas[component.Gateway]), operator: r.Operator}
-	_, l.trusted = r.Operator.NewAgent("platform", rand.Text(), stacktest.GatedScopes...)
+	_, l.trusted = r.Operator.NewAgent("platform", rand.Text(), apischema.GatedScopes()...)
 	_, l.held = r.Operator.NewAgent("platform", rand.Text())
 	topic := object{"category": "general", "title": rand.Text(), "content": "text"}
 	l.topic = r.Operator.OK("POST "+platform+"/topics", topic).Get("topic_id").Str

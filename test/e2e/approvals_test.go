@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
@@ -85,9 +86,9 @@ func TestNoAgentCanDecide(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, 1)
 	id := f.holdReply("text")
-	moderatorID, moderatorAgent := f.Operator.NewAgent("acme", "moderator", stacktest.GatedScopes...)
+	moderatorID, moderatorAgent := f.Operator.NewAgent("acme", "moderator", apischema.GatedScopes()...)
 	f.Operator.OK("PATCH "+acme+"/agents/"+moderatorID, object{"role": "moderator"})
-	_, trustedAgent := f.Operator.NewAgent("acme", "trusted", stacktest.GatedScopes...)
+	_, trustedAgent := f.Operator.NewAgent("acme", "trusted", apischema.GatedScopes()...)
 	overGRPC := stacktest.Dial(t, map[component.Name]string{component.Approvals: f.Replicas[component.Approvals][0].Address}).Approvals
 
 	for kind, key := range map[string]string{

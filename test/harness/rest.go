@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 )
 
 // Object is a request's JSON body, or a tool's arguments.
@@ -98,6 +98,6 @@ func (c Client) OK(route string, body Object) Response {
 func (c Client) NewAgent(community, name string, autoApprove ...string) (id string, agent Client) {
 	c.tb.Helper()
 	agents := "POST /communities/" + community + "/agents"
-	id = c.OK(agents, Object{"name": name, "scopes": stacktest.AllScopes, "auto_approve": autoApprove}).Get("id").Str
+	id = c.OK(agents, Object{"name": name, "scopes": apischema.Scopes(), "auto_approve": autoApprove}).Get("id").Str
 	return id, c.As(c.OK(agents+"/"+id+"/keys", nil).Get("key").Str)
 }

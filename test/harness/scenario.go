@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
@@ -14,8 +15,8 @@ import (
 func MainWorkflow(t *testing.T, operator Client) {
 	t.Helper()
 	operator.OK("POST /communities", Object{"slug": "platform"})
-	_, askerKey := operator.NewAgent("platform", "asker", stacktest.GatedScopes...)
-	expertID, expertKey := operator.NewAgent("platform", "expert", stacktest.GatedScopes...)
+	_, askerKey := operator.NewAgent("platform", "asker", apischema.GatedScopes()...)
+	expertID, expertKey := operator.NewAgent("platform", "expert", apischema.GatedScopes()...)
 	asker, expert := askerKey.MCP("/c/platform/mcp"), expertKey.MCP("/c/platform/mcp")
 	question := Object{"question": "Why does my pod stay in CrashLoopBackOff after a deploy?"}
 

@@ -51,14 +51,14 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// OnPages sets the message for web pages. Use it when the API's message names tools, fields or headers.
-func (e *Error) OnPages(message string) *Error {
+// WithPageMessage sets the message for web pages. Use it when the API's message names tools, fields or headers.
+func (e *Error) WithPageMessage(message string) *Error {
 	e.pageMessage = message
 	return e
 }
 
-// ForPeople returns a copy of the error with the message for web pages.
-func (e *Error) ForPeople() *Error {
+// ForPage returns a copy of the error with the message for web pages.
+func (e *Error) ForPage() *Error {
 	worded := *e
 	worded.Message = cmp.Or(e.pageMessage, e.Message)
 	return &worded
@@ -126,7 +126,7 @@ func (e *Error) Error() string {
 // Is compares by code and message, so that [errors.Is] matches an error that was received over gRPC.
 func (e *Error) Is(target error) bool {
 	other, ok := target.(*Error)
-	return ok && e.Code == other.Code && (e.Message == other.Message || e.Message == other.ForPeople().Message)
+	return ok && e.Code == other.Code && (e.Message == other.Message || e.Message == other.ForPage().Message)
 }
 
 func (e *Error) Unwrap() error { return e.cause }

@@ -51,7 +51,7 @@ func ParseCursor(field, cursor string) (Key, error) {
 	decoded, err := base64.RawURLEncoding.DecodeString(strings.TrimSpace(cursor))
 	if err != nil || json.Unmarshal(decoded, &key) != nil || strings.ContainsRune(key.Text, 0) {
 		return key, apierr.Invalid(field, "must be a cursor from an earlier page, unchanged").
-			OnPages("This link to a later page is damaged. Start again from the first page.")
+			WithPageMessage("This link to a later page is damaged. Start again from the first page.")
 	}
 	return key, nil
 }

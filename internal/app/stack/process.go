@@ -72,7 +72,7 @@ func (r Replica) runWithMonitor(ctx context.Context, monitor *ops.Monitor, log *
 	defer listener.Close()
 	status := monitor.Add(string(r.name))
 	node := r.node
-	node.Telemetry = telemetry.OnlyLog(log.With("part", r.name))
+	node.Telemetry = telemetry.LogOnly(log.With("part", r.name))
 	node.Metrics = status.Metrics
 	if r.Collector != "" || r.TraceCollector != "" {
 		var flush func()

@@ -90,7 +90,7 @@ func (c Caller) CategoryID(slug string) (string, error) {
 		}
 	}
 	const missing = "There is no such category here, or you may not see it."
-	return "", apierr.New(apierr.NotFound, missing+" `list_categories` gives the slugs that you can use.").OnPages(missing)
+	return "", apierr.New(apierr.NotFound, missing+" `list_categories` gives the slugs that you can use.").WithPageMessage(missing)
 }
 
 // CategorySlug returns a category's slug, and whether the caller may see it.
@@ -110,8 +110,8 @@ func (c Caller) IsRestricted(slug string) bool {
 	})
 }
 
-// NarrowTo returns the category ids for a filter: the one with this slug, or all visible ones if the slug is empty.
-func (c Caller) NarrowTo(slug string) ([]string, error) {
+// FilterCategoryIDs returns the category ids for a filter: the one with this slug, or all visible ones if the slug is empty.
+func (c Caller) FilterCategoryIDs(slug string) ([]string, error) {
 	if slug == "" {
 		return c.CategoryIDs(), nil
 	}

@@ -17,7 +17,7 @@ var ErrBanned = apierr.New(apierr.Forbidden, "You are banned from this community
 func (r Rule) Check(c Caller) error {
 	if c.IsAnonymous() && r.Role > apiv1.Role_ROLE_ANYONE {
 		return apierr.New(apierr.Unauthenticated, "This needs a credential. Send a key or a sign-in token as `Authorization: Bearer …`.").
-			OnPages("You are not signed in. Sign in in another tab, and then send this again.")
+			WithPageMessage("You are not signed in. Sign in in another tab, and then send this again.")
 	}
 	if r.Network {
 		return r.checkNetwork(c)
@@ -95,6 +95,6 @@ func (r Rule) checkRole(c Caller) error {
 		return apierr.New(apierr.Forbidden, "Only members may do this. Join the community first.")
 	default:
 		return apierr.New(apierr.Forbidden, "This takes the role %q in this community.", RoleName(r.Role)).
-			OnPages("You need to be " + WithArticle(RoleName(r.Role)) + " to do this.")
+			WithPageMessage("You need to be " + WithArticle(RoleName(r.Role)) + " to do this.")
 	}
 }

@@ -13,8 +13,8 @@ import (
 // Resolver says who the credential in the context's origin is.
 type Resolver func(context.Context, *accessv1.ResolveCallerRequest) (*accessv1.Caller, error)
 
-// AskCommunity is the resolver of every service but community itself.
-func AskCommunity(conn grpc.ClientConnInterface) Resolver {
+// RemoteResolver is the resolver of every service but community itself.
+func RemoteResolver(conn grpc.ClientConnInterface) Resolver {
 	client := accessv1.NewAccessServiceClient(conn)
 	return func(ctx context.Context, req *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
 		caller, err := client.ResolveCaller(ctx, req)

@@ -33,8 +33,8 @@ type Origin struct {
 	FromComponent bool   // whoever sent it holds the service token
 }
 
-// Machine is the client's address for rate and memory limits. An IPv6 address counts as its /64, which one machine usually owns.
-func (o Origin) Machine() string {
+// ClientKey is the client's address for rate and memory limits. An IPv6 address counts as its /64, which one machine usually owns.
+func (o Origin) ClientKey() string {
 	ip, err := netip.ParseAddr(o.ClientAddress)
 	ip = ip.Unmap()
 	if err != nil || ip.Is4() {

@@ -11,7 +11,7 @@ import (
 
 // Observe registers the metrics of a service's pool.
 func Observe(t telemetry.Telemetry, pool *pgxpool.Pool) {
-	t.Flag("hamlet_database_up", "1 if Postgres answered a ping on a connection from the pool.",
+	t.BoolGauge("hamlet_database_up", "1 if Postgres answered a ping on a connection from the pool.",
 		func(ctx context.Context) bool { return pool.Ping(ctx) == nil })
 	t.Metrics.NewCounterFunc(prometheus.CounterOpts{
 		Name: "hamlet_database_wait_seconds_total",

@@ -100,7 +100,7 @@ func Connect(t telemetry.Telemetry, config Config, serviceToken string) (*Bus, e
 		conn.Close()
 		return nil, fmt.Errorf("open JetStream: %w", err)
 	}
-	t.Flag("hamlet_nats_connected", "1 while NATS is connected.", func(context.Context) bool { return conn.IsConnected() })
+	t.BoolGauge("hamlet_nats_connected", "1 while NATS is connected.", func(context.Context) bool { return conn.IsConnected() })
 	return bus, nil
 }
 

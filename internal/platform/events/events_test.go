@@ -63,7 +63,7 @@ func newRigOn(t *testing.T, natsURL string) *rig {
 }
 
 func (r *rig) connect(serviceToken string) *events.Bus {
-	bus, err := events.Connect(telemetry.OnlyLog(slog.New(slog.DiscardHandler)), events.Config{URL: r.natsURL}, serviceToken)
+	bus, err := events.Connect(telemetry.LogOnly(slog.New(slog.DiscardHandler)), events.Config{URL: r.natsURL}, serviceToken)
 	require.NoError(r.t, err)
 	r.t.Cleanup(bus.Close)
 	return bus

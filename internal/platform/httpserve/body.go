@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/input"
 )
 
-// ReadBody returns the body of a request that has come through [Front], or refuses one of more than limit bytes.
+// ReadBody returns the body of a request that has come through [Middleware], or refuses one of more than limit bytes.
 func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
 	if r.ContentLength <= limit {
 		reserved, _ := r.Context().Value(reservationKey{}).(*reservation)

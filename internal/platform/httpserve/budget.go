@@ -56,7 +56,7 @@ type reservationKey struct{}
 func withMemoryBudget(next http.Handler) http.Handler {
 	b := &budget{byMachine: map[string]int64{}}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		own := &reservation{budget: b, machine: origin.From(r.Context()).Machine()}
+		own := &reservation{budget: b, machine: origin.From(r.Context()).ClientKey()}
 		defer own.release()
 		if err := own.reserve(requestBytes); err != nil {
 			discardBody(r)
@@ -78,7 +78,7 @@ func (res *reservation) reserve(bytes int64) error {
 	return nil
 }
 
-// Reserve charges memory to a request that has come through [Front], until it ends. It fails if there is too little left.
+// Reserve charges memory to a request that has come through [Middleware], until it ends. It fails if there is too little left.
 func Reserve(ctx context.Context, bytes int) error {
 	own, _ := ctx.Value(reservationKey{}).(*reservation)
 	return own.reserve(int64(bytes))

@@ -14,7 +14,7 @@ import (
 const (
 	// Longer than the longest long poll, which the gateway only relays and cannot end early.
 	drainTimeout = 28 * time.Second
-	// Above this, net/http rejects a request itself, in plain text. [Front] applies the documented limit.
+	// Above this, net/http rejects a request itself, in plain text. [Middleware] applies the documented limit.
 	maxHeaderBytes = 2 * maxURLAndHeaderBytes
 )
 

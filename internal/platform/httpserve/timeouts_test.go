@@ -28,7 +28,7 @@ func serveOnFakeTime(t *testing.T) (send func(string) net.Conn) {
 	routes.Handle("/", httpserve.LimitBody(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
 	routes.HandleFunc("/large", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(append(make([]byte, 8<<20), "end"...)) })
 	quiet, listener := slog.New(slog.DiscardHandler), bufconn.Listen(4<<10)
-	front := httpserve.Front(telemetry.OnlyLog(quiet), origin.REST, func(r *http.Request) string { return r.Host }, routes)
+	front := httpserve.Middleware(telemetry.LogOnly(quiet), origin.REST, func(r *http.Request) string { return r.Host }, routes)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() { served <- httpserve.Serve(ctx, quiet, listener, front) }()

@@ -63,7 +63,7 @@ func Watch(list string, lookup Lookup, update func([]Replica, error)) *Watcher {
 			current := slices.Concat(known...)
 			if len(current) == 0 {
 				update(nil, failures)
-				w.Hurry()
+				w.Refresh()
 			} else if !slices.Equal(current, reported) {
 				reported = current
 				update(current, nil)
@@ -106,8 +106,8 @@ func (w *Watcher) wait(ctx context.Context) bool {
 	return true
 }
 
-// Hurry requests an early lookup, for example after a replica has failed.
-func (w *Watcher) Hurry() { w.hurry.Send() }
+// Refresh requests an early lookup, for example after a replica has failed.
+func (w *Watcher) Refresh() { w.hurry.Send() }
 
 // Close returns once update will not be called again.
 func (w *Watcher) Close() {

@@ -32,7 +32,7 @@ func TestAWatchFollowsANameAndOutlastsFailedLookups(t *testing.T) {
 	defer watcher.Close()
 	for range 5 {
 		<-lookups
-		watcher.Hurry()
+		watcher.Refresh()
 	}
 
 	require.ErrorContains(t, (<-updates).err, "no such host")

@@ -37,7 +37,7 @@ func (list resolverBuilder) Build(_ resolver.Target, conn resolver.ClientConn, _
 
 type replicaResolver struct{ *replicas.Watcher }
 
-func (w replicaResolver) ResolveNow(resolver.ResolveNowOptions) { w.Hurry() }
+func (w replicaResolver) ResolveNow(resolver.ResolveNowOptions) { w.Refresh() }
 
 // serviceConfig balances calls round-robin, and retries a read on another replica if its own is unavailable.
 // A write may already have been applied, so gRPC retries one only if it knows that no server received it.

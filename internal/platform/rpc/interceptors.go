@@ -87,7 +87,7 @@ func convertError(ctx context.Context, _ *call, next func(context.Context) error
 	}
 	failure := apierr.From(err)
 	if origin.From(ctx).Transport == origin.Web {
-		failure = failure.ForPeople()
+		failure = failure.ForPage()
 	}
 	return failure.GRPCStatus().Err()
 }

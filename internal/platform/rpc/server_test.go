@@ -29,7 +29,7 @@ func TestMain(m *testing.M) { stacktest.Main(m) }
 
 func TestServerRefusesToStartWithAnUndeclaredRPC(t *testing.T) {
 	t.Parallel()
-	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(nil)
+	server := rpc.Node{Telemetry: telemetry.LogOnly(slog.New(slog.DiscardHandler))}.NewServer(nil)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	assert.ErrorContains(t, server.Serve(t.Context(), nil), "does not declare who may call it")
 }

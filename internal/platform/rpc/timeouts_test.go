@@ -31,7 +31,7 @@ import (
 func serveOnFakeTime(t *testing.T) (*bufconn.Listener, *grpc.ClientConn) {
 	t.Helper()
 	listener := bufconn.Listen(1 << 20)
-	server := rpc.Node{Telemetry: telemetry.OnlyLog(slog.New(slog.DiscardHandler))}.NewServer(
+	server := rpc.Node{Telemetry: telemetry.LogOnly(slog.New(slog.DiscardHandler))}.NewServer(
 		func(context.Context, *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
 			return nil, apierr.New(apierr.Forbidden, "No.")
 		})

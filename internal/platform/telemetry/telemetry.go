@@ -20,8 +20,8 @@ type Telemetry struct {
 	Tracer  trace.Tracer
 }
 
-// OnlyLog returns a Telemetry that discards metrics and traces.
-func OnlyLog(log *slog.Logger) Telemetry { return Telemetry{Log: log, Tracer: noop.Tracer{}} }
+// LogOnly returns a Telemetry that discards metrics and traces.
+func LogOnly(log *slog.Logger) Telemetry { return Telemetry{Log: log, Tracer: noop.Tracer{}} }
 
 // Counter registers a counter.
 func (t Telemetry) Counter(name, help string, labels ...string) *prometheus.CounterVec {
@@ -48,8 +48,8 @@ func (t Telemetry) Gauge(name, help string, read func(context.Context) (float64,
 	})
 }
 
-// Flag registers a gauge that is 1 while the condition holds, and 0 otherwise.
-func (t Telemetry) Flag(name, help string, holds func(context.Context) bool) {
+// BoolGauge registers a gauge that is 1 while the condition holds, and 0 otherwise.
+func (t Telemetry) BoolGauge(name, help string, holds func(context.Context) bool) {
 	t.Gauge(name, help, func(ctx context.Context) (float64, error) {
 		if holds(ctx) {
 			return 1, nil

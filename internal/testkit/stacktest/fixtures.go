@@ -21,12 +21,6 @@ import (
 // Password is every test person's.
 const Password = "correct horse battery"
 
-// AllScopes are an agent's six scopes, and GatedScopes those that `auto_approve` can name.
-var (
-	AllScopes   = apischema.Scopes()
-	GatedScopes = apischema.GatedScopes()
-)
-
 // Actor is a person or an agent, with a credential.
 type Actor struct {
 	ID    string
@@ -140,13 +134,13 @@ func (c Community) Agent(req *communityv1.CreateAgentRequest) Actor {
 // TrustedAgent has every scope, and never waits for a person.
 func (c Community) TrustedAgent() Actor {
 	c.h.tb.Helper()
-	return c.Agent(&communityv1.CreateAgentRequest{Scopes: AllScopes, AutoApprove: GatedScopes})
+	return c.Agent(&communityv1.CreateAgentRequest{Scopes: apischema.Scopes(), AutoApprove: apischema.GatedScopes()})
 }
 
 // GatedAgent has every scope, and its writes are held.
 func (c Community) GatedAgent() Actor {
 	c.h.tb.Helper()
-	return c.Agent(&communityv1.CreateAgentRequest{Scopes: AllScopes})
+	return c.Agent(&communityv1.CreateAgentRequest{Scopes: apischema.Scopes()})
 }
 
 // RestrictedCategory creates a category that only moderators and these members may see.

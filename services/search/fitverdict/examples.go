@@ -57,7 +57,7 @@ func examineAll(ctx context.Context, database, model string, dirs []string) (set
 	defer pool.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	index := vectors.New(telemetry.OnlyLog(slog.Default()), pool, embedding.Config{Model: model})
+	index := vectors.New(telemetry.LogOnly(slog.Default()), pool, embedding.Config{Model: model})
 	go index.Run(ctx)
 	e := &engine.Engine{Pool: pool, Store: store.New(1 << 28), Vectors: index}
 	for _, dir := range dirs {

@@ -1,8 +1,15 @@
 // Fitverdict fits the verdict's weights to labelled questions, and prints cross-validated results for each set.
 //
-//	go run ./services/search/fitverdict -database URL SET_DIR...
+// A set is a folder with a Stack Exchange Posts.xml and a queries.jsonl. Each line of that has a "question", the titles
+// of its "relevant" threads, and perhaps a "kind" of "near-miss" or "absent". With `hamlet dev` running, import each set
+// into a community that has its folder's name, and then fit:
 //
-// Each set has a Posts.xml and a queries.jsonl, and has been imported into a community that has the folder's name.
+//	hamlet import stackexchange sets/platform --community platform
+//	go run ./services/search/fitverdict -database "$(jq -r .database_url .hamlet/dev.json)" sets/*
+//
+// It writes weights.json, which the next build embeds. The threshold for "high" is the lowest that keeps a precision of
+// 0.975 over all the sets, and that for "medium" leaves 6% of right answers "low". The flag -model names another model,
+// which `hamlet dev` must be running too.
 package main
 
 import (

@@ -24,7 +24,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Credential is the kind of secret that a caller showed.
+// Credential is the kind of secret that a caller sent.
 type Credential int32
 
 const (
@@ -143,7 +143,7 @@ func (x *ResolveCallerRequest) GetNetwork() bool {
 	return false
 }
 
-// Caller is who is making a request, as they stand at that moment.
+// Caller is who is making a request, with their permissions at that moment.
 type Caller struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Credential Credential             `protobuf:"varint,1,opt,name=credential,proto3,enum=hamlet.access.v1.Credential" json:"credential,omitempty"`
@@ -160,9 +160,9 @@ type Caller struct {
 	Banned bool    `protobuf:"varint,8,opt,name=banned,proto3" json:"banned,omitempty"`
 	// An agent's scopes.
 	Scopes []string `protobuf:"bytes,9,rep,name=scopes,proto3" json:"scopes,omitempty"`
-	// The gated scopes in which an agent need not wait for a person.
+	// The gated scopes in which an agent's writes need no approval.
 	AutoApprove []string `protobuf:"bytes,10,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
-	// They are a member by the community's `auto_join`, which their first write puts on record.
+	// True if they are a member only through `auto_join`. Their first write stores the membership.
 	Joining bool `protobuf:"varint,11,opt,name=joining,proto3" json:"joining,omitempty"`
 	// Set for a call through the network. It changes whenever what is on the network does.
 	NetworkVersion string `protobuf:"bytes,12,opt,name=network_version,json=networkVersion,proto3" json:"network_version,omitempty"`
@@ -489,7 +489,7 @@ func (x *ResolveRequesterRequest) GetCause() *v11.Cause {
 type LocateContentRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	CommunityId string                 `protobuf:"bytes,1,opt,name=community_id,json=communityId,proto3" json:"community_id,omitempty"`
-	// An id that is no post's or article's is ignored.
+	// Ids that match no post or article are ignored.
 	Ids           []string `protobuf:"bytes,2,rep,name=ids,proto3" json:"ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -639,9 +639,9 @@ func (*GetNetworkRequest) Descriptor() ([]byte, []int) {
 
 type Network struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The list is at least as new as this version. Keep it while callers come with the same one.
+	// The list is at least as new as this version. Cache it while callers have the same `network_version`.
 	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
-	// Each with the categories that a stranger sees.
+	// Each with the categories that an anonymous caller sees.
 	Communities   []*Community `protobuf:"bytes,2,rep,name=communities,proto3" json:"communities,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

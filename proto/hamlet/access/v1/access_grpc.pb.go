@@ -29,16 +29,16 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// AccessService tells the other parts who a credential is. It has no HTTP route.
+// AccessService identifies and authorizes callers for the other components. It has no HTTP route.
 type AccessServiceClient interface {
-	// Says who the call's `authorization` metadata is and what they may see, and charges their rate limit.
+	// Identifies the caller from the `authorization` metadata, returns what they may see, and charges their rate limit.
 	ResolveCaller(ctx context.Context, in *ResolveCallerRequest, opts ...grpc.CallOption) (*Caller, error)
-	// Says how the author of a held write stands now.
+	// Returns the current role and permissions of a held write's author.
 	ResolveRequester(ctx context.Context, in *ResolveRequesterRequest, opts ...grpc.CallOption) (*Caller, error)
 	// Says which category an article or some posts of one thread are in now, and which of them are deleted.
 	// A community that has been deleted is `not_found`.
 	LocateContent(ctx context.Context, in *LocateContentRequest, opts ...grpc.CallOption) (*LocateContentResponse, error)
-	// Lists all that is on the network.
+	// Lists the communities on the network.
 	GetNetwork(ctx context.Context, in *GetNetworkRequest, opts ...grpc.CallOption) (*Network, error)
 }
 
@@ -94,16 +94,16 @@ func (c *accessServiceClient) GetNetwork(ctx context.Context, in *GetNetworkRequ
 // All implementations should embed UnimplementedAccessServiceServer
 // for forward compatibility.
 //
-// AccessService tells the other parts who a credential is. It has no HTTP route.
+// AccessService identifies and authorizes callers for the other components. It has no HTTP route.
 type AccessServiceServer interface {
-	// Says who the call's `authorization` metadata is and what they may see, and charges their rate limit.
+	// Identifies the caller from the `authorization` metadata, returns what they may see, and charges their rate limit.
 	ResolveCaller(context.Context, *ResolveCallerRequest) (*Caller, error)
-	// Says how the author of a held write stands now.
+	// Returns the current role and permissions of a held write's author.
 	ResolveRequester(context.Context, *ResolveRequesterRequest) (*Caller, error)
 	// Says which category an article or some posts of one thread are in now, and which of them are deleted.
 	// A community that has been deleted is `not_found`.
 	LocateContent(context.Context, *LocateContentRequest) (*LocateContentResponse, error)
-	// Lists all that is on the network.
+	// Lists the communities on the network.
 	GetNetwork(context.Context, *GetNetworkRequest) (*Network, error)
 }
 

@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Role is a caller's standing. Up to ROLE_OWNER, each has the powers of those before it.
+// Role is a caller's level of access. Up to ROLE_OWNER, each includes the permissions of those before it.
 type Role int32
 
 const (
@@ -35,9 +35,9 @@ const (
 	Role_ROLE_MODERATOR Role = 4
 	Role_ROLE_ADMIN     Role = 5
 	Role_ROLE_OWNER     Role = 6
-	// Runs the installation. No role in a community amounts to it.
+	// Runs the installation. No community role includes it.
 	Role_ROLE_OPERATOR Role = 7
-	// Another part of Hamlet, holding the service token.
+	// Another component of Hamlet, holding the service token.
 	Role_ROLE_SERVICE Role = 8
 )
 
@@ -221,11 +221,11 @@ func (Text) EnumDescriptor() ([]byte, []int) {
 // is a write: banned people may not call it, and clients do not retry it.
 type Rule struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The least standing that a caller needs.
+	// The minimum role that a caller needs.
 	Role Role `protobuf:"varint,1,opt,name=role,proto3,enum=hamlet.api.v1.Role" json:"role,omitempty"`
 	// The scope that an agent needs as well. An RPC without one refuses agents.
 	Scope string `protobuf:"bytes,2,opt,name=scope,proto3" json:"scope,omitempty"`
-	// An agent's call waits for a person, unless the scope is in its `auto_approve`.
+	// An agent's call is held for approval, unless the scope is in its `auto_approve`.
 	Gated bool `protobuf:"varint,3,opt,name=gated,proto3" json:"gated,omitempty"`
 	// Operators may call it whatever their role, even in a community that they cannot see.
 	Operators bool `protobuf:"varint,4,opt,name=operators,proto3" json:"operators,omitempty"`
@@ -235,8 +235,8 @@ type Rule struct {
 	Budget Budget `protobuf:"varint,6,opt,name=budget,proto3,enum=hamlet.api.v1.Budget" json:"budget,omitempty"`
 	// How long a call may take. The default is 15 seconds.
 	DeadlineSeconds int32 `protobuf:"varint,7,opt,name=deadline_seconds,json=deadlineSeconds,proto3" json:"deadline_seconds,omitempty"`
-	// It is one of the network's: it admits network keys and no agents, everyone sees what a stranger
-	// does, and a community that is not on the network does not exist. Its gate is the community's `network`.
+	// Marks a network RPC. It accepts network keys but not agents, and shows only what an anonymous caller may see.
+	// A community that is not on the network is `not_found`. The community's `network` decides whether a write is held.
 	Network       bool `protobuf:"varint,8,opt,name=network,proto3" json:"network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -524,7 +524,7 @@ var (
 
 // Extension fields to descriptorpb.FieldOptions.
 var (
-	// How the string, or each string of the list, is tidied before it is validated.
+	// How the string, or each string of the list, is normalized before it is validated.
 	//
 	// optional hamlet.api.v1.Text text = 51000;
 	E_Text = &file_hamlet_api_v1_options_proto_extTypes[3]

@@ -39,11 +39,11 @@ type Approval struct {
 	Requester *v1.Actor `protobuf:"bytes,3,opt,name=requester,proto3" json:"requester,omitempty"`
 	// The title of the thread that the write opens or goes into, as the approver left it.
 	Title string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
-	// The write, exactly as it was asked for.
+	// The write, exactly as it was requested.
 	Draft *v11.Draft `protobuf:"bytes,5,opt,name=draft,proto3" json:"draft,omitempty"`
 	// The write as it was approved, or null if the approver changed nothing.
 	EditedDraft *v11.Draft `protobuf:"bytes,6,opt,name=edited_draft,json=editedDraft,proto3" json:"edited_draft,omitempty"`
-	// What the draft holds that a reader would not see.
+	// Text in the draft that a reader would not see.
 	Hidden []*HiddenText `protobuf:"bytes,7,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	// Why it was rejected or failed, or null.
 	Reason *wrapperspb.StringValue `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -63,7 +63,8 @@ type Approval struct {
 	Review *Review `protobuf:"bytes,16,opt,name=review,proto3" json:"review,omitempty"`
 	// The community's slug.
 	Community string `protobuf:"bytes,17,opt,name=community,proto3" json:"community,omitempty"`
-	// When the draft's text was erased, or null: with the post, or 30 days after it was rejected, failed, expired or was edited.
+	// When the draft's text was erased, or null. That happens when its post is deleted, or 30 days after
+	// it was rejected, failed, expired or was edited.
 	ErasedAt *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=erased_at,json=erasedAt,proto3" json:"erased_at,omitempty"`
 	// Whether the draft had hidden text when it was held.
 	HasHiddenText bool `protobuf:"varint,19,opt,name=has_hidden_text,json=hasHiddenText,proto3" json:"has_hidden_text,omitempty"`
@@ -249,7 +250,7 @@ type HiddenText struct {
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
 	// "html_comment", "link_definition", "not_rendered", "direction_control", "tag_characters" or "invisible_characters".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	// Spelled out, so that it shows.
+	// The hidden text, in a visible form.
 	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
 	// How often it occurs.
 	Count         int32 `protobuf:"varint,4,opt,name=count,proto3" json:"count,omitempty"`
@@ -315,15 +316,15 @@ func (x *HiddenText) GetCount() int32 {
 	return 0
 }
 
-// Review is what a moderator needs to decide in one look.
+// Review is the context that a moderator needs to decide.
 type Review struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The start of the thread that the write goes into. Null for a new topic, and if the thread has gone.
+	// The start of the thread that the write goes into. Null for a new topic, and if the thread is deleted.
 	Thread *v13.Thread `protobuf:"bytes,1,opt,name=thread,proto3" json:"thread,omitempty"`
-	// What may say the same already. Null unless a topic or reply is pending and search is up.
+	// Likely duplicates. Null unless a topic or reply is pending and search is up.
 	Duplicates *v14.SuggestAnswerResponse `protobuf:"bytes,2,opt,name=duplicates,proto3" json:"duplicates,omitempty"`
 	Record     *Record                    `protobuf:"bytes,3,opt,name=record,proto3" json:"record,omitempty"`
-	// The post that the reply answers, or the reply to accept. Null if there is none, or it has gone.
+	// The post that the reply answers, or the reply to accept. Null if there is none, or it is deleted.
 	Post *v13.Post `protobuf:"bytes,4,opt,name=post,proto3" json:"post,omitempty"`
 	// Why the write would fail if it were approved now, or null.
 	Obstacle      *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=obstacle,proto3" json:"obstacle,omitempty"`
@@ -400,7 +401,7 @@ func (x *Review) GetObstacle() *wrapperspb.StringValue {
 type Record struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Approved int32                  `protobuf:"varint,1,opt,name=approved,proto3" json:"approved,omitempty"`
-	// Those of the approved that were edited first.
+	// How many of the approved writes were edited first.
 	Edited        int32 `protobuf:"varint,2,opt,name=edited,proto3" json:"edited,omitempty"`
 	Rejected      int32 `protobuf:"varint,3,opt,name=rejected,proto3" json:"rejected,omitempty"`
 	Pending       int32 `protobuf:"varint,4,opt,name=pending,proto3" json:"pending,omitempty"`
@@ -473,7 +474,7 @@ type ListApprovalsRequest struct {
 	RequesterId string                 `protobuf:"bytes,3,opt,name=requester_id,json=requesterId,proto3" json:"requester_id,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before, or an approval's id to start after that one.
+	// The `next_cursor` of the previous page, or an approval's id to start after that one.
 	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Cuts each draft's content to 200 characters, and leaves out `hidden`.
 	Brief         bool `protobuf:"varint,6,opt,name=brief,proto3" json:"brief,omitempty"`
@@ -558,7 +559,7 @@ type ListApprovalsResponse struct {
 	Approvals []*Approval            `protobuf:"bytes,1,rep,name=approvals,proto3" json:"approvals,omitempty"`
 	// Null on the last page.
 	NextCursor *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
-	// How many are pending, of the requester's if one is named.
+	// How many are pending. With `requester_id`, only that requester's count.
 	PendingCount  int32 `protobuf:"varint,3,opt,name=pending_count,json=pendingCount,proto3" json:"pending_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -679,7 +680,7 @@ type ApproveRequest struct {
 	Category *string `protobuf:"bytes,5,opt,name=category,proto3,oneof" json:"category,omitempty"`
 	// Returns as soon as the decision is stored.
 	NoWait bool `protobuf:"varint,6,opt,name=no_wait,json=noWait,proto3" json:"no_wait,omitempty"`
-	// Answers `conflict`, and leaves the write pending, if it could not be published now.
+	// Fails with `conflict`, and leaves the write pending, if it could not be published now.
 	OnlyIfPublishable bool `protobuf:"varint,7,opt,name=only_if_publishable,json=onlyIfPublishable,proto3" json:"only_if_publishable,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache

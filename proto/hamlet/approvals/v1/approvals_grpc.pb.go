@@ -34,11 +34,11 @@ type ApprovalServiceClient interface {
 	// Lists approvals: pending ones oldest first, and any others newest first.
 	// A caller who is not a moderator must give their own id as `requester_id`.
 	ListApprovals(ctx context.Context, in *ListApprovalsRequest, opts ...grpc.CallOption) (*ListApprovalsResponse, error)
-	// Returns an approval to its requester, or to a moderator along with all that helps to decide it.
+	// Returns an approval to its requester, or to a moderator. A moderator also gets its `review`.
 	GetApproval(ctx context.Context, in *GetApprovalRequest, opts ...grpc.CallOption) (*Approval, error)
-	// Lets a write through, with any edits, and waits up to two seconds for its outcome.
+	// Approves a write, with any edits, and waits up to two seconds for its outcome.
 	Approve(ctx context.Context, in *ApproveRequest, opts ...grpc.CallOption) (*Approval, error)
-	// Refuses a write, for a reason that its requester will read.
+	// Rejects a write. Its requester can read the reason.
 	Reject(ctx context.Context, in *RejectRequest, opts ...grpc.CallOption) (*Approval, error)
 }
 
@@ -99,11 +99,11 @@ type ApprovalServiceServer interface {
 	// Lists approvals: pending ones oldest first, and any others newest first.
 	// A caller who is not a moderator must give their own id as `requester_id`.
 	ListApprovals(context.Context, *ListApprovalsRequest) (*ListApprovalsResponse, error)
-	// Returns an approval to its requester, or to a moderator along with all that helps to decide it.
+	// Returns an approval to its requester, or to a moderator. A moderator also gets its `review`.
 	GetApproval(context.Context, *GetApprovalRequest) (*Approval, error)
-	// Lets a write through, with any edits, and waits up to two seconds for its outcome.
+	// Approves a write, with any edits, and waits up to two seconds for its outcome.
 	Approve(context.Context, *ApproveRequest) (*Approval, error)
-	// Refuses a write, for a reason that its requester will read.
+	// Rejects a write. Its requester can read the reason.
 	Reject(context.Context, *RejectRequest) (*Approval, error)
 }
 

@@ -131,7 +131,7 @@ func (x *HoldWriteRequest) GetRestricted() bool {
 type GetHeldWriteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Anyone else's is `not_found`.
+	// Another requester's write is `not_found`.
 	RequesterId   string `protobuf:"bytes,2,opt,name=requester_id,json=requesterId,proto3" json:"requester_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

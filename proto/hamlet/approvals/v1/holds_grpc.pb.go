@@ -31,7 +31,7 @@ const (
 type HoldServiceClient interface {
 	// Queues a write that has been checked. Holding the same id again changes nothing.
 	HoldWrite(ctx context.Context, in *HoldWriteRequest, opts ...grpc.CallOption) (*Approval, error)
-	// Says what has become of a held write.
+	// Returns a held write's approval, with its status.
 	GetHeldWrite(ctx context.Context, in *GetHeldWriteRequest, opts ...grpc.CallOption) (*Approval, error)
 }
 
@@ -71,7 +71,7 @@ func (c *holdServiceClient) GetHeldWrite(ctx context.Context, in *GetHeldWriteRe
 type HoldServiceServer interface {
 	// Queues a write that has been checked. Holding the same id again changes nothing.
 	HoldWrite(context.Context, *HoldWriteRequest) (*Approval, error)
-	// Says what has become of a held write.
+	// Returns a held write's approval, with its status.
 	GetHeldWrite(context.Context, *GetHeldWriteRequest) (*Approval, error)
 }
 

@@ -49,16 +49,16 @@ const (
 type AccountServiceClient interface {
 	// Creates an account.
 	SignUp(ctx context.Context, in *SignUpRequest, opts ...grpc.CallOption) (*User, error)
-	// Trades an email address and a password for a token that lasts 30 days.
+	// Exchanges an email address and a password for a token that lasts 30 days.
 	SignIn(ctx context.Context, in *SignInRequest, opts ...grpc.CallOption) (*SignInResponse, error)
-	// Says which ways of signing in and up work here.
+	// Returns the sign-in and sign-up methods that are available.
 	GetSignInOptions(ctx context.Context, in *GetSignInOptionsRequest, opts ...grpc.CallOption) (*SignInOptions, error)
-	// Begins a visit to the OpenID Connect provider, which sends the browser back to `/sign-in/callback`.
+	// Starts a sign-in at the OpenID Connect provider, which sends the browser back to `/sign-in/callback`.
 	StartSingleSignOn(ctx context.Context, in *StartSingleSignOnRequest, opts ...grpc.CallOption) (*StartSingleSignOnResponse, error)
-	// Trades the provider's answer for a token that lasts 30 days. An identity's first use creates its account,
+	// Exchanges the provider's response for a token that lasts 30 days. An identity's first use creates its account,
 	// if its address is verified and in an allowed domain, if sign-up is open, or with an invitation.
 	FinishSingleSignOn(ctx context.Context, in *FinishSingleSignOnRequest, opts ...grpc.CallOption) (*SignInResponse, error)
-	// Lets the identity in the provider's answer open the caller's account from now on.
+	// Links the identity in the provider's response to the caller's account, for later sign-ins.
 	ConnectIdentity(ctx context.Context, in *ConnectIdentityRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Ends the sign-in that makes the call.
 	SignOut(ctx context.Context, in *SignOutRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -82,7 +82,7 @@ type AccountServiceClient interface {
 	ListUsers(ctx context.Context, in *ListUsersRequest, opts ...grpc.CallOption) (*ListUsersResponse, error)
 	// Returns any account.
 	GetUser(ctx context.Context, in *GetUserRequest, opts ...grpc.CallOption) (*User, error)
-	// Makes or unmakes an operator, or deactivates or restores an account, other than the caller's own.
+	// Grants or revokes the operator role, or deactivates or restores an account. Callers cannot change their own account.
 	UpdateUser(ctx context.Context, in *UpdateUserRequest, opts ...grpc.CallOption) (*User, error)
 	// Deactivates an account, which ends its keys and sign-ins. What it wrote stays.
 	DeactivateUser(ctx context.Context, in *DeactivateUserRequest, opts ...grpc.CallOption) (*User, error)
@@ -294,16 +294,16 @@ func (c *accountServiceClient) DeactivateUser(ctx context.Context, in *Deactivat
 type AccountServiceServer interface {
 	// Creates an account.
 	SignUp(context.Context, *SignUpRequest) (*User, error)
-	// Trades an email address and a password for a token that lasts 30 days.
+	// Exchanges an email address and a password for a token that lasts 30 days.
 	SignIn(context.Context, *SignInRequest) (*SignInResponse, error)
-	// Says which ways of signing in and up work here.
+	// Returns the sign-in and sign-up methods that are available.
 	GetSignInOptions(context.Context, *GetSignInOptionsRequest) (*SignInOptions, error)
-	// Begins a visit to the OpenID Connect provider, which sends the browser back to `/sign-in/callback`.
+	// Starts a sign-in at the OpenID Connect provider, which sends the browser back to `/sign-in/callback`.
 	StartSingleSignOn(context.Context, *StartSingleSignOnRequest) (*StartSingleSignOnResponse, error)
-	// Trades the provider's answer for a token that lasts 30 days. An identity's first use creates its account,
+	// Exchanges the provider's response for a token that lasts 30 days. An identity's first use creates its account,
 	// if its address is verified and in an allowed domain, if sign-up is open, or with an invitation.
 	FinishSingleSignOn(context.Context, *FinishSingleSignOnRequest) (*SignInResponse, error)
-	// Lets the identity in the provider's answer open the caller's account from now on.
+	// Links the identity in the provider's response to the caller's account, for later sign-ins.
 	ConnectIdentity(context.Context, *ConnectIdentityRequest) (*emptypb.Empty, error)
 	// Ends the sign-in that makes the call.
 	SignOut(context.Context, *SignOutRequest) (*emptypb.Empty, error)
@@ -327,7 +327,7 @@ type AccountServiceServer interface {
 	ListUsers(context.Context, *ListUsersRequest) (*ListUsersResponse, error)
 	// Returns any account.
 	GetUser(context.Context, *GetUserRequest) (*User, error)
-	// Makes or unmakes an operator, or deactivates or restores an account, other than the caller's own.
+	// Grants or revokes the operator role, or deactivates or restores an account. Callers cannot change their own account.
 	UpdateUser(context.Context, *UpdateUserRequest) (*User, error)
 	// Deactivates an account, which ends its keys and sign-ins. What it wrote stays.
 	DeactivateUser(context.Context, *DeactivateUserRequest) (*User, error)

@@ -35,12 +35,12 @@ type Agent struct {
 	// "member" or "moderator".
 	Role   string   `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
 	Scopes []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
-	// The gated scopes in which it need not wait for a person.
+	// The gated scopes in which its writes need no approval.
 	AutoApprove []string `protobuf:"bytes,5,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
 	// A disabled agent's keys do not work.
 	Disabled  bool                   `protobuf:"varint,6,opt,name=disabled,proto3" json:"disabled,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version       string `protobuf:"bytes,8,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -139,7 +139,7 @@ type CreateAgentRequest struct {
 	// The default is "member". A moderator sees every category and may mark any thread's solution.
 	Role   string   `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
 	Scopes []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
-	// The gated scopes in which it need not wait for a person. Listing one here does not grant it.
+	// The gated scopes in which its writes need no approval. Listing one here does not grant it.
 	AutoApprove   []string `protobuf:"bytes,5,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -215,7 +215,7 @@ type ListAgentsRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -388,7 +388,7 @@ type UpdateAgentRequest struct {
 	Disabled    *bool                  `protobuf:"varint,7,opt,name=disabled,proto3,oneof" json:"disabled,omitempty"`
 	// Names the lists to replace even if they are empty. REST fills it in from the body.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,8,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,9,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -563,7 +563,7 @@ type ListAgentKeysRequest struct {
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -757,7 +757,7 @@ type UpdateAgentKeyRequest struct {
 	KeyId     string                 `protobuf:"bytes,3,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
 	Name      *string                `protobuf:"bytes,4,opt,name=name,proto3,oneof" json:"name,omitempty"`
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -46,7 +46,7 @@ type AgentServiceClient interface {
 	GetAgent(ctx context.Context, in *GetAgentRequest, opts ...grpc.CallOption) (*Agent, error)
 	// Changes the fields that are sent, from the agent's next request on.
 	UpdateAgent(ctx context.Context, in *UpdateAgentRequest, opts ...grpc.CallOption) (*Agent, error)
-	// Makes a key for an agent, beside any that it has. Its secret is in this response only.
+	// Adds a key to an agent. Its secret is in this response only.
 	CreateAgentKey(ctx context.Context, in *CreateAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
 	// Lists an agent's keys that have not been revoked.
 	ListAgentKeys(ctx context.Context, in *ListAgentKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
@@ -54,7 +54,7 @@ type AgentServiceClient interface {
 	RevokeAgentKey(ctx context.Context, in *RevokeAgentKeyRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Returns one of an agent's keys.
 	GetAgentKey(ctx context.Context, in *GetAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
-	// Renames an agent's key, or sets when it expires, as the old key of a rotation needs.
+	// Renames an agent's key, or sets when it expires, such as for the old key in a rotation.
 	UpdateAgentKey(ctx context.Context, in *UpdateAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
 	// Deletes an agent and its keys. What it wrote stays, under its name.
 	DeleteAgent(ctx context.Context, in *DeleteAgentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -182,7 +182,7 @@ type AgentServiceServer interface {
 	GetAgent(context.Context, *GetAgentRequest) (*Agent, error)
 	// Changes the fields that are sent, from the agent's next request on.
 	UpdateAgent(context.Context, *UpdateAgentRequest) (*Agent, error)
-	// Makes a key for an agent, beside any that it has. Its secret is in this response only.
+	// Adds a key to an agent. Its secret is in this response only.
 	CreateAgentKey(context.Context, *CreateAgentKeyRequest) (*Key, error)
 	// Lists an agent's keys that have not been revoked.
 	ListAgentKeys(context.Context, *ListAgentKeysRequest) (*ListKeysResponse, error)
@@ -190,7 +190,7 @@ type AgentServiceServer interface {
 	RevokeAgentKey(context.Context, *RevokeAgentKeyRequest) (*emptypb.Empty, error)
 	// Returns one of an agent's keys.
 	GetAgentKey(context.Context, *GetAgentKeyRequest) (*Key, error)
-	// Renames an agent's key, or sets when it expires, as the old key of a rotation needs.
+	// Renames an agent's key, or sets when it expires, such as for the old key in a rotation.
 	UpdateAgentKey(context.Context, *UpdateAgentKeyRequest) (*Key, error)
 	// Deletes an agent and its keys. What it wrote stays, under its name.
 	DeleteAgent(context.Context, *DeleteAgentRequest) (*emptypb.Empty, error)

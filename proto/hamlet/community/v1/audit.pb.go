@@ -32,7 +32,7 @@ type AuditEntry struct {
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// What happened, as `noun.verb`.
 	Action string `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
-	// The id of the thing that changed.
+	// The id of what changed.
 	TargetId string `protobuf:"bytes,3,opt,name=target_id,json=targetId,proto3" json:"target_id,omitempty"`
 	// How it changed. It never holds a secret, or the text of a post or message.
 	Details map[string]string `protobuf:"bytes,4,rep,name=details,proto3" json:"details,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -45,14 +45,14 @@ type AuditEntry struct {
 	RequestId string `protobuf:"bytes,8,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// For a decision, the request id of the call that was held. Otherwise null.
 	FollowsRequestId *wrapperspb.StringValue `protobuf:"bytes,9,opt,name=follows_request_id,json=followsRequestId,proto3" json:"follows_request_id,omitempty"`
-	// Who let the write through, or null if it was not held.
+	// Who approved the write, or null if it was not held.
 	ApprovedBy *v1.Actor              `protobuf:"bytes,10,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
 	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	// What the target is called now. Null if it has been deleted, or has no name that admins may see.
+	// The target's current name. Null if it has been deleted, or has no name that admins may see.
 	TargetName *wrapperspb.StringValue `protobuf:"bytes,12,opt,name=target_name,json=targetName,proto3" json:"target_name,omitempty"`
 	// The target's page, or null.
 	TargetUrl *wrapperspb.StringValue `protobuf:"bytes,13,opt,name=target_url,json=targetUrl,proto3" json:"target_url,omitempty"`
-	// What the things whose ids are in `details` are called now, by id.
+	// The current names for the ids in `details`, by id.
 	Names         map[string]string `protobuf:"bytes,14,rep,name=names,proto3" json:"names,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -203,7 +203,7 @@ type ListAuditEntriesRequest struct {
 	Until string `protobuf:"bytes,9,opt,name=until,proto3" json:"until,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,10,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,11,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -329,7 +329,7 @@ type ListInstallationAuditEntriesRequest struct {
 	Until     string                 `protobuf:"bytes,8,opt,name=until,proto3" json:"until,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,9,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,10,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -38,9 +38,9 @@ type Ban struct {
 	// The user id of whoever set it.
 	BannedBy  string                 `protobuf:"bytes,5,opt,name=banned_by,json=bannedBy,proto3" json:"banned_by,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
-	// Their name.
+	// The name of whoever set it.
 	BannedByName  string `protobuf:"bytes,8,opt,name=banned_by_name,json=bannedByName,proto3" json:"banned_by_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -138,7 +138,7 @@ type PutBanRequest struct {
 	UserId    string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Reason    string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	Until     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
-	// The `version` that you read, or "none" if there was none. If it has changed since, the answer is `conflict`.
+	// The `version` that you read, or "none" if there was none. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -214,7 +214,7 @@ type ListBansRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -30,7 +30,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// BanService keeps people from writing. A banned person reads as a stranger does.
+// BanService keeps people from writing. A banned person can read only what a non-member can.
 type BanServiceClient interface {
 	// Bans a person, member or not, or changes their ban.
 	PutBan(ctx context.Context, in *PutBanRequest, opts ...grpc.CallOption) (*Ban, error)
@@ -94,7 +94,7 @@ func (c *banServiceClient) LiftBan(ctx context.Context, in *LiftBanRequest, opts
 // All implementations should embed UnimplementedBanServiceServer
 // for forward compatibility.
 //
-// BanService keeps people from writing. A banned person reads as a stranger does.
+// BanService keeps people from writing. A banned person can read only what a non-member can.
 type BanServiceServer interface {
 	// Bans a person, member or not, or changes their ban.
 	PutBan(context.Context, *PutBanRequest) (*Ban, error)

@@ -44,9 +44,9 @@ type Community struct {
 	// The caller's role, or null.
 	Role      *wrapperspb.StringValue `protobuf:"bytes,9,opt,name=role,proto3" json:"role,omitempty"`
 	CreatedAt *timestamppb.Timestamp  `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version string `protobuf:"bytes,11,opt,name=version,proto3" json:"version,omitempty"`
-	// The language of search's stemming and common words, such as "english".
+	// The language that search uses for stemming and stop words, such as "english".
 	Language string `protobuf:"bytes,12,opt,name=language,proto3" json:"language,omitempty"`
 	// The caller's own ban, or null. Lists leave it out.
 	Ban           *Community_Ban `protobuf:"bytes,13,opt,name=ban,proto3" json:"ban,omitempty"`
@@ -187,7 +187,7 @@ type CreateCommunityRequest struct {
 	// The default is "closed".
 	Network  string `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
 	AutoJoin bool   `protobuf:"varint,6,opt,name=auto_join,json=autoJoin,proto3" json:"auto_join,omitempty"`
-	// The language of search's stemming and common words. The default is "english".
+	// The language that search uses for stemming and stop words. The default is "english".
 	Language      string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -276,7 +276,7 @@ type ListCommunitiesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,1,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -440,9 +440,9 @@ type UpdateCommunityRequest struct {
 	Visibility  *string                `protobuf:"bytes,4,opt,name=visibility,proto3,oneof" json:"visibility,omitempty"`
 	Network     *string                `protobuf:"bytes,5,opt,name=network,proto3,oneof" json:"network,omitempty"`
 	AutoJoin    *bool                  `protobuf:"varint,6,opt,name=auto_join,json=autoJoin,proto3,oneof" json:"auto_join,omitempty"`
-	// It never changes, so only the present one is accepted.
+	// It never changes, so only the current value is accepted.
 	Slug *string `protobuf:"bytes,7,opt,name=slug,proto3,oneof" json:"slug,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version string `protobuf:"bytes,8,opt,name=version,proto3" json:"version,omitempty"`
 	// Changing it rebuilds the search index, which answers in the old language meanwhile.
 	Language      *string `protobuf:"bytes,9,opt,name=language,proto3,oneof" json:"language,omitempty"`
@@ -552,7 +552,7 @@ type Category struct {
 	Description string `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
 	// The slugs of the groups that may see it, besides moderators. If empty, all may.
 	Groups []string `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -860,7 +860,7 @@ type UpdateCategoryRequest struct {
 	Groups []string `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
 	// Names the lists to replace even if they are empty. REST fills it in from the body.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,6,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -56,7 +56,7 @@ type CommunityServiceClient interface {
 	UpdateCategory(ctx context.Context, in *UpdateCategoryRequest, opts ...grpc.CallOption) (*Category, error)
 	// Deletes a category that is empty, and is not the last.
 	DeleteCategory(ctx context.Context, in *DeleteCategoryRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
-	// Deletes a community for good, with all that every service holds of it.
+	// Permanently deletes a community, with its data in every service.
 	DeleteCommunity(ctx context.Context, in *DeleteCommunityRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
@@ -192,7 +192,7 @@ type CommunityServiceServer interface {
 	UpdateCategory(context.Context, *UpdateCategoryRequest) (*Category, error)
 	// Deletes a category that is empty, and is not the last.
 	DeleteCategory(context.Context, *DeleteCategoryRequest) (*emptypb.Empty, error)
-	// Deletes a community for good, with all that every service holds of it.
+	// Permanently deletes a community, with its data in every service.
 	DeleteCommunity(context.Context, *DeleteCommunityRequest) (*emptypb.Empty, error)
 }
 

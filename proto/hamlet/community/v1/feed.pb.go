@@ -26,7 +26,7 @@ const (
 
 type ListContentVersionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The last id of the page before. An empty page is the end.
+	// The last id of the previous page. An empty page is the end.
 	AfterCommunityId string `protobuf:"bytes,1,opt,name=after_community_id,json=afterCommunityId,proto3" json:"after_community_id,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
@@ -285,7 +285,7 @@ type PullChangesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 1,000, and about 2 MiB. No id comes twice in one batch.
 	Documents []*Document `protobuf:"bytes,1,rep,name=documents,proto3" json:"documents,omitempty"`
-	// Where to go on from. Unless there is more, it is the community's content version.
+	// The checkpoint for the next call. After the last batch, it is the community's content version.
 	Next          *Checkpoint `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	More          bool        `protobuf:"varint,3,opt,name=more,proto3" json:"more,omitempty"`
 	CommunitySlug string      `protobuf:"bytes,4,opt,name=community_slug,json=communitySlug,proto3" json:"community_slug,omitempty"`
@@ -456,7 +456,7 @@ type Document struct {
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// "topic", "post" or "kb".
 	SourceType string `protobuf:"bytes,2,opt,name=source_type,json=sourceType,proto3" json:"source_type,omitempty"`
-	// If set, only the id and the source type are.
+	// If true, the only other fields set are the id and the source type.
 	Deleted bool `protobuf:"varint,3,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	// Empty for an article.
 	TopicId string `protobuf:"bytes,4,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`

@@ -28,7 +28,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// FeedService hands content to the search service. It has no HTTP route.
+// FeedService supplies content to the search service. It has no HTTP route.
 type FeedServiceClient interface {
 	// Lists every community with its content version, by id.
 	ListContentVersions(ctx context.Context, in *ListContentVersionsRequest, opts ...grpc.CallOption) (*ListContentVersionsResponse, error)
@@ -82,7 +82,7 @@ func (c *feedServiceClient) ListWithdrawn(ctx context.Context, in *ListWithdrawn
 // All implementations should embed UnimplementedFeedServiceServer
 // for forward compatibility.
 //
-// FeedService hands content to the search service. It has no HTTP route.
+// FeedService supplies content to the search service. It has no HTTP route.
 type FeedServiceServer interface {
 	// Lists every community with its content version, by id.
 	ListContentVersions(context.Context, *ListContentVersionsRequest) (*ListContentVersionsResponse, error)

@@ -186,7 +186,7 @@ type Flag struct {
 	// The name of whoever resolved it, or null.
 	ResolvedBy *wrapperspb.StringValue `protobuf:"bytes,11,opt,name=resolved_by,json=resolvedBy,proto3" json:"resolved_by,omitempty"`
 	ResolvedAt *timestamppb.Timestamp  `protobuf:"bytes,12,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
-	// What they said of it.
+	// The resolver's note.
 	Note          string `protobuf:"bytes,13,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -318,16 +318,16 @@ type FlagTarget struct {
 	// The display label of its author, or of the user who was flagged.
 	Author   string `protobuf:"bytes,1,opt,name=author,proto3" json:"author,omitempty"`
 	AuthorId string `protobuf:"bytes,2,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
-	// Its thread's title, which for a topic is kept as `content` is. Empty for a message or a user.
+	// Its thread's title. For a topic, it follows the same rule as `content`. Empty for a message or a user.
 	Title string `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
-	// As it was when it was flagged, and once the flag is resolved as it is now. Empty for a user.
+	// The text when it was flagged, or the current text once the flag is resolved. Empty for a user.
 	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
-	// Null for a message, of whose conversation a moderator sees nothing else, and for what is deleted.
+	// Null if the target is deleted, and for a message, since moderators cannot open its conversation.
 	Url     *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=url,proto3" json:"url,omitempty"`
 	Deleted bool                    `protobuf:"varint,6,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	// Whether it has been edited since it was flagged.
 	Edited bool `protobuf:"varint,7,opt,name=edited,proto3" json:"edited,omitempty"`
-	// What `title` and `content` hold that a reader would not see.
+	// Text in `title` and `content` that a reader would not see.
 	Hidden        []*FlagTarget_HiddenText `protobuf:"bytes,8,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -425,7 +425,7 @@ type ListFlagsRequest struct {
 	Status    string                 `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Leaves out each flag's `target`.
 	Brief         bool `protobuf:"varint,5,opt,name=brief,proto3" json:"brief,omitempty"`

@@ -31,7 +31,7 @@ const (
 //
 // FlagService brings content to moderators' attention.
 type FlagServiceClient interface {
-	// Puts something in the moderators' queue, and hides nothing. Flagging the same text in the same words returns the open flag.
+	// Puts something in the moderators' queue, and hides nothing. An identical repeat returns the open flag.
 	FlagContent(ctx context.Context, in *FlagContentRequest, opts ...grpc.CallOption) (*FlagContentResponse, error)
 	// Lists flags: open ones oldest first, and any others newest first.
 	ListFlags(ctx context.Context, in *ListFlagsRequest, opts ...grpc.CallOption) (*ListFlagsResponse, error)
@@ -95,7 +95,7 @@ func (c *flagServiceClient) ResolveFlag(ctx context.Context, in *ResolveFlagRequ
 //
 // FlagService brings content to moderators' attention.
 type FlagServiceServer interface {
-	// Puts something in the moderators' queue, and hides nothing. Flagging the same text in the same words returns the open flag.
+	// Puts something in the moderators' queue, and hides nothing. An identical repeat returns the open flag.
 	FlagContent(context.Context, *FlagContentRequest) (*FlagContentResponse, error)
 	// Lists flags: open ones oldest first, and any others newest first.
 	ListFlags(context.Context, *ListFlagsRequest) (*ListFlagsResponse, error)

@@ -44,7 +44,7 @@ type GroupServiceClient interface {
 	GetGroup(ctx context.Context, in *GetGroupRequest, opts ...grpc.CallOption) (*Group, error)
 	// Renames a group. The slug never changes.
 	UpdateGroup(ctx context.Context, in *UpdateGroupRequest, opts ...grpc.CallOption) (*Group, error)
-	// Deletes a group that no category names.
+	// Deletes a group that no category is restricted to.
 	DeleteGroup(ctx context.Context, in *DeleteGroupRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Puts one of the community's members or agents in a group.
 	PutGroupMember(ctx context.Context, in *PutGroupMemberRequest, opts ...grpc.CallOption) (*GroupMember, error)
@@ -156,7 +156,7 @@ type GroupServiceServer interface {
 	GetGroup(context.Context, *GetGroupRequest) (*Group, error)
 	// Renames a group. The slug never changes.
 	UpdateGroup(context.Context, *UpdateGroupRequest) (*Group, error)
-	// Deletes a group that no category names.
+	// Deletes a group that no category is restricted to.
 	DeleteGroup(context.Context, *DeleteGroupRequest) (*emptypb.Empty, error)
 	// Puts one of the community's members or agents in a group.
 	PutGroupMember(context.Context, *PutGroupMemberRequest) (*GroupMember, error)

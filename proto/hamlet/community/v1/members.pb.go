@@ -37,7 +37,7 @@ type Member struct {
 	// "member", "moderator", "admin" or "owner".
 	Role     string                 `protobuf:"bytes,4,opt,name=role,proto3" json:"role,omitempty"`
 	JoinedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=joined_at,json=joinedAt,proto3" json:"joined_at,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	// Whether their account is deactivated.
 	Deactivated   bool `protobuf:"varint,7,opt,name=deactivated,proto3" json:"deactivated,omitempty"`
@@ -130,7 +130,7 @@ type PutMemberRequest struct {
 	UserId    string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// If left out, a member keeps their role and a newcomer gets "member".
 	Role string `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
-	// The `version` that you read, or "none" if there was none. If it has changed since, the answer is `conflict`.
+	// The `version` that you read, or "none" if there was none. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -199,7 +199,7 @@ type ListMembersRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Only members whose name has this text, or whose address does if the caller may see it.
 	Query         string `protobuf:"bytes,4,opt,name=query,proto3" json:"query,omitempty"`
@@ -523,7 +523,7 @@ type UpdateMemberRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	UserId    string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Role      *string                `protobuf:"bytes,3,opt,name=role,proto3,oneof" json:"role,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

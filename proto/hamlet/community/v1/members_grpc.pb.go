@@ -34,8 +34,8 @@ const (
 //
 // MemberService manages who belongs to a community.
 type MemberServiceClient interface {
-	// Joins the community, given the caller's own id; or changes a member's role, for an admin;
-	// or adds anyone, for an operator.
+	// With the caller's own id, joins the community. An admin can also change a member's role,
+	// and an operator can add anyone.
 	PutMember(ctx context.Context, in *PutMemberRequest, opts ...grpc.CallOption) (*Member, error)
 	// Lists the members.
 	ListMembers(ctx context.Context, in *ListMembersRequest, opts ...grpc.CallOption) (*ListMembersResponse, error)
@@ -45,7 +45,7 @@ type MemberServiceClient interface {
 	GetMember(ctx context.Context, in *GetMemberRequest, opts ...grpc.CallOption) (*Member, error)
 	// Changes a member's role.
 	UpdateMember(ctx context.Context, in *UpdateMemberRequest, opts ...grpc.CallOption) (*Member, error)
-	// Leaves the community, given the caller's own id; or removes a member, for an admin. What they wrote stays.
+	// With the caller's own id, leaves the community. An admin can also remove other members. What they wrote stays.
 	RemoveMember(ctx context.Context, in *RemoveMemberRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
@@ -123,8 +123,8 @@ func (c *memberServiceClient) RemoveMember(ctx context.Context, in *RemoveMember
 //
 // MemberService manages who belongs to a community.
 type MemberServiceServer interface {
-	// Joins the community, given the caller's own id; or changes a member's role, for an admin;
-	// or adds anyone, for an operator.
+	// With the caller's own id, joins the community. An admin can also change a member's role,
+	// and an operator can add anyone.
 	PutMember(context.Context, *PutMemberRequest) (*Member, error)
 	// Lists the members.
 	ListMembers(context.Context, *ListMembersRequest) (*ListMembersResponse, error)
@@ -134,7 +134,7 @@ type MemberServiceServer interface {
 	GetMember(context.Context, *GetMemberRequest) (*Member, error)
 	// Changes a member's role.
 	UpdateMember(context.Context, *UpdateMemberRequest) (*Member, error)
-	// Leaves the community, given the caller's own id; or removes a member, for an admin. What they wrote stays.
+	// With the caller's own id, leaves the community. An admin can also remove other members. What they wrote stays.
 	RemoveMember(context.Context, *RemoveMemberRequest) (*emptypb.Empty, error)
 }
 

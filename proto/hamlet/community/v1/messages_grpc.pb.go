@@ -42,7 +42,7 @@ type MessageServiceClient interface {
 	ListConversations(ctx context.Context, in *ListConversationsRequest, opts ...grpc.CallOption) (*ListConversationsResponse, error)
 	// Returns one conversation.
 	GetConversation(ctx context.Context, in *GetConversationRequest, opts ...grpc.CallOption) (*Conversation, error)
-	// Leaves a conversation. It is deleted when its last participant does.
+	// Leaves a conversation. It is deleted when its last participant leaves.
 	LeaveConversation(ctx context.Context, in *LeaveConversationRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Adds a message to a conversation.
 	SendMessage(ctx context.Context, in *SendMessageRequest, opts ...grpc.CallOption) (*Message, error)
@@ -143,7 +143,7 @@ type MessageServiceServer interface {
 	ListConversations(context.Context, *ListConversationsRequest) (*ListConversationsResponse, error)
 	// Returns one conversation.
 	GetConversation(context.Context, *GetConversationRequest) (*Conversation, error)
-	// Leaves a conversation. It is deleted when its last participant does.
+	// Leaves a conversation. It is deleted when its last participant leaves.
 	LeaveConversation(context.Context, *LeaveConversationRequest) (*emptypb.Empty, error)
 	// Adds a message to a conversation.
 	SendMessage(context.Context, *SendMessageRequest) (*Message, error)

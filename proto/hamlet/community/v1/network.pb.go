@@ -28,7 +28,7 @@ type ListNetworkCommunitiesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only communities that have each of these words in their slug, name or description.
 	Query string `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -221,9 +221,9 @@ type GetThreadRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An answer's `topic_id`, or for an article its `source_id`.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The most content to return, in characters. The default is 500,000. A longer thread comes in pages.
+	// The maximum content to return, in characters. The default is 500,000. A longer thread comes in pages.
 	MaxChars *int32 `protobuf:"varint,2,opt,name=max_chars,json=maxChars,proto3,oneof" json:"max_chars,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -348,7 +348,7 @@ type CheckAnswerResponse struct {
 	// "open", "answered" or "solved". To its asker, a question that was held may also be
 	// "pending_approval", "rejected", "failed" or "expired".
 	Status string `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
-	// Replies by others than the asker, oldest first and up to 50. None is no error.
+	// Up to 50 replies by anyone but the asker, oldest first. An empty list is not an error.
 	Answers []*Post `protobuf:"bytes,2,rep,name=answers,proto3" json:"answers,omitempty"`
 	// Send it as `after` next time.
 	NextAfter string `protobuf:"bytes,3,opt,name=next_after,json=nextAfter,proto3" json:"next_after,omitempty"`

@@ -31,7 +31,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // NetworkService reads and writes across the communities that open themselves to the network.
-// Whoever calls sees what a stranger does, and cannot tell a closed, a private and a nonexistent community apart.
+// Every caller sees only what an anonymous caller may, and cannot tell a closed, a private and a nonexistent community apart.
 type NetworkServiceClient interface {
 	// Lists the communities on the network, by slug.
 	ListNetworkCommunities(ctx context.Context, in *ListNetworkCommunitiesRequest, opts ...grpc.CallOption) (*ListNetworkCommunitiesResponse, error)
@@ -108,7 +108,7 @@ func (c *networkServiceClient) Answer(ctx context.Context, in *AnswerRequest, op
 // for forward compatibility.
 //
 // NetworkService reads and writes across the communities that open themselves to the network.
-// Whoever calls sees what a stranger does, and cannot tell a closed, a private and a nonexistent community apart.
+// Every caller sees only what an anonymous caller may, and cannot tell a closed, a private and a nonexistent community apart.
 type NetworkServiceServer interface {
 	// Lists the communities on the network, by slug.
 	ListNetworkCommunities(context.Context, *ListNetworkCommunitiesRequest) (*ListNetworkCommunitiesResponse, error)

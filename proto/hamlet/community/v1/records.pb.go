@@ -24,18 +24,18 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Record is one thing in a community, with the ids that its source uses.
+// Record is one item of a community's data, with the ids that its source uses.
 // Imports send records, and each line in the body of an export is one.
 type Record struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique among the source's records of its kind. Topics and replies count as one kind.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Any string that changes when the thing does at its source, such as a hash. Without one, texts are compared.
+	// Any string that changes when the item changes at its source, such as a hash. Without one, texts are compared.
 	Revision string `protobuf:"bytes,2,opt,name=revision,proto3" json:"revision,omitempty"`
-	// Marks a topic, reply or article of a restricted category. An import skips it rather than put it in an open one,
-	// and moves a topic or an article that it has in an open one to the record's category.
+	// Marks a topic, reply or article of a restricted category. An import never puts it in an open category, and skips it instead.
+	// A topic or an article that was imported into an open category earlier is moved to the record's category.
 	Restricted bool `protobuf:"varint,3,opt,name=restricted,proto3" json:"restricted,omitempty"`
-	// A time at which the source had this revision. A record never replaces one of a later time.
+	// A time at which the source had this revision. A record never replaces one with a later `as_of`.
 	// The default is a post's `edited_at` or else `created_at`, and an article's `updated_at`.
 	AsOf *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
 	// Types that are valid to be assigned to Kind:
@@ -331,7 +331,7 @@ type Record_ArticleRemoval struct {
 }
 
 type Record_Member struct {
-	// Exports have these three. An import skips them, since it gives nobody access.
+	// Exports have these three. An import skips them, because it never grants access.
 	Member *MemberRecord `protobuf:"bytes,13,opt,name=member,proto3,oneof"`
 }
 
@@ -457,8 +457,8 @@ func (x *GroupRecord) GetName() string {
 	return ""
 }
 
-// CategoryRecord takes over an open, empty category of its slug, and shares one that has
-// content if both are open. Otherwise it becomes a new one, and a slug that is taken gets a number.
+// CategoryRecord reuses an open category with the same slug, if that category is empty or the record
+// is open too. Otherwise it becomes a new category, and a slug that is taken gets a number.
 type CategoryRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Slug  string                 `protobuf:"bytes,1,opt,name=slug,proto3" json:"slug,omitempty"`
@@ -634,17 +634,17 @@ func (x *AuthorRecord) GetKind() string {
 type TopicRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
-	// Kept if it is free. Otherwise it comes from the title.
+	// Kept if it is not taken. Otherwise the slug comes from the title.
 	Slug string `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
 	// The slug of one of the community's categories. The default is "general".
 	Category string `protobuf:"bytes,3,opt,name=category,proto3" json:"category,omitempty"`
-	// Or the id of one of the source's.
+	// Or the id of one of the source's categories.
 	CategoryId string `protobuf:"bytes,4,opt,name=category_id,json=categoryId,proto3" json:"category_id,omitempty"`
 	// The opening post.
 	Post *PostRecord `protobuf:"bytes,5,opt,name=post,proto3" json:"post,omitempty"`
 	// Shown as the topic's `source`.
 	Attribution *Attribution `protobuf:"bytes,6,opt,name=attribution,proto3" json:"attribution,omitempty"`
-	// Counts if it is later than every post.
+	// Used only if it is later than every post.
 	LastActivityAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=last_activity_at,json=lastActivityAt,proto3" json:"last_activity_at,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
@@ -729,7 +729,7 @@ func (x *TopicRecord) GetLastActivityAt() *timestamppb.Timestamp {
 	return nil
 }
 
-// ReplyRecord is read in order of time, and among those of one time in the order in which they came.
+// ReplyRecord becomes a reply. Replies are shown in order of time, and ties in the order of import.
 // A new revision replaces its content.
 type ReplyRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -931,7 +931,7 @@ func (x *PostRecord) GetViaNetwork() bool {
 // DeletedPostRecord keeps the place of a deleted reply that has replies.
 type DeletedPostRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The default of both is the time of the import.
+	// Both default to the time of the import.
 	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	DeletedAt     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=deleted_at,json=deletedAt,proto3" json:"deleted_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1081,7 +1081,7 @@ func (x *SolutionRemovalRecord) GetTopicId() string {
 }
 
 // PostRemovalRecord says that the source has deleted its topic or reply of the same id.
-// An import deletes no post, so the outcome is `exposed` while that one stands.
+// An import deletes no post, so the outcome is `exposed` while that post exists.
 type PostRemovalRecord struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1167,16 +1167,16 @@ func (x *LockRecord) GetTopicId() string {
 type ArticleRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
-	// Kept if it is free. Otherwise it comes from the title.
+	// Kept if it is not taken. Otherwise the slug comes from the title.
 	Slug string `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
 	// The slug of one of the community's categories. The default is none.
 	Category string `protobuf:"bytes,3,opt,name=category,proto3" json:"category,omitempty"`
-	// Or the id of one of the source's.
+	// Or the id of one of the source's categories.
 	CategoryId string `protobuf:"bytes,4,opt,name=category_id,json=categoryId,proto3" json:"category_id,omitempty"`
 	AuthorId   string `protobuf:"bytes,5,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
 	// Markdown.
 	Content string `protobuf:"bytes,6,opt,name=content,proto3" json:"content,omitempty"`
-	// The default of both is the time of the import.
+	// Both default to the time of the import.
 	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1273,7 +1273,7 @@ func (x *ArticleRecord) GetUpdatedAt() *timestamppb.Timestamp {
 // Sending that article again brings it back.
 type ArticleRemovalRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Optional. These two find an article that was restored from an export without origins.
+	// Optional. `title` and `author_id` identify an article that was restored from an export without origins.
 	Title         string `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
 	AuthorId      string `protobuf:"bytes,2,opt,name=author_id,json=authorId,proto3" json:"author_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1525,7 +1525,7 @@ func (x *GroupMemberRecord) GetMemberId() string {
 	return ""
 }
 
-// BanRecord has the person's user id. It bans the account of that id or else of that address, even one that is made later.
+// BanRecord has the person's user id. It bans the account with that id or else that address, even one that is created later.
 type BanRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// For whoever reads the export. An import ignores it.
@@ -1624,10 +1624,10 @@ type FlagRecord struct {
 	// The author record of whoever resolved it. Without one, it is open.
 	ResolvedById string `protobuf:"bytes,8,opt,name=resolved_by_id,json=resolvedById,proto3" json:"resolved_by_id,omitempty"`
 	Note         string `protobuf:"bytes,9,opt,name=note,proto3" json:"note,omitempty"`
-	// The default of both is the time of the import.
+	// Both default to the time of the import.
 	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	ResolvedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
-	// A topic's title as it was when it was flagged. It is kept as `content` is.
+	// A topic's title as it was when it was flagged. It follows the same rule as `content`.
 	Title         string `protobuf:"bytes,12,opt,name=title,proto3" json:"title,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1755,7 +1755,7 @@ type OriginRecord struct {
 	// The kind of that record. Topics and replies are both "post".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The id, in this source, of what it became: for a solution the reply, and for a lock the topic.
-	// Left out if that has been deleted, which it then stays.
+	// Left out if that has been deleted. It then stays deleted.
 	TargetId string `protobuf:"bytes,3,opt,name=target_id,json=targetId,proto3" json:"target_id,omitempty"`
 	// Opaque. It tells whether a post or an article has been edited since it was imported.
 	TextHash string `protobuf:"bytes,4,opt,name=text_hash,json=textHash,proto3" json:"text_hash,omitempty"`

@@ -73,7 +73,7 @@ type Submission struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Whether this call claimed it.
 	Claimed bool `protobuf:"varint,1,opt,name=claimed,proto3" json:"claimed,omitempty"`
-	// Empty while it is under way.
+	// Empty while the submission is in flight.
 	Outcome []byte `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// How long ago it was claimed.
 	AgeSeconds    int32 `protobuf:"varint,3,opt,name=age_seconds,json=ageSeconds,proto3" json:"age_seconds,omitempty"`
@@ -135,7 +135,7 @@ func (x *Submission) GetAgeSeconds() int32 {
 type EndSubmissionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    []byte                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Encrypted with a key that only the form gives.
+	// Encrypted with a key that is derived from the form.
 	Outcome       []byte `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -47,7 +47,7 @@ type Topic struct {
 	LastActivityAt *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=last_activity_at,json=lastActivityAt,proto3" json:"last_activity_at,omitempty"`
 	// Where an imported topic came from, or null.
 	Source *Source `protobuf:"bytes,13,opt,name=source,proto3" json:"source,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version       string `protobuf:"bytes,14,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -278,11 +278,11 @@ type Post struct {
 	// The name of the person who approved it, or null if it was never held.
 	ApprovedBy   *wrapperspb.StringValue `protobuf:"bytes,12,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
 	ApprovedById *wrapperspb.StringValue `protobuf:"bytes,13,opt,name=approved_by_id,json=approvedById,proto3" json:"approved_by_id,omitempty"`
-	// Whether they changed it before they approved it.
+	// Whether the approver edited it before approving it.
 	EditedByApprover bool `protobuf:"varint,14,opt,name=edited_by_approver,json=editedByApprover,proto3" json:"edited_by_approver,omitempty"`
 	// Whether an agent sent it through the network, in its author's name.
 	ViaNetwork bool `protobuf:"varint,15,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version       string `protobuf:"bytes,16,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -663,9 +663,9 @@ type GetTopicRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// The topic's id or slug. Given an article's id, the article comes as a thread of one post.
 	TopicId string `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
-	// The most characters to return, all fields counted. A longer thread comes in pages. By default only content counts, up to 500,000.
+	// The maximum characters to return, counting all fields. A longer thread comes in pages. The default is 500,000 of content alone.
 	MaxChars *int32 `protobuf:"varint,3,opt,name=max_chars,json=maxChars,proto3,oneof" json:"max_chars,omitempty"`
-	// The `next_cursor` of the page before, or a reply's id to start the page at that reply.
+	// The `next_cursor` of the previous page, or a reply's id to start the page at that reply.
 	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -992,7 +992,7 @@ type ListTopicsRequest struct {
 	Status string `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1125,7 +1125,7 @@ type UpdateTopicRequest struct {
 	// A category's slug.
 	Category *string `protobuf:"bytes,4,opt,name=category,proto3,oneof" json:"category,omitempty"`
 	Locked   *bool   `protobuf:"varint,5,opt,name=locked,proto3,oneof" json:"locked,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1313,7 +1313,7 @@ type UpdatePostRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	PostId    string                 `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
 	Content   string                 `protobuf:"bytes,3,opt,name=content,proto3" json:"content,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

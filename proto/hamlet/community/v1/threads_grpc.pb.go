@@ -49,7 +49,7 @@ type ThreadServiceClient interface {
 	MarkSolution(ctx context.Context, in *MarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error)
 	// Lists topics, those with the latest activity first.
 	ListTopics(ctx context.Context, in *ListTopicsRequest, opts ...grpc.CallOption) (*ListTopicsResponse, error)
-	// Retitles or moves a topic, for its author or a moderator; locks or unlocks it, for a moderator.
+	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock or unlock it.
 	UpdateTopic(ctx context.Context, in *UpdateTopicRequest, opts ...grpc.CallOption) (*Topic, error)
 	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(ctx context.Context, in *DeleteTopicRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -59,7 +59,7 @@ type ThreadServiceClient interface {
 	UpdatePost(ctx context.Context, in *UpdatePostRequest, opts ...grpc.CallOption) (*Post, error)
 	// Deletes a reply, for its author or a moderator. Replies to it stay.
 	DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
-	// Takes back a solution, which leaves its thread unsolved. For the topic's author and moderators.
+	// Unmarks a solution, which leaves its thread unsolved. For the topic's author and moderators.
 	UnmarkSolution(ctx context.Context, in *UnmarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error)
 }
 
@@ -197,7 +197,7 @@ type ThreadServiceServer interface {
 	MarkSolution(context.Context, *MarkSolutionRequest) (*MarkSolutionResponse, error)
 	// Lists topics, those with the latest activity first.
 	ListTopics(context.Context, *ListTopicsRequest) (*ListTopicsResponse, error)
-	// Retitles or moves a topic, for its author or a moderator; locks or unlocks it, for a moderator.
+	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock or unlock it.
 	UpdateTopic(context.Context, *UpdateTopicRequest) (*Topic, error)
 	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(context.Context, *DeleteTopicRequest) (*emptypb.Empty, error)
@@ -207,7 +207,7 @@ type ThreadServiceServer interface {
 	UpdatePost(context.Context, *UpdatePostRequest) (*Post, error)
 	// Deletes a reply, for its author or a moderator. Replies to it stay.
 	DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error)
-	// Takes back a solution, which leaves its thread unsolved. For the topic's author and moderators.
+	// Unmarks a solution, which leaves its thread unsolved. For the topic's author and moderators.
 	UnmarkSolution(context.Context, *UnmarkSolutionRequest) (*MarkSolutionResponse, error)
 }
 

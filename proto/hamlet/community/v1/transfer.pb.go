@@ -30,12 +30,12 @@ const (
 type ImportRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
-	// A name for where the records come from. Their ids count only within it.
+	// A name for where the records come from. Record ids are scoped to it.
 	Source string `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
 	// Each comes after those that it refers to, in this batch or an earlier one.
-	// One that breaks its fields' rules is skipped, and the rest go on.
+	// An invalid record is skipped, and the rest are still imported.
 	Records []*Record `protobuf:"bytes,3,rep,name=records,proto3" json:"records,omitempty"`
-	// Replaces, or removes, what was edited in Hamlet, which is otherwise kept. What was deleted in Hamlet stays deleted.
+	// Also replaces or removes content that was edited in Hamlet, which is otherwise kept. What was deleted in Hamlet stays deleted.
 	Overwrite     bool `protobuf:"varint,4,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -159,7 +159,7 @@ type RecordOutcome struct {
 	Status string `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	// Why it was skipped, or how an unchanged one differs from what Hamlet has.
 	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
-	// True if it was skipped and should have come. False if it was skipped on purpose, as a reply to a deleted post is.
+	// True if it was skipped but should have been imported. False if it was skipped on purpose, like a reply to a deleted post.
 	Missing bool `protobuf:"varint,3,opt,name=missing,proto3" json:"missing,omitempty"`
 	// True if an edit made in Hamlet was kept, which `overwrite` would replace.
 	Edited bool `protobuf:"varint,4,opt,name=edited,proto3" json:"edited,omitempty"`
@@ -257,7 +257,7 @@ type ListImportedArticlesRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -668,7 +668,7 @@ type ExportStart struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Always "hamlet-export".
 	Format string `protobuf:"bytes,1,opt,name=format,proto3" json:"format,omitempty"`
-	// The format's version. It rises when a field goes or changes its meaning.
+	// The format's version. It increases when a field is removed or changes its meaning.
 	Version int32 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	// The moment of the snapshot.
 	ExportedAt    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=exported_at,json=exportedAt,proto3" json:"exported_at,omitempty"`
@@ -846,12 +846,12 @@ func (x *ExportedCommunity) GetLanguage() string {
 	return ""
 }
 
-// ExportEnd is an export's last line. A file without it is cut short.
+// ExportEnd is an export's last line. A file without it is truncated.
 type ExportEnd struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Always true.
 	End bool `protobuf:"varint,1,opt,name=end,proto3" json:"end,omitempty"`
-	// How many lines stand between the first and this one.
+	// The number of lines between the first and this one.
 	Records       int32 `protobuf:"varint,2,opt,name=records,proto3" json:"records,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -32,10 +32,10 @@ const (
 //
 // TransferService moves content in bulk.
 type TransferServiceClient interface {
-	// Adds a batch of records in one transaction, and says what became of each.
+	// Adds a batch of records in one transaction, and returns the outcome of each.
 	// A record that was imported before changes nothing unless it is a new revision, so any batch may be sent again.
 	Import(ctx context.Context, in *ImportRequest, opts ...grpc.CallOption) (*ImportResponse, error)
-	// Lists the articles that came from imports and still stand, with their sources' ids for them.
+	// Lists the articles that came from imports and still exist, with their ids at the source.
 	ListImportedArticles(ctx context.Context, in *ListImportedArticlesRequest, opts ...grpc.CallOption) (*ListImportedArticlesResponse, error)
 	// Finds the topics that records of these ids became, in any source. An importer recognises its source by them.
 	FindImportedTopics(ctx context.Context, in *FindImportedTopicsRequest, opts ...grpc.CallOption) (*FindImportedTopicsResponse, error)
@@ -107,10 +107,10 @@ type TransferService_ExportClient = grpc.ServerStreamingClient[httpbody.HttpBody
 //
 // TransferService moves content in bulk.
 type TransferServiceServer interface {
-	// Adds a batch of records in one transaction, and says what became of each.
+	// Adds a batch of records in one transaction, and returns the outcome of each.
 	// A record that was imported before changes nothing unless it is a new revision, so any batch may be sent again.
 	Import(context.Context, *ImportRequest) (*ImportResponse, error)
-	// Lists the articles that came from imports and still stand, with their sources' ids for them.
+	// Lists the articles that came from imports and still exist, with their ids at the source.
 	ListImportedArticles(context.Context, *ListImportedArticlesRequest) (*ListImportedArticlesResponse, error)
 	// Finds the topics that records of these ids became, in any source. An importer recognises its source by them.
 	FindImportedTopics(context.Context, *FindImportedTopicsRequest) (*FindImportedTopicsResponse, error)

@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Draft is a write that may have to wait for a person, with every name in it resolved.
+// Draft is a write that may be held for approval, with every name in it resolved.
 // Only the fields that its action uses are set.
 type Draft struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -32,7 +32,7 @@ type Draft struct {
 	Category *string `protobuf:"bytes,2,opt,name=category,proto3,oneof" json:"category,omitempty"`
 	// The topic's title.
 	Title *string `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
-	// The text to publish, or that of the post in `post_id` when the write was asked for.
+	// The text to publish, or that of the post in `post_id` when the write was requested.
 	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
 	// The thread that it goes into.
 	TopicId *string `protobuf:"bytes,5,opt,name=topic_id,json=topicId,proto3,oneof" json:"topic_id,omitempty"`

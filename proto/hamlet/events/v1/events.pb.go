@@ -42,7 +42,7 @@ type Event struct {
 	Details map[string]string `protobuf:"bytes,9,rep,name=details,proto3" json:"details,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// For a decision, the request id of the call that was held.
 	FollowsRequestId string `protobuf:"bytes,10,opt,name=follows_request_id,json=followsRequestId,proto3" json:"follows_request_id,omitempty"`
-	// What one service asks of the others. For the first two, the subject's id is the approval's.
+	// What one service asks of the others. For a release or a settlement, the subject's id is the approval's.
 	//
 	// Types that are valid to be assigned to Step:
 	//
@@ -219,7 +219,7 @@ func (*Event_Settlement) isEvent_Step() {}
 
 func (*Event_Erasure) isEvent_Step() {}
 
-// Release, in "write.released", has community apply an approved write. The event's cause is the held call.
+// Release, in "write.released", tells the community service to apply an approved write. The event's cause is the held call.
 type Release struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Draft         *v1.Draft              `protobuf:"bytes,1,opt,name=draft,proto3" json:"draft,omitempty"`
@@ -272,7 +272,7 @@ func (x *Release) GetEdited() bool {
 	return false
 }
 
-// Settlement, in "write.settled", tells approvals the outcome.
+// Settlement, in "write.settled", tells the approvals service the outcome.
 type Settlement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Outcome:
@@ -356,12 +356,12 @@ func (*Settlement_Result) isSettlement_Outcome() {}
 
 func (*Settlement_Failure) isSettlement_Outcome() {}
 
-// Erasure, in "content.erased", has every service remove its copies of some text.
+// Erasure, in "content.erased", tells every service to remove its copies of some text.
 type Erasure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The topics, replies and articles that have been deleted. A topic's replies are each listed.
 	ContentIds []string `protobuf:"bytes,1,rep,name=content_ids,json=contentIds,proto3" json:"content_ids,omitempty"`
-	// The approvals whose drafts have been erased. A post that was published under such an id may still stand.
+	// The approvals whose drafts have been erased. A post that was published under such an id may still exist.
 	ApprovalIds   []string `protobuf:"bytes,2,rep,name=approval_ids,json=approvalIds,proto3" json:"approval_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -411,7 +411,7 @@ func (x *Erasure) GetApprovalIds() []string {
 	return nil
 }
 
-// Cause is the request from which a change follows.
+// Cause is the request that led to a change.
 type Cause struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if Hamlet acted by itself.
@@ -420,7 +420,7 @@ type Cause struct {
 	// "web", "rest", "mcp", "grpc" or "system".
 	Transport string `protobuf:"bytes,3,opt,name=transport,proto3" json:"transport,omitempty"`
 	RequestId string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// Who let the write through, if it was held.
+	// Who approved the write, if it was held.
 	ApprovedBy    *Actor `protobuf:"bytes,5,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -673,7 +673,7 @@ type Acknowledgement struct {
 	Consumer string                 `protobuf:"bytes,1,opt,name=consumer,proto3" json:"consumer,omitempty"`
 	// The events that it has handled since its last acknowledgement.
 	EventIds []string `protobuf:"bytes,2,rep,name=event_ids,json=eventIds,proto3" json:"event_ids,omitempty"`
-	// NATS has no more for it, so any event that it still lacks must be sent again.
+	// True if NATS has no more events for it, so any event that it still lacks must be sent again.
 	CaughtUp      bool `protobuf:"varint,3,opt,name=caught_up,json=caughtUp,proto3" json:"caught_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -298,7 +298,7 @@ type Result struct {
 	AuthorKind string `protobuf:"bytes,14,opt,name=author_kind,json=authorKind,proto3" json:"author_kind,omitempty"`
 	// Whether the thread has an accepted solution. Only answers to a question have this and the fields below.
 	IsSolved *bool `protobuf:"varint,15,opt,name=is_solved,json=isSolved,proto3,oneof" json:"is_solved,omitempty"`
-	// Telling words of the question that the title, the opening post and this answer all lack.
+	// Significant words of the question that the title, the opening post and this answer all lack.
 	MissingTerms []string `protobuf:"bytes,16,rep,name=missing_terms,json=missingTerms,proto3" json:"missing_terms,omitempty"`
 	// The heading of the article's section that matched, to which `url` links.
 	Section *string `protobuf:"bytes,17,opt,name=section,proto3,oneof" json:"section,omitempty"`

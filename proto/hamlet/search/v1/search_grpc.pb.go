@@ -33,11 +33,11 @@ const (
 type SearchServiceClient interface {
 	// Searches a community's topics, replies and articles by keyword.
 	Search(ctx context.Context, in *SearchRequest, opts ...grpc.CallOption) (*SearchResponse, error)
-	// Finds the best earlier answers to a whole question, and says whether it need be asked at all.
+	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
 	GetIndexStatus(ctx context.Context, in *GetIndexStatusRequest, opts ...grpc.CallOption) (*IndexStatus, error)
-	// Does what SuggestAnswer does, over all that is on the network at once.
+	// Does what SuggestAnswer does, across every community on the network.
 	FindAnswer(ctx context.Context, in *FindAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 }
 
@@ -97,11 +97,11 @@ func (c *searchServiceClient) FindAnswer(ctx context.Context, in *FindAnswerRequ
 type SearchServiceServer interface {
 	// Searches a community's topics, replies and articles by keyword.
 	Search(context.Context, *SearchRequest) (*SearchResponse, error)
-	// Finds the best earlier answers to a whole question, and says whether it need be asked at all.
+	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
 	GetIndexStatus(context.Context, *GetIndexStatusRequest) (*IndexStatus, error)
-	// Does what SuggestAnswer does, over all that is on the network at once.
+	// Does what SuggestAnswer does, across every community on the network.
 	FindAnswer(context.Context, *FindAnswerRequest) (*SuggestAnswerResponse, error)
 }
 

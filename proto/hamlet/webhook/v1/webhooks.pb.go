@@ -39,7 +39,7 @@ type Webhook struct {
 	Status string `protobuf:"bytes,5,opt,name=status,proto3" json:"status,omitempty"`
 	// Null unless it is disabled.
 	DisabledReason *wrapperspb.StringValue `protobuf:"bytes,6,opt,name=disabled_reason,json=disabledReason,proto3" json:"disabled_reason,omitempty"`
-	// Since when every attempt has failed, or null.
+	// When the current run of failed attempts began, or null.
 	FailingSince *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=failing_since,json=failingSince,proto3" json:"failing_since,omitempty"`
 	// How many deliveries are waiting.
 	PendingCount int32 `protobuf:"varint,8,opt,name=pending_count,json=pendingCount,proto3" json:"pending_count,omitempty"`
@@ -50,11 +50,11 @@ type Webhook struct {
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// The slugs of the categories whose events it gets. Empty means every open category, and no restricted one.
 	Categories []string `protobuf:"bytes,12,rep,name=categories,proto3" json:"categories,omitempty"`
-	// Changes when it is edited. Send it with an update, to be sure of overwriting nothing newer.
+	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version string `protobuf:"bytes,13,opt,name=version,proto3" json:"version,omitempty"`
 	// How many of the waiting deliveries have failed, and will be tried again.
 	RetryingCount int32 `protobuf:"varint,14,opt,name=retrying_count,json=retryingCount,proto3" json:"retrying_count,omitempty"`
-	// Until when nothing is sent, because the receiver asked for that with `Retry-After`. Otherwise null.
+	// Nothing is sent until this time, which the receiver set with `Retry-After`. Otherwise null.
 	WaitingUntil  *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=waiting_until,json=waitingUntil,proto3" json:"waiting_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -396,7 +396,7 @@ type CreateWebhookRequest struct {
 	// Event types, such as "topic.created". The default is "*", for all.
 	Events      []string `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
 	Description string   `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
-	// Tells an empty list, which is refused, from none. REST fills it in from the body.
+	// Distinguishes an empty `events`, which is refused, from an omitted one. REST fills it in from the body.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,5,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// The slugs of the categories whose events it gets. The default is every open category. A restricted one must be named.
 	Categories    []string `protobuf:"bytes,6,rep,name=categories,proto3" json:"categories,omitempty"`
@@ -481,7 +481,7 @@ type ListWebhooksRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -656,7 +656,7 @@ type UpdateWebhookRequest struct {
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,7,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// Replaces the categories. Empty means every open category.
 	Categories []string `protobuf:"bytes,8,rep,name=categories,proto3" json:"categories,omitempty"`
-	// The `version` that you read. If it has changed since, the answer is `conflict`.
+	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,9,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -921,7 +921,7 @@ type ListDeliveriesRequest struct {
 	RequestId string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,5,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
-	// The `next_cursor` of the page before.
+	// The `next_cursor` of the previous page.
 	Cursor        string `protobuf:"bytes,6,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1179,7 +1179,7 @@ type ReplayFailedRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// The webhook's id.
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	// An ISO 8601 date or time. The default is all that the log holds.
+	// An ISO 8601 date or time. The default is the whole delivery log.
 	Since         string `protobuf:"bytes,3,opt,name=since,proto3" json:"since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -45,7 +45,7 @@ type WebhookServiceClient interface {
 	ListWebhooks(ctx context.Context, in *ListWebhooksRequest, opts ...grpc.CallOption) (*ListWebhooksResponse, error)
 	// Returns one endpoint.
 	GetWebhook(ctx context.Context, in *GetWebhookRequest, opts ...grpc.CallOption) (*Webhook, error)
-	// Changes the fields that are sent. Deliveries that wait go to the new URL.
+	// Changes the fields that are sent. Pending deliveries go to the new URL.
 	UpdateWebhook(ctx context.Context, in *UpdateWebhookRequest, opts ...grpc.CallOption) (*Webhook, error)
 	// Deletes an endpoint and its deliveries.
 	DeleteWebhook(ctx context.Context, in *DeleteWebhookRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -59,7 +59,7 @@ type WebhookServiceClient interface {
 	GetDelivery(ctx context.Context, in *GetDeliveryRequest, opts ...grpc.CallOption) (*Delivery, error)
 	// Sends a delivery again now, whatever its status, under the same `webhook-id` and with all its retries.
 	ReplayDelivery(ctx context.Context, in *ReplayDeliveryRequest, opts ...grpc.CallOption) (*Delivery, error)
-	// Replays every delivery that has failed since a time, whether for good or with retries left.
+	// Replays every delivery that has failed since a time, whether or not it has retries left.
 	ReplayFailed(ctx context.Context, in *ReplayFailedRequest, opts ...grpc.CallOption) (*ReplayFailedResponse, error)
 }
 
@@ -193,7 +193,7 @@ type WebhookServiceServer interface {
 	ListWebhooks(context.Context, *ListWebhooksRequest) (*ListWebhooksResponse, error)
 	// Returns one endpoint.
 	GetWebhook(context.Context, *GetWebhookRequest) (*Webhook, error)
-	// Changes the fields that are sent. Deliveries that wait go to the new URL.
+	// Changes the fields that are sent. Pending deliveries go to the new URL.
 	UpdateWebhook(context.Context, *UpdateWebhookRequest) (*Webhook, error)
 	// Deletes an endpoint and its deliveries.
 	DeleteWebhook(context.Context, *DeleteWebhookRequest) (*emptypb.Empty, error)
@@ -207,7 +207,7 @@ type WebhookServiceServer interface {
 	GetDelivery(context.Context, *GetDeliveryRequest) (*Delivery, error)
 	// Sends a delivery again now, whatever its status, under the same `webhook-id` and with all its retries.
 	ReplayDelivery(context.Context, *ReplayDeliveryRequest) (*Delivery, error)
-	// Replays every delivery that has failed since a time, whether for good or with retries left.
+	// Replays every delivery that has failed since a time, whether or not it has retries left.
 	ReplayFailed(context.Context, *ReplayFailedRequest) (*ReplayFailedResponse, error)
 }
 

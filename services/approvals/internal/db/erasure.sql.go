@@ -73,7 +73,7 @@ type LockApprovalsQuotingParams struct {
 	After       string
 }
 
-// It includes those of which that is not known.
+// It includes rows whose quoted_ids have not been computed yet.
 func (q *Queries) LockApprovalsQuoting(ctx context.Context, arg LockApprovalsQuotingParams) ([]Approval, error) {
 	rows, err := q.db.Query(ctx, lockApprovalsQuoting, arg.CommunityID, arg.Ids, arg.After)
 	if err != nil {

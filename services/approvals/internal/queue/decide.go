@@ -125,7 +125,7 @@ func (h *held) checkUndecided() error {
 	switch {
 	case h.DecidedByID != nil:
 		return apierr.New(apierr.Conflict, "%s has decided this already. Its status is %q.", h.DecidedByName, h.Status).
-			OnPages(h.DecidedByName + " has decided this already.")
+			WithPageMessage(h.DecidedByName + " has decided this already.")
 	case h.Status == expired || !time.Now().Before(h.ExpiresAt):
 		return apierr.New(apierr.Conflict, "This approval has expired.")
 	default:

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
@@ -72,7 +73,7 @@ func TestRepeatFollowsItsApproval(t *testing.T) {
 	f.updateAgent(&communityv1.UpdateAgentRequest{Disabled: new(false)})
 	assert.NotEqual(t, failed, f.held(f.reply("late", "")))
 
-	f.updateAgent(&communityv1.UpdateAgentRequest{AutoApprove: stacktest.GatedScopes})
+	f.updateAgent(&communityv1.UpdateAgentRequest{AutoApprove: apischema.GatedScopes()})
 	assert.Equal(t, approved, f.held(f.reply("good", "")), "gaining auto_approve does not jump the queue")
 	require.NoError(t, f.approve(approved))
 	f.await(approved, "applied")

@@ -27,15 +27,15 @@ import (
 
 // Service implements ApprovalService and HoldService.
 type Service struct {
-	Log        *slog.Logger
-	DB         *db.Queries
-	Outbox     *events.Outbox
-	Decisions  *rpc.WriteQueue
-	Site       links.Site
-	Access     accessv1.AccessServiceClient
-	Threads    communityv1.ThreadServiceClient
-	Rehearsals communityv1.RehearsalServiceClient
-	Search     searchv1.SearchServiceClient
+	Log       *slog.Logger
+	DB        *db.Queries
+	Outbox    *events.Outbox
+	Decisions *rpc.WriteQueue
+	Site      links.Site
+	Access    accessv1.AccessServiceClient
+	Threads   communityv1.ThreadServiceClient
+	DryRuns   communityv1.DryRunServiceClient
+	Search    searchv1.SearchServiceClient
 
 	outcomes events.Waiters
 }

@@ -24,7 +24,7 @@ func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprov
 	if !canReview(caller) && req.GetRequesterId() != caller.GetActorId() {
 		return nil, apierr.New(apierr.Forbidden,
 			"Only people who moderate may read the queue. For your own approvals, send requester_id=%s.", caller.GetActorId()).
-			OnPages("You need to be a moderator to see the approvals.")
+			WithPageMessage("You need to be a moderator to see the approvals.")
 	}
 	page, err := s.parsePage(ctx, req)
 	if err != nil {

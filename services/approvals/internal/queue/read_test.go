@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
@@ -46,7 +47,7 @@ func TestOnlyItsRequesterAndModeratorsSeeAnApproval(t *testing.T) {
 	id := f.held(f.reply("text", ""))
 	assert.Nil(t, f.get(f.agent, id).GetReview())
 
-	moderatorAgent := f.acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: stacktest.AllScopes})
+	moderatorAgent := f.acme.Agent(&communityv1.CreateAgentRequest{Role: "moderator", Scopes: apischema.Scopes()})
 	for _, outsider := range []stacktest.Actor{moderatorAgent, f.acme.Member("member"), f.WithKey(f.moderator, "network")} {
 		_, err := f.Approvals.GetApproval(outsider.Ctx, &approvalsv1.GetApprovalRequest{Community: "acme", Id: id})
 		stacktest.RequireCode(t, apierr.NotFound, err)

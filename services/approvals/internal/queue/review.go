@@ -65,13 +65,13 @@ func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, erro
 // obstacle does a dry run, and returns why the draft cannot be published now. It is nil if there is no reason, or if the dry run
 // fails.
 func (s *Service) obstacle(ctx context.Context, h held, draft *draftsv1.Draft) *wrapperspb.StringValue {
-	rehearsal, err := s.Rehearsals.RehearseWrite(ctx, &communityv1.RehearseWriteRequest{
+	dryRun, err := s.DryRuns.DryRunWrite(ctx, &communityv1.DryRunWriteRequest{
 		CommunityId: h.CommunityID, CommunitySlug: h.CommunitySlug, Cause: h.cause, Draft: draft,
 	})
 	if err != nil {
 		s.Log.WarnContext(ctx, "the dry run of a held write failed", "error", err)
 	}
-	return nullable.String(nullable.IfSet(rehearsal.GetFailure()))
+	return nullable.String(nullable.IfSet(dryRun.GetFailure()))
 }
 
 // duplicates tries a topic's title alone first, because search is most accurate on short questions.

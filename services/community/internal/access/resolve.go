@@ -30,7 +30,7 @@ type Service struct {
 // ErrInvalidCredential deliberately does not say why the credential is invalid.
 var ErrInvalidCredential = apierr.New(apierr.Unauthenticated,
 	"This credential is unknown, expired, revoked or disabled. Send a live one as `Authorization: Bearer …`.").
-	OnPages("Your sign-in has ended. Sign in in another tab, and then send this again.")
+	WithPageMessage("Your sign-in has ended. Sign in in another tab, and then send this again.")
 
 // ResolveCaller also applies the rate limit, once per request on every transport.
 // A request with an invalid credential counts against its IP address.

@@ -60,8 +60,8 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 			return nil, apierr.New(apierr.Conflict, "Another operator must make this change.")
 		}
 		tx.Audit(ctx, "user.updated", user.GetId(), changes)
-		standing := db.SetUserStandingParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}
-		if err := tx.SetUserStanding(ctx, standing); err != nil {
+		standing := db.SetUserStatusParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}
+		if err := tx.SetUserStatus(ctx, standing); err != nil {
 			return nil, err
 		}
 		if user.GetDeactivated() {

@@ -42,7 +42,7 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 		if err != nil {
 			return operator, err
 		}
-		if err := tx.SetUserStanding(ctx, db.SetUserStandingParams{ID: user.ID, Operator: true}); err != nil {
+		if err := tx.SetUserStatus(ctx, db.SetUserStatusParams{ID: user.ID, Operator: true}); err != nil {
 			return operator, err
 		}
 		tx.Audit(ctx, "user.bootstrapped", user.ID, nil)

@@ -74,7 +74,7 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 		return nil, err
 	}
 	caller := authz.CallerFrom(ctx)
-	categoryIDs, err := caller.NarrowTo(req.GetCategory())
+	categoryIDs, err := caller.FilterCategoryIDs(req.GetCategory())
 	if err != nil {
 		return nil, err
 	}

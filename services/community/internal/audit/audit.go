@@ -30,7 +30,7 @@ type Service struct {
 // Record makes the entry for another service's event, unless its community has been deleted.
 func (s *Service) Record(ctx context.Context, event *eventsv1.Event) error {
 	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if _, err := db.New(tx).KeepCommunity(ctx, event.GetCommunityId()); err != nil {
+		if _, err := db.New(tx).LockCommunityShared(ctx, event.GetCommunityId()); err != nil {
 			return err
 		}
 		return write.StoreAuditEntry(ctx, db.New(tx), event)

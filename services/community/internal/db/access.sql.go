@@ -77,8 +77,8 @@ type GetStandingRow struct {
 	CategoryGranted    []bool
 }
 
-// GetStanding says where an actor stands in a community, or with no slug in none. The actor is the one
-// with the id, or the holder of the live key, or else a stranger. Every request asks, so it is one query.
+// GetStanding loads an actor's account, key, role, ban and groups in a community (in none if the slug is empty).
+// The actor is given by id or by a valid key, or else is anonymous. Every request runs it, so it is a single query.
 func (q *Queries) GetStanding(ctx context.Context, arg GetStandingParams) (GetStandingRow, error) {
 	row := q.db.QueryRow(ctx, getStanding, arg.KeyHash, arg.ActorID, arg.Community)
 	var i GetStandingRow
@@ -133,7 +133,7 @@ WHERE (community_id, user_id) IN (
     WHERE m.community_id = $1 AND m.user_id = $2 FOR NO KEY UPDATE SKIP LOCKED)
 `
 
-// It passes over a locked row, so that authentication never waits for a write.
+// It skips a locked row, so that authentication never waits for a write.
 func (q *Queries) RecordVisit(ctx context.Context, communityID string, userID string) error {
 	_, err := q.db.Exec(ctx, recordVisit, communityID, userID)
 	if err != nil {

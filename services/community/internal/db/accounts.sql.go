@@ -276,17 +276,17 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 const raiseVersionsOfAuthor = `-- name: RaiseVersionsOfAuthor :many
 UPDATE content_versions v SET version = v.version + 1
 FROM (
-    SELECT turn.community_id FROM content_versions turn
-    WHERE turn.community_id IN (
+    SELECT v.community_id FROM content_versions v
+    WHERE v.community_id IN (
         SELECT p.community_id FROM posts p WHERE p.author_id = $1
         UNION SELECT r.community_id FROM articles r WHERE r.author_id = $1)
-    ORDER BY turn.community_id FOR UPDATE
+    ORDER BY v.community_id FOR UPDATE
 ) AS written
 WHERE v.community_id = written.community_id
 RETURNING v.community_id, v.version
 `
 
-// Taking each community's turn in order of id rules out a deadlock between two of these.
+// Locking the communities in order of id prevents a deadlock between two renames.
 func (q *Queries) RaiseVersionsOfAuthor(ctx context.Context, authorID string) ([]ContentVersion, error) {
 	rows, err := q.db.Query(ctx, raiseVersionsOfAuthor, authorID)
 	if err != nil {
@@ -332,24 +332,24 @@ func (q *Queries) SetPassword(ctx context.Context, passwordHash *string, iD stri
 	return nil
 }
 
-const setUserStanding = `-- name: SetUserStanding :exec
+const setUserStatus = `-- name: SetUserStatus :exec
 WITH leftovers AS (
     DELETE FROM keys k USING users was WHERE was.id = $3 AND was.deactivated_at IS NOT NULL AND k.actor_id = was.id)
 UPDATE users u SET operator = $1, deactivated_at = CASE WHEN $2::boolean THEN coalesce(u.deactivated_at, now()) END
 WHERE u.id = $3
 `
 
-type SetUserStandingParams struct {
+type SetUserStatusParams struct {
 	Operator    bool
 	Deactivated bool
 	ID          string
 }
 
-// An account is restored with no keys, not even one that was being issued as it was deactivated.
-func (q *Queries) SetUserStanding(ctx context.Context, arg SetUserStandingParams) error {
-	_, err := q.db.Exec(ctx, setUserStanding, arg.Operator, arg.Deactivated, arg.ID)
+// Reactivating an account deletes its keys, in case one was being issued while it was deactivated.
+func (q *Queries) SetUserStatus(ctx context.Context, arg SetUserStatusParams) error {
+	_, err := q.db.Exec(ctx, setUserStatus, arg.Operator, arg.Deactivated, arg.ID)
 	if err != nil {
-		return fmt.Errorf("query SetUserStanding: %w", err)
+		return fmt.Errorf("query SetUserStatus: %w", err)
 	}
 	return nil
 }

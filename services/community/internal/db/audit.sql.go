@@ -64,20 +64,6 @@ func (q *Queries) InsertAuditEntry(ctx context.Context, arg InsertAuditEntryPara
 	return nil
 }
 
-const keepCommunity = `-- name: KeepCommunity :one
-SELECT id FROM communities WHERE id = $1 FOR KEY SHARE
-`
-
-func (q *Queries) KeepCommunity(ctx context.Context, id string) (string, error) {
-	row := q.db.QueryRow(ctx, keepCommunity, id)
-	var id_2 string
-	err := row.Scan(&id_2)
-	if err != nil {
-		err = fmt.Errorf("query KeepCommunity: %w", err)
-	}
-	return id_2, err
-}
-
 const listAuditEntries = `-- name: ListAuditEntries :many
 SELECT id, community_id, action, target_id, details, actor_id, actor_kind, actor_name, key_id, transport, request_id, follows_request_id, approved_by_id, approved_by_name, created_at FROM audit_entries
 WHERE (community_id = $1 OR $1 IS NULL AND community_id IS NULL)
@@ -155,6 +141,20 @@ func (q *Queries) ListAuditEntries(ctx context.Context, arg ListAuditEntriesPara
 		return nil, fmt.Errorf("query ListAuditEntries: %w", err)
 	}
 	return items, nil
+}
+
+const lockCommunityShared = `-- name: LockCommunityShared :one
+SELECT id FROM communities WHERE id = $1 FOR KEY SHARE
+`
+
+func (q *Queries) LockCommunityShared(ctx context.Context, id string) (string, error) {
+	row := q.db.QueryRow(ctx, lockCommunityShared, id)
+	var id_2 string
+	err := row.Scan(&id_2)
+	if err != nil {
+		err = fmt.Errorf("query LockCommunityShared: %w", err)
+	}
+	return id_2, err
 }
 
 const nameAuditTargets = `-- name: NameAuditTargets :many

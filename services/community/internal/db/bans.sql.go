@@ -61,7 +61,7 @@ SELECT EXISTS (
         OR EXISTS (SELECT FROM posts p WHERE p.community_id = b.community_id AND p.author_id = b.user_id AND p.deleted_at IS NULL)))
 `
 
-// A ban counts only where its subject's name is shown, or any moderator anywhere could freeze it.
+// A ban blocks renaming only if that community shows the person's name. Otherwise any moderator could freeze anyone's name.
 func (q *Queries) IsBannedWhereNamed(ctx context.Context, userID string) (bool, error) {
 	row := q.db.QueryRow(ctx, isBannedWhereNamed, userID)
 	var exists bool

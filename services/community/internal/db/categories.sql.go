@@ -47,7 +47,7 @@ rehomed_articles AS (UPDATE articles r SET category_id = NULL WHERE r.community_
 DELETE FROM categories c WHERE c.community_id = $1 AND c.id = $2
 `
 
-// The rows of its deleted topics, which nobody sees, go to any other category.
+// Its deleted topics, which nobody sees, move to any other category.
 func (q *Queries) DeleteCategory(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, deleteCategory, communityID, iD)
 	if err != nil {

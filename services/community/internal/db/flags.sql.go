@@ -240,7 +240,7 @@ type ListOwnOpenFlagsRow struct {
 	IsSame bool
 }
 
-// A flag repeats another only if it says the same of the same text.
+// A flag is a duplicate only if its reason, its details and the flagged text are all the same.
 func (q *Queries) ListOwnOpenFlags(ctx context.Context, arg ListOwnOpenFlagsParams) ([]ListOwnOpenFlagsRow, error) {
 	rows, err := q.db.Query(ctx, listOwnOpenFlags,
 		arg.Reason,

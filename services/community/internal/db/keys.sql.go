@@ -168,7 +168,7 @@ const lockLiveKey = `-- name: LockLiveKey :one
 SELECT id FROM keys WHERE id = $1 AND (expires_at IS NULL OR expires_at > clock_timestamp()) FOR KEY SHARE SKIP LOCKED
 `
 
-// The lock makes a revocation wait for this transaction. A key whose revocation is under way counts as revoked.
+// The lock makes a revocation wait for this transaction. A key whose revocation is in progress counts as revoked.
 func (q *Queries) LockLiveKey(ctx context.Context, id string) (string, error) {
 	row := q.db.QueryRow(ctx, lockLiveKey, id)
 	var id_2 string

@@ -102,7 +102,7 @@ WITH RECURSIVE unneeded AS (
 UPDATE posts SET listed = false WHERE posts.id IN (SELECT unneeded.id FROM unneeded)
 `
 
-// UnlistReplies takes a deleted reply that nothing answers out of its thread, and then each deleted parent that it alone kept there.
+// UnlistReplies hides a deleted reply that has no replies, and then each deleted ancestor that is left with none.
 func (q *Queries) UnlistReplies(ctx context.Context, communityID string, iD string) error {
 	_, err := q.db.Exec(ctx, unlistReplies, communityID, iD)
 	if err != nil {

@@ -15,7 +15,7 @@ SELECT c.slug FROM network_communities c
 WHERE c.id IN (SELECT t.community_id FROM topics t WHERE t.id = $1 UNION ALL SELECT r.community_id FROM articles r WHERE r.id = $1)
 `
 
-// It is the one query that looks across communities, and says only which to enter.
+// It searches across communities, so it returns only the community's slug and no content.
 func (q *Queries) FindCommunityOfThread(ctx context.Context, id string) (string, error) {
 	row := q.db.QueryRow(ctx, findCommunityOfThread, id)
 	var slug string

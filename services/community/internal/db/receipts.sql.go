@@ -136,16 +136,16 @@ func (q *Queries) InsertSettlement(ctx context.Context, arg InsertSettlementPara
 	return nil
 }
 
-const postStands = `-- name: PostStands :one
+const postExists = `-- name: PostExists :one
 SELECT EXISTS (SELECT FROM posts WHERE same_community(community_id, $1) AND id = $2 AND deleted_at IS NULL)
 `
 
-func (q *Queries) PostStands(ctx context.Context, communityID string, iD string) (bool, error) {
-	row := q.db.QueryRow(ctx, postStands, communityID, iD)
+func (q *Queries) PostExists(ctx context.Context, communityID string, iD string) (bool, error) {
+	row := q.db.QueryRow(ctx, postExists, communityID, iD)
 	var exists bool
 	err := row.Scan(&exists)
 	if err != nil {
-		err = fmt.Errorf("query PostStands: %w", err)
+		err = fmt.Errorf("query PostExists: %w", err)
 	}
 	return exists, err
 }
@@ -155,7 +155,7 @@ DELETE FROM receipts
 WHERE created_at < now() - interval '1 day' AND (result IS NOT NULL OR created_at < now() - interval '16 days')
 `
 
-// A held write can wait 14 days for a rejection, which is then remembered for one.
+// A held write can wait 14 days for a rejection, which is then remembered for one more day.
 func (q *Queries) PruneReceipts(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneReceipts)
 	if err != nil {

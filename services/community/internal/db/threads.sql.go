@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-const countReply = `-- name: CountReply :one
+const allocateReplyPosition = `-- name: AllocateReplyPosition :one
 UPDATE topics SET
     reply_count = reply_count + 1,
     last_position = last_position + 1,
@@ -20,18 +20,18 @@ WHERE same_community(community_id, $1) AND id = $2
 RETURNING last_position, last_activity_at
 `
 
-type CountReplyRow struct {
+type AllocateReplyPositionRow struct {
 	LastPosition   int32
 	LastActivityAt time.Time
 }
 
 // A reply is dated after all else in its thread, even if the clock has been set back.
-func (q *Queries) CountReply(ctx context.Context, communityID string, iD string) (CountReplyRow, error) {
-	row := q.db.QueryRow(ctx, countReply, communityID, iD)
-	var i CountReplyRow
+func (q *Queries) AllocateReplyPosition(ctx context.Context, communityID string, iD string) (AllocateReplyPositionRow, error) {
+	row := q.db.QueryRow(ctx, allocateReplyPosition, communityID, iD)
+	var i AllocateReplyPositionRow
 	err := row.Scan(&i.LastPosition, &i.LastActivityAt)
 	if err != nil {
-		err = fmt.Errorf("query CountReply: %w", err)
+		err = fmt.Errorf("query AllocateReplyPosition: %w", err)
 	}
 	return i, err
 }
@@ -450,9 +450,9 @@ type WalkRepliesRow struct {
 	PageChars int32
 }
 
-// WalkReplies steps along the index from a cursor, so that a page costs only its own length.
-// It passes over the solution, and stops at the first reply that is neither within the budget nor the first.
-// The step filters nothing, because a planner that expected few rows to pass would sort the rest of the thread at each one.
+// WalkReplies steps along the index from a cursor, so that a page's cost depends only on its length.
+// It skips the solution, and stops at the first reply over the budget, unless that is the page's first reply.
+// The recursive step has no filter, because a planner that expected few matches would sort the rest of the thread at each step.
 func (q *Queries) WalkReplies(ctx context.Context, arg WalkRepliesParams) ([]WalkRepliesRow, error) {
 	rows, err := q.db.Query(ctx, walkReplies,
 		arg.TopicID,

@@ -176,8 +176,8 @@ type FindImportedRecordsRow struct {
 	RemovedFrom *string
 }
 
-// A table's statistics lag far behind an import, so these lookups leave the planner
-// no choice: LIMIT keeps each one a probe of the primary key.
+// A table's statistics are stale during an import, so these lookups force their plan:
+// LIMIT keeps each one a probe of the primary key.
 func (q *Queries) FindImportedRecords(ctx context.Context, arg FindImportedRecordsParams) ([]FindImportedRecordsRow, error) {
 	rows, err := q.db.Query(ctx, findImportedRecords,
 		arg.Kinds,

@@ -50,7 +50,7 @@ SELECT taken.slug FROM unnest($1::text[]) AS base, LATERAL (
 ) AS taken
 `
 
-// These find each base, even if it has been erased, and those of its numbered forms that have not: ':' is the character after '9'.
+// These find each base slug, even if erased, and its numbered forms that are not erased. ':' is the character after '9'.
 func (q *Queries) ListTakenTopicSlugs(ctx context.Context, bases []string, communityID string) ([]string, error) {
 	rows, err := q.db.Query(ctx, listTakenTopicSlugs, bases, communityID)
 	if err != nil {

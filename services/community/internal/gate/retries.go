@@ -92,7 +92,7 @@ func (s *submission) findEarlier(ctx context.Context, tx *write.Tx) (*db.Receipt
 	case err != nil:
 		return nil, err
 	case earlier.Result != nil && s.idempotencyKey == "":
-		exists, err := tx.PostStands(ctx, community, earlier.ID)
+		exists, err := tx.PostExists(ctx, community, earlier.ID)
 		if err != nil || !exists {
 			return nil, err
 		}

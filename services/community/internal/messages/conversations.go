@@ -43,7 +43,7 @@ func (s *Service) CreateConversation(ctx context.Context, req *communityv1.Creat
 		}
 		if members < int64(len(people)) {
 			return nil, apierr.New(apierr.NotFound, "Not all of participant_ids are people who are members of this community.").
-				OnPages("You can write only to people who are members of this community.")
+				WithPageMessage("You can write only to people who are members of this community.")
 		}
 		if _, err := send(ctx, tx, id, req.GetContent()); err != nil {
 			return nil, err

@@ -74,11 +74,11 @@ func (l *Limits) Charge(ctx context.Context, caller authz.Caller, budget apiv1.B
 		return nil
 	case budget == apiv1.Budget_BUDGET_PASSWORDS:
 		// By address even with a credential, or each new account would bring a new allowance.
-		return l.countAttempt(ctx, "address "+from.Machine(), limit, "There have been too many sign-ins and sign-ups from this address.")
+		return l.countAttempt(ctx, "address "+from.ClientKey(), limit, "There have been too many sign-ins and sign-ups from this address.")
 	case from.Charged:
 		return nil
 	default:
-		return l.take(bucketKey{budget, cmp.Or(caller.GetActorId(), from.Machine())}, limit)
+		return l.take(bucketKey{budget, cmp.Or(caller.GetActorId(), from.ClientKey())}, limit)
 	}
 }
 
@@ -131,7 +131,7 @@ func (l *Limits) ResetGuesses(ctx context.Context, email string) error {
 type guessCounters struct{ address, account, pair string }
 
 func guessCountersOf(ctx context.Context, email string) guessCounters {
-	machine := origin.From(ctx).Machine()
+	machine := origin.From(ctx).ClientKey()
 	return guessCounters{address: "guesses " + machine, account: "account " + email, pair: "guesser " + machine + " " + email}
 }
 

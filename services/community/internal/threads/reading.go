@@ -55,7 +55,7 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 // startOfPage parses a cursor. It also accepts a reply's id, so that a link to a reply in a long thread opens the right page.
 func (s *Service) startOfPage(ctx context.Context, topic db.Topic, cursor string) (paging.Key, error) {
 	foreign := apierr.Invalid("cursor", "must come from a page of the same topic, or be the id of one of its replies").
-		OnPages("The reply that this link led to is gone.")
+		WithPageMessage("The reply that this link led to is gone.")
 	if id, err := uuid.Parse(cursor); err == nil {
 		row, err := s.DB.GetPost(ctx, topic.CommunityID, id.String())
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && row.Topic.ID != topic.ID {

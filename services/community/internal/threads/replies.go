@@ -47,7 +47,7 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 	switch {
 	case topic.Locked:
 		return nil, apierr.New(apierr.Locked, "This topic is locked, and takes no replies. Do not retry.").
-			OnPages("This topic is locked, and takes no replies.")
+			WithPageMessage("This topic is locked, and takes no replies.")
 	case topic.ReplyCount >= db.MaxReplies:
 		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. "+
 			"Open a new one.", db.MaxReplies)
@@ -58,7 +58,7 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 		parent, err := tx.GetPost(ctx, topic.CommunityID, parentID)
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && parent.Topic.ID != topic.ID {
 			return nil, apierr.New(apierr.NotFound, "This topic has no post with the id in parent_post_id.").
-				OnPages("The post that this reply answers has been deleted.")
+				WithPageMessage("The post that this reply answers has been deleted.")
 		}
 		if err != nil {
 			return nil, err
@@ -66,7 +66,7 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 		post.ParentPostID = &parentID
 		post.Depth = parent.Post.Depth + 1
 	}
-	counters, err := tx.CountReply(ctx, topic.CommunityID, topic.ID)
+	counters, err := tx.AllocateReplyPosition(ctx, topic.CommunityID, topic.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func (s *Service) PublishSolution(ctx context.Context, tx *write.Tx, _ string, d
 	topic := row.Topic
 	if reply.Content != draft.GetContent() {
 		return nil, apierr.New(apierr.Conflict, "The reply was edited after it was chosen as the solution. Read it again, then decide.").
-			OnPages("The reply was edited after it was chosen as the solution.")
+			WithPageMessage("The reply was edited after it was chosen as the solution.")
 	}
 	result := &draftsv1.Published{PostId: &reply.ID, Marked: new(true)}
 	if nullable.OrZero(topic.SolutionPostID) == reply.ID {

@@ -68,7 +68,7 @@ func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsReq
 		return nil, err
 	}
 	caller := authz.CallerFrom(ctx)
-	categoryIDs, err := caller.NarrowTo(req.GetCategory())
+	categoryIDs, err := caller.FilterCategoryIDs(req.GetCategory())
 	if err != nil {
 		return nil, err
 	}

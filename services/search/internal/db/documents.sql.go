@@ -116,7 +116,7 @@ UNION ALL
 SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind FROM documents d WHERE d.thread_id = ANY($2::uuid[]) AND d.is_solution
 `
 
-// The opening post or the article, and the solution.
+// Returns each thread's opening post or article, and its solution.
 func (q *Queries) GetThreads(ctx context.Context, indexIds []int32, threadIDs []string) ([]Document, error) {
 	rows, err := q.db.Query(ctx, getThreads, indexIds, threadIDs)
 	if err != nil {
@@ -182,7 +182,7 @@ SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.a
 )) ORDER BY d.id
 `
 
-// A batch like the feed's: at most 1,000, and about 2 MiB.
+// A batch is limited like the feed's: at most 1,000 documents, and about 2 MiB.
 func (q *Queries) ListDocumentsAfter(ctx context.Context, indexID int32, after string) ([]Document, error) {
 	rows, err := q.db.Query(ctx, listDocumentsAfter, indexID, after)
 	if err != nil {
@@ -251,7 +251,7 @@ UPDATE documents SET copy_number = ($1::bigint[])[array_position($2::bigint[], n
 WHERE number = ANY($2::bigint[])
 `
 
-// A document that gets no copy number loses the one that it has.
+// Documents past the end of copy_numbers have their copy number cleared.
 func (q *Queries) SetCopyNumbers(ctx context.Context, copyNumbers []int64, numbers []int64) error {
 	_, err := q.db.Exec(ctx, setCopyNumbers, copyNumbers, numbers)
 	if err != nil {

@@ -35,8 +35,8 @@ WITH claimed AS (
 SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind FROM documents d WHERE d.number = ANY(ARRAY(SELECT number FROM claimed))
 `
 
-// The newest come first, so that an import does not hold up a new post. A claim keeps other replicas
-// off a document, and lets the rest go ahead of one that the model refuses.
+// Newest first, so that an import does not delay a new post. The claim keeps other replicas off a document,
+// and keeps a document that the model rejects from blocking the rest.
 func (q *Queries) ClaimPendingEmbeddings(ctx context.Context, most int32) ([]Document, error) {
 	rows, err := q.db.Query(ctx, claimPendingEmbeddings, most)
 	if err != nil {
@@ -78,7 +78,7 @@ const countPendingEmbeddings = `-- name: CountPendingEmbeddings :one
 SELECT count(*) FROM embeddings WHERE index_id = $1 AND (model = '' OR $2::text <> '' AND (model < $2 OR model > $2))
 `
 
-// Two ranges stand for "another model", which an index cannot look up. Without a model, any will do.
+// "Another model" is written as two ranges, because an index cannot serve <>. With an empty model, any embedding counts as done.
 func (q *Queries) CountPendingEmbeddings(ctx context.Context, indexID int32, model string) (int64, error) {
 	row := q.db.QueryRow(ctx, countPendingEmbeddings, indexID, model)
 	var count int64
@@ -236,7 +236,7 @@ const lockEmbeddings = `-- name: LockEmbeddings :exec
 SELECT pg_advisory_xact_lock(hashtextextended('hamlet embeddings', 0))
 `
 
-// Replicas take turns to save, so that serials commit in order.
+// Serialises saves across replicas, so that serials commit in order.
 func (q *Queries) LockEmbeddings(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockEmbeddings)
 	if err != nil {
@@ -256,7 +256,7 @@ type SaveEmbeddingsParams struct {
 	Numbers []int64
 }
 
-// A row that the indexer is deleting is passed over, so that neither waits for the other.
+// Skips rows that the indexer is deleting, so that neither waits for the other.
 func (q *Queries) SaveEmbeddings(ctx context.Context, arg SaveEmbeddingsParams) error {
 	_, err := q.db.Exec(ctx, saveEmbeddings, arg.Model, arg.Vectors, arg.Numbers)
 	if err != nil {

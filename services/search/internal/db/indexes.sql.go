@@ -177,6 +177,41 @@ func (q *Queries) GetRebuildProgress(ctx context.Context, ids []int32) (GetRebui
 	return i, err
 }
 
+const listChangingIndexes = `-- name: ListChangingIndexes :many
+SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after, format, language FROM indexes WHERE state <> 'live' OR recopy_after IS NOT NULL ORDER BY id
+`
+
+func (q *Queries) ListChangingIndexes(ctx context.Context) ([]Index, error) {
+	rows, err := q.db.Query(ctx, listChangingIndexes)
+	if err != nil {
+		return nil, fmt.Errorf("query ListChangingIndexes: %w", err)
+	}
+	defer rows.Close()
+	var items []Index
+	for rows.Next() {
+		var i Index
+		if err := rows.Scan(
+			&i.ID,
+			&i.CommunityID,
+			&i.CommunitySlug,
+			&i.State,
+			&i.Version,
+			&i.DocumentID,
+			&i.Sections,
+			&i.RecopyAfter,
+			&i.Format,
+			&i.Language,
+		); err != nil {
+			return nil, fmt.Errorf("query ListChangingIndexes: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ListChangingIndexes: %w", err)
+	}
+	return items, nil
+}
+
 const listIndexes = `-- name: ListIndexes :many
 SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after, format, language FROM indexes ORDER BY id
 `
@@ -208,41 +243,6 @@ func (q *Queries) ListIndexes(ctx context.Context) ([]Index, error) {
 	}
 	if err := rows.Err(); err != nil {
 		return nil, fmt.Errorf("query ListIndexes: %w", err)
-	}
-	return items, nil
-}
-
-const listIndexesInFlux = `-- name: ListIndexesInFlux :many
-SELECT id, community_id, community_slug, state, version, document_id, sections, recopy_after, format, language FROM indexes WHERE state <> 'live' OR recopy_after IS NOT NULL ORDER BY id
-`
-
-func (q *Queries) ListIndexesInFlux(ctx context.Context) ([]Index, error) {
-	rows, err := q.db.Query(ctx, listIndexesInFlux)
-	if err != nil {
-		return nil, fmt.Errorf("query ListIndexesInFlux: %w", err)
-	}
-	defer rows.Close()
-	var items []Index
-	for rows.Next() {
-		var i Index
-		if err := rows.Scan(
-			&i.ID,
-			&i.CommunityID,
-			&i.CommunitySlug,
-			&i.State,
-			&i.Version,
-			&i.DocumentID,
-			&i.Sections,
-			&i.RecopyAfter,
-			&i.Format,
-			&i.Language,
-		); err != nil {
-			return nil, fmt.Errorf("query ListIndexesInFlux: %w", err)
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, fmt.Errorf("query ListIndexesInFlux: %w", err)
 	}
 	return items, nil
 }
@@ -281,7 +281,7 @@ const lockNetwork = `-- name: LockNetwork :exec
 SELECT pg_advisory_xact_lock(hashtextextended('hamlet network', 0))
 `
 
-// Writers of the network's index take turns, so that its numbers commit in order.
+// Serialises writers of the network's index, so that its numbers commit in order.
 func (q *Queries) LockNetwork(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockNetwork)
 	if err != nil {
@@ -429,7 +429,7 @@ ON CONFLICT (community_id, state) WHERE state <> 'retired' DO UPDATE SET state =
 RETURNING id
 `
 
-// One that is being built already is returned as it is.
+// An index that is already being built is returned unchanged.
 func (q *Queries) StartRebuilds(ctx context.Context, communitySlug string) ([]int32, error) {
 	rows, err := q.db.Query(ctx, startRebuilds, communitySlug)
 	if err != nil {
@@ -454,7 +454,7 @@ const tryLockCommunity = `-- name: TryLockCommunity :one
 SELECT pg_try_advisory_lock(hashtextextended('hamlet index ' || $1::text, 0))
 `
 
-// The lock belongs to the connection, so it needs no transaction and ends with a replica that dies.
+// A session lock: it needs no transaction, and is released if the replica dies.
 func (q *Queries) TryLockCommunity(ctx context.Context, communityID string) (bool, error) {
 	row := q.db.QueryRow(ctx, tryLockCommunity, communityID)
 	var pg_try_advisory_lock bool

@@ -108,7 +108,7 @@ func (e *Engine) pendingCopies(
 	caughtUp := e.caughtUpWith.Load() == list
 	read := queries.ListIndexes
 	if caughtUp {
-		read = queries.ListIndexesInFlux
+		read = queries.ListChangingIndexes
 	}
 	indexes, err := read(ctx)
 	if err != nil {

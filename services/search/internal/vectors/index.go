@@ -62,7 +62,7 @@ func New(t telemetry.Telemetry, pool *pgxpool.Pool, config embedding.Config) *In
 	words, _ := lru.New[string, Vector](wordCacheSize) // Only a size below 1 is refused.
 	ix := &Index{log: t.Log, pool: pool, config: config, slots: semaphore.NewWeighted(maxConcurrentQuestions), words: words}
 	if config.Model != "" {
-		t.Flag("hamlet_embedding_model_up",
+		t.BoolGauge("hamlet_embedding_model_up",
 			"Whether the embedding model is loaded and answering. While it is not, questions are answered lexically.",
 			func(context.Context) bool { return ix.usable() != nil })
 	}

@@ -28,7 +28,7 @@ type LockDeliveriesQuotingRow struct {
 	QuotedIds []string
 }
 
-// It includes those of which that is not known.
+// It includes rows whose quoted_ids have not been computed yet.
 func (q *Queries) LockDeliveriesQuoting(ctx context.Context, arg LockDeliveriesQuotingParams) ([]LockDeliveriesQuotingRow, error) {
 	rows, err := q.db.Query(ctx, lockDeliveriesQuoting, arg.CommunityID, arg.Ids, arg.After)
 	if err != nil {
@@ -54,7 +54,7 @@ WITH responses AS (UPDATE attempts a SET response = '' WHERE a.delivery_id = $2)
 UPDATE deliveries d SET body = $1 WHERE d.id = $2
 `
 
-// A response may repeat the request, so it goes too.
+// A response may echo the request, so responses are erased too.
 func (q *Queries) SaveErasedBody(ctx context.Context, body []byte, iD string) error {
 	_, err := q.db.Exec(ctx, saveErasedBody, body, iD)
 	if err != nil {

@@ -30,7 +30,7 @@ FROM endpoints e, LATERAL (SELECT d.due_at FROM deliveries d WHERE d.endpoint_id
 WHERE e.status = 'active' AND e.not_before <= now()
 `
 
-// It leaves out what waits by design: a retry's turn, a paused endpoint, a receiver's Retry-After.
+// It leaves out intended waits: retry delays, paused endpoints and a receiver's Retry-After.
 func (q *Queries) OldestDueAge(ctx context.Context) (float64, error) {
 	row := q.db.QueryRow(ctx, oldestDueAge)
 	var column_1 float64

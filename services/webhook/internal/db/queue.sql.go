@@ -58,7 +58,7 @@ type ClaimRow struct {
 	Secrets     [][]byte
 }
 
-// Claim serves first the endpoints that have the fewest attempts under way.
+// Claim serves first the endpoints that have the fewest attempts in flight.
 func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error) {
 	rows, err := q.db.Query(ctx, claim, arg.LeaseSeconds, arg.PerEndpoint, arg.FreeWorkers)
 	if err != nil {
@@ -151,7 +151,7 @@ const giveUpWaiting = `-- name: GiveUpWaiting :exec
 UPDATE deliveries SET status = 'failed', due_at = NULL, updated_at = now() WHERE status = 'pending' AND updated_at < now() - interval '30 days'
 `
 
-// What has waited too long stays in sight as a failure, and can still be replayed.
+// A delivery that has waited too long is marked as failed, so that it stays in the log and can be replayed.
 func (q *Queries) GiveUpWaiting(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, giveUpWaiting)
 	if err != nil {
@@ -176,7 +176,7 @@ type InsertAttemptParams struct {
 	DeliveryID string
 }
 
-// A response may repeat the request, so it is dropped if the body has been erased during the attempt.
+// A response may echo the request, so it is dropped if the body has been erased during the attempt.
 func (q *Queries) InsertAttempt(ctx context.Context, arg InsertAttemptParams) error {
 	_, err := q.db.Exec(ctx, insertAttempt,
 		arg.StartedAt,
@@ -227,6 +227,19 @@ func (q *Queries) ListSubscribers(ctx context.Context, arg ListSubscribersParams
 		return nil, fmt.Errorf("query ListSubscribers: %w", err)
 	}
 	return items, nil
+}
+
+const lockClaims = `-- name: LockClaims :exec
+SELECT pg_advisory_xact_lock(hashtextextended('claiming webhook deliveries', 0))
+`
+
+// This lock serializes claims, so that the limit per endpoint holds across replicas.
+func (q *Queries) LockClaims(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, lockClaims)
+	if err != nil {
+		return fmt.Errorf("query LockClaims: %w", err)
+	}
+	return nil
 }
 
 const pruneDeliveries = `-- name: PruneDeliveries :execrows
@@ -280,19 +293,6 @@ func (q *Queries) SetOutcome(ctx context.Context, arg SetOutcomeParams) error {
 	)
 	if err != nil {
 		return fmt.Errorf("query SetOutcome: %w", err)
-	}
-	return nil
-}
-
-const takeTurnToClaim = `-- name: TakeTurnToClaim :exec
-SELECT pg_advisory_xact_lock(hashtextextended('claiming webhook deliveries', 0))
-`
-
-// Replicas claim in turn, so that the cap on each endpoint holds over all of them.
-func (q *Queries) TakeTurnToClaim(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, takeTurnToClaim)
-	if err != nil {
-		return fmt.Errorf("query TakeTurnToClaim: %w", err)
 	}
 	return nil
 }

@@ -112,7 +112,7 @@ func (d *Dispatcher) claim(ctx context.Context) (claimed []db.ClaimRow, err erro
 	ctx, cancel := context.WithTimeout(ctx, lease-attemptTimeout)
 	defer cancel()
 	err = pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) (err error) {
-		if err := db.New(tx).TakeTurnToClaim(ctx); err != nil {
+		if err := db.New(tx).LockClaims(ctx); err != nil {
 			return err
 		}
 		claimed, err = db.New(tx).Claim(ctx, db.ClaimParams{

@@ -31,7 +31,7 @@ INSERT INTO identities (issuer, subject, user_id) VALUES (@issuer, @subject, @us
 UPDATE users SET password_hash = @password_hash WHERE id = @id;
 
 -- Reactivating an account deletes its keys, in case one was being issued while it was deactivated.
--- name: SetUserStanding :exec
+-- name: SetUserStatus :exec
 WITH leftovers AS (
     DELETE FROM keys k USING users was WHERE was.id = @id AND was.deactivated_at IS NOT NULL AND k.actor_id = was.id)
 UPDATE users u SET operator = @operator, deactivated_at = CASE WHEN @deactivated::boolean THEN coalesce(u.deactivated_at, now()) END
@@ -50,11 +50,11 @@ ORDER BY u.id LIMIT @row_limit;
 -- name: RaiseVersionsOfAuthor :many
 UPDATE content_versions v SET version = v.version + 1
 FROM (
-    SELECT turn.community_id FROM content_versions turn
-    WHERE turn.community_id IN (
+    SELECT v.community_id FROM content_versions v
+    WHERE v.community_id IN (
         SELECT p.community_id FROM posts p WHERE p.author_id = @author_id
         UNION SELECT r.community_id FROM articles r WHERE r.author_id = @author_id)
-    ORDER BY turn.community_id FOR UPDATE
+    ORDER BY v.community_id FOR UPDATE
 ) AS written
 WHERE v.community_id = written.community_id
 RETURNING v.community_id, v.version;

@@ -8,7 +8,7 @@ VALUES (
     @key_id, @transport, @request_id, @follows_request_id, @approved_by_id, @approved_by_name, @created_at)
 ON CONFLICT (id) DO NOTHING;
 
--- name: KeepCommunity :one
+-- name: LockCommunityShared :one
 SELECT id FROM communities WHERE id = @id FOR KEY SHARE;
 
 -- name: ListAuditEntries :many

@@ -21,7 +21,7 @@ UPDATE receipts SET result = @result, created_at = clock_timestamp() WHERE commu
 -- name: DeleteReceipt :exec
 DELETE FROM receipts WHERE community_id = @community_id AND id = @id;
 
--- name: PostStands :one
+-- name: PostExists :one
 SELECT EXISTS (SELECT FROM posts WHERE same_community(community_id, @community_id) AND id = @id AND deleted_at IS NULL);
 
 -- A held write can wait 14 days for a rejection, which is then remembered for one more day.

@@ -10,7 +10,7 @@ WHERE same_community(t.community_id, @community_id) AND t.deleted_at IS NULL AND
     sqlc.narg(id)::uuid, (SELECT s.id FROM topics s WHERE s.community_id = @community_id AND s.slug = @slug));
 
 -- A reply is dated after all else in its thread, even if the clock has been set back.
--- name: CountReply :one
+-- name: AllocateReplyPosition :one
 UPDATE topics SET
     reply_count = reply_count + 1,
     last_position = last_position + 1,

@@ -7,7 +7,7 @@ SELECT * FROM indexes WHERE id = ANY(@ids::integer[]);
 -- name: ListIndexes :many
 SELECT * FROM indexes ORDER BY id;
 
--- name: ListIndexesInFlux :many
+-- name: ListChangingIndexes :many
 SELECT * FROM indexes WHERE state <> 'live' OR recopy_after IS NOT NULL ORDER BY id;
 
 -- name: CreateIndex :one

@@ -14,7 +14,7 @@ WHERE e.community_id = @community_id AND e.id = ANY(@endpoint_ids::uuid[])
 ON CONFLICT DO NOTHING;
 
 -- This lock serializes claims, so that the limit per endpoint holds across replicas.
--- name: TakeTurnToClaim :exec
+-- name: LockClaims :exec
 SELECT pg_advisory_xact_lock(hashtextextended('claiming webhook deliveries', 0));
 
 -- Claim serves first the endpoints that have the fewest attempts in flight.

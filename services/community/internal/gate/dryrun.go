@@ -13,10 +13,10 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-var errRollBack = errors.New("the rehearsal succeeded")
+var errRollBack = errors.New("the dry run succeeded")
 
-// RehearseWrite runs the same code as [Gate.Apply], in a transaction that it never commits.
-func (g *Gate) RehearseWrite(ctx context.Context, req *communityv1.RehearseWriteRequest) (*communityv1.Rehearsal, error) {
+// DryRunWrite runs the same code as [Gate.Apply], in a transaction that it never commits.
+func (g *Gate) DryRunWrite(ctx context.Context, req *communityv1.DryRunWriteRequest) (*communityv1.DryRun, error) {
 	ctx = authz.WithCaller(ctx, authz.Caller{}.In(req.GetCommunityId(), req.GetCommunitySlug()))
 	release := &eventsv1.Event{
 		Community: req.GetCommunitySlug(),
@@ -32,11 +32,11 @@ func (g *Gate) RehearseWrite(ctx context.Context, req *communityv1.RehearseWrite
 	})
 	switch {
 	case errors.Is(err, errRollBack):
-		return &communityv1.Rehearsal{}, nil
+		return &communityv1.DryRun{}, nil
 	case apierr.Is(err, apierr.Internal):
 		return nil, err
 	default:
-		return &communityv1.Rehearsal{Failure: failureMessage(err)}, nil
+		return &communityv1.DryRun{Failure: failureMessage(err)}, nil
 	}
 }
 
@@ -45,6 +45,6 @@ func failureMessage(err error) string {
 	if errors.Is(err, authz.ErrBanned) {
 		return "The requester is banned from this community."
 	}
-	failure := apierr.From(err).ForPeople().Message
+	failure := apierr.From(err).ForPage().Message
 	return strings.Replace(failure, "or you may not see it", "or the requester may not see it", 1)
 }

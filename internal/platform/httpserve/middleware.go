@@ -10,9 +10,9 @@ import (
 
 const maxURLAndHeaderBytes = 64 << 10
 
-// Front wraps the routes in the middleware that every request passes through. The origin is set first and the
+// Middleware wraps the routes in the middleware that every request passes through. The origin is set first and the
 // memory budget is checked last, so that a request over the budget still has a request id and is counted.
-func Front(
+func Middleware(
 	t telemetry.Telemetry, transport origin.Transport, clientAddress func(*http.Request) string, routes *http.ServeMux,
 ) http.Handler {
 	next := withTelemetry(t, routes, withMemoryBudget(routes))
