@@ -38,7 +38,7 @@ test-all: test node chromium $(NODE_MODULES)
 	$(GO_TEST) -run '^Test(Load|Model)' $(SLOW_PACKAGES)
 
 # These have the most concurrency, and most of their tests run the whole product in their own process.
-RACE_PACKAGES := ./internal/platform/... ./internal/app/... ./internal/text/... ./services/approvals/... ./services/webhook/... ./services/search/... ./mcp-bridge
+RACE_PACKAGES := ./internal/platform/... ./internal/app/... ./internal/text/... ./services/... ./gateway/... ./mcp-bridge
 
 test-race: postgres
 	@scripts/install cc

@@ -16,9 +16,6 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/version"
 )
 
-// heapShareOfMemoryLimit leaves the rest of a container's memory for the binary, stacks, and allocation between collections.
-const heapShareOfMemoryLimit = 0.65
-
 func serveCommand() *cobra.Command {
 	var names []string
 	for _, name := range component.All {
@@ -43,8 +40,8 @@ func serve(ctx context.Context, name component.Name) error {
 		return err
 	}
 	log := jsonLog(replica.LogLevel)
-	if _, err := memlimit.Set(memlimit.WithRatio(heapShareOfMemoryLimit)); err != nil {
-		log.DebugContext(ctx, "no memory limit was found", "error", err)
+	if _, err := memlimit.Set(heapLimit(replica.MinHeapBytes)...); err != nil {
+		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", replica.Address())
 	if err != nil {
@@ -52,4 +49,14 @@ func serve(ctx context.Context, name component.Name) error {
 	}
 	log.InfoContext(ctx, "starting", "part", name, "version", version.String(), "listen", listener.Addr().String())
 	return replica.Run(ctx, log, listener)
+}
+
+// heapLimit follows the container's memory limit, and is the minimum where there is none.
+func heapLimit(minimum int64) []memlimit.Option {
+	const heapShare = 0.65 // The rest is for the binary, stacks, and allocation between collections.
+	return []memlimit.Option{
+		memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.Limit(uint64(minimum)))),
+		memlimit.WithRatio(heapShare),
+		memlimit.WithMin(minimum),
+	}
 }

@@ -31,6 +31,15 @@ type Config struct {
 // Problems implements settings.Validator. Three indexers, the merger and the purge must leave a connection for searches.
 func (c Config) Problems() []string { return c.Database.CheckPoolSize(6) }
 
+// MinHeapBytes leaves room for the cache, and for any model with its vectors.
+func (c Config) MinHeapBytes() int64 {
+	megabytes := c.CacheMB + 80
+	if c.Embedding.Model != NoModel {
+		megabytes += 200
+	}
+	return int64(megabytes) << 20
+}
+
 // Migrate creates the service's schema or brings it up to date.
 func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 	return db.Schema.Migrate(ctx, log, databaseURL)
@@ -73,7 +82,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		Feed:    feed,
 		Enqueue: ix.Enqueue,
 		Verdicts: node.Counter("hamlet_suggestions_total",
-			"Questions that were answered, by the verdict. Only high deflects.", "transport", "confidence", "mode"),
+			"Questions that were answered, by confidence. Only high deflects.", "transport", "confidence", "mode"),
 	})
 
 	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run)

@@ -17,7 +17,7 @@ const None = "none"
 
 // ErrStale rejects an update that was based on an old version.
 var ErrStale = apierr.New(apierr.Conflict, "This has changed since the `version` that you sent. Read it again, then decide.").
-	WithPageMessage("Nothing was saved, because this was changed after you opened the page. Check what has changed, and then send it again.")
+	WithPageMessage("Nothing was saved, because this was changed after you opened the page. Check what has changed, and send it again.")
 
 // Of returns the version of a resource with these fields.
 func Of(fields ...string) string {

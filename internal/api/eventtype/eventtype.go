@@ -31,6 +31,9 @@ var (
 	ApprovalExpired   = public("approval.expired", draftText)
 )
 
+// WebhookTest goes only to the endpoint whose admin asks for it.
+const WebhookTest = "webhook.test"
+
 // These stay within Hamlet.
 const (
 	AgentUpdated     = "agent.updated"

@@ -50,6 +50,8 @@ func define[Config any](run func(context.Context, rpc.Node, Config, net.Listener
 // Replica is a component with its settings, ready to run.
 type Replica struct {
 	Process
+	// MinHeapBytes is the least that Go's memory limit should be.
+	MinHeapBytes int64
 
 	name component.Name
 	node rpc.Node
@@ -67,7 +69,12 @@ func Configure(name component.Name, env settings.Env) (Replica, error) {
 	process, processErr := settings.Load[Process](env)
 	node, nodeErr := settings.Load[rpc.Node](env)
 	run, ownErr := definitions[name].configure(env)
-	return Replica{Process: process, name: name, node: node, run: run}, settings.Join(missing, processErr, nodeErr, ownErr)
+	replica := Replica{Process: process, MinHeapBytes: 160 << 20, name: name, node: node, run: run}
+	if name == component.Search {
+		config, _ := settings.Load[search.Config](env) // Its error is ownErr.
+		replica.MinHeapBytes = config.MinHeapBytes()
+	}
+	return replica, settings.Join(missing, processErr, nodeErr, ownErr)
 }
 
 // Settings lists the settings that a component uses.

@@ -169,7 +169,7 @@ func (r *reference) routes() {
 }
 
 func (r *reference) events() {
-	r.table("Events", "These are the types that a [webhook](webhooks.md) can get.", "Type", "`data.title` and `data.content`")
+	r.table("Events", "These are the types that a [webhook](webhooks.md) can subscribe to.", "Type", "`data.title` and `data.content`")
 	for _, name := range slices.Sorted(maps.Keys(eventtype.Text)) {
 		r.row(code(name), eventtype.Text[name])
 	}

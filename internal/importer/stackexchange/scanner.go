@@ -38,7 +38,7 @@ func newScanner(file io.Reader) *scanner {
 
 func (s *scanner) restart() {
 	s.decoder = xml.NewDecoder(s)
-	// The text is UTF-8 by now, whatever its declaration says.
+	// UTF-16 has been decoded already. A row in any other encoding is reported as invalid UTF-8.
 	s.decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 }
 

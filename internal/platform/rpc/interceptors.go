@@ -41,6 +41,7 @@ func (s *Server) interceptors() []interceptor {
 		convertError,    // Outside the log, which needs an internal error's cause.
 		s.observe,       // Before any refusal, so that refusals are counted and logged.
 		recoverPanic,    // Inside the log, so that a panic is logged.
+		holdSlot,        // Before any work is done.
 		checkInternal,   // Before the request is looked at.
 		tidyRequest,     // Before authorize, since the community's slug is input too.
 		s.authorize,     // Before validation, so that only a permitted caller learns what a valid call is.
@@ -54,7 +55,6 @@ func (s *Server) intercept(ctx context.Context, method string, request any, hand
 	if !declared {
 		return handle(ctx)
 	}
-	requestArrived(ctx)
 	c := &call{method: method, rule: rule}
 	c.request, _ = request.(proto.Message)
 	for _, step := range slices.Backward(s.chain) {

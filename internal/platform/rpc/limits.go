@@ -8,6 +8,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/keysem"
 )
 
@@ -39,7 +40,15 @@ func acquireSlot(ctx context.Context, slots *keysem.Semaphore, key string, rule 
 	return release, nil
 }
 
-type requestTimerKey struct{}
+// pendingCall is a call whose request has yet to arrive.
+type pendingCall struct {
+	timeout *time.Timer
+	release func()
+	// keepSlot stops the slot from being released when the call's context ends. It is false if that has happened.
+	keepSlot func() bool
+}
+
+type pendingCallKey struct{}
 
 // limitCall gives a call its slot and its deadline. gRPC runs it before reading the request, and so before any interceptor.
 func (s *Server) limitCall(ctx context.Context, info *tap.Info) (context.Context, error) {
@@ -47,18 +56,27 @@ func (s *Server) limitCall(ctx context.Context, info *tap.Info) (context.Context
 	if !declared {
 		return ctx, nil
 	}
-	release, err := acquireSlot(ctx, s.slots, info.FullMethodName, rule, 0)
+	key := info.FullMethodName
+	if rule.IsInternal() && !origin.Incoming(ctx, s.serviceToken).FromComponent {
+		key += " without the service token" // It will be refused, and must not take a component's slot meanwhile.
+	}
+	release, err := acquireSlot(ctx, s.slots, key, rule, 0)
 	if err != nil {
 		s.calls.Refused(info.FullMethodName[1:], apierr.RateLimited)
 		return ctx, apierr.Overloaded.GRPCStatus().Err()
 	}
 	ctx, cancel := context.WithTimeout(ctx, rule.Deadline)
-	context.AfterFunc(ctx, release)
-	return context.WithValue(ctx, requestTimerKey{}, time.AfterFunc(requestTimeout, cancel)), nil
+	pending := pendingCall{timeout: time.AfterFunc(requestTimeout, cancel), release: release, keepSlot: context.AfterFunc(ctx, release)}
+	return context.WithValue(ctx, pendingCallKey{}, pending), nil
 }
 
-// requestArrived stops the requestTimeout timer, so that only the RPC's own deadline applies.
-func requestArrived(ctx context.Context) {
-	timer, _ := ctx.Value(requestTimerKey{}).(*time.Timer)
-	timer.Stop()
+// holdSlot keeps the call's slot until its handler returns, even if the client leaves first.
+func holdSlot(ctx context.Context, _ *call, next func(context.Context) error) error {
+	pending, _ := ctx.Value(pendingCallKey{}).(pendingCall)
+	pending.timeout.Stop()
+	if !pending.keepSlot() {
+		return ctx.Err()
+	}
+	defer pending.release()
+	return next(ctx)
 }

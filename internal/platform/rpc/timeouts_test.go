@@ -15,11 +15,13 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
@@ -27,17 +29,20 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
+const serviceToken = "the token of this test"
+
 // serveOnFakeTime refuses every caller, and so needs no handlers.
 func serveOnFakeTime(t *testing.T) (*bufconn.Listener, *grpc.ClientConn) {
 	t.Helper()
 	listener := bufconn.Listen(1 << 20)
-	server := rpc.Node{Telemetry: telemetry.LogOnly(slog.New(slog.DiscardHandler))}.NewServer(
+	server := rpc.Node{Telemetry: telemetry.LogOnly(slog.New(slog.DiscardHandler)), ServiceToken: serviceToken}.NewServer(
 		func(context.Context, *accessv1.ResolveCallerRequest) (*accessv1.Caller, error) {
 			return nil, apierr.New(apierr.Forbidden, "No.")
 		})
 	server.RegisterService(&communityv1.CommunityService_ServiceDesc, struct {
 		communityv1.CommunityServiceServer
 	}{})
+	server.RegisterService(&accessv1.AccessService_ServiceDesc, struct{ accessv1.AccessServiceServer }{})
 	served := make(chan error)
 	go func() { served <- server.Serve(t.Context(), listener) }()
 	conn, err := grpc.NewClient("passthrough:///server", grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -87,5 +92,20 @@ func TestStalledCallsFillOnlyTheirOwnRPCAndOnlyBriefly(t *testing.T) {
 		time.Sleep(11 * time.Second)
 		stacktest.RequireCode(t, apierr.Forbidden, call(flooded))
 		assert.Equal(t, codes.Canceled, status.Code(stalled.RecvMsg(&emptypb.Empty{})))
+	})
+}
+
+func TestCallsWithoutTheServiceTokenTakeNoSlotsFromComponents(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, conn := serveOnFakeTime(t)
+		const method = accessv1.AccessService_LocateContent_FullMethodName
+		for range 256 {
+			_, err := conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, method)
+			require.NoError(t, err)
+		}
+		synctest.Wait()
+		asComponent := metadata.AppendToOutgoingContext(t.Context(), origin.ServiceTokenHeader, serviceToken)
+		// The empty request gets as far as validation.
+		stacktest.RequireCode(t, apierr.InvalidRequest, conn.Invoke(asComponent, method, &emptypb.Empty{}, &emptypb.Empty{}))
 	})
 }

@@ -78,7 +78,7 @@ func pull(ctx context.Context, q *db.Queries, communityID string, after *communi
 			break
 		}
 		ids = append(ids, change.ID)
-		size = size + change.Bytes
+		size += change.Bytes
 	}
 	batch.Documents, err = documents(ctx, q, communityID, ids)
 	return batch, err

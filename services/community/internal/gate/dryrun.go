@@ -13,8 +13,6 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-var errRollBack = errors.New("the dry run succeeded")
-
 // DryRunWrite runs the same code as [Gate.Apply], in a transaction that it never commits.
 func (g *Gate) DryRunWrite(ctx context.Context, req *communityv1.DryRunWriteRequest) (*communityv1.DryRun, error) {
 	ctx = authz.WithCaller(ctx, authz.Caller{}.In(req.GetCommunityId(), req.GetCommunitySlug()))

@@ -30,6 +30,9 @@ type Gate struct {
 	rules      map[ruleKey]authz.Rule
 }
 
+// errRollBack ends a dry run or a retry, which must change nothing: not even let the caller join the community.
+var errRollBack = errors.New("roll back")
+
 // Outcome is the result of publishing a draft. Replayed is true if an earlier call published it.
 type Outcome struct {
 	*draftsv1.Published
@@ -62,7 +65,7 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 	for {
 		step, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (attempt, error) { return g.attempt(ctx, tx, s) })
 		switch {
-		case err != nil:
+		case err != nil && !errors.Is(err, errRollBack):
 			return Outcome{}, err
 		case step.hold != nil:
 			return Outcome{}, g.hold(ctx, step.hold)
@@ -87,14 +90,14 @@ func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attemp
 		published, err := g.publishNow(ctx, tx, s)
 		return attempt{outcome: Outcome{Published: published}}, err
 	case earlier.Result == nil:
-		return attempt{earlier: earlier}, tx.Unchanged()
+		return attempt{earlier: earlier}, errRollBack
 	}
 	g.Log.InfoContext(ctx, "write repeated", "post_id", earlier.ID)
 	outcome, err := s.replay(earlier)
 	if err != nil {
 		return attempt{}, err
 	}
-	return attempt{outcome: outcome}, tx.Unchanged()
+	return attempt{outcome: outcome}, errRollBack
 }
 
 func (g *Gate) publishNow(ctx context.Context, tx *write.Tx, s *submission) (*draftsv1.Published, error) {

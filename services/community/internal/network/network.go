@@ -19,8 +19,13 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/gate"
-	"github.com/hamlet/hamlet/services/community/internal/threads"
 )
+
+// Threads reads threads as the community's own API shows them. It is an interface because no feature imports another.
+type Threads interface {
+	GetTopic(context.Context, *communityv1.GetTopicRequest) (*communityv1.Thread, error)
+	Posts(ctx context.Context, topic db.Topic, ids []string) ([]*communityv1.Post, error)
+}
 
 // Service implements NetworkService.
 type Service struct {
@@ -28,7 +33,7 @@ type Service struct {
 	DB        *db.Queries
 	Site      links.Site
 	Gate      *gate.Gate
-	Threads   *threads.Service
+	Threads   Threads
 	Approvals approvalsv1.HoldServiceClient
 	// CheckSlots serializes the checks of one question, so that many waiters do not all build their responses at once.
 	CheckSlots *keysem.Semaphore

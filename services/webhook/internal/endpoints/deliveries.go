@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/input"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/api/paging"
@@ -27,7 +28,7 @@ func (s *Service) SendTestEvent(ctx context.Context, req *webhookv1.SendTestEven
 		if endpoint.Status != "active" {
 			return nil, apierr.New(apierr.Conflict, "This webhook is %s, so a test would only wait. Resume it first.", endpoint.Status)
 		}
-		event := events.New(ctx, "webhook.test", &eventsv1.Subject{
+		event := events.New(ctx, eventtype.WebhookTest, &eventsv1.Subject{
 			Id:    endpoint.ID,
 			Title: "A test from Hamlet",
 			Url:   s.Site.Community(endpoint.CommunitySlug),
