@@ -74,7 +74,7 @@ func TestToolsList(t *testing.T) {
 		t.Parallel()
 		for _, tool := range listTools(t, url) {
 			reads := strings.HasSuffix(apischema.RuleOf(rpcOf(tool.Name)).GetScope(), ":read")
-			want := map[string]bool{"readOnlyHint": reads, "idempotentHint": reads, "destructiveHint": false, "openWorldHint": false}
+			want := map[string]bool{"readOnlyHint": reads, "idempotentHint": reads, "destructiveHint": apischema.ToolOf(rpcOf(tool.Name)).GetDestructive(), "openWorldHint": false}
 			assert.Equal(t, want, tool.Annotations, tool.Name)
 		}
 	})

@@ -41,7 +41,7 @@ func (s server) define(t apischema.Tool) (mcp.Tool, error) {
 		Annotations: mcp.ToolAnnotation{
 			ReadOnlyHint:    new(rule.ReadOnly),
 			IdempotentHint:  new(rule.ReadOnly),
-			DestructiveHint: new(false),
+			DestructiveHint: new(t.GetDestructive()),
 			OpenWorldHint:   new(false),
 		},
 	}, nil

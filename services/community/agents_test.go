@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -33,7 +34,7 @@ func TestChangesCountFromTheNextRequest(t *testing.T) {
 		return updated
 	}
 
-	assert.Len(t, update(&communityv1.UpdateAgentRequest{Disabled: new(true)}).GetScopes(), 6, "lists that are not sent stay")
+	assert.Len(t, update(&communityv1.UpdateAgentRequest{Disabled: new(true)}).GetScopes(), len(apischema.Scopes()), "lists that are not sent stay")
 	stacktest.RequireCode(t, apierr.Unauthenticated, readAsAgent(h, agent.Key))
 	update(&communityv1.UpdateAgentRequest{Disabled: new(false)})
 	require.NoError(t, readAsAgent(h, agent.Key))

@@ -34,7 +34,7 @@ func TestLoadBadInputInEveryField(t *testing.T) {
 		})
 	}
 	for _, transport := range []string{"gRPC", "REST", "MCP"} {
-		assert.Greater(t, calls[transport], 100, transport)
+		assert.True(t, calls[transport] > 100 || ranOnlySomeRPCs(), transport)
 	}
 	assert.Empty(t, regexp.MustCompile(`.*panic.*`).FindString(s.Log.String()))
 }

@@ -4,9 +4,14 @@
 package api_test
 
 import (
+	"flag"
+	"strings"
 	"testing"
 
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 func TestMain(m *testing.M) { stacktest.Main(m) }
+
+// ranOnlySomeRPCs is true under `-run /RPCName`, when checks that every RPC was covered do not apply.
+func ranOnlySomeRPCs() bool { return strings.Contains(flag.Lookup("test.run").Value.String(), "/") }

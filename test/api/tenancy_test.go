@@ -84,6 +84,9 @@ func TestAnotherCommunitysIDsAreNotFound(t *testing.T) {
 			w.run(r.rpc, func(*testing.T) { tried = append(tried, here.checkAgainst(there, r)...) })
 		}
 	}
+	if ranOnlySomeRPCs() {
+		return
+	}
 	assert.Empty(t, slices.DeleteFunc(wanted, func(field string) bool { return slices.Contains(tried, field) }),
 		"each id or slug needs a row that sets it, and that an owner may call")
 }

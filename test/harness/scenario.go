@@ -22,7 +22,7 @@ func MainWorkflow(t *testing.T, operator Client) {
 
 	tools, err := asker.ListTools(t.Context(), nil)
 	require.NoError(t, err)
-	assert.Len(t, tools.Tools, 9)
+	assert.Len(t, tools.Tools, len(apischema.CommunityTools()))
 	assert.Zero(t, asker.OK("search_community", Object{"query": "CrashLoopBackOff"}).Get("total").Int())
 	assert.Equal(t, "low", asker.OK("suggest_answer", question).Get("confidence").Str)
 

@@ -330,10 +330,12 @@ func (x *Rule) GetNetwork() bool {
 
 // Tool is what agents read about an RPC. Its schemas, scope and annotations come from the RPC itself.
 type Tool struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Title         string                 `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
-	Description   string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Title       string                 `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	Description string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	// Whether it overwrites or removes something, which clients may ask their user to confirm.
+	Destructive   bool `protobuf:"varint,4,opt,name=destructive,proto3" json:"destructive,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -387,6 +389,13 @@ func (x *Tool) GetDescription() string {
 		return x.Description
 	}
 	return ""
+}
+
+func (x *Tool) GetDestructive() bool {
+	if x != nil {
+		return x.Destructive
+	}
+	return false
 }
 
 // WriteKind is a kind of write that can be held for approval. A second RPC that makes the same kind gives only its `action`.
@@ -545,11 +554,12 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"requesters\x12-\n" +
 	"\x06budget\x18\x06 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12)\n" +
 	"\x10deadline_seconds\x18\a \x01(\x05R\x0fdeadlineSeconds\x12\x18\n" +
-	"\anetwork\x18\b \x01(\bR\anetwork\"R\n" +
+	"\anetwork\x18\b \x01(\bR\anetwork\"t\n" +
 	"\x04Tool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
-	"\vdescription\x18\x03 \x01(\tR\vdescription\"\x90\x01\n" +
+	"\vdescription\x18\x03 \x01(\tR\vdescription\x12 \n" +
+	"\vdestructive\x18\x04 \x01(\bR\vdestructive\"\x90\x01\n" +
 	"\tWriteKind\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x16\n" +

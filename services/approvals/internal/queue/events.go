@@ -36,7 +36,7 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 		Cause:       cause,
 		Subject: &eventsv1.Subject{
 			Id:         h.ID,
-			Title:      cmp.Or(h.final().GetTitle(), h.Title),
+			Title:      h.threadTitle(),
 			Url:        s.Site.Approval(h.CommunitySlug, h.ID),
 			Content:    h.final().GetContent(),
 			TopicId:    h.draft.GetTopicId(),

@@ -108,6 +108,14 @@ func (h *held) decidedBy() *eventsv1.Actor {
 	return &eventsv1.Actor{Id: *h.DecidedByID, Kind: "person", Name: h.DecidedByName}
 }
 
+// threadTitle is that of the thread that the write goes into, or of the one that it opens as the approver left it.
+func (h *held) threadTitle() string {
+	if h.draft.TopicId != nil {
+		return h.Title
+	}
+	return cmp.Or(h.edited.GetTitle(), h.Title)
+}
+
 func (h *held) kind() *apiv1.WriteKind { return apischema.WriteKinds()[h.draft.GetAction()] }
 
 // final is the draft as it is to be published.
@@ -136,7 +144,7 @@ func (s *Service) toSummary(h held) *approvalsv1.Approval {
 		Kind:          h.kind(),
 		Status:        h.Status,
 		Requester:     h.cause.GetActor(),
-		Title:         cmp.Or(h.edited.GetTitle(), h.Title),
+		Title:         h.threadTitle(),
 		Draft:         h.draft,
 		EditedDraft:   h.edited,
 		HasHiddenText: h.hasHiddenText(),

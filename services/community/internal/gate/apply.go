@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -70,6 +71,7 @@ func (g *Gate) settle(ctx context.Context, tx *write.Tx, release *eventsv1.Event
 	result, err := g.publishAsRequester(ctx, tx, release)
 	switch {
 	case err == nil:
+		dropUnerasableText(result, release.GetRelease().GetDraft())
 		settlement.Outcome = &eventsv1.Settlement_Result{Result: result}
 	case apierr.Is(err, apierr.Internal):
 		return nil, err // An internal error is not stored, so the event is retried.
@@ -122,4 +124,17 @@ func closeReceipt(ctx context.Context, tx *write.Tx, release *eventsv1.Event, re
 		return fmt.Errorf("encode a receipt: %w", err)
 	}
 	return tx.CompleteReceipt(ctx, db.CompleteReceiptParams{CommunityID: community, ID: id, Result: encoded})
+}
+
+// dropUnerasableText takes the title and the slug out of a result that is about to be stored, unless
+// the write created a post. A deletion finds stored results by that post's id, and so would miss any other.
+func dropUnerasableText(result *draftsv1.Published, draft *draftsv1.Draft) {
+	if createsPost(draft) {
+		return
+	}
+	result.Title = nil
+	result.Slug = nil
+	if result.Url != nil {
+		result.Url = new(links.WithID(result.GetUrl(), draft.GetTopicId()))
+	}
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"crypto/sha256"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,4 +39,13 @@ func TestFingerprintsAreStable(t *testing.T) {
 
 	draft.Arguments = map[string]string{"tag": "dns"}
 	assert.NotEqual(t, stored, fingerprint(draft))
+}
+
+func TestOnlyANewPostsResultIsStoredWithItsTitle(t *testing.T) {
+	t.Parallel()
+	for action, want := range map[string]bool{"create_topic": true, "mark_solution": false} {
+		result := &draftsv1.Published{Title: new("hunter2"), Slug: new("hunter2"), Url: new("https://example.com/c/acme/t/hunter2")}
+		dropUnerasableText(result, &draftsv1.Draft{Action: action, TopicId: new("its-id")})
+		assert.Equal(t, want, strings.Contains(result.String(), "hunter2"), action)
+	}
 }
