@@ -34,12 +34,12 @@ const (
 	anyLexeme = `SELECT coalesce(string_agg(quote_literal(lexeme), ' | '), '') FROM unnest(to_tsvector('english', $1))`
 	bestPosts = `
 		SELECT title, ts_headline('english', body, $1::tsquery), count(*) OVER ()
-		FROM (SELECT id, ts_rank(words, $1) AS rank FROM posts WHERE words  $1 ORDER BY rank DESC LIMIT 5) best
+		FROM (SELECT id, ts_rank(words, $1) AS rank FROM posts WHERE words @@ $1 ORDER BY rank DESC LIMIT 5) best
 		JOIN posts USING (id) ORDER BY rank DESC`
 	pageAndTotal = `
 		WITH matches AS MATERIALIZED (
 			SELECT id, ts_rank(words, websearch_to_tsquery('english', $1)) AS rank
-			FROM posts WHERE words  websearch_to_tsquery('english', $1))
+			FROM posts WHERE words @@ websearch_to_tsquery('english', $1))
 		SELECT title, ts_headline('english', body, websearch_to_tsquery('english', $1)), (SELECT count(*) FROM matches)
 		FROM (SELECT * FROM matches ORDER BY rank DESC LIMIT 10) best
 		JOIN posts USING (id) ORDER BY rank DESC`
