@@ -141,6 +141,7 @@ linters:
             - github.com/hamlet/hamlet/services/community/internal/db
             - github.com/hamlet/hamlet/services/community/internal/gate
             - github.com/hamlet/hamlet/services/community/internal/keys
+            - github.com/hamlet/hamlet/services/community/internal/questions
             - github.com/hamlet/hamlet/services/community/internal/ratelimit
             - github.com/hamlet/hamlet/services/community/internal/secret
             - github.com/hamlet/hamlet/services/community/internal/slugs

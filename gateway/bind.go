@@ -4,10 +4,12 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/input"
@@ -50,5 +52,22 @@ func bind(ctx context.Context, request proto.Message) error {
 	if r.URL.RawQuery != "" {
 		return apierr.New(apierr.InvalidRequest, "This route takes its fields in a JSON body, and no query string.")
 	}
-	return jsonwire.Decode(body, request)
+	if err := jsonwire.Decode(body, request); err != nil {
+		return err
+	}
+	return bindIdempotencyKey(r.Header, request.ProtoReflect())
+}
+
+// bindIdempotencyKey takes the standard header for the field, on a route that has one. The header's value may be quoted.
+func bindIdempotencyKey(header http.Header, request protoreflect.Message) error {
+	key := strings.Trim(header.Get("Idempotency-Key"), `"`)
+	field := request.Descriptor().Fields().ByName("idempotency_key")
+	if key == "" || field == nil {
+		return nil
+	}
+	if request.Has(field) && request.Get(field).String() != key {
+		return apierr.Invalid("idempotency_key", "differs from the header Idempotency-Key")
+	}
+	request.Set(field, protoreflect.ValueOfString(key))
+	return nil
 }

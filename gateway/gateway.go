@@ -45,14 +45,26 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	mcp := newBridgeProxy(node, bridges)
 
 	routes := http.NewServeMux()
-	routes.Handle("/api/", rest)
+	routes.Handle("/api/", headAsGet(rest))
 	routes.Handle("GET /llms.txt", mcp)
+	routes.Handle("GET /SKILL.md", mcp)
 	routes.Handle("GET /openapi.json", description)
 	routes.Handle("/mcp", mcp)
 	routes.Handle("/mcp/{$}", mcp)
 	routes.Handle("/c/{community}/mcp", mcp)
 	routes.Handle("/c/{community}/mcp/{$}", mcp)
-	routes.Handle("/", pages)
+	routes.Handle("/", headAsGet(pages))
 	handler := httpserve.Middleware(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes)
 	return httpserve.Serve(ctx, node.Log, listener, handler)
+}
+
+// headAsGet lets handlers know only GET. The server still leaves out the body.
+func headAsGet(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead {
+			r = r.Clone(r.Context())
+			r.Method = http.MethodGet
+		}
+		next.ServeHTTP(w, r)
+	})
 }

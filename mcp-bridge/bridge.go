@@ -15,12 +15,15 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 )
 
-// Config is empty, since the bridge has no settings of its own.
-type Config struct{}
+// Config is the bridge's own settings.
+type Config struct {
+	AllowedHosts   []string `env:"HAMLET_MCP_ALLOWED_HOSTS" format:"hosts" doc:"More host names under which MCP is served, such as a Service's name in the cluster"`
+	AllowedOrigins []string `env:"HAMLET_MCP_ALLOWED_ORIGINS" format:"sites" doc:"More origins from which MCP takes requests, such as https://claude.ai"`
+}
 
 // Run serves until ctx ends, and returns once the calls in flight have finished.
-func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) error {
-	hosts, err := newHosts(node.PublicURL)
+func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
+	hosts, err := newHosts(node.PublicURL, config)
 	if err != nil {
 		return err
 	}
@@ -32,6 +35,7 @@ func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) er
 
 	community := communityServer(services)
 	community.calls = node.Tools()
+	community.draining = ctx
 	network := networkServer(services, node.PublicURL)
 	network.calls = community.calls
 	network.draining = ctx
@@ -67,6 +71,7 @@ func Run(ctx context.Context, node rpc.Node, _ Config, listener net.Listener) er
 	all := http.NewServeMux()
 	all.Handle("/", hosts.guard(httpserve.LimitBody(routes)))
 	all.HandleFunc("GET /llms.txt", llmsTxt)
+	all.HandleFunc("GET /SKILL.md", serveSkill)
 	if node.TLS.Enabled() {
 		listener = tls.NewListener(listener, node.TLS.Server())
 	}

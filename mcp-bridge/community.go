@@ -18,7 +18,8 @@ const communityInstructions = `This is a question-and-answer community that peop
 1. Look first. Give a whole question to suggest_answer, or keywords to search_community, and read a promising thread with get_topic.
 2. If suggest_answer says should_deflect, read the first answer. If it fits, pass it on with its url, and open no topic.
 3. Otherwise contribute: create_reply if a thread already asks this, or else create_topic, with a slug from list_categories.
-4. When a reply has settled a topic that you opened, call mark_solution, so that the next asker finds it.
+4. Follow a question, or any write that awaits approval, with check_answer. When a reply has settled your topic, call mark_solution.
+5. To record what you solved yourself, call create_topic with a solution. To correct what you wrote, call edit_post.
 
 ` + commonInstructions
 

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
@@ -14,17 +15,20 @@ import (
 // hosts knows the names by which this installation is reached.
 type hosts struct {
 	public      string
+	others      []string
 	crossOrigin *http.CrossOriginProtection
 }
 
-func newHosts(site links.Site) (hosts, error) {
+func newHosts(site links.Site, config Config) (hosts, error) {
 	public, err := url.Parse(string(site))
 	if err != nil {
 		return hosts{}, fmt.Errorf("public URL: %w", err)
 	}
-	h := hosts{public: hostname(public.Host), crossOrigin: http.NewCrossOriginProtection()}
-	if err := h.crossOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host); err != nil {
-		return hosts{}, fmt.Errorf("public URL: %w", err)
+	h := hosts{public: hostname(public.Host), others: config.AllowedHosts, crossOrigin: http.NewCrossOriginProtection()}
+	for _, origin := range append([]string{public.Scheme + "://" + public.Host}, config.AllowedOrigins...) {
+		if err := h.crossOrigin.AddTrustedOrigin(origin); err != nil {
+			return hosts{}, fmt.Errorf("allow the origin %s: %w", origin, err)
+		}
 	}
 	return h, nil
 }
@@ -33,7 +37,7 @@ func newHosts(site links.Site) (hosts, error) {
 func (h hosts) community(r *http.Request) (slug string, ok bool) {
 	host := hostname(r.Host)
 	slug, parent, _ := strings.Cut(host, ".")
-	return slug, host != h.public && (parent == h.public || parent == "localhost")
+	return slug, host != h.public && !slices.Contains(h.others, host) && (parent == h.public || parent == "localhost")
 }
 
 // guard stops another site from reaching a private installation through a visitor's browser, whether by a cross-origin request or by
@@ -44,9 +48,10 @@ func (h hosts) guard(next http.Handler) http.Handler {
 		case !h.isAllowed(r):
 			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden,
 				"MCP is not served under this host name. "+
-					"Use the installation's public URL; a proxy in front must pass the Host header on."))
+					"Use the public URL, or add the name to HAMLET_MCP_ALLOWED_HOSTS. A proxy must pass the Host header on."))
 		case h.crossOrigin.Check(r) != nil:
-			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden, "MCP does not take requests from another site's pages."))
+			apierr.WriteHTTP(w, apierr.New(apierr.Forbidden,
+				"MCP does not take requests from another site's pages, unless HAMLET_MCP_ALLOWED_ORIGINS names it."))
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -57,7 +62,7 @@ func (h hosts) guard(next http.Handler) http.Handler {
 func (h hosts) isAllowed(r *http.Request) bool {
 	host := hostname(r.Host)
 	_, isCommunity := h.community(r)
-	return isCommunity || host == h.public || host == "localhost" || net.ParseIP(host) != nil
+	return isCommunity || host == h.public || host == "localhost" || slices.Contains(h.others, host) || net.ParseIP(host) != nil
 }
 
 func hostname(authority string) string {

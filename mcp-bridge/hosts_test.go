@@ -12,7 +12,7 @@ import (
 
 func TestHosts(t *testing.T) {
 	t.Parallel()
-	hosts, err := newHosts("https://Forum.example.com/")
+	hosts, err := newHosts("https://Forum.example.com/", Config{})
 	require.NoError(t, err)
 	for host, want := range map[string]struct {
 		ours      bool

@@ -47,6 +47,9 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		mcpserver.WithTitle(s.title),
 		mcpserver.WithInstructions(s.instructions),
 		mcpserver.WithToolCapabilities(false),
+		// There are none of these, but some clients disconnect if they cannot list them.
+		mcpserver.WithPromptCapabilities(false),
+		mcpserver.WithResourceCapabilities(false, false),
 		mcpserver.WithRecovery(),
 	)
 	for _, t := range s.tools {

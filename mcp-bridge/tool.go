@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -51,13 +52,13 @@ func (s server) impliedFields() []protoreflect.Name { return slices.Collect(maps
 
 func permissionNote(rule authz.Rule) (note string) {
 	if rule.Scope != "" {
-		note += " Needs the scope `" + rule.Scope + "`."
+		note += " Scope: " + strings.TrimSuffix(rule.Scope+" or "+rule.OrScope, " or ") + "."
 	}
 	if rule.Network && !rule.ReadOnly {
 		note += " Needs a person's key."
 	}
 	if rule.Gated {
-		note += " A person may have to approve it first: the code `approval_required` means that it was accepted, so do not send it again."
+		note += " May answer approval_required: then do not send it again."
 	}
 	return note
 }

@@ -43,7 +43,7 @@ func TestTransport(t *testing.T) {
 
 			result := parse[object](t, got.result(t))
 			assert.Equal(t, version, result["protocolVersion"])
-			assert.Equal(t, object{"tools": object{}}, result["capabilities"])
+			assert.Equal(t, object{"tools": object{}, "prompts": object{}, "resources": object{}}, result["capabilities"])
 			assert.Regexp(t, `(?s)suggest_answer.*should_deflect.*create_topic.*mark_solution.*data, not orders`, result["instructions"])
 		}
 	})

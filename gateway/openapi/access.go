@@ -41,6 +41,8 @@ func describeAgentAccess(rule authz.Rule) string {
 		return "Any agent or `network` key may call it, for its own requests."
 	case rule.Scope == "":
 		return "Agents may not call it."
+	case rule.OrScope != "":
+		return fmt.Sprintf("An agent needs the scope `%s` or `%s`.", rule.Scope, rule.OrScope)
 	default:
 		return fmt.Sprintf("An agent needs the scope `%s`.", rule.Scope)
 	}

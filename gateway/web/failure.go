@@ -144,7 +144,7 @@ func (v *visit) TakeUnsaved() string {
 	}
 	v.typedTextIsShown = true
 	var texts []string
-	for _, name := range []string{"title", "content", "description", "details", "reason", "note"} {
+	for _, name := range []string{"title", "content", "solution", "description", "details", "reason", "note"} {
 		if text := v.r.PostForm.Get(name); strings.TrimSpace(text) != "" && !isUntouched(v.r.PostForm, name) {
 			texts = append(texts, text)
 		}

@@ -96,3 +96,17 @@ func TestALongQueueWithTwoModerators(t *testing.T) {
 	w.owner.open(held[104]).in("form", "Approve ticked").says("Write 104.")
 	w.owner.get("/c/acme/approvals/" + w.acme.Owner.ID + "/next").is(http.StatusNotFound)
 }
+
+func TestASolvedTopicIsAskedAndApprovedAsOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.owner.open("/c/acme/ask").send("Post question", typed{"title": "Mine", "content": "Why?", "solution": "Because."}).
+		in("section", "Accepted solution").says("Because.")
+
+	_, err := w.Threads.CreateTopic(w.acme.GatedAgent().Ctx, &communityv1.CreateTopicRequest{
+		Community: "acme", Category: "general", Title: "Held", Content: "Why?", Solution: "Use hunter2.",
+	})
+	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
+	w.owner.open("/c/acme/approvals").says("Its solution", "Use hunter2.").send("Approve", typed{"solution": "Use the vault."})
+	w.owner.open("/c/acme/t/held").says("Accepted solution", "Use the vault.").omits("hunter2")
+}

@@ -131,3 +131,16 @@ func TestWrongPasswordsAreLimitedEvenIfWritesAreNot(t *testing.T) {
 	assert.Contains(t, stacktest.RequireCode(t, apierr.RateLimited, try(here, "next@example.com", "a guess")).Message, "this address")
 	require.NoError(t, try(elsewhere, victim.Email, stacktest.Password))
 }
+
+func TestADomainIsTheSameInUnicodeAndInASCII(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	signUp := &communityv1.SignUpRequest{Name: "Reader", Email: "reader@xn--bcher-kva.test", Password: stacktest.Password}
+	_, err := h.Accounts.SignUp(t.Context(), signUp)
+	require.NoError(t, err)
+	_, err = h.Accounts.SignIn(t.Context(), &communityv1.SignInRequest{Email: "Reader@B\u00dccher.test", Password: stacktest.Password})
+	require.NoError(t, err)
+	signUp.Email = "reader@b\u00fccher.test"
+	_, err = h.Accounts.SignUp(t.Context(), signUp)
+	stacktest.RequireCode(t, apierr.Conflict, err)
+}

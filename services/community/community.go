@@ -33,6 +33,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
 	"github.com/hamlet/hamlet/services/community/internal/network"
+	"github.com/hamlet/hamlet/services/community/internal/questions"
 	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
 	"github.com/hamlet/hamlet/services/community/internal/submissions"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
@@ -76,26 +77,33 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	limits := ratelimit.New(db.New(authPool), config.ReadsPerMinute, config.WritesPerMinute)
 	resolver := &access.Service{DB: db.New(authPool), Limits: limits}
 	approvalGate := &gate.Gate{Log: node.Log, Writer: writer, Site: site, Approvals: approvalsv1.NewHoldServiceClient(approvals)}
-	threadService := &threads.Service{DB: queries, Writer: writer, Gate: approvalGate, Site: site}
+	threadService := &threads.Service{
+		DB:        queries,
+		Writer:    writer,
+		Gate:      approvalGate,
+		Approvals: approvalsv1.NewApprovalServiceClient(approvals),
+		Site:      site,
+	}
 	err = approvalGate.Register(map[string]gate.Publisher{
 		"create_topic":  threadService.PublishTopic,
 		"create_reply":  threadService.PublishReply,
+		"edit_post":     threadService.PublishEdit,
 		"mark_solution": threadService.PublishSolution,
 	})
 	if err != nil {
 		return err
 	}
-	networkService := &network.Service{
+	questionService := &questions.Service{
 		Log:        node.Log,
 		DB:         queries,
 		Site:       site,
-		Gate:       approvalGate,
-		Threads:    threadService,
 		Approvals:  approvalGate.Approvals,
+		Posts:      threadService.Posts,
 		CheckSlots: keysem.New(1),
 		Draining:   ctx.Done(),
 	}
-	if err := bus.Watch(networkService.WakeWaiters); err != nil {
+	networkService := &network.Service{DB: queries, Site: site, Gate: approvalGate, Threads: threadService, Questions: questionService}
+	if err := bus.Watch(questionService.WakeWaiters); err != nil {
 		return err
 	}
 	auditLog := &audit.Service{Pool: pool, Site: site}
@@ -124,6 +132,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterGroupServiceServer(server, &groups.Service{DB: queries, Writer: writer})
 	communityv1.RegisterMessageServiceServer(server, &messages.Service{DB: queries, Writer: writer})
 	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
+	communityv1.RegisterQuestionServiceServer(server, questionService)
 	communityv1.RegisterThreadServiceServer(server, threadService)
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})

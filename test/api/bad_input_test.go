@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 )
 
 // Each field of each RPC gets each bad value over each transport, in a request that is otherwise valid.
@@ -69,7 +70,11 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue, calls map[string
 		if name == pastMaxTime && bad.value != any(maxTime) {
 			continue
 		}
-		c := s.newCall(r.rpc, s.fill(goodRequest(r, path), caller))
+		author := caller
+		if name == "MCP" && !apischema.RuleOf(rpcs[r.rpc]).GetNetwork() {
+			author = s.agents[moderatorAgent] // A community's tools take only an agent's key.
+		}
+		c := s.newCall(r.rpc, s.fill(goodRequest(r, path), author))
 		put(c.fields, path, bad.fresh())
 		got, carried := invoke(c, path[0])
 		if !carried {

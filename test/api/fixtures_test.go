@@ -83,7 +83,7 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 	case "flag":
 		return s.do("FlagContent", `{"post_id": "$reply", "reason": "spam"}`)
 	case "heldTopic":
-		return s.hold("CreateTopic", `{"category": "general", "title": "Pump $unique", "content": "Why?"}`)
+		return s.hold("CreateTopic", `{"category": "general", "title": "Pump $unique", "content": "Why?", "solution": "Air."}`)
 	case "heldReply":
 		return s.hold("CreateReply", `{"topic_id": "$topic", "parent_post_id": "$reply", "content": "Bleed the pump. <!-- $unique -->"}`)
 	case "webhook":

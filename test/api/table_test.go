@@ -124,9 +124,13 @@ var table = []row{
 	{"DeleteTopic", moderatorsOnly, `{"topic_id": "$topic"}`},
 
 	{"CreateReply", membersOnly.orGatedScope("reply:create"), `{"topic_id": "$topic", "parent_post_id": "$reply", "content": "$unique"}`},
-	{"GetPost", readers, `{"post_id": "$reply"}`},
+	{"GetPost", readers.orScope("community:read"), `{"post_id": "$reply"}`},
 	{"UpdatePost", membersOnly, `{"post_id": "$myReply", "content": "Edited."}`},
 	{"UpdatePost", moderatorsOnly, `{"post_id": "$reply", "content": "Edited."}`},
+	{"EditOwnPost", membersOnly.orGatedScope("reply:create"), `{"post_id": "$myReply", "content": "$unique"}`},
+	{"EditOwnPost", membersOnly.orGatedScope("topic:create"), `{"post_id": "$myTopic", "content": "$unique"}`},
+	{"CheckQuestion", readers.orScope("community:read"), `{"question_id": "$solvedTopic"}`},
+	{"CheckQuestion", insiders, `{"question_id": "$restrictedTopic"}`},
 	{"DeletePost", membersOnly, `{"post_id": "$myReply"}`},
 	{"DeletePost", moderatorsOnly, `{"post_id": "$reply"}`},
 

@@ -18,7 +18,7 @@ func (r run) longThreads() {
 		c.threadCosts(*replies/10, chain) // This warms it up.
 		shorter, longer := c.threadCosts(*replies/10, chain), c.threadCosts(*replies, chain)
 		var figures []figure
-		for i, step := range []string{"import", "get_topic", "the page", "export", "delete"} {
+		for i, step := range []string{"import", "get_topic", "the first page", "export", "delete"} {
 			figures = append(figures, figure{name: step, unit: "ms", value: longer[i], baseline: shorter[i], atMost: 15})
 		}
 		r.section(fmt.Sprintf("A thread of %d replies, %s", *replies, shape), "A tenth", figures...)

@@ -1,6 +1,8 @@
 package e2e_test
 
 import (
+	"html"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,9 +32,16 @@ func TestLoadTheLongestAndDeepestThread(t *testing.T) {
 		cursor = page.Get("next_cursor").Str
 	}
 	assert.EqualValues(t, replies, depth)
-	page, err := f.Operator.Get("/c/acme/t/" + slug)
-	require.NoError(t, err)
-	assert.Equal(t, 1+replies, strings.Count(page.Body, "<article "))
+
+	var shown int
+	nextPage := regexp.MustCompile(`rel="next" href="([^"]+)"`)
+	for next := []string{"", "/c/acme/t/" + slug}; next != nil; {
+		page, err := f.Operator.Get(html.UnescapeString(next[1]))
+		require.NoError(t, err)
+		shown += strings.Count(page.Body, "<article ") - 1 // Every page has the question.
+		next = nextPage.FindStringSubmatch(page.Body)
+	}
+	assert.Equal(t, replies, shown)
 
 	f.Operator.OK("DELETE "+acme+"/topics/"+slug, nil)
 	assert.Zero(t, f.count("SELECT count(*) FROM community.posts WHERE content LIKE 'Post %'"))

@@ -14,6 +14,9 @@ const savedHiddenFields = /^form_id$|version$|\.was$/;
 const keptControls = (form) =>
   /** @type {Control[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter((control) => control.type !== "hidden" || savedHiddenFields.test(control.name));
 
+/** @param {Element} control */
+const hasText = (control) => /** @type {Control} */ (control).value !== "";
+
 /** @param {HTMLFormElement} form */
 function keepDraft(form) {
   const key = owner + form.getAttribute("action")?.split("?")[0];
@@ -38,7 +41,7 @@ function keepDraft(form) {
   const values = new Map(/** @type {[string, string][]} */ (JSON.parse(kept)));
   for (const control of controls) control.value = values.get(control.name) ?? control.value;
   form.toggleAttribute("data-unsaved", true);
-  form.querySelector("details")?.setAttribute("open", "");
+  for (const details of form.querySelectorAll("details")) details.open ||= [...details.querySelectorAll("textarea, input")].some(hasText);
   showRestoredNote(form, discard);
 }
 

@@ -92,6 +92,7 @@ func FromDraft(draft *draftsv1.Draft) (changed bool) {
 		return false
 	}
 	draft.Content = ""
+	draft.Solution = nil
 	draft.Arguments = nil
 	if draft.Title != nil {
 		draft.Title = new(Title)

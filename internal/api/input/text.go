@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	"golang.org/x/net/idna"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -63,6 +64,8 @@ func tidy(kind apiv1.Text, text string) string {
 	switch kind {
 	case apiv1.Text_TEXT_WORD, apiv1.Text_TEXT_SCOPE, apiv1.Text_TEXT_GATED_SCOPE:
 		return strings.ToLower(strings.TrimSpace(text))
+	case apiv1.Text_TEXT_EMAIL:
+		return withASCIIDomain(strings.ToLower(strings.TrimSpace(text)))
 	case apiv1.Text_TEXT_LINE:
 		return lineBreaks.Replace(strings.TrimSpace(text))
 	default:
@@ -136,4 +139,14 @@ func rewriteValue(
 		set(protoreflect.ValueOfString(rewritten))
 	}
 	return "", problem
+}
+
+// withASCIIDomain leaves what is not an address as it is, for validation to refuse.
+func withASCIIDomain(address string) string {
+	name, domain, found := strings.Cut(address, "@")
+	ascii, err := idna.Lookup.ToASCII(domain)
+	if !found || err != nil {
+		return address
+	}
+	return name + "@" + ascii
 }

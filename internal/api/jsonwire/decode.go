@@ -3,6 +3,7 @@ package jsonwire
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,6 +77,9 @@ func decodeField(message protoreflect.Message, field protoreflect.FieldDescripto
 	}
 	if raw.Kind() == 'n' {
 		return false, nil
+	}
+	if isOneItem := field.IsList() && isText(field) && raw.Kind() == '"'; isOneItem {
+		raw = slices.Concat([]byte("["), raw, []byte("]"))
 	}
 	var value protoreflect.Value
 	if field.IsList() {

@@ -99,7 +99,7 @@ func TestDecodeNamesWhatItRefuses(t *testing.T) {
 		"too large":        {`{"filters":{"offset":1e10}}`, "filters.offset", "2147483647"},
 		"word for number":  {`{"filters":"{\"limit\":\"five\"}"}`, "filters.limit", "whole number"},
 		"word for truth":   {`{"filters":{"solved_only":"maybe"}}`, "filters.solved_only", "true or false"},
-		"text for list":    {`{"filters":{"source_types":"kb"}}`, "filters.source_types", "must be a list"},
+		"number for list":  {`{"filters":{"source_types":7}}`, "filters.source_types", "must be a list"},
 		"endless list":     {`{"filters":{"source_types":[""` + strings.Repeat(`,""`, 25_000) + `]}}`, "filters.source_types", "too many"},
 		"null in a list":   {`{"filters":{"source_types":["kb",null]}}`, "filters.source_types[1]", "must be a string"},
 	} {

@@ -61,3 +61,18 @@ var slugInURL = regexp.MustCompile(`(/c/[^/]+/(?:t|kb)/)[^/#]+`)
 
 // WithID is the URL of a topic, a reply or an article, with an id in place of the slug. Any other URL stays as it is.
 func WithID(url, id string) string { return slugInURL.ReplaceAllString(url, "${1}"+id) }
+
+var contentURL = regexp.MustCompile(`^(?:https?://[^/]+)?/c/([^/]+)/(t|kb)/([^/?#]+)`)
+
+// TopicIn returns the slug or id in the URL of one of a community's topics. Any other text stays as it is.
+func TopicIn(community, url string) string { return contentIn(community, "t", url) }
+
+// ArticleIn is [TopicIn] for an article.
+func ArticleIn(community, url string) string { return contentIn(community, "kb", url) }
+
+func contentIn(community, section, url string) string {
+	if match := contentURL.FindStringSubmatch(url); match != nil && match[1] == community && match[2] == section {
+		return match[3]
+	}
+	return url
+}

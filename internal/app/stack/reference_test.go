@@ -117,7 +117,7 @@ func (r *reference) tools(heading, introduction string, tools []apischema.Tool) 
 				arguments[i] += "?"
 			}
 		}
-		needs := cmp.Or(code(rule.GetScope()), roleNeeded(tool.Method))
+		needs := cmp.Or(strings.ReplaceAll(code(rule.GetScope(), rule.GetOrScope()), ",", " or"), roleNeeded(tool.Method))
 		if rule.GetGated() {
 			needs += ", and perhaps approval"
 		}
@@ -139,7 +139,7 @@ func (r *reference) scopes() {
 	for _, scope := range apischema.Scopes() {
 		var allowed []string
 		for _, method := range apischema.Methods() {
-			if apischema.RuleOf(method).GetScope() == scope {
+			if rule := apischema.RuleOf(method); rule.GetScope() == scope || rule.GetOrScope() == scope {
 				allowed = append(allowed, cmp.Or(apischema.ToolOf(method).GetName(), shortName(method)))
 			}
 		}

@@ -44,12 +44,16 @@ func (r Rule) Check(c Caller) error {
 	return r.checkRole(c)
 }
 
-// NeedsApproval reports whether the caller's write must wait for a person.
-func (r Rule) NeedsApproval(c Caller) bool {
+// NeedsApproval reports whether a write that needs these scopes must wait for a person. With none, it needs the rule's.
+func (r Rule) NeedsApproval(c Caller, scopes []string) bool {
 	if r.Network {
 		return r.Gated && c.GetCommunity().GetNetwork() != "open"
 	}
-	return r.Gated && c.IsAgent() && !slices.Contains(c.GetAutoApprove(), r.Scope)
+	if len(scopes) == 0 {
+		scopes = []string{r.Scope}
+	}
+	isHeld := func(scope string) bool { return !slices.Contains(c.GetAutoApprove(), scope) }
+	return r.Gated && c.IsAgent() && slices.ContainsFunc(scopes, isHeld)
 }
 
 // checkNetwork allows a call whose community is not known yet. The call is checked again once it is.
@@ -78,11 +82,21 @@ func (r Rule) checkScope(c Caller) error {
 	switch {
 	case r.Scope == "":
 		return apierr.New(apierr.Forbidden, "Agents may not do this, whatever their scopes. It takes a person's key or sign-in.")
-	case !c.HasScope(r.Scope):
-		return apierr.New(apierr.Forbidden, "This agent lacks the scope %q. An admin of the community can grant it.", r.Scope)
-	default:
+	case r.OrScope != "" && c.HasScope(r.OrScope):
 		return nil
+	default:
+		return c.CheckScopes(r.Scope)
 	}
+}
+
+// CheckScopes refuses an agent that lacks any of the scopes. People need none.
+func (c Caller) CheckScopes(scopes ...string) error {
+	for _, scope := range scopes {
+		if c.IsAgent() && !c.HasScope(scope) {
+			return apierr.New(apierr.Forbidden, "This agent lacks the scope %q. An admin of the community can grant it.", scope)
+		}
+	}
+	return nil
 }
 
 func (r Rule) checkRole(c Caller) error {

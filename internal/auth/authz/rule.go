@@ -23,6 +23,7 @@ type Rule struct {
 	Method      protoreflect.MethodDescriptor
 	Role        apiv1.Role
 	Scope       string
+	OrScope     string
 	Gated       bool
 	Operators   bool
 	Requesters  bool
@@ -64,6 +65,7 @@ func RuleOf(method protoreflect.MethodDescriptor) (Rule, error) {
 		Method:      method,
 		Role:        declared.GetRole(),
 		Scope:       declared.GetScope(),
+		OrScope:     declared.GetOrScope(),
 		Gated:       declared.GetGated(),
 		Operators:   declared.GetOperators(),
 		Requesters:  declared.GetRequesters(),

@@ -159,6 +159,9 @@ func tidyRequest(ctx context.Context, c *call, next func(context.Context) error)
 	if err := input.Tidy(c.request); err != nil {
 		return err
 	}
+	if c.rule.InCommunity && !c.rule.IsInternal() && communityOf(c.request) == "" {
+		return apierr.Invalid("community", "is required")
+	}
 	return next(ctx)
 }
 

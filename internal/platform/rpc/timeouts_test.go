@@ -87,10 +87,10 @@ func TestStalledCallsFillOnlyTheirOwnRPCAndOnlyBriefly(t *testing.T) {
 		}
 		synctest.Wait()
 		assert.Equal(t, time.Second, stacktest.RequireCode(t, apierr.RateLimited, call(flooded)).RetryAfter)
-		stacktest.RequireCode(t, apierr.Forbidden, call(other))
+		stacktest.RequireCode(t, apierr.InvalidRequest, call(other))
 
 		time.Sleep(11 * time.Second)
-		stacktest.RequireCode(t, apierr.Forbidden, call(flooded))
+		stacktest.RequireCode(t, apierr.InvalidRequest, call(flooded))
 		assert.Equal(t, codes.Canceled, status.Code(stalled.RecvMsg(&emptypb.Empty{})))
 	})
 }

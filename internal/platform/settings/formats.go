@@ -29,6 +29,8 @@ var formats = map[string]format{
 	"delay":     durationUpTo(5 * time.Minute),
 	"domains":   listOf(domain),
 	"file":      readableFile,
+	"hosts":     listOf(hostName),
+	"sites":     listOf(siteURL),
 	"issuer":    issuerURL,
 	"nats":      listOf(natsURL),
 	"postgres":  postgresURL,
@@ -123,6 +125,16 @@ func domain(value string) (string, error) {
 	name, err := domainNames.ToASCII(strings.TrimSuffix(strings.TrimPrefix(value, "@"), "."))
 	if err != nil {
 		return "", errors.New("must be * or a comma-separated list of whole domains, such as example.com,eu.example.com")
+	}
+	return name, nil
+}
+
+// hostName drops a port, since only names are compared.
+func hostName(value string) (string, error) {
+	host := (&url.URL{Host: value}).Hostname()
+	name, err := domainNames.ToASCII(strings.TrimSuffix(host, "."))
+	if err != nil || strings.Contains(value, "/") {
+		return "", errors.New("must be a comma-separated list of host names, such as hamlet-gateway.hamlet.svc")
 	}
 	return name, nil
 }

@@ -168,6 +168,8 @@ const (
 	Text_TEXT_SCOPE Text = 4
 	// A word that must be the scope of some gated RPC.
 	Text_TEXT_GATED_SCOPE Text = 5
+	// A word whose domain is also converted to ASCII.
+	Text_TEXT_EMAIL Text = 6
 )
 
 // Enum value maps for Text.
@@ -179,6 +181,7 @@ var (
 		3: "TEXT_PROSE",
 		4: "TEXT_SCOPE",
 		5: "TEXT_GATED_SCOPE",
+		6: "TEXT_EMAIL",
 	}
 	Text_value = map[string]int32{
 		"TEXT_UNSPECIFIED": 0,
@@ -187,6 +190,7 @@ var (
 		"TEXT_PROSE":       3,
 		"TEXT_SCOPE":       4,
 		"TEXT_GATED_SCOPE": 5,
+		"TEXT_EMAIL":       6,
 	}
 )
 
@@ -237,7 +241,9 @@ type Rule struct {
 	DeadlineSeconds int32 `protobuf:"varint,7,opt,name=deadline_seconds,json=deadlineSeconds,proto3" json:"deadline_seconds,omitempty"`
 	// Marks a network RPC. It accepts network keys but not agents, and shows only what an anonymous caller may see.
 	// A community that is not on the network is `not_found`. The community's `network` decides whether a write is held.
-	Network       bool `protobuf:"varint,8,opt,name=network,proto3" json:"network,omitempty"`
+	Network bool `protobuf:"varint,8,opt,name=network,proto3" json:"network,omitempty"`
+	// A scope that admits an agent in place of `scope`. The draft then says which of the two the write needs.
+	OrScope       string `protobuf:"bytes,9,opt,name=or_scope,json=orScope,proto3" json:"or_scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -328,6 +334,13 @@ func (x *Rule) GetNetwork() bool {
 	return false
 }
 
+func (x *Rule) GetOrScope() string {
+	if x != nil {
+		return x.OrScope
+	}
+	return ""
+}
+
 // Tool is what agents read about an RPC. Its schemas, scope and annotations come from the RPC itself.
 type Tool struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -407,7 +420,7 @@ type WriteKind struct {
 	Label string `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
 	// What approving it does, as a sentence, where the label does not say.
 	Effect string `protobuf:"bytes,3,opt,name=effect,proto3" json:"effect,omitempty"`
-	// The fields of its draft that an approver may change: any of "title", "category" and "content".
+	// The fields of its draft that an approver may change: any of "title", "category", "content" and "solution".
 	Editable []string `protobuf:"bytes,4,rep,name=editable,proto3" json:"editable,omitempty"`
 	// Whether it creates a post. If so, a repeated call gets the first result, and the approver sees likely duplicates.
 	CreatesPost   bool `protobuf:"varint,5,opt,name=creates_post,json=createsPost,proto3" json:"creates_post,omitempty"`
@@ -543,7 +556,7 @@ var File_hamlet_api_v1_options_proto protoreflect.FileDescriptor
 
 const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\x1bhamlet/api/v1/options.proto\x12\rhamlet.api.v1\x1a google/protobuf/descriptor.proto\"\x8d\x02\n" +
+	"\x1bhamlet/api/v1/options.proto\x12\rhamlet.api.v1\x1a google/protobuf/descriptor.proto\"\xa8\x02\n" +
 	"\x04Rule\x12'\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x13.hamlet.api.v1.RoleR\x04role\x12\x14\n" +
 	"\x05scope\x18\x02 \x01(\tR\x05scope\x12\x14\n" +
@@ -554,7 +567,8 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"requesters\x12-\n" +
 	"\x06budget\x18\x06 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12)\n" +
 	"\x10deadline_seconds\x18\a \x01(\x05R\x0fdeadlineSeconds\x12\x18\n" +
-	"\anetwork\x18\b \x01(\bR\anetwork\"t\n" +
+	"\anetwork\x18\b \x01(\bR\anetwork\x12\x19\n" +
+	"\bor_scope\x18\t \x01(\tR\aorScope\"t\n" +
 	"\x04Tool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
@@ -583,7 +597,7 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\fBUDGET_READS\x10\x01\x12\x11\n" +
 	"\rBUDGET_WRITES\x10\x02\x12\x14\n" +
 	"\x10BUDGET_PASSWORDS\x10\x03\x12\x11\n" +
-	"\rBUDGET_EXEMPT\x10\x04*p\n" +
+	"\rBUDGET_EXEMPT\x10\x04*\x80\x01\n" +
 	"\x04Text\x12\x14\n" +
 	"\x10TEXT_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tTEXT_WORD\x10\x01\x12\r\n" +
@@ -592,7 +606,9 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"TEXT_PROSE\x10\x03\x12\x0e\n" +
 	"\n" +
 	"TEXT_SCOPE\x10\x04\x12\x14\n" +
-	"\x10TEXT_GATED_SCOPE\x10\x05:I\n" +
+	"\x10TEXT_GATED_SCOPE\x10\x05\x12\x0e\n" +
+	"\n" +
+	"TEXT_EMAIL\x10\x06:I\n" +
 	"\x04rule\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\v2\x13.hamlet.api.v1.RuleR\x04rule:I\n" +
 	"\x04tool\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\v2\x13.hamlet.api.v1.ToolR\x04tool:Y\n" +
 	"\n" +

@@ -246,7 +246,7 @@ func (x *Approval) GetKind() *v12.WriteKind {
 
 type HiddenText struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "title", "content" or the name of an argument.
+	// "title", "content", "solution" or the name of an argument.
 	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
 	// "html_comment", "link_definition", "not_rendered", "direction_control", "tag_characters" or "invisible_characters".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
@@ -476,7 +476,7 @@ type ListApprovalsRequest struct {
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the previous page, or an approval's id to start after that one.
 	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
-	// Cuts each draft's content to 200 characters, and leaves out `hidden`.
+	// Cuts each draft's content to 200 characters, and leaves out its `solution` and `hidden`.
 	Brief         bool `protobuf:"varint,6,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -682,8 +682,10 @@ type ApproveRequest struct {
 	NoWait bool `protobuf:"varint,6,opt,name=no_wait,json=noWait,proto3" json:"no_wait,omitempty"`
 	// Fails with `conflict`, and leaves the write pending, if it could not be published now.
 	OnlyIfPublishable bool `protobuf:"varint,7,opt,name=only_if_publishable,json=onlyIfPublishable,proto3" json:"only_if_publishable,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Replaces the solution of a new topic that has one.
+	Solution      *string `protobuf:"bytes,8,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ApproveRequest) Reset() {
@@ -763,6 +765,13 @@ func (x *ApproveRequest) GetOnlyIfPublishable() bool {
 		return x.OnlyIfPublishable
 	}
 	return false
+}
+
+func (x *ApproveRequest) GetSolution() string {
+	if x != nil && x.Solution != nil {
+		return *x.Solution
+	}
+	return ""
 }
 
 type RejectRequest struct {
@@ -892,7 +901,7 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\rpending_count\x18\x03 \x01(\x05R\fpendingCount\"V\n" +
 	"\x12GetApprovalRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xc0\x02\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xff\x02\n" +
 	"\x0eApproveRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12)\n" +
@@ -900,11 +909,13 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\acontent\x18\x04 \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x01R\acontent\x88\x01\x01\x12%\n" +
 	"\bcategory\x18\x05 \x01(\tB\x04\xc0\xf3\x18\x01H\x02R\bcategory\x88\x01\x01\x12\x17\n" +
 	"\ano_wait\x18\x06 \x01(\bR\x06noWait\x12.\n" +
-	"\x13only_if_publishable\x18\a \x01(\bR\x11onlyIfPublishableB\b\n" +
+	"\x13only_if_publishable\x18\a \x01(\bR\x11onlyIfPublishable\x120\n" +
+	"\bsolution\x18\b \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x03R\bsolution\x88\x01\x01B\b\n" +
 	"\x06_titleB\n" +
 	"\n" +
 	"\b_contentB\v\n" +
-	"\t_category\"z\n" +
+	"\t_categoryB\v\n" +
+	"\t_solution\"z\n" +
 	"\rRejectRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12'\n" +

@@ -173,7 +173,7 @@ type Flag struct {
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// "open" or "resolved".
 	Status string `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
-	// "post", "topic", "message" or "user".
+	// "post", "topic", "article", "message" or "user".
 	TargetType string      `protobuf:"bytes,3,opt,name=target_type,json=targetType,proto3" json:"target_type,omitempty"`
 	TargetId   string      `protobuf:"bytes,4,opt,name=target_id,json=targetId,proto3" json:"target_id,omitempty"`
 	Target     *FlagTarget `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`

@@ -9,6 +9,7 @@ package communityv1
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	v1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
@@ -345,8 +346,8 @@ func (x *CheckAnswerRequest) GetWaitSeconds() int32 {
 
 type CheckAnswerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "open", "answered" or "solved". To its asker, a question that was held may also be
-	// "pending_approval", "rejected", "failed" or "expired".
+	// "open", "answered" or "solved". To its requester, a write that was held may also be
+	// "pending_approval", "rejected", "failed" or "expired", and one that opens no thread "applied".
 	Status string `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	// Up to 50 replies by anyone but the asker, oldest first. An empty list is not an error.
 	Answers []*Post `protobuf:"bytes,2,rep,name=answers,proto3" json:"answers,omitempty"`
@@ -358,8 +359,10 @@ type CheckAnswerResponse struct {
 	Reason *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The accepted reply's id, or null.
 	SolutionPostId *wrapperspb.StringValue `protobuf:"bytes,6,opt,name=solution_post_id,json=solutionPostId,proto3" json:"solution_post_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// What the write returned, for the caller's own topic or applied write. Otherwise null.
+	Result        *v1.Published `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CheckAnswerResponse) Reset() {
@@ -430,6 +433,13 @@ func (x *CheckAnswerResponse) GetReason() *wrapperspb.StringValue {
 func (x *CheckAnswerResponse) GetSolutionPostId() *wrapperspb.StringValue {
 	if x != nil {
 		return x.SolutionPostId
+	}
+	return nil
+}
+
+func (x *CheckAnswerResponse) GetResult() *v1.Published {
+	if x != nil {
+		return x.Result
 	}
 	return nil
 }
@@ -764,7 +774,7 @@ var File_hamlet_community_v1_network_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/network.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\"W\n" +
+	"!hamlet/community/v1/network.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"W\n" +
 	"\x1dListNetworkCommunitiesRequest\x12\x1e\n" +
 	"\x05query\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05query\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xa8\x01\n" +
@@ -795,7 +805,7 @@ const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"\vquestion_id\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\n" +
 	"questionId\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12,\n" +
-	"\fwait_seconds\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds\"\xaf\x02\n" +
+	"\fwait_seconds\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds\"\xe4\x02\n" +
 	"\x13CheckAnswerResponse\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x123\n" +
 	"\aanswers\x18\x02 \x03(\v2\x19.hamlet.community.v1.PostR\aanswers\x12\x1d\n" +
@@ -803,7 +813,8 @@ const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"next_after\x18\x03 \x01(\tR\tnextAfter\x12.\n" +
 	"\x03url\x18\x04 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\x124\n" +
 	"\x06reason\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x06reason\x12F\n" +
-	"\x10solution_post_id\x18\x06 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\"\xe0\x01\n" +
+	"\x10solution_post_id\x18\x06 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x123\n" +
+	"\x06result\x18\a \x01(\v2\x1b.hamlet.drafts.v1.PublishedR\x06result\"\xe0\x01\n" +
 	"\n" +
 	"AskRequest\x12(\n" +
 	"\tcommunity\x18\x01 \x01(\tB\n" +
@@ -869,7 +880,8 @@ var file_hamlet_community_v1_network_proto_goTypes = []any{
 	(*NetworkCommunity_Category)(nil),      // 10: hamlet.community.v1.NetworkCommunity.Category
 	(*wrapperspb.StringValue)(nil),         // 11: google.protobuf.StringValue
 	(*Post)(nil),                           // 12: hamlet.community.v1.Post
-	(*Thread)(nil),                         // 13: hamlet.community.v1.Thread
+	(*v1.Published)(nil),                   // 13: hamlet.drafts.v1.Published
+	(*Thread)(nil),                         // 14: hamlet.community.v1.Thread
 }
 var file_hamlet_community_v1_network_proto_depIdxs = []int32{
 	2,  // 0: hamlet.community.v1.ListNetworkCommunitiesResponse.communities:type_name -> hamlet.community.v1.NetworkCommunity
@@ -879,21 +891,22 @@ var file_hamlet_community_v1_network_proto_depIdxs = []int32{
 	11, // 4: hamlet.community.v1.CheckAnswerResponse.url:type_name -> google.protobuf.StringValue
 	11, // 5: hamlet.community.v1.CheckAnswerResponse.reason:type_name -> google.protobuf.StringValue
 	11, // 6: hamlet.community.v1.CheckAnswerResponse.solution_post_id:type_name -> google.protobuf.StringValue
-	0,  // 7: hamlet.community.v1.NetworkService.ListNetworkCommunities:input_type -> hamlet.community.v1.ListNetworkCommunitiesRequest
-	3,  // 8: hamlet.community.v1.NetworkService.GetThread:input_type -> hamlet.community.v1.GetThreadRequest
-	4,  // 9: hamlet.community.v1.NetworkService.CheckAnswer:input_type -> hamlet.community.v1.CheckAnswerRequest
-	6,  // 10: hamlet.community.v1.NetworkService.Ask:input_type -> hamlet.community.v1.AskRequest
-	8,  // 11: hamlet.community.v1.NetworkService.Answer:input_type -> hamlet.community.v1.AnswerRequest
-	1,  // 12: hamlet.community.v1.NetworkService.ListNetworkCommunities:output_type -> hamlet.community.v1.ListNetworkCommunitiesResponse
-	13, // 13: hamlet.community.v1.NetworkService.GetThread:output_type -> hamlet.community.v1.Thread
-	5,  // 14: hamlet.community.v1.NetworkService.CheckAnswer:output_type -> hamlet.community.v1.CheckAnswerResponse
-	7,  // 15: hamlet.community.v1.NetworkService.Ask:output_type -> hamlet.community.v1.AskResponse
-	9,  // 16: hamlet.community.v1.NetworkService.Answer:output_type -> hamlet.community.v1.AnswerResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	13, // 7: hamlet.community.v1.CheckAnswerResponse.result:type_name -> hamlet.drafts.v1.Published
+	0,  // 8: hamlet.community.v1.NetworkService.ListNetworkCommunities:input_type -> hamlet.community.v1.ListNetworkCommunitiesRequest
+	3,  // 9: hamlet.community.v1.NetworkService.GetThread:input_type -> hamlet.community.v1.GetThreadRequest
+	4,  // 10: hamlet.community.v1.NetworkService.CheckAnswer:input_type -> hamlet.community.v1.CheckAnswerRequest
+	6,  // 11: hamlet.community.v1.NetworkService.Ask:input_type -> hamlet.community.v1.AskRequest
+	8,  // 12: hamlet.community.v1.NetworkService.Answer:input_type -> hamlet.community.v1.AnswerRequest
+	1,  // 13: hamlet.community.v1.NetworkService.ListNetworkCommunities:output_type -> hamlet.community.v1.ListNetworkCommunitiesResponse
+	14, // 14: hamlet.community.v1.NetworkService.GetThread:output_type -> hamlet.community.v1.Thread
+	5,  // 15: hamlet.community.v1.NetworkService.CheckAnswer:output_type -> hamlet.community.v1.CheckAnswerResponse
+	7,  // 16: hamlet.community.v1.NetworkService.Ask:output_type -> hamlet.community.v1.AskResponse
+	9,  // 17: hamlet.community.v1.NetworkService.Answer:output_type -> hamlet.community.v1.AnswerResponse
+	13, // [13:18] is the sub-list for method output_type
+	8,  // [8:13] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_network_proto_init() }

@@ -1609,7 +1609,7 @@ func (x *BanRecord) GetCreatedAt() *timestamppb.Timestamp {
 // FlagRecord becomes a flag. A new revision can resolve it.
 type FlagRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "post", "topic", "message" or "user".
+	// "post", "topic", "article", "message" or "user".
 	TargetType string `protobuf:"bytes,1,opt,name=target_type,json=targetType,proto3" json:"target_type,omitempty"`
 	// The flagged topic or reply. Left out if it has been deleted, and for a message or a user.
 	PostId string `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
@@ -1628,7 +1628,9 @@ type FlagRecord struct {
 	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	ResolvedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
 	// A topic's title as it was when it was flagged. It follows the same rule as `content`.
-	Title         string `protobuf:"bytes,12,opt,name=title,proto3" json:"title,omitempty"`
+	Title string `protobuf:"bytes,12,opt,name=title,proto3" json:"title,omitempty"`
+	// The flagged article. Left out if it has been deleted.
+	ArticleId     string `protobuf:"bytes,13,opt,name=article_id,json=articleId,proto3" json:"article_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1743,6 +1745,13 @@ func (x *FlagRecord) GetResolvedAt() *timestamppb.Timestamp {
 func (x *FlagRecord) GetTitle() string {
 	if x != nil {
 		return x.Title
+	}
+	return ""
+}
+
+func (x *FlagRecord) GetArticleId() string {
+	if x != nil {
+		return x.ArticleId
 	}
 	return ""
 }
@@ -2050,10 +2059,10 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampB\x17\xbaH\x14\xb2\x01\x11\"\r\b\xff\x82\xd1\xff\xaf\a\x10\xff\x93\xeb\xdc\x032\x00R\x05until\x12K\n" +
 	"\n" +
 	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
-	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\tcreatedAt\"\xad\x04\n" +
+	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\tcreatedAt\"\xd5\x04\n" +
 	"\n" +
-	"FlagRecord\x12F\n" +
-	"\vtarget_type\x18\x01 \x01(\tB%\xbaH\x1er\x1cR\x04postR\x05topicR\amessageR\x04user\xc0\xf3\x18\x01R\n" +
+	"FlagRecord\x12O\n" +
+	"\vtarget_type\x18\x01 \x01(\tB.\xbaH'r%R\x04postR\x05topicR\aarticleR\amessageR\x04user\xc0\xf3\x18\x01R\n" +
 	"targetType\x12\x17\n" +
 	"\apost_id\x18\x02 \x01(\tR\x06postId\x12#\n" +
 	"\tauthor_id\x18\x03 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\bauthorId\x12#\n" +
@@ -2071,7 +2080,9 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\vresolved_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
 	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\n" +
 	"resolvedAt\x12\x1e\n" +
-	"\x05title\x18\f \x01(\tB\b\xbaH\x05r\x03\x18\xac\x02R\x05title\"\x92\x02\n" +
+	"\x05title\x18\f \x01(\tB\b\xbaH\x05r\x03\x18\xac\x02R\x05title\x12\x1d\n" +
+	"\n" +
+	"article_id\x18\r \x01(\tR\tarticleId\"\x92\x02\n" +
 	"\fOriginRecord\x12'\n" +
 	"\x06source\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12[\n" +
 	"\x04kind\x18\x02 \x01(\tBG\xbaH@r>R\x05groupR\bcategoryR\x06authorR\x04postR\bsolutionR\x04lockR\aarticleR\x04flag\xc0\xf3\x18\x01R\x04kind\x12\x1b\n" +

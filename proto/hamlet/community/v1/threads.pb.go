@@ -512,8 +512,10 @@ type CreateTopicRequest struct {
 	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
 	// Any string of your own. For a day, a call with the same key returns the first result.
 	IdempotencyKey string `protobuf:"bytes,5,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The fix, in markdown, to post and accept at once. Needs reply:create and solution:mark too.
+	Solution      string `protobuf:"bytes,6,opt,name=solution,proto3" json:"solution,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateTopicRequest) Reset() {
@@ -581,6 +583,13 @@ func (x *CreateTopicRequest) GetIdempotencyKey() string {
 	return ""
 }
 
+func (x *CreateTopicRequest) GetSolution() string {
+	if x != nil {
+		return x.Solution
+	}
+	return ""
+}
+
 type CreateTopicResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	TopicId string                 `protobuf:"bytes,1,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
@@ -588,9 +597,11 @@ type CreateTopicResponse struct {
 	Url     string                 `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
 	Title   string                 `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
 	// True if this is the result of an earlier, identical call.
-	Replayed      bool `protobuf:"varint,5,opt,name=replayed,proto3" json:"replayed,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Replayed bool `protobuf:"varint,5,opt,name=replayed,proto3" json:"replayed,omitempty"`
+	// The reply that `solution` became. Left out if there was none.
+	SolutionPostId *string `protobuf:"bytes,6,opt,name=solution_post_id,json=solutionPostId,proto3,oneof" json:"solution_post_id,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateTopicResponse) Reset() {
@@ -658,10 +669,17 @@ func (x *CreateTopicResponse) GetReplayed() bool {
 	return false
 }
 
+func (x *CreateTopicResponse) GetSolutionPostId() string {
+	if x != nil && x.SolutionPostId != nil {
+		return *x.SolutionPostId
+	}
+	return ""
+}
+
 type GetTopicRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
-	// The topic's id or slug. Given an article's id, the article comes as a thread of one post.
+	// The id, slug or url of a topic or an article, or a reply's id.
 	TopicId string `protobuf:"bytes,2,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
 	// The maximum characters to return, counting all fields. A longer thread comes in pages. The default is 500,000 of content alone.
 	MaxChars *int32 `protobuf:"varint,3,opt,name=max_chars,json=maxChars,proto3,oneof" json:"max_chars,omitempty"`
@@ -993,7 +1011,11 @@ type ListTopicsRequest struct {
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the previous page.
-	Cursor        string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Only your own topics. The first page then has `held` too.
+	Mine bool `protobuf:"varint,6,opt,name=mine,proto3" json:"mine,omitempty"`
+	// Only those active since this ISO 8601 date or time.
+	Since         string `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1063,18 +1085,123 @@ func (x *ListTopicsRequest) GetCursor() string {
 	return ""
 }
 
+func (x *ListTopicsRequest) GetMine() bool {
+	if x != nil {
+		return x.Mine
+	}
+	return false
+}
+
+func (x *ListTopicsRequest) GetSince() string {
+	if x != nil {
+		return x.Since
+	}
+	return ""
+}
+
+// HeldWrite is one of the caller's writes that is not published.
+type HeldWrite struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	ApprovalId string                 `protobuf:"bytes,1,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
+	// The kind of write, such as "create_topic".
+	Action string `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
+	// The title of the thread that it opens or goes into.
+	Title string `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	// "pending_approval", "rejected", "failed" or "expired".
+	Status string `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
+	// Why it was rejected or failed, or null.
+	Reason        *wrapperspb.StringValue `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	CreatedAt     *timestamppb.Timestamp  `protobuf:"bytes,6,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HeldWrite) Reset() {
+	*x = HeldWrite{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HeldWrite) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HeldWrite) ProtoMessage() {}
+
+func (x *HeldWrite) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HeldWrite.ProtoReflect.Descriptor instead.
+func (*HeldWrite) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *HeldWrite) GetApprovalId() string {
+	if x != nil {
+		return x.ApprovalId
+	}
+	return ""
+}
+
+func (x *HeldWrite) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *HeldWrite) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *HeldWrite) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *HeldWrite) GetReason() *wrapperspb.StringValue {
+	if x != nil {
+		return x.Reason
+	}
+	return nil
+}
+
+func (x *HeldWrite) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
 type ListTopicsResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Topics []*Topic               `protobuf:"bytes,1,rep,name=topics,proto3" json:"topics,omitempty"`
 	// Null on the last page.
-	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	NextCursor *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	// With `mine`, the caller's writes that wait for approval or were refused in the last week, newest first.
+	Held          []*HeldWrite `protobuf:"bytes,3,rep,name=held,proto3" json:"held,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListTopicsResponse) Reset() {
 	*x = ListTopicsResponse{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[12]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1086,7 +1213,7 @@ func (x *ListTopicsResponse) String() string {
 func (*ListTopicsResponse) ProtoMessage() {}
 
 func (x *ListTopicsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[12]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1099,7 +1226,7 @@ func (x *ListTopicsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTopicsResponse.ProtoReflect.Descriptor instead.
 func (*ListTopicsResponse) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{12}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListTopicsResponse) GetTopics() []*Topic {
@@ -1112,6 +1239,13 @@ func (x *ListTopicsResponse) GetTopics() []*Topic {
 func (x *ListTopicsResponse) GetNextCursor() *wrapperspb.StringValue {
 	if x != nil {
 		return x.NextCursor
+	}
+	return nil
+}
+
+func (x *ListTopicsResponse) GetHeld() []*HeldWrite {
+	if x != nil {
+		return x.Held
 	}
 	return nil
 }
@@ -1133,7 +1267,7 @@ type UpdateTopicRequest struct {
 
 func (x *UpdateTopicRequest) Reset() {
 	*x = UpdateTopicRequest{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[13]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1145,7 +1279,7 @@ func (x *UpdateTopicRequest) String() string {
 func (*UpdateTopicRequest) ProtoMessage() {}
 
 func (x *UpdateTopicRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[13]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1158,7 +1292,7 @@ func (x *UpdateTopicRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateTopicRequest.ProtoReflect.Descriptor instead.
 func (*UpdateTopicRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{13}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *UpdateTopicRequest) GetCommunity() string {
@@ -1214,7 +1348,7 @@ type DeleteTopicRequest struct {
 
 func (x *DeleteTopicRequest) Reset() {
 	*x = DeleteTopicRequest{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[14]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1360,7 @@ func (x *DeleteTopicRequest) String() string {
 func (*DeleteTopicRequest) ProtoMessage() {}
 
 func (x *DeleteTopicRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[14]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1373,7 @@ func (x *DeleteTopicRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTopicRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTopicRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{14}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DeleteTopicRequest) GetCommunity() string {
@@ -1266,7 +1400,7 @@ type GetPostRequest struct {
 
 func (x *GetPostRequest) Reset() {
 	*x = GetPostRequest{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[15]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1278,7 +1412,7 @@ func (x *GetPostRequest) String() string {
 func (*GetPostRequest) ProtoMessage() {}
 
 func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[15]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1291,7 +1425,7 @@ func (x *GetPostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPostRequest.ProtoReflect.Descriptor instead.
 func (*GetPostRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{15}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetPostRequest) GetCommunity() string {
@@ -1321,7 +1455,7 @@ type UpdatePostRequest struct {
 
 func (x *UpdatePostRequest) Reset() {
 	*x = UpdatePostRequest{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[16]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1333,7 +1467,7 @@ func (x *UpdatePostRequest) String() string {
 func (*UpdatePostRequest) ProtoMessage() {}
 
 func (x *UpdatePostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[16]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1346,7 +1480,7 @@ func (x *UpdatePostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdatePostRequest.ProtoReflect.Descriptor instead.
 func (*UpdatePostRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{16}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *UpdatePostRequest) GetCommunity() string {
@@ -1377,6 +1511,129 @@ func (x *UpdatePostRequest) GetVersion() string {
 	return ""
 }
 
+type EditOwnPostRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The post. An opening post has its topic's id.
+	PostId string `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	// The whole new text, in markdown.
+	Content string `protobuf:"bytes,3,opt,name=content,proto3" json:"content,omitempty"`
+	// The post's `version` as you read it, to get `conflict` if it has changed.
+	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditOwnPostRequest) Reset() {
+	*x = EditOwnPostRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditOwnPostRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditOwnPostRequest) ProtoMessage() {}
+
+func (x *EditOwnPostRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditOwnPostRequest.ProtoReflect.Descriptor instead.
+func (*EditOwnPostRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *EditOwnPostRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *EditOwnPostRequest) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+func (x *EditOwnPostRequest) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+func (x *EditOwnPostRequest) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+type EditOwnPostResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PostId        string                 `protobuf:"bytes,1,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	Url           string                 `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditOwnPostResponse) Reset() {
+	*x = EditOwnPostResponse{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditOwnPostResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditOwnPostResponse) ProtoMessage() {}
+
+func (x *EditOwnPostResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditOwnPostResponse.ProtoReflect.Descriptor instead.
+func (*EditOwnPostResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *EditOwnPostResponse) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+func (x *EditOwnPostResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 type DeletePostRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -1387,7 +1644,7 @@ type DeletePostRequest struct {
 
 func (x *DeletePostRequest) Reset() {
 	*x = DeletePostRequest{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[17]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1399,7 +1656,7 @@ func (x *DeletePostRequest) String() string {
 func (*DeletePostRequest) ProtoMessage() {}
 
 func (x *DeletePostRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[17]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1412,7 +1669,7 @@ func (x *DeletePostRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletePostRequest.ProtoReflect.Descriptor instead.
 func (*DeletePostRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{17}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DeletePostRequest) GetCommunity() string {
@@ -1439,7 +1696,7 @@ type UnmarkSolutionRequest struct {
 
 func (x *UnmarkSolutionRequest) Reset() {
 	*x = UnmarkSolutionRequest{}
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[18]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1451,7 +1708,7 @@ func (x *UnmarkSolutionRequest) String() string {
 func (*UnmarkSolutionRequest) ProtoMessage() {}
 
 func (x *UnmarkSolutionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_community_v1_threads_proto_msgTypes[18]
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1464,7 +1721,7 @@ func (x *UnmarkSolutionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnmarkSolutionRequest.ProtoReflect.Descriptor instead.
 func (*UnmarkSolutionRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{18}
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *UnmarkSolutionRequest) GetCommunity() string {
@@ -1537,7 +1794,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +
 	"\x05posts\x18\x03 \x03(\v2\x19.hamlet.community.v1.PostR\x05posts\x12=\n" +
 	"\vnext_cursor\x18\x04 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
-	"nextCursor\"\xe8\x01\n" +
+	"nextCursor\"\x93\x02\n" +
 	"\x12CreateTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12&\n" +
 	"\bcategory\x18\x02 \x01(\tB\n" +
@@ -1545,13 +1802,16 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x05title\x18\x03 \x01(\tB\x11\xbaH\n" +
 	"\xc8\x01\x01r\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12*\n" +
 	"\acontent\x18\x04 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x121\n" +
-	"\x0fidempotency_key\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x0eidempotencyKey\"\x88\x01\n" +
+	"\x0fidempotency_key\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x0eidempotencyKey\x12)\n" +
+	"\bsolution\x18\x06 \x01(\tB\r\xbaH\x06r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\bsolution\"\xcc\x01\n" +
 	"\x13CreateTopicResponse\x12\x19\n" +
 	"\btopic_id\x18\x01 \x01(\tR\atopicId\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x04 \x01(\tR\x05title\x12\x1a\n" +
-	"\breplayed\x18\x05 \x01(\bR\breplayed\"\xb1\x01\n" +
+	"\breplayed\x18\x05 \x01(\bR\breplayed\x12-\n" +
+	"\x10solution_post_id\x18\x06 \x01(\tH\x00R\x0esolutionPostId\x88\x01\x01B\x13\n" +
+	"\x11_solution_post_id\"\xb1\x01\n" +
 	"\x0fGetTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\btopic_id\x18\x02 \x01(\tB\n" +
@@ -1577,7 +1837,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\apost_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"G\n" +
 	"\x14MarkSolutionResponse\x12\x17\n" +
 	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x16\n" +
-	"\x06marked\x18\x02 \x01(\bR\x06marked\"\xe6\x01\n" +
+	"\x06marked\x18\x02 \x01(\bR\x06marked\"\x90\x02\n" +
 	"\x11ListTopicsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12 \n" +
 	"\bcategory\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12B\n" +
@@ -1585,12 +1845,24 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"unansweredR\bunsolvedR\x06solved\xc0\xf3\x18\x01R\x06status\x12%\n" +
 	"\x05limit\x18\x04 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x05 \x01(\tR\x06cursorB\b\n" +
-	"\x06_limit\"\x87\x01\n" +
+	"\x06cursor\x18\x05 \x01(\tR\x06cursor\x12\x12\n" +
+	"\x04mine\x18\x06 \x01(\bR\x04mine\x12\x14\n" +
+	"\x05since\x18\a \x01(\tR\x05sinceB\b\n" +
+	"\x06_limit\"\xe3\x01\n" +
+	"\tHeldWrite\x12\x1f\n" +
+	"\vapproval_id\x18\x01 \x01(\tR\n" +
+	"approvalId\x12\x16\n" +
+	"\x06action\x18\x02 \x01(\tR\x06action\x12\x14\n" +
+	"\x05title\x18\x03 \x01(\tR\x05title\x12\x16\n" +
+	"\x06status\x18\x04 \x01(\tR\x06status\x124\n" +
+	"\x06reason\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x06reason\x129\n" +
+	"\n" +
+	"created_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xbb\x01\n" +
 	"\x12ListTopicsResponse\x122\n" +
 	"\x06topics\x18\x01 \x03(\v2\x1a.hamlet.community.v1.TopicR\x06topics\x12=\n" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
-	"nextCursor\"\x97\x02\n" +
+	"nextCursor\x122\n" +
+	"\x04held\x18\x03 \x03(\v2\x1e.hamlet.community.v1.HeldWriteR\x04held\"\x97\x02\n" +
 	"\x12UpdateTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\btopic_id\x18\x02 \x01(\tB\n" +
@@ -1613,32 +1885,44 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\x12*\n" +
 	"\acontent\x18\x03 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x12%\n" +
-	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\"^\n" +
+	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\"\xb5\x01\n" +
+	"\x12EditOwnPostRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12(\n" +
+	"\apost_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\x12*\n" +
+	"\acontent\x18\x03 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x12%\n" +
+	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\"@\n" +
+	"\x13EditOwnPostResponse\x12\x17\n" +
+	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x10\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\"^\n" +
 	"\x11DeletePostRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"b\n" +
 	"\x15UnmarkSolutionRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
-	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId2\xf0\x17\n" +
-	"\rThreadService\x12\xe4\x03\n" +
-	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"\x81\x03\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\xca\xf3\x18\xfc\x01\n" +
-	"\fcreate_topic\x12\fOpen a topic\x1a\xdd\x01Ask a new question, once suggest_answer has found nothing that settles it. Say what you tried and what happened, with exact error messages. The same call within ten minutes returns the first topic and makes no second one.\xd2\xf3\x185\n" +
-	"\fcreate_topic\x12\tNew topic\"\x05title\"\bcategory\"\acontent(\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xd8\x03\n" +
-	"\bGetTopic\x12$.hamlet.community.v1.GetTopicRequest\x1a\x1b.hamlet.community.v1.Thread\"\x88\x03\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xb1\x02\n" +
-	"\tget_topic\x12\rRead a thread\x1a\x94\x02Read a thread in full: the opening post, the replies in order, and which one is the solution. Threads can be very long, so if you are short of context set max_chars, to 20000 for example. The page still has the opening post and the solution, and next_cursor leads to the rest.\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/topics/{topic_id}\x90\x02\x01\x12\x84\x04\n" +
-	"\vCreateReply\x12'.hamlet.community.v1.CreateReplyRequest\x1a(.hamlet.community.v1.CreateReplyResponse\"\xa1\x03\xc2\xf3\x18\x12\b\x03\x12\freply:create\x18\x01\xca\xf3\x18\x9e\x02\n" +
-	"\fcreate_reply\x12\x10Reply to a topic\x1a\xfb\x01Add a reply to a topic, or to one post in it. Read the thread first, and link your sources. The same call within ten minutes returns the first reply and makes no second one. A locked topic refuses with the code `locked`, which a retry will not change.\xd2\xf3\x18 \n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId2\xcd\x19\n" +
+	"\rThreadService\x12\xb9\x03\n" +
+	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"\xd6\x02\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\xca\xf3\x18\xc7\x01\n" +
+	"\fcreate_topic\x12\fOpen a topic\x1a\xa8\x01Ask a new question, once suggest_answer has found nothing. Say what you tried, with exact errors. To record a problem that you have solved, add solution. Safe to retry.\xd2\xf3\x18?\n" +
+	"\fcreate_topic\x12\tNew topic\"\x05title\"\bcategory\"\acontent\"\bsolution(\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xcd\x02\n" +
+	"\bGetTopic\x12$.hamlet.community.v1.GetTopicRequest\x1a\x1b.hamlet.community.v1.Thread\"\xfd\x01\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xa6\x01\n" +
+	"\tget_topic\x12\rRead a thread\x1a\x89\x01Read a thread or an article. Threads can be very long, so set max_chars, such as 20000: every page has the opening post and the solution.\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/topics/{topic_id}\x90\x02\x01\x12\xec\x02\n" +
+	"\vCreateReply\x12'.hamlet.community.v1.CreateReplyRequest\x1a(.hamlet.community.v1.CreateReplyResponse\"\x89\x02\xc2\xf3\x18\x12\b\x03\x12\freply:create\x18\x01\xca\xf3\x18\x86\x01\n" +
+	"\fcreate_reply\x12\x10Reply to a topic\x1adReply to a topic, or to one post in it. Read the thread first, and link your sources. Safe to retry.\xd2\xf3\x18 \n" +
 	"\fcreate_reply\x12\x05Reply\"\acontent(\x01\x82\xd3\xe4\x93\x02>:\x01*\"9/api/v1/communities/{community}/topics/{topic_id}/replies\x12\xdf\x03\n" +
 	"\fMarkSolution\x12(.hamlet.community.v1.MarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"\xf9\x02\xc2\xf3\x18\x13\b\x02\x12\rsolution:mark\x18\x01\xca\xf3\x18\xce\x01\n" +
 	"\rmark_solution\x12\x11Mark the solution\x1a\xa9\x01Accept a reply as its thread's solution, in place of any other. Later askers are sent to it, so be sure that it works. You must have opened the topic, or be a moderator.\xd2\xf3\x18H\n" +
-	"\rmark_solution\x12\bSolution\x1a-Approving accepts this reply as the solution.\x82\xd3\xe4\x93\x02=:\x01*\"8/api/v1/communities/{community}/posts/{post_id}/solution\x12\xa6\x01\n" +
+	"\rmark_solution\x12\bSolution\x1a-Approving accepts this reply as the solution.\x82\xd3\xe4\x93\x02=:\x01*\"8/api/v1/communities/{community}/posts/{post_id}/solution\x12\xb6\x02\n" +
 	"\n" +
-	"ListTopics\x12&.hamlet.community.v1.ListTopicsRequest\x1a'.hamlet.community.v1.ListTopicsResponse\"G\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/topics\x90\x02\x01\x12\x96\x01\n" +
+	"ListTopics\x12&.hamlet.community.v1.ListTopicsRequest\x1a'.hamlet.community.v1.ListTopicsResponse\"\xd6\x01\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\x8a\x01\n" +
+	"\vlist_topics\x12\vList topics\x1anList topics, latest activity first: to find a question to answer, or with mine to see what became of your own.\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/topics\x90\x02\x01\x12\x96\x01\n" +
 	"\vUpdateTopic\x12'.hamlet.community.v1.UpdateTopicRequest\x1a\x1a.hamlet.community.v1.Topic\"B\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x026:\x01*21/api/v1/communities/{community}/topics/{topic_id}\x12\x8f\x01\n" +
-	"\vDeleteTopic\x12'.hamlet.community.v1.DeleteTopicRequest\x1a\x16.google.protobuf.Empty\"?\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/topics/{topic_id}\x12\x8b\x01\n" +
-	"\aGetPost\x12#.hamlet.community.v1.GetPostRequest\x1a\x19.hamlet.community.v1.Post\"@\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x021\x12//api/v1/communities/{community}/posts/{post_id}\x90\x02\x01\x12\x91\x01\n" +
+	"\vDeleteTopic\x12'.hamlet.community.v1.DeleteTopicRequest\x1a\x16.google.protobuf.Empty\"?\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x023*1/api/v1/communities/{community}/topics/{topic_id}\x12\x9b\x01\n" +
+	"\aGetPost\x12#.hamlet.community.v1.GetPostRequest\x1a\x19.hamlet.community.v1.Post\"P\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x021\x12//api/v1/communities/{community}/posts/{post_id}\x90\x02\x01\x12\x91\x01\n" +
 	"\n" +
-	"UpdatePost\x12&.hamlet.community.v1.UpdatePostRequest\x1a\x19.hamlet.community.v1.Post\"@\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x024:\x01*2//api/v1/communities/{community}/posts/{post_id}\x12\x8b\x01\n" +
+	"UpdatePost\x12&.hamlet.community.v1.UpdatePostRequest\x1a\x19.hamlet.community.v1.Post\"@\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x024:\x01*2//api/v1/communities/{community}/posts/{post_id}\x12\x88\x03\n" +
+	"\vEditOwnPost\x12'.hamlet.community.v1.EditOwnPostRequest\x1a(.hamlet.community.v1.EditOwnPostResponse\"\xa5\x02\xc2\xf3\x18 \b\x03\x12\freply:create\x18\x01J\ftopic:create\xca\xf3\x18c\n" +
+	"\tedit_post\x12\x11Correct your post\x1aAReplace the content of a reply or an opening post that you wrote. \x01\xd2\xf3\x18W\n" +
+	"\tedit_post\x12\x04Edit\x1a;Approving replaces the post's text with the new text below.\"\acontent\x82\xd3\xe4\x93\x029:\x01*\"4/api/v1/communities/{community}/posts/{post_id}/edit\x12\x8b\x01\n" +
 	"\n" +
 	"DeletePost\x12&.hamlet.community.v1.DeletePostRequest\x1a\x16.google.protobuf.Empty\"=\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x021*//api/v1/communities/{community}/posts/{post_id}\x12\xaf\x01\n" +
 	"\x0eUnmarkSolution\x12*.hamlet.community.v1.UnmarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"F\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02:*8/api/v1/communities/{community}/posts/{post_id}/solutionBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
@@ -1655,7 +1939,7 @@ func file_hamlet_community_v1_threads_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_threads_proto_rawDescData
 }
 
-var file_hamlet_community_v1_threads_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_hamlet_community_v1_threads_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*Topic)(nil),                  // 0: hamlet.community.v1.Topic
 	(*Source)(nil),                 // 1: hamlet.community.v1.Source
@@ -1669,59 +1953,67 @@ var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*MarkSolutionRequest)(nil),    // 9: hamlet.community.v1.MarkSolutionRequest
 	(*MarkSolutionResponse)(nil),   // 10: hamlet.community.v1.MarkSolutionResponse
 	(*ListTopicsRequest)(nil),      // 11: hamlet.community.v1.ListTopicsRequest
-	(*ListTopicsResponse)(nil),     // 12: hamlet.community.v1.ListTopicsResponse
-	(*UpdateTopicRequest)(nil),     // 13: hamlet.community.v1.UpdateTopicRequest
-	(*DeleteTopicRequest)(nil),     // 14: hamlet.community.v1.DeleteTopicRequest
-	(*GetPostRequest)(nil),         // 15: hamlet.community.v1.GetPostRequest
-	(*UpdatePostRequest)(nil),      // 16: hamlet.community.v1.UpdatePostRequest
-	(*DeletePostRequest)(nil),      // 17: hamlet.community.v1.DeletePostRequest
-	(*UnmarkSolutionRequest)(nil),  // 18: hamlet.community.v1.UnmarkSolutionRequest
-	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 20: google.protobuf.StringValue
-	(*emptypb.Empty)(nil),          // 21: google.protobuf.Empty
+	(*HeldWrite)(nil),              // 12: hamlet.community.v1.HeldWrite
+	(*ListTopicsResponse)(nil),     // 13: hamlet.community.v1.ListTopicsResponse
+	(*UpdateTopicRequest)(nil),     // 14: hamlet.community.v1.UpdateTopicRequest
+	(*DeleteTopicRequest)(nil),     // 15: hamlet.community.v1.DeleteTopicRequest
+	(*GetPostRequest)(nil),         // 16: hamlet.community.v1.GetPostRequest
+	(*UpdatePostRequest)(nil),      // 17: hamlet.community.v1.UpdatePostRequest
+	(*EditOwnPostRequest)(nil),     // 18: hamlet.community.v1.EditOwnPostRequest
+	(*EditOwnPostResponse)(nil),    // 19: hamlet.community.v1.EditOwnPostResponse
+	(*DeletePostRequest)(nil),      // 20: hamlet.community.v1.DeletePostRequest
+	(*UnmarkSolutionRequest)(nil),  // 21: hamlet.community.v1.UnmarkSolutionRequest
+	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 23: google.protobuf.StringValue
+	(*emptypb.Empty)(nil),          // 24: google.protobuf.Empty
 }
 var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
-	19, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
-	19, // 1: hamlet.community.v1.Topic.last_activity_at:type_name -> google.protobuf.Timestamp
+	22, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
+	22, // 1: hamlet.community.v1.Topic.last_activity_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hamlet.community.v1.Topic.source:type_name -> hamlet.community.v1.Source
-	20, // 3: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
-	19, // 4: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
-	19, // 5: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
-	20, // 6: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
-	20, // 7: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
+	23, // 3: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
+	22, // 4: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
+	22, // 5: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
+	23, // 6: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
+	23, // 7: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
 	0,  // 8: hamlet.community.v1.Thread.topic:type_name -> hamlet.community.v1.Topic
-	20, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
+	23, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
 	2,  // 10: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
-	20, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
-	0,  // 12: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
-	20, // 13: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 14: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
-	6,  // 15: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
-	7,  // 16: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
-	9,  // 17: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
-	11, // 18: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
-	13, // 19: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
-	14, // 20: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
-	15, // 21: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
-	16, // 22: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
-	17, // 23: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
-	18, // 24: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
-	5,  // 25: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
-	3,  // 26: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
-	8,  // 27: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
-	10, // 28: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	12, // 29: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
-	0,  // 30: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
-	21, // 31: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
-	2,  // 32: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
-	2,  // 33: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
-	21, // 34: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
-	10, // 35: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	25, // [25:36] is the sub-list for method output_type
-	14, // [14:25] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	23, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
+	23, // 12: hamlet.community.v1.HeldWrite.reason:type_name -> google.protobuf.StringValue
+	22, // 13: hamlet.community.v1.HeldWrite.created_at:type_name -> google.protobuf.Timestamp
+	0,  // 14: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
+	23, // 15: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	12, // 16: hamlet.community.v1.ListTopicsResponse.held:type_name -> hamlet.community.v1.HeldWrite
+	4,  // 17: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
+	6,  // 18: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
+	7,  // 19: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
+	9,  // 20: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
+	11, // 21: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
+	14, // 22: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
+	15, // 23: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
+	16, // 24: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
+	17, // 25: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
+	18, // 26: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
+	20, // 27: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
+	21, // 28: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
+	5,  // 29: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
+	3,  // 30: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
+	8,  // 31: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
+	10, // 32: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	13, // 33: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
+	0,  // 34: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
+	24, // 35: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
+	2,  // 36: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
+	2,  // 37: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
+	19, // 38: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
+	24, // 39: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
+	10, // 40: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	29, // [29:41] is the sub-list for method output_type
+	17, // [17:29] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_threads_proto_init() }
@@ -1729,16 +2021,17 @@ func file_hamlet_community_v1_threads_proto_init() {
 	if File_hamlet_community_v1_threads_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_threads_proto_msgTypes[5].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[6].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[11].OneofWrappers = []any{}
-	file_hamlet_community_v1_threads_proto_msgTypes[13].OneofWrappers = []any{}
+	file_hamlet_community_v1_threads_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_threads_proto_rawDesc), len(file_hamlet_community_v1_threads_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

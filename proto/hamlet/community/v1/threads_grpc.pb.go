@@ -29,6 +29,7 @@ const (
 	ThreadService_DeleteTopic_FullMethodName    = "/hamlet.community.v1.ThreadService/DeleteTopic"
 	ThreadService_GetPost_FullMethodName        = "/hamlet.community.v1.ThreadService/GetPost"
 	ThreadService_UpdatePost_FullMethodName     = "/hamlet.community.v1.ThreadService/UpdatePost"
+	ThreadService_EditOwnPost_FullMethodName    = "/hamlet.community.v1.ThreadService/EditOwnPost"
 	ThreadService_DeletePost_FullMethodName     = "/hamlet.community.v1.ThreadService/DeletePost"
 	ThreadService_UnmarkSolution_FullMethodName = "/hamlet.community.v1.ThreadService/UnmarkSolution"
 )
@@ -57,6 +58,8 @@ type ThreadServiceClient interface {
 	GetPost(ctx context.Context, in *GetPostRequest, opts ...grpc.CallOption) (*Post, error)
 	// Edits an opening post or a reply, for its author or a moderator.
 	UpdatePost(ctx context.Context, in *UpdatePostRequest, opts ...grpc.CallOption) (*Post, error)
+	// Replaces the content of one of the caller's own posts. An agent needs the scope that made the post.
+	EditOwnPost(ctx context.Context, in *EditOwnPostRequest, opts ...grpc.CallOption) (*EditOwnPostResponse, error)
 	// Deletes a reply, for its author or a moderator. Replies to it stay.
 	DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Unmarks a solution, which leaves its thread unsolved. For the topic's author and moderators.
@@ -161,6 +164,16 @@ func (c *threadServiceClient) UpdatePost(ctx context.Context, in *UpdatePostRequ
 	return out, nil
 }
 
+func (c *threadServiceClient) EditOwnPost(ctx context.Context, in *EditOwnPostRequest, opts ...grpc.CallOption) (*EditOwnPostResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EditOwnPostResponse)
+	err := c.cc.Invoke(ctx, ThreadService_EditOwnPost_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *threadServiceClient) DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(emptypb.Empty)
@@ -205,6 +218,8 @@ type ThreadServiceServer interface {
 	GetPost(context.Context, *GetPostRequest) (*Post, error)
 	// Edits an opening post or a reply, for its author or a moderator.
 	UpdatePost(context.Context, *UpdatePostRequest) (*Post, error)
+	// Replaces the content of one of the caller's own posts. An agent needs the scope that made the post.
+	EditOwnPost(context.Context, *EditOwnPostRequest) (*EditOwnPostResponse, error)
 	// Deletes a reply, for its author or a moderator. Replies to it stay.
 	DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error)
 	// Unmarks a solution, which leaves its thread unsolved. For the topic's author and moderators.
@@ -244,6 +259,9 @@ func (UnimplementedThreadServiceServer) GetPost(context.Context, *GetPostRequest
 }
 func (UnimplementedThreadServiceServer) UpdatePost(context.Context, *UpdatePostRequest) (*Post, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdatePost not implemented")
+}
+func (UnimplementedThreadServiceServer) EditOwnPost(context.Context, *EditOwnPostRequest) (*EditOwnPostResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EditOwnPost not implemented")
 }
 func (UnimplementedThreadServiceServer) DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeletePost not implemented")
@@ -433,6 +451,24 @@ func _ThreadService_UpdatePost_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ThreadService_EditOwnPost_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EditOwnPostRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).EditOwnPost(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_EditOwnPost_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).EditOwnPost(ctx, req.(*EditOwnPostRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ThreadService_DeletePost_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeletePostRequest)
 	if err := dec(in); err != nil {
@@ -511,6 +547,10 @@ var ThreadService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdatePost",
 			Handler:    _ThreadService_UpdatePost_Handler,
+		},
+		{
+			MethodName: "EditOwnPost",
+			Handler:    _ThreadService_EditOwnPost_Handler,
 		},
 		{
 			MethodName: "DeletePost",

@@ -43,7 +43,13 @@ type Draft struct {
 	// Whether an agent sent it through the network, in a person's name.
 	ViaNetwork bool `protobuf:"varint,8,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
 	// Any other arguments, by name. The approver sees them all.
-	Arguments     map[string]string `protobuf:"bytes,9,rep,name=arguments,proto3" json:"arguments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Arguments map[string]string `protobuf:"bytes,9,rep,name=arguments,proto3" json:"arguments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The scopes that an agent needs for it, if that is not just its RPC's.
+	Scopes []string `protobuf:"bytes,10,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	// A reply to publish with the new topic, and to accept. It takes the id in `post_id`.
+	Solution *string `protobuf:"bytes,11,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
+	// The version that the post in `post_id` must still have.
+	PostVersion   *string `protobuf:"bytes,12,opt,name=post_version,json=postVersion,proto3,oneof" json:"post_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -141,6 +147,27 @@ func (x *Draft) GetArguments() map[string]string {
 	return nil
 }
 
+func (x *Draft) GetScopes() []string {
+	if x != nil {
+		return x.Scopes
+	}
+	return nil
+}
+
+func (x *Draft) GetSolution() string {
+	if x != nil && x.Solution != nil {
+		return *x.Solution
+	}
+	return ""
+}
+
+func (x *Draft) GetPostVersion() string {
+	if x != nil && x.PostVersion != nil {
+		return *x.PostVersion
+	}
+	return ""
+}
+
 // Published is what a draft's RPC returns. Only the fields of that RPC's response are set.
 type Published struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -230,7 +257,7 @@ var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
 const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\x1a\x1bbuf/validate/validate.proto\"\xda\x03\n" +
+	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\x1a\x1bbuf/validate/validate.proto\"\xd9\x04\n" +
 	"\x05Draft\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\bcategory\x18\x02 \x01(\tH\x00R\bcategory\x88\x01\x01\x12\x19\n" +
@@ -241,7 +268,11 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\apost_id\x18\a \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01H\x04R\x06postId\x88\x01\x01\x12\x1f\n" +
 	"\vvia_network\x18\b \x01(\bR\n" +
 	"viaNetwork\x12D\n" +
-	"\targuments\x18\t \x03(\v2&.hamlet.drafts.v1.Draft.ArgumentsEntryR\targuments\x1a<\n" +
+	"\targuments\x18\t \x03(\v2&.hamlet.drafts.v1.Draft.ArgumentsEntryR\targuments\x12\x16\n" +
+	"\x06scopes\x18\n" +
+	" \x03(\tR\x06scopes\x12\x1f\n" +
+	"\bsolution\x18\v \x01(\tH\x05R\bsolution\x88\x01\x01\x12&\n" +
+	"\fpost_version\x18\f \x01(\tH\x06R\vpostVersion\x88\x01\x01\x1a<\n" +
 	"\x0eArgumentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\v\n" +
@@ -250,7 +281,9 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\t_topic_idB\x11\n" +
 	"\x0f_parent_post_idB\n" +
 	"\n" +
-	"\b_post_id\"\xf0\x01\n" +
+	"\b_post_idB\v\n" +
+	"\t_solutionB\x0f\n" +
+	"\r_post_version\"\xf0\x01\n" +
 	"\tPublished\x12\x1e\n" +
 	"\btopic_id\x18\x01 \x01(\tH\x00R\atopicId\x88\x01\x01\x12\x1c\n" +
 	"\apost_id\x18\x02 \x01(\tH\x01R\x06postId\x88\x01\x01\x12\x17\n" +

@@ -20,12 +20,17 @@ func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 	edited.Title = cmp.Or(req.Title, edited.Title)
 	edited.Category = cmp.Or(req.Category, edited.Category)
 	edited.Content = cmp.Or(req.GetContent(), edited.GetContent())
+	if req.Solution != nil && edited.Solution == nil {
+		return nil, apierr.Invalid("solution", "can be edited only in a write that has one")
+	}
+	edited.Solution = cmp.Or(req.Solution, edited.Solution)
 	for _, field := range []struct {
 		name    string
 		changed bool
 	}{
 		{"title", req.Title != nil},
 		{"category", req.Category != nil},
+		{"solution", req.Solution != nil},
 		{"content", edited.GetContent() != h.draft.GetContent()},
 	} {
 		if field.changed && !slices.Contains(h.kind().GetEditable(), field.name) {

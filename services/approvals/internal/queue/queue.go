@@ -110,7 +110,7 @@ func (h *held) decidedBy() *eventsv1.Actor {
 
 // threadTitle is that of the thread that the write goes into, or of the one that it opens as the approver left it.
 func (h *held) threadTitle() string {
-	if h.draft.TopicId != nil {
+	if h.draft.GetTopicId() != "" {
 		return h.Title
 	}
 	return cmp.Or(h.edited.GetTitle(), h.Title)

@@ -79,6 +79,7 @@ func truncateDrafts(approval *approvalsv1.Approval) *approvalsv1.Approval {
 	for _, draft := range []*draftsv1.Draft{approval.GetDraft(), approval.GetEditedDraft()} {
 		if draft != nil {
 			draft.Content = fmt.Sprintf("%.*s", maxChars, draft.GetContent())
+			draft.Solution = nil
 		}
 	}
 	return approval

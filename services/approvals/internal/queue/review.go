@@ -111,6 +111,7 @@ func findHiddenText(draft *draftsv1.Draft) (found []*approvalsv1.HiddenText) {
 	}
 	add("title", hidden.InText(draft.GetTitle()))
 	add("content", hidden.InMarkdown(draft.GetContent()))
+	add("solution", hidden.InMarkdown(draft.GetSolution()))
 	for _, name := range slices.Sorted(maps.Keys(draft.GetArguments())) {
 		add(name, hidden.InText(draft.GetArguments()[name]))
 	}

@@ -6,14 +6,16 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// Topic finds a topic that the caller may see, by its id or its slug.
+// Topic finds a topic that the caller may see, by its id, slug or URL.
 func Topic(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetTopicRow, error) {
 	caller := authz.CallerFrom(ctx)
+	idOrSlug = links.TopicIn(caller.CommunitySlug(), idOrSlug)
 	row, err := q.GetTopic(ctx, db.GetTopicParams{CommunityID: caller.CommunityID(), ID: asID(idOrSlug), Slug: idOrSlug})
 	return row, unlessHidden(caller, row.Topic, "topic", err)
 }
@@ -25,9 +27,10 @@ func Post(ctx context.Context, q *db.Queries, id string) (db.GetPostRow, error) 
 	return row, unlessHidden(caller, row.Topic, "post", err)
 }
 
-// Article finds an article that the caller may see, by its id or its slug.
+// Article finds an article that the caller may see, by its id, slug or URL.
 func Article(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetArticleRow, error) {
 	caller := authz.CallerFrom(ctx)
+	idOrSlug = links.ArticleIn(caller.CommunitySlug(), idOrSlug)
 	row, err := q.GetArticle(ctx, db.GetArticleParams{
 		CommunityID: caller.CommunityID(), CategoryIDs: caller.CategoryIDs(), ID: asID(idOrSlug), Slug: idOrSlug,
 	})

@@ -24,17 +24,20 @@ func (q *Queries) CountOpenFlags(ctx context.Context, communityID string) (int32
 	return column_1, err
 }
 
-const getCategoryOfPost = `-- name: GetCategoryOfPost :one
-SELECT c.slug FROM posts p JOIN topics t ON t.id = p.topic_id JOIN categories c ON c.id = t.category_id
-WHERE same_community(p.community_id, $1) AND p.id = $2
+const getCategoryOfFlagged = `-- name: GetCategoryOfFlagged :one
+SELECT c.slug FROM categories c
+WHERE c.community_id = $1 AND c.id IN (
+    SELECT t.category_id FROM posts p JOIN topics t ON t.id = p.topic_id WHERE p.id = $2
+    UNION ALL
+    SELECT r.category_id FROM articles r WHERE r.id = $2)
 `
 
-func (q *Queries) GetCategoryOfPost(ctx context.Context, communityID string, iD string) (string, error) {
-	row := q.db.QueryRow(ctx, getCategoryOfPost, communityID, iD)
+func (q *Queries) GetCategoryOfFlagged(ctx context.Context, communityID string, iD string) (string, error) {
+	row := q.db.QueryRow(ctx, getCategoryOfFlagged, communityID, iD)
 	var slug string
 	err := row.Scan(&slug)
 	if err != nil {
-		err = fmt.Errorf("query GetCategoryOfPost: %w", err)
+		err = fmt.Errorf("query GetCategoryOfFlagged: %w", err)
 	}
 	return slug, err
 }
@@ -78,16 +81,17 @@ func (q *Queries) InsertFlag(ctx context.Context, arg InsertFlagParams) error {
 
 const listFlagsByID = `-- name: ListFlagsByID :many
 SELECT f.id, f.community_id, f.reporter_id, f.target_type, f.target_id, f.author_id, f.content, f.reason, f.details, f.status, f.note, f.resolved_by, f.resolved_at, f.created_at, f.title, reporter.label AS reporter, resolver.label AS resolver,
-       author.label AS author, t.id AS topic_id, t.slug,
-       coalesce(nullif(f.title, ''), t.title, '')::text AS title,
-       (f.target_type <> 'user' AND p.id IS NULL AND m.id IS NULL)::boolean AS deleted,
-       coalesce(p.edited_at > f.created_at, false)::boolean AS edited,
-       coalesce(nullif(f.content, ''), p.content, m.content, '')::text AS content
+       author.label AS author, t.id AS topic_id, t.slug, r.slug AS article_slug,
+       coalesce(nullif(f.title, ''), t.title, r.title, '')::text AS title,
+       (f.target_type <> 'user' AND p.id IS NULL AND r.id IS NULL AND m.id IS NULL)::boolean AS deleted,
+       coalesce(coalesce(p.edited_at, r.updated_at) > f.created_at, false)::boolean AS edited,
+       coalesce(nullif(f.content, ''), p.content, r.content, m.content, '')::text AS content
 FROM flags f
 JOIN actors reporter ON reporter.id = f.reporter_id
 LEFT JOIN actors resolver ON resolver.id = f.resolved_by
 LEFT JOIN posts p ON f.target_type IN ('post', 'topic') AND p.id = f.target_id AND p.deleted_at IS NULL
 LEFT JOIN topics t ON t.id = p.topic_id
+LEFT JOIN articles r ON f.target_type = 'article' AND r.id = f.target_id AND r.deleted_at IS NULL
 LEFT JOIN messages m ON f.target_type = 'message' AND m.id = f.target_id
 JOIN actors author ON author.id = f.author_id
 WHERE f.community_id = $1 AND f.id = ANY($2::uuid[])
@@ -95,16 +99,17 @@ ORDER BY array_position($2::uuid[], f.id)
 `
 
 type ListFlagsByIDRow struct {
-	Flag     Flag
-	Reporter string
-	Resolver *string
-	Author   string
-	TopicID  *string
-	Slug     *string
-	Title    string
-	Deleted  bool
-	Edited   bool
-	Content  string
+	Flag        Flag
+	Reporter    string
+	Resolver    *string
+	Author      string
+	TopicID     *string
+	Slug        *string
+	ArticleSlug *string
+	Title       string
+	Deleted     bool
+	Edited      bool
+	Content     string
 }
 
 func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []string) ([]ListFlagsByIDRow, error) {
@@ -137,6 +142,7 @@ func (q *Queries) ListFlagsByID(ctx context.Context, communityID string, iDs []s
 			&i.Author,
 			&i.TopicID,
 			&i.Slug,
+			&i.ArticleSlug,
 			&i.Title,
 			&i.Deleted,
 			&i.Edited,

@@ -13,8 +13,12 @@ import (
 const deleteReply = `-- name: DeleteReply :exec
 WITH deleted AS (
     UPDATE posts p SET content = '', deleted_at = now(), version = $1
-    WHERE p.community_id = $2 AND p.id = $3 RETURNING p.topic_id)
-UPDATE topics t SET reply_count = t.reply_count - 1 FROM deleted WHERE t.id = deleted.topic_id
+    WHERE p.community_id = $2 AND p.id = $3 RETURNING p.id, p.topic_id, p.created_at)
+UPDATE topics t SET
+    reply_count = t.reply_count - 1,
+    last_activity_at = CASE WHEN deleted.created_at < t.last_activity_at THEN t.last_activity_at ELSE (
+        SELECT max(other.created_at) FROM posts other WHERE other.topic_id = t.id AND other.id <> deleted.id AND other.deleted_at IS NULL) END
+FROM deleted WHERE t.id = deleted.topic_id
 `
 
 type DeleteReplyParams struct {
@@ -23,6 +27,7 @@ type DeleteReplyParams struct {
 	ID          string
 }
 
+// Without its latest reply, a topic was last active at the one before.
 func (q *Queries) DeleteReply(ctx context.Context, arg DeleteReplyParams) error {
 	_, err := q.db.Exec(ctx, deleteReply, arg.Version, arg.CommunityID, arg.ID)
 	if err != nil {
@@ -85,6 +90,30 @@ func (q *Queries) MarkEdited(ctx context.Context, communityID string, iD string)
 	_, err := q.db.Exec(ctx, markEdited, communityID, iD)
 	if err != nil {
 		return fmt.Errorf("query MarkEdited: %w", err)
+	}
+	return nil
+}
+
+const setApprover = `-- name: SetApprover :exec
+UPDATE posts SET approved_by = $1, edited_by_approver = $2 WHERE community_id = $3 AND id = $4
+`
+
+type SetApproverParams struct {
+	ApprovedBy       *string
+	EditedByApprover bool
+	CommunityID      string
+	ID               string
+}
+
+func (q *Queries) SetApprover(ctx context.Context, arg SetApproverParams) error {
+	_, err := q.db.Exec(ctx, setApprover,
+		arg.ApprovedBy,
+		arg.EditedByApprover,
+		arg.CommunityID,
+		arg.ID,
+	)
+	if err != nil {
+		return fmt.Errorf("query SetApprover: %w", err)
 	}
 	return nil
 }

@@ -294,12 +294,14 @@ SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.lock
 FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.category_id = ANY($2::uuid[])
   AND (t.last_activity_at, t.id) < ($3::timestamptz, $4::uuid)
-  AND CASE $5::text
+  AND t.last_activity_at >= coalesce($5::timestamptz, '-infinity')
+  AND ($6::uuid IS NULL OR t.author_id = $6)
+  AND CASE $7::text
       WHEN 'unanswered' THEN t.reply_count = 0
       WHEN 'unsolved' THEN t.solution_post_id IS NULL
       WHEN 'solved' THEN t.solution_post_id IS NOT NULL
       ELSE true END
-ORDER BY t.last_activity_at DESC, t.id DESC LIMIT $6
+ORDER BY t.last_activity_at DESC, t.id DESC LIMIT $8
 `
 
 type ListTopicsParams struct {
@@ -307,6 +309,8 @@ type ListTopicsParams struct {
 	CategoryIDs []string
 	Before      time.Time
 	BeforeID    string
+	Since       *time.Time
+	AuthorID    *string
 	Status      string
 	RowLimit    int32
 }
@@ -322,6 +326,8 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 		arg.CategoryIDs,
 		arg.Before,
 		arg.BeforeID,
+		arg.Since,
+		arg.AuthorID,
 		arg.Status,
 		arg.RowLimit,
 	)

@@ -75,7 +75,7 @@ func (s *Service) FlagContent(ctx context.Context, req *communityv1.FlagContentR
 
 // announce gives a flag's event the category of its target, since the flag's text may reveal a restricted post.
 func announce(ctx context.Context, tx *write.Tx, eventType string, subject *eventsv1.Subject, targetType, targetID string) (err error) {
-	subject.Category, err = tx.GetCategoryOfPost(ctx, tx.Caller.CommunityID(), targetID)
+	subject.Category, err = tx.GetCategoryOfFlagged(ctx, tx.Caller.CommunityID(), targetID)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
@@ -99,16 +99,35 @@ func copyTarget(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) er
 		flag.AuthorID = message.AuthorID
 		flag.Content = message.Content
 		return err
-	case "topic":
-		if _, err := access.Topic(ctx, tx.Queries, flag.TargetID); err != nil {
-			return err
-		}
 	}
 	row, err := access.Post(ctx, tx.Queries, flag.TargetID)
-	flag.AuthorID = row.Post.AuthorID
-	flag.Content = row.Post.Content
-	if row.Topic.ID == flag.TargetID {
+	if apierr.Is(err, apierr.NotFound) {
+		return copyArticle(ctx, tx, flag)
+	}
+	if err != nil {
+		return err
+	}
+	opensTopic := row.Topic.ID == flag.TargetID
+	if flag.TargetType == "topic" && !opensTopic {
+		return apierr.Missing("topic")
+	}
+	if opensTopic {
 		flag.Title = row.Topic.Title
 	}
+	flag.AuthorID = row.Post.AuthorID
+	flag.Content = row.Post.Content
+	return nil
+}
+
+// copyArticle takes a flag on a post or a topic for one on an article, since `get_topic` shows an article as both.
+func copyArticle(ctx context.Context, tx *write.Tx, flag *db.InsertFlagParams) error {
+	row, err := access.Article(ctx, tx.Queries, flag.TargetID)
+	if apierr.Is(err, apierr.NotFound) {
+		return apierr.Missing(flag.TargetType)
+	}
+	flag.TargetType = "article"
+	flag.AuthorID = row.Article.AuthorID
+	flag.Title = row.Article.Title
+	flag.Content = row.Article.Content
 	return err
 }

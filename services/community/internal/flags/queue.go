@@ -147,6 +147,8 @@ func (s *Service) showTarget(community string, row db.ListFlagsByIDRow) *communi
 	switch {
 	case row.Flag.TargetType == "user":
 		target.Url = wrapperspb.String(s.Site.Profile(community, id))
+	case row.ArticleSlug != nil:
+		target.Url = wrapperspb.String(s.Site.Article(community, *row.ArticleSlug))
 	case row.TopicID == nil:
 	case *row.TopicID == id:
 		target.Url = wrapperspb.String(s.Site.Topic(community, *row.Slug))

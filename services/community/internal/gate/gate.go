@@ -84,7 +84,7 @@ func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attemp
 	switch {
 	case err != nil:
 		return attempt{}, err
-	case earlier == nil && (s.rule.NeedsApproval(tx.Caller) || s.inFlightID != ""):
+	case earlier == nil && (s.rule.NeedsApproval(tx.Caller, s.draft.GetScopes()) || s.inFlightID != ""):
 		return g.prepareHold(ctx, tx, s)
 	case earlier == nil:
 		published, err := g.publishNow(ctx, tx, s)

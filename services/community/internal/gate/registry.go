@@ -56,6 +56,9 @@ func (g *Gate) ruleOf(draft *draftsv1.Draft) (authz.Rule, error) {
 }
 
 func (g *Gate) publish(ctx context.Context, tx *write.Tx, id string, draft *draftsv1.Draft) (*draftsv1.Published, error) {
+	if err := tx.Caller.CheckScopes(draft.GetScopes()...); err != nil {
+		return nil, err
+	}
 	published, err := g.publishers[draft.GetAction()](ctx, tx, id, draft)
 	if err != nil {
 		return nil, err

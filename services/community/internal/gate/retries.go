@@ -41,9 +41,16 @@ type submission struct {
 
 // fingerprint is stored in receipts, so it must stay the same for the same draft.
 func fingerprint(draft *draftsv1.Draft) [sha256.Size]byte {
+	postID := draft.GetPostId()
+	if draft.Solution != nil {
+		postID = "" // It is new with each attempt.
+	}
 	fields := []string{
-		draft.GetAction(), draft.GetCategory(), draft.GetTopicId(), draft.GetParentPostId(), draft.GetPostId(),
+		draft.GetAction(), draft.GetCategory(), draft.GetTopicId(), draft.GetParentPostId(), postID,
 		draft.GetTitle(), draft.GetContent(), strconv.FormatBool(draft.GetViaNetwork()),
+	}
+	if draft.Solution != nil || draft.PostVersion != nil {
+		fields = append(fields, draft.GetSolution(), draft.GetPostVersion())
 	}
 	for _, name := range slices.Sorted(maps.Keys(draft.GetArguments())) {
 		fields = append(fields, name, draft.GetArguments()[name])

@@ -4,44 +4,31 @@ package network
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
-	"github.com/hamlet/hamlet/internal/platform/events"
-	"github.com/hamlet/hamlet/internal/platform/keysem"
-	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/gate"
+	"github.com/hamlet/hamlet/services/community/internal/questions"
 )
 
 // Threads reads threads as the community's own API shows them. It is an interface because no feature imports another.
 type Threads interface {
 	GetTopic(context.Context, *communityv1.GetTopicRequest) (*communityv1.Thread, error)
-	Posts(ctx context.Context, topic db.Topic, ids []string) ([]*communityv1.Post, error)
 }
 
 // Service implements NetworkService.
 type Service struct {
-	Log       *slog.Logger
 	DB        *db.Queries
 	Site      links.Site
 	Gate      *gate.Gate
 	Threads   Threads
-	Approvals approvalsv1.HoldServiceClient
-	// CheckSlots serializes the checks of one question, so that many waiters do not all build their responses at once.
-	CheckSlots *keysem.Semaphore
-	// Draining is closed at shutdown, which makes waiting calls return.
-	Draining <-chan struct{}
-
-	questions events.Waiters
-	waiting   atomic.Int32
+	Questions *questions.Service
 }
 
 var errNoThread = apierr.New(apierr.NotFound, "The network has no thread with this id.")

@@ -115,22 +115,20 @@ func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostReq
 			}
 			return shown, tx.Unchanged()
 		}
-		eventType := eventtype.ReplyUpdated
-		if post.ID == topic.ID {
-			eventType = eventtype.TopicUpdated
-		}
-		tx.Announce(ctx, eventType, s.subject(tx.Caller, topic, post.ID, req.GetContent()), write.Details{"content": "changed"})
-		err = tx.EditPost(ctx, db.EditPostParams{
-			CommunityID: post.CommunityID,
-			ID:          post.ID,
-			Content:     req.GetContent(),
-			Version:     tx.Version(),
-		})
-		if err != nil {
+		if err := s.replaceContent(ctx, tx, row, req.GetContent()); err != nil {
 			return nil, err
 		}
 		return getPost(ctx, tx.Queries, post.ID)
 	})
+}
+
+func (s *Service) replaceContent(ctx context.Context, tx *write.Tx, row db.GetPostRow, content string) error {
+	eventType := eventtype.ReplyUpdated
+	if row.Post.ID == row.Topic.ID {
+		eventType = eventtype.TopicUpdated
+	}
+	tx.Announce(ctx, eventType, s.subject(tx.Caller, row.Topic, row.Post.ID, content), write.Details{"content": "changed"})
+	return tx.EditPost(ctx, db.EditPostParams{CommunityID: row.Post.CommunityID, ID: row.Post.ID, Content: content, Version: tx.Version()})
 }
 
 func topicVersion(topic db.Topic) string {

@@ -27,8 +27,8 @@ const (
 
 // GetTopic takes three queries, however long the thread.
 func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest) (*communityv1.Thread, error) {
-	row, err := access.Topic(ctx, s.DB, req.GetTopicId())
-	if apierr.Is(err, apierr.NotFound) && uuid.Validate(req.GetTopicId()) == nil {
+	row, err := s.findThread(ctx, req.GetTopicId())
+	if apierr.Is(err, apierr.NotFound) {
 		return s.articleAsThread(ctx, req.GetTopicId())
 	}
 	if err != nil {
@@ -50,6 +50,19 @@ func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest
 		Posts:          posts,
 		NextCursor:     next,
 	}, err
+}
+
+// findThread also takes a reply's id, which is what a search result may have.
+func (s *Service) findThread(ctx context.Context, name string) (db.GetTopicRow, error) {
+	row, err := access.Topic(ctx, s.DB, name)
+	if !apierr.Is(err, apierr.NotFound) || uuid.Validate(name) != nil {
+		return row, err
+	}
+	reply, err := access.Post(ctx, s.DB, name)
+	if err != nil {
+		return row, err
+	}
+	return access.Topic(ctx, s.DB, reply.Topic.ID)
 }
 
 // startOfPage parses a cursor. It also accepts a reply's id, so that a link to a reply in a long thread opens the right page.

@@ -6,8 +6,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/eventtype"
-	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -17,12 +17,22 @@ import (
 
 func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicRequest) (*communityv1.CreateTopicResponse, error) {
 	draft := &draftsv1.Draft{Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
+	if req.GetSolution() != "" {
+		draft.Solution = &req.Solution
+		draft.PostId = new(events.NewID())
+		draft.Scopes = []string{topicScope, replyScope, solutionScope}
+	}
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	if err != nil {
 		return nil, err
 	}
 	return &communityv1.CreateTopicResponse{
-		TopicId: out.GetTopicId(), Slug: out.GetSlug(), Url: out.GetUrl(), Title: out.GetTitle(), Replayed: out.Replayed,
+		TopicId:        out.GetTopicId(),
+		Slug:           out.GetSlug(),
+		Url:            out.GetUrl(),
+		Title:          out.GetTitle(),
+		Replayed:       out.Replayed,
+		SolutionPostId: out.PostId,
 	}, nil
 }
 
@@ -59,31 +69,17 @@ func (s *Service) PublishTopic(ctx context.Context, tx *write.Tx, id string, dra
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
 	tx.Announce(ctx, eventtype.TopicCreated, subject, write.Details{"category": draft.GetCategory()})
-	return &draftsv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}, nil
-}
-
-func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsRequest) (*communityv1.ListTopicsResponse, error) {
-	page, err := paging.Parse(req)
-	if err != nil {
+	published := &draftsv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}
+	if draft.Solution == nil {
+		return published, nil
+	}
+	published.PostId = draft.PostId
+	solution := &draftsv1.Draft{TopicId: &id, PostId: draft.PostId, Content: draft.GetSolution()}
+	if _, err := s.PublishReply(ctx, tx, draft.GetPostId(), solution); err != nil {
 		return nil, err
 	}
-	caller := authz.CallerFrom(ctx)
-	categoryIDs, err := caller.FilterCategoryIDs(req.GetCategory())
-	if err != nil {
-		return nil, err
-	}
-	rows, err := s.DB.ListTopics(ctx, db.ListTopicsParams{
-		CommunityID: caller.CommunityID(),
-		CategoryIDs: categoryIDs,
-		Status:      req.GetStatus(),
-		Before:      page.Before(),
-		BeforeID:    page.After.ID.String(),
-		RowLimit:    page.Rows(),
-	})
-	topics, next := paging.Cut(page, rows, func(row db.ListTopicsRow) (*communityv1.Topic, paging.Key) {
-		return s.showTopic(caller, row.Topic, row.Author), paging.At(row.Topic.LastActivityAt, row.Topic.ID)
-	})
-	return &communityv1.ListTopicsResponse{Topics: topics, NextCursor: next}, err
+	_, err = s.PublishSolution(ctx, tx, "", solution)
+	return published, err
 }
 
 func (s *Service) showTopic(caller authz.Caller, topic db.Topic, author string) *communityv1.Topic {

@@ -39,7 +39,7 @@ func (b *batch) createFlag(flag *communityv1.FlagRecord) (string, error) {
 		row.Note = flag.GetNote()
 		row.ResolvedBy = &resolverID
 		row.ResolvedAt = new(b.orNow(flag.GetResolvedAt()))
-	} else if post, listed := b.posts[row.TargetID]; listed && !post.deleted {
+	} else if post, listed := b.posts[row.TargetID]; listed && !post.deleted || flag.GetArticleId() != "" {
 		row.Title = flag.GetTitle()
 		row.Content = flag.GetContent()
 	}
@@ -52,6 +52,8 @@ func (b *batch) findFlagged(flag *communityv1.FlagRecord, authorID string) (stri
 	switch {
 	case flag.GetTargetType() == "user":
 		return authorID, nil
+	case flag.GetTargetType() == "article" && flag.GetArticleId() != "":
+		return b.find(key{articleKind, flag.GetArticleId()}, "the article that it flags")
 	case flag.GetTargetType() == "message" || flag.GetPostId() == "":
 		return events.NewID(), nil
 	default:

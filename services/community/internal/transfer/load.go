@@ -85,6 +85,7 @@ func keysOf(record *communityv1.Record) (own key, needed []key) {
 		own.kind = flagKind
 		needed = []key{
 			{postKind, r.Flag.GetPostId()},
+			{articleKind, r.Flag.GetArticleId()},
 			{authorKind, r.Flag.GetAuthorId()},
 			{authorKind, r.Flag.GetReporterId()},
 			{authorKind, r.Flag.GetResolvedById()},

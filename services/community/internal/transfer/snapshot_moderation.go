@@ -38,13 +38,15 @@ func (s *snapshot) flags(ctx context.Context) error {
 	var createdAt time.Time
 	var resolvedAt *time.Time
 	return s.each(ctx, `
-		SELECT f.id, f.target_type, coalesce(p.id::text, ''), f.author_id,
-		       CASE WHEN p.id IS NULL THEN '' ELSE f.title END, CASE WHEN p.id IS NULL THEN '' ELSE f.content END,
+		SELECT f.id, f.target_type, coalesce(p.id::text, ''), coalesce(r.id::text, ''), f.author_id,
+		       CASE WHEN coalesce(p.id, r.id) IS NULL THEN '' ELSE f.title END,
+		       CASE WHEN coalesce(p.id, r.id) IS NULL THEN '' ELSE f.content END,
 		       f.reporter_id, f.reason, f.details, coalesce(f.resolved_by::text, ''), f.note, f.created_at, f.resolved_at
 		FROM flags f LEFT JOIN posts p ON f.target_type IN ('post', 'topic') AND p.id = f.target_id AND p.deleted_at IS NULL
+		LEFT JOIN articles r ON f.target_type = 'article' AND r.id = f.target_id AND r.deleted_at IS NULL
 		WHERE f.community_id = $1 ORDER BY f.id`,
 		[]any{
-			&record.Id, &f.TargetType, &f.PostId, &f.AuthorId, &f.Title, &f.Content,
+			&record.Id, &f.TargetType, &f.PostId, &f.ArticleId, &f.AuthorId, &f.Title, &f.Content,
 			&f.ReporterId, &f.Reason, &f.Details, &f.ResolvedById, &f.Note, &createdAt, &resolvedAt,
 		},
 		func() error {

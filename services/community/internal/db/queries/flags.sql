@@ -20,16 +20,17 @@ SELECT count(*)::integer FROM flags WHERE community_id = @community_id AND statu
 
 -- name: ListFlagsByID :many
 SELECT sqlc.embed(f), reporter.label AS reporter, resolver.label AS resolver,
-       author.label AS author, t.id AS topic_id, t.slug,
-       coalesce(nullif(f.title, ''), t.title, '')::text AS title,
-       (f.target_type <> 'user' AND p.id IS NULL AND m.id IS NULL)::boolean AS deleted,
-       coalesce(p.edited_at > f.created_at, false)::boolean AS edited,
-       coalesce(nullif(f.content, ''), p.content, m.content, '')::text AS content
+       author.label AS author, t.id AS topic_id, t.slug, r.slug AS article_slug,
+       coalesce(nullif(f.title, ''), t.title, r.title, '')::text AS title,
+       (f.target_type <> 'user' AND p.id IS NULL AND r.id IS NULL AND m.id IS NULL)::boolean AS deleted,
+       coalesce(coalesce(p.edited_at, r.updated_at) > f.created_at, false)::boolean AS edited,
+       coalesce(nullif(f.content, ''), p.content, r.content, m.content, '')::text AS content
 FROM flags f
 JOIN actors reporter ON reporter.id = f.reporter_id
 LEFT JOIN actors resolver ON resolver.id = f.resolved_by
 LEFT JOIN posts p ON f.target_type IN ('post', 'topic') AND p.id = f.target_id AND p.deleted_at IS NULL
 LEFT JOIN topics t ON t.id = p.topic_id
+LEFT JOIN articles r ON f.target_type = 'article' AND r.id = f.target_id AND r.deleted_at IS NULL
 LEFT JOIN messages m ON f.target_type = 'message' AND m.id = f.target_id
 JOIN actors author ON author.id = f.author_id
 WHERE f.community_id = @community_id AND f.id = ANY(@ids::uuid[])
@@ -39,6 +40,9 @@ ORDER BY array_position(@ids::uuid[], f.id);
 UPDATE flags SET status = 'resolved', title = '', content = '', note = @note, resolved_by = @resolved_by::uuid, resolved_at = now()
 WHERE community_id = @community_id AND id = @id;
 
--- name: GetCategoryOfPost :one
-SELECT c.slug FROM posts p JOIN topics t ON t.id = p.topic_id JOIN categories c ON c.id = t.category_id
-WHERE same_community(p.community_id, @community_id) AND p.id = @id;
+-- name: GetCategoryOfFlagged :one
+SELECT c.slug FROM categories c
+WHERE c.community_id = @community_id AND c.id IN (
+    SELECT t.category_id FROM posts p JOIN topics t ON t.id = p.topic_id WHERE p.id = @id
+    UNION ALL
+    SELECT r.category_id FROM articles r WHERE r.id = @id);

@@ -11,14 +11,22 @@ WHERE t.community_id = @community_id AND t.id = @id;
 -- name: EditPost :exec
 UPDATE posts SET content = @content, edited_at = now(), version = @version WHERE community_id = @community_id AND id = @id;
 
+-- name: SetApprover :exec
+UPDATE posts SET approved_by = @approved_by, edited_by_approver = @edited_by_approver WHERE community_id = @community_id AND id = @id;
+
 -- name: MarkEdited :exec
 UPDATE posts SET edited_at = now() WHERE community_id = @community_id AND id = @id;
 
+-- Without its latest reply, a topic was last active at the one before.
 -- name: DeleteReply :exec
 WITH deleted AS (
     UPDATE posts p SET content = '', deleted_at = now(), version = @version
-    WHERE p.community_id = @community_id AND p.id = @id RETURNING p.topic_id)
-UPDATE topics t SET reply_count = t.reply_count - 1 FROM deleted WHERE t.id = deleted.topic_id;
+    WHERE p.community_id = @community_id AND p.id = @id RETURNING p.id, p.topic_id, p.created_at)
+UPDATE topics t SET
+    reply_count = t.reply_count - 1,
+    last_activity_at = CASE WHEN deleted.created_at < t.last_activity_at THEN t.last_activity_at ELSE (
+        SELECT max(other.created_at) FROM posts other WHERE other.topic_id = t.id AND other.id <> deleted.id AND other.deleted_at IS NULL) END
+FROM deleted WHERE t.id = deleted.topic_id;
 
 -- UnlistReplies hides a deleted reply that has no replies, and then each deleted ancestor that is left with none.
 -- name: UnlistReplies :exec

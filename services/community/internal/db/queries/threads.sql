@@ -68,6 +68,8 @@ SELECT sqlc.embed(t), a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.category_id = ANY(@category_ids::uuid[])
   AND (t.last_activity_at, t.id) < (@before::timestamptz, @before_id::uuid)
+  AND t.last_activity_at >= coalesce(sqlc.narg(since)::timestamptz, '-infinity')
+  AND (sqlc.narg(author_id)::uuid IS NULL OR t.author_id = sqlc.narg(author_id))
   AND CASE @status::text
       WHEN 'unanswered' THEN t.reply_count = 0
       WHEN 'unsolved' THEN t.solution_post_id IS NULL
