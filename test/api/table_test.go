@@ -31,8 +31,10 @@ var table = []row{
 	{"GetSignInOptions", anyPerson, `{}`},
 	// There is no OIDC provider here, so permitted callers get `conflict`. The account tests run a provider.
 	{"StartSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody), `{}`},
-	{"FinishSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody),
-		`{"answer": {"attempt": "$unique"}}`},
+	{
+		"FinishSingleSignOn", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody),
+		`{"answer": {"attempt": "$unique"}}`,
+	},
 	{"ConnectIdentity", anyAccount.answer(apierr.Conflict, people...), `{"answer": {"attempt": "$unique"}}`},
 	{"SignOut", anyAccount, `{}`},
 	{"GetMe", anyAccount, `{}`},

@@ -30,8 +30,8 @@ type site struct {
 }
 
 func TestNothingAcknowledgedIsLost(t *testing.T) {
-	env := append(noRateLimits, "HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_WEBHOOK_RETRY_SCHEDULE=1s,1s,5s,5s,30s")
-	s := site{harness.StartCluster(t, 1, env...), t}
+	webhooks := []string{"HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_WEBHOOK_RETRY_SCHEDULE=1s,1s,5s,5s,30s"}
+	s := site{harness.StartCluster(t, 1, append(webhooks, noRateLimits...)...), t}
 	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
 	inbox := s.subscribe()
 	probes := s.newProbes()

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,8 +35,9 @@ type release struct {
 func install(t *testing.T, overrides ...string) *release {
 	t.Helper()
 	r := &release{Cluster: harness.PlanCluster(t, 2), t: t}
-	values := append(overrides,
-		"publicURL="+r.Operator.URL, "readsPerMinute=0", "writesPerMinute=0", "webhooks.allowCIDRs={127.0.0.1/32}")
+	values := slices.Concat(overrides, []string{
+		"publicURL=" + r.Operator.URL, "readsPerMinute=0", "writesPerMinute=0", "webhooks.allowCIDRs={127.0.0.1/32}",
+	})
 	r.objects = render(t, "--values", chart+"/ci/mutual-tls-values.yaml", "--set", strings.Join(values, ","))
 
 	r.folders = map[string]string{"hamlet-tls": t.TempDir(), "nats-client": t.TempDir(), "postgres-ca": t.TempDir()}

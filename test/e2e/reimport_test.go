@@ -55,6 +55,7 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 		return spammer.OK("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": content}).Get("post_id").Str
 	}
 	open := flag("post", spam("Buy now"))
+	flag("article", admin.OK("GET "+acme+"/articles/edited", nil).Get("id").Str)
 	gone := spam("unexported spam")
 	flag("post", gone)
 	admin.OK("DELETE "+acme+"/posts/"+gone, nil)
@@ -80,7 +81,7 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 	admin.OK("POST "+acme+"/flags/"+open+"/resolve", nil)
 	exportAndRestore()
 	assert.Equal(t, "second\n", admin.OK("GET "+restored+"/articles/followed", nil).Get("content").Str)
-	assert.EqualValues(t, 1, admin.OK("GET "+restored+"/flags", nil).Get("open_count").Int())
+	assert.EqualValues(t, 2, admin.OK("GET "+restored+"/flags", nil).Get("open_count").Int())
 	writePages("third")
 	assert.Contains(t, importInto("copy"), "--overwrite")
 	assert.Equal(t, "third\n", admin.OK("GET "+restored+"/articles/followed", nil).Get("content").Str)
