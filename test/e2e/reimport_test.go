@@ -55,7 +55,7 @@ func TestARestoreKeepsSourcesAndModeration(t *testing.T) {
 		return spammer.OK("POST "+acme+"/topics/"+f.topic+"/replies", object{"content": content}).Get("post_id").Str
 	}
 	open := flag("post", spam("Buy now"))
-	flag("article", admin.OK("GET "+acme+"/articles/edited", nil).Get("id").Str)
+	flag("post", admin.OK("GET "+acme+"/articles/edited", nil).Get("id").Str) // An article is flagged as a post is.
 	gone := spam("unexported spam")
 	flag("post", gone)
 	admin.OK("DELETE "+acme+"/posts/"+gone, nil)

@@ -31,12 +31,12 @@ func node(t *testing.T, args ...string) []byte {
 	return output
 }
 
-// documentedSettings is a page's client configuration, with the address and the key filled in as a reader would.
-func documentedSettings(t *testing.T, page, url, key string) string {
+// documentedSettings is the manual's client configuration for a server, with the address and the key filled in as a reader would.
+func documentedSettings(t *testing.T, name, url, key string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(harness.Root(), "docs", page))
+	text, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "agents.md"))
 	require.NoError(t, err)
-	configuration := regexp.MustCompile(`(?s)\{\s*"mcpServers".*?\n\}`).FindString(string(text))
+	configuration := regexp.MustCompile(`(?s)\{\s*"mcpServers": \{\s*"` + name + `".*?\n\}`).FindString(string(text))
 	configuration = regexp.MustCompile(`https?://[^/]+`).ReplaceAllString(configuration, url)
 	return regexp.MustCompile(`hmlt_[a-z]+_[^"]*`).ReplaceAllString(configuration, key)
 }
@@ -50,12 +50,12 @@ func TestTypeScriptClientWithTheDocumentedSettings(t *testing.T) {
 		arguments[name] = value
 		return arguments
 	}
-	for page, server := range map[string]struct {
+	for name, server := range map[string]struct {
 		key, suggest, write string
 		arguments           object
 	}{
-		"tools.md":   {hamlet.AgentKey, "suggest_answer", "create_topic", with("category", "general")},
-		"network.md": {hamlet.Operator.OK("POST /keys", nil).Get("key").Str, "find_answer", "ask", with("community", "demo")},
+		"hamlet":         {hamlet.AgentKey, "suggest_answer", "create_topic", with("category", "general")},
+		"hamlet-network": {hamlet.Operator.OK("POST /keys", nil).Get("key").Str, "find_answer", "ask", with("community", "demo")},
 	} {
 		calls, err := json.Marshal([]object{
 			{"name": server.suggest, "arguments": object{"question": "How do I rotate an agent key?"}},
@@ -63,12 +63,12 @@ func TestTypeScriptClientWithTheDocumentedSettings(t *testing.T) {
 			{"name": server.write, "arguments": server.arguments},
 		})
 		require.NoError(t, err)
-		results := gjson.ParseBytes(node(t, "call.mjs", documentedSettings(t, page, hamlet.URL, server.key), string(calls)))
+		results := gjson.ParseBytes(node(t, "call.mjs", documentedSettings(t, name, hamlet.URL, server.key), string(calls)))
 
-		assert.True(t, results.Get("0.structuredContent.should_deflect").Bool(), page)
+		assert.True(t, results.Get("0.structuredContent.should_deflect").Bool(), name)
 		assert.JSONEq(t, `[true, "invalid_request", "limit"]`,
-			results.Get("1.[isError,structuredContent.code,structuredContent.details.0.path]").Raw, page)
-		assert.Equal(t, "approval_required", results.Get("2.structuredContent.code").Str, page)
+			results.Get("1.[isError,structuredContent.code,structuredContent.details.0.path]").Raw, name)
+		assert.Equal(t, "approval_required", results.Get("2.structuredContent.code").Str, name)
 		hamlet.Operator.OK("GET /communities/demo/approvals/"+results.Get("2.structuredContent.details.approval_id").Str, nil)
 	}
 }
