@@ -118,6 +118,19 @@ func TestAnAgentCorrectsItsOwnAnswer(t *testing.T) {
 	assert.Equal(t, apierr.Locked, w.call(t, agent.Key, "edit_post", encode(t, object{"post_id": reply, "content": "Late."})).Code)
 }
 
+func TestARetriedEditDoesNotUndoAModeratorsEdit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	agent := w.community.GatedAgent()
+	reply := w.hold(t, agent, "create_reply", object{"topic_id": w.topic, "content": "Use hunter2."})
+	w.approve(t, &approvalsv1.ApproveRequest{Id: reply})
+	edit := object{"post_id": reply, "content": "Always use hunter2."}
+	id := w.hold(t, agent, "edit_post", edit)
+	_, err := w.Threads.UpdatePost(w.community.Owner.Ctx, &communityv1.UpdatePostRequest{Community: "demo", PostId: reply, Content: "[removed]"})
+	require.NoError(t, err)
+	assert.Equal(t, id, w.hold(t, agent, "edit_post", edit))
+}
+
 func TestAnAgentListsItsOwnWork(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -160,6 +173,25 @@ func TestAWaitEndsWithAnAnswer(t *testing.T) {
 	replying.Go(func() { w.community.Reply(w.community.Owner, w.topic, "Or buy a new one.") })
 	next := w.as(t, w.agent, "check_answer", object{"question_id": w.topic, "after": first["next_after"], "wait_seconds": 25})
 	assert.Equal(t, "Or buy a new one.", next["answers"].([]any)[0].(object)["content"])
+}
+
+func TestAVisitorWhoLosesAccessWhileWaitingGetsNoAnswer(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	url := w.URL + "/api/v1/communities/demo/questions/" + w.topic
+	after, _ := parse[object](t, send(t, http.MethodGet, url, "", nil).body)["next_after"].(string)
+	require.NotEmpty(t, after)
+	var hiding sync.WaitGroup
+	defer hiding.Wait()
+	hiding.Go(func() {
+		w.community.RestrictedCategory("staff")
+		_, err := w.Threads.UpdateTopic(w.community.Owner.Ctx, &communityv1.UpdateTopicRequest{
+			Community: "demo", TopicId: w.topic, Category: new("staff"),
+		})
+		assert.NoError(t, err)
+		w.community.Reply(w.community.Owner, w.topic, "For staff.")
+	})
+	assert.Contains(t, string(send(t, http.MethodGet, url+"?wait_seconds=25&after="+after, "", nil).body), `"not_found"`)
 }
 
 func TestToolsTakeWhatAnAgentHasInHand(t *testing.T) {

@@ -107,6 +107,6 @@ func TestASolvedTopicIsAskedAndApprovedAsOne(t *testing.T) {
 		Community: "acme", Category: "general", Title: "Held", Content: "Why?", Solution: "Use hunter2.",
 	})
 	stacktest.RequireCode(t, apierr.ApprovalRequired, err)
-	w.owner.open("/c/acme/approvals").says("Its solution", "Use hunter2.").send("Approve", typed{"solution": "Use the vault."})
+	w.owner.open("/c/acme/approvals").says("Its solution", "Solution: Use hunter2.").send("Approve", typed{"solution": "Use the vault."})
 	w.owner.open("/c/acme/t/held").says("Accepted solution", "Use the vault.").omits("hunter2")
 }

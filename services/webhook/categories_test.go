@@ -81,6 +81,24 @@ func TestARestrictedCategoryIsSentOnlyWhereItIsNamed(t *testing.T) {
 	assert.ElementsMatch(t, []string{"topic.created Open", "article.created For all"}, r.titlesFor(r.webhook.GetId()))
 }
 
+func TestAFlagStaysRestrictedWhenItsArticleIsDeleted(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.acme.RestrictedCategory("staff")
+	r.update(&webhookv1.UpdateWebhookRequest{Events: []string{"flag.resolved"}})
+	article, err := r.Articles.CreateArticle(r.admin, &communityv1.CreateArticleRequest{
+		Community: "acme", Category: "staff", Title: "Pay", Content: "text",
+	})
+	require.NoError(t, err)
+	flag, err := r.Flags.FlagContent(r.admin, &communityv1.FlagContentRequest{Community: "acme", PostId: article.GetId(), Reason: "Wrong"})
+	require.NoError(t, err)
+	_, err = r.Articles.DeleteArticle(r.admin, &communityv1.DeleteArticleRequest{Community: "acme", Id: "pay"})
+	require.NoError(t, err)
+	_, err = r.Flags.ResolveFlag(r.admin, &communityv1.ResolveFlagRequest{Community: "acme", Id: flag.GetFlagId()})
+	require.NoError(t, err)
+	assert.Empty(t, r.titlesFor(r.webhook.GetId()))
+}
+
 func TestAQueuedDeliveryIsRecheckedWhenItIsSent(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

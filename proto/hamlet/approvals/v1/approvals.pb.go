@@ -476,7 +476,7 @@ type ListApprovalsRequest struct {
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the previous page, or an approval's id to start after that one.
 	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
-	// Cuts each draft's content to 200 characters, and leaves out its `solution` and `hidden`.
+	// Cuts each draft's content and solution to 200 characters, and leaves out `hidden`.
 	Brief         bool `protobuf:"varint,6,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

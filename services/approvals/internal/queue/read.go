@@ -77,9 +77,12 @@ func (s *Service) parsePage(ctx context.Context, req *approvalsv1.ListApprovalsR
 func truncateDrafts(approval *approvalsv1.Approval) *approvalsv1.Approval {
 	const maxChars = 200
 	for _, draft := range []*draftsv1.Draft{approval.GetDraft(), approval.GetEditedDraft()} {
-		if draft != nil {
-			draft.Content = fmt.Sprintf("%.*s", maxChars, draft.GetContent())
-			draft.Solution = nil
+		if draft == nil {
+			continue
+		}
+		draft.Content = fmt.Sprintf("%.*s", maxChars, draft.GetContent())
+		if draft.Solution != nil {
+			draft.Solution = new(fmt.Sprintf("%.*s", maxChars, draft.GetSolution()))
 		}
 	}
 	return approval

@@ -149,7 +149,7 @@ func Recheck(ctx context.Context, q *db.Queries) error {
 	switch {
 	case err != nil:
 		return err
-	case !standing.Active:
+	case !standing.Active && !caller.IsAnonymous():
 		return ErrInvalidCredential
 	case rule.Network:
 		applyNetworkAccess(caller.Caller, slug, standing)

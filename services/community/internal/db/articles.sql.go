@@ -12,7 +12,7 @@ import (
 )
 
 const deleteArticle = `-- name: DeleteArticle :exec
-UPDATE articles SET title = '', content = '', category_id = NULL, deleted_at = now(), version = $1
+UPDATE articles SET title = '', content = '', deleted_at = now(), version = $1
 WHERE community_id = $2 AND id = $3
 `
 
@@ -22,6 +22,7 @@ type DeleteArticleParams struct {
 	ID          string
 }
 
+// The category stays, since it decides who hears of the article's flags.
 func (q *Queries) DeleteArticle(ctx context.Context, arg DeleteArticleParams) error {
 	_, err := q.db.Exec(ctx, deleteArticle, arg.Version, arg.CommunityID, arg.ID)
 	if err != nil {

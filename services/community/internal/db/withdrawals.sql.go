@@ -193,7 +193,7 @@ FROM posts p JOIN topics t ON t.id = p.topic_id LEFT JOIN categories c ON c.id =
 WHERE same_community(p.community_id, $1) AND p.id = ANY($2::uuid[])
 UNION ALL
 SELECT r.id, r.deleted_at IS NOT NULL, coalesce(c.slug, '')
-FROM articles r LEFT JOIN categories c ON c.id = r.category_id
+FROM articles r LEFT JOIN categories c ON c.id = r.category_id AND r.deleted_at IS NULL
 WHERE same_community(r.community_id, $1) AND r.id = ANY($2::uuid[])
 `
 

@@ -40,6 +40,7 @@ type submission struct {
 }
 
 // fingerprint is stored in receipts, so it must stay the same for the same draft.
+// It leaves out an edit's version, or a retry would be a new edit that undoes what a moderator changed in between.
 func fingerprint(draft *draftsv1.Draft) [sha256.Size]byte {
 	postID := draft.GetPostId()
 	if draft.Solution != nil {
@@ -49,8 +50,8 @@ func fingerprint(draft *draftsv1.Draft) [sha256.Size]byte {
 		draft.GetAction(), draft.GetCategory(), draft.GetTopicId(), draft.GetParentPostId(), postID,
 		draft.GetTitle(), draft.GetContent(), strconv.FormatBool(draft.GetViaNetwork()),
 	}
-	if draft.Solution != nil || draft.PostVersion != nil {
-		fields = append(fields, draft.GetSolution(), draft.GetPostVersion())
+	if draft.Solution != nil {
+		fields = append(fields, draft.GetSolution())
 	}
 	for _, name := range slices.Sorted(maps.Keys(draft.GetArguments())) {
 		fields = append(fields, name, draft.GetArguments()[name])

@@ -69,11 +69,9 @@ func (s *Service) CheckQuestion(ctx context.Context, req *communityv1.CheckQuest
 type communityView struct{ db *db.Queries }
 
 func (v communityView) FindTopic(ctx context.Context, id string) (context.Context, db.Topic, error) {
-	if !authz.CallerFrom(ctx).IsAnonymous() {
-		// The caller may have lost access while waiting.
-		if err := access.Recheck(ctx, v.db); err != nil {
-			return nil, db.Topic{}, err
-		}
+	// The caller may have lost access while waiting.
+	if err := access.Recheck(ctx, v.db); err != nil {
+		return nil, db.Topic{}, err
 	}
 	row, err := access.Topic(ctx, v.db, id)
 	return ctx, row.Topic, err

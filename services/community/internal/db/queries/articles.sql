@@ -23,5 +23,6 @@ UPDATE articles SET title = @title, content = @content, category_id = @category_
 WHERE community_id = @community_id AND id = @id;
 
 -- name: DeleteArticle :exec
-UPDATE articles SET title = '', content = '', category_id = NULL, deleted_at = now(), version = @version
+-- The category stays, since it decides who hears of the article's flags.
+UPDATE articles SET title = '', content = '', deleted_at = now(), version = @version
 WHERE community_id = @community_id AND id = @id;

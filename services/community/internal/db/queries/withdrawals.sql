@@ -49,5 +49,5 @@ FROM posts p JOIN topics t ON t.id = p.topic_id LEFT JOIN categories c ON c.id =
 WHERE same_community(p.community_id, @community_id) AND p.id = ANY(@ids::uuid[])
 UNION ALL
 SELECT r.id, r.deleted_at IS NOT NULL, coalesce(c.slug, '')
-FROM articles r LEFT JOIN categories c ON c.id = r.category_id
+FROM articles r LEFT JOIN categories c ON c.id = r.category_id AND r.deleted_at IS NULL
 WHERE same_community(r.community_id, @community_id) AND r.id = ANY(@ids::uuid[]);
