@@ -184,9 +184,9 @@ func TestAVisitorWhoLosesAccessWhileWaitingGetsNoAnswer(t *testing.T) {
 	var hiding sync.WaitGroup
 	defer hiding.Wait()
 	hiding.Go(func() {
-		w.community.RestrictedCategory("staff")
-		_, err := w.Threads.UpdateTopic(w.community.Owner.Ctx, &communityv1.UpdateTopicRequest{
-			Community: "demo", TopicId: w.topic, Category: new("staff"),
+		w.community.Topic(w.community.Owner, "Meanwhile", "This gives the wait time to begin.")
+		_, err := w.Communities.UpdateCommunity(w.community.Owner.Ctx, &communityv1.UpdateCommunityRequest{
+			Community: "demo", Visibility: new("private"),
 		})
 		assert.NoError(t, err)
 		w.community.Reply(w.community.Owner, w.topic, "For staff.")
