@@ -188,8 +188,9 @@ func TestAVisitorWhoLosesAccessWhileWaitingGetsNoAnswer(t *testing.T) {
 		_, err := w.Communities.UpdateCommunity(w.community.Owner.Ctx, &communityv1.UpdateCommunityRequest{
 			Community: "demo", Visibility: new("private"),
 		})
-		assert.NoError(t, err)
-		w.community.Reply(w.community.Owner, w.topic, "For staff.")
+		if assert.NoError(t, err) {
+			w.community.Reply(w.community.Owner, w.topic, "For members.")
+		}
 	})
 	assert.Contains(t, string(send(t, http.MethodGet, url+"?wait_seconds=25&after="+after, "", nil).body), `"not_found"`)
 }
