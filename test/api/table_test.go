@@ -112,8 +112,10 @@ var table = []row{
 	{"UpdateAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey", "expires_at": "$tomorrow"}`},
 	{"RevokeAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey"}`},
 
-	{"CreateTopic", membersOnly.orGatedScope("topic:create"),
-		`{"category": "${category.slug}", "title": "Pump $unique", "content": "Why? <!-- unseen -->"}`},
+	{
+		"CreateTopic", membersOnly.orGatedScope("topic:create"),
+		`{"category": "${category.slug}", "title": "Pump $unique", "content": "Why? <!-- unseen -->"}`,
+	},
 	{"ListTopics", readers.orScope("community:read"), `{"limit": 2}`},
 	{"ListTopics", readers.orScope("community:read"), `{"category": "${category.slug}", "status": "unsolved"}`},
 	{"GetTopic", readers.orScope("community:read"), `{"topic_id": "$topic"}`},
