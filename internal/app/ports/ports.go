@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/netip"
+	"time"
 )
 
 // The range lies below the kernel's ephemeral ports, and below Kubernetes' node ports.
@@ -32,7 +33,19 @@ func Reserve(ctx context.Context) (netip.AddrPort, error) {
 	if err != nil {
 		return netip.AddrPort{}, err
 	}
-	return netip.MustParseAddrPort(listener.Addr().String()), listener.Close()
+	address := netip.MustParseAddrPort(listener.Addr().String())
+	if err := listener.Close(); err != nil {
+		return address, err
+	}
+	// A process that is being started has a copy of the listener until it executes its program.
+	for {
+		conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", address.String())
+		if err != nil {
+			return address, ctx.Err()
+		}
+		_ = conn.Close()
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // claim binds the UDP port of the same number as a lock. Every process sees it, and it does not block a TCP server.
