@@ -141,10 +141,12 @@ linters:
             - github.com/hamlet/hamlet/services/community/internal/db
             - github.com/hamlet/hamlet/services/community/internal/gate
             - github.com/hamlet/hamlet/services/community/internal/keys
+            - github.com/hamlet/hamlet/services/community/internal/offboarding
             - github.com/hamlet/hamlet/services/community/internal/questions
             - github.com/hamlet/hamlet/services/community/internal/ratelimit
             - github.com/hamlet/hamlet/services/community/internal/secret
             - github.com/hamlet/hamlet/services/community/internal/slugs
+            - github.com/hamlet/hamlet/services/community/internal/users
             - github.com/hamlet/hamlet/services/community/internal/write
           deny:
             - {pkg: github.com/hamlet/hamlet/services/community/internal, desc: "a feature imports these shared packages, and no other feature"}

@@ -1,7 +1,8 @@
 BIN := $(CURDIR)/.bin
 GENERATORS := $(addprefix $(BIN)/,buf sqlc protoc-gen-go protoc-gen-go-grpc protoc-gen-grpc-gateway importprotos)
 MODULES := . test
-NODE_MODULES := test/typescript/node_modules
+NODE_MODULES := test/clients/node_modules
+PYTHON_CLIENT := $(BIN)/python/bin/python
 EMBEDDING := ./services/search/internal/embedding
 SLOW_PACKAGES = $(sort $(dir $(shell grep -rl --include '*_test.go' -e '^func TestLoad' -e '^func TestModel' .)))
 
@@ -32,9 +33,9 @@ GO_TEST := GOGC=400 go run ./internal/testkit/pgtest/withpostgres go test -vet=o
 test: postgres
 	$(GO_TEST) -skip '^Test(Load|Model)' ./test/api ./services/community ./test/e2e ./...
 
-# The rest need Node.js or a browser, make thousands of posts or calls (TestLoad…), or download the embedding model (TestModel…).
-test-all: test node chromium $(NODE_MODULES)
-	$(GO_TEST) ./test/browser ./test/typescript ./test/bench
+# The rest need Node.js, Python or a browser, make thousands of posts or calls (TestLoad…), or download the embedding model (TestModel…).
+test-all: test node chromium $(NODE_MODULES) $(PYTHON_CLIENT)
+	$(GO_TEST) ./test/browser ./test/clients ./test/bench
 	$(GO_TEST) -run '^Test(Load|Model)' $(SLOW_PACKAGES)
 
 # These have the most concurrency, and most of their tests run the whole product in their own process.
@@ -99,8 +100,14 @@ node:
 chromium:
 	@scripts/install chromium
 
-$(NODE_MODULES): test/typescript/package-lock.json | node
-	PATH="$(BIN):$$PATH" npm ci --prefix test/typescript --no-audit --no-fund
+$(NODE_MODULES): test/clients/package-lock.json | node
+	PATH="$(BIN):$$PATH" npm ci --prefix test/clients --no-audit --no-fund
+	@touch $@
+
+$(PYTHON_CLIENT): test/clients/requirements.txt
+	@scripts/install python
+	python3 -m venv --clear --copies $(BIN)/python
+	$(BIN)/python/bin/pip install --quiet --requirement $< || { rm -r $(BIN)/python; exit 1; }
 	@touch $@
 
 $(GENERATORS) &: tools/go.mod tools/importprotos/main.go

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/links"
+	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
@@ -61,10 +62,15 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		}
 		networkMCP.ServeHTTP(w, r)
 	}
+	withOAuth := oauthAddress{log: node.Log, site: node.PublicURL, resolve: authz.RemoteResolver(services), server: communityMCP}
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("/c/{community}/mcp", byPath)
 	routes.HandleFunc("/c/{community}/mcp/{$}", byPath)
+	routes.Handle("/c/{community}/mcp/oauth", withOAuth)
+	routes.Handle("/c/{community}/mcp/oauth/{$}", withOAuth)
+	routes.HandleFunc("GET "+resourceMetadataPath+"/c/{community}/mcp/oauth", withOAuth.metadata)
+	routes.HandleFunc("GET "+resourceMetadataPath+"/c/{community}/mcp/oauth/{$}", withOAuth.metadata)
 	routes.HandleFunc("/mcp", byHost)
 	routes.HandleFunc("/mcp/{$}", byHost)
 	routes.HandleFunc("/", noSuchServer(node.PublicURL))

@@ -18,6 +18,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 
 // toolError is the JSON of an error in a tool result.
@@ -43,7 +44,7 @@ func toolErrorSchema() *jsonschema.Schema {
 // toolHandler reports every failure as a tool result and not as a protocol error, so that the model can read it.
 func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, end := s.calls.Begin(requestContext(ctx), t.GetName())
+		ctx, end := s.calls.Begin(telemetry.Continue(requestContext(ctx), traceParent(request)), t.GetName())
 		content, err := s.call(ctx, t, request.Params.RawArguments)
 		end(err)
 		failed := err != nil
@@ -63,6 +64,15 @@ func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHa
 	}
 }
 
+// traceParent returns the trace that the client put in the call, which takes the place of any in the HTTP request.
+func traceParent(request mcp.CallToolRequest) string {
+	if request.Params.Meta == nil {
+		return ""
+	}
+	parent, _ := request.Params.Meta.AdditionalFields[telemetry.ParentHeader].(string)
+	return parent
+}
+
 func (s server) call(ctx context.Context, t apischema.Tool, arguments []byte) ([]byte, error) {
 	if s.checkCredential != nil {
 		if err := s.checkCredential(ctx); err != nil {
@@ -77,7 +87,9 @@ func (s server) call(ctx context.Context, t apischema.Tool, arguments []byte) ([
 	for name, value := range s.implied {
 		request.ProtoReflect().Set(t.Method.Input().Fields().ByName(name), protoreflect.ValueOfString(value(ctx)))
 	}
-	if err := s.invoke(ctx, t, request, response); err != nil {
+	err := s.invoke(ctx, t, request, response)
+	credentialUseFrom(ctx).noteCall(err)
+	if err != nil {
 		return nil, err
 	}
 	return jsonwire.Encode(response)

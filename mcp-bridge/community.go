@@ -37,14 +37,15 @@ func communityServer(services grpc.ClientConnInterface) server {
 	}
 }
 
-// requireAgentKey checks only the kind of credential. The service checks that it is valid.
+// requireAgentKey checks only the kind of credential, unless [oauthAddress] has. The service checks that it is valid.
 func requireAgentKey(ctx context.Context) error {
-	if !strings.HasPrefix(origin.From(ctx).Bearer(), origin.AgentKeyPrefix) {
-		return apierr.New(apierr.Unauthenticated,
-			"A community's tools take an agent key, sent as `Authorization: Bearer %s…`. An admin of the community can make one.",
-			origin.AgentKeyPrefix)
+	if credentialUseFrom(ctx) != nil || strings.HasPrefix(origin.From(ctx).Bearer(), origin.AgentKeyPrefix) {
+		return nil
 	}
-	return nil
+	return apierr.New(apierr.Unauthenticated,
+		"A community's tools take an agent key, sent as `Authorization: Bearer %s…`. "+
+			"Any member can make one on the community's Connect page, or sign in through this address with /oauth added.",
+		origin.AgentKeyPrefix)
 }
 
 type communityKey struct{}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -50,6 +52,8 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		// There are none of these, but some clients disconnect if they cannot list them.
 		mcpserver.WithPromptCapabilities(false),
 		mcpserver.WithResourceCapabilities(false, false),
+		// The lists are the same for every caller, and change only with a release.
+		mcpserver.WithCacheHints(time.Hour.Milliseconds(), mcp.CacheScopePublic),
 		mcpserver.WithRecovery(),
 	)
 	for _, t := range s.tools {
@@ -60,11 +64,11 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		s.calls.Expect(t.GetName())
 		core.AddTool(definition, s.toolHandler(log, t))
 	}
-	return requireJSONPost(isolateRequests(mcpserver.NewStreamableHTTPServer(core,
+	return requireJSONPost(withBatches(isolateRequests(mcpserver.NewStreamableHTTPServer(core,
 		mcpserver.WithStateLess(true),
 		mcpserver.WithDisableStreaming(true),
 		mcpserver.WithStreamableHTTPLogger(log),
 		// mcp-go's host list cannot cover a subdomain per community, so hosts.guard does this check.
 		mcpserver.WithDisableLocalhostProtection(true),
-	))), nil
+	)))), nil
 }

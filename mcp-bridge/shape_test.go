@@ -75,7 +75,7 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 			fields("user.", "id name email:null avatarUrl:null kind"),
 			fields("activity.", "topics_created:number replies_posted:number solutions_authored:number last_seen_at"),
 			fields("recent_topics[].", "id title url createdAt")),
-		"create_topic":  fields("", "topic_id slug url title replayed:boolean"),
+		"create_topic":  fields("", "topic_id slug url title replayed:boolean similar:empty"),
 		"create_reply":  fields("", "post_id topic_id url replayed:boolean"),
 		"mark_solution": fields("", "post_id marked:boolean"),
 		"flag_content":  fields("", "flag_id status replayed:boolean"),

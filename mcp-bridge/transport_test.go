@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/platform/settings"
@@ -31,6 +32,28 @@ func TestTransport(t *testing.T) {
 		assert.Equal(t, code.HTTPStatus(), got.status)
 		return code
 	}
+
+	t.Run("a batch is answered as a list, in the one version that has batches", func(t *testing.T) {
+		t.Parallel()
+		const notification = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
+		batch := " [" + getTopic + "," + notification + `,{"jsonrpc":"2.0","id":2,"method":"ping"},5]`
+		answers := parse[[]object](t, post(t, url, batch, "Mcp-Protocol-Version", "2025-03-26").body)
+		require.Len(t, answers, 3)
+		assert.Contains(t, encode(t, answers[0]), "Where is it?")
+		assert.Equal(t, object{"jsonrpc": "2.0", "id": 2.0, "result": object{}}, answers[1])
+		assert.Contains(t, answers[2], "error")
+		assert.Equal(t, http.StatusAccepted, send(t, http.MethodPost, url, "["+notification+"]", nil).status)
+		assert.Equal(t, http.StatusBadRequest, post(t, url, batch, "Mcp-Protocol-Version", "2025-06-18").status)
+		assert.Equal(t, apierr.InvalidRequest, refusal(t, send(t, http.MethodPost, url, "["+strings.Repeat(getTopic+",", 10)+getTopic+"]", nil)))
+	})
+
+	t.Run("the list of tools may be cached", func(t *testing.T) {
+		t.Parallel()
+		list := message("tools/list",
+			`{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}`)
+		got := send(t, http.MethodPost, url, list, map[string]string{"Mcp-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/list"})
+		assert.EqualValues(t, 3_600_000, parse[object](t, got.result(t))["ttlMs"])
+	})
 
 	t.Run("initialize needs no key, opens no session and answers alike for any slug", func(t *testing.T) {
 		t.Parallel()

@@ -56,7 +56,7 @@ func TestGroupsCategoriesAndMembers(t *testing.T) {
 	member := w.signedIn(person)
 
 	group := w.owner.open("/c/acme/admin/groups").send("Create group", typed{"name": "Staff", "slug": "staff"}).
-		send("Rename", typed{"name": "The staff"}).says("The staff")
+		send("Save", typed{"name": "The staff"}).says("The staff")
 	categories := group.follow("Categories").send("Create category", typed{"name": "Backstage", "slug": "backstage", "groups": "staff"})
 	member.open("/c/acme").omits("Backstage")
 	group = group.send("Add", typed{"user_id": person.ID})

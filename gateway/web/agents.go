@@ -5,15 +5,22 @@ import (
 )
 
 func (s *site) agentRoutes() {
-	const agentsPath = adminPath + "/agents"
-	const agentPath = agentsPath + "/{id}"
-	agents := listing("agents", "Agents", s.agents.ListAgents)
-	s.pageWithForm(agentsPath, agents, s.createAgent)
-	s.pageWithForm(agentPath, s.agentPage,
+	s.routeAgents(adminPath+"/agents", needs("admin", listing("agents", "Agents", s.agents.ListAgents)), needs("admin", s.agentPage))
+	s.routeAgents("/c/{community}/connect", needs("member", s.connectPage), s.agentPage)
+}
+
+// routeAgents routes a list of agents, and under it each agent's page and forms.
+func (s *site) routeAgents(listPath string, list, agent page) {
+	agentPath := listPath + "/{id}"
+	s.pageWithForm(listPath, list, s.createAgent)
+	s.pageWithForm(agentPath, agent,
 		rpcAction(s.agents.UpdateAgent, "The agent is saved. The change applies from its next call.", agentPath))
-	s.form(agentPath+"/delete", s.agentPage, rpcAction(s.agents.DeleteAgent, "The agent is deleted.", agentsPath))
-	s.form(agentPath+"/keys", s.agentPage, s.createAgentKey)
-	s.form(agentPath+"/keys/{key_id}/revoke", s.agentPage, rpcAction(s.agents.RevokeAgentKey, "The key is revoked.", agentPath))
+	s.form(agentPath+"/delete", agent, rpcAction(s.agents.DeleteAgent, "The agent is deleted.", listPath))
+	s.form(agentPath+"/keys", agent, func(v *visit) (outcome, error) {
+		key, err := submit(v, s.agents.CreateAgentKey)
+		return outcome{Next: v.fillPath(agentPath), Secret: key.GetKey()}, err
+	})
+	s.form(agentPath+"/keys/{key_id}/revoke", agent, rpcAction(s.agents.RevokeAgentKey, "It is revoked, and works no more.", agentPath))
 }
 
 // createAgent also creates the agent's first key, so that the next page can show a configuration to paste.
@@ -22,7 +29,7 @@ func (s *site) createAgent(v *visit) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	done := outcome{Next: v.In("admin", "agents", agent.GetId())}
+	done := outcome{Next: v.r.URL.Path + "/" + agent.GetId()}
 	key, err := s.agents.CreateAgentKey(v.ctx, &communityv1.CreateAgentKeyRequest{
 		Community: v.slug(),
 		Id:        agent.GetId(),
@@ -33,11 +40,6 @@ func (s *site) createAgent(v *visit) (outcome, error) {
 	}
 	done.Secret = key.GetKey()
 	return done, nil
-}
-
-func (s *site) createAgentKey(v *visit) (outcome, error) {
-	key, err := submit(v, s.agents.CreateAgentKey)
-	return outcome{Next: v.In("admin", "agents", v.r.PathValue("id")), Secret: key.GetKey()}, err
 }
 
 func (s *site) agentPage(v *visit) error {

@@ -97,7 +97,7 @@ func TestEveryFormThatEditsSendsItsVersion(t *testing.T) {
 	}{
 		{"/account", "Save", typed{"name": "Theirs"}, typed{"name": "Mine"}},
 		{"/c/acme/kb/priming/edit", "Publish", typed{"title": "Theirs"}, typed{"content": "Mine."}},
-		{"/c/acme/admin/groups/staff", "Rename", typed{"name": "Theirs"}, typed{"name": "Mine"}},
+		{"/c/acme/admin/groups/staff", "Save", typed{"name": "Theirs"}, typed{"name": "Mine"}},
 		{"/c/acme/admin/webhooks/" + webhook.GetId(), "Save", typed{"categories": "staff"}, typed{"description": "Mine"}},
 		{"/c/acme/admin/webhooks/" + webhook.GetId(), "Pause", nil, nil},
 		{"/c/acme/t/" + topic, "Lock", nil, nil},

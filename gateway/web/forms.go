@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"html/template"
 	"net/url"
 	"slices"
@@ -143,6 +144,13 @@ var fieldFunctions = template.FuncMap{
 		f.Options = slices.Clip(f.Options)
 		for _, value := range values {
 			f.Options = append(f.Options, option{value, value})
+		}
+		return f
+	},
+	"describedScopes": func(scopes []string, f field) field {
+		f.Options = slices.Clip(f.Options)
+		for _, scope := range scopes {
+			f.Options = append(f.Options, option{scope, cmp.Or(scopeLabels[scope], scope)})
 		}
 		return f
 	},

@@ -41,13 +41,7 @@ func (w world) signedIn(person stacktest.Actor) visitor {
 // holdTopic has a gated agent ask something, and returns the page of the approval.
 func (w world) holdTopic(agent stacktest.Actor, title string) string {
 	w.t.Helper()
-	_, err := w.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
-		Community: "acme",
-		Category:  "general",
-		Title:     title,
-		Content:   "As the agent wrote it.",
-	})
-	return "/c/acme/approvals/" + stacktest.RequireCode(w.t, apierr.ApprovalRequired, err).Details["approval_id"]
+	return "/c/acme/approvals/" + w.acme.HoldTopic(agent, title)
 }
 
 // accepts reports whether the services take a key or a token.

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
@@ -40,7 +42,7 @@ func (s *site) peopleRoutes() {
 		group, err := submit(v, s.groups.CreateGroup)
 		return outcome{Next: v.In("admin", "groups", group.GetSlug()), Notice: succeeded("The group is created.")}, err
 	})
-	s.pageWithForm(groupPath, s.groupPage, rpcAction(s.groups.UpdateGroup, "The group is renamed.", groupPath))
+	s.pageWithForm(groupPath, s.groupPage, s.updateGroup)
 	s.form(groupPath+"/delete", s.groupPage, rpcAction(s.groups.DeleteGroup, "The group is deleted.", groupsPath))
 	s.form(groupPath+"/members", s.groupPage, rpcAction(s.groups.PutGroupMember, "They are in the group now.", groupPath))
 	s.form(groupPath+"/members/{user_id}/remove", s.groupPage,
@@ -84,6 +86,20 @@ func (s *site) banPage(v *visit) error {
 	}{profile.GetUser(), ban, until, cmp.Or(ban.GetVersion(), etag.None)})
 }
 
+// updateGroup turns the lines of a text area into a list.
+func (s *site) updateGroup(v *visit) (outcome, error) {
+	form := maps.Clone(v.r.PostForm)
+	if form.Has("provider_groups") {
+		lines := strings.Split(form.Get("provider_groups"), "\n")
+		for i := range lines {
+			lines[i] = strings.TrimSpace(lines[i])
+		}
+		form["provider_groups"] = lines
+	}
+	_, err := callWith(v, form, s.groups.UpdateGroup)
+	return outcome{Next: v.r.URL.Path, Notice: succeeded("The group is saved.")}, err
+}
+
 func (s *site) groupPage(v *visit) error {
 	limit := new(int32(200))
 	group, err := fetch(v, s.groups.GetGroup)
@@ -102,7 +118,7 @@ func (s *site) groupPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	agents, err := s.agents.ListAgents(v.ctx, &communityv1.ListAgentsRequest{Community: v.slug(), Limit: limit})
+	agents, err := s.agents.ListAgents(v.ctx, &communityv1.ListAgentsRequest{Community: v.slug(), Limit: limit, Personal: new(false)})
 	return render(v, "group", group.GetName(), struct {
 		*communityv1.ListGroupMembersResponse
 		Group  *communityv1.Group

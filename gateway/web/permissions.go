@@ -17,14 +17,23 @@ func (v *visit) Is(role string) bool {
 	return authz.ParseRole(v.Community.GetRole().GetValue()) >= authz.ParseRole(role)
 }
 
-// Owns reports whether the visitor is a moderator, or is this author and still a member.
-func (v *visit) Owns(authorID string) bool {
-	return v.Is("member") && v.Me.GetId() == authorID || v.Is("moderator")
+// Owns reports whether the visitor is a moderator, or is still a member and wrote the post or owns the agent that did.
+func (v *visit) Owns(post *communityv1.Post) bool {
+	me := v.Me.GetId()
+	return v.Is("member") && (me == post.GetAuthorId() || me == post.GetAuthorOwnerId()) || v.Is("moderator")
 }
 
-// MayEdit reports whether the visitor may change or delete what this author wrote in a topic.
-func (v *visit) MayEdit(topic *communityv1.Topic, authorID string) bool {
-	return v.Owns(authorID) && (!topic.GetLocked() || v.Is("moderator"))
+// MayEdit reports whether the visitor may change or delete a post.
+func (v *visit) MayEdit(topic *communityv1.Topic, post *communityv1.Post) bool {
+	return v.Owns(post) && (!topic.GetLocked() || v.Is("moderator"))
+}
+
+// Reviews reports whether the visitor has an approvals inbox: as a moderator, or for their own agents.
+func (v *visit) Reviews() bool { return v.Is("moderator") || v.Community.GetOwnsAgents() }
+
+// Decides reports whether the visitor may decide what is in their inbox.
+func (v *visit) Decides() bool {
+	return v.Is("moderator") || v.Community.GetPersonalAgents() == "self_approved"
 }
 
 // GrantableRoles are those up to the visitor's own.

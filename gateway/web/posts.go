@@ -72,9 +72,9 @@ func (s *site) editPage(v *visit) error {
 	}
 	topic := thread.GetTopic()
 	switch {
-	case !v.Owns(post.GetAuthorId()):
+	case !v.Owns(post):
 		return apierr.New(apierr.Forbidden, "Only its author or a moderator may change this.")
-	case !v.MayEdit(topic, post.GetAuthorId()):
+	case !v.MayEdit(topic, post):
 		return apierr.New(apierr.Locked, "This topic is locked, so only a moderator may change anything in it.")
 	}
 	return render(v, "edit", "Edit", struct {

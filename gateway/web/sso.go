@@ -18,14 +18,14 @@ import (
 const (
 	attemptCookie = "hamlet_attempt"
 	attemptMaxAge = 10 * time.Minute
-	maxNextLength = 1000 // A browser drops a cookie of over 4 KB, and escaping makes it grow.
+	maxNextLength = 3500 // A browser drops a cookie of over 4 KB.
 )
 
 // Attempts start from a link and not a form, because the Content-Security-Policy stops a form from redirecting to the provider.
 func (s *site) singleSignOnRoutes() {
 	s.page("/sign-in/start", func(v *visit) error {
 		next := local(v.Query("next"))
-		if len(url.QueryEscape(next)) > maxNextLength {
+		if len(url.QueryEscape(url.QueryEscape(next))) > maxNextLength { // The cookie escapes it twice.
 			next = "/"
 		}
 		// Signing up would join the invitation's community, so a link from another site only shows the invitation.

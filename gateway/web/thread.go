@@ -59,6 +59,9 @@ type threadPost struct {
 	thread *communityv1.Thread
 }
 
+// MayAccept reports whether the visitor may choose the thread's solution.
+func (p threadPost) MayAccept() bool { return p.Visit.Owns(p.thread.GetPosts()[0]) }
+
 // MayDelete is false for an author's own topic if others have replied, or may have replied on another page.
 func (p threadPost) MayDelete() bool {
 	if p.GetId() != p.Topic.GetId() || p.Visit.Is("moderator") {

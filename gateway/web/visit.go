@@ -31,7 +31,7 @@ type visit struct {
 	// Me is nil for an anonymous visitor. Community is nil on pages outside a community.
 	Me        *communityv1.User
 	Community *communityv1.Community
-	// PendingApprovals and OpenFlags are counted for moderators.
+	// PendingApprovals and OpenFlags count those that the visitor may review.
 	PendingApprovals, OpenFlags int32
 	Notice                      notice
 	// Secret is a key or a link that was just made.
@@ -107,16 +107,19 @@ func (v *visit) loadUser() (err error) {
 	return err
 }
 
-// loadCommunity sets v.Community and, for moderators, the header's counts. A count that is slow or fails is left at zero.
+// loadCommunity sets v.Community and the header's counts. A count that is slow or fails is left at zero.
 func (v *visit) loadCommunity(slug string) (err error) {
 	v.Community, err = v.site.communities.GetCommunity(v.ctx, &communityv1.GetCommunityRequest{Community: slug})
-	if err != nil || !v.Is("moderator") {
+	if err != nil || !v.Reviews() {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(v.ctx, optionalDataTimeout)
 	defer cancel()
 	one := new(int32(1))
-	flags, _ := v.site.flags.ListFlags(ctx, &communityv1.ListFlagsRequest{Community: slug, Status: "open", Limit: one, Brief: true})
+	if v.Is("moderator") {
+		flags, _ := v.site.flags.ListFlags(ctx, &communityv1.ListFlagsRequest{Community: slug, Status: "open", Limit: one, Brief: true})
+		v.OpenFlags = flags.GetOpenCount()
+	}
 	approvals, _ := v.site.approvals.ListApprovals(ctx, &approvalsv1.ListApprovalsRequest{
 		Community: slug,
 		Status:    "pending",
@@ -124,7 +127,6 @@ func (v *visit) loadCommunity(slug string) (err error) {
 		Brief:     true,
 	})
 	v.PendingApprovals = approvals.GetPendingCount()
-	v.OpenFlags = flags.GetOpenCount()
 	return nil
 }
 

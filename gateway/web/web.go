@@ -26,8 +26,11 @@ type Config struct {
 }
 
 // The policy forbids inline and third-party content, so that markup that escaped sanitizing still could not run.
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const (
+	policyForAnyFormTarget = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; frame-ancestors 'none'"
+	contentSecurityPolicy = policyForAnyFormTarget + "; form-action 'self'"
+)
 
 type site struct {
 	Config
@@ -45,6 +48,7 @@ type site struct {
 	invites     communityv1.InviteServiceClient
 	members     communityv1.MemberServiceClient
 	messages    communityv1.MessageServiceClient
+	oauth       communityv1.OAuthServiceClient
 	submissions communityv1.SubmissionServiceClient
 	transfer    communityv1.TransferServiceClient
 	threads     communityv1.ThreadServiceClient
@@ -72,6 +76,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 		invites:     communityv1.NewInviteServiceClient(conn),
 		members:     communityv1.NewMemberServiceClient(conn),
 		messages:    communityv1.NewMessageServiceClient(conn),
+		oauth:       communityv1.NewOAuthServiceClient(conn),
 		submissions: communityv1.NewSubmissionServiceClient(conn),
 		transfer:    communityv1.NewTransferServiceClient(conn),
 		threads:     communityv1.NewThreadServiceClient(conn),
@@ -94,6 +99,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	s.settingsRoutes()
 	s.peopleRoutes()
 	s.agentRoutes()
+	s.consentRoutes()
 	s.webhookRoutes()
 	s.categoryRoutes()
 	s.auditRoutes()

@@ -33,11 +33,12 @@ func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCo
 	err := d.Server.call(ctx, http.MethodGet, d.path(""), nil, community)
 	if apierr.Is(err, apierr.NotFound) {
 		create := &communityv1.CreateCommunityRequest{
-			Slug:        d.Community,
-			Name:        origin.GetName(),
-			Description: origin.GetDescription(),
-			Language:    origin.GetLanguage(),
-			Visibility:  "private",
+			Slug:           d.Community,
+			Name:           origin.GetName(),
+			Description:    origin.GetDescription(),
+			Language:       origin.GetLanguage(),
+			PersonalAgents: origin.GetPersonalAgents(),
+			Visibility:     "private",
 		}
 		if d.Public {
 			create.Visibility = "public"

@@ -1,4 +1,4 @@
-// Package approvals is the service that stores writes held for approval, and moderators' decisions on them.
+// Package approvals is the service that stores writes held for approval, and people's decisions on them.
 package approvals
 
 import (
@@ -78,6 +78,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	return server.Serve(ctx, listener,
 		service.Outbox.Relay,
 		bus.Consume(events.ApprovalsSettle, service.Settle),
+		bus.Consume(events.ApprovalsExpire, service.ExpireOfRequester),
 		bus.Consume(events.ApprovalsErase, service.Outbox.Erase(service)),
 		periodic.Job(node.Log, "sweeping approvals", 2*time.Second, service.Sweep),
 		periodic.Job(node.Log, "erasing old drafts", 10*time.Second, service.EraseOldDrafts),

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/platform/database"
+	"github.com/hamlet/hamlet/internal/platform/egress"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/keysem"
 	"github.com/hamlet/hamlet/internal/platform/periodic"
@@ -33,6 +34,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
 	"github.com/hamlet/hamlet/services/community/internal/network"
+	"github.com/hamlet/hamlet/services/community/internal/oauth"
+	"github.com/hamlet/hamlet/services/community/internal/provisioning"
 	"github.com/hamlet/hamlet/services/community/internal/questions"
 	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
 	"github.com/hamlet/hamlet/services/community/internal/submissions"
@@ -82,6 +85,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		Writer:    writer,
 		Gate:      approvalGate,
 		Approvals: approvalsv1.NewApprovalServiceClient(approvals),
+		Holds:     approvalGate.Approvals,
 		Site:      site,
 	}
 	err = approvalGate.Register(map[string]gate.Publisher{
@@ -132,6 +136,21 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterGroupServiceServer(server, &groups.Service{DB: queries, Writer: writer})
 	communityv1.RegisterMessageServiceServer(server, &messages.Service{DB: queries, Writer: writer})
 	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
+	communityv1.RegisterOAuthServiceServer(server, &oauth.Service{
+		Log:       node.Log,
+		DB:        queries,
+		Writer:    writer,
+		Site:      site,
+		Limits:    limits,
+		AgentFor:  agents.ForClient,
+		Documents: egress.Policy(config.OAuthAllowedRanges).Client(1),
+	})
+	communityv1.RegisterProvisioningServiceServer(server, &provisioning.Service{
+		DB:     queries,
+		Writer: writer,
+		Limits: limits,
+		Token:  config.SCIMToken,
+	})
 	communityv1.RegisterQuestionServiceServer(server, questionService)
 	communityv1.RegisterThreadServiceServer(server, threadService)
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
@@ -153,6 +172,8 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
 			// These are independent, so one failure does not stop the others.
 			return errors.Join(
+				queries.PruneGrants(ctx),
+				queries.PruneClients(ctx),
 				queries.PruneSignIns(ctx),
 				queries.PruneReceipts(ctx),
 				queries.PruneInvites(ctx),

@@ -1,6 +1,8 @@
 package community
 
 import (
+	"net/netip"
+
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -21,6 +23,10 @@ type Config struct {
 	OIDCClientID       string   `env:"HAMLET_OIDC_CLIENT_ID" needs:"HAMLET_OIDC_ISSUER" doc:"Hamlet's client id at the provider"`
 	OIDCClientSecret   string   `env:"HAMLET_OIDC_CLIENT_SECRET" needs:"HAMLET_OIDC_ISSUER" doc:"Hamlet's client secret at the provider"`
 	OIDCAllowedDomains []string `env:"HAMLET_OIDC_ALLOWED_DOMAINS" format:"domains" doc:"The domains whose verified addresses get an account by single sign-on without an invitation, or * for everyone"`
+	OIDCGroupsClaim    string   `env:"HAMLET_OIDC_GROUPS_CLAIM" needs:"HAMLET_OIDC_ISSUER" doc:"The claim that each group's provider_groups are matched against, such as groups"`
+	SCIMToken          string   `env:"HAMLET_SCIM_TOKEN" format:"secret" doc:"The bearer token with which a provider manages accounts at /scim/v2. Without it, SCIM is off."`
+
+	OAuthAllowedRanges []netip.Prefix `env:"HAMLET_OAUTH_ALLOW_CIDRS" format:"ranges" doc:"The non-public ranges from which an MCP client's metadata document may be fetched"`
 
 	ReadsPerMinute  int `env:"HAMLET_READS_PER_MINUTE" envDefault:"1200" format:"count" doc:"Each caller's rate limit for reads. 0 is no limit."`
 	WritesPerMinute int `env:"HAMLET_WRITES_PER_MINUTE" envDefault:"120" format:"count" doc:"Each caller's rate limit for writes. 0 is no limit, except on wrong passwords."`
@@ -48,5 +54,6 @@ func (c Config) provider(node rpc.Node) *accounts.Provider {
 		ClientSecret:   c.OIDCClientSecret,
 		CallbackURL:    node.PublicURL.Path(links.SignInCallback),
 		AllowedDomains: c.OIDCAllowedDomains,
+		GroupsClaim:    c.OIDCGroupsClaim,
 	}
 }

@@ -50,6 +50,14 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 		agent := s.do("CreateAgent", `{"name": "$unique", "scopes": ["content:flag"]}`)
 		s.do("CreateAgentKey", `{"id": %q}`, idOf(agent))
 		return agent
+	case "personalAgent":
+		s.Exec(`DELETE FROM community.agents g USING community.actors a, community.communities c
+			WHERE a.id = g.id AND c.id = g.community_id AND a.owner_id = $1 AND c.slug = $2`, s.founder.ID, s.slug) // They are limited.
+		return s.do("CreateAgent", `{"name": "$unique", "personal": true}`)
+	case "client":
+		id := unique()
+		s.Exec(`INSERT INTO community.oauth_clients VALUES ($1, 'Editor', '{http://localhost/back}', now() + interval '1 day')`, id)
+		return gjson.Parse(fmt.Sprintf(`{"id": %q}`, id))
 	case "agentKey":
 		return s.do("CreateAgentKey", `{"id": "$agent"}`)
 	case "usedKey":
@@ -118,6 +126,9 @@ func (s *scene) fill(request string, me stacktest.Actor) string {
 			return s.URL + "/api/v1/nowhere"
 		case "records":
 			return records
+		case "authorization":
+			return s.fill(fmt.Sprintf(`{"client_id": "$client", "response_type": "code", "code_challenge_method": "S256",
+				"code_challenge": %q, "resource": "%s/c/%s/mcp/oauth"}`, strings.Repeat("a", 43), s.URL, s.slug), me)
 		case "founder":
 			return s.founder.ID
 		case "me":

@@ -45,7 +45,7 @@ func TestOpenAPIDocument(t *testing.T) {
 		}
 	})
 	t.Run("says who may call", func(t *testing.T) {
-		assert.Contains(t, operations["CreateAgent"].Get("description").Str, "Needs at least the role `admin`. Agents may not call it.")
+		assert.Contains(t, operations["CreateGroup"].Get("description").Str, "Needs at least the role `admin`. Agents may not call it.")
 		assert.True(t, operations["CreateTopic"].Get("responses.202").Exists())
 		assert.False(t, operations["FlagContent"].Get("responses.202").Exists())
 	})

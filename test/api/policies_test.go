@@ -24,6 +24,7 @@ const (
 	heldAgent      kind = "agent without auto_approve"
 	moderatorAgent kind = "moderator agent"
 	unscopedAgent  kind = "agent with every other scope"
+	personalAgent  kind = "moderator's personal agent"
 	networkKey     kind = "owner's network key"
 
 	foreignBanned    kind = "person banned elsewhere"
@@ -42,7 +43,7 @@ var (
 	members       = []kind{member, moderator, admin, owner}
 	nonMembers    = []kind{nonMember, operator, foreignBanned, foreignMember, foreignModerator, foreignAdmin, foreignOwner}
 	people        = slices.Concat(members, nonMembers, []kind{banned})
-	agents        = []kind{trustedAgent, heldAgent, moderatorAgent, unscopedAgent}
+	agents        = []kind{trustedAgent, heldAgent, moderatorAgent, unscopedAgent, personalAgent}
 	foreignAgents = []kind{foreignAgent, foreignModeratorAgent, foreignUnscopedAgent}
 	networkKeys   = []kind{networkKey, foreignNetworkKey}
 	mayRequest    = slices.Concat(people, agents, networkKeys)
@@ -77,19 +78,22 @@ var (
 	// The category is restricted to a group of the member, the trusted agent and the banned admin.
 	insiders = readers.orScope("community:read").
 			answer(apierr.NotFound, people...).
-			answer(apierr.NotFound, nobody, heldAgent).
+			answer(apierr.NotFound, nobody, heldAgent, personalAgent).
 			allow(members...)
 
 	// The owner and the member are in the conversation.
 	participantsRead  = closedHere.answer(apierr.NotFound, people...).allow(owner, member)
 	participantsWrite = participantsRead.answer(apierr.Forbidden, banned)
 	participantsFlag  = membersOnly.orScope("content:flag").
-				answer(apierr.NotFound, moderator, admin, trustedAgent, heldAgent, moderatorAgent)
+				answer(apierr.NotFound, moderator, admin, trustedAgent, heldAgent, moderatorAgent, personalAgent)
 
 	// The requester is the caller, or else the held agent.
 	reviewersOnly         = moderatorsOnly.forRequesters()
 	anyRequester          = reviewersOnly.allow(mayRequest...)
 	requesterAndReviewers = reviewersOnly.answer(apierr.NotFound, mayRequest...).allow(heldAgent, moderator, admin, owner)
+
+	// The personal agent belongs to someone who is none of the callers.
+	adminsAndItsOwner = adminsOnly.answer(apierr.NotFound, member, moderator)
 )
 
 // policy is the decision for each kind of caller, where the community is public.
@@ -118,11 +122,11 @@ func (p policy) allow(kinds ...kind) policy { return p.answer(allowed, kinds...)
 
 func (p policy) orScope(scope string) policy {
 	p.scope = scope
-	return p.allow(trustedAgent, heldAgent, moderatorAgent)
+	return p.allow(trustedAgent, heldAgent, moderatorAgent, personalAgent)
 }
 
 func (p policy) orGatedScope(scope string) policy {
-	return p.orScope(scope).answer(apierr.ApprovalRequired, heldAgent)
+	return p.orScope(scope).answer(apierr.ApprovalRequired, heldAgent, personalAgent)
 }
 
 func (p policy) orOperators() policy {

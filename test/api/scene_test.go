@@ -99,6 +99,7 @@ func (s *scene) open() {
 		heldAgent:      s.newAgent("member", apischema.Scopes(), nil),
 		moderatorAgent: s.newAgent("moderator", apischema.Scopes(), apischema.GatedScopes()),
 	}
+	s.agents[personalAgent] = s.newPersonalAgent(s.people[moderator])
 	s.missingScope = map[string]stacktest.Actor{}
 	s.fixtures = map[string]gjson.Result{}
 	s.do("Import", `{"source": "old forum", "records": $records}`)
@@ -117,6 +118,11 @@ func (s *scene) newAgent(role string, scopes, autoApprove []string) stacktest.Ac
 	const request = `{"name": "$unique", "role": %q, "scopes": %s, "auto_approve": %s}`
 	id := s.do("CreateAgent", request, role, list(scopes), list(autoApprove)).Get("id").Str
 	return stacktest.Actor{ID: id, Key: s.do("CreateAgentKey", `{"id": %q}`, id).Get("key").Str}
+}
+
+func (s *scene) newPersonalAgent(owner stacktest.Actor) stacktest.Actor {
+	id := s.doAs(owner, "CreateAgent", `{"name": "$unique", "personal": true, "scopes": %s}`, list(apischema.Scopes())).Get("id").Str
+	return stacktest.Actor{ID: id, Key: s.doAs(owner, "CreateAgentKey", `{"id": %q}`, id).Get("key").Str}
 }
 
 func list(words []string) string {
@@ -150,9 +156,16 @@ func (s *scene) restore(rpc string, k kind) {
 	switch id := s.people[k].ID; rpc {
 	case "DeleteCommunity":
 		s.open()
+	case "CreateAgent", "Authorize":
+		if k == member { // With an agent, they would have an inbox.
+			s.Exec("DELETE FROM community.actors WHERE owner_id = $1", id)
+		}
 	case "PutMember", "RemoveMember", "AcceptInvite":
 		if role, belongs := roles[k]; belongs {
 			s.do("PutMember", `{"user_id": %q, "role": %q}`, id, role)
+			if k == moderator { // Leaving deleted their agent.
+				s.agents[personalAgent] = s.newPersonalAgent(s.people[moderator])
+			}
 		} else {
 			s.Exec(`DELETE FROM community.members m USING community.communities c
 				WHERE c.id = m.community_id AND c.slug = $1 AND m.user_id = $2`, s.slug, id)

@@ -25,6 +25,16 @@ var table = []row{
 	{"DryRunWrite", internalOnly, `{}`},
 	{"BeginSubmission", internalOnly, `{}`},
 	{"EndSubmission", internalOnly, `{}`},
+	{"FindSimilarToDraft", internalOnly, `{}`},
+	{"RegisterClient", internalOnly, `{}`},
+	{"IssueTokens", internalOnly, `{}`},
+	{"RevokeToken", internalOnly, `{}`},
+	{"CheckProvisioningToken", internalOnly, `{}`},
+	{"CreateProvisionedUser", internalOnly, `{}`},
+	{"ListProvisionedUsers", internalOnly, `{}`},
+	{"GetProvisionedUser", internalOnly, `{}`},
+	{"UpdateProvisionedUser", internalOnly, `{}`},
+	{"DeleteProvisionedUser", internalOnly, `{}`},
 
 	{"SignUp", anyPerson, `{"name": "Newcomer", "email": "$unique@example.com", "password": "$password"}`},
 	{"SignIn", anyPerson, `{"email": "${newMember.email}", "password": "$password"}`},
@@ -102,7 +112,14 @@ var table = []row{
 	{"RemoveGroupMember", adminsOnly, `{"slug": "${group.slug}", "user_id": "$groupMember"}`},
 
 	{"CreateAgent", adminsOnly, `{"name": "$unique", "scopes": ["topic:create"]}`},
-	{"ListAgents", adminsOnly, `{}`},
+	{"CreateAgent", membersOnly, `{"name": "$unique", "personal": true}`},
+	{"CreateAgent", adminsOnly, `{"name": "$unique", "personal": true, "auto_approve": ["topic:create"]}`},
+	{"ListAgents", membersOnly, `{}`},
+	{"GetAgent", adminsAndItsOwner, `{"id": "$personalAgent"}`},
+	{"UpdateAgent", adminsAndItsOwner, `{"id": "$personalAgent", "disabled": true}`},
+	{"DeleteAgent", adminsAndItsOwner, `{"id": "$personalAgent"}`},
+	{"ListAgentKeys", adminsAndItsOwner, `{"id": "$personalAgent"}`},
+	{"CreateAgentKey", adminsAndItsOwner.answer(apierr.Forbidden, admin, owner), `{"id": "$personalAgent"}`},
 	{"GetAgent", adminsOnly, `{"id": "$agent"}`},
 	{"UpdateAgent", adminsOnly, `{"id": "$agent", "scopes": [], "disabled": true}`},
 	{"DeleteAgent", adminsOnly, `{"id": "$agent"}`},
@@ -111,6 +128,9 @@ var table = []row{
 	{"GetAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey"}`},
 	{"UpdateAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey", "expires_at": "$tomorrow"}`},
 	{"RevokeAgentKey", adminsOnly, `{"id": "$agent", "key_id": "$agentKey"}`},
+
+	{"CheckAuthorization", anyAccount, `{"client_id": "$client"}`},
+	{"Authorize", membersOnly, `{"request": $authorization, "scopes": ["community:read"]}`},
 
 	{
 		"CreateTopic", membersOnly.orGatedScope("topic:create"),
@@ -154,6 +174,7 @@ var table = []row{
 	{"Search", readers.orScope("community:read"), `{"query": "pump", "filters": {"source_types": ["topic", "kb"], "limit": 3}}`},
 	{"Search", readers.orScope("community:read"), `{"query": "pump", "filters": {"category": "${category.slug}"}}`},
 	{"SuggestAnswer", readers.orScope("community:read"), `{"question": "Why does the pump rattle?"}`},
+	{"FindSimilar", membersOnly.orScope("community:read"), `{"title": "Why does the pump rattle?", "other_titles": ["Pump rattle"]}`},
 	{"GetIndexStatus", adminsOnly, `{}`},
 
 	{"FlagContent", membersOnly.orScope("content:flag"), `{"post_id": "$reply", "reason": "spam"}`},

@@ -27,6 +27,7 @@ var notReferences = []string{
 	"UpdateCommunity.slug",                                     // only compared with the route's
 	"ListAuditEntries.request_id", "ListDeliveries.request_id", // any text
 	"Import.records", "FindImportedTopics.record_ids", // the source's own ids
+	"Authorize.request.client_id", // a client belongs to no community
 }
 
 // otherAnswers lists the fields where another community's id is not `not_found`. The result must still match an unknown id's.

@@ -97,6 +97,9 @@ func BenchmarkTargets(b *testing.B) {
 	if wants("pages") {
 		r.pages()
 	}
+	if wants("tokens") {
+		r.tokens()
+	}
 	// This comes last because it adds replies.
 	if wants("throughput") {
 		r.throughput()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,8 @@ func signedIn(t *testing.T, site harness.Dev) tab {
 	return b
 }
 
-func newTab(t *testing.T, site harness.Dev) tab {
+// newTab starts a browser that may also go to the other origins.
+func newTab(t *testing.T, site harness.Dev, otherOrigins ...string) tab {
 	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	require.NoError(t, err, "`make chromium` installs it")
@@ -57,7 +59,9 @@ func newTab(t *testing.T, site harness.Dev) tab {
 		switch event := event.(type) {
 		case *network.EventRequestWillBeSent:
 			// The browser draws its own controls, such as a date's, from data URLs.
-			if url := event.Request.URL; !strings.HasPrefix(url, site.URL+"/") && !strings.HasPrefix(url, "data:") {
+			url := event.Request.URL
+			isAt := func(origin string) bool { return strings.HasPrefix(url, origin+"/") }
+			if !isAt(site.URL) && !slices.ContainsFunc(otherOrigins, isAt) && !strings.HasPrefix(url, "data:") {
 				fmt.Fprintln(&problems, event.DocumentURL, "requested", url)
 			}
 		case *runtime.EventExceptionThrown:

@@ -1,5 +1,4 @@
-// Package typescript_test calls the real binary with the official TypeScript MCP client, and runs MCP's conformance suite.
-package typescript_test
+package clients_test
 
 import (
 	"encoding/json"
@@ -16,10 +15,6 @@ import (
 
 	"github.com/hamlet/hamlet/test/harness"
 )
-
-func TestMain(m *testing.M) { harness.Main(m) }
-
-type object = harness.Object
 
 // node runs a script with the Node.js that `make test-all` installs, and returns what it prints.
 func node(t *testing.T, args ...string) []byte {

@@ -87,4 +87,12 @@ func (r *release) checkTraces(spans *collector) {
 		"hamlet-webhook: webhook-enqueue topic.created",
 	}
 	stacktest.Eventually(r.t, func(c *assert.CollectT) { assert.Equal(c, want, spans.ancestry(want[len(want)-1])) })
+
+	agent.Header = nil
+	_, err = agent.PostMCP("/c/platform/mcp", object{"id": 1, "method": "tools/call", "params": object{
+		"name": "list_categories", "_meta": object{"traceparent": "00-" + traceID + "-00f067aa0ba902b8-01"},
+	}})
+	require.NoError(r.t, err)
+	inCall := []string{"hamlet-mcp-bridge: list_categories", "hamlet-community: hamlet.community.v1.CommunityService/ListCategories"}
+	stacktest.Eventually(r.t, func(c *assert.CollectT) { assert.Equal(c, inCall, spans.ancestry(inCall[1])) })
 }

@@ -25,7 +25,7 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		f.Operator.As("").Do("POST /sign-in", object{"email": "nobody@example.com", "password": "a guess"})
 	}
 	kinds := []struct{ table, rows, column, tooOld string }{
-		{"community.keys", "kind = 'sign_in'", "expires_at", "1 minute"},
+		{"community.keys", "kind = 'sign_in'", "expires_at", "31 days"},
 		{"community.invites", "true", "expires_at", "1 minute"},
 		{"community.password_attempts", "true", "resets_at", "1 minute"},
 		{"community.receipts", "result IS NOT NULL", "created_at", "25 hours"},

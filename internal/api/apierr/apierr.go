@@ -9,6 +9,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 )
 
 // Code says what went wrong, and so whether a retry can help.
@@ -34,6 +36,8 @@ type Error struct {
 	Violations []Violation       // with InvalidRequest
 	RetryAfter time.Duration     // with RateLimited
 	Details    map[string]string // any other facts that a client can act on
+	// Similar is for ApprovalRequired, if the write is a topic.
+	Similar []*draftsv1.SimilarTopic
 
 	cause error // for the log only
 	// pageMessage is the message for the pages, if it differs.

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/protoadapt"
 	"google.golang.org/protobuf/types/known/durationpb"
+
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 )
 
 const domain = "hamlet"
@@ -36,6 +38,9 @@ func (e *Error) GRPCStatus() *status.Status {
 	}
 	if e.RetryAfter > 0 {
 		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(e.RetryAfter)})
+	}
+	for _, topic := range e.Similar {
+		details = append(details, topic)
 	}
 	plain := status.New(grpcCodes[e.Code], e.Message)
 	detailed, err := plain.WithDetails(details...)
@@ -70,6 +75,8 @@ func fromStatus(err error) (*Error, bool) {
 			for _, field := range detail.GetFieldViolations() {
 				e.Violations = append(e.Violations, Violation{Path: field.GetField(), Message: field.GetDescription()})
 			}
+		case *draftsv1.SimilarTopic:
+			e.Similar = append(e.Similar, detail)
 		case *errdetails.RetryInfo:
 			e.RetryAfter = detail.GetRetryDelay().AsDuration()
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 )
 
 var httpStatuses = map[Code]int{
@@ -29,7 +31,14 @@ func (e *Error) DetailsJSON() json.RawMessage {
 	case e.RetryAfter > 0:
 		return mustMarshal(map[string]int{"retry_after_seconds": int(e.RetryAfter.Seconds())})
 	case len(e.Details) > 0:
-		return mustMarshal(e.Details)
+		details := map[string]json.RawMessage{}
+		for name, value := range e.Details {
+			details[name] = mustMarshal(value)
+		}
+		if len(e.Similar) > 0 {
+			details["similar"] = mustMarshal(e.Similar)
+		}
+		return mustMarshal(details)
 	default:
 		return nil
 	}
@@ -53,15 +62,19 @@ func (e *Error) Write(w http.ResponseWriter, status int) {
 	if e.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(e.RetryAfter.Seconds())))
 	}
-	if e.Code == Unauthenticated {
+	if e.Code == Unauthenticated && w.Header().Get("WWW-Authenticate") == "" {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	w.WriteHeader(status)
 	_, _ = w.Write(mustMarshal(map[string]restError{"error": {e.Code, e.Message, e.DetailsJSON()}}))
 }
 
-// mustMarshal takes only types that always encode.
-func mustMarshal[T []Violation | map[string]int | map[string]string | map[string]restError](value T) []byte {
+// alwaysEncodes lists the types that mustMarshal takes.
+type alwaysEncodes interface {
+	string | []Violation | []*draftsv1.SimilarTopic | map[string]int | map[string]json.RawMessage | map[string]restError
+}
+
+func mustMarshal[T alwaysEncodes](value T) []byte {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		panic(err)

@@ -43,6 +43,8 @@ const (
 	// WriteReleased has community apply an approved write, and WriteSettled reports the outcome. Neither is audited.
 	WriteReleased = "write.released"
 	WriteSettled  = "write.settled"
+	// RequesterRemoved has approvals expire the held writes of its subject. With no community id, it applies to all communities.
+	RequesterRemoved = "requester.removed"
 	// ContentErased has every service erase its copies of some text.
 	ContentErased = "content.erased"
 	// CommunityDeleted has no community id, so that the erasure it triggers does not delete it. The subject's id is the community's.

@@ -15,6 +15,6 @@ func TestEncodeIsCompactAndComplete(t *testing.T) {
 	encoded, err := jsonwire.Encode(&communityv1.Key{Name: "a < b && 한글"})
 	require.NoError(t, err)
 	const want = `{"id":"","name":"a < b && 한글","prefix":"","scopes":[],` +
-		`"created_at":null,"expires_at":null,"last_used_at":null,"version":""}`
+		`"created_at":null,"expires_at":null,"last_used_at":null,"version":"","oauth":false}`
 	assert.Equal(t, want, string(encoded)) //nolint:testifylint // The very bytes are the point.
 }

@@ -22,6 +22,12 @@ func (s Site) Community(community string) string { return s.Path("/c/" + communi
 // MCP is a community's MCP server.
 func (s Site) MCP(community string) string { return s.Community(community) + "/mcp" }
 
+// OAuthMCP is the address of the same server that asks for OAuth.
+func (s Site) OAuthMCP(community string) string { return s.MCP(community) + "/oauth" }
+
+// Connect is the page on which a member connects and manages their own agents.
+func (s Site) Connect(community string) string { return s.Community(community) + "/connect" }
+
 // Topic is a thread's page.
 func (s Site) Topic(community, topic string) string { return s.Community(community) + "/t/" + topic }
 
@@ -38,7 +44,7 @@ func (s Site) Article(community, article string) string {
 // Flags is the moderators' queue of flags.
 func (s Site) Flags(community string) string { return s.Community(community) + "/flags" }
 
-// Approval is the page on which a moderator decides a held write.
+// Approval is the page on which a held write is decided.
 func (s Site) Approval(community, id string) string {
 	return s.Community(community) + "/approvals/" + id
 }

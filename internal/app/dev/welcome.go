@@ -38,8 +38,10 @@ If you need one, set HAMLET_DATABASE_URL to that file's database_url, and run:
 {{if not .UserKeyWorks}}hamlet admin bootstrap --email {{.Email}}        # an active operator, with a new key
 {{end}}
 {{end -}}
+To connect an agent of your own, give an MCP client {{.URL}}/c/{{.Community}}/mcp/oauth
+
 {{if .AgentKeyWorks -}}
-Give an MCP client this configuration:
+To use the demo agent, give it this configuration:
 
 {
   "mcpServers": {
@@ -58,7 +60,7 @@ curl -s {{.URL}}/c/{{.Community}}/mcp \
   -d '{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "suggest_answer",
        "arguments": {"question": "How do I rotate an agent key?"}}}'
 {{- else -}}
-{{.Path}} has no working agent key. An admin makes one on a community's Agents page.
+{{.Path}} has no working agent key. Make one on a community's Connect page.
 {{- end}}
 
 `))

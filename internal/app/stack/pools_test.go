@@ -91,7 +91,7 @@ func TestSlowWorkLeavesAConnectionInTheSmallestPools(t *testing.T) {
 	}
 	awaitStalled("search", 3)
 	// Of all that follows, only exports read this table.
-	lock("LOCK community.groups")
+	lock("LOCK community.flags")
 	transfer := communityv1.NewTransferServiceClient(h.Conns[component.Community])
 	for _, c := range busy {
 		_, err := transfer.Export(c.Owner.Ctx, &communityv1.ExportRequest{Community: c.Slug})

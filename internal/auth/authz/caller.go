@@ -1,6 +1,7 @@
 package authz
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,10 +53,11 @@ func (c Caller) HasNetworkKey() bool {
 // AtLeast reports whether the caller has the powers of a role in the call's community.
 func (c Caller) AtLeast(role apiv1.Role) bool { return c.GetRole() >= role }
 
-// OwnsOrModerates reports whether the caller is this author, or a moderator.
-func (c Caller) OwnsOrModerates(authorID string) bool {
-	return c.GetActorId() == authorID || c.AtLeast(Moderator)
-}
+// IsPersonalAgent reports whether the caller is an agent that belongs to a member.
+func (c Caller) IsPersonalAgent() bool { return c.GetOwnerId() != "" }
+
+// PrincipalID is the id of a personal agent's owner, and any other caller's own.
+func (c Caller) PrincipalID() string { return cmp.Or(c.GetOwnerId(), c.GetActorId()) }
 
 // ManagesMembers reports whether the caller is an admin of the community, or an operator.
 func (c Caller) ManagesMembers() bool { return c.AtLeast(Admin) || c.GetOperator() }

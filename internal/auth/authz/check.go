@@ -92,7 +92,11 @@ func (r Rule) checkScope(c Caller) error {
 // CheckScopes refuses an agent that lacks any of the scopes. People need none.
 func (c Caller) CheckScopes(scopes ...string) error {
 	for _, scope := range scopes {
-		if c.IsAgent() && !c.HasScope(scope) {
+		switch {
+		case !c.IsAgent() || c.HasScope(scope):
+		case c.IsPersonalAgent():
+			return apierr.New(apierr.Forbidden, "This agent lacks the scope %q. Its owner can grant it.", scope)
+		default:
 			return apierr.New(apierr.Forbidden, "This agent lacks the scope %q. An admin of the community can grant it.", scope)
 		}
 	}

@@ -7,6 +7,9 @@ const (
 	AgentKeyPrefix = "hmlt_live_"
 	UserKeyPrefix  = "hmlt_u_"
 	SignInPrefix   = "hmlt_s_"
+
+	AccessTokenPrefix  = "hmlt_at_"
+	RefreshTokenPrefix = "hmlt_rt_"
 )
 
 // Bearer returns the secret in the Authorization header, or "" if it has another form.

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// ErrNotPublic omits the address, which would let an admin map the operator's network.
-var ErrNotPublic = errors.New("leads to an address that is not public; the operator can allow it with HAMLET_WEBHOOK_ALLOW_CIDRS")
+// ErrNotPublic omits the address, which would let a user map the operator's network.
+var ErrNotPublic = errors.New("leads to an address that is not public")
 
 // Client returns an HTTP client that enforces the policy. It follows no redirects, and uses no proxy, which would bypass the check.
 func (p Policy) Client(connectionsPerHost int) *http.Client {

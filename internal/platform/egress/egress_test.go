@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hamlet/hamlet/services/webhook/internal/egress"
+	"github.com/hamlet/hamlet/internal/platform/egress"
 )
 
 // The addresses here are only ever classified. Nothing connects to them.

@@ -1,4 +1,4 @@
-// Package egress keeps a community's admin from using webhooks to reach the operator's network.
+// Package egress keeps a URL that a user gives, such as a webhook's, from reaching the operator's network.
 package egress
 
 import (
@@ -42,7 +42,7 @@ var (
 	nat64      = netip.MustParsePrefix("64:ff9b::/96")
 )
 
-// Allows reports whether a webhook may connect to the address. IPv4-mapped and NAT64 addresses are checked as IPv4.
+// Allows reports whether Hamlet may connect to the address. IPv4-mapped and NAT64 addresses are checked as IPv4.
 func (p Policy) Allows(address netip.Addr) bool {
 	address = address.WithZone("").Unmap()
 	if nat64.Contains(address) {
@@ -53,7 +53,10 @@ func (p Policy) Allows(address netip.Addr) bool {
 	return public || slices.ContainsFunc(p, contains)
 }
 
-// CheckURL validates a URL without resolving it. The resolved address is checked at each connection.
+// WebhookNotPublic explains [ErrNotPublic] for a webhook.
+var WebhookNotPublic = ErrNotPublic.Error() + "; the operator can allow it with HAMLET_WEBHOOK_ALLOW_CIDRS"
+
+// CheckURL validates a webhook's URL without resolving it. The resolved address is checked at each connection.
 func (p Policy) CheckURL(text string) error {
 	u, err := url.Parse(text)
 	switch {
@@ -66,7 +69,7 @@ func (p Policy) CheckURL(text string) error {
 		return apierr.Invalid("url", "must have a port from 1 to 65535")
 	}
 	if address, err := netip.ParseAddr(u.Hostname()); err == nil && !p.Allows(address) {
-		return apierr.Invalid("url", "%s", ErrNotPublic)
+		return apierr.Invalid("url", "%s", WebhookNotPublic)
 	}
 	return nil
 }

@@ -20,12 +20,15 @@ var (
 	CommunityAudit  = Consumer{"community-audit", []string{"approval.*", "webhook.*"}}
 	CommunityErase  = Consumer{"community-erase", erasures}
 	ApprovalsSettle = Consumer{"approvals-settle", []string{eventtype.WriteSettled}}
+	ApprovalsExpire = Consumer{"approvals-expire", []string{eventtype.RequesterRemoved}}
 	ApprovalsErase  = Consumer{"approvals-erase", erasures}
 	WebhookEnqueue  = Consumer{"webhook-enqueue", eventtype.Public}
 	WebhookErase    = Consumer{"webhook-erase", erasures}
 
-	consumers = []Consumer{CommunityApply, CommunityAudit, CommunityErase, ApprovalsSettle, ApprovalsErase, WebhookEnqueue, WebhookErase}
-	erasures  = []string{eventtype.ContentErased, eventtype.CommunityDeleted}
+	consumers = []Consumer{
+		CommunityApply, CommunityAudit, CommunityErase, ApprovalsSettle, ApprovalsExpire, ApprovalsErase, WebhookEnqueue, WebhookErase,
+	}
+	erasures = []string{eventtype.ContentErased, eventtype.CommunityDeleted}
 )
 
 // subscriptions pairs each consumer's name with each of its types, as a pattern for SQL's LIKE.

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
@@ -40,6 +41,7 @@ func CauseOf(ctx context.Context) *eventsv1.Cause {
 		cause.Actor = &eventsv1.Actor{Id: caller.GetActorId(), Kind: "person", Name: caller.GetLabel()}
 		if caller.IsAgent() {
 			cause.Actor.Kind = "agent"
+			cause.Actor.OwnerId = nullable.IfSet(caller.GetOwnerId())
 		}
 	}
 	return cause

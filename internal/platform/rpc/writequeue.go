@@ -3,6 +3,8 @@ package rpc
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/keysem"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
@@ -36,5 +38,8 @@ func (q *WriteQueue) Do(ctx context.Context, write func() error) error {
 	if err := rule.Check(authz.Caller{Caller: current}); err != nil {
 		return err
 	}
+	// A handler's own checks then see the caller as they are now.
+	proto.Reset(caller.Caller)
+	proto.Merge(caller.Caller, current)
 	return write()
 }

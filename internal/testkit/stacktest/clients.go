@@ -26,6 +26,7 @@ type Clients struct {
 	Groups      communityv1.GroupServiceClient
 	Messages    communityv1.MessageServiceClient
 	Agents      communityv1.AgentServiceClient
+	OAuth       communityv1.OAuthServiceClient
 	Threads     communityv1.ThreadServiceClient
 	Articles    communityv1.ArticleServiceClient
 	Flags       communityv1.FlagServiceClient
@@ -59,6 +60,7 @@ func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 		Groups:      communityv1.NewGroupServiceClient(community),
 		Messages:    communityv1.NewMessageServiceClient(community),
 		Agents:      communityv1.NewAgentServiceClient(community),
+		OAuth:       communityv1.NewOAuthServiceClient(community),
 		Threads:     communityv1.NewThreadServiceClient(community),
 		Articles:    communityv1.NewArticleServiceClient(community),
 		Flags:       communityv1.NewFlagServiceClient(community),

@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )
@@ -38,6 +39,15 @@ func (c Community) ReplyTo(parentID string, author Actor, topicID, content strin
 	})
 	require.NoError(c.h.tb, err)
 	return reply.GetPostId()
+}
+
+// HoldTopic has an agent ask something that waits for approval, and returns the approval's id.
+func (c Community) HoldTopic(agent Actor, title string) string {
+	c.h.tb.Helper()
+	_, err := c.h.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
+		Community: c.Slug, Category: "general", Title: title, Content: "As the agent wrote it.",
+	})
+	return RequireCode(c.h.tb, apierr.ApprovalRequired, err).Details["approval_id"]
 }
 
 // Solve has the owner accept a reply.

@@ -122,11 +122,22 @@ func (c Community) Member(role string) Actor {
 // Agent creates an agent, named "helper" unless the request says otherwise, and a key for it.
 func (c Community) Agent(req *communityv1.CreateAgentRequest) Actor {
 	c.h.tb.Helper()
+	return c.agentBy(c.Owner, req)
+}
+
+// PersonalAgent belongs to a member, and has every scope.
+func (c Community) PersonalAgent(owner Actor) Actor {
+	c.h.tb.Helper()
+	return c.agentBy(owner, &communityv1.CreateAgentRequest{Personal: true, Scopes: apischema.Scopes()})
+}
+
+func (c Community) agentBy(creator Actor, req *communityv1.CreateAgentRequest) Actor {
+	c.h.tb.Helper()
 	req.Community = c.Slug
 	req.Name = cmp.Or(req.GetName(), "helper")
-	agent, err := c.h.Agents.CreateAgent(c.Owner.Ctx, req)
+	agent, err := c.h.Agents.CreateAgent(creator.Ctx, req)
 	require.NoError(c.h.tb, err)
-	key, err := c.h.Agents.CreateAgentKey(c.Owner.Ctx, &communityv1.CreateAgentKeyRequest{Community: c.Slug, Id: agent.GetId()})
+	key, err := c.h.Agents.CreateAgentKey(creator.Ctx, &communityv1.CreateAgentKeyRequest{Community: c.Slug, Id: agent.GetId()})
 	require.NoError(c.h.tb, err)
 	return Actor{ID: agent.GetId(), Key: key.GetKey(), Ctx: c.h.As(key.GetKey())}
 }

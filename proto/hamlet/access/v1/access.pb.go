@@ -33,7 +33,8 @@ const (
 	Credential_CREDENTIAL_SIGN_IN     Credential = 1
 	Credential_CREDENTIAL_API_KEY     Credential = 2
 	Credential_CREDENTIAL_NETWORK_KEY Credential = 3
-	Credential_CREDENTIAL_AGENT_KEY   Credential = 4
+	// An agent's key, or a personal agent's OAuth access token.
+	Credential_CREDENTIAL_AGENT_KEY Credential = 4
 )
 
 // Enum value maps for Credential.
@@ -166,8 +167,13 @@ type Caller struct {
 	Joining bool `protobuf:"varint,11,opt,name=joining,proto3" json:"joining,omitempty"`
 	// Set for a call through the network. It changes whenever what is on the network does.
 	NetworkVersion string `protobuf:"bytes,12,opt,name=network_version,json=networkVersion,proto3" json:"network_version,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// A personal agent's owner, and their role. Empty for any other caller.
+	OwnerId   string  `protobuf:"bytes,13,opt,name=owner_id,json=ownerId,proto3" json:"owner_id,omitempty"`
+	OwnerRole v1.Role `protobuf:"varint,14,opt,name=owner_role,json=ownerRole,proto3,enum=hamlet.api.v1.Role" json:"owner_role,omitempty"`
+	// True for a member who has, or has had, a personal agent in the community.
+	OwnsAgents    bool `protobuf:"varint,15,opt,name=owns_agents,json=ownsAgents,proto3" json:"owns_agents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Caller) Reset() {
@@ -284,6 +290,27 @@ func (x *Caller) GetNetworkVersion() string {
 	return ""
 }
 
+func (x *Caller) GetOwnerId() string {
+	if x != nil {
+		return x.OwnerId
+	}
+	return ""
+}
+
+func (x *Caller) GetOwnerRole() v1.Role {
+	if x != nil {
+		return x.OwnerRole
+	}
+	return v1.Role(0)
+}
+
+func (x *Caller) GetOwnsAgents() bool {
+	if x != nil {
+		return x.OwnsAgents
+	}
+	return false
+}
+
 // Community is a community as one caller sees it.
 type Community struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -297,8 +324,10 @@ type Community struct {
 	Network string `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
 	// The content version of the latest edit, move or deletion. An index that is older may have text that it must not show.
 	WithdrawnVersion int64 `protobuf:"varint,6,opt,name=withdrawn_version,json=withdrawnVersion,proto3" json:"withdrawn_version,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// "off", "moderated" or "self_approved".
+	PersonalAgents string `protobuf:"bytes,7,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Community) Reset() {
@@ -371,6 +400,13 @@ func (x *Community) GetWithdrawnVersion() int64 {
 		return x.WithdrawnVersion
 	}
 	return 0
+}
+
+func (x *Community) GetPersonalAgents() string {
+	if x != nil {
+		return x.PersonalAgents
+	}
+	return ""
 }
 
 type Category struct {
@@ -699,7 +735,7 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\x14ResolveCallerRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
 	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12\x18\n" +
-	"\anetwork\x18\x03 \x01(\bR\anetwork\"\xa4\x03\n" +
+	"\anetwork\x18\x03 \x01(\bR\anetwork\"\x94\x04\n" +
 	"\x06Caller\x12<\n" +
 	"\n" +
 	"credential\x18\x01 \x01(\x0e2\x1c.hamlet.access.v1.CredentialR\n" +
@@ -715,7 +751,12 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\fauto_approve\x18\n" +
 	" \x03(\tR\vautoApprove\x12\x18\n" +
 	"\ajoining\x18\v \x01(\bR\ajoining\x12'\n" +
-	"\x0fnetwork_version\x18\f \x01(\tR\x0enetworkVersion\"\xcc\x01\n" +
+	"\x0fnetwork_version\x18\f \x01(\tR\x0enetworkVersion\x12\x19\n" +
+	"\bowner_id\x18\r \x01(\tR\aownerId\x122\n" +
+	"\n" +
+	"owner_role\x18\x0e \x01(\x0e2\x13.hamlet.api.v1.RoleR\townerRole\x12\x1f\n" +
+	"\vowns_agents\x18\x0f \x01(\bR\n" +
+	"ownsAgents\"\xf5\x01\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x18\n" +
@@ -724,7 +765,8 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"categories\x18\x04 \x03(\v2\x1a.hamlet.access.v1.CategoryR\n" +
 	"categories\x12\x18\n" +
 	"\anetwork\x18\x05 \x01(\tR\anetwork\x12+\n" +
-	"\x11withdrawn_version\x18\x06 \x01(\x03R\x10withdrawnVersion\"N\n" +
+	"\x11withdrawn_version\x18\x06 \x01(\x03R\x10withdrawnVersion\x12'\n" +
+	"\x0fpersonal_agents\x18\a \x01(\tR\x0epersonalAgents\"N\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x1e\n" +
@@ -796,22 +838,23 @@ var file_hamlet_access_v1_access_proto_depIdxs = []int32{
 	0,  // 1: hamlet.access.v1.Caller.credential:type_name -> hamlet.access.v1.Credential
 	3,  // 2: hamlet.access.v1.Caller.community:type_name -> hamlet.access.v1.Community
 	11, // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
-	4,  // 4: hamlet.access.v1.Community.categories:type_name -> hamlet.access.v1.Category
-	12, // 5: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
-	3,  // 6: hamlet.access.v1.Network.communities:type_name -> hamlet.access.v1.Community
-	1,  // 7: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
-	5,  // 8: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
-	6,  // 9: hamlet.access.v1.AccessService.LocateContent:input_type -> hamlet.access.v1.LocateContentRequest
-	8,  // 10: hamlet.access.v1.AccessService.GetNetwork:input_type -> hamlet.access.v1.GetNetworkRequest
-	2,  // 11: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
-	2,  // 12: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
-	7,  // 13: hamlet.access.v1.AccessService.LocateContent:output_type -> hamlet.access.v1.LocateContentResponse
-	9,  // 14: hamlet.access.v1.AccessService.GetNetwork:output_type -> hamlet.access.v1.Network
-	11, // [11:15] is the sub-list for method output_type
-	7,  // [7:11] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	11, // 4: hamlet.access.v1.Caller.owner_role:type_name -> hamlet.api.v1.Role
+	4,  // 5: hamlet.access.v1.Community.categories:type_name -> hamlet.access.v1.Category
+	12, // 6: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
+	3,  // 7: hamlet.access.v1.Network.communities:type_name -> hamlet.access.v1.Community
+	1,  // 8: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
+	5,  // 9: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
+	6,  // 10: hamlet.access.v1.AccessService.LocateContent:input_type -> hamlet.access.v1.LocateContentRequest
+	8,  // 11: hamlet.access.v1.AccessService.GetNetwork:input_type -> hamlet.access.v1.GetNetworkRequest
+	2,  // 12: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
+	2,  // 13: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
+	7,  // 14: hamlet.access.v1.AccessService.LocateContent:output_type -> hamlet.access.v1.LocateContentResponse
+	9,  // 15: hamlet.access.v1.AccessService.GetNetwork:output_type -> hamlet.access.v1.Network
+	12, // [12:16] is the sub-list for method output_type
+	8,  // [8:12] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_access_v1_access_proto_init() }

@@ -45,7 +45,7 @@ type Approval struct {
 	EditedDraft *v11.Draft `protobuf:"bytes,6,opt,name=edited_draft,json=editedDraft,proto3" json:"edited_draft,omitempty"`
 	// Text in the draft that a reader would not see.
 	Hidden []*HiddenText `protobuf:"bytes,7,rep,name=hidden,proto3" json:"hidden,omitempty"`
-	// Why it was rejected or failed, or null.
+	// Why it was rejected, failed or expired early, or null.
 	Reason *wrapperspb.StringValue `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
 	// What the write returned, or null until it is applied.
 	Result *v11.Published `protobuf:"bytes,9,opt,name=result,proto3" json:"result,omitempty"`
@@ -54,12 +54,12 @@ type Approval struct {
 	DecidedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=decided_at,json=decidedAt,proto3" json:"decided_at,omitempty"`
 	// The `x-request-id` of the call that was held.
 	RequestId string `protobuf:"bytes,12,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// Its page, for moderators.
+	// The page on which it is decided.
 	Url       string                 `protobuf:"bytes,13,opt,name=url,proto3" json:"url,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// When it expires, if it is still pending.
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
-	// Null except when a moderator reads this one approval.
+	// Null except when a moderator, or the requester's owner, reads this one approval.
 	Review *Review `protobuf:"bytes,16,opt,name=review,proto3" json:"review,omitempty"`
 	// The community's slug.
 	Community string `protobuf:"bytes,17,opt,name=community,proto3" json:"community,omitempty"`
@@ -923,8 +923,8 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\x0fApprovalService\x12\xa4\x01\n" +
 	"\rListApprovals\x12).hamlet.approvals.v1.ListApprovalsRequest\x1a*.hamlet.approvals.v1.ListApprovalsResponse\"<\xc2\xf3\x18\x04\b\x02(\x01\x82\xd3\xe4\x93\x02+\x12)/api/v1/communities/{community}/approvals\x90\x02\x01\x12\x98\x01\n" +
 	"\vGetApproval\x12'.hamlet.approvals.v1.GetApprovalRequest\x1a\x1d.hamlet.approvals.v1.Approval\"A\xc2\xf3\x18\x04\b\x02(\x01\x82\xd3\xe4\x93\x020\x12./api/v1/communities/{community}/approvals/{id}\x90\x02\x01\x12\x96\x01\n" +
-	"\aApprove\x12#.hamlet.approvals.v1.ApproveRequest\x1a\x1d.hamlet.approvals.v1.Approval\"G\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02;:\x01*\"6/api/v1/communities/{community}/approvals/{id}/approve\x12\x93\x01\n" +
-	"\x06Reject\x12\".hamlet.approvals.v1.RejectRequest\x1a\x1d.hamlet.approvals.v1.Approval\"F\xc2\xf3\x18\x02\b\x04\x82\xd3\xe4\x93\x02::\x01*\"5/api/v1/communities/{community}/approvals/{id}/rejectBGZEgithub.com/hamlet/hamlet/proto/hamlet/approvals/v1;approvalsv1b\x06proto3"
+	"\aApprove\x12#.hamlet.approvals.v1.ApproveRequest\x1a\x1d.hamlet.approvals.v1.Approval\"G\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02;:\x01*\"6/api/v1/communities/{community}/approvals/{id}/approve\x12\x93\x01\n" +
+	"\x06Reject\x12\".hamlet.approvals.v1.RejectRequest\x1a\x1d.hamlet.approvals.v1.Approval\"F\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02::\x01*\"5/api/v1/communities/{community}/approvals/{id}/rejectBGZEgithub.com/hamlet/hamlet/proto/hamlet/approvals/v1;approvalsv1b\x06proto3"
 
 var (
 	file_hamlet_approvals_v1_approvals_proto_rawDescOnce sync.Once

@@ -32,11 +32,12 @@ const (
 // ApprovalService is the queue in which people decide what agents publish.
 type ApprovalServiceClient interface {
 	// Lists approvals: pending ones oldest first, and any others newest first.
-	// A caller who is not a moderator must give their own id as `requester_id`.
+	// A member who is not a moderator gets those of their personal agents. Anyone else must give their own id as `requester_id`.
 	ListApprovals(ctx context.Context, in *ListApprovalsRequest, opts ...grpc.CallOption) (*ListApprovalsResponse, error)
-	// Returns an approval to its requester, or to a moderator. A moderator also gets its `review`.
+	// Returns an approval to its requester, to that agent's owner, or to a moderator. The last two also get its `review`.
 	GetApproval(ctx context.Context, in *GetApprovalRequest, opts ...grpc.CallOption) (*Approval, error)
 	// Approves a write, with any edits, and waits up to two seconds for its outcome.
+	// It takes a moderator, or the requester's owner if the community's `personal_agents` is "self_approved".
 	Approve(ctx context.Context, in *ApproveRequest, opts ...grpc.CallOption) (*Approval, error)
 	// Rejects a write. Its requester can read the reason.
 	Reject(ctx context.Context, in *RejectRequest, opts ...grpc.CallOption) (*Approval, error)
@@ -97,11 +98,12 @@ func (c *approvalServiceClient) Reject(ctx context.Context, in *RejectRequest, o
 // ApprovalService is the queue in which people decide what agents publish.
 type ApprovalServiceServer interface {
 	// Lists approvals: pending ones oldest first, and any others newest first.
-	// A caller who is not a moderator must give their own id as `requester_id`.
+	// A member who is not a moderator gets those of their personal agents. Anyone else must give their own id as `requester_id`.
 	ListApprovals(context.Context, *ListApprovalsRequest) (*ListApprovalsResponse, error)
-	// Returns an approval to its requester, or to a moderator. A moderator also gets its `review`.
+	// Returns an approval to its requester, to that agent's owner, or to a moderator. The last two also get its `review`.
 	GetApproval(context.Context, *GetApprovalRequest) (*Approval, error)
 	// Approves a write, with any edits, and waits up to two seconds for its outcome.
+	// It takes a moderator, or the requester's owner if the community's `personal_agents` is "self_approved".
 	Approve(context.Context, *ApproveRequest) (*Approval, error)
 	// Rejects a write. Its requester can read the reason.
 	Reject(context.Context, *RejectRequest) (*Approval, error)

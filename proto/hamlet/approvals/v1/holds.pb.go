@@ -181,6 +181,118 @@ func (x *GetHeldWriteRequest) GetRequesterId() string {
 	return ""
 }
 
+type FindSimilarToDraftRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CommunityId   string                 `protobuf:"bytes,1,opt,name=community_id,json=communityId,proto3" json:"community_id,omitempty"`
+	CommunitySlug string                 `protobuf:"bytes,2,opt,name=community_slug,json=communitySlug,proto3" json:"community_slug,omitempty"`
+	RequesterId   string                 `protobuf:"bytes,3,opt,name=requester_id,json=requesterId,proto3" json:"requester_id,omitempty"`
+	Title         string                 `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindSimilarToDraftRequest) Reset() {
+	*x = FindSimilarToDraftRequest{}
+	mi := &file_hamlet_approvals_v1_holds_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindSimilarToDraftRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindSimilarToDraftRequest) ProtoMessage() {}
+
+func (x *FindSimilarToDraftRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_approvals_v1_holds_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindSimilarToDraftRequest.ProtoReflect.Descriptor instead.
+func (*FindSimilarToDraftRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_approvals_v1_holds_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *FindSimilarToDraftRequest) GetCommunityId() string {
+	if x != nil {
+		return x.CommunityId
+	}
+	return ""
+}
+
+func (x *FindSimilarToDraftRequest) GetCommunitySlug() string {
+	if x != nil {
+		return x.CommunitySlug
+	}
+	return ""
+}
+
+func (x *FindSimilarToDraftRequest) GetRequesterId() string {
+	if x != nil {
+		return x.RequesterId
+	}
+	return ""
+}
+
+func (x *FindSimilarToDraftRequest) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+type FindSimilarToDraftResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Similar       []*v11.SimilarTopic    `protobuf:"bytes,1,rep,name=similar,proto3" json:"similar,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindSimilarToDraftResponse) Reset() {
+	*x = FindSimilarToDraftResponse{}
+	mi := &file_hamlet_approvals_v1_holds_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindSimilarToDraftResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindSimilarToDraftResponse) ProtoMessage() {}
+
+func (x *FindSimilarToDraftResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_approvals_v1_holds_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindSimilarToDraftResponse.ProtoReflect.Descriptor instead.
+func (*FindSimilarToDraftResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_approvals_v1_holds_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *FindSimilarToDraftResponse) GetSimilar() []*v11.SimilarTopic {
+	if x != nil {
+		return x.Similar
+	}
+	return nil
+}
+
 var File_hamlet_approvals_v1_holds_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_holds_proto_rawDesc = "" +
@@ -200,10 +312,18 @@ const file_hamlet_approvals_v1_holds_proto_rawDesc = "" +
 	"restricted\"\\\n" +
 	"\x13GetHeldWriteRequest\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12+\n" +
-	"\frequester_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vrequesterId2\xd0\x01\n" +
+	"\frequester_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vrequesterId\"\xb2\x01\n" +
+	"\x19FindSimilarToDraftRequest\x12+\n" +
+	"\fcommunity_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vcommunityId\x12%\n" +
+	"\x0ecommunity_slug\x18\x02 \x01(\tR\rcommunitySlug\x12+\n" +
+	"\frequester_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vrequesterId\x12\x14\n" +
+	"\x05title\x18\x04 \x01(\tR\x05title\"V\n" +
+	"\x1aFindSimilarToDraftResponse\x128\n" +
+	"\asimilar\x18\x01 \x03(\v2\x1e.hamlet.drafts.v1.SimilarTopicR\asimilar2\xd5\x02\n" +
 	"\vHoldService\x12[\n" +
 	"\tHoldWrite\x12%.hamlet.approvals.v1.HoldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\b\xc2\xf3\x18\x04\b\b8\x05\x12d\n" +
-	"\fGetHeldWrite\x12(.hamlet.approvals.v1.GetHeldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\v\xc2\xf3\x18\x04\b\b8\x05\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/approvals/v1;approvalsv1b\x06proto3"
+	"\fGetHeldWrite\x12(.hamlet.approvals.v1.GetHeldWriteRequest\x1a\x1d.hamlet.approvals.v1.Approval\"\v\xc2\xf3\x18\x04\b\b8\x05\x90\x02\x01\x12\x82\x01\n" +
+	"\x12FindSimilarToDraft\x12..hamlet.approvals.v1.FindSimilarToDraftRequest\x1a/.hamlet.approvals.v1.FindSimilarToDraftResponse\"\v\xc2\xf3\x18\x04\b\b8\x05\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/approvals/v1;approvalsv1b\x06proto3"
 
 var (
 	file_hamlet_approvals_v1_holds_proto_rawDescOnce sync.Once
@@ -217,26 +337,32 @@ func file_hamlet_approvals_v1_holds_proto_rawDescGZIP() []byte {
 	return file_hamlet_approvals_v1_holds_proto_rawDescData
 }
 
-var file_hamlet_approvals_v1_holds_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_hamlet_approvals_v1_holds_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_hamlet_approvals_v1_holds_proto_goTypes = []any{
-	(*HoldWriteRequest)(nil),    // 0: hamlet.approvals.v1.HoldWriteRequest
-	(*GetHeldWriteRequest)(nil), // 1: hamlet.approvals.v1.GetHeldWriteRequest
-	(*v1.Cause)(nil),            // 2: hamlet.events.v1.Cause
-	(*v11.Draft)(nil),           // 3: hamlet.drafts.v1.Draft
-	(*Approval)(nil),            // 4: hamlet.approvals.v1.Approval
+	(*HoldWriteRequest)(nil),           // 0: hamlet.approvals.v1.HoldWriteRequest
+	(*GetHeldWriteRequest)(nil),        // 1: hamlet.approvals.v1.GetHeldWriteRequest
+	(*FindSimilarToDraftRequest)(nil),  // 2: hamlet.approvals.v1.FindSimilarToDraftRequest
+	(*FindSimilarToDraftResponse)(nil), // 3: hamlet.approvals.v1.FindSimilarToDraftResponse
+	(*v1.Cause)(nil),                   // 4: hamlet.events.v1.Cause
+	(*v11.Draft)(nil),                  // 5: hamlet.drafts.v1.Draft
+	(*v11.SimilarTopic)(nil),           // 6: hamlet.drafts.v1.SimilarTopic
+	(*Approval)(nil),                   // 7: hamlet.approvals.v1.Approval
 }
 var file_hamlet_approvals_v1_holds_proto_depIdxs = []int32{
-	2, // 0: hamlet.approvals.v1.HoldWriteRequest.cause:type_name -> hamlet.events.v1.Cause
-	3, // 1: hamlet.approvals.v1.HoldWriteRequest.draft:type_name -> hamlet.drafts.v1.Draft
-	0, // 2: hamlet.approvals.v1.HoldService.HoldWrite:input_type -> hamlet.approvals.v1.HoldWriteRequest
-	1, // 3: hamlet.approvals.v1.HoldService.GetHeldWrite:input_type -> hamlet.approvals.v1.GetHeldWriteRequest
-	4, // 4: hamlet.approvals.v1.HoldService.HoldWrite:output_type -> hamlet.approvals.v1.Approval
-	4, // 5: hamlet.approvals.v1.HoldService.GetHeldWrite:output_type -> hamlet.approvals.v1.Approval
-	4, // [4:6] is the sub-list for method output_type
-	2, // [2:4] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 0: hamlet.approvals.v1.HoldWriteRequest.cause:type_name -> hamlet.events.v1.Cause
+	5, // 1: hamlet.approvals.v1.HoldWriteRequest.draft:type_name -> hamlet.drafts.v1.Draft
+	6, // 2: hamlet.approvals.v1.FindSimilarToDraftResponse.similar:type_name -> hamlet.drafts.v1.SimilarTopic
+	0, // 3: hamlet.approvals.v1.HoldService.HoldWrite:input_type -> hamlet.approvals.v1.HoldWriteRequest
+	1, // 4: hamlet.approvals.v1.HoldService.GetHeldWrite:input_type -> hamlet.approvals.v1.GetHeldWriteRequest
+	2, // 5: hamlet.approvals.v1.HoldService.FindSimilarToDraft:input_type -> hamlet.approvals.v1.FindSimilarToDraftRequest
+	7, // 6: hamlet.approvals.v1.HoldService.HoldWrite:output_type -> hamlet.approvals.v1.Approval
+	7, // 7: hamlet.approvals.v1.HoldService.GetHeldWrite:output_type -> hamlet.approvals.v1.Approval
+	3, // 8: hamlet.approvals.v1.HoldService.FindSimilarToDraft:output_type -> hamlet.approvals.v1.FindSimilarToDraftResponse
+	6, // [6:9] is the sub-list for method output_type
+	3, // [3:6] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_approvals_v1_holds_proto_init() }
@@ -251,7 +377,7 @@ func file_hamlet_approvals_v1_holds_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_approvals_v1_holds_proto_rawDesc), len(file_hamlet_approvals_v1_holds_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,8 +19,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	HoldService_HoldWrite_FullMethodName    = "/hamlet.approvals.v1.HoldService/HoldWrite"
-	HoldService_GetHeldWrite_FullMethodName = "/hamlet.approvals.v1.HoldService/GetHeldWrite"
+	HoldService_HoldWrite_FullMethodName          = "/hamlet.approvals.v1.HoldService/HoldWrite"
+	HoldService_GetHeldWrite_FullMethodName       = "/hamlet.approvals.v1.HoldService/GetHeldWrite"
+	HoldService_FindSimilarToDraft_FullMethodName = "/hamlet.approvals.v1.HoldService/FindSimilarToDraft"
 )
 
 // HoldServiceClient is the client API for HoldService service.
@@ -33,6 +34,9 @@ type HoldServiceClient interface {
 	HoldWrite(ctx context.Context, in *HoldWriteRequest, opts ...grpc.CallOption) (*Approval, error)
 	// Returns a held write's approval, with its status.
 	GetHeldWrite(ctx context.Context, in *GetHeldWriteRequest, opts ...grpc.CallOption) (*Approval, error)
+	// Finds the threads, and the requester's own pending topics, that seem to ask what a new topic does.
+	// It searches with the credential in the call.
+	FindSimilarToDraft(ctx context.Context, in *FindSimilarToDraftRequest, opts ...grpc.CallOption) (*FindSimilarToDraftResponse, error)
 }
 
 type holdServiceClient struct {
@@ -63,6 +67,16 @@ func (c *holdServiceClient) GetHeldWrite(ctx context.Context, in *GetHeldWriteRe
 	return out, nil
 }
 
+func (c *holdServiceClient) FindSimilarToDraft(ctx context.Context, in *FindSimilarToDraftRequest, opts ...grpc.CallOption) (*FindSimilarToDraftResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FindSimilarToDraftResponse)
+	err := c.cc.Invoke(ctx, HoldService_FindSimilarToDraft_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // HoldServiceServer is the server API for HoldService service.
 // All implementations should embed UnimplementedHoldServiceServer
 // for forward compatibility.
@@ -73,6 +87,9 @@ type HoldServiceServer interface {
 	HoldWrite(context.Context, *HoldWriteRequest) (*Approval, error)
 	// Returns a held write's approval, with its status.
 	GetHeldWrite(context.Context, *GetHeldWriteRequest) (*Approval, error)
+	// Finds the threads, and the requester's own pending topics, that seem to ask what a new topic does.
+	// It searches with the credential in the call.
+	FindSimilarToDraft(context.Context, *FindSimilarToDraftRequest) (*FindSimilarToDraftResponse, error)
 }
 
 // UnimplementedHoldServiceServer should be embedded to have
@@ -87,6 +104,9 @@ func (UnimplementedHoldServiceServer) HoldWrite(context.Context, *HoldWriteReque
 }
 func (UnimplementedHoldServiceServer) GetHeldWrite(context.Context, *GetHeldWriteRequest) (*Approval, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetHeldWrite not implemented")
+}
+func (UnimplementedHoldServiceServer) FindSimilarToDraft(context.Context, *FindSimilarToDraftRequest) (*FindSimilarToDraftResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindSimilarToDraft not implemented")
 }
 func (UnimplementedHoldServiceServer) testEmbeddedByValue() {}
 
@@ -144,6 +164,24 @@ func _HoldService_GetHeldWrite_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _HoldService_FindSimilarToDraft_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindSimilarToDraftRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HoldServiceServer).FindSimilarToDraft(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HoldService_FindSimilarToDraft_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HoldServiceServer).FindSimilarToDraft(ctx, req.(*FindSimilarToDraftRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // HoldService_ServiceDesc is the grpc.ServiceDesc for HoldService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -158,6 +196,10 @@ var HoldService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetHeldWrite",
 			Handler:    _HoldService_GetHeldWrite_Handler,
+		},
+		{
+			MethodName: "FindSimilarToDraft",
+			Handler:    _HoldService_FindSimilarToDraft_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

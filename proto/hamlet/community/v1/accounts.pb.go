@@ -794,7 +794,9 @@ type Key struct {
 	// To the minute. Null if it has never been used.
 	LastUsedAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=last_used_at,json=lastUsedAt,proto3" json:"last_used_at,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,9,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,9,opt,name=version,proto3" json:"version,omitempty"`
+	// True for an OAuth grant, whose client renews its own tokens. It has `scopes` of its own, and no `expires_at`.
+	Oauth         bool `protobuf:"varint,10,opt,name=oauth,proto3" json:"oauth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -890,6 +892,13 @@ func (x *Key) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *Key) GetOauth() bool {
+	if x != nil {
+		return x.Oauth
+	}
+	return false
 }
 
 type CreateUserKeyRequest struct {
@@ -1661,7 +1670,7 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\x16ConnectIdentityRequest\x12C\n" +
 	"\x06answer\x18\x01 \x01(\v2#.hamlet.community.v1.ProviderAnswerB\x06\xbaH\x03\xc8\x01\x01R\x06answer\"\x10\n" +
 	"\x0eSignOutRequest\"\x0e\n" +
-	"\fGetMeRequest\"\xc6\x02\n" +
+	"\fGetMeRequest\"\xdc\x02\n" +
 	"\x03Key\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x15\n" +
@@ -1674,7 +1683,9 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"expires_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12<\n" +
 	"\flast_used_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"lastUsedAt\x12\x18\n" +
-	"\aversion\x18\t \x01(\tR\aversionB\x06\n" +
+	"\aversion\x18\t \x01(\tR\aversion\x12\x14\n" +
+	"\x05oauth\x18\n" +
+	" \x01(\bR\x05oauthB\x06\n" +
 	"\x04_key\"\xb2\x01\n" +
 	"\x14CreateUserKeyRequest\x12\x1f\n" +
 	"\x04name\x18\x01 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x124\n" +

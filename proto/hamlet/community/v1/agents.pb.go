@@ -41,9 +41,17 @@ type Agent struct {
 	Disabled  bool                   `protobuf:"varint,6,opt,name=disabled,proto3" json:"disabled,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,8,opt,name=version,proto3" json:"version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Version string `protobuf:"bytes,8,opt,name=version,proto3" json:"version,omitempty"`
+	// The member whose personal agent it is, or null for one of the community's own.
+	OwnerId *wrapperspb.StringValue `protobuf:"bytes,9,opt,name=owner_id,json=ownerId,proto3" json:"owner_id,omitempty"`
+	// The display label, such as "Ada's Cursor (agent)".
+	Label string `protobuf:"bytes,10,opt,name=label,proto3" json:"label,omitempty"`
+	// The OAuth client that it was made for, or null.
+	ClientId *wrapperspb.StringValue `protobuf:"bytes,11,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
+	// True if an admin has disabled this personal agent. Its owner cannot then enable it.
+	DisabledByAdmin bool `protobuf:"varint,12,opt,name=disabled_by_admin,json=disabledByAdmin,proto3" json:"disabled_by_admin,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Agent) Reset() {
@@ -132,6 +140,34 @@ func (x *Agent) GetVersion() string {
 	return ""
 }
 
+func (x *Agent) GetOwnerId() *wrapperspb.StringValue {
+	if x != nil {
+		return x.OwnerId
+	}
+	return nil
+}
+
+func (x *Agent) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *Agent) GetClientId() *wrapperspb.StringValue {
+	if x != nil {
+		return x.ClientId
+	}
+	return nil
+}
+
+func (x *Agent) GetDisabledByAdmin() bool {
+	if x != nil {
+		return x.DisabledByAdmin
+	}
+	return false
+}
+
 type CreateAgentRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -139,8 +175,10 @@ type CreateAgentRequest struct {
 	// The default is "member". A moderator sees every category and may mark any thread's solution.
 	Role   string   `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
 	Scopes []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
-	// The gated scopes in which its writes need no approval. Listing one here does not grant it.
-	AutoApprove   []string `protobuf:"bytes,5,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
+	// The gated scopes in which its writes need no approval. Listing one here does not grant it. Only an admin can set it.
+	AutoApprove []string `protobuf:"bytes,5,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
+	// Makes it the caller's own: a member that sees what their groups allow, and ends when they leave. Without this, it takes an admin.
+	Personal      bool `protobuf:"varint,6,opt,name=personal,proto3" json:"personal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -210,13 +248,24 @@ func (x *CreateAgentRequest) GetAutoApprove() []string {
 	return nil
 }
 
+func (x *CreateAgentRequest) GetPersonal() bool {
+	if x != nil {
+		return x.Personal
+	}
+	return false
+}
+
 type ListAgentsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,2,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the previous page.
-	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Lists only personal agents, or only the community's own.
+	Personal *bool `protobuf:"varint,4,opt,name=personal,proto3,oneof" json:"personal,omitempty"`
+	// Lists only the caller's personal agents.
+	Mine          bool `protobuf:"varint,5,opt,name=mine,proto3" json:"mine,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -270,6 +319,20 @@ func (x *ListAgentsRequest) GetCursor() string {
 		return x.Cursor
 	}
 	return ""
+}
+
+func (x *ListAgentsRequest) GetPersonal() bool {
+	if x != nil && x.Personal != nil {
+		return *x.Personal
+	}
+	return false
+}
+
+func (x *ListAgentsRequest) GetMine() bool {
+	if x != nil {
+		return x.Mine
+	}
+	return false
 }
 
 type ListAgentsResponse struct {
@@ -891,7 +954,7 @@ var File_hamlet_community_v1_agents_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_agents_proto_rawDesc = "" +
 	"\n" +
-	" hamlet/community/v1/agents.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\"hamlet/community/v1/accounts.proto\"\xeb\x01\n" +
+	" hamlet/community/v1/agents.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\"hamlet/community/v1/accounts.proto\"\xa1\x03\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -901,19 +964,28 @@ const file_hamlet_community_v1_agents_proto_rawDesc = "" +
 	"\bdisabled\x18\x06 \x01(\bR\bdisabled\x129\n" +
 	"\n" +
 	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x18\n" +
-	"\aversion\x18\b \x01(\tR\aversion\"\xd8\x01\n" +
+	"\aversion\x18\b \x01(\tR\aversion\x127\n" +
+	"\bowner_id\x18\t \x01(\v2\x1c.google.protobuf.StringValueR\aownerId\x12\x14\n" +
+	"\x05label\x18\n" +
+	" \x01(\tR\x05label\x129\n" +
+	"\tclient_id\x18\v \x01(\v2\x1c.google.protobuf.StringValueR\bclientId\x12*\n" +
+	"\x11disabled_by_admin\x18\f \x01(\bR\x0fdisabledByAdmin\"\xf4\x01\n" +
 	"\x12CreateAgentRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\"\n" +
 	"\x04name\x18\x02 \x01(\tB\x0e\xbaH\a\xc8\x01\x01r\x02\x18d\xc0\xf3\x18\x02R\x04name\x123\n" +
 	"\x04role\x18\x03 \x01(\tB\x1f\xbaH\x18\xd8\x01\x01r\x13R\x06memberR\tmoderator\xc0\xf3\x18\x01R\x04role\x12\x1c\n" +
 	"\x06scopes\x18\x04 \x03(\tB\x04\xc0\xf3\x18\x04R\x06scopes\x12'\n" +
-	"\fauto_approve\x18\x05 \x03(\tB\x04\xc0\xf3\x18\x05R\vautoApprove\"\x80\x01\n" +
+	"\fauto_approve\x18\x05 \x03(\tB\x04\xc0\xf3\x18\x05R\vautoApprove\x12\x1a\n" +
+	"\bpersonal\x18\x06 \x01(\bR\bpersonal\"\xc2\x01\n" +
 	"\x11ListAgentsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\b\n" +
-	"\x06_limit\"\x87\x01\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursor\x12\x1f\n" +
+	"\bpersonal\x18\x04 \x01(\bH\x01R\bpersonal\x88\x01\x01\x12\x12\n" +
+	"\x04mine\x18\x05 \x01(\bR\x04mineB\b\n" +
+	"\x06_limitB\v\n" +
+	"\t_personal\"\x87\x01\n" +
 	"\x12ListAgentsResponse\x122\n" +
 	"\x06agents\x18\x01 \x03(\v2\x1a.hamlet.community.v1.AgentR\x06agents\x12=\n" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
@@ -969,17 +1041,17 @@ const file_hamlet_community_v1_agents_proto_rawDesc = "" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\x88\f\n" +
 	"\fAgentService\x12\x8b\x01\n" +
-	"\vCreateAgent\x12'.hamlet.community.v1.CreateAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"7\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/agents\x12\x96\x01\n" +
+	"\vCreateAgent\x12'.hamlet.community.v1.CreateAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"7\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/agents\x12\x96\x01\n" +
 	"\n" +
-	"ListAgents\x12&.hamlet.community.v1.ListAgentsRequest\x1a'.hamlet.community.v1.ListAgentsResponse\"7\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/agents\x90\x02\x01\x12\x8a\x01\n" +
-	"\bGetAgent\x12$.hamlet.community.v1.GetAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"<\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02-\x12+/api/v1/communities/{community}/agents/{id}\x90\x02\x01\x12\x90\x01\n" +
-	"\vUpdateAgent\x12'.hamlet.community.v1.UpdateAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"<\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x020:\x01*2+/api/v1/communities/{community}/agents/{id}\x12\x99\x01\n" +
-	"\x0eCreateAgentKey\x12*.hamlet.community.v1.CreateAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"A\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x025:\x01*\"0/api/v1/communities/{community}/agents/{id}/keys\x12\xa4\x01\n" +
-	"\rListAgentKeys\x12).hamlet.community.v1.ListAgentKeysRequest\x1a%.hamlet.community.v1.ListKeysResponse\"A\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x022\x120/api/v1/communities/{community}/agents/{id}/keys\x90\x02\x01\x12\x9d\x01\n" +
-	"\x0eRevokeAgentKey\x12*.hamlet.community.v1.RevokeAgentKeyRequest\x1a\x16.google.protobuf.Empty\"G\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02;*9/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x12\x9c\x01\n" +
-	"\vGetAgentKey\x12'.hamlet.community.v1.GetAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"J\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02;\x129/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x90\x02\x01\x12\xa2\x01\n" +
-	"\x0eUpdateAgentKey\x12*.hamlet.community.v1.UpdateAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"J\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02>:\x01*29/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x12\x89\x01\n" +
-	"\vDeleteAgent\x12'.hamlet.community.v1.DeleteAgentRequest\x1a\x16.google.protobuf.Empty\"9\xc2\xf3\x18\x02\b\x05\x82\xd3\xe4\x93\x02-*+/api/v1/communities/{community}/agents/{id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"ListAgents\x12&.hamlet.community.v1.ListAgentsRequest\x1a'.hamlet.community.v1.ListAgentsResponse\"7\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/agents\x90\x02\x01\x12\x8a\x01\n" +
+	"\bGetAgent\x12$.hamlet.community.v1.GetAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"<\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02-\x12+/api/v1/communities/{community}/agents/{id}\x90\x02\x01\x12\x90\x01\n" +
+	"\vUpdateAgent\x12'.hamlet.community.v1.UpdateAgentRequest\x1a\x1a.hamlet.community.v1.Agent\"<\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x020:\x01*2+/api/v1/communities/{community}/agents/{id}\x12\x99\x01\n" +
+	"\x0eCreateAgentKey\x12*.hamlet.community.v1.CreateAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"A\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x025:\x01*\"0/api/v1/communities/{community}/agents/{id}/keys\x12\xa4\x01\n" +
+	"\rListAgentKeys\x12).hamlet.community.v1.ListAgentKeysRequest\x1a%.hamlet.community.v1.ListKeysResponse\"A\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x022\x120/api/v1/communities/{community}/agents/{id}/keys\x90\x02\x01\x12\x9d\x01\n" +
+	"\x0eRevokeAgentKey\x12*.hamlet.community.v1.RevokeAgentKeyRequest\x1a\x16.google.protobuf.Empty\"G\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02;*9/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x12\x9c\x01\n" +
+	"\vGetAgentKey\x12'.hamlet.community.v1.GetAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"J\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02;\x129/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x90\x02\x01\x12\xa2\x01\n" +
+	"\x0eUpdateAgentKey\x12*.hamlet.community.v1.UpdateAgentKeyRequest\x1a\x18.hamlet.community.v1.Key\"J\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02>:\x01*29/api/v1/communities/{community}/agents/{id}/keys/{key_id}\x12\x89\x01\n" +
+	"\vDeleteAgent\x12'.hamlet.community.v1.DeleteAgentRequest\x1a\x16.google.protobuf.Empty\"9\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02-*+/api/v1/communities/{community}/agents/{id}BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_agents_proto_rawDescOnce sync.Once
@@ -1016,36 +1088,38 @@ var file_hamlet_community_v1_agents_proto_goTypes = []any{
 }
 var file_hamlet_community_v1_agents_proto_depIdxs = []int32{
 	12, // 0: hamlet.community.v1.Agent.created_at:type_name -> google.protobuf.Timestamp
-	0,  // 1: hamlet.community.v1.ListAgentsResponse.agents:type_name -> hamlet.community.v1.Agent
-	13, // 2: hamlet.community.v1.ListAgentsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	14, // 3: hamlet.community.v1.UpdateAgentRequest.update_mask:type_name -> google.protobuf.FieldMask
-	12, // 4: hamlet.community.v1.CreateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
-	12, // 5: hamlet.community.v1.UpdateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
-	1,  // 6: hamlet.community.v1.AgentService.CreateAgent:input_type -> hamlet.community.v1.CreateAgentRequest
-	2,  // 7: hamlet.community.v1.AgentService.ListAgents:input_type -> hamlet.community.v1.ListAgentsRequest
-	4,  // 8: hamlet.community.v1.AgentService.GetAgent:input_type -> hamlet.community.v1.GetAgentRequest
-	5,  // 9: hamlet.community.v1.AgentService.UpdateAgent:input_type -> hamlet.community.v1.UpdateAgentRequest
-	6,  // 10: hamlet.community.v1.AgentService.CreateAgentKey:input_type -> hamlet.community.v1.CreateAgentKeyRequest
-	7,  // 11: hamlet.community.v1.AgentService.ListAgentKeys:input_type -> hamlet.community.v1.ListAgentKeysRequest
-	8,  // 12: hamlet.community.v1.AgentService.RevokeAgentKey:input_type -> hamlet.community.v1.RevokeAgentKeyRequest
-	9,  // 13: hamlet.community.v1.AgentService.GetAgentKey:input_type -> hamlet.community.v1.GetAgentKeyRequest
-	10, // 14: hamlet.community.v1.AgentService.UpdateAgentKey:input_type -> hamlet.community.v1.UpdateAgentKeyRequest
-	11, // 15: hamlet.community.v1.AgentService.DeleteAgent:input_type -> hamlet.community.v1.DeleteAgentRequest
-	0,  // 16: hamlet.community.v1.AgentService.CreateAgent:output_type -> hamlet.community.v1.Agent
-	3,  // 17: hamlet.community.v1.AgentService.ListAgents:output_type -> hamlet.community.v1.ListAgentsResponse
-	0,  // 18: hamlet.community.v1.AgentService.GetAgent:output_type -> hamlet.community.v1.Agent
-	0,  // 19: hamlet.community.v1.AgentService.UpdateAgent:output_type -> hamlet.community.v1.Agent
-	15, // 20: hamlet.community.v1.AgentService.CreateAgentKey:output_type -> hamlet.community.v1.Key
-	16, // 21: hamlet.community.v1.AgentService.ListAgentKeys:output_type -> hamlet.community.v1.ListKeysResponse
-	17, // 22: hamlet.community.v1.AgentService.RevokeAgentKey:output_type -> google.protobuf.Empty
-	15, // 23: hamlet.community.v1.AgentService.GetAgentKey:output_type -> hamlet.community.v1.Key
-	15, // 24: hamlet.community.v1.AgentService.UpdateAgentKey:output_type -> hamlet.community.v1.Key
-	17, // 25: hamlet.community.v1.AgentService.DeleteAgent:output_type -> google.protobuf.Empty
-	16, // [16:26] is the sub-list for method output_type
-	6,  // [6:16] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	13, // 1: hamlet.community.v1.Agent.owner_id:type_name -> google.protobuf.StringValue
+	13, // 2: hamlet.community.v1.Agent.client_id:type_name -> google.protobuf.StringValue
+	0,  // 3: hamlet.community.v1.ListAgentsResponse.agents:type_name -> hamlet.community.v1.Agent
+	13, // 4: hamlet.community.v1.ListAgentsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	14, // 5: hamlet.community.v1.UpdateAgentRequest.update_mask:type_name -> google.protobuf.FieldMask
+	12, // 6: hamlet.community.v1.CreateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	12, // 7: hamlet.community.v1.UpdateAgentKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 8: hamlet.community.v1.AgentService.CreateAgent:input_type -> hamlet.community.v1.CreateAgentRequest
+	2,  // 9: hamlet.community.v1.AgentService.ListAgents:input_type -> hamlet.community.v1.ListAgentsRequest
+	4,  // 10: hamlet.community.v1.AgentService.GetAgent:input_type -> hamlet.community.v1.GetAgentRequest
+	5,  // 11: hamlet.community.v1.AgentService.UpdateAgent:input_type -> hamlet.community.v1.UpdateAgentRequest
+	6,  // 12: hamlet.community.v1.AgentService.CreateAgentKey:input_type -> hamlet.community.v1.CreateAgentKeyRequest
+	7,  // 13: hamlet.community.v1.AgentService.ListAgentKeys:input_type -> hamlet.community.v1.ListAgentKeysRequest
+	8,  // 14: hamlet.community.v1.AgentService.RevokeAgentKey:input_type -> hamlet.community.v1.RevokeAgentKeyRequest
+	9,  // 15: hamlet.community.v1.AgentService.GetAgentKey:input_type -> hamlet.community.v1.GetAgentKeyRequest
+	10, // 16: hamlet.community.v1.AgentService.UpdateAgentKey:input_type -> hamlet.community.v1.UpdateAgentKeyRequest
+	11, // 17: hamlet.community.v1.AgentService.DeleteAgent:input_type -> hamlet.community.v1.DeleteAgentRequest
+	0,  // 18: hamlet.community.v1.AgentService.CreateAgent:output_type -> hamlet.community.v1.Agent
+	3,  // 19: hamlet.community.v1.AgentService.ListAgents:output_type -> hamlet.community.v1.ListAgentsResponse
+	0,  // 20: hamlet.community.v1.AgentService.GetAgent:output_type -> hamlet.community.v1.Agent
+	0,  // 21: hamlet.community.v1.AgentService.UpdateAgent:output_type -> hamlet.community.v1.Agent
+	15, // 22: hamlet.community.v1.AgentService.CreateAgentKey:output_type -> hamlet.community.v1.Key
+	16, // 23: hamlet.community.v1.AgentService.ListAgentKeys:output_type -> hamlet.community.v1.ListKeysResponse
+	17, // 24: hamlet.community.v1.AgentService.RevokeAgentKey:output_type -> google.protobuf.Empty
+	15, // 25: hamlet.community.v1.AgentService.GetAgentKey:output_type -> hamlet.community.v1.Key
+	15, // 26: hamlet.community.v1.AgentService.UpdateAgentKey:output_type -> hamlet.community.v1.Key
+	17, // 27: hamlet.community.v1.AgentService.DeleteAgent:output_type -> google.protobuf.Empty
+	18, // [18:28] is the sub-list for method output_type
+	8,  // [8:18] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_agents_proto_init() }

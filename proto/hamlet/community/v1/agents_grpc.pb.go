@@ -36,27 +36,27 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// AgentService manages a community's agents and their keys.
+// AgentService manages a community's agents and their keys. Admins manage all of them, and other members their own personal agents.
 type AgentServiceClient interface {
 	// Creates an agent. It needs a key before it can call anything.
 	CreateAgent(ctx context.Context, in *CreateAgentRequest, opts ...grpc.CallOption) (*Agent, error)
-	// Lists the agents, oldest first.
+	// Lists the agents that the caller may manage, oldest first.
 	ListAgents(ctx context.Context, in *ListAgentsRequest, opts ...grpc.CallOption) (*ListAgentsResponse, error)
 	// Returns one agent.
 	GetAgent(ctx context.Context, in *GetAgentRequest, opts ...grpc.CallOption) (*Agent, error)
 	// Changes the fields that are sent, from the agent's next request on.
 	UpdateAgent(ctx context.Context, in *UpdateAgentRequest, opts ...grpc.CallOption) (*Agent, error)
-	// Adds a key to an agent. Its secret is in this response only.
+	// Adds a key to an agent. Its secret is in this response only. Only its owner can add one to a personal agent.
 	CreateAgentKey(ctx context.Context, in *CreateAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
-	// Lists an agent's keys that have not been revoked.
+	// Lists an agent's keys and OAuth grants that have not been revoked.
 	ListAgentKeys(ctx context.Context, in *ListAgentKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
-	// Revokes one of an agent's keys.
+	// Revokes one of an agent's keys or OAuth grants.
 	RevokeAgentKey(ctx context.Context, in *RevokeAgentKeyRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Returns one of an agent's keys.
 	GetAgentKey(ctx context.Context, in *GetAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
 	// Renames an agent's key, or sets when it expires, such as for the old key in a rotation.
 	UpdateAgentKey(ctx context.Context, in *UpdateAgentKeyRequest, opts ...grpc.CallOption) (*Key, error)
-	// Deletes an agent and its keys. What it wrote stays, under its name.
+	// Deletes an agent and its keys, and expires its held writes. What it wrote stays, under its name.
 	DeleteAgent(ctx context.Context, in *DeleteAgentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
@@ -172,27 +172,27 @@ func (c *agentServiceClient) DeleteAgent(ctx context.Context, in *DeleteAgentReq
 // All implementations should embed UnimplementedAgentServiceServer
 // for forward compatibility.
 //
-// AgentService manages a community's agents and their keys.
+// AgentService manages a community's agents and their keys. Admins manage all of them, and other members their own personal agents.
 type AgentServiceServer interface {
 	// Creates an agent. It needs a key before it can call anything.
 	CreateAgent(context.Context, *CreateAgentRequest) (*Agent, error)
-	// Lists the agents, oldest first.
+	// Lists the agents that the caller may manage, oldest first.
 	ListAgents(context.Context, *ListAgentsRequest) (*ListAgentsResponse, error)
 	// Returns one agent.
 	GetAgent(context.Context, *GetAgentRequest) (*Agent, error)
 	// Changes the fields that are sent, from the agent's next request on.
 	UpdateAgent(context.Context, *UpdateAgentRequest) (*Agent, error)
-	// Adds a key to an agent. Its secret is in this response only.
+	// Adds a key to an agent. Its secret is in this response only. Only its owner can add one to a personal agent.
 	CreateAgentKey(context.Context, *CreateAgentKeyRequest) (*Key, error)
-	// Lists an agent's keys that have not been revoked.
+	// Lists an agent's keys and OAuth grants that have not been revoked.
 	ListAgentKeys(context.Context, *ListAgentKeysRequest) (*ListKeysResponse, error)
-	// Revokes one of an agent's keys.
+	// Revokes one of an agent's keys or OAuth grants.
 	RevokeAgentKey(context.Context, *RevokeAgentKeyRequest) (*emptypb.Empty, error)
 	// Returns one of an agent's keys.
 	GetAgentKey(context.Context, *GetAgentKeyRequest) (*Key, error)
 	// Renames an agent's key, or sets when it expires, such as for the old key in a rotation.
 	UpdateAgentKey(context.Context, *UpdateAgentKeyRequest) (*Key, error)
-	// Deletes an agent and its keys. What it wrote stays, under its name.
+	// Deletes an agent and its keys, and expires its held writes. What it wrote stays, under its name.
 	DeleteAgent(context.Context, *DeleteAgentRequest) (*emptypb.Empty, error)
 }
 

@@ -49,7 +49,11 @@ type Community struct {
 	// The language that search uses for stemming and stop words, such as "english".
 	Language string `protobuf:"bytes,12,opt,name=language,proto3" json:"language,omitempty"`
 	// The caller's own ban, or null. Lists leave it out.
-	Ban           *Community_Ban `protobuf:"bytes,13,opt,name=ban,proto3" json:"ban,omitempty"`
+	Ban *Community_Ban `protobuf:"bytes,13,opt,name=ban,proto3" json:"ban,omitempty"`
+	// Whether members may have agents of their own: "off", "moderated", or "self_approved" if they may also decide those agents' held writes.
+	PersonalAgents string `protobuf:"bytes,14,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
+	// Whether the caller has, or has had, a personal agent here. False in lists.
+	OwnsAgents    bool `protobuf:"varint,15,opt,name=owns_agents,json=ownsAgents,proto3" json:"owns_agents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +179,20 @@ func (x *Community) GetBan() *Community_Ban {
 	return nil
 }
 
+func (x *Community) GetPersonalAgents() string {
+	if x != nil {
+		return x.PersonalAgents
+	}
+	return ""
+}
+
+func (x *Community) GetOwnsAgents() bool {
+	if x != nil {
+		return x.OwnsAgents
+	}
+	return false
+}
+
 type CreateCommunityRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Lower-case letters, digits and single hyphens. It also serves as a host name.
@@ -188,9 +206,11 @@ type CreateCommunityRequest struct {
 	Network  string `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
 	AutoJoin bool   `protobuf:"varint,6,opt,name=auto_join,json=autoJoin,proto3" json:"auto_join,omitempty"`
 	// The language that search uses for stemming and stop words. The default is "english".
-	Language      string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Language string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
+	// The default is "self_approved".
+	PersonalAgents string `protobuf:"bytes,8,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateCommunityRequest) Reset() {
@@ -268,6 +288,13 @@ func (x *CreateCommunityRequest) GetAutoJoin() bool {
 func (x *CreateCommunityRequest) GetLanguage() string {
 	if x != nil {
 		return x.Language
+	}
+	return ""
+}
+
+func (x *CreateCommunityRequest) GetPersonalAgents() string {
+	if x != nil {
+		return x.PersonalAgents
 	}
 	return ""
 }
@@ -445,9 +472,11 @@ type UpdateCommunityRequest struct {
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version string `protobuf:"bytes,8,opt,name=version,proto3" json:"version,omitempty"`
 	// Changing it rebuilds the search index, which answers in the old language meanwhile.
-	Language      *string `protobuf:"bytes,9,opt,name=language,proto3,oneof" json:"language,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Language *string `protobuf:"bytes,9,opt,name=language,proto3,oneof" json:"language,omitempty"`
+	// While it is "off", personal agents are kept, but none of them works.
+	PersonalAgents *string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3,oneof" json:"personal_agents,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *UpdateCommunityRequest) Reset() {
@@ -539,6 +568,13 @@ func (x *UpdateCommunityRequest) GetVersion() string {
 func (x *UpdateCommunityRequest) GetLanguage() string {
 	if x != nil && x.Language != nil {
 		return *x.Language
+	}
+	return ""
+}
+
+func (x *UpdateCommunityRequest) GetPersonalAgents() string {
+	if x != nil && x.PersonalAgents != nil {
+		return *x.PersonalAgents
 	}
 	return ""
 }
@@ -1099,7 +1135,7 @@ var File_hamlet_community_v1_communities_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
-	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xf8\x03\n" +
+	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xc2\x04\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -1117,10 +1153,13 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x18\n" +
 	"\aversion\x18\v \x01(\tR\aversion\x12\x1a\n" +
 	"\blanguage\x18\f \x01(\tR\blanguage\x124\n" +
-	"\x03ban\x18\r \x01(\v2\".hamlet.community.v1.Community.BanR\x03ban\x1aO\n" +
+	"\x03ban\x18\r \x01(\v2\".hamlet.community.v1.Community.BanR\x03ban\x12'\n" +
+	"\x0fpersonal_agents\x18\x0e \x01(\tR\x0epersonalAgents\x12\x1f\n" +
+	"\vowns_agents\x18\x0f \x01(\bR\n" +
+	"ownsAgents\x1aO\n" +
 	"\x03Ban\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x120\n" +
-	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\x8d\x05\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\xe3\x05\n" +
 	"\x16CreateCommunityRequest\x12\xb4\x01\n" +
 	"\x04slug\x18\x01 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
 	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
@@ -1132,7 +1171,8 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\anetwork\x18\x05 \x01(\tB+\xbaH$\xd8\x01\x01r\x1fR\x06closedR\x04readR\tmoderatedR\x04open\xc0\xf3\x18\x01R\anetwork\x12\x1b\n" +
 	"\tauto_join\x18\x06 \x01(\bR\bautoJoin\x12\xcb\x01\n" +
 	"\blanguage\x18\a \x01(\tB\xae\x01\xbaH\xa6\x01\xd8\x01\x01r\xa0\x01R\x06arabicR\x06danishR\x05dutchR\aenglishR\afinnishR\x06frenchR\x06germanR\thungarianR\x05irishR\aitalianR\tnorwegianR\n" +
-	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01R\blanguage\"a\n" +
+	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01R\blanguage\x12T\n" +
+	"\x0fpersonal_agents\x18\b \x01(\tB+\xbaH$\xd8\x01\x01r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01R\x0epersonalAgents\"a\n" +
 	"\x16ListCommunitiesRequest\x12%\n" +
 	"\x05limit\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
@@ -1145,7 +1185,7 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
 	"may_create\x18\x03 \x01(\bR\tmayCreate\"9\n" +
 	"\x13GetCommunityRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xaf\x05\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\x9b\x06\n" +
 	"\x16UpdateCommunityRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12&\n" +
 	"\x04name\x18\x02 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12/\n" +
@@ -1158,7 +1198,9 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x04slug\x18\a \x01(\tB\x04\xc0\xf3\x18\x01H\x05R\x04slug\x88\x01\x01\x12%\n" +
 	"\aversion\x18\b \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x12\xcd\x01\n" +
 	"\blanguage\x18\t \x01(\tB\xab\x01\xbaH\xa3\x01r\xa0\x01R\x06arabicR\x06danishR\x05dutchR\aenglishR\afinnishR\x06frenchR\x06germanR\thungarianR\x05irishR\aitalianR\tnorwegianR\n" +
-	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01H\x06R\blanguage\x88\x01\x01B\a\n" +
+	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01H\x06R\blanguage\x88\x01\x01\x12V\n" +
+	"\x0fpersonal_agents\x18\n" +
+	" \x01(\tB(\xbaH!r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01H\aR\x0epersonalAgents\x88\x01\x01B\a\n" +
 	"\x05_nameB\x0e\n" +
 	"\f_descriptionB\r\n" +
 	"\v_visibilityB\n" +
@@ -1167,7 +1209,8 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
 	"_auto_joinB\a\n" +
 	"\x05_slugB\v\n" +
-	"\t_language\"\x96\x01\n" +
+	"\t_languageB\x12\n" +
+	"\x10_personal_agents\"\x96\x01\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +

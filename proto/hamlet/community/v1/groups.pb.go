@@ -13,6 +13,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	emptypb "google.golang.org/protobuf/types/known/emptypb"
+	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -34,9 +35,11 @@ type Group struct {
 	Name      string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Version string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
+	// Members who were in any of these groups at the single sign-on provider, at their last sign-in there, are in this one.
+	ProviderGroups []string `protobuf:"bytes,6,rep,name=provider_groups,json=providerGroups,proto3" json:"provider_groups,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Group) Reset() {
@@ -104,6 +107,13 @@ func (x *Group) GetVersion() string {
 	return ""
 }
 
+func (x *Group) GetProviderGroups() []string {
+	if x != nil {
+		return x.ProviderGroups
+	}
+	return nil
+}
+
 type GroupMember struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A user's id, or an agent's.
@@ -111,7 +121,9 @@ type GroupMember struct {
 	// The display label.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// "person" or "agent".
-	Kind          string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	// True if they are in it only through its `provider_groups`.
+	FromProvider  bool `protobuf:"varint,4,opt,name=from_provider,json=fromProvider,proto3" json:"from_provider,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -167,14 +179,23 @@ func (x *GroupMember) GetKind() string {
 	return ""
 }
 
+func (x *GroupMember) GetFromProvider() bool {
+	if x != nil {
+		return x.FromProvider
+	}
+	return false
+}
+
 type CreateGroupRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	Slug      string                 `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
 	// The default is the slug.
-	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// Names or ids of groups, exactly as the single sign-on provider sends them.
+	ProviderGroups []string `protobuf:"bytes,4,rep,name=provider_groups,json=providerGroups,proto3" json:"provider_groups,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateGroupRequest) Reset() {
@@ -226,6 +247,13 @@ func (x *CreateGroupRequest) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+func (x *CreateGroupRequest) GetProviderGroups() []string {
+	if x != nil {
+		return x.ProviderGroups
+	}
+	return nil
 }
 
 type ListGroupsRequest struct {
@@ -403,7 +431,10 @@ type UpdateGroupRequest struct {
 	Slug string  `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
 	Name *string `protobuf:"bytes,3,opt,name=name,proto3,oneof" json:"name,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
-	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	Version        string   `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	ProviderGroups []string `protobuf:"bytes,5,rep,name=provider_groups,json=providerGroups,proto3" json:"provider_groups,omitempty"`
+	// Names the lists to replace even if they are empty. REST fills it in from the body.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,6,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -464,6 +495,20 @@ func (x *UpdateGroupRequest) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *UpdateGroupRequest) GetProviderGroups() []string {
+	if x != nil {
+		return x.ProviderGroups
+	}
+	return nil
+}
+
+func (x *UpdateGroupRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
 }
 
 type DeleteGroupRequest struct {
@@ -771,23 +816,26 @@ var File_hamlet_community_v1_groups_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_groups_proto_rawDesc = "" +
 	"\n" +
-	" hamlet/community/v1/groups.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x94\x01\n" +
+	" hamlet/community/v1/groups.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbd\x01\n" +
 	"\x05Group\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x129\n" +
 	"\n" +
 	"created_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x18\n" +
-	"\aversion\x18\x05 \x01(\tR\aversion\"E\n" +
+	"\aversion\x18\x05 \x01(\tR\aversion\x12'\n" +
+	"\x0fprovider_groups\x18\x06 \x03(\tR\x0eproviderGroups\"j\n" +
 	"\vGroupMember\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
-	"\x04kind\x18\x03 \x01(\tR\x04kind\"\x90\x02\n" +
+	"\x04kind\x18\x03 \x01(\tR\x04kind\x12#\n" +
+	"\rfrom_provider\x18\x04 \x01(\bR\ffromProvider\"\xd0\x02\n" +
 	"\x12CreateGroupRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\xb4\x01\n" +
 	"\x04slug\x18\x02 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
 	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
-	"\x04name\x18\x03 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\"\x80\x01\n" +
+	"\x04name\x18\x03 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12>\n" +
+	"\x0fprovider_groups\x18\x04 \x03(\tB\x15\xbaH\x0e\x92\x01\v\x102\"\ar\x05\x10\x01\x18\x80\x02\xc0\xf3\x18\x02R\x0eproviderGroups\"\x80\x01\n" +
 	"\x11ListGroupsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
@@ -801,13 +849,16 @@ const file_hamlet_community_v1_groups_proto_rawDesc = "" +
 	"\x0fGetGroupRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
 	"\x04slug\x18\x02 \x01(\tB\n" +
-	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"\xb0\x01\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"\xad\x02\n" +
 	"\x12UpdateGroupRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
 	"\x04slug\x18\x02 \x01(\tB\n" +
 	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\x12&\n" +
 	"\x04name\x18\x03 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12%\n" +
-	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\a\n" +
+	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x12>\n" +
+	"\x0fprovider_groups\x18\x05 \x03(\tB\x15\xbaH\x0e\x92\x01\v\x102\"\ar\x05\x10\x01\x18\x80\x02\xc0\xf3\x18\x02R\x0eproviderGroups\x12;\n" +
+	"\vupdate_mask\x18\x06 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMaskB\a\n" +
 	"\x05_name\"X\n" +
 	"\x12DeleteGroupRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
@@ -875,35 +926,37 @@ var file_hamlet_community_v1_groups_proto_goTypes = []any{
 	(*RemoveGroupMemberRequest)(nil), // 11: hamlet.community.v1.RemoveGroupMemberRequest
 	(*timestamppb.Timestamp)(nil),    // 12: google.protobuf.Timestamp
 	(*wrapperspb.StringValue)(nil),   // 13: google.protobuf.StringValue
-	(*emptypb.Empty)(nil),            // 14: google.protobuf.Empty
+	(*fieldmaskpb.FieldMask)(nil),    // 14: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),            // 15: google.protobuf.Empty
 }
 var file_hamlet_community_v1_groups_proto_depIdxs = []int32{
 	12, // 0: hamlet.community.v1.Group.created_at:type_name -> google.protobuf.Timestamp
 	0,  // 1: hamlet.community.v1.ListGroupsResponse.groups:type_name -> hamlet.community.v1.Group
 	13, // 2: hamlet.community.v1.ListGroupsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 3: hamlet.community.v1.ListGroupMembersResponse.members:type_name -> hamlet.community.v1.GroupMember
-	13, // 4: hamlet.community.v1.ListGroupMembersResponse.next_cursor:type_name -> google.protobuf.StringValue
-	2,  // 5: hamlet.community.v1.GroupService.CreateGroup:input_type -> hamlet.community.v1.CreateGroupRequest
-	3,  // 6: hamlet.community.v1.GroupService.ListGroups:input_type -> hamlet.community.v1.ListGroupsRequest
-	5,  // 7: hamlet.community.v1.GroupService.GetGroup:input_type -> hamlet.community.v1.GetGroupRequest
-	6,  // 8: hamlet.community.v1.GroupService.UpdateGroup:input_type -> hamlet.community.v1.UpdateGroupRequest
-	7,  // 9: hamlet.community.v1.GroupService.DeleteGroup:input_type -> hamlet.community.v1.DeleteGroupRequest
-	8,  // 10: hamlet.community.v1.GroupService.PutGroupMember:input_type -> hamlet.community.v1.PutGroupMemberRequest
-	9,  // 11: hamlet.community.v1.GroupService.ListGroupMembers:input_type -> hamlet.community.v1.ListGroupMembersRequest
-	11, // 12: hamlet.community.v1.GroupService.RemoveGroupMember:input_type -> hamlet.community.v1.RemoveGroupMemberRequest
-	0,  // 13: hamlet.community.v1.GroupService.CreateGroup:output_type -> hamlet.community.v1.Group
-	4,  // 14: hamlet.community.v1.GroupService.ListGroups:output_type -> hamlet.community.v1.ListGroupsResponse
-	0,  // 15: hamlet.community.v1.GroupService.GetGroup:output_type -> hamlet.community.v1.Group
-	0,  // 16: hamlet.community.v1.GroupService.UpdateGroup:output_type -> hamlet.community.v1.Group
-	14, // 17: hamlet.community.v1.GroupService.DeleteGroup:output_type -> google.protobuf.Empty
-	1,  // 18: hamlet.community.v1.GroupService.PutGroupMember:output_type -> hamlet.community.v1.GroupMember
-	10, // 19: hamlet.community.v1.GroupService.ListGroupMembers:output_type -> hamlet.community.v1.ListGroupMembersResponse
-	14, // 20: hamlet.community.v1.GroupService.RemoveGroupMember:output_type -> google.protobuf.Empty
-	13, // [13:21] is the sub-list for method output_type
-	5,  // [5:13] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	14, // 3: hamlet.community.v1.UpdateGroupRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 4: hamlet.community.v1.ListGroupMembersResponse.members:type_name -> hamlet.community.v1.GroupMember
+	13, // 5: hamlet.community.v1.ListGroupMembersResponse.next_cursor:type_name -> google.protobuf.StringValue
+	2,  // 6: hamlet.community.v1.GroupService.CreateGroup:input_type -> hamlet.community.v1.CreateGroupRequest
+	3,  // 7: hamlet.community.v1.GroupService.ListGroups:input_type -> hamlet.community.v1.ListGroupsRequest
+	5,  // 8: hamlet.community.v1.GroupService.GetGroup:input_type -> hamlet.community.v1.GetGroupRequest
+	6,  // 9: hamlet.community.v1.GroupService.UpdateGroup:input_type -> hamlet.community.v1.UpdateGroupRequest
+	7,  // 10: hamlet.community.v1.GroupService.DeleteGroup:input_type -> hamlet.community.v1.DeleteGroupRequest
+	8,  // 11: hamlet.community.v1.GroupService.PutGroupMember:input_type -> hamlet.community.v1.PutGroupMemberRequest
+	9,  // 12: hamlet.community.v1.GroupService.ListGroupMembers:input_type -> hamlet.community.v1.ListGroupMembersRequest
+	11, // 13: hamlet.community.v1.GroupService.RemoveGroupMember:input_type -> hamlet.community.v1.RemoveGroupMemberRequest
+	0,  // 14: hamlet.community.v1.GroupService.CreateGroup:output_type -> hamlet.community.v1.Group
+	4,  // 15: hamlet.community.v1.GroupService.ListGroups:output_type -> hamlet.community.v1.ListGroupsResponse
+	0,  // 16: hamlet.community.v1.GroupService.GetGroup:output_type -> hamlet.community.v1.Group
+	0,  // 17: hamlet.community.v1.GroupService.UpdateGroup:output_type -> hamlet.community.v1.Group
+	15, // 18: hamlet.community.v1.GroupService.DeleteGroup:output_type -> google.protobuf.Empty
+	1,  // 19: hamlet.community.v1.GroupService.PutGroupMember:output_type -> hamlet.community.v1.GroupMember
+	10, // 20: hamlet.community.v1.GroupService.ListGroupMembers:output_type -> hamlet.community.v1.ListGroupMembersResponse
+	15, // 21: hamlet.community.v1.GroupService.RemoveGroupMember:output_type -> google.protobuf.Empty
+	14, // [14:22] is the sub-list for method output_type
+	6,  // [6:14] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_groups_proto_init() }

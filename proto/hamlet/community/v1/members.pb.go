@@ -648,7 +648,10 @@ type UserContext_User struct {
 	// buf:lint:ignore FIELD_LOWER_SNAKE_CASE
 	AvatarUrl *wrapperspb.StringValue `protobuf:"bytes,4,opt,name=avatarUrl,proto3" json:"avatarUrl,omitempty"`
 	// "person", "agent" or "imported".
-	Kind          string `protobuf:"bytes,5,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind string `protobuf:"bytes,5,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The member whose personal agent it is. Left out for anyone else.
+	OwnerId       *string `protobuf:"bytes,6,opt,name=owner_id,json=ownerId,proto3,oneof" json:"owner_id,omitempty"`
+	OwnerName     *string `protobuf:"bytes,7,opt,name=owner_name,json=ownerName,proto3,oneof" json:"owner_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -714,6 +717,20 @@ func (x *UserContext_User) GetAvatarUrl() *wrapperspb.StringValue {
 func (x *UserContext_User) GetKind() string {
 	if x != nil {
 		return x.Kind
+	}
+	return ""
+}
+
+func (x *UserContext_User) GetOwnerId() string {
+	if x != nil && x.OwnerId != nil {
+		return *x.OwnerId
+	}
+	return ""
+}
+
+func (x *UserContext_User) GetOwnerName() string {
+	if x != nil && x.OwnerName != nil {
+		return *x.OwnerName
 	}
 	return ""
 }
@@ -939,7 +956,7 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"nextCursor\"e\n" +
 	"\x15GetUserContextRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12(\n" +
-	"\auser_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\"\xd0\a\n" +
+	"\auser_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\"\xb0\b\n" +
 	"\vUserContext\x129\n" +
 	"\x04user\x18\x01 \x01(\v2%.hamlet.community.v1.UserContext.UserR\x04user\x120\n" +
 	"\x04role\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x04role\x127\n" +
@@ -947,13 +964,18 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\x06banned\x18\x04 \x01(\bR\x06banned\x12>\n" +
 	"\x06groups\x18\x05 \x03(\v2&.hamlet.community.v1.UserContext.GroupR\x06groups\x12E\n" +
 	"\bactivity\x18\x06 \x01(\v2).hamlet.community.v1.UserContext.ActivityR\bactivity\x12Q\n" +
-	"\rrecent_topics\x18\a \x03(\v2,.hamlet.community.v1.UserContext.RecentTopicR\frecentTopics\x1a\xae\x01\n" +
+	"\rrecent_topics\x18\a \x03(\v2,.hamlet.community.v1.UserContext.RecentTopicR\frecentTopics\x1a\x8e\x02\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x122\n" +
 	"\x05email\x18\x03 \x01(\v2\x1c.google.protobuf.StringValueR\x05email\x12:\n" +
 	"\tavatarUrl\x18\x04 \x01(\v2\x1c.google.protobuf.StringValueR\tavatarUrl\x12\x12\n" +
-	"\x04kind\x18\x05 \x01(\tR\x04kind\x1a/\n" +
+	"\x04kind\x18\x05 \x01(\tR\x04kind\x12\x1e\n" +
+	"\bowner_id\x18\x06 \x01(\tH\x00R\aownerId\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"owner_name\x18\a \x01(\tH\x01R\townerName\x88\x01\x01B\v\n" +
+	"\t_owner_idB\r\n" +
+	"\v_owner_name\x1a/\n" +
 	"\x05Group\x12\x12\n" +
 	"\x04slug\x18\x01 \x01(\tR\x04slug\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x1a\xc5\x01\n" +
@@ -1061,6 +1083,7 @@ func file_hamlet_community_v1_members_proto_init() {
 	}
 	file_hamlet_community_v1_members_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_community_v1_members_proto_msgTypes[7].OneofWrappers = []any{}
+	file_hamlet_community_v1_members_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

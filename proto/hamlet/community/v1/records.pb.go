@@ -408,9 +408,11 @@ type GroupRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Slug  string                 `protobuf:"bytes,1,opt,name=slug,proto3" json:"slug,omitempty"`
 	// The default is the slug.
-	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// In an export. An import ignores it, since it would give access.
+	ProviderGroups []string `protobuf:"bytes,3,rep,name=provider_groups,json=providerGroups,proto3" json:"provider_groups,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *GroupRecord) Reset() {
@@ -455,6 +457,13 @@ func (x *GroupRecord) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+func (x *GroupRecord) GetProviderGroups() []string {
+	if x != nil {
+		return x.ProviderGroups
+	}
+	return nil
 }
 
 // CategoryRecord reuses an open category with the same slug, if that category is empty or the record
@@ -1399,10 +1408,12 @@ type AgentRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// "member" or "moderator".
-	Role          string   `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
-	Scopes        []string `protobuf:"bytes,3,rep,name=scopes,proto3" json:"scopes,omitempty"`
-	AutoApprove   []string `protobuf:"bytes,4,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
-	Disabled      bool     `protobuf:"varint,5,opt,name=disabled,proto3" json:"disabled,omitempty"`
+	Role        string   `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
+	Scopes      []string `protobuf:"bytes,3,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	AutoApprove []string `protobuf:"bytes,4,rep,name=auto_approve,json=autoApprove,proto3" json:"auto_approve,omitempty"`
+	Disabled    bool     `protobuf:"varint,5,opt,name=disabled,proto3" json:"disabled,omitempty"`
+	// The member whose personal agent it is.
+	OwnerId       *string `protobuf:"bytes,6,opt,name=owner_id,json=ownerId,proto3,oneof" json:"owner_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1470,6 +1481,13 @@ func (x *AgentRecord) GetDisabled() bool {
 		return x.Disabled
 	}
 	return false
+}
+
+func (x *AgentRecord) GetOwnerId() string {
+	if x != nil && x.OwnerId != nil {
+		return *x.OwnerId
+	}
+	return ""
 }
 
 type GroupMemberRecord struct {
@@ -1953,10 +1971,11 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x06origin\x18\x14 \x01(\v2!.hamlet.community.v1.OriginRecordH\x00R\x06origin\x12K\n" +
 	"\fpost_removal\x18\x15 \x01(\v2&.hamlet.community.v1.PostRemovalRecordH\x00R\vpostRemoval\x12W\n" +
 	"\x10solution_removal\x18\x16 \x01(\v2*.hamlet.community.v1.SolutionRemovalRecordH\x00R\x0fsolutionRemovalB\r\n" +
-	"\x04kind\x12\x05\xbaH\x02\b\x01\"l\n" +
+	"\x04kind\x12\x05\xbaH\x02\b\x01\"\x95\x01\n" +
 	"\vGroupRecord\x12<\n" +
 	"\x04slug\x18\x01 \x01(\tB(\xbaH!\xc8\x01\x01r\x1c\x18?2\x18^[a-z0-9]+(-[a-z0-9]+)*$\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
-	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\"\xc2\x01\n" +
+	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12'\n" +
+	"\x0fprovider_groups\x18\x03 \x03(\tR\x0eproviderGroups\"\xc2\x01\n" +
 	"\x0eCategoryRecord\x12<\n" +
 	"\x04slug\x18\x01 \x01(\tB(\xbaH!\xc8\x01\x01r\x1c\x18?2\x18^[a-z0-9]+(-[a-z0-9]+)*$\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
 	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12*\n" +
@@ -2041,13 +2060,15 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05email\x18\x02 \x01(\tR\x05email\x12\x12\n" +
 	"\x04role\x18\x03 \x01(\tR\x04role\x127\n" +
-	"\tjoined_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bjoinedAt\"\x8c\x01\n" +
+	"\tjoined_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bjoinedAt\"\xb9\x01\n" +
 	"\vAgentRecord\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x16\n" +
 	"\x06scopes\x18\x03 \x03(\tR\x06scopes\x12!\n" +
 	"\fauto_approve\x18\x04 \x03(\tR\vautoApprove\x12\x1a\n" +
-	"\bdisabled\x18\x05 \x01(\bR\bdisabled\"K\n" +
+	"\bdisabled\x18\x05 \x01(\bR\bdisabled\x12\x1e\n" +
+	"\bowner_id\x18\x06 \x01(\tH\x00R\aownerId\x88\x01\x01B\v\n" +
+	"\t_owner_id\"K\n" +
 	"\x11GroupMemberRecord\x12\x19\n" +
 	"\bgroup_id\x18\x01 \x01(\tR\agroupId\x12\x1b\n" +
 	"\tmember_id\x18\x02 \x01(\tR\bmemberId\"\x96\x02\n" +
@@ -2207,6 +2228,7 @@ func file_hamlet_community_v1_records_proto_init() {
 		(*ReplyRecord_Post)(nil),
 		(*ReplyRecord_Deleted)(nil),
 	}
+	file_hamlet_community_v1_records_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -9,6 +9,7 @@ package communityv1
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	v1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -283,7 +284,9 @@ type Post struct {
 	// Whether an agent sent it through the network, in its author's name.
 	ViaNetwork bool `protobuf:"varint,15,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,16,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,16,opt,name=version,proto3" json:"version,omitempty"`
+	// The member whose personal agent wrote it. Left out for any other author.
+	AuthorOwnerId *string `protobuf:"bytes,17,opt,name=author_owner_id,json=authorOwnerId,proto3,oneof" json:"author_owner_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -426,6 +429,13 @@ func (x *Post) GetViaNetwork() bool {
 func (x *Post) GetVersion() string {
 	if x != nil {
 		return x.Version
+	}
+	return ""
+}
+
+func (x *Post) GetAuthorOwnerId() string {
+	if x != nil && x.AuthorOwnerId != nil {
+		return *x.AuthorOwnerId
 	}
 	return ""
 }
@@ -600,8 +610,10 @@ type CreateTopicResponse struct {
 	Replayed bool `protobuf:"varint,5,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	// The reply that `solution` became. Left out if there was none.
 	SolutionPostId *string `protobuf:"bytes,6,opt,name=solution_post_id,json=solutionPostId,proto3,oneof" json:"solution_post_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Threads, and your own held topics, that seem to ask the same. Empty if search did not answer within a second.
+	Similar       []*v1.SimilarTopic `protobuf:"bytes,7,rep,name=similar,proto3" json:"similar,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateTopicResponse) Reset() {
@@ -674,6 +686,13 @@ func (x *CreateTopicResponse) GetSolutionPostId() string {
 		return *x.SolutionPostId
 	}
 	return ""
+}
+
+func (x *CreateTopicResponse) GetSimilar() []*v1.SimilarTopic {
+	if x != nil {
+		return x.Similar
+	}
+	return nil
 }
 
 type GetTopicRequest struct {
@@ -1742,7 +1761,7 @@ var File_hamlet_community_v1_threads_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xca\x03\n" +
+	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xca\x03\n" +
 	"\x05Topic\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -1765,7 +1784,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x18\n" +
-	"\alicense\x18\x04 \x01(\tR\alicense\"\xfb\x04\n" +
+	"\alicense\x18\x04 \x01(\tR\alicense\"\xbc\x05\n" +
 	"\x04Post\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12B\n" +
 	"\x0eparent_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\fparentPostId\x12\x14\n" +
@@ -1788,7 +1807,9 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x12edited_by_approver\x18\x0e \x01(\bR\x10editedByApprover\x12\x1f\n" +
 	"\vvia_network\x18\x0f \x01(\bR\n" +
 	"viaNetwork\x12\x18\n" +
-	"\aversion\x18\x10 \x01(\tR\aversion\"\xf2\x01\n" +
+	"\aversion\x18\x10 \x01(\tR\aversion\x12+\n" +
+	"\x0fauthor_owner_id\x18\x11 \x01(\tH\x00R\rauthorOwnerId\x88\x01\x01B\x12\n" +
+	"\x10_author_owner_id\"\xf2\x01\n" +
 	"\x06Thread\x120\n" +
 	"\x05topic\x18\x01 \x01(\v2\x1a.hamlet.community.v1.TopicR\x05topic\x12F\n" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +
@@ -1803,14 +1824,15 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\xc8\x01\x01r\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12*\n" +
 	"\acontent\x18\x04 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x121\n" +
 	"\x0fidempotency_key\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x0eidempotencyKey\x12)\n" +
-	"\bsolution\x18\x06 \x01(\tB\r\xbaH\x06r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\bsolution\"\xcc\x01\n" +
+	"\bsolution\x18\x06 \x01(\tB\r\xbaH\x06r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\bsolution\"\x86\x02\n" +
 	"\x13CreateTopicResponse\x12\x19\n" +
 	"\btopic_id\x18\x01 \x01(\tR\atopicId\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x14\n" +
 	"\x05title\x18\x04 \x01(\tR\x05title\x12\x1a\n" +
 	"\breplayed\x18\x05 \x01(\bR\breplayed\x12-\n" +
-	"\x10solution_post_id\x18\x06 \x01(\tH\x00R\x0esolutionPostId\x88\x01\x01B\x13\n" +
+	"\x10solution_post_id\x18\x06 \x01(\tH\x00R\x0esolutionPostId\x88\x01\x01\x128\n" +
+	"\asimilar\x18\a \x03(\v2\x1e.hamlet.drafts.v1.SimilarTopicR\asimilarB\x13\n" +
 	"\x11_solution_post_id\"\xb1\x01\n" +
 	"\x0fGetTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
@@ -1965,7 +1987,8 @@ var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*UnmarkSolutionRequest)(nil),  // 21: hamlet.community.v1.UnmarkSolutionRequest
 	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
 	(*wrapperspb.StringValue)(nil), // 23: google.protobuf.StringValue
-	(*emptypb.Empty)(nil),          // 24: google.protobuf.Empty
+	(*v1.SimilarTopic)(nil),        // 24: hamlet.drafts.v1.SimilarTopic
+	(*emptypb.Empty)(nil),          // 25: google.protobuf.Empty
 }
 var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
 	22, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
@@ -1980,40 +2003,41 @@ var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
 	23, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
 	2,  // 10: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
 	23, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
-	23, // 12: hamlet.community.v1.HeldWrite.reason:type_name -> google.protobuf.StringValue
-	22, // 13: hamlet.community.v1.HeldWrite.created_at:type_name -> google.protobuf.Timestamp
-	0,  // 14: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
-	23, // 15: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	12, // 16: hamlet.community.v1.ListTopicsResponse.held:type_name -> hamlet.community.v1.HeldWrite
-	4,  // 17: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
-	6,  // 18: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
-	7,  // 19: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
-	9,  // 20: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
-	11, // 21: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
-	14, // 22: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
-	15, // 23: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
-	16, // 24: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
-	17, // 25: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
-	18, // 26: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
-	20, // 27: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
-	21, // 28: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
-	5,  // 29: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
-	3,  // 30: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
-	8,  // 31: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
-	10, // 32: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	13, // 33: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
-	0,  // 34: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
-	24, // 35: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
-	2,  // 36: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
-	2,  // 37: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
-	19, // 38: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
-	24, // 39: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
-	10, // 40: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	29, // [29:41] is the sub-list for method output_type
-	17, // [17:29] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	24, // 12: hamlet.community.v1.CreateTopicResponse.similar:type_name -> hamlet.drafts.v1.SimilarTopic
+	23, // 13: hamlet.community.v1.HeldWrite.reason:type_name -> google.protobuf.StringValue
+	22, // 14: hamlet.community.v1.HeldWrite.created_at:type_name -> google.protobuf.Timestamp
+	0,  // 15: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
+	23, // 16: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	12, // 17: hamlet.community.v1.ListTopicsResponse.held:type_name -> hamlet.community.v1.HeldWrite
+	4,  // 18: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
+	6,  // 19: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
+	7,  // 20: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
+	9,  // 21: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
+	11, // 22: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
+	14, // 23: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
+	15, // 24: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
+	16, // 25: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
+	17, // 26: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
+	18, // 27: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
+	20, // 28: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
+	21, // 29: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
+	5,  // 30: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
+	3,  // 31: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
+	8,  // 32: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
+	10, // 33: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	13, // 34: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
+	0,  // 35: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
+	25, // 36: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
+	2,  // 37: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
+	2,  // 38: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
+	19, // 39: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
+	25, // 40: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
+	10, // 41: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	30, // [30:42] is the sub-list for method output_type
+	18, // [18:30] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_threads_proto_init() }
@@ -2021,6 +2045,7 @@ func file_hamlet_community_v1_threads_proto_init() {
 	if File_hamlet_community_v1_threads_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_threads_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[5].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[6].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[11].OneofWrappers = []any{}

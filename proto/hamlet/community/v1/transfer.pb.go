@@ -748,9 +748,11 @@ type ExportedCommunity struct {
 	AutoJoin  bool                   `protobuf:"varint,7,opt,name=auto_join,json=autoJoin,proto3" json:"auto_join,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Empty in exports from before this setting, which means "english".
-	Language      string `protobuf:"bytes,9,opt,name=language,proto3" json:"language,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Language string `protobuf:"bytes,9,opt,name=language,proto3" json:"language,omitempty"`
+	// Empty in exports from before this setting, which means "self_approved".
+	PersonalAgents string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ExportedCommunity) Reset() {
@@ -842,6 +844,13 @@ func (x *ExportedCommunity) GetCreatedAt() *timestamppb.Timestamp {
 func (x *ExportedCommunity) GetLanguage() string {
 	if x != nil {
 		return x.Language
+	}
+	return ""
+}
+
+func (x *ExportedCommunity) GetPersonalAgents() string {
+	if x != nil {
+		return x.PersonalAgents
 	}
 	return ""
 }
@@ -959,7 +968,7 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12;\n" +
 	"\vexported_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"exportedAt\x12D\n" +
-	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\x9b\x02\n" +
+	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\xc4\x02\n" +
 	"\x11ExportedCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -972,7 +981,9 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\tauto_join\x18\a \x01(\bR\bautoJoin\x129\n" +
 	"\n" +
 	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1a\n" +
-	"\blanguage\x18\t \x01(\tR\blanguage\"7\n" +
+	"\blanguage\x18\t \x01(\tR\blanguage\x12'\n" +
+	"\x0fpersonal_agents\x18\n" +
+	" \x01(\tR\x0epersonalAgents\"7\n" +
 	"\tExportEnd\x12\x10\n" +
 	"\x03end\x18\x01 \x01(\bR\x03end\x12\x18\n" +
 	"\arecords\x18\x02 \x01(\x05R\arecords2\xa1\x05\n" +

@@ -253,6 +253,86 @@ func (x *Published) GetMarked() bool {
 	return false
 }
 
+// SimilarTopic is a thread, or one of the caller's held topics, that seems to ask what a new topic does.
+type SimilarTopic struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// "open" or "solved" for a thread, and "pending_approval" for a held topic.
+	Status string `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	// Only a thread has these. The url leads to its best answer, if it has one.
+	TopicId *string `protobuf:"bytes,3,opt,name=topic_id,json=topicId,proto3,oneof" json:"topic_id,omitempty"`
+	Url     *string `protobuf:"bytes,4,opt,name=url,proto3,oneof" json:"url,omitempty"`
+	// Only a held topic has this.
+	ApprovalId    *string `protobuf:"bytes,5,opt,name=approval_id,json=approvalId,proto3,oneof" json:"approval_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SimilarTopic) Reset() {
+	*x = SimilarTopic{}
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SimilarTopic) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SimilarTopic) ProtoMessage() {}
+
+func (x *SimilarTopic) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SimilarTopic.ProtoReflect.Descriptor instead.
+func (*SimilarTopic) Descriptor() ([]byte, []int) {
+	return file_hamlet_drafts_v1_drafts_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SimilarTopic) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *SimilarTopic) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *SimilarTopic) GetTopicId() string {
+	if x != nil && x.TopicId != nil {
+		return *x.TopicId
+	}
+	return ""
+}
+
+func (x *SimilarTopic) GetUrl() string {
+	if x != nil && x.Url != nil {
+		return *x.Url
+	}
+	return ""
+}
+
+func (x *SimilarTopic) GetApprovalId() string {
+	if x != nil && x.ApprovalId != nil {
+		return *x.ApprovalId
+	}
+	return ""
+}
+
 var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
 const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
@@ -297,7 +377,17 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\x05_slugB\x06\n" +
 	"\x04_urlB\b\n" +
 	"\x06_titleB\t\n" +
-	"\a_markedBAZ?github.com/hamlet/hamlet/proto/hamlet/drafts/v1;draftsv1b\x06proto3"
+	"\a_marked\"\xbe\x01\n" +
+	"\fSimilarTopic\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
+	"\x06status\x18\x02 \x01(\tR\x06status\x12\x1e\n" +
+	"\btopic_id\x18\x03 \x01(\tH\x00R\atopicId\x88\x01\x01\x12\x15\n" +
+	"\x03url\x18\x04 \x01(\tH\x01R\x03url\x88\x01\x01\x12$\n" +
+	"\vapproval_id\x18\x05 \x01(\tH\x02R\n" +
+	"approvalId\x88\x01\x01B\v\n" +
+	"\t_topic_idB\x06\n" +
+	"\x04_urlB\x0e\n" +
+	"\f_approval_idBAZ?github.com/hamlet/hamlet/proto/hamlet/drafts/v1;draftsv1b\x06proto3"
 
 var (
 	file_hamlet_drafts_v1_drafts_proto_rawDescOnce sync.Once
@@ -311,14 +401,15 @@ func file_hamlet_drafts_v1_drafts_proto_rawDescGZIP() []byte {
 	return file_hamlet_drafts_v1_drafts_proto_rawDescData
 }
 
-var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_hamlet_drafts_v1_drafts_proto_goTypes = []any{
-	(*Draft)(nil),     // 0: hamlet.drafts.v1.Draft
-	(*Published)(nil), // 1: hamlet.drafts.v1.Published
-	nil,               // 2: hamlet.drafts.v1.Draft.ArgumentsEntry
+	(*Draft)(nil),        // 0: hamlet.drafts.v1.Draft
+	(*Published)(nil),    // 1: hamlet.drafts.v1.Published
+	(*SimilarTopic)(nil), // 2: hamlet.drafts.v1.SimilarTopic
+	nil,                  // 3: hamlet.drafts.v1.Draft.ArgumentsEntry
 }
 var file_hamlet_drafts_v1_drafts_proto_depIdxs = []int32{
-	2, // 0: hamlet.drafts.v1.Draft.arguments:type_name -> hamlet.drafts.v1.Draft.ArgumentsEntry
+	3, // 0: hamlet.drafts.v1.Draft.arguments:type_name -> hamlet.drafts.v1.Draft.ArgumentsEntry
 	1, // [1:1] is the sub-list for method output_type
 	1, // [1:1] is the sub-list for method input_type
 	1, // [1:1] is the sub-list for extension type_name
@@ -333,13 +424,14 @@ func file_hamlet_drafts_v1_drafts_proto_init() {
 	}
 	file_hamlet_drafts_v1_drafts_proto_msgTypes[0].OneofWrappers = []any{}
 	file_hamlet_drafts_v1_drafts_proto_msgTypes[1].OneofWrappers = []any{}
+	file_hamlet_drafts_v1_drafts_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_drafts_v1_drafts_proto_rawDesc), len(file_hamlet_drafts_v1_drafts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -497,7 +497,9 @@ type Actor struct {
 	// "person" or "agent".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The display label.
-	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// The member whose personal agent it is. Left out for any other actor.
+	OwnerId       *string `protobuf:"bytes,4,opt,name=owner_id,json=ownerId,proto3,oneof" json:"owner_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -549,6 +551,13 @@ func (x *Actor) GetKind() string {
 func (x *Actor) GetName() string {
 	if x != nil {
 		return x.Name
+	}
+	return ""
+}
+
+func (x *Actor) GetOwnerId() string {
+	if x != nil && x.OwnerId != nil {
+		return *x.OwnerId
 	}
 	return ""
 }
@@ -776,11 +785,13 @@ const file_hamlet_events_v1_events_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x04 \x01(\tR\trequestId\x128\n" +
 	"\vapproved_by\x18\x05 \x01(\v2\x17.hamlet.events.v1.ActorR\n" +
-	"approvedBy\"I\n" +
+	"approvedBy\"\x80\x01\n" +
 	"\x05Actor\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
-	"\x04name\x18\x03 \x01(\tR\x04name\"\xe3\x01\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12(\n" +
+	"\bowner_id\x18\x04 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01H\x00R\aownerId\x88\x01\x01B\v\n" +
+	"\t_owner_id\"\xe3\x01\n" +
 	"\aSubject\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x10\n" +
@@ -858,6 +869,7 @@ func file_hamlet_events_v1_events_proto_init() {
 		(*Settlement_Result)(nil),
 		(*Settlement_Failure)(nil),
 	}
+	file_hamlet_events_v1_events_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -9,6 +9,7 @@ package searchv1
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	v1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -777,11 +778,125 @@ func (x *FindAnswerRequest) GetLimit() int32 {
 	return 0
 }
 
+type FindSimilarRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	Title         string                 `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	OtherTitles   []string               `protobuf:"bytes,3,rep,name=other_titles,json=otherTitles,proto3" json:"other_titles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindSimilarRequest) Reset() {
+	*x = FindSimilarRequest{}
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindSimilarRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindSimilarRequest) ProtoMessage() {}
+
+func (x *FindSimilarRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindSimilarRequest.ProtoReflect.Descriptor instead.
+func (*FindSimilarRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *FindSimilarRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *FindSimilarRequest) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *FindSimilarRequest) GetOtherTitles() []string {
+	if x != nil {
+		return x.OtherTitles
+	}
+	return nil
+}
+
+type FindSimilarResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to three, best first.
+	Threads []*v1.SimilarTopic `protobuf:"bytes,1,rep,name=threads,proto3" json:"threads,omitempty"`
+	// Those of `other_titles` that seem to ask the same.
+	SimilarTitles []string `protobuf:"bytes,2,rep,name=similar_titles,json=similarTitles,proto3" json:"similar_titles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindSimilarResponse) Reset() {
+	*x = FindSimilarResponse{}
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindSimilarResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindSimilarResponse) ProtoMessage() {}
+
+func (x *FindSimilarResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindSimilarResponse.ProtoReflect.Descriptor instead.
+func (*FindSimilarResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *FindSimilarResponse) GetThreads() []*v1.SimilarTopic {
+	if x != nil {
+		return x.Threads
+	}
+	return nil
+}
+
+func (x *FindSimilarResponse) GetSimilarTitles() []string {
+	if x != nil {
+		return x.SimilarTitles
+	}
+	return nil
+}
+
 var File_hamlet_search_v1_search_proto protoreflect.FileDescriptor
 
 const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/search/v1/search.proto\x12\x10hamlet.search.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x93\x01\n" +
+	"\x1dhamlet/search/v1/search.proto\x12\x10hamlet.search.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\x93\x01\n" +
 	"\rSearchRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12#\n" +
 	"\x05query\x18\x02 \x01(\tB\r\xbaH\n" +
@@ -862,12 +977,21 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\tB\x0e\xbaH\v\xc8\x01\x01r\x06\x10\x01\x18\xa0\x9c\x01R\bquestion\x12$\n" +
 	"\x05limit\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\n" +
 	"(\x01H\x00R\x05limit\x88\x01\x01B\b\n" +
-	"\x06_limit2\x81\x0e\n" +
+	"\x06_limit\"\x90\x01\n" +
+	"\x12FindSimilarRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12!\n" +
+	"\x05title\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xac\x02R\x05title\x123\n" +
+	"\fother_titles\x18\x03 \x03(\tB\x10\xbaH\r\x92\x01\n" +
+	"\x10\xc8\x01\"\x05r\x03\x18\xac\x02R\votherTitles\"v\n" +
+	"\x13FindSimilarResponse\x128\n" +
+	"\athreads\x18\x01 \x03(\v2\x1e.hamlet.drafts.v1.SimilarTopicR\athreads\x12%\n" +
+	"\x0esimilar_titles\x18\x02 \x03(\tR\rsimilarTitles2\xab\x0f\n" +
 	"\rSearchService\x12\xbd\x03\n" +
 	"\x06Search\x12\x1f.hamlet.search.v1.SearchRequest\x1a .hamlet.search.v1.SearchResponse\"\xef\x02\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xa3\x02\n" +
 	"\x10search_community\x12\x14Search the community\x1a\xf8\x01Find topics, replies and articles by keyword, best first, each with a snippet and a url to cite. Every word must match, so give a few distinctive ones, such as an error message or an identifier. For a question in full sentences, use suggest_answer.\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/search\x90\x02\x01\x12\x94\x05\n" +
 	"\rSuggestAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\xb1\x04\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xe1\x03\n" +
-	"\x0esuggest_answer\x12\x11Suggest an answer\x1a\xbb\x03Check whether a question has been answered already. Pass it whole, and do so before any create_topic. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and open no topic. With confidence \"medium\", read it before you decide. missing_terms are words of your question that a thread lacks, such as another platform or version.\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\x9a\x01\n" +
+	"\x0esuggest_answer\x12\x11Suggest an answer\x1a\xbb\x03Check whether a question has been answered already. Pass it whole, and do so before any create_topic. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and open no topic. With confidence \"medium\", read it before you decide. missing_terms are words of your question that a thread lacks, such as another platform or version.\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\xa7\x01\n" +
+	"\vFindSimilar\x12$.hamlet.search.v1.FindSimilarRequest\x1a%.hamlet.search.v1.FindSimilarResponse\"K\xc2\xf3\x18\x12\b\x03\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/similar\x90\x02\x01\x12\x9a\x01\n" +
 	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01\x12\xfb\x03\n" +
 	"\n" +
 	"FindAnswer\x12#.hamlet.search.v1.FindAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\x9e\x03\xc2\xf3\x18\x04\b\x01@\x01\xca\xf3\x18\x8e\x03\n" +
@@ -885,7 +1009,7 @@ func file_hamlet_search_v1_search_proto_rawDescGZIP() []byte {
 	return file_hamlet_search_v1_search_proto_rawDescData
 }
 
-var file_hamlet_search_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_hamlet_search_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_hamlet_search_v1_search_proto_goTypes = []any{
 	(*SearchRequest)(nil),          // 0: hamlet.search.v1.SearchRequest
 	(*SearchFilters)(nil),          // 1: hamlet.search.v1.SearchFilters
@@ -896,29 +1020,35 @@ var file_hamlet_search_v1_search_proto_goTypes = []any{
 	(*GetIndexStatusRequest)(nil),  // 6: hamlet.search.v1.GetIndexStatusRequest
 	(*IndexStatus)(nil),            // 7: hamlet.search.v1.IndexStatus
 	(*FindAnswerRequest)(nil),      // 8: hamlet.search.v1.FindAnswerRequest
-	(*wrapperspb.StringValue)(nil), // 9: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),  // 10: google.protobuf.Timestamp
+	(*FindSimilarRequest)(nil),     // 9: hamlet.search.v1.FindSimilarRequest
+	(*FindSimilarResponse)(nil),    // 10: hamlet.search.v1.FindSimilarResponse
+	(*wrapperspb.StringValue)(nil), // 11: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),  // 12: google.protobuf.Timestamp
+	(*v1.SimilarTopic)(nil),        // 13: hamlet.drafts.v1.SimilarTopic
 }
 var file_hamlet_search_v1_search_proto_depIdxs = []int32{
 	1,  // 0: hamlet.search.v1.SearchRequest.filters:type_name -> hamlet.search.v1.SearchFilters
 	3,  // 1: hamlet.search.v1.SearchResponse.results:type_name -> hamlet.search.v1.Result
-	9,  // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
-	9,  // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
-	10, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
+	11, // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
+	11, // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
+	12, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
 	3,  // 5: hamlet.search.v1.SuggestAnswerResponse.answers:type_name -> hamlet.search.v1.Result
-	0,  // 6: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
-	4,  // 7: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
-	6,  // 8: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
-	8,  // 9: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
-	2,  // 10: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
-	5,  // 11: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	7,  // 12: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
-	5,  // 13: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	10, // [10:14] is the sub-list for method output_type
-	6,  // [6:10] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	13, // 6: hamlet.search.v1.FindSimilarResponse.threads:type_name -> hamlet.drafts.v1.SimilarTopic
+	0,  // 7: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
+	4,  // 8: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
+	9,  // 9: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
+	6,  // 10: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
+	8,  // 11: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
+	2,  // 12: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
+	5,  // 13: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	10, // 14: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
+	7,  // 15: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
+	5,  // 16: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	12, // [12:17] is the sub-list for method output_type
+	7,  // [7:12] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_search_v1_search_proto_init() }
@@ -937,7 +1067,7 @@ func file_hamlet_search_v1_search_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_search_v1_search_proto_rawDesc), len(file_hamlet_search_v1_search_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

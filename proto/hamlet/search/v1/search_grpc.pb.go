@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	SearchService_Search_FullMethodName         = "/hamlet.search.v1.SearchService/Search"
 	SearchService_SuggestAnswer_FullMethodName  = "/hamlet.search.v1.SearchService/SuggestAnswer"
+	SearchService_FindSimilar_FullMethodName    = "/hamlet.search.v1.SearchService/FindSimilar"
 	SearchService_GetIndexStatus_FullMethodName = "/hamlet.search.v1.SearchService/GetIndexStatus"
 	SearchService_FindAnswer_FullMethodName     = "/hamlet.search.v1.SearchService/FindAnswer"
 )
@@ -35,6 +36,8 @@ type SearchServiceClient interface {
 	Search(ctx context.Context, in *SearchRequest, opts ...grpc.CallOption) (*SearchResponse, error)
 	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
+	// Finds the threads that seem to ask what a title does, and compares it with some other titles.
+	FindSimilar(ctx context.Context, in *FindSimilarRequest, opts ...grpc.CallOption) (*FindSimilarResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
 	GetIndexStatus(ctx context.Context, in *GetIndexStatusRequest, opts ...grpc.CallOption) (*IndexStatus, error)
 	// Does what SuggestAnswer does, across every community on the network.
@@ -63,6 +66,16 @@ func (c *searchServiceClient) SuggestAnswer(ctx context.Context, in *SuggestAnsw
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SuggestAnswerResponse)
 	err := c.cc.Invoke(ctx, SearchService_SuggestAnswer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *searchServiceClient) FindSimilar(ctx context.Context, in *FindSimilarRequest, opts ...grpc.CallOption) (*FindSimilarResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FindSimilarResponse)
+	err := c.cc.Invoke(ctx, SearchService_FindSimilar_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +112,8 @@ type SearchServiceServer interface {
 	Search(context.Context, *SearchRequest) (*SearchResponse, error)
 	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
+	// Finds the threads that seem to ask what a title does, and compares it with some other titles.
+	FindSimilar(context.Context, *FindSimilarRequest) (*FindSimilarResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
 	GetIndexStatus(context.Context, *GetIndexStatusRequest) (*IndexStatus, error)
 	// Does what SuggestAnswer does, across every community on the network.
@@ -117,6 +132,9 @@ func (UnimplementedSearchServiceServer) Search(context.Context, *SearchRequest) 
 }
 func (UnimplementedSearchServiceServer) SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SuggestAnswer not implemented")
+}
+func (UnimplementedSearchServiceServer) FindSimilar(context.Context, *FindSimilarRequest) (*FindSimilarResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindSimilar not implemented")
 }
 func (UnimplementedSearchServiceServer) GetIndexStatus(context.Context, *GetIndexStatusRequest) (*IndexStatus, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetIndexStatus not implemented")
@@ -180,6 +198,24 @@ func _SearchService_SuggestAnswer_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SearchService_FindSimilar_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindSimilarRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SearchServiceServer).FindSimilar(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SearchService_FindSimilar_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SearchServiceServer).FindSimilar(ctx, req.(*FindSimilarRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SearchService_GetIndexStatus_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetIndexStatusRequest)
 	if err := dec(in); err != nil {
@@ -230,6 +266,10 @@ var SearchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SuggestAnswer",
 			Handler:    _SearchService_SuggestAnswer_Handler,
+		},
+		{
+			MethodName: "FindSimilar",
+			Handler:    _SearchService_FindSimilar_Handler,
 		},
 		{
 			MethodName: "GetIndexStatus",

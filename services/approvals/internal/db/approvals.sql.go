@@ -17,7 +17,7 @@ WHERE id IN (
     SELECT id FROM approvals
     WHERE status = 'approved' AND released_at + least(interval '10 minutes', released_at - decided_at + interval '10 seconds') < now()
     LIMIT 100 FOR UPDATE SKIP LOCKED)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
 `
 
 // The wait grows with the time since the decision, from 10 seconds to 10 minutes.
@@ -53,6 +53,8 @@ func (q *Queries) ClaimUnsettled(ctx context.Context) ([]Approval, error) {
 			&i.Restricted,
 			&i.ErasedAt,
 			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
 		); err != nil {
 			return nil, fmt.Errorf("query ClaimUnsettled: %w", err)
 		}
@@ -68,10 +70,17 @@ const countPending = `-- name: CountPending :one
 SELECT count(*)::integer FROM approvals
 WHERE community_id = $1 AND status = 'pending'
   AND ($2::uuid IS NULL OR requester_id = $2)
+  AND ($3::uuid IS NULL OR owner_id = $3)
 `
 
-func (q *Queries) CountPending(ctx context.Context, communityID string, requesterID *string) (int32, error) {
-	row := q.db.QueryRow(ctx, countPending, communityID, requesterID)
+type CountPendingParams struct {
+	CommunityID string
+	RequesterID *string
+	OwnerID     *string
+}
+
+func (q *Queries) CountPending(ctx context.Context, arg CountPendingParams) (int32, error) {
+	row := q.db.QueryRow(ctx, countPending, arg.CommunityID, arg.RequesterID, arg.OwnerID)
 	var column_1 int32
 	err := row.Scan(&column_1)
 	if err != nil {
@@ -86,7 +95,7 @@ UPDATE approvals SET
     decided_by_id = $4::uuid, decided_by_name = $5, decided_at = now(),
     released_at = CASE $1 WHEN 'approved' THEN now() END
 WHERE community_id = $6 AND id = $7
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
 `
 
 type DecideParams struct {
@@ -133,6 +142,8 @@ func (q *Queries) Decide(ctx context.Context, arg DecideParams) (Approval, error
 		&i.Restricted,
 		&i.ErasedAt,
 		&i.HasHiddenText,
+		&i.OwnerID,
+		&i.OpensTopic,
 	)
 	if err != nil {
 		err = fmt.Errorf("query Decide: %w", err)
@@ -155,7 +166,7 @@ func (q *Queries) DeleteApprovals(ctx context.Context, communityID string) error
 const expire = `-- name: Expire :many
 UPDATE approvals SET status = 'expired'
 WHERE id IN (SELECT id FROM approvals WHERE status = 'pending' AND expires_at <= now() LIMIT 100 FOR UPDATE SKIP LOCKED)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
 `
 
 func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
@@ -190,6 +201,8 @@ func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 			&i.Restricted,
 			&i.ErasedAt,
 			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
 		); err != nil {
 			return nil, fmt.Errorf("query Expire: %w", err)
 		}
@@ -201,8 +214,73 @@ func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 	return items, nil
 }
 
+const expireOfRequester = `-- name: ExpireOfRequester :many
+UPDATE approvals SET status = 'expired', expires_at = now(), reason = $1::text
+WHERE status = 'pending' AND requester_id = $2 AND created_at <= $3
+  AND ($4::uuid IS NULL OR community_id = $4)
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+`
+
+type ExpireOfRequesterParams struct {
+	Reason      string
+	RequesterID string
+	RemovedAt   time.Time
+	CommunityID *string
+}
+
+// With no community, it applies to all of them. A write that was held after the removal is left alone.
+func (q *Queries) ExpireOfRequester(ctx context.Context, arg ExpireOfRequesterParams) ([]Approval, error) {
+	rows, err := q.db.Query(ctx, expireOfRequester,
+		arg.Reason,
+		arg.RequesterID,
+		arg.RemovedAt,
+		arg.CommunityID,
+	)
+	if err != nil {
+		return nil, fmt.Errorf("query ExpireOfRequester: %w", err)
+	}
+	defer rows.Close()
+	var items []Approval
+	for rows.Next() {
+		var i Approval
+		if err := rows.Scan(
+			&i.ID,
+			&i.CommunityID,
+			&i.CommunitySlug,
+			&i.Status,
+			&i.RequesterID,
+			&i.Title,
+			&i.Cause,
+			&i.Draft,
+			&i.EditedDraft,
+			&i.Result,
+			&i.Reason,
+			&i.DecidedByID,
+			&i.DecidedByName,
+			&i.DecidedAt,
+			&i.ReleasedAt,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.QuotedIds,
+			&i.Category,
+			&i.Restricted,
+			&i.ErasedAt,
+			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
+		); err != nil {
+			return nil, fmt.Errorf("query ExpireOfRequester: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ExpireOfRequester: %w", err)
+	}
+	return items, nil
+}
+
 const getApproval = `-- name: GetApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals WHERE community_id = $1 AND id = $2
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals WHERE community_id = $1 AND id = $2
 `
 
 func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string) (Approval, error) {
@@ -231,6 +309,8 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 		&i.Restricted,
 		&i.ErasedAt,
 		&i.HasHiddenText,
+		&i.OwnerID,
+		&i.OpensTopic,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetApproval: %w", err)
@@ -239,7 +319,7 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 }
 
 const getOwnApproval = `-- name: GetOwnApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals WHERE requester_id = $1 AND id = $2
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals WHERE requester_id = $1 AND id = $2
 `
 
 func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD string) (Approval, error) {
@@ -268,6 +348,8 @@ func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD str
 		&i.Restricted,
 		&i.ErasedAt,
 		&i.HasHiddenText,
+		&i.OwnerID,
+		&i.OpensTopic,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetOwnApproval: %w", err)
@@ -306,9 +388,13 @@ func (q *Queries) GetRecord(ctx context.Context, communityID string, requesterID
 }
 
 const insertApproval = `-- name: InsertApproval :one
-INSERT INTO approvals (id, community_id, community_slug, requester_id, title, cause, draft, quoted_ids, category, restricted, has_hidden_text)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
+INSERT INTO approvals (
+    id, community_id, community_slug, requester_id, owner_id, title, cause, draft, quoted_ids, category, restricted, has_hidden_text,
+    opens_topic)
+VALUES (
+    $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+    $13)
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
 `
 
 type InsertApprovalParams struct {
@@ -316,6 +402,7 @@ type InsertApprovalParams struct {
 	CommunityID   string
 	CommunitySlug string
 	RequesterID   string
+	OwnerID       *string
 	Title         string
 	Cause         []byte
 	Draft         []byte
@@ -323,6 +410,7 @@ type InsertApprovalParams struct {
 	Category      string
 	Restricted    bool
 	HasHiddenText *bool
+	OpensTopic    bool
 }
 
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (Approval, error) {
@@ -331,6 +419,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		arg.CommunityID,
 		arg.CommunitySlug,
 		arg.RequesterID,
+		arg.OwnerID,
 		arg.Title,
 		arg.Cause,
 		arg.Draft,
@@ -338,6 +427,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		arg.Category,
 		arg.Restricted,
 		arg.HasHiddenText,
+		arg.OpensTopic,
 	)
 	var i Approval
 	err := row.Scan(
@@ -363,6 +453,8 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.Restricted,
 		&i.ErasedAt,
 		&i.HasHiddenText,
+		&i.OwnerID,
+		&i.OpensTopic,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertApproval: %w", err)
@@ -371,17 +463,19 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 }
 
 const listNewest = `-- name: ListNewest :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
 WHERE community_id = $1 AND ($2::text IS NULL OR status = $2)
   AND ($3::uuid IS NULL OR requester_id = $3)
-  AND (created_at, id) < ($4::timestamptz, $5::uuid)
-ORDER BY created_at DESC, id DESC LIMIT $6
+  AND ($4::uuid IS NULL OR owner_id = $4)
+  AND (created_at, id) < ($5::timestamptz, $6::uuid)
+ORDER BY created_at DESC, id DESC LIMIT $7
 `
 
 type ListNewestParams struct {
 	CommunityID string
 	Status      *string
 	RequesterID *string
+	OwnerID     *string
 	Before      time.Time
 	BeforeID    string
 	RowLimit    int32
@@ -392,6 +486,7 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 		arg.CommunityID,
 		arg.Status,
 		arg.RequesterID,
+		arg.OwnerID,
 		arg.Before,
 		arg.BeforeID,
 		arg.RowLimit,
@@ -426,6 +521,8 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 			&i.Restricted,
 			&i.ErasedAt,
 			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
 		); err != nil {
 			return nil, fmt.Errorf("query ListNewest: %w", err)
 		}
@@ -438,16 +535,18 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 }
 
 const listPending = `-- name: ListPending :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
 WHERE community_id = $1 AND status = 'pending'
   AND ($2::uuid IS NULL OR requester_id = $2)
-  AND (created_at, id) > ($3::timestamptz, $4::uuid)
-ORDER BY created_at, id LIMIT $5
+  AND ($3::uuid IS NULL OR owner_id = $3)
+  AND (created_at, id) > ($4::timestamptz, $5::uuid)
+ORDER BY created_at, id LIMIT $6
 `
 
 type ListPendingParams struct {
 	CommunityID string
 	RequesterID *string
+	OwnerID     *string
 	After       time.Time
 	AfterID     string
 	RowLimit    int32
@@ -457,6 +556,7 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 	rows, err := q.db.Query(ctx, listPending,
 		arg.CommunityID,
 		arg.RequesterID,
+		arg.OwnerID,
 		arg.After,
 		arg.AfterID,
 		arg.RowLimit,
@@ -491,6 +591,8 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 			&i.Restricted,
 			&i.ErasedAt,
 			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
 		); err != nil {
 			return nil, fmt.Errorf("query ListPending: %w", err)
 		}
@@ -502,8 +604,39 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 	return items, nil
 }
 
+const listPendingTopics = `-- name: ListPendingTopics :many
+SELECT id, title FROM approvals
+WHERE community_id = $1 AND requester_id = $2 AND status = 'pending' AND opens_topic
+ORDER BY created_at DESC LIMIT 200
+`
+
+type ListPendingTopicsRow struct {
+	ID    string
+	Title string
+}
+
+func (q *Queries) ListPendingTopics(ctx context.Context, communityID string, requesterID string) ([]ListPendingTopicsRow, error) {
+	rows, err := q.db.Query(ctx, listPendingTopics, communityID, requesterID)
+	if err != nil {
+		return nil, fmt.Errorf("query ListPendingTopics: %w", err)
+	}
+	defer rows.Close()
+	var items []ListPendingTopicsRow
+	for rows.Next() {
+		var i ListPendingTopicsRow
+		if err := rows.Scan(&i.ID, &i.Title); err != nil {
+			return nil, fmt.Errorf("query ListPendingTopics: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ListPendingTopics: %w", err)
+	}
+	return items, nil
+}
+
 const lockApproval = `-- name: LockApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals WHERE community_id = $1 AND id = $2 FOR UPDATE
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals WHERE community_id = $1 AND id = $2 FOR UPDATE
 `
 
 func (q *Queries) LockApproval(ctx context.Context, communityID string, iD string) (Approval, error) {
@@ -532,6 +665,8 @@ func (q *Queries) LockApproval(ctx context.Context, communityID string, iD strin
 		&i.Restricted,
 		&i.ErasedAt,
 		&i.HasHiddenText,
+		&i.OwnerID,
+		&i.OpensTopic,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockApproval: %w", err)
@@ -554,7 +689,7 @@ func (q *Queries) LockRequester(ctx context.Context, requesterID string) error {
 const settle = `-- name: Settle :one
 UPDATE approvals SET status = $1, result = $2, reason = $3
 WHERE community_id = $4 AND id = $5 AND status = 'approved'
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
 `
 
 type SettleParams struct {
@@ -597,6 +732,8 @@ func (q *Queries) Settle(ctx context.Context, arg SettleParams) (Approval, error
 		&i.Restricted,
 		&i.ErasedAt,
 		&i.HasHiddenText,
+		&i.OwnerID,
+		&i.OpensTopic,
 	)
 	if err != nil {
 		err = fmt.Errorf("query Settle: %w", err)

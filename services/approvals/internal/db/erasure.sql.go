@@ -12,7 +12,7 @@ import (
 )
 
 const claimOldUnpublishedDrafts = `-- name: ClaimOldUnpublishedDrafts :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
 WHERE erased_at IS NULL AND (status IN ('rejected', 'failed', 'expired') OR status = 'applied' AND edited_draft IS NOT NULL)
   AND coalesce(decided_at, expires_at) < now() - interval '30 days'
 LIMIT 100 FOR UPDATE SKIP LOCKED
@@ -50,6 +50,8 @@ func (q *Queries) ClaimOldUnpublishedDrafts(ctx context.Context) ([]Approval, er
 			&i.Restricted,
 			&i.ErasedAt,
 			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
 		); err != nil {
 			return nil, fmt.Errorf("query ClaimOldUnpublishedDrafts: %w", err)
 		}
@@ -62,7 +64,7 @@ func (q *Queries) ClaimOldUnpublishedDrafts(ctx context.Context) ([]Approval, er
 }
 
 const lockApprovalsQuoting = `-- name: LockApprovalsQuoting :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
 WHERE community_id = $1 AND (quoted_ids && $2::uuid[] OR quoted_ids IS NULL) AND id > $3
 ORDER BY id LIMIT 100 FOR UPDATE
 `
@@ -106,6 +108,8 @@ func (q *Queries) LockApprovalsQuoting(ctx context.Context, arg LockApprovalsQuo
 			&i.Restricted,
 			&i.ErasedAt,
 			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
 		); err != nil {
 			return nil, fmt.Errorf("query LockApprovalsQuoting: %w", err)
 		}

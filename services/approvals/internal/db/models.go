@@ -31,4 +31,6 @@ type Approval struct {
 	Restricted    bool
 	ErasedAt      *time.Time
 	HasHiddenText *bool
+	OwnerID       *string
+	OpensTopic    bool
 }

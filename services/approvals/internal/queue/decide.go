@@ -19,13 +19,8 @@ import (
 const publishTimeout = 2 * time.Second
 
 func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) (*approvalsv1.Approval, error) {
-	if req.Category != nil {
-		if err := s.checkCategory(ctx, req.GetId(), req.GetCategory()); err != nil {
-			return nil, err
-		}
-	}
-	if req.GetOnlyIfPublishable() {
-		if err := s.checkPublishable(ctx, req); err != nil {
+	if req.Category != nil || req.GetOnlyIfPublishable() {
+		if err := s.checkApproval(ctx, req); err != nil {
 			return nil, err
 		}
 	}
@@ -61,10 +56,21 @@ func (s *Service) Approve(ctx context.Context, req *approvalsv1.ApproveRequest) 
 	return s.toProto(h), nil
 }
 
-func (s *Service) checkPublishable(ctx context.Context, req *approvalsv1.ApproveRequest) error {
-	h, err := decode(s.DB.GetApproval(ctx, authz.CallerFrom(ctx).CommunityID(), req.GetId()))
+// checkApproval makes the checks that call other services, and so cannot be in the decision's transaction.
+func (s *Service) checkApproval(ctx context.Context, req *approvalsv1.ApproveRequest) error {
+	approver := authz.CallerFrom(ctx)
+	row, err := s.DB.GetApproval(ctx, approver.CommunityID(), req.GetId())
+	h, err := decodeToDecide(approver, row, err)
 	if err != nil {
 		return err
+	}
+	if req.Category != nil {
+		if err := s.checkCategory(ctx, h, req.GetCategory()); err != nil {
+			return err
+		}
+	}
+	if !req.GetOnlyIfPublishable() {
+		return nil
 	}
 	if err := h.checkUndecided(); err != nil {
 		return err
@@ -87,10 +93,11 @@ func (s *Service) Reject(ctx context.Context, req *approvalsv1.RejectRequest) (*
 }
 
 func (s *Service) decide(ctx context.Context, id string, makeDecision func(held) (db.DecideParams, error)) (h held, err error) {
-	moderator := authz.CallerFrom(ctx)
-	record := func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
+	approver := authz.CallerFrom(ctx)
+	record := func(tx pgx.Tx) ([]*eventsv1.Event, error) {
 		q := db.New(tx)
-		h, err = decode(q.LockApproval(ctx, moderator.CommunityID(), id))
+		row, err := q.LockApproval(ctx, approver.CommunityID(), id)
+		h, err = decodeToDecide(approver, row, err)
 		if err != nil {
 			return nil, err
 		}
@@ -103,8 +110,8 @@ func (s *Service) decide(ctx context.Context, id string, makeDecision func(held)
 		}
 		decision.CommunityID = h.CommunityID
 		decision.ID = h.ID
-		decision.DecidedByID = moderator.GetActorId()
-		decision.DecidedByName = moderator.GetLabel()
+		decision.DecidedByID = approver.GetActorId()
+		decision.DecidedByName = approver.GetLabel()
 		h, err = decode(q.Decide(ctx, decision))
 		if err != nil {
 			return nil, err

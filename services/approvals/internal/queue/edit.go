@@ -42,11 +42,10 @@ func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 
 // checkCategory refuses a move to a category that the requester cannot see. The write would fail permanently, and reveal the
 // category's slug to them.
-func (s *Service) checkCategory(ctx context.Context, id, category string) error {
+func (s *Service) checkCategory(ctx context.Context, h held, category string) error {
 	approver := authz.CallerFrom(ctx)
-	h, err := decode(s.DB.GetApproval(ctx, approver.CommunityID(), id))
-	if err != nil || h.draft.Category == nil || h.draft.GetCategory() == category {
-		return err
+	if h.draft.Category == nil || h.draft.GetCategory() == category {
+		return nil
 	}
 	if _, err := approver.CategoryID(category); err != nil {
 		return err

@@ -49,7 +49,7 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 	}
 }
 
-// decisionEvent has the moderator as its cause. It also records the held call's request id, so that a search by that id finds it.
+// decisionEvent has whoever decided as its cause. It also records the held call's request id, so that a search by that id finds it.
 func (s *Service) decisionEvent(ctx context.Context, h held) *eventsv1.Event {
 	event := s.event(h, eventOfStatus[h.Status])
 	event.Cause = events.CauseOf(ctx)

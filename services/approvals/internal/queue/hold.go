@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
@@ -41,7 +42,7 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 		if !apierr.Is(err, apierr.NotFound) {
 			return nil, err
 		}
-		waiting, err := q.CountPending(ctx, community, &requester)
+		waiting, err := q.CountPending(ctx, db.CountPendingParams{CommunityID: community, RequesterID: &requester})
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +54,8 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 			ID: req.GetId(), CommunityID: community, CommunitySlug: req.GetCommunitySlug(),
 			RequesterID: requester, Title: req.GetTitle(), Cause: cause, Draft: draft,
 			QuotedIds: quotedBy(req.GetId(), req.GetDraft()), Category: req.GetCategory(), Restricted: req.GetRestricted(),
-			HasHiddenText: &hasHiddenText,
+			HasHiddenText: &hasHiddenText, OpensTopic: req.GetDraft().GetTopicId() == "",
+			OwnerID: nullable.IfSet(req.GetCause().GetActor().GetOwnerId()),
 		}))
 		if err != nil {
 			return nil, err

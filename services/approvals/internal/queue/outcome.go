@@ -10,6 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/erasure"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
@@ -54,6 +55,22 @@ func (s *Service) WakeApprover(event *eventsv1.Event) {
 	if event.GetType() == eventtype.ApprovalApplied || event.GetType() == eventtype.ApprovalFailed {
 		s.outcomes.Wake(event.GetSubject().GetId())
 	}
+}
+
+// ExpireOfRequester expires the pending writes of a requester who has been removed. It is idempotent.
+func (s *Service) ExpireOfRequester(ctx context.Context, removal *eventsv1.Event) error {
+	return s.Outbox.Commit(ctx, func(tx pgx.Tx) (expiries []*eventsv1.Event, err error) {
+		ended, err := decodeAll(db.New(tx).ExpireOfRequester(ctx, db.ExpireOfRequesterParams{
+			CommunityID: nullable.IfSet(removal.GetCommunityId()),
+			RequesterID: removal.GetSubject().GetId(),
+			RemovedAt:   removal.GetTime().AsTime(),
+			Reason:      "Its requester was removed.",
+		}))
+		for _, h := range ended {
+			expiries = append(expiries, s.expiryEvent(h))
+		}
+		return expiries, err
+	})
 }
 
 // Sweep expires overdue approvals, and resends the release event of approved writes that still have no outcome.

@@ -16,15 +16,17 @@ import (
 	"github.com/hamlet/hamlet/services/approvals/internal/db"
 )
 
-// canReview is false for every agent, even one with the moderator role.
-func canReview(caller authz.Caller) bool { return !caller.IsAgent() && caller.AtLeast(authz.Moderator) }
-
 func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprovalsRequest) (*approvalsv1.ListApprovalsResponse, error) {
 	caller := authz.CallerFrom(ctx)
-	if !canReview(caller) && req.GetRequesterId() != caller.GetActorId() {
+	var owner *string
+	switch {
+	case moderates(caller) || req.GetRequesterId() == caller.GetActorId():
+	case caller.GetOwnsAgents():
+		owner = new(caller.GetActorId())
+	default:
 		return nil, apierr.New(apierr.Forbidden,
 			"Only people who moderate may read the queue. For your own approvals, send requester_id=%s.", caller.GetActorId()).
-			WithPageMessage("You need to be a moderator to see the approvals.")
+			WithPageMessage("You need to be a moderator, or to have an agent of your own, to see approvals.")
 	}
 	page, err := s.parsePage(ctx, req)
 	if err != nil {
@@ -35,11 +37,12 @@ func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprov
 	var rows []held
 	if req.GetStatus() == pending {
 		rows, err = decodeAll(s.DB.ListPending(ctx, db.ListPendingParams{
-			CommunityID: community, RequesterID: requester, After: page.After.Time, AfterID: page.After.ID.String(), RowLimit: page.Rows(),
+			CommunityID: community, RequesterID: requester, OwnerID: owner,
+			After: page.After.Time, AfterID: page.After.ID.String(), RowLimit: page.Rows(),
 		}))
 	} else {
 		rows, err = decodeAll(s.DB.ListNewest(ctx, db.ListNewestParams{
-			CommunityID: community, RequesterID: requester, Status: nullable.IfSet(req.GetStatus()),
+			CommunityID: community, RequesterID: requester, OwnerID: owner, Status: nullable.IfSet(req.GetStatus()),
 			Before: page.Before(), BeforeID: page.After.ID.String(), RowLimit: page.Rows(),
 		}))
 	}
@@ -53,7 +56,7 @@ func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprov
 		}
 		return s.toProto(h), paging.At(h.CreatedAt, h.ID)
 	})
-	list.PendingCount, err = s.DB.CountPending(ctx, community, requester)
+	list.PendingCount, err = s.DB.CountPending(ctx, db.CountPendingParams{CommunityID: community, RequesterID: requester, OwnerID: owner})
 	return list, err
 }
 
@@ -68,7 +71,7 @@ func (s *Service) parsePage(ctx context.Context, req *approvalsv1.ListApprovalsR
 	if err != nil {
 		return paging.Page{}, database.OrMissing(err, "approval")
 	}
-	if !canReview(caller) && row.RequesterID != caller.GetActorId() {
+	if !mayRead(caller, row) {
 		return paging.Page{}, apierr.Missing("approval")
 	}
 	return paging.Parse(&approvalsv1.ListApprovalsRequest{Limit: req.Limit, Cursor: paging.At(row.CreatedAt, row.ID).Cursor()})
@@ -96,7 +99,7 @@ func (s *Service) GetApproval(ctx context.Context, req *approvalsv1.GetApprovalR
 	}
 	approval := s.toProto(h)
 	switch {
-	case canReview(caller):
+	case mayReview(caller, h.Approval):
 		approval.Review, err = s.review(ctx, h)
 		return approval, err
 	case h.RequesterID == caller.GetActorId():

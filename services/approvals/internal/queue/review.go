@@ -25,7 +25,7 @@ const (
 	searchTimeout    = 2 * time.Second
 )
 
-// review gathers the context that a moderator needs to decide. It calls the other services with the moderator's credential.
+// review gathers the context that a reviewer needs to decide. It calls the other services with the reviewer's credential.
 func (s *Service) review(ctx context.Context, h held) (*approvalsv1.Review, error) {
 	record, err := s.DB.GetRecord(ctx, h.CommunityID, h.RequesterID)
 	if err != nil {

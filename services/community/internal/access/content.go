@@ -51,3 +51,16 @@ func asID(idOrSlug string) *string {
 	}
 	return new(uuid.MustParse(idOrSlug).String())
 }
+
+// ControlsAuthor reports whether the caller is this author, owns this author as a personal agent, or is a moderator.
+func ControlsAuthor(ctx context.Context, q *db.Queries, authorID string) (bool, error) {
+	caller := authz.CallerFrom(ctx)
+	switch {
+	case caller.GetActorId() == authorID || caller.AtLeast(authz.Moderator):
+		return true, nil
+	case caller.GetOwnsAgents():
+		return q.IsOwnerOf(ctx, authorID, caller.GetActorId())
+	default:
+		return false, nil
+	}
+}

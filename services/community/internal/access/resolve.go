@@ -86,6 +86,13 @@ func (s *Service) authenticate(ctx context.Context, community string) (*accessv1
 	if !standing.Active {
 		return nil, standing, ErrInvalidCredential
 	}
+	if *standing.KeyKind == secret.OAuthGrant {
+		// An access token works only at the MCP server for which it was issued.
+		if from.Transport != origin.MCP || nullable.OrZero(standing.CommunityID) != *standing.AgentCommunityID {
+			return nil, standing, ErrInvalidCredential
+		}
+		standing.Scopes = commonScopes(standing.Scopes, standing.KeyScopes)
+	}
 	return &accessv1.Caller{
 		Credential: credentialOf(*standing.KeyKind, standing.KeyScopes),
 		ActorId:    *standing.ActorID,
@@ -93,9 +100,13 @@ func (s *Service) authenticate(ctx context.Context, community string) (*accessv1
 	}, standing, nil
 }
 
+func commonScopes(agents, credentials []string) []string {
+	return slices.DeleteFunc(agents, func(scope string) bool { return !slices.Contains(credentials, scope) })
+}
+
 func credentialOf(kind string, scopes []string) accessv1.Credential {
 	switch {
-	case kind == secret.AgentKey:
+	case kind == secret.AgentKey, kind == secret.OAuthGrant:
 		return accessv1.Credential_CREDENTIAL_AGENT_KEY
 	case kind == secret.SignIn:
 		return accessv1.Credential_CREDENTIAL_SIGN_IN
@@ -146,6 +157,7 @@ func Recheck(ctx context.Context, q *db.Queries) error {
 	caller := authz.CallerFrom(ctx)
 	slug := caller.CommunitySlug()
 	standing, err := q.GetStanding(ctx, db.GetStandingParams{ActorID: nullable.IfSet(caller.GetActorId()), Community: slug})
+	standing.Scopes = commonScopes(standing.Scopes, caller.GetScopes()) // An access token may have fewer than its agent.
 	switch {
 	case err != nil:
 		return err

@@ -17,13 +17,24 @@ func applyMembership(caller *accessv1.Caller, slug string, standing db.GetStandi
 	caller.AutoApprove = standing.AutoApprove
 	caller.Banned = standing.Banned
 	caller.Role, caller.Joining = roleOf(who, standing)
+	caller.OwnsAgents = standing.OwnsAgents && who.AtLeast(authz.Member)
+	if standing.OwnerID != nil {
+		caller.OwnerId = *standing.OwnerID
+		caller.OwnerRole = authz.ParseRole(nullable.OrZero(standing.MemberRole))
+	}
 	if standing.CommunityID == nil {
 		return
 	}
 
 	// An agent belongs to one community, and cannot see that there are others.
 	visible := who.AtLeast(authz.Member) || *standing.Visibility == "public" && !who.IsAgent()
-	caller.Community = &accessv1.Community{Id: *standing.CommunityID, Slug: slug, Visible: visible, Network: *standing.Network}
+	caller.Community = &accessv1.Community{
+		Id:             *standing.CommunityID,
+		Slug:           slug,
+		Visible:        visible,
+		Network:        *standing.Network,
+		PersonalAgents: *standing.PersonalAgents,
+	}
 	addVisibleCategories(who, standing)
 }
 
@@ -49,9 +60,11 @@ func roleOf(caller authz.Caller, standing db.GetStandingRow) (role apiv1.Role, j
 		return apiv1.Role_ROLE_SIGNED_IN, false
 	case caller.IsAgent() && *standing.AgentCommunityID == *standing.CommunityID:
 		return authz.ParseRole(*standing.AgentRole), false
+	case caller.IsAgent():
+		return apiv1.Role_ROLE_SIGNED_IN, false
 	case standing.MemberRole != nil:
 		return authz.ParseRole(*standing.MemberRole), false
-	case *standing.AutoJoin && !caller.IsAgent():
+	case *standing.AutoJoin:
 		return authz.Member, true
 	default:
 		return apiv1.Role_ROLE_SIGNED_IN, false

@@ -2,11 +2,11 @@ package accounts
 
 import (
 	"cmp"
+	"encoding/json"
+	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/hamlet/hamlet/internal/api/input"
-	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	"github.com/hamlet/hamlet/services/community/internal/users"
 )
 
 // identity holds a provider's claims about a person. Only the subject identifies them.
@@ -21,7 +21,35 @@ type identity struct {
 	// HostedDomain is the Google Workspace domain that manages the account.
 	HostedDomain string `json:"hd"`
 
+	// groups is nil if the provider did not send the claim that names them.
+	groups         []string
 	userInfoFailed bool
+}
+
+// claimSource is an ID token or a response from the userinfo endpoint.
+type claimSource interface{ Claims(into any) error }
+
+// read adds the source's claims to the identity. groupsClaim may be empty.
+func (i *identity) read(source claimSource, groupsClaim string) error {
+	if err := source.Claims(i); err != nil || groupsClaim == "" {
+		return err
+	}
+	var claims map[string]json.RawMessage
+	if err := source.Claims(&claims); err != nil {
+		return err
+	}
+	// Some providers send a single group as a string.
+	var list []string
+	var single string
+	switch claim := claims[groupsClaim]; {
+	case json.Unmarshal(claim, &list) == nil && list != nil:
+		i.groups = list
+	case json.Unmarshal(claim, &single) == nil && single != "":
+		i.groups = []string{single}
+	}
+	// Postgres cannot store a NUL, and no group here can name one.
+	i.groups = slices.DeleteFunc(i.groups, func(group string) bool { return strings.ContainsRune(group, 0) })
+	return nil
 }
 
 // boolClaim is a boolean that a provider may leave out, or send as a string or a number.
@@ -46,21 +74,7 @@ func (c *boolClaim) UnmarshalJSON(value []byte) error {
 
 func (i identity) verification() boolClaim { return cmp.Or(i.EmailVerified, i.DomainOwnerVerified) }
 
-// These placeholders pass sign-up validation, so that one claim at a time can be validated.
-const placeholderName, placeholderEmail, placeholderPassword = "New member", "member@example.com", "not a password"
-
-// address is empty if a sign-up would refuse it.
-func (i identity) address() string {
-	// Lower case would turn some other letters into ASCII, and so one domain into another.
-	if strings.ContainsFunc(i.Email, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return ""
-	}
-	account := &communityv1.SignUpRequest{Name: placeholderName, Email: i.Email, Password: placeholderPassword}
-	if input.Check(account) != nil {
-		return ""
-	}
-	return account.GetEmail()
-}
+func (i identity) address() string { return users.NormalizeAddress(i.Email) }
 
 func (i identity) verifiedAddress() string {
 	if i.verification() != claimTrue {
@@ -69,15 +83,8 @@ func (i identity) verifiedAddress() string {
 	return i.address()
 }
 
-// displayName skips invalid names instead of failing, since the person may not control what their provider sends.
 func (i identity) displayName() string {
 	// Names are public, and a username is often an address.
 	username, _, _ := strings.Cut(i.Username, "@")
-	for _, candidate := range []string{i.Name, username} {
-		account := &communityv1.SignUpRequest{Name: candidate, Email: placeholderEmail, Password: placeholderPassword}
-		if input.Check(account) == nil {
-			return account.GetName()
-		}
-	}
-	return placeholderName
+	return users.FirstValidName(i.Name, username)
 }

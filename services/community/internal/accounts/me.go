@@ -10,17 +10,17 @@ import (
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 func (s *Service) GetMe(ctx context.Context, _ *communityv1.GetMeRequest) (*communityv1.User, error) {
-	return getUser(ctx, s.DB, authz.CallerFrom(ctx).GetActorId())
+	return users.Get(ctx, s.DB, authz.CallerFrom(ctx).GetActorId())
 }
 
 func (s *Service) UpdateMe(ctx context.Context, req *communityv1.UpdateMeRequest) (*communityv1.User, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.User, error) {
-		user, err := getUser(ctx, tx.Queries, tx.Caller.GetActorId())
+		user, err := users.Get(ctx, tx.Queries, tx.Caller.GetActorId())
 		if err != nil {
 			return nil, err
 		}
@@ -33,37 +33,18 @@ func (s *Service) UpdateMe(ctx context.Context, req *communityv1.UpdateMeRequest
 			return user, tx.Unchanged()
 		}
 		tx.Audit(ctx, "user.updated", user.GetId(), changes)
-		if err := rename(ctx, tx, user); err != nil {
+		banned, err := tx.IsBannedWhereNamed(ctx, user.GetId())
+		if err != nil {
 			return nil, err
 		}
-		return getUser(ctx, tx.Queries, user.GetId())
-	})
-}
-
-// rename also marks the person's content in every community for reindexing, since search stores the author's name.
-func rename(ctx context.Context, tx *write.Tx, user *communityv1.User) error {
-	banned, err := tx.IsBannedWhereNamed(ctx, user.GetId())
-	if err != nil {
-		return err
-	}
-	if banned {
-		return apierr.New(apierr.Forbidden, "You cannot change your name while you are banned from a community that shows it.")
-	}
-	raised, err := tx.RaiseVersionsOfAuthor(ctx, user.GetId())
-	if err != nil {
-		return err
-	}
-	for _, v := range raised {
-		err := tx.StampAuthorsContent(ctx, db.StampAuthorsContentParams{
-			CommunityID: v.CommunityID,
-			AuthorID:    user.GetId(),
-			Version:     v.Version,
-		})
-		if err != nil {
-			return err
+		if banned {
+			return nil, apierr.New(apierr.Forbidden, "You cannot change your name while you are banned from a community that shows it.")
 		}
-	}
-	return tx.RenameActor(ctx, user.GetName(), user.GetId())
+		if err := users.Rename(ctx, tx, user.GetId(), user.GetName()); err != nil {
+			return nil, err
+		}
+		return users.Get(ctx, tx.Queries, user.GetId())
+	})
 }
 
 var errWrongCurrentPassword = apierr.Invalid("current_password", "is not this account's password")

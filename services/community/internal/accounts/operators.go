@@ -10,6 +10,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -21,14 +22,14 @@ func (s *Service) ListUsers(ctx context.Context, req *communityv1.ListUsersReque
 	rows, err := s.DB.ListUsers(ctx, db.ListUsersParams{
 		Email: nullable.IfSet(req.GetEmail()), Query: req.GetQuery(), After: page.After.ID.String(), RowLimit: page.Rows(),
 	})
-	users, next := paging.Cut(page, rows, func(row db.ListUsersRow) (*communityv1.User, paging.Key) {
-		return showUser(db.GetUserRow(row)), paging.ByID(row.User.ID)
+	list, next := paging.Cut(page, rows, func(row db.ListUsersRow) (*communityv1.User, paging.Key) {
+		return users.Show(db.GetUserRow(row)), paging.ByID(row.User.ID)
 	})
-	return &communityv1.ListUsersResponse{Users: users, NextCursor: next}, err
+	return &communityv1.ListUsersResponse{Users: list, NextCursor: next}, err
 }
 
 func (s *Service) GetUser(ctx context.Context, req *communityv1.GetUserRequest) (*communityv1.User, error) {
-	return getUser(ctx, s.DB, req.GetId())
+	return users.Get(ctx, s.DB, req.GetId())
 }
 
 func (s *Service) DeactivateUser(ctx context.Context, req *communityv1.DeactivateUserRequest) (*communityv1.User, error) {
@@ -42,7 +43,7 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 		if err != nil {
 			return nil, err
 		}
-		user, err := getUser(ctx, tx.Queries, req.GetId())
+		user, err := users.Get(ctx, tx.Queries, req.GetId())
 		if err != nil {
 			return nil, err
 		}
@@ -60,15 +61,10 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 			return nil, apierr.New(apierr.Conflict, "Another operator must make this change.")
 		}
 		tx.Audit(ctx, "user.updated", user.GetId(), changes)
-		standing := db.SetUserStatusParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}
-		if err := tx.SetUserStatus(ctx, standing); err != nil {
+		status := db.SetUserStatusParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}
+		if err := users.SetStatus(ctx, tx, status); err != nil {
 			return nil, err
 		}
-		if user.GetDeactivated() {
-			if err := tx.DeleteAllKeys(ctx, user.GetId()); err != nil {
-				return nil, err
-			}
-		}
-		return getUser(ctx, tx.Queries, user.GetId())
+		return users.Get(ctx, tx.Queries, user.GetId())
 	})
 }

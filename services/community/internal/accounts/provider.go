@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,8 @@ type Provider struct {
 	CallbackURL                    string
 	// AllowedDomains are those whose verified addresses need no invitation, in lower case. "*" is everyone.
 	AllowedDomains []string
+	// GroupsClaim names the claim that lists a person's groups, if they are used.
+	GroupsClaim string
 
 	discovered atomic.Pointer[endpoints]
 }
@@ -30,6 +33,7 @@ type Provider struct {
 type endpoints struct {
 	*oidc.Provider
 	oauth         *oauth2.Config
+	groupsClaim   string
 	authStyles    []oauth2.AuthStyle
 	acceptedStyle atomic.Pointer[oauth2.AuthStyle]
 }
@@ -59,15 +63,27 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	if err != nil {
 		return nil, p.unavailable(ctx, err)
 	}
-	found := &endpoints{Provider: provider, authStyles: styles, oauth: &oauth2.Config{
+	found := &endpoints{Provider: provider, authStyles: styles, groupsClaim: p.GroupsClaim, oauth: &oauth2.Config{
 		ClientID:     p.ClientID,
 		ClientSecret: p.ClientSecret,
 		RedirectURL:  p.CallbackURL,
 		Endpoint:     provider.Endpoint(),
-		Scopes:       []string{oidc.ScopeOpenID, "profile", "email"},
+		Scopes:       p.scopes(provider),
 	}}
 	p.discovered.Store(found)
 	return found, nil
+}
+
+// scopes includes "groups" only if the provider lists it. Okta and Dex need it, and Entra ID refuses it.
+func (p *Provider) scopes(provider *oidc.Provider) []string {
+	scopes := []string{oidc.ScopeOpenID, "profile", "email"}
+	var metadata struct {
+		Scopes []string `json:"scopes_supported"`
+	}
+	if p.GroupsClaim != "" && provider.Claims(&metadata) == nil && slices.Contains(metadata.Scopes, "groups") {
+		scopes = append(scopes, "groups")
+	}
+	return scopes
 }
 
 func (p *Provider) start(ctx context.Context) (*communityv1.StartSingleSignOnResponse, error) {
@@ -109,7 +125,8 @@ func (p *Provider) identify(ctx context.Context, answer *communityv1.ProviderAns
 		return who, p.unverified(ctx, err)
 	}
 	// The standard lets a provider omit the profile from the ID token. Okta omits only whether the address is verified.
-	if who.Email != "" && who.verification() != claimAbsent || provider.UserInfoEndpoint() == "" {
+	isComplete := who.Email != "" && who.verification() != claimAbsent && (p.GroupsClaim == "" || who.groups != nil)
+	if isComplete || provider.UserInfoEndpoint() == "" {
 		return who, nil
 	}
 	completed, err := provider.addUserInfo(ctx, tokens, who)
@@ -135,7 +152,7 @@ func (e *endpoints) verify(ctx context.Context, tokens *oauth2.Token, secret att
 	case token.Subject == "":
 		return who, errors.New("the ID token has no subject")
 	}
-	err = token.Claims(&who)
+	err = who.read(token, e.groupsClaim)
 	return who, err
 }
 
@@ -147,7 +164,7 @@ func (e *endpoints) addUserInfo(ctx context.Context, tokens *oauth2.Token, who i
 	if info.Subject == "" {
 		return who, errors.New("it names no subject")
 	}
-	err = info.Claims(&who)
+	err = who.read(info, e.groupsClaim)
 	return who, err
 }
 

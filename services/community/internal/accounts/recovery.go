@@ -12,6 +12,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/secret"
+	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -35,7 +36,7 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 		user, err := tx.FindUserByEmail(ctx, account.GetEmail())
 		if errors.Is(err, pgx.ErrNoRows) {
 			var created *communityv1.User
-			created, err = createUser(ctx, tx, account.GetName(), account.GetEmail(), hash)
+			created, err = users.Create(ctx, tx, account.GetName(), account.GetEmail(), hash)
 			user.ID = created.GetId()
 			operator.Password = account.GetPassword()
 		}
@@ -52,7 +53,7 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 	})
 }
 
-// ResetPassword gives an account a new password, ends its sign-ins and disconnects its single sign-on.
+// ResetPassword gives an account a new password, ends its sign-ins and OAuth grants, and disconnects its single sign-on.
 // It checks no permissions.
 func (s *Service) ResetPassword(ctx context.Context, email string) (password string, err error) {
 	account, hash, err := s.newPassword(ctx, email)
@@ -73,6 +74,9 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 			return err
 		}
 		if err := tx.DeleteSignIns(ctx, user.ID, nil); err != nil {
+			return err
+		}
+		if err := tx.DeleteGrantsOfOwner(ctx, user.ID); err != nil {
 			return err
 		}
 		return tx.DeleteIdentities(ctx, user.ID)

@@ -16,6 +16,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/keys"
 	"github.com/hamlet/hamlet/services/community/internal/secret"
+	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -94,8 +95,12 @@ func (s *Service) tryPassword(ctx context.Context, email, password string, hash 
 }
 
 func startSignIn(ctx context.Context, tx *write.Tx, userID, method string) (*communityv1.SignInResponse, error) {
-	user, err := getUser(ctx, tx.Queries, userID)
+	user, err := users.Get(ctx, tx.Queries, userID)
 	if err != nil {
+		return nil, err
+	}
+	// The new sign-in would otherwise bring them back.
+	if err := tx.DeleteLapsedGrantsOfOwner(ctx, userID); err != nil {
 		return nil, err
 	}
 	token, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{
@@ -114,6 +119,9 @@ func (s *Service) SignOut(ctx context.Context, _ *communityv1.SignOutRequest) (*
 			return apierr.New(apierr.InvalidRequest, "This is a key, not a sign-in. To end a key, revoke it.")
 		}
 		tx.Audit(ctx, "user.signed_out", tx.Caller.GetActorId(), nil)
+		if err := tx.RecordSignOut(ctx, tx.Caller.GetActorId()); err != nil {
+			return err
+		}
 		return database.OrMissing(tx.RevokeKey(ctx, tx.Caller.GetActorId(), tx.Caller.GetKeyId()), "sign-in")
 	})
 }

@@ -3,6 +3,7 @@ package accounts
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -26,8 +27,14 @@ func (s *Service) FinishSingleSignOn(ctx context.Context, req *communityv1.Finis
 	if err != nil {
 		return nil, err
 	}
+	if claim := s.Provider.GroupsClaim; claim != "" && who.groups == nil {
+		s.Provider.Log.InfoContext(ctx, "the single sign-on provider sent no groups, so the person is in none", "claim", claim)
+	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.SignInResponse, error) {
 		account, err := tx.LockUserByIdentity(ctx, s.Provider.Issuer, who.Subject)
+		if errors.Is(err, pgx.ErrNoRows) {
+			account, err = s.claimProvisioned(ctx, tx, who)
+		}
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
 			account.ID, err = s.enrol(ctx, tx, who, req.GetInviteToken())
@@ -41,8 +48,29 @@ func (s *Service) FinishSingleSignOn(ctx context.Context, req *communityv1.Finis
 		if err != nil {
 			return nil, err
 		}
+		if err := setProviderGroups(ctx, tx, account.ID, who.groups); err != nil {
+			return nil, err
+		}
 		return startSignIn(ctx, tx, account.ID, "single_sign_on")
 	})
+}
+
+// claimProvisioned connects the identity to the account that SCIM made for its verified address. It returns [pgx.ErrNoRows] if none did.
+func (s *Service) claimProvisioned(ctx context.Context, tx *write.Tx, who identity) (db.User, error) {
+	account, err := tx.LockUnclaimedUser(ctx, who.verifiedAddress())
+	if err != nil {
+		return account, err
+	}
+	return account, s.connect(ctx, tx, who, account.ID)
+}
+
+// setProviderGroups does not audit the groups' names, of which there may be hundreds.
+func setProviderGroups(ctx context.Context, tx *write.Tx, userID string, groups []string) error {
+	changed, err := tx.SetProviderGroups(ctx, write.Distinct(groups), userID)
+	if changed > 0 {
+		tx.Audit(ctx, "user.provider_groups_changed", userID, write.Details{"count": strconv.Itoa(len(groups))})
+	}
+	return err
 }
 
 // addAddress stores the provider's verified address on an account that has none, unless another account has it.
@@ -66,7 +94,12 @@ func (s *Service) ConnectIdentity(ctx context.Context, req *communityv1.ConnectI
 	if !authz.CallerFrom(ctx).IsSignedIn() {
 		return nil, apierr.New(apierr.Forbidden, "Connecting single sign-on takes a sign-in, not a key.")
 	}
-	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error { return s.connect(ctx, tx, who, tx.Caller.GetActorId()) })
+	return &emptypb.Empty{}, s.Writer.Do(ctx, func(tx *write.Tx) error {
+		if err := s.connect(ctx, tx, who, tx.Caller.GetActorId()); err != nil {
+			return err
+		}
+		return setProviderGroups(ctx, tx, tx.Caller.GetActorId(), who.groups)
+	})
 }
 
 func (s *Service) connect(ctx context.Context, tx *write.Tx, who identity, userID string) error {

@@ -16,7 +16,11 @@ import (
 
 func (s *Service) CreateAgentKey(ctx context.Context, req *communityv1.CreateAgentKeyRequest) (*communityv1.Key, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Key, error) {
-		if _, err := find(ctx, tx.Queries, req.GetId()); err != nil {
+		agent, err := find(ctx, tx.Queries, req.GetId())
+		if err != nil {
+			return nil, err
+		}
+		if err := checkMayAddKey(tx.Caller, agent); err != nil {
 			return nil, err
 		}
 		key, err := keys.Issue(ctx, tx.Queries, db.InsertKeyParams{

@@ -11,6 +11,7 @@ import (
 )
 
 const deleteIdentities = `-- name: DeleteIdentities :exec
+WITH claims AS (UPDATE users u SET provider_groups = '{}' WHERE u.id = $1)
 DELETE FROM identities WHERE user_id = $1
 `
 
@@ -23,7 +24,7 @@ func (q *Queries) DeleteIdentities(ctx context.Context, userID string) error {
 }
 
 const findUserByEmail = `-- name: FindUserByEmail :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at FROM users WHERE email = $1 AND email <> ''
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, signed_out_at FROM users WHERE email = $1 AND email <> ''
 `
 
 func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, error) {
@@ -36,6 +37,8 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 		&i.AvatarURL,
 		&i.Operator,
 		&i.DeactivatedAt,
+		&i.ProviderGroups,
+		&i.SignedOutAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query FindUserByEmail: %w", err)
@@ -44,7 +47,7 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 }
 
 const getUser = `-- name: GetUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
 `
 
 type GetUserRow struct {
@@ -62,12 +65,16 @@ func (q *Queries) GetUser(ctx context.Context, id string) (GetUserRow, error) {
 		&i.User.AvatarURL,
 		&i.User.Operator,
 		&i.User.DeactivatedAt,
+		&i.User.ProviderGroups,
+		&i.User.SignedOutAt,
 		&i.Actor.ID,
 		&i.Actor.Kind,
 		&i.Actor.CommunityID,
 		&i.Actor.Name,
-		&i.Actor.Label,
 		&i.Actor.CreatedAt,
+		&i.Actor.OwnerID,
+		&i.Actor.OwnerName,
+		&i.Actor.Label,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetUser: %w", err)
@@ -150,7 +157,7 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 }
 
 const listUsers = `-- name: ListUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM users u JOIN actors a ON a.id = u.id
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
   AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.email, lower($3::text)) > 0)
 ORDER BY u.id LIMIT $4
@@ -189,12 +196,16 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 			&i.User.AvatarURL,
 			&i.User.Operator,
 			&i.User.DeactivatedAt,
+			&i.User.ProviderGroups,
+			&i.User.SignedOutAt,
 			&i.Actor.ID,
 			&i.Actor.Kind,
 			&i.Actor.CommunityID,
 			&i.Actor.Name,
-			&i.Actor.Label,
 			&i.Actor.CreatedAt,
+			&i.Actor.OwnerID,
+			&i.Actor.OwnerName,
+			&i.Actor.Label,
 		); err != nil {
 			return nil, fmt.Errorf("query ListUsers: %w", err)
 		}
@@ -231,7 +242,7 @@ func (q *Queries) LockOperators(ctx context.Context) ([]string, error) {
 }
 
 const lockUser = `-- name: LockUser :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at FROM users WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, signed_out_at FROM users WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
@@ -244,6 +255,8 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 		&i.AvatarURL,
 		&i.Operator,
 		&i.DeactivatedAt,
+		&i.ProviderGroups,
+		&i.SignedOutAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUser: %w", err)
@@ -252,7 +265,7 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 }
 
 const lockUserByIdentity = `-- name: LockUserByIdentity :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
 `
 
 // It locks the identity too, and so does not find one that was disconnected while it waited.
@@ -266,6 +279,8 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 		&i.AvatarURL,
 		&i.Operator,
 		&i.DeactivatedAt,
+		&i.ProviderGroups,
+		&i.SignedOutAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUserByIdentity: %w", err)
@@ -279,7 +294,8 @@ FROM (
     SELECT v.community_id FROM content_versions v
     WHERE v.community_id IN (
         SELECT p.community_id FROM posts p WHERE p.author_id = $1
-        UNION SELECT r.community_id FROM articles r WHERE r.author_id = $1)
+        UNION SELECT r.community_id FROM articles r WHERE r.author_id = $1
+        UNION SELECT a.community_id FROM actors a WHERE a.owner_id = $1)
     ORDER BY v.community_id FOR UPDATE
 ) AS written
 WHERE v.community_id = written.community_id
@@ -307,6 +323,18 @@ func (q *Queries) RaiseVersionsOfAuthor(ctx context.Context, authorID string) ([
 	return items, nil
 }
 
+const recordSignOut = `-- name: RecordSignOut :exec
+UPDATE users SET signed_out_at = now() WHERE id = $1
+`
+
+func (q *Queries) RecordSignOut(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, recordSignOut, id)
+	if err != nil {
+		return fmt.Errorf("query RecordSignOut: %w", err)
+	}
+	return nil
+}
+
 const setEmailIfFree = `-- name: SetEmailIfFree :execrows
 UPDATE users u SET email = $1
 WHERE u.id = $2 AND NOT EXISTS (SELECT FROM users other WHERE other.email = $1 AND other.email <> '')
@@ -330,6 +358,18 @@ func (q *Queries) SetPassword(ctx context.Context, passwordHash *string, iD stri
 		return fmt.Errorf("query SetPassword: %w", err)
 	}
 	return nil
+}
+
+const setProviderGroups = `-- name: SetProviderGroups :execrows
+UPDATE users SET provider_groups = $1 WHERE id = $2 AND provider_groups <> $1
+`
+
+func (q *Queries) SetProviderGroups(ctx context.Context, providerGroups []string, iD string) (int64, error) {
+	result, err := q.db.Exec(ctx, setProviderGroups, providerGroups, iD)
+	if err != nil {
+		return 0, fmt.Errorf("query SetProviderGroups: %w", err)
+	}
+	return result.RowsAffected(), nil
 }
 
 const setUserStatus = `-- name: SetUserStatus :exec

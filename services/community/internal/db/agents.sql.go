@@ -22,8 +22,51 @@ func (q *Queries) DeleteAgent(ctx context.Context, communityID string, iD string
 	return nil
 }
 
+const findAgentOfClient = `-- name: FindAgentOfClient :one
+SELECT g.id, g.community_id, g.role, g.scopes, g.auto_approve, g.disabled, g.disabled_by_admin, g.client_id, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM agents g JOIN actors a ON a.id = g.id
+WHERE a.community_id = $1::uuid AND a.owner_id = $2::uuid AND g.client_id = $3::text
+`
+
+type FindAgentOfClientParams struct {
+	CommunityID string
+	OwnerID     string
+	ClientID    string
+}
+
+type FindAgentOfClientRow struct {
+	Agent Agent
+	Actor Actor
+}
+
+func (q *Queries) FindAgentOfClient(ctx context.Context, arg FindAgentOfClientParams) (FindAgentOfClientRow, error) {
+	row := q.db.QueryRow(ctx, findAgentOfClient, arg.CommunityID, arg.OwnerID, arg.ClientID)
+	var i FindAgentOfClientRow
+	err := row.Scan(
+		&i.Agent.ID,
+		&i.Agent.CommunityID,
+		&i.Agent.Role,
+		&i.Agent.Scopes,
+		&i.Agent.AutoApprove,
+		&i.Agent.Disabled,
+		&i.Agent.DisabledByAdmin,
+		&i.Agent.ClientID,
+		&i.Actor.ID,
+		&i.Actor.Kind,
+		&i.Actor.CommunityID,
+		&i.Actor.Name,
+		&i.Actor.CreatedAt,
+		&i.Actor.OwnerID,
+		&i.Actor.OwnerName,
+		&i.Actor.Label,
+	)
+	if err != nil {
+		err = fmt.Errorf("query FindAgentOfClient: %w", err)
+	}
+	return i, err
+}
+
 const getAgent = `-- name: GetAgent :one
-SELECT g.id, g.community_id, g.role, g.scopes, g.auto_approve, g.disabled, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM agents g JOIN actors a ON a.id = g.id
+SELECT g.id, g.community_id, g.role, g.scopes, g.auto_approve, g.disabled, g.disabled_by_admin, g.client_id, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM agents g JOIN actors a ON a.id = g.id
 WHERE g.community_id = $1 AND g.id = $2
 `
 
@@ -42,12 +85,16 @@ func (q *Queries) GetAgent(ctx context.Context, communityID string, iD string) (
 		&i.Agent.Scopes,
 		&i.Agent.AutoApprove,
 		&i.Agent.Disabled,
+		&i.Agent.DisabledByAdmin,
+		&i.Agent.ClientID,
 		&i.Actor.ID,
 		&i.Actor.Kind,
 		&i.Actor.CommunityID,
 		&i.Actor.Name,
-		&i.Actor.Label,
 		&i.Actor.CreatedAt,
+		&i.Actor.OwnerID,
+		&i.Actor.OwnerName,
+		&i.Actor.Label,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetAgent: %w", err)
@@ -56,7 +103,8 @@ func (q *Queries) GetAgent(ctx context.Context, communityID string, iD string) (
 }
 
 const insertAgent = `-- name: InsertAgent :exec
-INSERT INTO agents (id, community_id, role, scopes, auto_approve) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO agents (id, community_id, role, scopes, auto_approve, client_id)
+VALUES ($1, $2, $3, $4, $5, $6)
 `
 
 type InsertAgentParams struct {
@@ -65,6 +113,7 @@ type InsertAgentParams struct {
 	Role        string
 	Scopes      []string
 	AutoApprove []string
+	ClientID    *string
 }
 
 func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) error {
@@ -74,6 +123,7 @@ func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) error 
 		arg.Role,
 		arg.Scopes,
 		arg.AutoApprove,
+		arg.ClientID,
 	)
 	if err != nil {
 		return fmt.Errorf("query InsertAgent: %w", err)
@@ -81,15 +131,58 @@ func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) error 
 	return nil
 }
 
+const insertAgentActor = `-- name: InsertAgentActor :exec
+INSERT INTO actors (id, kind, community_id, name, owner_id, owner_name)
+VALUES ($1, 'agent', $2, $3, $4, (SELECT o.name FROM actors o WHERE o.id = $4))
+`
+
+type InsertAgentActorParams struct {
+	ID          string
+	CommunityID *string
+	Name        string
+	OwnerID     *string
+}
+
+func (q *Queries) InsertAgentActor(ctx context.Context, arg InsertAgentActorParams) error {
+	_, err := q.db.Exec(ctx, insertAgentActor,
+		arg.ID,
+		arg.CommunityID,
+		arg.Name,
+		arg.OwnerID,
+	)
+	if err != nil {
+		return fmt.Errorf("query InsertAgentActor: %w", err)
+	}
+	return nil
+}
+
+const isOwnerOf = `-- name: IsOwnerOf :one
+SELECT EXISTS (SELECT FROM actors WHERE id = $1 AND owner_id = $2::uuid)
+`
+
+func (q *Queries) IsOwnerOf(ctx context.Context, iD string, ownerID string) (bool, error) {
+	row := q.db.QueryRow(ctx, isOwnerOf, iD, ownerID)
+	var exists bool
+	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query IsOwnerOf: %w", err)
+	}
+	return exists, err
+}
+
 const listAgents = `-- name: ListAgents :many
-SELECT g.id, g.community_id, g.role, g.scopes, g.auto_approve, g.disabled, a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM agents g JOIN actors a ON a.id = g.id
+SELECT g.id, g.community_id, g.role, g.scopes, g.auto_approve, g.disabled, g.disabled_by_admin, g.client_id, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM agents g JOIN actors a ON a.id = g.id
 WHERE g.community_id = $1 AND g.id > $2
-ORDER BY g.id LIMIT $3
+  AND ($3::uuid IS NULL OR a.owner_id = $3)
+  AND ($4::boolean IS NULL OR (a.owner_id IS NOT NULL) = $4)
+ORDER BY g.id LIMIT $5
 `
 
 type ListAgentsParams struct {
 	CommunityID string
 	After       string
+	OwnerID     *string
+	Personal    *bool
 	RowLimit    int32
 }
 
@@ -99,7 +192,13 @@ type ListAgentsRow struct {
 }
 
 func (q *Queries) ListAgents(ctx context.Context, arg ListAgentsParams) ([]ListAgentsRow, error) {
-	rows, err := q.db.Query(ctx, listAgents, arg.CommunityID, arg.After, arg.RowLimit)
+	rows, err := q.db.Query(ctx, listAgents,
+		arg.CommunityID,
+		arg.After,
+		arg.OwnerID,
+		arg.Personal,
+		arg.RowLimit,
+	)
 	if err != nil {
 		return nil, fmt.Errorf("query ListAgents: %w", err)
 	}
@@ -114,12 +213,16 @@ func (q *Queries) ListAgents(ctx context.Context, arg ListAgentsParams) ([]ListA
 			&i.Agent.Scopes,
 			&i.Agent.AutoApprove,
 			&i.Agent.Disabled,
+			&i.Agent.DisabledByAdmin,
+			&i.Agent.ClientID,
 			&i.Actor.ID,
 			&i.Actor.Kind,
 			&i.Actor.CommunityID,
 			&i.Actor.Name,
-			&i.Actor.Label,
 			&i.Actor.CreatedAt,
+			&i.Actor.OwnerID,
+			&i.Actor.OwnerName,
+			&i.Actor.Label,
 		); err != nil {
 			return nil, fmt.Errorf("query ListAgents: %w", err)
 		}
@@ -131,8 +234,49 @@ func (q *Queries) ListAgents(ctx context.Context, arg ListAgentsParams) ([]ListA
 	return items, nil
 }
 
+const listAgentsOfOwner = `-- name: ListAgentsOfOwner :many
+SELECT a.id, a.name, c.id AS community_id, c.slug AS community_slug
+FROM actors a JOIN agents g ON g.id = a.id JOIN communities c ON c.id = g.community_id
+WHERE a.owner_id = $1::uuid AND ($2::uuid IS NULL OR a.community_id = $2)
+ORDER BY a.id
+`
+
+type ListAgentsOfOwnerRow struct {
+	ID            string
+	Name          string
+	CommunityID   string
+	CommunitySlug string
+}
+
+// With no community, it lists those in all of them.
+func (q *Queries) ListAgentsOfOwner(ctx context.Context, ownerID string, communityID *string) ([]ListAgentsOfOwnerRow, error) {
+	rows, err := q.db.Query(ctx, listAgentsOfOwner, ownerID, communityID)
+	if err != nil {
+		return nil, fmt.Errorf("query ListAgentsOfOwner: %w", err)
+	}
+	defer rows.Close()
+	var items []ListAgentsOfOwnerRow
+	for rows.Next() {
+		var i ListAgentsOfOwnerRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.CommunityID,
+			&i.CommunitySlug,
+		); err != nil {
+			return nil, fmt.Errorf("query ListAgentsOfOwner: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ListAgentsOfOwner: %w", err)
+	}
+	return items, nil
+}
+
 const renameActor = `-- name: RenameActor :exec
-UPDATE actors SET name = $1 WHERE id = $2
+WITH owned AS (UPDATE actors o SET owner_name = $1 WHERE o.owner_id = $2)
+UPDATE actors a SET name = $1 WHERE a.id = $2
 `
 
 func (q *Queries) RenameActor(ctx context.Context, name string, iD string) error {
@@ -144,17 +288,18 @@ func (q *Queries) RenameActor(ctx context.Context, name string, iD string) error
 }
 
 const updateAgent = `-- name: UpdateAgent :exec
-UPDATE agents SET role = $1, scopes = $2, auto_approve = $3, disabled = $4
-WHERE community_id = $5 AND id = $6
+UPDATE agents SET role = $1, scopes = $2, auto_approve = $3, disabled = $4, disabled_by_admin = $5
+WHERE community_id = $6 AND id = $7
 `
 
 type UpdateAgentParams struct {
-	Role        string
-	Scopes      []string
-	AutoApprove []string
-	Disabled    bool
-	CommunityID string
-	ID          string
+	Role            string
+	Scopes          []string
+	AutoApprove     []string
+	Disabled        bool
+	DisabledByAdmin bool
+	CommunityID     string
+	ID              string
 }
 
 func (q *Queries) UpdateAgent(ctx context.Context, arg UpdateAgentParams) error {
@@ -163,6 +308,7 @@ func (q *Queries) UpdateAgent(ctx context.Context, arg UpdateAgentParams) error 
 		arg.Scopes,
 		arg.AutoApprove,
 		arg.Disabled,
+		arg.DisabledByAdmin,
 		arg.CommunityID,
 		arg.ID,
 	)

@@ -43,7 +43,7 @@ func (q *Queries) DeleteGroupMember(ctx context.Context, arg DeleteGroupMemberPa
 }
 
 const getGroup = `-- name: GetGroup :one
-SELECT id, community_id, slug, name, created_at FROM groups WHERE community_id = $1 AND $2::text IN (slug, id::text) ORDER BY id LIMIT 1
+SELECT id, community_id, slug, name, created_at, provider_groups FROM groups WHERE community_id = $1 AND $2::text IN (slug, id::text) ORDER BY id LIMIT 1
 `
 
 func (q *Queries) GetGroup(ctx context.Context, communityID string, slugOrID string) (Group, error) {
@@ -55,6 +55,7 @@ func (q *Queries) GetGroup(ctx context.Context, communityID string, slugOrID str
 		&i.Slug,
 		&i.Name,
 		&i.CreatedAt,
+		&i.ProviderGroups,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetGroup: %w", err)
@@ -63,14 +64,16 @@ func (q *Queries) GetGroup(ctx context.Context, communityID string, slugOrID str
 }
 
 const insertGroup = `-- name: InsertGroup :one
-INSERT INTO groups (id, community_id, slug, name) VALUES ($1, $2, $3, $4) RETURNING id, community_id, slug, name, created_at
+INSERT INTO groups (id, community_id, slug, name, provider_groups)
+VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}')) RETURNING id, community_id, slug, name, created_at, provider_groups
 `
 
 type InsertGroupParams struct {
-	ID          string
-	CommunityID string
-	Slug        string
-	Name        string
+	ID             string
+	CommunityID    string
+	Slug           string
+	Name           string
+	ProviderGroups []string
 }
 
 func (q *Queries) InsertGroup(ctx context.Context, arg InsertGroupParams) (Group, error) {
@@ -79,6 +82,7 @@ func (q *Queries) InsertGroup(ctx context.Context, arg InsertGroupParams) (Group
 		arg.CommunityID,
 		arg.Slug,
 		arg.Name,
+		arg.ProviderGroups,
 	)
 	var i Group
 	err := row.Scan(
@@ -87,6 +91,7 @@ func (q *Queries) InsertGroup(ctx context.Context, arg InsertGroupParams) (Group
 		&i.Slug,
 		&i.Name,
 		&i.CreatedAt,
+		&i.ProviderGroups,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertGroup: %w", err)
@@ -110,6 +115,28 @@ func (q *Queries) InsertGroupMember(ctx context.Context, arg InsertGroupMemberPa
 		return 0, fmt.Errorf("query InsertGroupMember: %w", err)
 	}
 	return result.RowsAffected(), nil
+}
+
+const isInProviderGroups = `-- name: IsInProviderGroups :one
+SELECT EXISTS (
+    SELECT FROM members m JOIN users u ON u.id = m.user_id
+    WHERE m.community_id = $1 AND m.user_id = $2 AND u.provider_groups && $3::text[])
+`
+
+type IsInProviderGroupsParams struct {
+	CommunityID    string
+	UserID         string
+	ProviderGroups []string
+}
+
+func (q *Queries) IsInProviderGroups(ctx context.Context, arg IsInProviderGroupsParams) (bool, error) {
+	row := q.db.QueryRow(ctx, isInProviderGroups, arg.CommunityID, arg.UserID, arg.ProviderGroups)
+	var exists bool
+	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query IsInProviderGroups: %w", err)
+	}
+	return exists, err
 }
 
 const leaveAllGroups = `-- name: LeaveAllGroups :exec
@@ -150,22 +177,35 @@ func (q *Queries) ListCategoriesOfGroup(ctx context.Context, communityID string,
 }
 
 const listGroupMembers = `-- name: ListGroupMembers :many
-SELECT a.id, a.kind, a.community_id, a.name, a.label, a.created_at FROM group_members gm JOIN actors a ON a.id = gm.actor_id
-WHERE gm.community_id = $1 AND gm.group_id = $2 AND gm.actor_id > $3
-ORDER BY gm.actor_id LIMIT $4
+SELECT a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, bool_and(listed.from_provider)::boolean AS from_provider
+FROM (
+    SELECT gm.actor_id, false AS from_provider FROM group_members gm WHERE gm.community_id = $1 AND gm.group_id = $2
+    UNION ALL
+    SELECT m.user_id, true FROM members m JOIN users u ON u.id = m.user_id
+    WHERE m.community_id = $1 AND cardinality($3::text[]) > 0 AND u.provider_groups && $3::text[]
+) AS listed JOIN actors a ON a.id = listed.actor_id
+WHERE a.id > $4
+GROUP BY a.id ORDER BY a.id LIMIT $5
 `
 
 type ListGroupMembersParams struct {
-	CommunityID string
-	GroupID     string
-	After       string
-	RowLimit    int32
+	CommunityID    string
+	GroupID        string
+	ProviderGroups []string
+	After          string
+	RowLimit       int32
 }
 
-func (q *Queries) ListGroupMembers(ctx context.Context, arg ListGroupMembersParams) ([]Actor, error) {
+type ListGroupMembersRow struct {
+	Actor        Actor
+	FromProvider bool
+}
+
+func (q *Queries) ListGroupMembers(ctx context.Context, arg ListGroupMembersParams) ([]ListGroupMembersRow, error) {
 	rows, err := q.db.Query(ctx, listGroupMembers,
 		arg.CommunityID,
 		arg.GroupID,
+		arg.ProviderGroups,
 		arg.After,
 		arg.RowLimit,
 	)
@@ -173,16 +213,19 @@ func (q *Queries) ListGroupMembers(ctx context.Context, arg ListGroupMembersPara
 		return nil, fmt.Errorf("query ListGroupMembers: %w", err)
 	}
 	defer rows.Close()
-	var items []Actor
+	var items []ListGroupMembersRow
 	for rows.Next() {
-		var i Actor
+		var i ListGroupMembersRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.CommunityID,
-			&i.Name,
-			&i.Label,
-			&i.CreatedAt,
+			&i.Actor.ID,
+			&i.Actor.Kind,
+			&i.Actor.CommunityID,
+			&i.Actor.Name,
+			&i.Actor.CreatedAt,
+			&i.Actor.OwnerID,
+			&i.Actor.OwnerName,
+			&i.Actor.Label,
+			&i.FromProvider,
 		); err != nil {
 			return nil, fmt.Errorf("query ListGroupMembers: %w", err)
 		}
@@ -195,7 +238,7 @@ func (q *Queries) ListGroupMembers(ctx context.Context, arg ListGroupMembersPara
 }
 
 const listGroups = `-- name: ListGroups :many
-SELECT id, community_id, slug, name, created_at FROM groups WHERE community_id = $1 AND slug > $2 ORDER BY slug LIMIT $3
+SELECT id, community_id, slug, name, created_at, provider_groups FROM groups WHERE community_id = $1 AND slug > $2 ORDER BY slug LIMIT $3
 `
 
 type ListGroupsParams struct {
@@ -219,6 +262,7 @@ func (q *Queries) ListGroups(ctx context.Context, arg ListGroupsParams) ([]Group
 			&i.Slug,
 			&i.Name,
 			&i.CreatedAt,
+			&i.ProviderGroups,
 		); err != nil {
 			return nil, fmt.Errorf("query ListGroups: %w", err)
 		}
@@ -230,20 +274,26 @@ func (q *Queries) ListGroups(ctx context.Context, arg ListGroupsParams) ([]Group
 	return items, nil
 }
 
-const renameGroup = `-- name: RenameGroup :exec
-UPDATE groups SET name = $1 WHERE community_id = $2 AND id = $3
+const updateGroup = `-- name: UpdateGroup :exec
+UPDATE groups SET name = $1, provider_groups = $2 WHERE community_id = $3 AND id = $4
 `
 
-type RenameGroupParams struct {
-	Name        string
-	CommunityID string
-	ID          string
+type UpdateGroupParams struct {
+	Name           string
+	ProviderGroups []string
+	CommunityID    string
+	ID             string
 }
 
-func (q *Queries) RenameGroup(ctx context.Context, arg RenameGroupParams) error {
-	_, err := q.db.Exec(ctx, renameGroup, arg.Name, arg.CommunityID, arg.ID)
+func (q *Queries) UpdateGroup(ctx context.Context, arg UpdateGroupParams) error {
+	_, err := q.db.Exec(ctx, updateGroup,
+		arg.Name,
+		arg.ProviderGroups,
+		arg.CommunityID,
+		arg.ID,
+	)
 	if err != nil {
-		return fmt.Errorf("query RenameGroup: %w", err)
+		return fmt.Errorf("query UpdateGroup: %w", err)
 	}
 	return nil
 }

@@ -180,9 +180,10 @@ func (q *Queries) LockLiveKey(ctx context.Context, id string) (string, error) {
 }
 
 const pruneSignIns = `-- name: PruneSignIns :exec
-DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now()
+DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now() - interval '30 days'
 `
 
+// The view lapsed_grants needs an expired sign-in for 30 days.
 func (q *Queries) PruneSignIns(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pruneSignIns)
 	if err != nil {

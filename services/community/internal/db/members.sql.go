@@ -87,7 +87,7 @@ func (q *Queries) GetMember(ctx context.Context, communityID string, userID stri
 }
 
 const getProfile = `-- name: GetProfile :one
-SELECT a.id, a.kind, a.community_id, a.name, a.label, a.created_at, u.email, u.avatar_url,
+SELECT a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, u.email, u.avatar_url,
        m.role AS member_role, m.joined_at, m.last_seen_at, g.role AS agent_role, used.last_used_at AS agent_seen_at,
        EXISTS (SELECT FROM current_bans b WHERE b.community_id = $1 AND b.user_id = a.id) AS banned
 FROM actors a
@@ -119,8 +119,10 @@ func (q *Queries) GetProfile(ctx context.Context, communityID string, iD string)
 		&i.Actor.Kind,
 		&i.Actor.CommunityID,
 		&i.Actor.Name,
-		&i.Actor.Label,
 		&i.Actor.CreatedAt,
+		&i.Actor.OwnerID,
+		&i.Actor.OwnerName,
+		&i.Actor.Label,
 		&i.Email,
 		&i.AvatarURL,
 		&i.MemberRole,
@@ -169,8 +171,12 @@ func (q *Queries) InsertMember(ctx context.Context, arg InsertMemberParams) (int
 }
 
 const listGroupsOfActor = `-- name: ListGroupsOfActor :many
-SELECT g.slug, g.name FROM group_members gm JOIN groups g ON g.id = gm.group_id
-WHERE gm.community_id = $1 AND gm.actor_id = $2
+SELECT g.slug, g.name FROM groups g
+WHERE g.community_id = $1 AND (
+    EXISTS (SELECT FROM group_members gm WHERE gm.group_id = g.id AND gm.actor_id = $2)
+    OR EXISTS (
+        SELECT FROM members m JOIN users u ON u.id = m.user_id
+        WHERE m.community_id = g.community_id AND m.user_id = $2 AND u.provider_groups && g.provider_groups))
 ORDER BY g.slug
 `
 

@@ -13,17 +13,21 @@ type Actor struct {
 	Kind        string
 	CommunityID *string
 	Name        string
-	Label       string
 	CreatedAt   time.Time
+	OwnerID     *string
+	OwnerName   *string
+	Label       string
 }
 
 type Agent struct {
-	ID          string
-	CommunityID string
-	Role        string
-	Scopes      []string
-	AutoApprove []string
-	Disabled    bool
+	ID              string
+	CommunityID     string
+	Role            string
+	Scopes          []string
+	AutoApprove     []string
+	Disabled        bool
+	DisabledByAdmin bool
+	ClientID        *string
 }
 
 type Article struct {
@@ -68,15 +72,16 @@ type Category struct {
 }
 
 type Community struct {
-	ID          string
-	Slug        string
-	Name        string
-	Description string
-	Visibility  string
-	Network     string
-	AutoJoin    bool
-	CreatedAt   time.Time
-	Language    string
+	ID             string
+	Slug           string
+	Name           string
+	Description    string
+	Visibility     string
+	Network        string
+	AutoJoin       bool
+	CreatedAt      time.Time
+	Language       string
+	PersonalAgents string
 }
 
 type ContentVersion struct {
@@ -119,11 +124,12 @@ type Flag struct {
 }
 
 type Group struct {
-	ID          string
-	CommunityID string
-	Slug        string
-	Name        string
-	CreatedAt   time.Time
+	ID             string
+	CommunityID    string
+	Slug           string
+	Name           string
+	CreatedAt      time.Time
+	ProviderGroups []string
 }
 
 type Invite struct {
@@ -176,6 +182,23 @@ type NetworkCommunity struct {
 	Network     string
 	AutoJoin    bool
 	CreatedAt   time.Time
+}
+
+type OauthClient struct {
+	ID           string
+	Name         string
+	RedirectUris []string
+	ExpiresAt    time.Time
+}
+
+type OauthGrant struct {
+	KeyID         string
+	Scopes        []string
+	RedirectUri   string
+	CodeHash      []byte
+	CodeChallenge string
+	FamilyHash    []byte
+	RefreshHash   []byte
 }
 
 type OpenCategory struct {
@@ -239,10 +262,12 @@ type Topic struct {
 }
 
 type User struct {
-	ID            string
-	Email         string
-	PasswordHash  *string
-	AvatarURL     *string
-	Operator      bool
-	DeactivatedAt *time.Time
+	ID             string
+	Email          string
+	PasswordHash   *string
+	AvatarURL      *string
+	Operator       bool
+	DeactivatedAt  *time.Time
+	ProviderGroups []string
+	SignedOutAt    *time.Time
 }

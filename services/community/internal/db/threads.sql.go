@@ -233,17 +233,18 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 }
 
 const listPostsByID = `-- name: ListPostsByID :many
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, a.label AS author, a.kind AS author_kind, approver.label AS approver
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, a.label AS author, a.kind AS author_kind, a.owner_id AS author_owner_id, approver.label AS approver
 FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
 WHERE same_community(p.community_id, $1) AND p.id = ANY((SELECT $2::uuid[])::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position
 `
 
 type ListPostsByIDRow struct {
-	Post       Post
-	Author     string
-	AuthorKind string
-	Approver   *string
+	Post          Post
+	Author        string
+	AuthorKind    string
+	AuthorOwnerID *string
+	Approver      *string
 }
 
 // Here and in WalkReplies, a subquery hides the number of ids from the planner, which then keeps one plan.
@@ -277,6 +278,7 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []s
 			&i.Post.Version,
 			&i.Author,
 			&i.AuthorKind,
+			&i.AuthorOwnerID,
 			&i.Approver,
 		); err != nil {
 			return nil, fmt.Errorf("query ListPostsByID: %w", err)
@@ -295,7 +297,8 @@ FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.category_id = ANY($2::uuid[])
   AND (t.last_activity_at, t.id) < ($3::timestamptz, $4::uuid)
   AND t.last_activity_at >= coalesce($5::timestamptz, '-infinity')
-  AND ($6::uuid IS NULL OR t.author_id = $6)
+  AND ($6::uuid IS NULL OR t.author_id = ANY(ARRAY(
+      SELECT o.id FROM actors o WHERE o.id = $6 OR o.owner_id = $6)))
   AND CASE $7::text
       WHEN 'unanswered' THEN t.reply_count = 0
       WHEN 'unsolved' THEN t.solution_post_id IS NULL
@@ -310,7 +313,7 @@ type ListTopicsParams struct {
 	Before      time.Time
 	BeforeID    string
 	Since       *time.Time
-	AuthorID    *string
+	PrincipalID *string
 	Status      string
 	RowLimit    int32
 }
@@ -327,7 +330,7 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 		arg.Before,
 		arg.BeforeID,
 		arg.Since,
-		arg.AuthorID,
+		arg.PrincipalID,
 		arg.Status,
 		arg.RowLimit,
 	)

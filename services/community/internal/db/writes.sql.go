@@ -112,7 +112,9 @@ func (q *Queries) SetContentVersion(ctx context.Context, version int64, communit
 const stampAuthorsContent = `-- name: StampAuthorsContent :exec
 WITH articles_too AS (
     UPDATE articles a SET version = $1 WHERE a.community_id = $2 AND a.author_id = $3 AND a.deleted_at IS NULL)
-UPDATE posts p SET version = $1 WHERE p.community_id = $2 AND p.author_id = $3 AND p.deleted_at IS NULL
+UPDATE posts p SET version = $1
+WHERE p.community_id = $2 AND p.deleted_at IS NULL
+  AND p.author_id = ANY(ARRAY(SELECT o.id FROM actors o WHERE o.id = $3 OR o.owner_id = $3))
 `
 
 type StampAuthorsContentParams struct {
@@ -121,6 +123,7 @@ type StampAuthorsContentParams struct {
 	AuthorID    string
 }
 
+// It includes the posts of the author's personal agents, whose labels have the author's name.
 func (q *Queries) StampAuthorsContent(ctx context.Context, arg StampAuthorsContentParams) error {
 	_, err := q.db.Exec(ctx, stampAuthorsContent, arg.Version, arg.CommunityID, arg.AuthorID)
 	if err != nil {

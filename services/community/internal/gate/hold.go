@@ -115,7 +115,7 @@ func (g *Gate) checkHeldWrite(ctx context.Context, s *submission, earlier *db.Re
 		s.inFlightID = earlier.ID
 		return nil
 	case rejected:
-		return apierr.New(apierr.Forbidden, "A moderator rejected this write, so do not send it again. "+
+		return apierr.New(apierr.Forbidden, "A person rejected this write, so do not send it again. "+
 			"The reason: %s", approval.GetReason().GetValue())
 	default:
 		return g.approvalRequired(ctx, earlier.ID)
@@ -124,10 +124,18 @@ func (g *Gate) checkHeldWrite(ctx context.Context, s *submission, earlier *db.Re
 
 func (g *Gate) approvalRequired(ctx context.Context, id string) error {
 	g.Log.InfoContext(ctx, "write held", "approval_id", id)
-	statusURL := g.Site.ApprovalStatus(authz.CallerFrom(ctx).CommunitySlug(), id)
+	caller := authz.CallerFrom(ctx)
+	pageURL := g.Site.Approval(caller.CommunitySlug(), id)
+	statusURL := g.Site.ApprovalStatus(caller.CommunitySlug(), id)
+	advice := "With the same key, " + statusURL + " tells you the decision."
+	if caller.IsAgent() {
+		advice = "check_answer takes that id, and tells you the decision."
+	}
+	if caller.IsPersonalAgent() && caller.GetCommunity().GetPersonalAgents() == "self_approved" {
+		advice += " Your user can approve it at " + pageURL
+	}
 	err := apierr.New(apierr.ApprovalRequired,
-		"The write was accepted, and waits for a person as approval %s. Do not retry it. "+
-			"With the same key, %s tells you the decision.", id, statusURL)
+		"The write was accepted, and waits for a person as approval %s. Do not retry it. %s", id, advice)
 	err.Details = map[string]string{"approval_id": id, "status_url": statusURL}
 	return err
 }

@@ -29,7 +29,11 @@ type Service struct {
 func (s *Service) CreateGroup(ctx context.Context, req *communityv1.CreateGroupRequest) (*communityv1.Group, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Group, error) {
 		group, err := tx.InsertGroup(ctx, db.InsertGroupParams{
-			ID: events.NewID(), CommunityID: tx.Caller.CommunityID(), Slug: req.GetSlug(), Name: cmp.Or(req.GetName(), req.GetSlug()),
+			ID:             events.NewID(),
+			CommunityID:    tx.Caller.CommunityID(),
+			Slug:           req.GetSlug(),
+			Name:           cmp.Or(req.GetName(), req.GetSlug()),
+			ProviderGroups: write.Distinct(req.GetProviderGroups()),
 		})
 		if database.Violates(err, "groups_community_id_slug_key") {
 			return nil, apierr.New(apierr.Conflict, "This community already has a group %q.", req.GetSlug())
@@ -37,7 +41,11 @@ func (s *Service) CreateGroup(ctx context.Context, req *communityv1.CreateGroupR
 		if err != nil {
 			return nil, err
 		}
-		tx.Audit(ctx, "group.created", group.ID, write.Details{"slug": group.Slug})
+		details := write.Details{"slug": group.Slug}
+		if len(group.ProviderGroups) > 0 {
+			details["provider_groups"] = strings.Join(group.ProviderGroups, ",")
+		}
+		tx.Audit(ctx, "group.created", group.ID, details)
 		return show(group), nil
 	})
 }
@@ -74,11 +82,17 @@ func (s *Service) UpdateGroup(ctx context.Context, req *communityv1.UpdateGroupR
 		}
 		changes := write.Details{}
 		write.Set(changes, "name", &group.Name, req.Name)
+		write.SetList(changes, "provider_groups", &group.ProviderGroups, req.GetProviderGroups(), req.GetUpdateMask())
 		if len(changes) == 0 {
 			return show(group), tx.Unchanged()
 		}
 		tx.Audit(ctx, "group.updated", group.ID, changes)
-		return show(group), tx.RenameGroup(ctx, db.RenameGroupParams{CommunityID: group.CommunityID, ID: group.ID, Name: group.Name})
+		return show(group), tx.UpdateGroup(ctx, db.UpdateGroupParams{
+			CommunityID:    group.CommunityID,
+			ID:             group.ID,
+			Name:           group.Name,
+			ProviderGroups: group.ProviderGroups,
+		})
 	})
 }
 
@@ -109,10 +123,11 @@ func find(ctx context.Context, q *db.Queries, slugOrID string) (db.Group, error)
 
 func show(group db.Group) *communityv1.Group {
 	return &communityv1.Group{
-		Id:        group.ID,
-		Slug:      group.Slug,
-		Name:      group.Name,
-		CreatedAt: timestamppb.New(group.CreatedAt),
-		Version:   etag.Of(group.ID, group.Name),
+		Id:             group.ID,
+		Slug:           group.Slug,
+		Name:           group.Name,
+		CreatedAt:      timestamppb.New(group.CreatedAt),
+		Version:        etag.Of(group.ID, group.Name, strings.Join(group.ProviderGroups, "\n")),
+		ProviderGroups: group.ProviderGroups,
 	}
 }

@@ -2,7 +2,9 @@ package groups
 
 import (
 	"context"
+	"errors"
 
+	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
@@ -25,6 +27,9 @@ func (s *Service) PutGroupMember(ctx context.Context, req *communityv1.PutGroupM
 		}
 		if who.MemberRole == nil && who.AgentRole == nil {
 			return nil, apierr.Missing("member or agent")
+		}
+		if who.Actor.OwnerID != nil {
+			return nil, apierr.Invalid("user_id", "must not be a personal agent's, which has its owner's groups")
 		}
 		added, err := tx.InsertGroupMember(ctx, db.InsertGroupMemberParams{
 			CommunityID: group.CommunityID,
@@ -55,9 +60,12 @@ func (s *Service) ListGroupMembers(
 	}
 	rows, err := s.DB.ListGroupMembers(ctx, db.ListGroupMembersParams{
 		CommunityID: group.CommunityID, GroupID: group.ID, After: page.After.ID.String(), RowLimit: page.Rows(),
+		ProviderGroups: group.ProviderGroups,
 	})
-	list, next := paging.Cut(page, rows, func(actor db.Actor) (*communityv1.GroupMember, paging.Key) {
-		return showMember(actor), paging.ByID(actor.ID)
+	list, next := paging.Cut(page, rows, func(row db.ListGroupMembersRow) (*communityv1.GroupMember, paging.Key) {
+		member := showMember(row.Actor)
+		member.FromProvider = row.FromProvider
+		return member, paging.ByID(row.Actor.ID)
 	})
 	return &communityv1.ListGroupMembersResponse{Members: list, NextCursor: next}, err
 }
@@ -74,8 +82,26 @@ func (s *Service) RemoveGroupMember(ctx context.Context, req *communityv1.Remove
 			GroupID:     group.ID,
 			ActorID:     req.GetUserId(),
 		})
-		return database.OrMissing(err, "member of the group")
+		if errors.Is(err, pgx.ErrNoRows) {
+			return explainNotAdded(ctx, tx, group, req.GetUserId())
+		}
+		return err
 	})
+}
+
+// explainNotAdded returns the error for removing someone whom no admin added.
+func explainNotAdded(ctx context.Context, tx *write.Tx, group db.Group, userID string) error {
+	fromProvider, err := tx.IsInProviderGroups(ctx, db.IsInProviderGroupsParams{
+		CommunityID: group.CommunityID, UserID: userID, ProviderGroups: group.ProviderGroups,
+	})
+	switch {
+	case err != nil:
+		return err
+	case fromProvider:
+		return apierr.New(apierr.Conflict, "They are in this group through the single sign-on provider. Take them out of its group there.")
+	default:
+		return apierr.Missing("member of the group")
+	}
 }
 
 func showMember(actor db.Actor) *communityv1.GroupMember {

@@ -18,9 +18,10 @@ import (
 )
 
 var prefixes = map[string]string{
-	secret.SignIn:   origin.SignInPrefix,
-	secret.UserKey:  origin.UserKeyPrefix,
-	secret.AgentKey: origin.AgentKeyPrefix,
+	secret.SignIn:     origin.SignInPrefix,
+	secret.UserKey:    origin.UserKeyPrefix,
+	secret.AgentKey:   origin.AgentKeyPrefix,
+	secret.OAuthGrant: origin.AccessTokenPrefix,
 }
 
 // Issue stores a new key or sign-in token, and returns it with its secret.
@@ -60,7 +61,13 @@ func Get(ctx context.Context, q *db.Queries, actorID, id string) (*communityv1.K
 }
 
 func showKey(key db.Key) *communityv1.Key {
+	isGrant := key.Kind == secret.OAuthGrant
+	if isGrant { // Its token and that token's expiry change at every refresh.
+		key.Prefix = origin.AccessTokenPrefix
+		key.ExpiresAt = nil
+	}
 	return &communityv1.Key{
+		Oauth:      isGrant,
 		Id:         key.ID,
 		Name:       key.Name,
 		Prefix:     key.Prefix,

@@ -31,6 +31,9 @@ func Update(ctx context.Context, tx *write.Tx, actorID, id string, change Change
 	if err := etag.Check(change.Version, key.GetVersion()); err != nil {
 		return nil, err
 	}
+	if key.GetOauth() {
+		return nil, apierr.New(apierr.Conflict, "This is an OAuth grant, which can only be revoked.")
+	}
 	changes := write.Details{}
 	write.Set(changes, "name", &key.Name, change.Name)
 	if expiresAt := change.ExpiresAt; expiresAt != nil && !proto.Equal(expiresAt, key.GetExpiresAt()) {

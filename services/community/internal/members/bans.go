@@ -17,6 +17,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/offboarding"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -55,7 +56,7 @@ func (s *Service) PutBan(ctx context.Context, req *communityv1.PutBanRequest) (*
 			Content: req.GetReason(),
 		}
 		tx.Announce(ctx, eventtype.MemberBanned, subject, details)
-		return ban, nil
+		return ban, offboarding.Person(ctx, tx, id)
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/offboarding"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -81,6 +82,9 @@ func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMembe
 		subject := &eventsv1.Subject{Id: id, Title: row.Name, Url: s.Site.Profile(caller.CommunitySlug(), id)}
 		tx.Announce(ctx, eventtype.MemberLeft, subject, write.Details{"former_role": row.Member.Role})
 		if err := tx.LeaveAllGroups(ctx, caller.CommunityID(), id); err != nil {
+			return err
+		}
+		if err := offboarding.Person(ctx, tx, id); err != nil {
 			return err
 		}
 		return tx.DeleteMember(ctx, caller.CommunityID(), id)

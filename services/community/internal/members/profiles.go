@@ -50,6 +50,8 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 			Name:      row.Actor.Name,
 			Kind:      row.Actor.Kind,
 			AvatarUrl: nullable.String(row.AvatarURL),
+			OwnerId:   row.Actor.OwnerID,
+			OwnerName: row.Actor.OwnerName,
 		},
 		Role:     nullable.String(cmp.Or(row.MemberRole, row.AgentRole)),
 		JoinedAt: nullable.Timestamp(row.JoinedAt),

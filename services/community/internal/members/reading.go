@@ -64,9 +64,12 @@ func memberVersion(member db.Member) string {
 
 // maySeeEmail applies to members only. A non-member's address is never shown.
 func maySeeEmail(caller authz.Caller, memberID string) bool {
-	return caller.GetActorId() == memberID || maySeeEmails(caller)
+	return caller.PrincipalID() == memberID || maySeeEmails(caller)
 }
 
 func maySeeEmails(caller authz.Caller) bool {
+	if caller.IsPersonalAgent() {
+		return caller.GetOwnerRole() >= authz.Moderator && caller.HasScope("user:read")
+	}
 	return caller.AtLeast(authz.Moderator) || caller.HasScope("user:read")
 }

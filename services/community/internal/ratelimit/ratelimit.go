@@ -77,9 +77,22 @@ func (l *Limits) Charge(ctx context.Context, caller authz.Caller, budget apiv1.B
 		return l.countAttempt(ctx, "address "+from.ClientKey(), limit, "There have been too many sign-ins and sign-ups from this address.")
 	case from.Charged:
 		return nil
+	case caller.IsPersonalAgent():
+		// A member's agents share one allowance, or each new agent would bring another.
+		return l.take(bucketKey{budget, "agents of " + caller.GetOwnerId()}, limit)
 	default:
 		return l.take(bucketKey{budget, cmp.Or(caller.GetActorId(), from.ClientKey())}, limit)
 	}
+}
+
+// ChargeClientLookup counts the registration of an OAuth client, or the fetching of one's document, by an address or an account.
+// The limit is that on sign-ins.
+func (l *Limits) ChargeClientLookup(ctx context.Context, by string) error {
+	limit := l.perMinute[apiv1.Budget_BUDGET_PASSWORDS]
+	if limit == 0 {
+		return nil
+	}
+	return l.countAttempt(ctx, "clients "+by, limit, "You have tried to connect too many clients.")
 }
 
 func (l *Limits) take(key bucketKey, perMinute int) error {

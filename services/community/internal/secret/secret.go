@@ -12,6 +12,8 @@ const (
 	SignIn   = "sign_in"
 	UserKey  = "user"
 	AgentKey = "agent"
+	// OAuthGrant is the key that holds a grant's current access token.
+	OAuthGrant = "oauth"
 )
 
 // The scopes of a person's key.

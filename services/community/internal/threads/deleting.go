@@ -23,7 +23,7 @@ func (s *Service) DeleteTopic(ctx context.Context, req *communityv1.DeleteTopicR
 			return err
 		}
 		topic := row.Topic
-		if err := checkEditor(tx.Caller, topic, topic.AuthorID); err != nil {
+		if err := checkEditor(ctx, tx, topic, topic.AuthorID); err != nil {
 			return err
 		}
 		if !tx.Caller.AtLeast(authz.Moderator) {
@@ -47,7 +47,7 @@ func (s *Service) DeletePost(ctx context.Context, req *communityv1.DeletePostReq
 		}
 		post := row.Post
 		topic := row.Topic
-		if err := checkEditor(tx.Caller, topic, post.AuthorID); err != nil {
+		if err := checkEditor(ctx, tx, topic, post.AuthorID); err != nil {
 			return err
 		}
 		if post.ID == topic.ID {

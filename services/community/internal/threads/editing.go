@@ -22,7 +22,7 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 		}
 		topic := row.Topic
 		changes := write.Details{}
-		if err := checkEditor(tx.Caller, topic, topic.AuthorID); err != nil {
+		if err := checkEditor(ctx, tx, topic, topic.AuthorID); err != nil {
 			return nil, err
 		}
 		if err := etag.Check(req.GetVersion(), topicVersion(topic)); err != nil {
@@ -102,7 +102,7 @@ func (s *Service) UpdatePost(ctx context.Context, req *communityv1.UpdatePostReq
 		}
 		post := row.Post
 		topic := row.Topic
-		if err := checkEditor(tx.Caller, topic, post.AuthorID); err != nil {
+		if err := checkEditor(ctx, tx, topic, post.AuthorID); err != nil {
 			return nil, err
 		}
 		if err := etag.Check(req.GetVersion(), postVersion(post)); err != nil {
@@ -139,11 +139,14 @@ func postVersion(post db.Post) string {
 	return etag.Of(post.ID, post.Content)
 }
 
-func checkEditor(caller authz.Caller, topic db.Topic, authorID string) error {
+func checkEditor(ctx context.Context, tx *write.Tx, topic db.Topic, authorID string) error {
+	controls, err := access.ControlsAuthor(ctx, tx.Queries, authorID)
 	switch {
-	case caller.AtLeast(authz.Moderator):
+	case err != nil:
+		return err
+	case tx.Caller.AtLeast(authz.Moderator):
 		return nil
-	case authorID != caller.GetActorId():
+	case !controls:
 		return apierr.New(apierr.Forbidden, "Only its author or a moderator may change or delete this.")
 	case topic.Locked:
 		return apierr.New(apierr.Locked, "This topic is locked, so only a moderator may change or delete anything in it.")

@@ -42,7 +42,7 @@ func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsReq
 		if caller.IsAnonymous() {
 			return nil, apierr.New(apierr.Unauthenticated, "`mine` needs a credential.").WithPageMessage("Sign in to see your own topics.")
 		}
-		query.AuthorID = new(caller.GetActorId())
+		query.PrincipalID = new(caller.PrincipalID())
 	}
 	rows, err := s.DB.ListTopics(ctx, query)
 	if err != nil {

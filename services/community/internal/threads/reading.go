@@ -162,6 +162,7 @@ func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {
 		shown.Author = row.Author
 		shown.AuthorId = post.AuthorID
 		shown.AuthorKind = row.AuthorKind
+		shown.AuthorOwnerId = row.AuthorOwnerID
 		shown.IsSolution = nullable.OrZero(topic.SolutionPostID) == post.ID
 		shown.Content = post.Content
 		shown.EditedAt = nullable.Timestamp(post.EditedAt)

@@ -72,10 +72,14 @@ func (s *Service) unsolve(ctx context.Context, tx *write.Tx, topic db.Topic, con
 // solutionCandidate finds a reply that the caller may mark or unmark as the solution.
 func solutionCandidate(ctx context.Context, tx *write.Tx, postID string) (db.GetPostRow, error) {
 	row, err := access.Post(ctx, tx.Queries, postID)
+	if err != nil {
+		return row, err
+	}
+	controls, err := access.ControlsAuthor(ctx, tx.Queries, row.Topic.AuthorID)
 	switch {
 	case err != nil:
 		return row, err
-	case !tx.Caller.OwnsOrModerates(row.Topic.AuthorID):
+	case !controls:
 		return row, apierr.New(apierr.Forbidden, "Only the topic's author or a moderator may choose its solution.")
 	case row.Post.ID == row.Topic.ID:
 		return row, apierr.Invalid("post_id", "must be a reply: the opening post cannot be its own solution")

@@ -24,6 +24,7 @@ type Service struct {
 	Writer    *write.Writer
 	Gate      *gate.Gate
 	Approvals approvalsv1.ApprovalServiceClient
+	Holds     approvalsv1.HoldServiceClient
 	Site      links.Site
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -22,7 +23,13 @@ func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicR
 		draft.PostId = new(events.NewID())
 		draft.Scopes = []string{topicScope, replyScope, solutionScope}
 	}
+	similarBesides := s.startFindingSimilar(ctx, req.GetTitle())
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
+	if apierr.Is(err, apierr.ApprovalRequired) {
+		held := apierr.From(err)
+		held.Similar = similarBesides(held.Details["approval_id"])
+		return nil, held
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +40,7 @@ func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicR
 		Title:          out.GetTitle(),
 		Replayed:       out.Replayed,
 		SolutionPostId: out.PostId,
+		Similar:        similarBesides(out.GetTopicId()),
 	}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/offboarding"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -55,6 +56,9 @@ func (b *batch) createBan(ctx context.Context, userID string, ban *communityv1.B
 		return "", omission("is of an admin or an owner of this community, whom an import never bans")
 	case found:
 		b.tx.Audit(ctx, eventtype.MemberBanned, person.ID, write.Details{"source": b.source})
+		if err := offboarding.Person(ctx, b.tx, person.ID); err != nil {
+			return "", err
+		}
 		return person.ID, b.tx.RestoreBan(ctx, db.RestoreBanParams{
 			CommunityID: b.communityID,
 			UserID:      person.ID,

@@ -59,9 +59,10 @@ func (s *snapshot) start(ctx context.Context) error {
 	c := &communityv1.ExportedCommunity{Id: s.communityID}
 	var createdAt, now time.Time
 	err := s.tx.QueryRow(ctx,
-		`SELECT slug, name, description, visibility, network, auto_join, language, created_at, now() FROM communities WHERE id = $1`,
+		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, created_at, now()
+		FROM communities WHERE id = $1`,
 		s.communityID,
-	).Scan(&c.Slug, &c.Name, &c.Description, &c.Visibility, &c.Network, &c.AutoJoin, &c.Language, &createdAt, &now)
+	).Scan(&c.Slug, &c.Name, &c.Description, &c.Visibility, &c.Network, &c.AutoJoin, &c.Language, &c.PersonalAgents, &createdAt, &now)
 	if err != nil {
 		return database.OrMissing(err, "community")
 	}
@@ -88,17 +89,17 @@ func (s *snapshot) agents(ctx context.Context) error {
 	a := &communityv1.AgentRecord{}
 	record := &communityv1.Record{Kind: &communityv1.Record_Agent{Agent: a}}
 	return s.each(ctx, `
-		SELECT g.id, a.name, g.role, g.scopes, g.auto_approve, g.disabled
+		SELECT g.id, a.name, g.role, g.scopes, g.auto_approve, g.disabled, a.owner_id
 		FROM agents g JOIN actors a ON a.id = g.id WHERE g.community_id = $1 ORDER BY g.id`,
-		[]any{&record.Id, &a.Name, &a.Role, &a.Scopes, &a.AutoApprove, &a.Disabled},
+		[]any{&record.Id, &a.Name, &a.Role, &a.Scopes, &a.AutoApprove, &a.Disabled, &a.OwnerId},
 		func() error { return s.emit(record) })
 }
 
 func (s *snapshot) groups(ctx context.Context) error {
 	g := &communityv1.GroupRecord{}
 	record := &communityv1.Record{Kind: &communityv1.Record_Group{Group: g}}
-	return s.each(ctx, `SELECT id, slug, name FROM groups WHERE community_id = $1 ORDER BY slug`,
-		[]any{&record.Id, &g.Slug, &g.Name},
+	return s.each(ctx, `SELECT id, slug, name, provider_groups FROM groups WHERE community_id = $1 ORDER BY slug`,
+		[]any{&record.Id, &g.Slug, &g.Name, &g.ProviderGroups},
 		func() error { return s.emit(record) })
 }
 

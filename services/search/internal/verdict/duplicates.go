@@ -3,6 +3,8 @@ package verdict
 import (
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/contrast"
+	"github.com/hamlet/hamlet/services/search/internal/framing"
+	"github.com/hamlet/hamlet/services/search/internal/rank"
 )
 
 // areDuplicates reports whether two threads ask the same thing in nearly the same words.
@@ -36,4 +38,12 @@ func (q Question) FirstToShow(threads []Thread) (first int) {
 		}
 	}
 	return first
+}
+
+// Resembles reports whether a title seems to ask what the question does. It weighs all words alike, since the title need not be indexed.
+func (q Question) Resembles(title string) bool {
+	const minOverlap = 0.6
+	q.Corpus = rank.Corpus{}
+	other := analyse(q.language, framing.Strip(title))
+	return q.overlap(q.Ask, other) >= minOverlap && !differ(q.Ask, other)
 }

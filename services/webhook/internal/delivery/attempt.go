@@ -17,8 +17,8 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/egress"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
-	"github.com/hamlet/hamlet/services/webhook/internal/egress"
 )
 
 const maxResponseBytes = 1 << 10
@@ -112,7 +112,7 @@ func describeError(err error) string {
 	case errors.Is(err, errNoSecret):
 		return errNoSecret.Error()
 	case errors.Is(err, egress.ErrNotPublic):
-		return "the URL " + egress.ErrNotPublic.Error()
+		return "the URL " + egress.WebhookNotPublic
 	case unresolved:
 		return "the host name did not resolve"
 	case errors.Is(err, context.DeadlineExceeded):

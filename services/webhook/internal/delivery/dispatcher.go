@@ -14,11 +14,11 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/hamlet/hamlet/internal/platform/egress"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/wake"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	"github.com/hamlet/hamlet/services/webhook/internal/db"
-	"github.com/hamlet/hamlet/services/webhook/internal/egress"
 	"github.com/hamlet/hamlet/services/webhook/internal/secrets"
 )
 

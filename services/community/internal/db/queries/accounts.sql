@@ -53,11 +53,19 @@ FROM (
     SELECT v.community_id FROM content_versions v
     WHERE v.community_id IN (
         SELECT p.community_id FROM posts p WHERE p.author_id = @author_id
-        UNION SELECT r.community_id FROM articles r WHERE r.author_id = @author_id)
+        UNION SELECT r.community_id FROM articles r WHERE r.author_id = @author_id
+        UNION SELECT a.community_id FROM actors a WHERE a.owner_id = @author_id)
     ORDER BY v.community_id FOR UPDATE
 ) AS written
 WHERE v.community_id = written.community_id
 RETURNING v.community_id, v.version;
 
 -- name: DeleteIdentities :exec
+WITH claims AS (UPDATE users u SET provider_groups = '{}' WHERE u.id = @user_id)
 DELETE FROM identities WHERE user_id = @user_id;
+
+-- name: SetProviderGroups :execrows
+UPDATE users SET provider_groups = @provider_groups WHERE id = @id AND provider_groups <> @provider_groups;
+
+-- name: RecordSignOut :exec
+UPDATE users SET signed_out_at = now() WHERE id = @id;

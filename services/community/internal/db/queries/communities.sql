@@ -1,6 +1,6 @@
 -- name: InsertCommunity :one
-INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language)
-VALUES (@id, @slug, @name, @description, @visibility, @network, @auto_join, @language)
+INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents)
+VALUES (@id, @slug, @name, @description, @visibility, @network, @auto_join, @language, @personal_agents)
 RETURNING *;
 
 -- name: InsertContentVersion :exec
@@ -21,7 +21,8 @@ ORDER BY c.slug LIMIT @row_limit;
 
 -- name: UpdateCommunity :exec
 UPDATE communities
-SET name = @name, description = @description, visibility = @visibility, network = @network, auto_join = @auto_join, language = @language
+SET name = @name, description = @description, visibility = @visibility, network = @network, auto_join = @auto_join, language = @language,
+    personal_agents = @personal_agents
 WHERE id = @id;
 
 -- name: DeleteCommunity :exec

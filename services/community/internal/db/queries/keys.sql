@@ -14,8 +14,9 @@ DELETE FROM keys WHERE id = @id AND actor_id = @actor_id RETURNING id;
 -- name: DeleteSignIns :exec
 DELETE FROM keys WHERE actor_id = @actor_id AND kind = 'sign_in' AND id IS DISTINCT FROM sqlc.narg(except_id);
 
+-- The view lapsed_grants needs an expired sign-in for 30 days.
 -- name: PruneSignIns :exec
-DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now();
+DELETE FROM keys WHERE kind = 'sign_in' AND expires_at < now() - interval '30 days';
 
 -- name: GetKey :one
 SELECT * FROM keys WHERE actor_id = @actor_id AND id = @id AND kind <> 'sign_in';

@@ -35,8 +35,12 @@ LEFT JOIN keys used ON used.id = (
 WHERE a.id = @id AND (a.community_id IS NULL OR a.community_id = @community_id);
 
 -- name: ListGroupsOfActor :many
-SELECT g.slug, g.name FROM group_members gm JOIN groups g ON g.id = gm.group_id
-WHERE gm.community_id = @community_id AND gm.actor_id = @actor_id
+SELECT g.slug, g.name FROM groups g
+WHERE g.community_id = @community_id AND (
+    EXISTS (SELECT FROM group_members gm WHERE gm.group_id = g.id AND gm.actor_id = @actor_id)
+    OR EXISTS (
+        SELECT FROM members m JOIN users u ON u.id = m.user_id
+        WHERE m.community_id = g.community_id AND m.user_id = @actor_id AND u.provider_groups && g.provider_groups))
 ORDER BY g.slug;
 
 -- name: CountContributions :one

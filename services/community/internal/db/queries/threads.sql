@@ -30,7 +30,7 @@ WHERE same_community(p.community_id, @community_id) AND p.id = @id AND p.deleted
 -- Here and in WalkReplies, a subquery hides the number of ids from the planner, which then keeps one plan.
 -- Planning each call took longer than running it.
 -- name: ListPostsByID :many
-SELECT sqlc.embed(p), a.label AS author, a.kind AS author_kind, approver.label AS approver
+SELECT sqlc.embed(p), a.label AS author, a.kind AS author_kind, a.owner_id AS author_owner_id, approver.label AS approver
 FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
 WHERE same_community(p.community_id, @community_id) AND p.id = ANY((SELECT @ids::uuid[])::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position;
@@ -69,7 +69,8 @@ FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.category_id = ANY(@category_ids::uuid[])
   AND (t.last_activity_at, t.id) < (@before::timestamptz, @before_id::uuid)
   AND t.last_activity_at >= coalesce(sqlc.narg(since)::timestamptz, '-infinity')
-  AND (sqlc.narg(author_id)::uuid IS NULL OR t.author_id = sqlc.narg(author_id))
+  AND (sqlc.narg(principal_id)::uuid IS NULL OR t.author_id = ANY(ARRAY(
+      SELECT o.id FROM actors o WHERE o.id = sqlc.narg(principal_id) OR o.owner_id = sqlc.narg(principal_id))))
   AND CASE @status::text
       WHEN 'unanswered' THEN t.reply_count = 0
       WHEN 'unsolved' THEN t.solution_post_id IS NULL

@@ -26,7 +26,10 @@ SELECT taken.slug FROM unnest(@bases::text[]) AS base, LATERAL (
     SELECT a.slug FROM articles a WHERE a.community_id = @community_id AND a.slug >= base || '-0' AND a.slug < base || '-:'
 ) AS taken;
 
+-- It includes the posts of the author's personal agents, whose labels have the author's name.
 -- name: StampAuthorsContent :exec
 WITH articles_too AS (
     UPDATE articles a SET version = @version WHERE a.community_id = @community_id AND a.author_id = @author_id AND a.deleted_at IS NULL)
-UPDATE posts p SET version = @version WHERE p.community_id = @community_id AND p.author_id = @author_id AND p.deleted_at IS NULL;
+UPDATE posts p SET version = @version
+WHERE p.community_id = @community_id AND p.deleted_at IS NULL
+  AND p.author_id = ANY(ARRAY(SELECT o.id FROM actors o WHERE o.id = @author_id OR o.owner_id = @author_id));

@@ -1,0 +1,54 @@
+-- The provider sees every account, so that it can adopt those that it did not create. Their user name is their address.
+-- name: ListProvisionedUsers :many
+SELECT sqlc.embed(u), sqlc.embed(a),
+       coalesce(p.user_name, nullif(u.email, ''), u.id::text)::text AS user_name,
+       coalesce(p.external_id, '')::text AS external_id, coalesce(p.display_name, a.name)::text AS display_name,
+       coalesce(p.given_name, '')::text AS given_name, coalesce(p.family_name, '')::text AS family_name,
+       coalesce(p.deactivated_at = u.deactivated_at, false)::boolean AS deactivated_by_provider,
+       coalesce(p.deleted, false)::boolean AS deleted,
+       coalesce(p.updated_at, a.created_at)::timestamptz AS updated_at
+FROM users u JOIN actors a ON a.id = u.id LEFT JOIN provisioned_users p ON p.user_id = u.id
+WHERE u.id = ANY(@ids::uuid[]) ORDER BY u.id;
+
+-- name: PageProvisionedUsers :one
+SELECT count(*)::integer AS total,
+       coalesce((array_agg(u.id ORDER BY u.id))[@first_row::integer:@last_row::integer], '{}')::uuid[] AS ids
+FROM users u WHERE NOT EXISTS (SELECT FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted);
+
+-- name: FindProvisionedUsers :many
+SELECT p.user_id FROM provisioned_users p WHERE NOT p.deleted AND lower(p.user_name) = lower(sqlc.narg(user_name)::text)
+UNION
+SELECT p.user_id FROM provisioned_users p WHERE NOT p.deleted AND p.external_id = sqlc.narg(external_id)
+UNION
+SELECT u.id FROM users u
+WHERE u.email = lower(sqlc.narg(user_name)::text) AND u.email <> '' AND NOT EXISTS (SELECT FROM provisioned_users p WHERE p.user_id = u.id)
+UNION
+SELECT u.id FROM users u
+WHERE u.email = lower(sqlc.narg(email)::text) AND u.email <> ''
+  AND NOT EXISTS (SELECT FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted)
+ORDER BY 1;
+
+-- name: LockDeletedUser :one
+SELECT u.id FROM users u JOIN provisioned_users p ON p.user_id = u.id
+WHERE u.email = @email AND u.email <> '' AND p.deleted FOR NO KEY UPDATE;
+
+-- name: MarkDeletedByProvider :exec
+UPDATE provisioned_users SET deleted = true WHERE user_id = @user_id;
+
+-- name: PutProvisionedUser :exec
+INSERT INTO provisioned_users (user_id, user_name, external_id, display_name, given_name, family_name, deactivated_at, deleted)
+VALUES (@user_id, @user_name, @external_id, @display_name, @given_name, @family_name,
+        (SELECT u.deactivated_at FROM users u WHERE u.id = @user_id AND @deactivated_by_provider::boolean), false)
+ON CONFLICT (user_id) DO UPDATE SET
+    user_name = excluded.user_name, external_id = excluded.external_id, display_name = excluded.display_name,
+    given_name = excluded.given_name, family_name = excluded.family_name,
+    deactivated_at = excluded.deactivated_at, deleted = false, updated_at = now();
+
+-- name: SetEmail :exec
+UPDATE users SET email = @email WHERE id = @id;
+
+-- Nobody can have got into such an account yet, so it is safe to give to whoever the provider says has its address.
+-- name: LockUnclaimedUser :one
+SELECT u.* FROM users u JOIN provisioned_users p ON p.user_id = u.id
+WHERE u.email = @email AND u.email <> '' AND u.password_hash IS NULL AND NOT EXISTS (SELECT FROM identities i WHERE i.user_id = u.id)
+FOR NO KEY UPDATE OF u;
