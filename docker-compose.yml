@@ -43,7 +43,9 @@ services:
   gateway:
     <<: *part
     command: [serve, gateway]
-    environment: *settings
+    environment:
+      <<: *settings
+      HAMLET_OAUTH_CLIENT_DOCUMENTS: ${HAMLET_OAUTH_CLIENT_DOCUMENTS:-true}
     ports: ["${HAMLET_PUBLISH:-127.0.0.1:8080}:8080"]
 
   mcp-bridge:
@@ -62,6 +64,8 @@ services:
       HAMLET_OIDC_CLIENT_ID: ${HAMLET_OIDC_CLIENT_ID:-}
       HAMLET_OIDC_CLIENT_SECRET: ${HAMLET_OIDC_CLIENT_SECRET:-}
       HAMLET_OIDC_ALLOWED_DOMAINS: ${HAMLET_OIDC_ALLOWED_DOMAINS:-}
+      HAMLET_OIDC_GROUPS_CLAIM: ${HAMLET_OIDC_GROUPS_CLAIM:-}
+      HAMLET_SCIM_TOKEN: ${HAMLET_SCIM_TOKEN:-}
 
   search:
     <<: *service

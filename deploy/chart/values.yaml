@@ -62,6 +62,14 @@ oidc:
   clientSecret: {name: hamlet, key: oidc-client-secret}
   # Verified addresses in these domains get an account without an invitation. ["*"] admits everyone whom the provider does.
   allowedDomains: []
+  # The claim that lists a person's groups, such as "groups".
+  groupsClaim: ""
+# Empty, or a Secret's key, which turns SCIM on: {name: hamlet, key: scim-token}.
+scimToken: ""
+oauth:
+  # Set this to false if the community service cannot reach the internet. MCP clients then register instead.
+  clientDocuments: true
+  allowCIDRs: []
 webhooks:
   encryptionKey: {name: hamlet, key: webhook-encryption-key}
   allowCIDRs: []

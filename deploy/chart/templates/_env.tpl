@@ -48,6 +48,8 @@
   "HAMLET_SIGNUP" .signUp
   "HAMLET_COMMUNITY_CREATION" .communityCreation
   "HAMLET_PASSWORD_SIGNIN" .passwordSignIn
+  "HAMLET_SCIM_TOKEN" .scimToken
+  "HAMLET_OAUTH_ALLOW_CIDRS" (join "," .oauth.allowCIDRs)
   "HAMLET_READS_PER_MINUTE" (int .readsPerMinute)
   "HAMLET_WRITES_PER_MINUTE" (int .writesPerMinute)) }}
 {{- if .oidc.issuer }}
@@ -55,6 +57,7 @@
   "HAMLET_OIDC_ISSUER" .oidc.issuer
   "HAMLET_OIDC_CLIENT_ID" (required "oidc.issuer needs oidc.clientID" .oidc.clientID)
   "HAMLET_OIDC_CLIENT_SECRET" .oidc.clientSecret
+  "HAMLET_OIDC_GROUPS_CLAIM" .oidc.groupsClaim
   "HAMLET_OIDC_ALLOWED_DOMAINS" (join "," .oidc.allowedDomains)) }}
 {{- else if not .passwordSignIn }}
 {{- fail "passwordSignIn cannot be false without oidc.issuer, or nobody could sign in" }}
@@ -118,7 +121,9 @@
   "HAMLET_WEBHOOK_ALLOW_CIDRS" (join "," $values.webhooks.allowCIDRs)
   "HAMLET_WEBHOOK_RETRY_SCHEDULE" (join "," $values.webhooks.retrySchedule)) }}
 {{- else if eq $part.name "gateway" }}
-{{- include "hamlet.variables" (dict "HAMLET_TRUSTED_PROXIES" (join "," $values.trustedProxies)) }}
+{{- include "hamlet.variables" (dict
+  "HAMLET_TRUSTED_PROXIES" (join "," $values.trustedProxies)
+  "HAMLET_OAUTH_CLIENT_DOCUMENTS" $values.oauth.clientDocuments) }}
 {{- end }}
 
 {{- with $part.extraEnv }}
