@@ -80,6 +80,22 @@ func TestToolsList(t *testing.T) {
 	})
 }
 
+// Every conversation pays for these, and the budget is 2,500 tokens. Three tokenizers each took over 4.1 of these bytes to a token.
+func TestToolsFitTheirBudget(t *testing.T) {
+	t.Parallel()
+	files, err := filepath.Glob(filepath.Join("testdata", "community", "*.json"))
+	require.NoError(t, err)
+	require.Len(t, files, len(apischema.CommunityTools()))
+	var size int
+	for _, file := range files {
+		golden, err := os.ReadFile(file)
+		require.NoError(t, err)
+		tool := parse[object](t, golden)
+		size += len(encode(t, object{"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]}))
+	}
+	assert.LessOrEqual(t, size, 10_250)
+}
+
 func TestToolsListOfTheNetwork(t *testing.T) {
 	t.Parallel()
 	checkGoldenFiles(t, stacktest.Start(t).URL+"/mcp", "network")

@@ -69,7 +69,7 @@ func (p threadPost) MayDelete() bool {
 	}
 	var own int32
 	for _, post := range p.thread.GetPosts()[1:] {
-		if post.GetAuthorId() == p.GetAuthorId() {
+		if !post.GetDeleted() && p.Visit.Owns(post) {
 			own++
 		}
 	}

@@ -81,6 +81,7 @@ func TestPersonalAgents(t *testing.T) {
 
 		require.NoError(t, update(owner, &communityv1.UpdateAgentRequest{Disabled: new(true)}))
 		require.NoError(t, update(owner, &communityv1.UpdateAgentRequest{Disabled: new(false)}))
+		require.NoError(t, update(owner, &communityv1.UpdateAgentRequest{Disabled: new(true)}))
 		require.NoError(t, update(acme.Owner, &communityv1.UpdateAgentRequest{Disabled: new(true)}))
 		stacktest.RequireCode(t, apierr.Forbidden, update(owner, &communityv1.UpdateAgentRequest{Disabled: new(false)}))
 
@@ -121,6 +122,22 @@ func TestPersonalAgents(t *testing.T) {
 			stacktest.RequireCode(t, apierr.Forbidden, err)
 		}
 		assert.Equal(t, []error{nil, nil}, change(owner))
+	})
+	t.Run("an owner and their agent count as one author", func(t *testing.T) {
+		owner := acme.Member("member")
+		agent := acme.PersonalAgent(owner)
+		topic := publish(owner, agent, "Asked by mistake")
+		acme.Reply(owner, topic, "Never mind.")
+		_, err := h.Threads.DeleteTopic(owner.Ctx, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: topic})
+		require.NoError(t, err)
+
+		publish(owner, agent, "Still shown")
+		_, err = h.Members.RemoveMember(acme.Owner.Ctx, &communityv1.RemoveMemberRequest{Community: "acme", UserId: owner.ID})
+		require.NoError(t, err)
+		_, err = h.Bans.PutBan(acme.Owner.Ctx, &communityv1.PutBanRequest{Community: "acme", UserId: owner.ID})
+		require.NoError(t, err)
+		_, err = h.Accounts.UpdateMe(owner.Ctx, &communityv1.UpdateMeRequest{Name: new("Rude words")})
+		stacktest.RequireCode(t, apierr.Forbidden, err)
 	})
 	t.Run("an owner sees only their own agents' drafts, and decides them if the community allows", func(t *testing.T) {
 		owner, other := acme.Member("member"), acme.Member("member")

@@ -150,6 +150,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		Writer: writer,
 		Limits: limits,
 		Token:  config.SCIMToken,
+		Issuer: config.OIDCIssuer,
 	})
 	communityv1.RegisterQuestionServiceServer(server, questionService)
 	communityv1.RegisterThreadServiceServer(server, threadService)
@@ -174,6 +175,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 			return errors.Join(
 				queries.PruneGrants(ctx),
 				queries.PruneClients(ctx),
+				queries.PruneProviderGroups(ctx),
 				queries.PruneSignIns(ctx),
 				queries.PruneReceipts(ctx),
 				queries.PruneInvites(ctx),

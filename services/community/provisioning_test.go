@@ -120,8 +120,28 @@ func TestSCIM(t *testing.T) {
 		assert.Equal(t, http.StatusNoContent, scim(t, h, http.MethodDelete, "/"+id, "").status)
 		assert.Equal(t, http.StatusNotFound, scim(t, h, http.MethodGet, "/"+id, "").status)
 		assert.EqualValues(t, 0, matching(t, `userName eq "analyst@example.com"`))
-		assert.Equal(t, id, create(t, "lead@example.com", ""))
+		assert.Equal(t, id, create(t, "lead@example.com", `"externalId": "analyst"`))
 		assert.False(t, account(t, id).GetDeactivated())
+		scim(t, h, http.MethodDelete, "/"+id, "")
+		assert.NotEqual(t, id, create(t, "lead@example.com", `"externalId": "a successor"`))
+		assert.True(t, account(t, id).GetDeactivated())
+	})
+	t.Run("it comes to manage an account that had no address", func(t *testing.T) {
+		withoutAddress := func(subject string) string {
+			person := h.Person(subject)
+			h.Exec("UPDATE community.users SET email = '', password_hash = NULL WHERE id = $1", person.ID)
+			h.Exec("INSERT INTO community.identities VALUES ($1, $2, $3)", p.URL, subject, person.ID)
+			return person.ID
+		}
+		assert.Equal(t, withoutAddress("00u2"), create(t, "known@example.com", `"externalId": "00u2"`))
+
+		inUse, second := withoutAddress("opaque"), create(t, "twice@example.com", `"externalId": "twice"`)
+		signedIn, err := signOn(t, claims{"sub": "opaque", "email": "twice@example.com", "xms_edov": true})
+		require.NoError(t, err)
+		assert.Equal(t, []string{inUse, "twice@example.com"}, []string{signedIn, account(t, inUse).GetEmail()})
+		assert.EqualValues(t, 1, matching(t, `userName eq "twice@example.com"`))
+		assert.Equal(t, second, scimPatch(t, h, second, `{"op": "replace", "path": "active", "value": false}`).text("id"))
+		assert.True(t, account(t, inUse).GetDeactivated())
 	})
 	t.Run("it adopts an account that has a password, but gives it to no identity", func(t *testing.T) {
 		person := h.Person("Earlier")
@@ -145,7 +165,7 @@ func TestSCIM(t *testing.T) {
 	t.Run("pages, and bad input", func(t *testing.T) {
 		page := scim(t, h, http.MethodGet, "?startIndex=2&count=2", "")
 		assert.Len(t, page.json["Resources"], 2)
-		assert.EqualValues(t, h.Count("SELECT count(*) FROM community.users"), page.json["totalResults"])
+		assert.EqualValues(t, h.Count("SELECT count(*) FROM community.users")-h.Count("SELECT count(*) FROM community.provisioned_users WHERE deleted"), page.json["totalResults"])
 		assert.Empty(t, scim(t, h, http.MethodGet, "?startIndex=99999999999", "").json["Resources"])
 		for _, path := range []string{"/unknown", "/%FF", "/00000000-0000-4000-8000-000000000000"} {
 			assert.Equal(t, http.StatusNotFound, scim(t, h, http.MethodGet, path, "").status, path)

@@ -21,11 +21,15 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		f.person("member")
 		f.approve(f.holdReply(fmt.Sprint("reply ", i)), "applied")
 		f.Operator.OK("POST "+acme+"/invites", nil)
+		f.Operator.RegisterClient("Editor", "http://localhost/back")
 		f.Operator.OK("POST "+webhook+"/rotate-secret", nil)
 		f.Operator.As("").Do("POST /sign-in", object{"email": "nobody@example.com", "password": "a guess"})
 	}
+	f.exec("UPDATE community.users SET provider_groups = '{sre}', provider_groups_read_at = now()")
 	kinds := []struct{ table, rows, column, tooOld string }{
 		{"community.keys", "kind = 'sign_in'", "expires_at", "31 days"},
+		{"community.users", "provider_groups <> '{}'", "provider_groups_read_at", "31 days"},
+		{"community.oauth_clients", "true", "expires_at", "1 minute"},
 		{"community.invites", "true", "expires_at", "1 minute"},
 		{"community.password_attempts", "true", "resets_at", "1 minute"},
 		{"community.receipts", "result IS NOT NULL", "created_at", "25 hours"},
@@ -33,7 +37,10 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		{"webhook.secrets", "expires_at IS NOT NULL", "expires_at", "1 minute"},
 		{"webhook.seen_events", "true", "seen_at", "10 days"},
 	}
+	const unsentEvents = "SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox UNION ALL TABLE webhook.outbox) e"
 	stacktest.Eventually(t, func(c *assert.CollectT) {
+		// The receiver knows only the first secret, which is about to expire.
+		assert.Zero(c, f.count(unsentEvents)+f.count("SELECT count(*) FROM webhook.deliveries WHERE status = 'pending'"))
 		for _, k := range kinds {
 			assert.Greater(c, f.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), 1, k.table)
 		}
@@ -49,10 +56,9 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		f.Replicas[name][0].Start()
 	}
 	stacktest.Eventually(t, func(c *assert.CollectT) {
-		unsent := f.count("SELECT count(*) FROM (TABLE community.outbox UNION ALL TABLE approvals.outbox UNION ALL TABLE webhook.outbox) e")
-		require.Zero(c, unsent)
+		require.Zero(c, f.count(unsentEvents))
 		for _, k := range kinds {
-			expired := fmt.Sprintf("SELECT count(*) FROM %s WHERE %s <= now() - interval '%s'", k.table, k.column, k.tooOld)
+			expired := fmt.Sprintf("SELECT count(*) FROM %s WHERE %s AND %s <= now() - interval '%s'", k.table, k.rows, k.column, k.tooOld)
 			require.Zero(c, f.count(expired), k.table)
 			require.Positive(c, f.count("SELECT count(*) FROM "+k.table+" WHERE "+k.rows), k.table)
 		}

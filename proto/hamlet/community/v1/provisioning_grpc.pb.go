@@ -37,7 +37,7 @@ const (
 type ProvisioningServiceClient interface {
 	// Only checks the token.
 	CheckProvisioningToken(ctx context.Context, in *CheckProvisioningTokenRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
-	// Creates an account, or restores the deleted one with this address.
+	// Creates an account, unless its `external_id` is that of a deleted one, or is an existing account's subject at the provider.
 	CreateProvisionedUser(ctx context.Context, in *CreateProvisionedUserRequest, opts ...grpc.CallOption) (*ProvisionedUser, error)
 	// Lists accounts, oldest first, including those that the provider did not create.
 	ListProvisionedUsers(ctx context.Context, in *ListProvisionedUsersRequest, opts ...grpc.CallOption) (*ListProvisionedUsersResponse, error)
@@ -45,7 +45,7 @@ type ProvisioningServiceClient interface {
 	GetProvisionedUser(ctx context.Context, in *GetProvisionedUserRequest, opts ...grpc.CallOption) (*ProvisionedUser, error)
 	// Changes the attributes that are sent. A deactivation holds even if another attribute is refused.
 	UpdateProvisionedUser(ctx context.Context, in *UpdateProvisionedUserRequest, opts ...grpc.CallOption) (*ProvisionedUser, error)
-	// Deactivates an account, removes its password, and hides it from the provider.
+	// Deactivates an account, and hides it from the provider.
 	DeleteProvisionedUser(ctx context.Context, in *DeleteProvisionedUserRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
@@ -126,7 +126,7 @@ func (c *provisioningServiceClient) DeleteProvisionedUser(ctx context.Context, i
 type ProvisioningServiceServer interface {
 	// Only checks the token.
 	CheckProvisioningToken(context.Context, *CheckProvisioningTokenRequest) (*emptypb.Empty, error)
-	// Creates an account, or restores the deleted one with this address.
+	// Creates an account, unless its `external_id` is that of a deleted one, or is an existing account's subject at the provider.
 	CreateProvisionedUser(context.Context, *CreateProvisionedUserRequest) (*ProvisionedUser, error)
 	// Lists accounts, oldest first, including those that the provider did not create.
 	ListProvisionedUsers(context.Context, *ListProvisionedUsersRequest) (*ListProvisionedUsersResponse, error)
@@ -134,7 +134,7 @@ type ProvisioningServiceServer interface {
 	GetProvisionedUser(context.Context, *GetProvisionedUserRequest) (*ProvisionedUser, error)
 	// Changes the attributes that are sent. A deactivation holds even if another attribute is refused.
 	UpdateProvisionedUser(context.Context, *UpdateProvisionedUserRequest) (*ProvisionedUser, error)
-	// Deactivates an account, removes its password, and hides it from the provider.
+	// Deactivates an account, and hides it from the provider.
 	DeleteProvisionedUser(context.Context, *DeleteProvisionedUserRequest) (*emptypb.Empty, error)
 }
 

@@ -1031,7 +1031,7 @@ type ListTopicsRequest struct {
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the previous page.
 	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
-	// Only your own topics. The first page then has `held` too.
+	// Only your own topics, and your user's. `held` then lists your writes that wait or were refused.
 	Mine bool `protobuf:"varint,6,opt,name=mine,proto3" json:"mine,omitempty"`
 	// Only those active since this ISO 8601 date or time.
 	Since         string `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -29,12 +30,18 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 	}
 	community := req.GetCommunityId()
 	requester := req.GetCause().GetActor().GetId()
+	// A member's personal agents share one limit.
+	owner := nullable.IfSet(req.GetCause().GetActor().GetOwnerId())
+	limited := db.CountPendingParams{CommunityID: community, OwnerID: owner}
+	if owner == nil {
+		limited.RequesterID = &requester
+	}
 	hasHiddenText := len(findHiddenText(req.GetDraft())) > 0
 
 	var h held
 	err = s.Outbox.Commit(ctx, func(tx pgx.Tx) (_ []*eventsv1.Event, err error) {
 		q := db.New(tx)
-		if err := q.LockRequester(ctx, requester); err != nil {
+		if err := q.LockRequester(ctx, cmp.Or(nullable.OrZero(owner), requester)); err != nil {
 			return nil, err
 		}
 		// A retry gets the existing approval, and emits no event.
@@ -42,7 +49,7 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 		if !apierr.Is(err, apierr.NotFound) {
 			return nil, err
 		}
-		waiting, err := q.CountPending(ctx, db.CountPendingParams{CommunityID: community, RequesterID: &requester})
+		waiting, err := q.CountPending(ctx, limited)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +62,7 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 			RequesterID: requester, Title: req.GetTitle(), Cause: cause, Draft: draft,
 			QuotedIds: quotedBy(req.GetId(), req.GetDraft()), Category: req.GetCategory(), Restricted: req.GetRestricted(),
 			HasHiddenText: &hasHiddenText, OpensTopic: req.GetDraft().GetTopicId() == "",
-			OwnerID: nullable.IfSet(req.GetCause().GetActor().GetOwnerId()),
+			OwnerID: owner,
 		}))
 		if err != nil {
 			return nil, err

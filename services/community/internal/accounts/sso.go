@@ -16,6 +16,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
+var errDeactivated = apierr.New(apierr.Forbidden, "This account is deactivated. An operator can restore it.")
+
 func (s *Service) StartSingleSignOn(
 	ctx context.Context, _ *communityv1.StartSingleSignOnRequest,
 ) (*communityv1.StartSingleSignOnResponse, error) {
@@ -41,7 +43,7 @@ func (s *Service) FinishSingleSignOn(ctx context.Context, req *communityv1.Finis
 		case err != nil:
 			return nil, err
 		case account.DeactivatedAt != nil:
-			return nil, apierr.New(apierr.Forbidden, "This account is deactivated. An operator can restore it.")
+			return nil, errDeactivated
 		case account.Email == "":
 			err = addAddress(ctx, tx, account.ID, who.verifiedAddress())
 		}
@@ -67,7 +69,7 @@ func (s *Service) claimProvisioned(ctx context.Context, tx *write.Tx, who identi
 // setProviderGroups does not audit the groups' names, of which there may be hundreds.
 func setProviderGroups(ctx context.Context, tx *write.Tx, userID string, groups []string) error {
 	changed, err := tx.SetProviderGroups(ctx, write.Distinct(groups), userID)
-	if changed > 0 {
+	if changed {
 		tx.Audit(ctx, "user.provider_groups_changed", userID, write.Details{"count": strconv.Itoa(len(groups))})
 	}
 	return err
@@ -78,11 +80,36 @@ func addAddress(ctx context.Context, tx *write.Tx, userID, email string) error {
 	if email == "" {
 		return nil
 	}
+	if err := takeOverProvisioned(ctx, tx, userID, email); err != nil {
+		return err
+	}
 	added, err := tx.SetEmailIfFree(ctx, email, userID)
 	if added > 0 {
 		tx.Audit(ctx, "user.email_added", userID, nil)
 	}
 	return err
+}
+
+// takeOverProvisioned handles a person whose account had no address, so that the provider could not find it and made a second one.
+// The provider must manage the account that is in use, or its deactivation would miss them.
+func takeOverProvisioned(ctx context.Context, tx *write.Tx, userID, email string) error {
+	second, err := tx.LockUnclaimedUser(ctx, email)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return nil
+	case err != nil:
+		return err
+	case second.DeactivatedAt != nil:
+		return errDeactivated
+	}
+	tx.Audit(ctx, "user.updated", second.ID, write.Details{"deactivated": "true", "replaced_by": userID})
+	if err := tx.DeleteProvisionedUser(ctx, userID); err != nil {
+		return err
+	}
+	if err := tx.MoveProvisionedUser(ctx, userID, second.ID); err != nil {
+		return err
+	}
+	return tx.RetireUser(ctx, second.ID)
 }
 
 func (s *Service) ConnectIdentity(ctx context.Context, req *communityv1.ConnectIdentityRequest) (*emptypb.Empty, error) {

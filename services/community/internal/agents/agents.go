@@ -123,7 +123,7 @@ func update(ctx context.Context, tx *write.Tx, row db.GetAgentRow, req *communit
 	write.SetList(changes, "scopes", &agent.Scopes, req.GetScopes(), req.GetUpdateMask())
 	write.SetList(changes, "auto_approve", &agent.AutoApprove, req.GetAutoApprove(), req.GetUpdateMask())
 	if row.Actor.OwnerID != nil {
-		if err := applyPersonalRules(tx.Caller, &row, changes); err != nil {
+		if err := applyPersonalRules(tx.Caller, &row, req.GetDisabled(), changes); err != nil {
 			return row, err
 		}
 	}

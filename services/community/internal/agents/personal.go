@@ -57,7 +57,7 @@ func checkNewPersonal(ctx context.Context, tx *write.Tx, req *communityv1.Create
 }
 
 // applyPersonalRules checks the changes that have been made to a personal agent's row, and notes who disabled it.
-func applyPersonalRules(caller authz.Caller, row *db.GetAgentRow, changes write.Details) error {
+func applyPersonalRules(caller authz.Caller, row *db.GetAgentRow, disables bool, changes write.Details) error {
 	_, changesAutoApprove := changes["auto_approve"]
 	_, changesDisabled := changes["disabled"]
 	isAdmin := caller.AtLeast(authz.Admin)
@@ -68,8 +68,10 @@ func applyPersonalRules(caller authz.Caller, row *db.GetAgentRow, changes write.
 		return errAutoApprove
 	case changesDisabled && row.Agent.DisabledByAdmin && !isAdmin:
 		return apierr.New(apierr.Forbidden, "An admin disabled this agent, so only an admin may enable it.")
+	case disables && !isOwner(caller, *row):
+		write.Set(changes, "disabled_by_admin", &row.Agent.DisabledByAdmin, new(true))
 	case changesDisabled:
-		row.Agent.DisabledByAdmin = row.Agent.Disabled && !isOwner(caller, *row)
+		row.Agent.DisabledByAdmin = false
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func (q *Queries) DeleteIdentities(ctx context.Context, userID string) error {
 }
 
 const findUserByEmail = `-- name: FindUserByEmail :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, signed_out_at FROM users WHERE email = $1 AND email <> ''
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at FROM users WHERE email = $1 AND email <> ''
 `
 
 func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, error) {
@@ -38,6 +38,7 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 		&i.Operator,
 		&i.DeactivatedAt,
 		&i.ProviderGroups,
+		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
 	)
 	if err != nil {
@@ -47,7 +48,7 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 }
 
 const getUser = `-- name: GetUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
 `
 
 type GetUserRow struct {
@@ -66,6 +67,7 @@ func (q *Queries) GetUser(ctx context.Context, id string) (GetUserRow, error) {
 		&i.User.Operator,
 		&i.User.DeactivatedAt,
 		&i.User.ProviderGroups,
+		&i.User.ProviderGroupsReadAt,
 		&i.User.SignedOutAt,
 		&i.Actor.ID,
 		&i.Actor.Kind,
@@ -157,7 +159,7 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 }
 
 const listUsers = `-- name: ListUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
   AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.email, lower($3::text)) > 0)
 ORDER BY u.id LIMIT $4
@@ -197,6 +199,7 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 			&i.User.Operator,
 			&i.User.DeactivatedAt,
 			&i.User.ProviderGroups,
+			&i.User.ProviderGroupsReadAt,
 			&i.User.SignedOutAt,
 			&i.Actor.ID,
 			&i.Actor.Kind,
@@ -242,7 +245,7 @@ func (q *Queries) LockOperators(ctx context.Context) ([]string, error) {
 }
 
 const lockUser = `-- name: LockUser :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, signed_out_at FROM users WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at FROM users WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
@@ -256,6 +259,7 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 		&i.Operator,
 		&i.DeactivatedAt,
 		&i.ProviderGroups,
+		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
 	)
 	if err != nil {
@@ -265,7 +269,7 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 }
 
 const lockUserByIdentity = `-- name: LockUserByIdentity :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
 `
 
 // It locks the identity too, and so does not find one that was disconnected while it waited.
@@ -280,12 +284,26 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 		&i.Operator,
 		&i.DeactivatedAt,
 		&i.ProviderGroups,
+		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUserByIdentity: %w", err)
 	}
 	return i, err
+}
+
+const pruneProviderGroups = `-- name: PruneProviderGroups :exec
+UPDATE users SET provider_groups = '{}' WHERE provider_groups <> '{}' AND provider_groups_read_at < now() - interval '30 days'
+`
+
+// Keys and passwords would otherwise keep a group for ever after the provider took it away.
+func (q *Queries) PruneProviderGroups(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, pruneProviderGroups)
+	if err != nil {
+		return fmt.Errorf("query PruneProviderGroups: %w", err)
+	}
+	return nil
 }
 
 const raiseVersionsOfAuthor = `-- name: RaiseVersionsOfAuthor :many
@@ -360,16 +378,20 @@ func (q *Queries) SetPassword(ctx context.Context, passwordHash *string, iD stri
 	return nil
 }
 
-const setProviderGroups = `-- name: SetProviderGroups :execrows
-UPDATE users SET provider_groups = $1 WHERE id = $2 AND provider_groups <> $1
+const setProviderGroups = `-- name: SetProviderGroups :one
+UPDATE users u SET provider_groups = $1, provider_groups_read_at = now()
+FROM users was WHERE u.id = $2 AND was.id = u.id
+RETURNING (was.provider_groups <> u.provider_groups)::boolean AS changed
 `
 
-func (q *Queries) SetProviderGroups(ctx context.Context, providerGroups []string, iD string) (int64, error) {
-	result, err := q.db.Exec(ctx, setProviderGroups, providerGroups, iD)
+func (q *Queries) SetProviderGroups(ctx context.Context, providerGroups []string, iD string) (bool, error) {
+	row := q.db.QueryRow(ctx, setProviderGroups, providerGroups, iD)
+	var changed bool
+	err := row.Scan(&changed)
 	if err != nil {
-		return 0, fmt.Errorf("query SetProviderGroups: %w", err)
+		err = fmt.Errorf("query SetProviderGroups: %w", err)
 	}
-	return result.RowsAffected(), nil
+	return changed, err
 }
 
 const setUserStatus = `-- name: SetUserStatus :exec

@@ -58,7 +58,8 @@ const isBannedWhereNamed = `-- name: IsBannedWhereNamed :one
 SELECT EXISTS (
     SELECT FROM current_bans b WHERE b.user_id = $1 AND (
         EXISTS (SELECT FROM members m WHERE m.community_id = b.community_id AND m.user_id = b.user_id)
-        OR EXISTS (SELECT FROM posts p WHERE p.community_id = b.community_id AND p.author_id = b.user_id AND p.deleted_at IS NULL)))
+        OR EXISTS (SELECT FROM posts p WHERE p.community_id = b.community_id AND p.deleted_at IS NULL AND p.author_id IN (
+            SELECT a.id FROM actors a WHERE a.id = b.user_id OR a.owner_id = b.user_id))))
 `
 
 // A ban blocks renaming only if that community shows the person's name. Otherwise any moderator could freeze anyone's name.

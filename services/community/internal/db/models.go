@@ -262,12 +262,13 @@ type Topic struct {
 }
 
 type User struct {
-	ID             string
-	Email          string
-	PasswordHash   *string
-	AvatarURL      *string
-	Operator       bool
-	DeactivatedAt  *time.Time
-	ProviderGroups []string
-	SignedOutAt    *time.Time
+	ID                   string
+	Email                string
+	PasswordHash         *string
+	AvatarURL            *string
+	Operator             bool
+	DeactivatedAt        *time.Time
+	ProviderGroups       []string
+	ProviderGroupsReadAt *time.Time
+	SignedOutAt          *time.Time
 }

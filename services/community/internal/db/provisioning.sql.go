@@ -11,6 +11,18 @@ import (
 	"time"
 )
 
+const deleteProvisionedUser = `-- name: DeleteProvisionedUser :exec
+DELETE FROM provisioned_users WHERE user_id = $1
+`
+
+func (q *Queries) DeleteProvisionedUser(ctx context.Context, userID string) error {
+	_, err := q.db.Exec(ctx, deleteProvisionedUser, userID)
+	if err != nil {
+		return fmt.Errorf("query DeleteProvisionedUser: %w", err)
+	}
+	return nil
+}
+
 const findProvisionedUsers = `-- name: FindProvisionedUsers :many
 SELECT p.user_id FROM provisioned_users p WHERE NOT p.deleted AND lower(p.user_name) = lower($1::text)
 UNION
@@ -51,8 +63,20 @@ func (q *Queries) FindProvisionedUsers(ctx context.Context, arg FindProvisionedU
 	return items, nil
 }
 
+const freeAddressOfDeletedUser = `-- name: FreeAddressOfDeletedUser :exec
+UPDATE users u SET email = '' FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted AND u.email = $1 AND u.email <> ''
+`
+
+func (q *Queries) FreeAddressOfDeletedUser(ctx context.Context, email string) error {
+	_, err := q.db.Exec(ctx, freeAddressOfDeletedUser, email)
+	if err != nil {
+		return fmt.Errorf("query FreeAddressOfDeletedUser: %w", err)
+	}
+	return nil
+}
+
 const listProvisionedUsers = `-- name: ListProvisionedUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label,
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, coalesce(p.scim_id, u.id)::uuid AS scim_id,
        coalesce(p.user_name, nullif(u.email, ''), u.id::text)::text AS user_name,
        coalesce(p.external_id, '')::text AS external_id, coalesce(p.display_name, a.name)::text AS display_name,
        coalesce(p.given_name, '')::text AS given_name, coalesce(p.family_name, '')::text AS family_name,
@@ -66,6 +90,7 @@ WHERE u.id = ANY($1::uuid[]) ORDER BY u.id
 type ListProvisionedUsersRow struct {
 	User                  User
 	Actor                 Actor
+	ScimID                string
 	UserName              string
 	ExternalID            string
 	DisplayName           string
@@ -94,6 +119,7 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 			&i.User.Operator,
 			&i.User.DeactivatedAt,
 			&i.User.ProviderGroups,
+			&i.User.ProviderGroupsReadAt,
 			&i.User.SignedOutAt,
 			&i.Actor.ID,
 			&i.Actor.Kind,
@@ -103,6 +129,7 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 			&i.Actor.OwnerID,
 			&i.Actor.OwnerName,
 			&i.Actor.Label,
+			&i.ScimID,
 			&i.UserName,
 			&i.ExternalID,
 			&i.DisplayName,
@@ -122,24 +149,10 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 	return items, nil
 }
 
-const lockDeletedUser = `-- name: LockDeletedUser :one
-SELECT u.id FROM users u JOIN provisioned_users p ON p.user_id = u.id
-WHERE u.email = $1 AND u.email <> '' AND p.deleted FOR NO KEY UPDATE
-`
-
-func (q *Queries) LockDeletedUser(ctx context.Context, email string) (string, error) {
-	row := q.db.QueryRow(ctx, lockDeletedUser, email)
-	var id string
-	err := row.Scan(&id)
-	if err != nil {
-		err = fmt.Errorf("query LockDeletedUser: %w", err)
-	}
-	return id, err
-}
-
 const lockUnclaimedUser = `-- name: LockUnclaimedUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.signed_out_at FROM users u JOIN provisioned_users p ON p.user_id = u.id
-WHERE u.email = $1 AND u.email <> '' AND u.password_hash IS NULL AND NOT EXISTS (SELECT FROM identities i WHERE i.user_id = u.id)
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at FROM users u JOIN provisioned_users p ON p.user_id = u.id
+WHERE u.email = $1 AND u.email <> '' AND NOT p.deleted
+  AND u.password_hash IS NULL AND NOT EXISTS (SELECT FROM identities i WHERE i.user_id = u.id)
 FOR NO KEY UPDATE OF u
 `
 
@@ -155,12 +168,34 @@ func (q *Queries) LockUnclaimedUser(ctx context.Context, email string) (User, er
 		&i.Operator,
 		&i.DeactivatedAt,
 		&i.ProviderGroups,
+		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUnclaimedUser: %w", err)
 	}
 	return i, err
+}
+
+const lockUserByExternalID = `-- name: LockUserByExternalID :one
+SELECT u.id FROM users u LEFT JOIN provisioned_users p ON p.user_id = u.id
+WHERE $1::text <> '' AND u.id IN (
+    SELECT d.user_id FROM provisioned_users d WHERE d.deleted AND d.external_id = $1
+    UNION ALL
+    SELECT i.user_id FROM identities i WHERE i.issuer = $2 AND i.subject = $1)
+  AND coalesce(p.deleted, true)
+ORDER BY u.id DESC LIMIT 1 FOR NO KEY UPDATE OF u
+`
+
+// It finds one that the provider deleted, or one that it has never seen but whose subject at the provider is this id, as at Okta.
+func (q *Queries) LockUserByExternalID(ctx context.Context, externalID string, issuer string) (string, error) {
+	row := q.db.QueryRow(ctx, lockUserByExternalID, externalID, issuer)
+	var id string
+	err := row.Scan(&id)
+	if err != nil {
+		err = fmt.Errorf("query LockUserByExternalID: %w", err)
+	}
+	return id, err
 }
 
 const markDeletedByProvider = `-- name: MarkDeletedByProvider :exec
@@ -171,6 +206,18 @@ func (q *Queries) MarkDeletedByProvider(ctx context.Context, userID string) erro
 	_, err := q.db.Exec(ctx, markDeletedByProvider, userID)
 	if err != nil {
 		return fmt.Errorf("query MarkDeletedByProvider: %w", err)
+	}
+	return nil
+}
+
+const moveProvisionedUser = `-- name: MoveProvisionedUser :exec
+UPDATE provisioned_users SET user_id = $1 WHERE user_id = $2
+`
+
+func (q *Queries) MoveProvisionedUser(ctx context.Context, toID string, fromID string) error {
+	_, err := q.db.Exec(ctx, moveProvisionedUser, toID, fromID)
+	if err != nil {
+		return fmt.Errorf("query MoveProvisionedUser: %w", err)
 	}
 	return nil
 }
@@ -197,8 +244,8 @@ func (q *Queries) PageProvisionedUsers(ctx context.Context, firstRow int32, last
 }
 
 const putProvisionedUser = `-- name: PutProvisionedUser :exec
-INSERT INTO provisioned_users (user_id, user_name, external_id, display_name, given_name, family_name, deactivated_at, deleted)
-VALUES ($1, $2, $3, $4, $5, $6,
+INSERT INTO provisioned_users (user_id, scim_id, user_name, external_id, display_name, given_name, family_name, deactivated_at, deleted)
+VALUES ($1, $1, $2, $3, $4, $5, $6,
         (SELECT u.deactivated_at FROM users u WHERE u.id = $1 AND $7::boolean), false)
 ON CONFLICT (user_id) DO UPDATE SET
     user_name = excluded.user_name, external_id = excluded.external_id, display_name = excluded.display_name,
@@ -228,6 +275,35 @@ func (q *Queries) PutProvisionedUser(ctx context.Context, arg PutProvisionedUser
 	)
 	if err != nil {
 		return fmt.Errorf("query PutProvisionedUser: %w", err)
+	}
+	return nil
+}
+
+const resolveSCIMID = `-- name: ResolveSCIMID :one
+SELECT coalesce((SELECT p.user_id FROM provisioned_users p WHERE p.scim_id = $1), $1)::uuid
+`
+
+func (q *Queries) ResolveSCIMID(ctx context.Context, id string) (string, error) {
+	row := q.db.QueryRow(ctx, resolveSCIMID, id)
+	var column_1 string
+	err := row.Scan(&column_1)
+	if err != nil {
+		err = fmt.Errorf("query ResolveSCIMID: %w", err)
+	}
+	return column_1, err
+}
+
+const retireUser = `-- name: RetireUser :exec
+WITH account AS (UPDATE users u SET email = '', deactivated_at = now() WHERE u.id = $1)
+INSERT INTO provisioned_users (user_id, scim_id, user_name, external_id, display_name, given_name, family_name, deleted)
+VALUES ($1, gen_random_uuid(), '', '', '', '', '', true)
+`
+
+// It deactivates an account that has never been used, frees its address, and hides it from the provider.
+func (q *Queries) RetireUser(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, retireUser, id)
+	if err != nil {
+		return fmt.Errorf("query RetireUser: %w", err)
 	}
 	return nil
 }

@@ -139,6 +139,30 @@ func (q *Queries) GetTopic(ctx context.Context, arg GetTopicParams) (GetTopicRow
 	return i, err
 }
 
+const hasRepliesByOthers = `-- name: HasRepliesByOthers :one
+SELECT EXISTS (
+    SELECT FROM posts p JOIN actors a ON a.id = p.author_id
+    WHERE p.community_id = $1 AND p.topic_id = $2 AND p.position > 0 AND p.deleted_at IS NULL
+      AND coalesce(a.owner_id, a.id) <> $3::uuid)
+`
+
+type HasRepliesByOthersParams struct {
+	CommunityID string
+	TopicID     string
+	PrincipalID string
+}
+
+// A member and their personal agents count as one.
+func (q *Queries) HasRepliesByOthers(ctx context.Context, arg HasRepliesByOthersParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasRepliesByOthers, arg.CommunityID, arg.TopicID, arg.PrincipalID)
+	var exists bool
+	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query HasRepliesByOthers: %w", err)
+	}
+	return exists, err
+}
+
 const insertPost = `-- name: InsertPost :exec
 INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, via_network, approved_by, edited_by_approver, created_at, version)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)

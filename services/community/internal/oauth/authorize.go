@@ -131,10 +131,12 @@ func (s *Service) parse(ctx context.Context, req *communityv1.CheckAuthorization
 	return a, err
 }
 
-// requestedScopes ignores the scopes that Hamlet does not have, such as "openid". Asking for none asks for the defaults.
+// genericScopes are those that clients ask of any server. They mean nothing here: every grant has a refresh token.
+var genericScopes = []string{"offline_access", "openid", "profile", "email"}
+
+// requestedScopes ignores the scopes that Hamlet does not have. Asking for none, or only for generic ones, asks for the defaults.
 func requestedScopes(scope string, defaults []string) []string {
-	// Every grant has a refresh token, whether or not this is asked for.
-	named := slices.DeleteFunc(strings.Fields(scope), func(name string) bool { return name == "offline_access" })
+	named := slices.DeleteFunc(strings.Fields(scope), func(name string) bool { return slices.Contains(genericScopes, name) })
 	if len(named) == 0 {
 		return defaults
 	}

@@ -39,7 +39,7 @@ func (s *Service) CreateProvisionedUser(
 		return nil, err
 	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.ProvisionedUser, error) {
-		id, err := createOrFindDeleted(ctx, tx, wanted)
+		id, err := s.findOrCreate(ctx, tx, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -51,10 +51,14 @@ func (s *Service) CreateProvisionedUser(
 	})
 }
 
-func createOrFindDeleted(ctx context.Context, tx *write.Tx, req *communityv1.ProvisionedAttributes) (id string, _ error) {
-	id, err := tx.LockDeletedUser(ctx, req.GetEmail())
+// findOrCreate never goes by the address, which may have passed to someone else.
+func (s *Service) findOrCreate(ctx context.Context, tx *write.Tx, req *communityv1.ProvisionedAttributes) (id string, _ error) {
+	id, err := tx.LockUserByExternalID(ctx, req.GetExternalId(), s.Issuer)
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return id, err
+	}
+	if err := tx.FreeAddressOfDeletedUser(ctx, req.GetEmail()); err != nil {
+		return "", err
 	}
 	user, err := users.Create(ctx, tx, accountName(req), req.GetEmail(), nil)
 	if apierr.Is(err, apierr.Conflict) {
@@ -109,10 +113,6 @@ func (s *Service) DeleteProvisionedUser(ctx context.Context, req *communityv1.De
 			return err
 		}
 		tx.Audit(ctx, "user.updated", row.User.ID, write.Details{"source": "scim", "deleted": "true"})
-		// The address may be given to someone else, and then restores this account.
-		if err := tx.SetPassword(ctx, nil, row.User.ID); err != nil {
-			return err
-		}
 		return tx.MarkDeletedByProvider(ctx, row.User.ID)
 	})
 }

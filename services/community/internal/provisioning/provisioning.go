@@ -27,6 +27,8 @@ type Service struct {
 	Limits *ratelimit.Limits
 	// Token is empty if provisioning is off.
 	Token string
+	// Issuer is the single sign-on provider's, if there is one.
+	Issuer string
 }
 
 func (s *Service) CheckProvisioningToken(ctx context.Context, _ *communityv1.CheckProvisioningTokenRequest) (*emptypb.Empty, error) {
@@ -91,7 +93,11 @@ func find(ctx context.Context, q *db.Queries, id string) (row db.ListProvisioned
 	if err != nil {
 		return row, apierr.Missing("user")
 	}
-	rows, err := q.ListProvisionedUsers(ctx, []string{parsed.String()})
+	userID, err := q.ResolveSCIMID(ctx, parsed.String())
+	if err != nil {
+		return row, err
+	}
+	rows, err := q.ListProvisionedUsers(ctx, []string{userID})
 	switch {
 	case err != nil:
 		return row, err
@@ -104,7 +110,7 @@ func find(ctx context.Context, q *db.Queries, id string) (row db.ListProvisioned
 
 func show(row db.ListProvisionedUsersRow) *communityv1.ProvisionedUser {
 	return &communityv1.ProvisionedUser{
-		Id:         row.User.ID,
+		Id:         row.ScimID,
 		Attributes: attributesOf(row),
 		CreatedAt:  timestamppb.New(row.Actor.CreatedAt),
 		UpdatedAt:  timestamppb.New(row.UpdatedAt),

@@ -82,13 +82,12 @@ func checkMove(ctx context.Context, tx *write.Tx, topic db.Topic, from, to strin
 }
 
 func refuseIfAnswered(ctx context.Context, tx *write.Tx, topic db.Topic, message string) error {
-	answers, err := tx.ListAnswers(ctx, db.ListAnswersParams{
+	answered, err := tx.HasRepliesByOthers(ctx, db.HasRepliesByOthersParams{
 		CommunityID: topic.CommunityID,
 		TopicID:     topic.ID,
-		AskerID:     topic.AuthorID,
-		RowLimit:    1,
+		PrincipalID: tx.Caller.PrincipalID(),
 	})
-	if err == nil && len(answers) > 0 {
+	if answered {
 		return apierr.New(apierr.Forbidden, "%s", message)
 	}
 	return err

@@ -19,5 +19,5 @@ CREATE INDEX ON actors (owner_id, community_id) WHERE owner_id IS NOT NULL;
 ALTER TABLE agents ADD disabled_by_admin boolean NOT NULL DEFAULT false;
 
 -- A person is in a group if an admin added them, or if these two lists share a name. A person's is from their last single sign-on.
-ALTER TABLE users ADD provider_groups text[] NOT NULL DEFAULT '{}';
+ALTER TABLE users ADD provider_groups text[] NOT NULL DEFAULT '{}', ADD provider_groups_read_at timestamptz;
 ALTER TABLE groups ADD provider_groups text[] NOT NULL DEFAULT '{}';

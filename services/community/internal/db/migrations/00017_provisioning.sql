@@ -3,6 +3,8 @@
 -- What a provider has said of an account over SCIM. Its address and whether it is active are on the account itself.
 CREATE TABLE provisioned_users (
     user_id        uuid PRIMARY KEY REFERENCES users ON DELETE CASCADE,
+    -- The id that the provider knows. It is the account's own, unless this row has moved to an earlier account of the same person.
+    scim_id        uuid NOT NULL UNIQUE,
     user_name      text NOT NULL,
     external_id    text NOT NULL,
     display_name   text NOT NULL,

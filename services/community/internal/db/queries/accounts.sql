@@ -64,8 +64,14 @@ RETURNING v.community_id, v.version;
 WITH claims AS (UPDATE users u SET provider_groups = '{}' WHERE u.id = @user_id)
 DELETE FROM identities WHERE user_id = @user_id;
 
--- name: SetProviderGroups :execrows
-UPDATE users SET provider_groups = @provider_groups WHERE id = @id AND provider_groups <> @provider_groups;
+-- name: SetProviderGroups :one
+UPDATE users u SET provider_groups = @provider_groups, provider_groups_read_at = now()
+FROM users was WHERE u.id = @id AND was.id = u.id
+RETURNING (was.provider_groups <> u.provider_groups)::boolean AS changed;
+
+-- Keys and passwords would otherwise keep a group for ever after the provider took it away.
+-- name: PruneProviderGroups :exec
+UPDATE users SET provider_groups = '{}' WHERE provider_groups <> '{}' AND provider_groups_read_at < now() - interval '30 days';
 
 -- name: RecordSignOut :exec
 UPDATE users SET signed_out_at = now() WHERE id = @id;

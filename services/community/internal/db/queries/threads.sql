@@ -77,3 +77,10 @@ WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.category_id 
       WHEN 'solved' THEN t.solution_post_id IS NOT NULL
       ELSE true END
 ORDER BY t.last_activity_at DESC, t.id DESC LIMIT @row_limit;
+
+-- A member and their personal agents count as one.
+-- name: HasRepliesByOthers :one
+SELECT EXISTS (
+    SELECT FROM posts p JOIN actors a ON a.id = p.author_id
+    WHERE p.community_id = @community_id AND p.topic_id = @topic_id AND p.position > 0 AND p.deleted_at IS NULL
+      AND coalesce(a.owner_id, a.id) <> @principal_id::uuid);
