@@ -141,6 +141,7 @@ linters:
             - github.com/hamlet/hamlet/services/community/internal/db
             - github.com/hamlet/hamlet/services/community/internal/gate
             - github.com/hamlet/hamlet/services/community/internal/keys
+            - github.com/hamlet/hamlet/services/community/internal/notify
             - github.com/hamlet/hamlet/services/community/internal/offboarding
             - github.com/hamlet/hamlet/services/community/internal/questions
             - github.com/hamlet/hamlet/services/community/internal/ratelimit

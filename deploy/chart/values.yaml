@@ -56,6 +56,15 @@ embedding:
   url: ""
   # Empty, or a Secret's key: {name: hamlet, key: embedding-api-key}.
   apiKey: ""
+
+mail:
+  # Empty, which sends no mail, or a Secret's key that holds an smtp:// or smtps:// URL: {name: hamlet, key: smtp-url}.
+  smtpURL: ""
+  # The sender, such as "Hamlet <hamlet@example.com>".
+  from: ""
+  # When daily digests are sent, in UTC.
+  digestHour: 7
+
 oidc:
   issuer: ""
   clientID: ""

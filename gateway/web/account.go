@@ -6,7 +6,11 @@ import (
 
 func (s *site) accountRoutes() {
 	account := needs("", listing("account", "Your account", s.accounts.GetSignInOptions))
-	s.pageWithForm("/account", account, rpcAction(s.accounts.UpdateMe, "Your name is saved.", "/account"))
+	s.pageWithForm("/account", account, rpcAction(s.accounts.UpdateMe, "Your account is saved.", "/account"))
+	s.form("/account/mail", account, rpcAction(s.accounts.UpdateMe, "Your choice is saved.", "/account"))
+	mailLink := rpcAction(s.accounts.RequestVerification, "A link is on its way. Use it within a day to confirm the address.", "/account")
+	s.form("/account/email", account, mailLink)
+	s.form("/account/email/confirm", account, mailLink)
 	s.form("/account/password", account,
 		rpcAction(s.accounts.ChangePassword, "Your password has changed, and your other sign-ins have ended.", "/account"))
 

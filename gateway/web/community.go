@@ -42,5 +42,6 @@ func (s *site) topicsPage(v *visit) error {
 	return render(v, "topics", "Topics", struct {
 		*communityv1.ListTopicsResponse
 		Categories []*communityv1.Category
-	}{topics, categories}, err)
+		Watch      *watchButton
+	}{topics, categories, v.watchButton("categories", v.Query("category"), "category")}, err)
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -41,6 +42,10 @@ func (inboxData) Final(approval *approvalsv1.Approval) *draftsv1.Draft {
 // inbox opens the approval that the path names, or else the first.
 func (s *site) inbox(v *visit) error {
 	list, err := s.queue(v, v.Query("cursor"), approvalsPerPage)
+	if apierr.Is(err, apierr.Forbidden) && v.r.PathValue("id") != "" {
+		// Someone who wrote through the network has no queue, but may read their own write.
+		list, err = &approvalsv1.ListApprovalsResponse{}, nil
+	}
 	if err != nil {
 		return err
 	}
@@ -59,8 +64,9 @@ func (s *site) inbox(v *visit) error {
 	if err != nil {
 		return err
 	}
+	v.markRead(id)
 	// A direct link may point beyond this page of the queue. The queue is then listed from that approval on.
-	if indexOf(list, id) < 0 && data.Open.GetStatus() == v.queueStatus() {
+	if v.Reviews() && indexOf(list, id) < 0 && data.Open.GetStatus() == v.queueStatus() {
 		data.ListApprovalsResponse, err = s.queue(v, id, approvalsPerPage-1)
 		if err != nil {
 			return err

@@ -72,6 +72,7 @@ func (s *site) conversationPage(v *visit) error {
 	if err != nil {
 		return err
 	}
+	v.markRead(conversation.GetId())
 	messages, err := s.messages.ListMessages(v.ctx, &communityv1.ListMessagesRequest{
 		Community: v.slug(), Id: v.r.PathValue("id"), Cursor: v.Query("cursor"), NewestFirst: true,
 	})

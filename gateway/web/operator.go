@@ -6,12 +6,19 @@ func (s *site) operatorRoutes() {
 	accounts := listing("operator", "Accounts", s.accounts.ListUsers)
 	s.page(operatorPath, accounts)
 	s.form(operatorPath+"/accounts/{id}", accounts, keepListPosition(s.changeAccount))
+	s.form(operatorPath+"/accounts/{id}/reset", accounts, func(v *visit) (outcome, error) {
+		link, err := submit(v, s.accounts.CreatePasswordResetLink)
+		return outcome{Next: operatorPath, Secret: link.GetUrl()}, err
+	})
+	s.page(operatorPath+"/mail", listing("mail", "Mail", s.mail.GetMailQueue))
 }
 
 func (s *site) changeAccount(v *visit) (outcome, error) {
 	user, err := submit(v, s.accounts.UpdateUser)
 	done := outcome{Next: operatorPath}
 	switch activation := v.r.PostForm.Has("deactivated"); {
+	case v.r.PostForm.Has("email"):
+		done.Notice = succeeded("%s has the verified address %s.", user.GetName(), user.GetEmail())
 	case activation && user.GetDeactivated():
 		done.Notice = succeeded("%s is deactivated. Their sign-ins and keys have ended.", user.GetName())
 	case activation:

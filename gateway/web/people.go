@@ -24,10 +24,11 @@ func (s *site) peopleRoutes() {
 	s.form(membersPath+"/{user_id}", members, keepListPosition(rpcAction(s.members.UpdateMember, "The role is saved.", membersPath)))
 	s.form(membersPath+"/{user_id}/remove", members, keepListPosition(s.removeMember))
 
-	invites := listing("invites", "Invitations", s.invites.ListInvites)
+	invites := s.invitesPage
 	s.pageWithForm(invitesPath, invites, func(v *visit) (outcome, error) {
 		invite, err := submit(v, s.invites.CreateInvite)
-		return outcome{Next: v.fillPath(invitesPath), Secret: invite.GetUrl()}, err
+		mailed := succeeded("The invitation is on its way to %s.", invite.GetEmail())
+		return outcome{Next: v.fillPath(invitesPath), Secret: invite.GetUrl(), Notice: mailed}, err
 	})
 	s.form(invitesPath+"/{id}/revoke", invites,
 		keepListPosition(rpcAction(s.invites.RevokeInvite, "The invitation is withdrawn.", invitesPath)))
@@ -47,6 +48,18 @@ func (s *site) peopleRoutes() {
 	s.form(groupPath+"/members", s.groupPage, rpcAction(s.groups.PutGroupMember, "They are in the group now.", groupPath))
 	s.form(groupPath+"/members/{user_id}/remove", s.groupPage,
 		keepListPosition(rpcAction(s.groups.RemoveGroupMember, "They are no longer in the group.", groupPath)))
+}
+
+func (s *site) invitesPage(v *visit) error {
+	invites, err := fetch(v, s.invites.ListInvites)
+	if err != nil {
+		return err
+	}
+	options, err := fetch(v, s.accounts.GetSignInOptions)
+	return render(v, "invites", "Invitations", struct {
+		*communityv1.ListInvitesResponse
+		SendsMail bool
+	}{invites, options.GetMail()}, err)
 }
 
 func (s *site) removeMember(v *visit) (outcome, error) {

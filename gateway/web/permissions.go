@@ -33,7 +33,7 @@ func (v *visit) Reviews() bool { return v.Is("moderator") || v.Community.GetOwns
 
 // Decides reports whether the visitor may decide what is in their inbox.
 func (v *visit) Decides() bool {
-	return v.Is("moderator") || v.Community.GetPersonalAgents() == "self_approved"
+	return v.Is("moderator") || v.Community.GetOwnsAgents() && v.Community.GetPersonalAgents() == "self_approved"
 }
 
 // GrantableRoles are those up to the visitor's own.

@@ -99,7 +99,11 @@ func (s *site) threadPage(v *visit) error {
 		Opening, Solution branch
 		Replies           []branch
 		ReplyTo           *communityv1.Post
-	}{Thread: thread}
+		Watch             *watchButton
+	}{Thread: thread, Watch: v.watchButton("topics", thread.GetTopic().GetId(), "topic")}
+	if data.Watch != nil && data.Watch.GetHasNews() {
+		v.markRead(thread.GetTopic().GetId())
+	}
 	for _, b := range branches(v, thread) {
 		switch {
 		case b[0].GetId() == thread.GetTopic().GetId():

@@ -37,24 +37,26 @@ type site struct {
 	mux      *http.ServeMux
 	renderer *markdown.Renderer
 
-	accounts    communityv1.AccountServiceClient
-	agents      communityv1.AgentServiceClient
-	articles    communityv1.ArticleServiceClient
-	audit       communityv1.AuditServiceClient
-	bans        communityv1.BanServiceClient
-	communities communityv1.CommunityServiceClient
-	flags       communityv1.FlagServiceClient
-	groups      communityv1.GroupServiceClient
-	invites     communityv1.InviteServiceClient
-	members     communityv1.MemberServiceClient
-	messages    communityv1.MessageServiceClient
-	oauth       communityv1.OAuthServiceClient
-	submissions communityv1.SubmissionServiceClient
-	transfer    communityv1.TransferServiceClient
-	threads     communityv1.ThreadServiceClient
-	approvals   approvalsv1.ApprovalServiceClient
-	search      searchv1.SearchServiceClient
-	webhooks    webhookv1.WebhookServiceClient
+	accounts      communityv1.AccountServiceClient
+	agents        communityv1.AgentServiceClient
+	articles      communityv1.ArticleServiceClient
+	audit         communityv1.AuditServiceClient
+	bans          communityv1.BanServiceClient
+	communities   communityv1.CommunityServiceClient
+	flags         communityv1.FlagServiceClient
+	groups        communityv1.GroupServiceClient
+	invites       communityv1.InviteServiceClient
+	members       communityv1.MemberServiceClient
+	messages      communityv1.MessageServiceClient
+	mail          communityv1.MailServiceClient
+	notifications communityv1.NotificationServiceClient
+	oauth         communityv1.OAuthServiceClient
+	submissions   communityv1.SubmissionServiceClient
+	transfer      communityv1.TransferServiceClient
+	threads       communityv1.ThreadServiceClient
+	approvals     approvalsv1.ApprovalServiceClient
+	search        searchv1.SearchServiceClient
+	webhooks      webhookv1.WebhookServiceClient
 }
 
 // New returns the handler for all pages, and config.REST wrapped to accept the sign-in cookie too. Both need an origin in the
@@ -62,33 +64,37 @@ type site struct {
 func New(config Config) (pages, rest http.Handler, err error) {
 	conn := metered{config.Services}
 	s := &site{
-		Config:      config,
-		mux:         http.NewServeMux(),
-		renderer:    markdown.NewRenderer(),
-		accounts:    communityv1.NewAccountServiceClient(conn),
-		agents:      communityv1.NewAgentServiceClient(conn),
-		articles:    communityv1.NewArticleServiceClient(conn),
-		audit:       communityv1.NewAuditServiceClient(conn),
-		bans:        communityv1.NewBanServiceClient(conn),
-		communities: communityv1.NewCommunityServiceClient(conn),
-		flags:       communityv1.NewFlagServiceClient(conn),
-		groups:      communityv1.NewGroupServiceClient(conn),
-		invites:     communityv1.NewInviteServiceClient(conn),
-		members:     communityv1.NewMemberServiceClient(conn),
-		messages:    communityv1.NewMessageServiceClient(conn),
-		oauth:       communityv1.NewOAuthServiceClient(conn),
-		submissions: communityv1.NewSubmissionServiceClient(conn),
-		transfer:    communityv1.NewTransferServiceClient(conn),
-		threads:     communityv1.NewThreadServiceClient(conn),
-		approvals:   approvalsv1.NewApprovalServiceClient(conn),
-		search:      searchv1.NewSearchServiceClient(conn),
-		webhooks:    webhookv1.NewWebhookServiceClient(conn),
+		Config:        config,
+		mux:           http.NewServeMux(),
+		renderer:      markdown.NewRenderer(),
+		accounts:      communityv1.NewAccountServiceClient(conn),
+		agents:        communityv1.NewAgentServiceClient(conn),
+		articles:      communityv1.NewArticleServiceClient(conn),
+		audit:         communityv1.NewAuditServiceClient(conn),
+		bans:          communityv1.NewBanServiceClient(conn),
+		communities:   communityv1.NewCommunityServiceClient(conn),
+		flags:         communityv1.NewFlagServiceClient(conn),
+		groups:        communityv1.NewGroupServiceClient(conn),
+		invites:       communityv1.NewInviteServiceClient(conn),
+		members:       communityv1.NewMemberServiceClient(conn),
+		messages:      communityv1.NewMessageServiceClient(conn),
+		mail:          communityv1.NewMailServiceClient(conn),
+		notifications: communityv1.NewNotificationServiceClient(conn),
+		oauth:         communityv1.NewOAuthServiceClient(conn),
+		submissions:   communityv1.NewSubmissionServiceClient(conn),
+		transfer:      communityv1.NewTransferServiceClient(conn),
+		threads:       communityv1.NewThreadServiceClient(conn),
+		approvals:     approvalsv1.NewApprovalServiceClient(conn),
+		search:        searchv1.NewSearchServiceClient(conn),
+		webhooks:      webhookv1.NewWebhookServiceClient(conn),
 	}
 	s.mux.Handle("GET /static/", serveStatic())
 	s.page("/", s.noSuchPage)
 	s.homeRoutes()
 	s.signInRoutes()
 	s.accountRoutes()
+	s.mailedLinkRoutes()
+	s.notificationRoutes()
 	s.communityRoutes()
 	s.threadRoutes()
 	s.postRoutes()

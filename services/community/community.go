@@ -30,10 +30,13 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/flags"
 	"github.com/hamlet/hamlet/services/community/internal/gate"
 	"github.com/hamlet/hamlet/services/community/internal/groups"
+	"github.com/hamlet/hamlet/services/community/internal/inbox"
 	"github.com/hamlet/hamlet/services/community/internal/invites"
+	"github.com/hamlet/hamlet/services/community/internal/mailer"
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
 	"github.com/hamlet/hamlet/services/community/internal/network"
+	"github.com/hamlet/hamlet/services/community/internal/notify"
 	"github.com/hamlet/hamlet/services/community/internal/oauth"
 	"github.com/hamlet/hamlet/services/community/internal/provisioning"
 	"github.com/hamlet/hamlet/services/community/internal/questions"
@@ -110,6 +113,11 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	if err := bus.Watch(questionService.WakeWaiters); err != nil {
 		return err
 	}
+	schedule := notify.Schedule{Enabled: config.Mail.Enabled(), DigestHour: config.DigestHour}
+	notifier := notify.Notifier{DB: queries, Schedule: schedule}
+	mail := &mailer.Service{Log: node.Log, DB: queries, Site: site, Config: config.Mail}
+	node.Gauge("hamlet_mail_age_seconds", "How long the oldest mail has waited, leaving out those to addresses that bounce.",
+		queries.OldestMailAge)
 	auditLog := &audit.Service{Pool: pool, Site: site}
 
 	server := node.NewServer(resolver.ResolveCaller)
@@ -122,6 +130,8 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		OpenSignUp:  config.SignUp == "open",
 		Provider:    config.provider(node),
 		NoPasswords: !config.PasswordSignIn,
+		Site:        site,
+		Mail:        schedule,
 	})
 	communityv1.RegisterCommunityServiceServer(server, &communities.Service{
 		DB:           queries,
@@ -132,9 +142,11 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	memberService := &members.Service{DB: queries, Writer: writer, Site: site}
 	communityv1.RegisterMemberServiceServer(server, memberService)
 	communityv1.RegisterBanServiceServer(server, memberService)
-	communityv1.RegisterInviteServiceServer(server, &invites.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterInviteServiceServer(server, &invites.Service{DB: queries, Writer: writer, Site: site, SendsMail: schedule.Enabled})
 	communityv1.RegisterGroupServiceServer(server, &groups.Service{DB: queries, Writer: writer})
-	communityv1.RegisterMessageServiceServer(server, &messages.Service{DB: queries, Writer: writer})
+	communityv1.RegisterMessageServiceServer(server, &messages.Service{DB: queries, Writer: writer, Mail: schedule})
+	communityv1.RegisterNotificationServiceServer(server, &inbox.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterMailServiceServer(server, mail)
 	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
 	communityv1.RegisterOAuthServiceServer(server, &oauth.Service{
 		Log:       node.Log,
@@ -167,7 +179,9 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		outbox.Relay,
 		bus.Consume(events.CommunityApply, approvalGate.Apply),
 		bus.Consume(events.CommunityAudit, auditLog.Record),
-		bus.Consume(events.CommunityErase, outbox.Erase(nil)),
+		bus.Consume(events.CommunityErase, outbox.Erase(notifier)),
+		bus.Consume(events.CommunityNotify, notifier.Handle),
+		periodic.Job(node.Log, "sending mail", time.Second, mail.SendDue),
 		periodic.Job(node.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
 		periodic.Job(node.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
@@ -180,6 +194,9 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 				queries.PruneReceipts(ctx),
 				queries.PruneInvites(ctx),
 				queries.PruneSubmissions(ctx),
+				queries.PruneAccountLinks(ctx),
+				queries.PruneMails(ctx),
+				notify.Prune(ctx, queries),
 			)
 		}),
 	)

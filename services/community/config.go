@@ -6,6 +6,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/mailout"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 	"github.com/hamlet/hamlet/services/community/internal/accounts"
 )
@@ -27,6 +28,9 @@ type Config struct {
 	SCIMToken          string   `env:"HAMLET_SCIM_TOKEN" format:"secret" doc:"The bearer token with which a provider manages accounts at /scim/v2. Without it, SCIM is off."`
 
 	OAuthAllowedRanges []netip.Prefix `env:"HAMLET_OAUTH_ALLOW_CIDRS" format:"ranges" doc:"The non-public ranges from which an MCP client's metadata document may be fetched"`
+
+	Mail       mailout.Config
+	DigestHour int `env:"HAMLET_MAIL_DIGEST_HOUR" envDefault:"7" format:"hour" doc:"When daily digests are sent, in UTC"`
 
 	ReadsPerMinute  int `env:"HAMLET_READS_PER_MINUTE" envDefault:"1200" format:"count" doc:"Each caller's rate limit for reads. 0 is no limit."`
 	WritesPerMinute int `env:"HAMLET_WRITES_PER_MINUTE" envDefault:"120" format:"count" doc:"Each caller's rate limit for writes. 0 is no limit, except on wrong passwords."`

@@ -13,7 +13,8 @@ sql:
         omit_unused_structs: true
         query_parameter_limit: 2
         initialisms: [id, url]
-        rename: {ids: IDs, user_ids: UserIDs, community_ids: CommunityIDs, pinned_ids: PinnedIDs, category_ids: CategoryIDs}
+        rename: {ids: IDs, user_ids: UserIDs, community_ids: CommunityIDs, pinned_ids: PinnedIDs, category_ids: CategoryIDs,
+          notice_ids: NoticeIDs, page_ids: PageIDs, mailed_ids: MailedIDs, handled_ids: HandledIDs}
         overrides:
           - {db_type: uuid, go_type: string}
           - {db_type: uuid, nullable: true, go_type: {type: string, pointer: true}}

@@ -66,6 +66,9 @@ func (s *scene) tryBadValue(r row, path []string, bad badValue, calls map[string
 	if r.policy.inPublic(owner) == allowed {
 		caller = s.people[owner]
 	}
+	if r.rpc == "ListProvisionedUsers" && bad.verdict == accepted { // It takes the SCIM token, which no caller here has.
+		bad.verdict = withinLimit
+	}
 	for name, invoke := range s.rawTransportsFor(rpcs[r.rpc], caller.Key) {
 		if name == pastMaxTime && bad.value != any(maxTime) {
 			continue

@@ -97,7 +97,8 @@ func badItems(field protoreflect.FieldDescriptor, rules *validate.FieldRules) []
 const maxTime = "9999-12-31T23:59:59.999999999Z"
 
 // notFreeText matches fields that need a certain format or value, and so refuse an arbitrary string.
-var notFreeText = regexp.MustCompile(`\.(email|url|version|SignInRequest\.password|ChangePasswordRequest\.\w+|ProviderAnswer\.\w+)$`)
+var notFreeText = regexp.MustCompile(
+	`\.(email|url|version|client_id|redirect_uris?|current_password|SignInRequest\.password|(ChangePasswordRequest|ProviderAnswer)\.\w+)$`)
 
 func badStrings(field protoreflect.FieldDescriptor, rules *validate.StringRules) []badValue {
 	name := field.Name()

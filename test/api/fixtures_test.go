@@ -28,6 +28,16 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 		return s.do("GetCommunity", `{}`)
 	case "account":
 		return s.do("SignUp", `{"name": "Newcomer", "email": "$unique@example.com", "password": "$password"}`)
+	case "resetLink":
+		return s.do("CreatePasswordResetLink", `{"id": %q}`, s.extra.ID)
+	case "verificationLink":
+		link := s.create("resetLink", me)
+		s.Exec("UPDATE community.account_links SET purpose = 'verification', address = $2 WHERE user_id = $1", s.extra.ID, s.extra.Email)
+		return link
+	case "unsubscribeToken":
+		token := uuid.NewString()
+		s.Exec("UPDATE community.users SET unsubscribe_token = $2 WHERE id = $1", s.extra.ID, token)
+		return gjson.Parse(fmt.Sprintf(`{"id": %q}`, token))
 	case "userKey":
 		return s.do("CreateUserKey", `{}`)
 	case "myKey":

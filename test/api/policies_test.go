@@ -70,6 +70,7 @@ var (
 	moderatorsOnly = adminsOnly.allow(moderator)
 	membersOnly    = moderatorsOnly.allow(member)
 	readers        = closedHere.allow(people...).allow(nobody)
+	watchers       = closedHere.allow(people...)
 
 	// The community's network is open.
 	networkReaders = policy{decisions: anyPerson.allow(networkKeys...).decisions, network: true}
@@ -80,6 +81,7 @@ var (
 			answer(apierr.NotFound, people...).
 			answer(apierr.NotFound, nobody, heldAgent, personalAgent).
 			allow(members...)
+	insideWatchers = closedHere.answer(apierr.NotFound, nonMembers...).allow(members...)
 
 	// The owner and the member are in the conversation.
 	participantsRead  = closedHere.answer(apierr.NotFound, people...).allow(owner, member)

@@ -51,6 +51,23 @@ var table = []row{
 	{"UpdateMe", anyAccount.answer(apierr.Forbidden, banned, foreignBanned), `{"name": "Renamed"}`},
 	{"ChangePassword", anyAccount, `{"current_password": "$password", "new_password": "$password"}`},
 
+	// No mail is sent here, so permitted callers get `conflict`. The account tests run a mail server.
+	{"RequestVerification", anyAccount.answer(apierr.Conflict, people...), `{"email": "$unique@example.com"}`},
+	{
+		"RequestPasswordReset", anyPerson.answer(apierr.Conflict, people...).answer(apierr.Conflict, nobody),
+		`{"email": "$unique@example.com"}`,
+	},
+	{"VerifyEmail", anyPerson, `{"token": "${verificationLink.token}"}`},
+	{"CompletePasswordReset", anyPerson, `{"token": "${resetLink.token}", "new_password": "$password"}`},
+	{"Unsubscribe", anyPerson, `{"token": "$unsubscribeToken"}`},
+
+	{"ListNotifications", anyAccount, `{"limit": 2}`},
+	{"MarkNotificationsRead", anyAccount, `{"ids": ["$uuid"], "about": "$uuid"}`},
+	{"GetWatch", watchers, `{"kind": "topics", "target": "$topic"}`},
+	{"PutWatch", watchers.answer(apierr.Forbidden, banned), `{"kind": "categories", "target": "${category.slug}"}`},
+	{"PutWatch", insideWatchers, `{"kind": "topics", "target": "$restrictedTopic"}`},
+	{"DeleteWatch", watchers.answer(apierr.Forbidden, banned), `{"kind": "topics", "target": "$topic"}`},
+
 	{"CreateUserKey", anyAccount, `{"name": "laptop", "scopes": ["api"], "expires_at": "$tomorrow"}`},
 	{"ListUserKeys", anyAccount, `{}`},
 	{"GetUserKey", anyAccount, `{"id": "$myKey"}`},
@@ -64,6 +81,8 @@ var table = []row{
 	{"GetUser", operatorsOnly, `{"id": "$account"}`},
 	{"UpdateUser", operatorsOnly, `{"id": "$account", "operator": true}`},
 	{"DeactivateUser", operatorsOnly, `{"id": "$account"}`},
+	{"CreatePasswordResetLink", operatorsOnly, `{"id": "$account"}`},
+	{"GetMailQueue", operatorsOnly, `{}`},
 	{"ListInstallationAuditEntries", operatorsOnly, `{"limit": 10}`},
 
 	{"CreateCommunity", anyAccount, `{"slug": "$unique", "visibility": "private"}`},

@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-const allParts = "import,search,hybrid,small,large,network,threads,pages,tokens,throughput"
+const allParts = "import,search,hybrid,small,large,network,threads,pages,tokens,notifications,throughput"
 
 var (
 	parts         = flag.String("parts", allParts, "which benchmarks to run")
@@ -26,6 +26,7 @@ var (
 	clients       = flag.Int("clients", 16, "how many clients call at once, for throughput")
 	duration      = flag.Duration("duration", 3*time.Second, "how long each throughput is measured")
 	replies       = flag.Int("replies", 10_000, "how many replies the longest thread has")
+	watchers      = flag.Int("watchers", 10_000, "how many people watch a category")
 	communities   = flag.Int("communities", 1000, "how many communities of the network share the posts")
 )
 

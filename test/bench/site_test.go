@@ -53,6 +53,16 @@ func (s site) newCommunity(slug string) *community {
 	return &community{site: s, slug: slug, agent: agent}
 }
 
+// newMember returns the id of a new member, and a client with their sign-in.
+func (c *community) newMember(name string) (string, harness.Client) {
+	const password = "only for this benchmark"
+	email := name + "@example.com"
+	id := c.Operator.OK("POST /users", object{"name": name, "email": email, "password": password}).Get("id").Str
+	member := c.Operator.As(c.Operator.OK("POST /sign-in", object{"email": email, "password": password}).Get("token").Str)
+	member.OK("PUT /communities/"+c.slug+"/members/"+id, nil)
+	return id, member
+}
+
 // fill imports the dump, and returns how long it took until its threads were searchable.
 func (c *community) fill(dump string, sample corpus.Sample) time.Duration {
 	c.Sample = sample

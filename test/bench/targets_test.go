@@ -48,7 +48,7 @@ func BenchmarkTargets(b *testing.B) {
 	require.Empty(b, flag.Args(), "unexpected arguments, which would hide any flags after them")
 	chosen := strings.Split(*parts, ",")
 	require.Subset(b, strings.Split(allParts, ","), chosen, "-parts takes any of %s", allParts)
-	smallest := min(*posts, *smallPosts, *largePosts, *communities,
+	smallest := min(*posts, *smallPosts, *largePosts, *communities, *watchers,
 		*queries, *shortCompared, *longCompared, *ranked, *clients, *replies/50, int(*duration))
 	require.Positive(b, smallest, "sizes must be positive: use -parts to skip a benchmark")
 	wants := func(name string) bool { return slices.Contains(chosen, name) }
@@ -99,6 +99,9 @@ func BenchmarkTargets(b *testing.B) {
 	}
 	if wants("tokens") {
 		r.tokens()
+	}
+	if wants("notifications") {
+		r.notifications()
 	}
 	// This comes last because it adds replies.
 	if wants("throughput") {

@@ -13,11 +13,7 @@ import (
 func (r run) tokens() {
 	c := r.main
 	address := "/c/" + c.slug + "/mcp"
-	const password = "only for this benchmark"
-	account := object{"email": "member@example.com", "password": password}
-	c.Operator.OK("POST /users", object{"name": "Member", "email": account["email"], "password": password})
-	member := c.Operator.As(c.Operator.OK("POST /sign-in", account).Get("token").Str)
-	member.OK("PUT /communities/"+c.slug+"/members/"+member.OK("GET /me", nil).Get("id").Str, nil)
+	_, member := c.newMember("member")
 
 	verifier := oauth2.GenerateVerifier()
 	client := oauth2.Config{

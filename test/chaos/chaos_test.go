@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hamlet/hamlet/internal/testkit/smtptest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 
@@ -30,9 +31,14 @@ type site struct {
 }
 
 func TestNothingAcknowledgedIsLost(t *testing.T) {
-	webhooks := []string{"HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_WEBHOOK_RETRY_SCHEDULE=1s,1s,5s,5s,30s"}
-	s := site{harness.StartCluster(t, 1, append(webhooks, noRateLimits...)...), t}
+	mail := smtptest.Start(t)
+	env := []string{
+		"HAMLET_WEBHOOK_ALLOW_CIDRS=127.0.0.1/32", "HAMLET_WEBHOOK_RETRY_SCHEDULE=1s,1s,5s,5s,30s",
+		"HAMLET_SMTP_URL=" + mail.URL, "HAMLET_MAIL_FROM=" + smtptest.From,
+	}
+	s := site{harness.StartCluster(t, 1, append(env, noRateLimits...)...), t}
 	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
+	watcher := s.newWatcher()
 	inbox := s.subscribe()
 	probes := s.newProbes()
 	book := &ledger{}
@@ -64,5 +70,6 @@ func TestNothingAcknowledgedIsLost(t *testing.T) {
 	s.checkApprovals(book)
 	found := s.checkPosts(book)
 	s.checkEvents(book, inbox)
+	s.checkNotifications(watcher, mail)
 	s.checkIndex(len(found))
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+
+	"github.com/hamlet/hamlet/test/harness"
 )
 
 // awaitNoProblems waits until the check finds no problems.
@@ -36,6 +38,16 @@ func differences[V comparable](want, got map[string]V) (problems []string) {
 	return problems
 }
 
+// listAll reads a field of every page of a list.
+func listAll(client harness.Client, path, field string) (all []gjson.Result) {
+	for cursor, more := "", true; more; more = cursor != "" {
+		page := overREST(client, "GET "+path+"?limit=100&cursor="+cursor, nil).content
+		all = append(all, page.Get(field).Array()...)
+		cursor = page.Get("next_cursor").Str
+	}
+	return all
+}
+
 // checkApprovals wants one for each held write, with the outcome that its moderator chose.
 func (s site) checkApprovals(book *ledger) {
 	want := map[string]string{}
@@ -47,12 +59,8 @@ func (s site) checkApprovals(book *ledger) {
 	require.NotEmpty(s.t, want)
 	s.awaitNoProblems(func() []string {
 		got := map[string]string{}
-		for cursor, more := "", true; more; more = cursor != "" {
-			page := overREST(s.Operator, "GET "+community+"/approvals?limit=200&cursor="+cursor, nil).content
-			for _, approval := range page.Get("approvals").Array() {
-				got[approval.Get("id").Str] = approval.Get("status").Str
-			}
-			cursor = page.Get("next_cursor").Str
+		for _, approval := range listAll(s.Operator, community+"/approvals", "approvals") {
+			got[approval.Get("id").Str] = approval.Get("status").Str
 		}
 		return differences(want, got)
 	})

@@ -38,6 +38,14 @@ func TestDevPrintsAWorkingFirstCall(t *testing.T) {
 		require.NoError(c, err)
 		assert.Contains(c, string(answer), `"should_deflect":true`)
 	})
+
+	assert.Contains(t, hamlet.Output.String(), "Mail is written to "+filepath.Join(dir, "mail"))
+	hamlet.Operator.As("").OK("POST /password-resets", object{"email": hamlet.Email})
+	stacktest.Eventually(t, func(c *assert.CollectT) {
+		mails, _ := filepath.Glob(filepath.Join(dir, "mail", "*.eml"))
+		require.Len(c, mails, 1)
+		assert.Contains(c, string(readFile(t, mails[0], "")), hamlet.URL+"/reset-password/")
+	})
 }
 
 func TestDevStartsAgainAfterAKillAndLeavesNothingBehind(t *testing.T) {

@@ -19,6 +19,7 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 	webhook := subscribe(t, f.Operator, acme, func(*http.Request, gjson.Result) int { return http.StatusOK })
 	for i := range 2 {
 		f.person("member")
+		f.Operator.OK("POST /users/"+f.Operator.OK("GET /me", nil).Get("id").Str+"/password-reset", nil)
 		f.approve(f.holdReply(fmt.Sprint("reply ", i)), "applied")
 		f.Operator.OK("POST "+acme+"/invites", nil)
 		f.Operator.RegisterClient("Editor", "http://localhost/back")
@@ -31,6 +32,8 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		{"community.users", "provider_groups <> '{}'", "provider_groups_read_at", "31 days"},
 		{"community.oauth_clients", "true", "expires_at", "1 minute"},
 		{"community.invites", "true", "expires_at", "1 minute"},
+		{"community.account_links", "true", "expires_at", "1 minute"},
+		{"community.notices", "true", "created_at", "91 days"},
 		{"community.password_attempts", "true", "resets_at", "1 minute"},
 		{"community.receipts", "result IS NOT NULL", "created_at", "25 hours"},
 		{"webhook.deliveries", "status = 'succeeded'", "updated_at", "31 days"},

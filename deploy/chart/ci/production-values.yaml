@@ -33,3 +33,6 @@ monitoring:
   alerts: true
   dashboard: true
   labels: {release: prometheus}
+mail:
+  smtpURL: {name: hamlet, key: smtp-url}
+  from: Hamlet <hamlet@example.com>

@@ -108,6 +108,14 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of webhook attempts fail."
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#webhooks-fail-or-wait
+      - alert: HamletMailBehind
+        expr: |
+          max by (namespace) (hamlet_mail_age_seconds) > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A mail has waited {{ $value | humanizeDuration }} to be sent."
+          runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#mail-is-not-sent
       - alert: HamletWebhooksBehind
         expr: |
           max by (namespace) (hamlet_webhook_due_age_seconds) > 600

@@ -52,6 +52,12 @@
   "HAMLET_OAUTH_ALLOW_CIDRS" (join "," .oauth.allowCIDRs)
   "HAMLET_READS_PER_MINUTE" (int .readsPerMinute)
   "HAMLET_WRITES_PER_MINUTE" (int .writesPerMinute)) }}
+{{- if .mail.smtpURL }}
+{{- include "hamlet.variables" (dict
+  "HAMLET_SMTP_URL" .mail.smtpURL
+  "HAMLET_MAIL_FROM" (required "mail.smtpURL needs mail.from" .mail.from)
+  "HAMLET_MAIL_DIGEST_HOUR" (int .mail.digestHour)) }}
+{{- end }}
 {{- if .oidc.issuer }}
 {{- include "hamlet.variables" (dict
   "HAMLET_OIDC_ISSUER" .oidc.issuer

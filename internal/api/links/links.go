@@ -36,6 +36,11 @@ func (s Site) Reply(community, topic, postID string) string {
 	return s.Topic(community, topic) + "#post-" + postID
 }
 
+// Conversation is the page of some direct messages.
+func (s Site) Conversation(community, id string) string {
+	return s.Community(community) + "/messages/" + id
+}
+
 // Article is an article's page.
 func (s Site) Article(community, article string) string {
 	return s.Community(community) + "/kb/" + article
@@ -59,6 +64,15 @@ func (s Site) Profile(community, id string) string { return s.Community(communit
 
 // Invite is the page on which an invitation is accepted.
 func (s Site) Invite(token string) string { return s.Path("/invites/" + token) }
+
+// PasswordReset is the page on which a reset link sets a password.
+func (s Site) PasswordReset(token string) string { return s.Path("/reset-password/" + token) }
+
+// Verification is the page on which a link verifies an address.
+func (s Site) Verification(token string) string { return s.Path("/verify-email/" + token) }
+
+// Unsubscribe is the page, and the target of one-click unsubscribing, that turns an account's mail off.
+func (s Site) Unsubscribe(token string) string { return s.Path("/unsubscribe/" + token) }
 
 // Keys is the page on which a person makes keys.
 func (s Site) Keys() string { return s.Path("/keys") }

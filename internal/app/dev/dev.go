@@ -83,6 +83,8 @@ func Run(ctx context.Context, config Config) error {
 	env := settings.Env{
 		"HAMLET_PUBLIC_URL":             string(siteOf(listener)),
 		"HAMLET_WEBHOOK_ENCRYPTION_KEY": webhookKey,
+		"HAMLET_MAIL_FOLDER":            filepath.Join(config.Dir, "mail"),
+		"HAMLET_MAIL_FROM":              "Hamlet <hamlet@localhost>",
 		"HAMLET_SIGNUP":                 "open",
 		"HAMLET_COMMUNITY_CREATION":     "anyone",
 	}
@@ -101,6 +103,9 @@ func Run(ctx context.Context, config Config) error {
 	greeting, err := seed(ctx, log, running, config.Dir)
 	if err != nil {
 		return err
+	}
+	if env["HAMLET_SMTP_URL"] == "" {
+		greeting.MailFolder = env["HAMLET_MAIL_FOLDER"]
 	}
 	level.Set(process.LogLevel)
 	if err := greeting.print(config.Out); err != nil {

@@ -9,7 +9,7 @@ import (
 // greeting is dev.json, and which of its secrets still work.
 type greeting struct {
 	File
-	Path                                       string
+	Path, MailFolder                           string
 	PasswordWorks, UserKeyWorks, AgentKeyWorks bool
 }
 
@@ -37,6 +37,10 @@ If you need one, set HAMLET_DATABASE_URL to that file's database_url, and run:
 {{end -}}
 {{if not .UserKeyWorks}}hamlet admin bootstrap --email {{.Email}}        # an active operator, with a new key
 {{end}}
+{{end -}}
+{{with .MailFolder -}}
+Mail is written to {{.}}
+
 {{end -}}
 To connect an agent of your own, give an MCP client {{.URL}}/c/{{.Community}}/mcp/oauth
 

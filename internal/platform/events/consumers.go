@@ -19,6 +19,11 @@ var (
 	CommunityApply  = Consumer{"community-apply", []string{eventtype.WriteReleased}}
 	CommunityAudit  = Consumer{"community-audit", []string{"approval.*", "webhook.*"}}
 	CommunityErase  = Consumer{"community-erase", erasures}
+	CommunityNotify = Consumer{"community-notify", []string{
+		eventtype.TopicCreated, eventtype.TopicUpdated, eventtype.ReplyCreated, eventtype.ReplyUpdated, eventtype.SolutionMarked,
+		eventtype.FlagCreated, eventtype.FlagResolved, eventtype.ApprovalRequested,
+		eventtype.ApprovalApplied, eventtype.ApprovalRejected, eventtype.ApprovalFailed, eventtype.ApprovalExpired,
+	}}
 	ApprovalsSettle = Consumer{"approvals-settle", []string{eventtype.WriteSettled}}
 	ApprovalsExpire = Consumer{"approvals-expire", []string{eventtype.RequesterRemoved}}
 	ApprovalsErase  = Consumer{"approvals-erase", erasures}
@@ -26,7 +31,8 @@ var (
 	WebhookErase    = Consumer{"webhook-erase", erasures}
 
 	consumers = []Consumer{
-		CommunityApply, CommunityAudit, CommunityErase, ApprovalsSettle, ApprovalsExpire, ApprovalsErase, WebhookEnqueue, WebhookErase,
+		CommunityApply, CommunityAudit, CommunityErase, CommunityNotify,
+		ApprovalsSettle, ApprovalsExpire, ApprovalsErase, WebhookEnqueue, WebhookErase,
 	}
 	erasures = []string{eventtype.ContentErased, eventtype.CommunityDeleted}
 )

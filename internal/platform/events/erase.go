@@ -28,7 +28,7 @@ func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure)
 	return event
 }
 
-// Erase returns the [Handler] for erasures. It erases the service's own rows, unless own is nil, and then its outbox.
+// Erase returns the [Handler] for erasures. It erases the service's own rows, and then its outbox.
 // That order ensures that no new event can quote a row after the outbox has been cleaned.
 func (o *Outbox) Erase(own Eraser) Handler {
 	return func(ctx context.Context, event *eventsv1.Event) error {
@@ -40,10 +40,8 @@ func (o *Outbox) Erase(own Eraser) Handler {
 }
 
 func (o *Outbox) eraseCommunity(ctx context.Context, own Eraser, communityID string) error {
-	if own != nil {
-		if err := own.EraseCommunity(ctx, communityID); err != nil {
-			return err
-		}
+	if err := own.EraseCommunity(ctx, communityID); err != nil {
+		return err
 	}
 	if _, err := o.pool.Exec(ctx, "DELETE FROM outbox WHERE community_id = $1", communityID); err != nil {
 		return fmt.Errorf("delete a community's events from the outbox: %w", err)
@@ -52,10 +50,8 @@ func (o *Outbox) eraseCommunity(ctx context.Context, own Eraser, communityID str
 }
 
 func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID string, set erasure.Set) error {
-	if own != nil {
-		if err := own.EraseContent(ctx, communityID, set); err != nil {
-			return err
-		}
+	if err := own.EraseContent(ctx, communityID, set); err != nil {
+		return err
 	}
 	type stored struct {
 		ID      string

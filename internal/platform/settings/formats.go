@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/mail"
 	"net/netip"
 	"net/url"
 	"os"
@@ -32,6 +33,9 @@ var formats = map[string]format{
 	"hosts":     listOf(hostName),
 	"sites":     listOf(siteURL),
 	"issuer":    issuerURL,
+	"hour":      hour,
+	"mailbox":   mailbox,
+	"smtp":      smtpURL,
 	"nats":      listOf(natsURL),
 	"postgres":  postgresURL,
 	"ranges":    listOf(ipRange),
@@ -69,6 +73,29 @@ func natsURL(value string) (string, error) {
 	u, err := url.Parse(value)
 	if err != nil || u.Host == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
 		return "", errors.New("must be one or more NATS URLs, such as nats://host:4222")
+	}
+	return value, nil
+}
+
+func smtpURL(value string) (string, error) {
+	u, err := url.Parse(value)
+	if err != nil || u.Scheme != "smtp" && u.Scheme != "smtps" || u.Hostname() == "" ||
+		strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
+		return "", errors.New("must be like smtp://user:password@host:587 or smtps://host, with the password percent-encoded")
+	}
+	return value, nil
+}
+
+func mailbox(value string) (string, error) {
+	if _, err := mail.ParseAddress(value); err != nil {
+		return "", errors.New("must be one address, such as hamlet@example.com or Hamlet <hamlet@example.com>")
+	}
+	return value, nil
+}
+
+func hour(value string) (string, error) {
+	if parsed, err := strconv.ParseUint(value, 10, 8); err != nil || parsed > 23 {
+		return "", errors.New("must be an hour from 0 to 23")
 	}
 	return value, nil
 }

@@ -18,23 +18,25 @@ import (
 type Clients struct {
 	Conns map[component.Name]*grpc.ClientConn
 
-	Accounts    communityv1.AccountServiceClient
-	Communities communityv1.CommunityServiceClient
-	Members     communityv1.MemberServiceClient
-	Invites     communityv1.InviteServiceClient
-	Bans        communityv1.BanServiceClient
-	Groups      communityv1.GroupServiceClient
-	Messages    communityv1.MessageServiceClient
-	Agents      communityv1.AgentServiceClient
-	OAuth       communityv1.OAuthServiceClient
-	Threads     communityv1.ThreadServiceClient
-	Articles    communityv1.ArticleServiceClient
-	Flags       communityv1.FlagServiceClient
-	Audit       communityv1.AuditServiceClient
-	Approvals   approvalsv1.ApprovalServiceClient
-	Webhooks    webhookv1.WebhookServiceClient
-	Network     communityv1.NetworkServiceClient
-	Search      searchv1.SearchServiceClient
+	Accounts      communityv1.AccountServiceClient
+	Communities   communityv1.CommunityServiceClient
+	Members       communityv1.MemberServiceClient
+	Invites       communityv1.InviteServiceClient
+	Bans          communityv1.BanServiceClient
+	Groups        communityv1.GroupServiceClient
+	Messages      communityv1.MessageServiceClient
+	Notifications communityv1.NotificationServiceClient
+	Mail          communityv1.MailServiceClient
+	Agents        communityv1.AgentServiceClient
+	OAuth         communityv1.OAuthServiceClient
+	Threads       communityv1.ThreadServiceClient
+	Articles      communityv1.ArticleServiceClient
+	Flags         communityv1.FlagServiceClient
+	Audit         communityv1.AuditServiceClient
+	Approvals     approvalsv1.ApprovalServiceClient
+	Webhooks      webhookv1.WebhookServiceClient
+	Network       communityv1.NetworkServiceClient
+	Search        searchv1.SearchServiceClient
 }
 
 // Dial connects to the services until the test ends. A call waits for a service that is starting.
@@ -51,23 +53,25 @@ func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 	}
 	community := conns[component.Community]
 	return Clients{
-		Conns:       conns,
-		Accounts:    communityv1.NewAccountServiceClient(community),
-		Communities: communityv1.NewCommunityServiceClient(community),
-		Members:     communityv1.NewMemberServiceClient(community),
-		Invites:     communityv1.NewInviteServiceClient(community),
-		Bans:        communityv1.NewBanServiceClient(community),
-		Groups:      communityv1.NewGroupServiceClient(community),
-		Messages:    communityv1.NewMessageServiceClient(community),
-		Agents:      communityv1.NewAgentServiceClient(community),
-		OAuth:       communityv1.NewOAuthServiceClient(community),
-		Threads:     communityv1.NewThreadServiceClient(community),
-		Articles:    communityv1.NewArticleServiceClient(community),
-		Flags:       communityv1.NewFlagServiceClient(community),
-		Audit:       communityv1.NewAuditServiceClient(community),
-		Approvals:   approvalsv1.NewApprovalServiceClient(conns[component.Approvals]),
-		Webhooks:    webhookv1.NewWebhookServiceClient(conns[component.Webhook]),
-		Network:     communityv1.NewNetworkServiceClient(community),
-		Search:      searchv1.NewSearchServiceClient(conns[component.Search]),
+		Conns:         conns,
+		Accounts:      communityv1.NewAccountServiceClient(community),
+		Communities:   communityv1.NewCommunityServiceClient(community),
+		Members:       communityv1.NewMemberServiceClient(community),
+		Invites:       communityv1.NewInviteServiceClient(community),
+		Bans:          communityv1.NewBanServiceClient(community),
+		Groups:        communityv1.NewGroupServiceClient(community),
+		Messages:      communityv1.NewMessageServiceClient(community),
+		Notifications: communityv1.NewNotificationServiceClient(community),
+		Mail:          communityv1.NewMailServiceClient(community),
+		Agents:        communityv1.NewAgentServiceClient(community),
+		OAuth:         communityv1.NewOAuthServiceClient(community),
+		Threads:       communityv1.NewThreadServiceClient(community),
+		Articles:      communityv1.NewArticleServiceClient(community),
+		Flags:         communityv1.NewFlagServiceClient(community),
+		Audit:         communityv1.NewAuditServiceClient(community),
+		Approvals:     approvalsv1.NewApprovalServiceClient(conns[component.Approvals]),
+		Webhooks:      webhookv1.NewWebhookServiceClient(conns[component.Webhook]),
+		Network:       communityv1.NewNetworkServiceClient(community),
+		Search:        searchv1.NewSearchServiceClient(conns[component.Search]),
 	}
 }

@@ -49,8 +49,9 @@ func (h *Hamlet) Person(name string) Actor {
 	email := unique() + "@example.com"
 	hash, err := cheapHash()
 	require.NoError(h.tb, err)
-	h.Exec(`WITH actor AS (INSERT INTO community.actors (id, kind, name) VALUES ($1, 'person', $2))
-		INSERT INTO community.users (id, email, password_hash) VALUES ($1, $3, $4)`, events.NewID(), name, email, hash)
+	h.Exec(`WITH actor AS (INSERT INTO community.actors (id, kind, name) VALUES ($1, 'person', $2) RETURNING id)
+		INSERT INTO community.users (id, email, password_hash, handle) SELECT id, $3, $4, community.free_handle($2) FROM actor`,
+		events.NewID(), name, email, hash)
 	return h.SignIn(email)
 }
 

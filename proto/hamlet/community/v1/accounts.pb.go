@@ -39,7 +39,15 @@ type User struct {
 	// A deactivated account cannot sign in, and has no keys.
 	Deactivated bool `protobuf:"varint,6,opt,name=deactivated,proto3" json:"deactivated,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,7,opt,name=version,proto3" json:"version,omitempty"`
+	// What a mention names, after an @.
+	Handle string `protobuf:"bytes,8,opt,name=handle,proto3" json:"handle,omitempty"`
+	// Whether a link, the provider or an operator has verified the address. Only then does it get notifications.
+	EmailVerified bool `protobuf:"varint,9,opt,name=email_verified,json=emailVerified,proto3" json:"email_verified,omitempty"`
+	// When notifications are mailed: "immediate", "daily" or "off".
+	Mail string `protobuf:"bytes,10,opt,name=mail,proto3" json:"mail,omitempty"`
+	// Their unread notifications, counted up to 21. Only GetMe has it.
+	UnreadCount   *int32 `protobuf:"varint,11,opt,name=unread_count,json=unreadCount,proto3,oneof" json:"unread_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +129,34 @@ func (x *User) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *User) GetHandle() string {
+	if x != nil {
+		return x.Handle
+	}
+	return ""
+}
+
+func (x *User) GetEmailVerified() bool {
+	if x != nil {
+		return x.EmailVerified
+	}
+	return false
+}
+
+func (x *User) GetMail() string {
+	if x != nil {
+		return x.Mail
+	}
+	return ""
+}
+
+func (x *User) GetUnreadCount() int32 {
+	if x != nil && x.UnreadCount != nil {
+		return *x.UnreadCount
+	}
+	return 0
 }
 
 type SignUpRequest struct {
@@ -356,7 +392,9 @@ type SignInOptions struct {
 	// Whether single sign-on creates accounts uninvited, for everyone or for some domains.
 	SingleSignOnSignUp bool `protobuf:"varint,6,opt,name=single_sign_on_sign_up,json=singleSignOnSignUp,proto3" json:"single_sign_on_sign_up,omitempty"`
 	// Whether a ban keeps the caller from changing their name.
-	NameFrozen    bool `protobuf:"varint,7,opt,name=name_frozen,json=nameFrozen,proto3" json:"name_frozen,omitempty"`
+	NameFrozen bool `protobuf:"varint,7,opt,name=name_frozen,json=nameFrozen,proto3" json:"name_frozen,omitempty"`
+	// Whether this installation sends mail.
+	Mail          bool `protobuf:"varint,8,opt,name=mail,proto3" json:"mail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -436,6 +474,13 @@ func (x *SignInOptions) GetSingleSignOnSignUp() bool {
 func (x *SignInOptions) GetNameFrozen() bool {
 	if x != nil {
 		return x.NameFrozen
+	}
+	return false
+}
+
+func (x *SignInOptions) GetMail() bool {
+	if x != nil {
+		return x.Mail
 	}
 	return false
 }
@@ -1230,7 +1275,9 @@ type UpdateMeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  *string                `protobuf:"bytes,1,opt,name=name,proto3,oneof" json:"name,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
-	Version       string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	Version       string  `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	Handle        *string `protobuf:"bytes,3,opt,name=handle,proto3,oneof" json:"handle,omitempty"`
+	Mail          *string `protobuf:"bytes,4,opt,name=mail,proto3,oneof" json:"mail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1275,6 +1322,20 @@ func (x *UpdateMeRequest) GetName() string {
 func (x *UpdateMeRequest) GetVersion() string {
 	if x != nil {
 		return x.Version
+	}
+	return ""
+}
+
+func (x *UpdateMeRequest) GetHandle() string {
+	if x != nil && x.Handle != nil {
+		return *x.Handle
+	}
+	return ""
+}
+
+func (x *UpdateMeRequest) GetMail() string {
+	if x != nil && x.Mail != nil {
+		return *x.Mail
 	}
 	return ""
 }
@@ -1506,7 +1567,9 @@ type UpdateUserRequest struct {
 	Operator    *bool                  `protobuf:"varint,2,opt,name=operator,proto3,oneof" json:"operator,omitempty"`
 	Deactivated *bool                  `protobuf:"varint,3,opt,name=deactivated,proto3,oneof" json:"deactivated,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
-	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	// Sets the address, or confirms the present one. Either way it counts as verified.
+	Email         *string `protobuf:"bytes,5,opt,name=email,proto3,oneof" json:"email,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1569,6 +1632,13 @@ func (x *UpdateUserRequest) GetVersion() string {
 	return ""
 }
 
+func (x *UpdateUserRequest) GetEmail() string {
+	if x != nil && x.Email != nil {
+		return *x.Email
+	}
+	return ""
+}
+
 type DeactivateUserRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1613,11 +1683,353 @@ func (x *DeactivateUserRequest) GetId() string {
 	return ""
 }
 
+type RequestVerificationRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Email string                 `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	// Needed for a new address, if the account has a password.
+	CurrentPassword string `protobuf:"bytes,2,opt,name=current_password,json=currentPassword,proto3" json:"current_password,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *RequestVerificationRequest) Reset() {
+	*x = RequestVerificationRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestVerificationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestVerificationRequest) ProtoMessage() {}
+
+func (x *RequestVerificationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestVerificationRequest.ProtoReflect.Descriptor instead.
+func (*RequestVerificationRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *RequestVerificationRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+func (x *RequestVerificationRequest) GetCurrentPassword() string {
+	if x != nil {
+		return x.CurrentPassword
+	}
+	return ""
+}
+
+type VerifyEmailRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyEmailRequest) Reset() {
+	*x = VerifyEmailRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyEmailRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyEmailRequest) ProtoMessage() {}
+
+func (x *VerifyEmailRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyEmailRequest.ProtoReflect.Descriptor instead.
+func (*VerifyEmailRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *VerifyEmailRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+type RequestPasswordResetRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Email         string                 `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestPasswordResetRequest) Reset() {
+	*x = RequestPasswordResetRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestPasswordResetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestPasswordResetRequest) ProtoMessage() {}
+
+func (x *RequestPasswordResetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestPasswordResetRequest.ProtoReflect.Descriptor instead.
+func (*RequestPasswordResetRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *RequestPasswordResetRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+type CompletePasswordResetRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	NewPassword   string                 `protobuf:"bytes,2,opt,name=new_password,json=newPassword,proto3" json:"new_password,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompletePasswordResetRequest) Reset() {
+	*x = CompletePasswordResetRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompletePasswordResetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompletePasswordResetRequest) ProtoMessage() {}
+
+func (x *CompletePasswordResetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompletePasswordResetRequest.ProtoReflect.Descriptor instead.
+func (*CompletePasswordResetRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *CompletePasswordResetRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *CompletePasswordResetRequest) GetNewPassword() string {
+	if x != nil {
+		return x.NewPassword
+	}
+	return ""
+}
+
+type UnsubscribeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnsubscribeRequest) Reset() {
+	*x = UnsubscribeRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnsubscribeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnsubscribeRequest) ProtoMessage() {}
+
+func (x *UnsubscribeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnsubscribeRequest.ProtoReflect.Descriptor instead.
+func (*UnsubscribeRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *UnsubscribeRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+type CreatePasswordResetLinkRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreatePasswordResetLinkRequest) Reset() {
+	*x = CreatePasswordResetLinkRequest{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreatePasswordResetLinkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreatePasswordResetLinkRequest) ProtoMessage() {}
+
+func (x *CreatePasswordResetLinkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreatePasswordResetLinkRequest.ProtoReflect.Descriptor instead.
+func (*CreatePasswordResetLinkRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *CreatePasswordResetLinkRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type PasswordResetLink struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// The secret in the url.
+	Token         string                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PasswordResetLink) Reset() {
+	*x = PasswordResetLink{}
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PasswordResetLink) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PasswordResetLink) ProtoMessage() {}
+
+func (x *PasswordResetLink) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_accounts_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PasswordResetLink.ProtoReflect.Descriptor instead.
+func (*PasswordResetLink) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_accounts_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *PasswordResetLink) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *PasswordResetLink) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *PasswordResetLink) GetExpiresAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return nil
+}
+
 var File_hamlet_community_v1_accounts_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/accounts.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xd3\x01\n" +
+	"\"hamlet/community/v1/accounts.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xdf\x02\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1626,7 +2038,13 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12 \n" +
 	"\vdeactivated\x18\x06 \x01(\bR\vdeactivated\x12\x18\n" +
-	"\aversion\x18\a \x01(\tR\aversion\"\x93\x02\n" +
+	"\aversion\x18\a \x01(\tR\aversion\x12\x16\n" +
+	"\x06handle\x18\b \x01(\tR\x06handle\x12%\n" +
+	"\x0eemail_verified\x18\t \x01(\bR\remailVerified\x12\x12\n" +
+	"\x04mail\x18\n" +
+	" \x01(\tR\x04mail\x12&\n" +
+	"\funread_count\x18\v \x01(\x05H\x00R\vunreadCount\x88\x01\x01B\x0f\n" +
+	"\r_unread_count\"\x93\x02\n" +
 	"\rSignUpRequest\x12\x84\x01\n" +
 	"\x04name\x18\x01 \x01(\tBp\xbaHi\xba\x01_\n" +
 	"\x04name\x12/must not end in \"(agent)\", which marks an agent\x1a&!this.lowerAscii().endsWith('(agent)')\xc8\x01\x01r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12'\n" +
@@ -1643,7 +2061,7 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
 	"expires_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12-\n" +
 	"\x04user\x18\x03 \x01(\v2\x19.hamlet.community.v1.UserR\x04user\"\x19\n" +
-	"\x17GetSignInOptionsRequest\"\x89\x02\n" +
+	"\x17GetSignInOptionsRequest\"\x9d\x02\n" +
 	"\rSignInOptions\x12\x1a\n" +
 	"\bpassword\x18\x01 \x01(\bR\bpassword\x12$\n" +
 	"\x0esingle_sign_on\x18\x02 \x01(\bR\fsingleSignOn\x12 \n" +
@@ -1653,7 +2071,8 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\tconnected\x18\x05 \x01(\bR\tconnected\x122\n" +
 	"\x16single_sign_on_sign_up\x18\x06 \x01(\bR\x12singleSignOnSignUp\x12\x1f\n" +
 	"\vname_frozen\x18\a \x01(\bR\n" +
-	"nameFrozen\"\x1a\n" +
+	"nameFrozen\x12\x12\n" +
+	"\x04mail\x18\b \x01(\bR\x04mail\"\x1a\n" +
 	"\x18StartSingleSignOnRequest\"G\n" +
 	"\x19StartSingleSignOnResponse\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x18\n" +
@@ -1711,12 +2130,17 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
 	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12%\n" +
 	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\a\n" +
-	"\x05_name\"\xcc\x01\n" +
+	"\x05_name\"\xe8\x03\n" +
 	"\x0fUpdateMeRequest\x12\x88\x01\n" +
 	"\x04name\x18\x01 \x01(\tBo\xbaHh\xba\x01_\n" +
 	"\x04name\x12/must not end in \"(agent)\", which marks an agent\x1a&!this.lowerAscii().endsWith('(agent)')r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12%\n" +
-	"\aversion\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\a\n" +
-	"\x05_name\"\x81\x01\n" +
+	"\aversion\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x12\xca\x01\n" +
+	"\x06handle\x18\x03 \x01(\tB\xac\x01\xbaH\xa4\x01\xba\x01\x9c\x01\n" +
+	"\x06handle\x12bmust be letters and digits, with single hyphens, dots or underscores between them, such as \"ada-l\"\x1a.this.matches('^@?[a-z0-9]+([-._][a-z0-9]+)*$')r\x02\x18(\xc0\xf3\x18\x01H\x01R\x06handle\x88\x01\x01\x129\n" +
+	"\x04mail\x18\x04 \x01(\tB \xbaH\x19r\x17R\timmediateR\x05dailyR\x03off\xc0\xf3\x18\x01H\x02R\x04mail\x88\x01\x01B\a\n" +
+	"\x05_nameB\t\n" +
+	"\a_handleB\a\n" +
+	"\x05_mail\"\x81\x01\n" +
 	"\x15ChangePasswordRequest\x126\n" +
 	"\x10current_password\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xe8\aR\x0fcurrentPassword\x120\n" +
 	"\fnew_password\x18\x02 \x01(\tB\r\xbaH\n" +
@@ -1733,16 +2157,43 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
 	"nextCursor\".\n" +
 	"\x0eGetUserRequest\x12\x1c\n" +
-	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xbd\x01\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xf2\x01\n" +
 	"\x11UpdateUserRequest\x12\x1c\n" +
 	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12\x1f\n" +
 	"\boperator\x18\x02 \x01(\bH\x00R\boperator\x88\x01\x01\x12%\n" +
 	"\vdeactivated\x18\x03 \x01(\bH\x01R\vdeactivated\x88\x01\x01\x12%\n" +
-	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\v\n" +
+	"\aversion\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x12)\n" +
+	"\x05email\x18\x05 \x01(\tB\x0e\xbaH\ar\x05\x18\xfe\x01`\x01\xc0\xf3\x18\x06H\x02R\x05email\x88\x01\x01B\v\n" +
 	"\t_operatorB\x0e\n" +
-	"\f_deactivated\"5\n" +
+	"\f_deactivatedB\b\n" +
+	"\x06_email\"5\n" +
 	"\x15DeactivateUserRequest\x12\x1c\n" +
-	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id2\xb7\x12\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"z\n" +
+	"\x1aRequestVerificationRequest\x12'\n" +
+	"\x05email\x18\x01 \x01(\tB\x11\xbaH\n" +
+	"\xc8\x01\x01r\x05\x18\xfe\x01`\x01\xc0\xf3\x18\x06R\x05email\x123\n" +
+	"\x10current_password\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x0fcurrentPassword\"6\n" +
+	"\x12VerifyEmailRequest\x12 \n" +
+	"\x05token\x18\x01 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x05token\"F\n" +
+	"\x1bRequestPasswordResetRequest\x12'\n" +
+	"\x05email\x18\x01 \x01(\tB\x11\xbaH\n" +
+	"\xc8\x01\x01r\x05\x18\xfe\x01`\x01\xc0\xf3\x18\x06R\x05email\"r\n" +
+	"\x1cCompletePasswordResetRequest\x12 \n" +
+	"\x05token\x18\x01 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x05token\x120\n" +
+	"\fnew_password\x18\x02 \x01(\tB\r\xbaH\n" +
+	"\xc8\x01\x01r\x05\x10\b\x18\xe8\aR\vnewPassword\"6\n" +
+	"\x12UnsubscribeRequest\x12 \n" +
+	"\x05token\x18\x01 \x01(\tB\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x05token\">\n" +
+	"\x1eCreatePasswordResetLinkRequest\x12\x1c\n" +
+	"\x02id\x18\x01 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"v\n" +
+	"\x11PasswordResetLink\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x129\n" +
+	"\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt2\x99\x19\n" +
 	"\x0eAccountService\x12i\n" +
 	"\x06SignUp\x12\".hamlet.community.v1.SignUpRequest\x1a\x19.hamlet.community.v1.User\" \xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/api/v1/users\x12u\n" +
 	"\x06SignIn\x12\".hamlet.community.v1.SignInRequest\x1a#.hamlet.community.v1.SignInResponse\"\"\xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x14:\x01*\"\x0f/api/v1/sign-in\x12\x8e\x01\n" +
@@ -1761,7 +2212,13 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\rUpdateUserKey\x12).hamlet.community.v1.UpdateUserKeyRequest\x1a\x18.hamlet.community.v1.Key\"\"\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x16:\x01*2\x11/api/v1/keys/{id}\x12h\n" +
 	"\bUpdateMe\x12$.hamlet.community.v1.UpdateMeRequest\x1a\x19.hamlet.community.v1.User\"\x1b\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02\x0f:\x01*2\n" +
 	"/api/v1/me\x12|\n" +
-	"\x0eChangePassword\x12*.hamlet.community.v1.ChangePasswordRequest\x1a\x16.google.protobuf.Empty\"&\xc2\xf3\x18\x04\b\x020\x03\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/v1/me/password\x12|\n" +
+	"\x0eChangePassword\x12*.hamlet.community.v1.ChangePasswordRequest\x1a\x16.google.protobuf.Empty\"&\xc2\xf3\x18\x04\b\x020\x03\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/api/v1/me/password\x12\x83\x01\n" +
+	"\x13RequestVerification\x12/.hamlet.community.v1.RequestVerificationRequest\x1a\x16.google.protobuf.Empty\"#\xc2\xf3\x18\x04\b\x020\x03\x82\xd3\xe4\x93\x02\x15:\x01*\"\x10/api/v1/me/email\x12\x84\x01\n" +
+	"\vVerifyEmail\x12'.hamlet.community.v1.VerifyEmailRequest\x1a\x16.google.protobuf.Empty\"4\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02(:\x01*\"#/api/v1/email-verifications/{token}\x12\x8c\x01\n" +
+	"\x14RequestPasswordReset\x120.hamlet.community.v1.RequestPasswordResetRequest\x1a\x16.google.protobuf.Empty\"*\xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/api/v1/password-resets\x12\x96\x01\n" +
+	"\x15CompletePasswordReset\x121.hamlet.community.v1.CompletePasswordResetRequest\x1a\x16.google.protobuf.Empty\"2\xc2\xf3\x18\x04\b\x010\x03\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/api/v1/password-resets/{token}\x12|\n" +
+	"\vUnsubscribe\x12'.hamlet.community.v1.UnsubscribeRequest\x1a\x16.google.protobuf.Empty\",\xc2\xf3\x18\x02\b\x01\x82\xd3\xe4\x93\x02 :\x01*\"\x1b/api/v1/unsubscribe/{token}\x12\xac\x01\n" +
+	"\x17CreatePasswordResetLink\x123.hamlet.community.v1.CreatePasswordResetLinkRequest\x1a&.hamlet.community.v1.PasswordResetLink\"4\xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02&:\x01*\"!/api/v1/users/{id}/password-reset\x12|\n" +
 	"\tListUsers\x12%.hamlet.community.v1.ListUsersRequest\x1a&.hamlet.community.v1.ListUsersResponse\" \xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02\x0f\x12\r/api/v1/users\x90\x02\x01\x12p\n" +
 	"\aGetUser\x12#.hamlet.community.v1.GetUserRequest\x1a\x19.hamlet.community.v1.User\"%\xc2\xf3\x18\x04\b\a \x01\x82\xd3\xe4\x93\x02\x14\x12\x12/api/v1/users/{id}\x90\x02\x01\x12v\n" +
 	"\n" +
@@ -1780,97 +2237,117 @@ func file_hamlet_community_v1_accounts_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_accounts_proto_rawDescData
 }
 
-var file_hamlet_community_v1_accounts_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_hamlet_community_v1_accounts_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_hamlet_community_v1_accounts_proto_goTypes = []any{
-	(*User)(nil),                      // 0: hamlet.community.v1.User
-	(*SignUpRequest)(nil),             // 1: hamlet.community.v1.SignUpRequest
-	(*SignInRequest)(nil),             // 2: hamlet.community.v1.SignInRequest
-	(*SignInResponse)(nil),            // 3: hamlet.community.v1.SignInResponse
-	(*GetSignInOptionsRequest)(nil),   // 4: hamlet.community.v1.GetSignInOptionsRequest
-	(*SignInOptions)(nil),             // 5: hamlet.community.v1.SignInOptions
-	(*StartSingleSignOnRequest)(nil),  // 6: hamlet.community.v1.StartSingleSignOnRequest
-	(*StartSingleSignOnResponse)(nil), // 7: hamlet.community.v1.StartSingleSignOnResponse
-	(*ProviderAnswer)(nil),            // 8: hamlet.community.v1.ProviderAnswer
-	(*FinishSingleSignOnRequest)(nil), // 9: hamlet.community.v1.FinishSingleSignOnRequest
-	(*ConnectIdentityRequest)(nil),    // 10: hamlet.community.v1.ConnectIdentityRequest
-	(*SignOutRequest)(nil),            // 11: hamlet.community.v1.SignOutRequest
-	(*GetMeRequest)(nil),              // 12: hamlet.community.v1.GetMeRequest
-	(*Key)(nil),                       // 13: hamlet.community.v1.Key
-	(*CreateUserKeyRequest)(nil),      // 14: hamlet.community.v1.CreateUserKeyRequest
-	(*ListUserKeysRequest)(nil),       // 15: hamlet.community.v1.ListUserKeysRequest
-	(*ListKeysResponse)(nil),          // 16: hamlet.community.v1.ListKeysResponse
-	(*RevokeUserKeyRequest)(nil),      // 17: hamlet.community.v1.RevokeUserKeyRequest
-	(*GetUserKeyRequest)(nil),         // 18: hamlet.community.v1.GetUserKeyRequest
-	(*UpdateUserKeyRequest)(nil),      // 19: hamlet.community.v1.UpdateUserKeyRequest
-	(*UpdateMeRequest)(nil),           // 20: hamlet.community.v1.UpdateMeRequest
-	(*ChangePasswordRequest)(nil),     // 21: hamlet.community.v1.ChangePasswordRequest
-	(*ListUsersRequest)(nil),          // 22: hamlet.community.v1.ListUsersRequest
-	(*ListUsersResponse)(nil),         // 23: hamlet.community.v1.ListUsersResponse
-	(*GetUserRequest)(nil),            // 24: hamlet.community.v1.GetUserRequest
-	(*UpdateUserRequest)(nil),         // 25: hamlet.community.v1.UpdateUserRequest
-	(*DeactivateUserRequest)(nil),     // 26: hamlet.community.v1.DeactivateUserRequest
-	(*timestamppb.Timestamp)(nil),     // 27: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil),    // 28: google.protobuf.StringValue
-	(*emptypb.Empty)(nil),             // 29: google.protobuf.Empty
+	(*User)(nil),                           // 0: hamlet.community.v1.User
+	(*SignUpRequest)(nil),                  // 1: hamlet.community.v1.SignUpRequest
+	(*SignInRequest)(nil),                  // 2: hamlet.community.v1.SignInRequest
+	(*SignInResponse)(nil),                 // 3: hamlet.community.v1.SignInResponse
+	(*GetSignInOptionsRequest)(nil),        // 4: hamlet.community.v1.GetSignInOptionsRequest
+	(*SignInOptions)(nil),                  // 5: hamlet.community.v1.SignInOptions
+	(*StartSingleSignOnRequest)(nil),       // 6: hamlet.community.v1.StartSingleSignOnRequest
+	(*StartSingleSignOnResponse)(nil),      // 7: hamlet.community.v1.StartSingleSignOnResponse
+	(*ProviderAnswer)(nil),                 // 8: hamlet.community.v1.ProviderAnswer
+	(*FinishSingleSignOnRequest)(nil),      // 9: hamlet.community.v1.FinishSingleSignOnRequest
+	(*ConnectIdentityRequest)(nil),         // 10: hamlet.community.v1.ConnectIdentityRequest
+	(*SignOutRequest)(nil),                 // 11: hamlet.community.v1.SignOutRequest
+	(*GetMeRequest)(nil),                   // 12: hamlet.community.v1.GetMeRequest
+	(*Key)(nil),                            // 13: hamlet.community.v1.Key
+	(*CreateUserKeyRequest)(nil),           // 14: hamlet.community.v1.CreateUserKeyRequest
+	(*ListUserKeysRequest)(nil),            // 15: hamlet.community.v1.ListUserKeysRequest
+	(*ListKeysResponse)(nil),               // 16: hamlet.community.v1.ListKeysResponse
+	(*RevokeUserKeyRequest)(nil),           // 17: hamlet.community.v1.RevokeUserKeyRequest
+	(*GetUserKeyRequest)(nil),              // 18: hamlet.community.v1.GetUserKeyRequest
+	(*UpdateUserKeyRequest)(nil),           // 19: hamlet.community.v1.UpdateUserKeyRequest
+	(*UpdateMeRequest)(nil),                // 20: hamlet.community.v1.UpdateMeRequest
+	(*ChangePasswordRequest)(nil),          // 21: hamlet.community.v1.ChangePasswordRequest
+	(*ListUsersRequest)(nil),               // 22: hamlet.community.v1.ListUsersRequest
+	(*ListUsersResponse)(nil),              // 23: hamlet.community.v1.ListUsersResponse
+	(*GetUserRequest)(nil),                 // 24: hamlet.community.v1.GetUserRequest
+	(*UpdateUserRequest)(nil),              // 25: hamlet.community.v1.UpdateUserRequest
+	(*DeactivateUserRequest)(nil),          // 26: hamlet.community.v1.DeactivateUserRequest
+	(*RequestVerificationRequest)(nil),     // 27: hamlet.community.v1.RequestVerificationRequest
+	(*VerifyEmailRequest)(nil),             // 28: hamlet.community.v1.VerifyEmailRequest
+	(*RequestPasswordResetRequest)(nil),    // 29: hamlet.community.v1.RequestPasswordResetRequest
+	(*CompletePasswordResetRequest)(nil),   // 30: hamlet.community.v1.CompletePasswordResetRequest
+	(*UnsubscribeRequest)(nil),             // 31: hamlet.community.v1.UnsubscribeRequest
+	(*CreatePasswordResetLinkRequest)(nil), // 32: hamlet.community.v1.CreatePasswordResetLinkRequest
+	(*PasswordResetLink)(nil),              // 33: hamlet.community.v1.PasswordResetLink
+	(*timestamppb.Timestamp)(nil),          // 34: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil),         // 35: google.protobuf.StringValue
+	(*emptypb.Empty)(nil),                  // 36: google.protobuf.Empty
 }
 var file_hamlet_community_v1_accounts_proto_depIdxs = []int32{
-	27, // 0: hamlet.community.v1.User.created_at:type_name -> google.protobuf.Timestamp
-	27, // 1: hamlet.community.v1.SignInResponse.expires_at:type_name -> google.protobuf.Timestamp
+	34, // 0: hamlet.community.v1.User.created_at:type_name -> google.protobuf.Timestamp
+	34, // 1: hamlet.community.v1.SignInResponse.expires_at:type_name -> google.protobuf.Timestamp
 	0,  // 2: hamlet.community.v1.SignInResponse.user:type_name -> hamlet.community.v1.User
 	8,  // 3: hamlet.community.v1.FinishSingleSignOnRequest.answer:type_name -> hamlet.community.v1.ProviderAnswer
 	8,  // 4: hamlet.community.v1.ConnectIdentityRequest.answer:type_name -> hamlet.community.v1.ProviderAnswer
-	27, // 5: hamlet.community.v1.Key.created_at:type_name -> google.protobuf.Timestamp
-	27, // 6: hamlet.community.v1.Key.expires_at:type_name -> google.protobuf.Timestamp
-	27, // 7: hamlet.community.v1.Key.last_used_at:type_name -> google.protobuf.Timestamp
-	27, // 8: hamlet.community.v1.CreateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	34, // 5: hamlet.community.v1.Key.created_at:type_name -> google.protobuf.Timestamp
+	34, // 6: hamlet.community.v1.Key.expires_at:type_name -> google.protobuf.Timestamp
+	34, // 7: hamlet.community.v1.Key.last_used_at:type_name -> google.protobuf.Timestamp
+	34, // 8: hamlet.community.v1.CreateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
 	13, // 9: hamlet.community.v1.ListKeysResponse.keys:type_name -> hamlet.community.v1.Key
-	28, // 10: hamlet.community.v1.ListKeysResponse.next_cursor:type_name -> google.protobuf.StringValue
-	27, // 11: hamlet.community.v1.UpdateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
+	35, // 10: hamlet.community.v1.ListKeysResponse.next_cursor:type_name -> google.protobuf.StringValue
+	34, // 11: hamlet.community.v1.UpdateUserKeyRequest.expires_at:type_name -> google.protobuf.Timestamp
 	0,  // 12: hamlet.community.v1.ListUsersResponse.users:type_name -> hamlet.community.v1.User
-	28, // 13: hamlet.community.v1.ListUsersResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 14: hamlet.community.v1.AccountService.SignUp:input_type -> hamlet.community.v1.SignUpRequest
-	2,  // 15: hamlet.community.v1.AccountService.SignIn:input_type -> hamlet.community.v1.SignInRequest
-	4,  // 16: hamlet.community.v1.AccountService.GetSignInOptions:input_type -> hamlet.community.v1.GetSignInOptionsRequest
-	6,  // 17: hamlet.community.v1.AccountService.StartSingleSignOn:input_type -> hamlet.community.v1.StartSingleSignOnRequest
-	9,  // 18: hamlet.community.v1.AccountService.FinishSingleSignOn:input_type -> hamlet.community.v1.FinishSingleSignOnRequest
-	10, // 19: hamlet.community.v1.AccountService.ConnectIdentity:input_type -> hamlet.community.v1.ConnectIdentityRequest
-	11, // 20: hamlet.community.v1.AccountService.SignOut:input_type -> hamlet.community.v1.SignOutRequest
-	12, // 21: hamlet.community.v1.AccountService.GetMe:input_type -> hamlet.community.v1.GetMeRequest
-	14, // 22: hamlet.community.v1.AccountService.CreateUserKey:input_type -> hamlet.community.v1.CreateUserKeyRequest
-	15, // 23: hamlet.community.v1.AccountService.ListUserKeys:input_type -> hamlet.community.v1.ListUserKeysRequest
-	17, // 24: hamlet.community.v1.AccountService.RevokeUserKey:input_type -> hamlet.community.v1.RevokeUserKeyRequest
-	18, // 25: hamlet.community.v1.AccountService.GetUserKey:input_type -> hamlet.community.v1.GetUserKeyRequest
-	19, // 26: hamlet.community.v1.AccountService.UpdateUserKey:input_type -> hamlet.community.v1.UpdateUserKeyRequest
-	20, // 27: hamlet.community.v1.AccountService.UpdateMe:input_type -> hamlet.community.v1.UpdateMeRequest
-	21, // 28: hamlet.community.v1.AccountService.ChangePassword:input_type -> hamlet.community.v1.ChangePasswordRequest
-	22, // 29: hamlet.community.v1.AccountService.ListUsers:input_type -> hamlet.community.v1.ListUsersRequest
-	24, // 30: hamlet.community.v1.AccountService.GetUser:input_type -> hamlet.community.v1.GetUserRequest
-	25, // 31: hamlet.community.v1.AccountService.UpdateUser:input_type -> hamlet.community.v1.UpdateUserRequest
-	26, // 32: hamlet.community.v1.AccountService.DeactivateUser:input_type -> hamlet.community.v1.DeactivateUserRequest
-	0,  // 33: hamlet.community.v1.AccountService.SignUp:output_type -> hamlet.community.v1.User
-	3,  // 34: hamlet.community.v1.AccountService.SignIn:output_type -> hamlet.community.v1.SignInResponse
-	5,  // 35: hamlet.community.v1.AccountService.GetSignInOptions:output_type -> hamlet.community.v1.SignInOptions
-	7,  // 36: hamlet.community.v1.AccountService.StartSingleSignOn:output_type -> hamlet.community.v1.StartSingleSignOnResponse
-	3,  // 37: hamlet.community.v1.AccountService.FinishSingleSignOn:output_type -> hamlet.community.v1.SignInResponse
-	29, // 38: hamlet.community.v1.AccountService.ConnectIdentity:output_type -> google.protobuf.Empty
-	29, // 39: hamlet.community.v1.AccountService.SignOut:output_type -> google.protobuf.Empty
-	0,  // 40: hamlet.community.v1.AccountService.GetMe:output_type -> hamlet.community.v1.User
-	13, // 41: hamlet.community.v1.AccountService.CreateUserKey:output_type -> hamlet.community.v1.Key
-	16, // 42: hamlet.community.v1.AccountService.ListUserKeys:output_type -> hamlet.community.v1.ListKeysResponse
-	29, // 43: hamlet.community.v1.AccountService.RevokeUserKey:output_type -> google.protobuf.Empty
-	13, // 44: hamlet.community.v1.AccountService.GetUserKey:output_type -> hamlet.community.v1.Key
-	13, // 45: hamlet.community.v1.AccountService.UpdateUserKey:output_type -> hamlet.community.v1.Key
-	0,  // 46: hamlet.community.v1.AccountService.UpdateMe:output_type -> hamlet.community.v1.User
-	29, // 47: hamlet.community.v1.AccountService.ChangePassword:output_type -> google.protobuf.Empty
-	23, // 48: hamlet.community.v1.AccountService.ListUsers:output_type -> hamlet.community.v1.ListUsersResponse
-	0,  // 49: hamlet.community.v1.AccountService.GetUser:output_type -> hamlet.community.v1.User
-	0,  // 50: hamlet.community.v1.AccountService.UpdateUser:output_type -> hamlet.community.v1.User
-	0,  // 51: hamlet.community.v1.AccountService.DeactivateUser:output_type -> hamlet.community.v1.User
-	33, // [33:52] is the sub-list for method output_type
-	14, // [14:33] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	35, // 13: hamlet.community.v1.ListUsersResponse.next_cursor:type_name -> google.protobuf.StringValue
+	34, // 14: hamlet.community.v1.PasswordResetLink.expires_at:type_name -> google.protobuf.Timestamp
+	1,  // 15: hamlet.community.v1.AccountService.SignUp:input_type -> hamlet.community.v1.SignUpRequest
+	2,  // 16: hamlet.community.v1.AccountService.SignIn:input_type -> hamlet.community.v1.SignInRequest
+	4,  // 17: hamlet.community.v1.AccountService.GetSignInOptions:input_type -> hamlet.community.v1.GetSignInOptionsRequest
+	6,  // 18: hamlet.community.v1.AccountService.StartSingleSignOn:input_type -> hamlet.community.v1.StartSingleSignOnRequest
+	9,  // 19: hamlet.community.v1.AccountService.FinishSingleSignOn:input_type -> hamlet.community.v1.FinishSingleSignOnRequest
+	10, // 20: hamlet.community.v1.AccountService.ConnectIdentity:input_type -> hamlet.community.v1.ConnectIdentityRequest
+	11, // 21: hamlet.community.v1.AccountService.SignOut:input_type -> hamlet.community.v1.SignOutRequest
+	12, // 22: hamlet.community.v1.AccountService.GetMe:input_type -> hamlet.community.v1.GetMeRequest
+	14, // 23: hamlet.community.v1.AccountService.CreateUserKey:input_type -> hamlet.community.v1.CreateUserKeyRequest
+	15, // 24: hamlet.community.v1.AccountService.ListUserKeys:input_type -> hamlet.community.v1.ListUserKeysRequest
+	17, // 25: hamlet.community.v1.AccountService.RevokeUserKey:input_type -> hamlet.community.v1.RevokeUserKeyRequest
+	18, // 26: hamlet.community.v1.AccountService.GetUserKey:input_type -> hamlet.community.v1.GetUserKeyRequest
+	19, // 27: hamlet.community.v1.AccountService.UpdateUserKey:input_type -> hamlet.community.v1.UpdateUserKeyRequest
+	20, // 28: hamlet.community.v1.AccountService.UpdateMe:input_type -> hamlet.community.v1.UpdateMeRequest
+	21, // 29: hamlet.community.v1.AccountService.ChangePassword:input_type -> hamlet.community.v1.ChangePasswordRequest
+	27, // 30: hamlet.community.v1.AccountService.RequestVerification:input_type -> hamlet.community.v1.RequestVerificationRequest
+	28, // 31: hamlet.community.v1.AccountService.VerifyEmail:input_type -> hamlet.community.v1.VerifyEmailRequest
+	29, // 32: hamlet.community.v1.AccountService.RequestPasswordReset:input_type -> hamlet.community.v1.RequestPasswordResetRequest
+	30, // 33: hamlet.community.v1.AccountService.CompletePasswordReset:input_type -> hamlet.community.v1.CompletePasswordResetRequest
+	31, // 34: hamlet.community.v1.AccountService.Unsubscribe:input_type -> hamlet.community.v1.UnsubscribeRequest
+	32, // 35: hamlet.community.v1.AccountService.CreatePasswordResetLink:input_type -> hamlet.community.v1.CreatePasswordResetLinkRequest
+	22, // 36: hamlet.community.v1.AccountService.ListUsers:input_type -> hamlet.community.v1.ListUsersRequest
+	24, // 37: hamlet.community.v1.AccountService.GetUser:input_type -> hamlet.community.v1.GetUserRequest
+	25, // 38: hamlet.community.v1.AccountService.UpdateUser:input_type -> hamlet.community.v1.UpdateUserRequest
+	26, // 39: hamlet.community.v1.AccountService.DeactivateUser:input_type -> hamlet.community.v1.DeactivateUserRequest
+	0,  // 40: hamlet.community.v1.AccountService.SignUp:output_type -> hamlet.community.v1.User
+	3,  // 41: hamlet.community.v1.AccountService.SignIn:output_type -> hamlet.community.v1.SignInResponse
+	5,  // 42: hamlet.community.v1.AccountService.GetSignInOptions:output_type -> hamlet.community.v1.SignInOptions
+	7,  // 43: hamlet.community.v1.AccountService.StartSingleSignOn:output_type -> hamlet.community.v1.StartSingleSignOnResponse
+	3,  // 44: hamlet.community.v1.AccountService.FinishSingleSignOn:output_type -> hamlet.community.v1.SignInResponse
+	36, // 45: hamlet.community.v1.AccountService.ConnectIdentity:output_type -> google.protobuf.Empty
+	36, // 46: hamlet.community.v1.AccountService.SignOut:output_type -> google.protobuf.Empty
+	0,  // 47: hamlet.community.v1.AccountService.GetMe:output_type -> hamlet.community.v1.User
+	13, // 48: hamlet.community.v1.AccountService.CreateUserKey:output_type -> hamlet.community.v1.Key
+	16, // 49: hamlet.community.v1.AccountService.ListUserKeys:output_type -> hamlet.community.v1.ListKeysResponse
+	36, // 50: hamlet.community.v1.AccountService.RevokeUserKey:output_type -> google.protobuf.Empty
+	13, // 51: hamlet.community.v1.AccountService.GetUserKey:output_type -> hamlet.community.v1.Key
+	13, // 52: hamlet.community.v1.AccountService.UpdateUserKey:output_type -> hamlet.community.v1.Key
+	0,  // 53: hamlet.community.v1.AccountService.UpdateMe:output_type -> hamlet.community.v1.User
+	36, // 54: hamlet.community.v1.AccountService.ChangePassword:output_type -> google.protobuf.Empty
+	36, // 55: hamlet.community.v1.AccountService.RequestVerification:output_type -> google.protobuf.Empty
+	36, // 56: hamlet.community.v1.AccountService.VerifyEmail:output_type -> google.protobuf.Empty
+	36, // 57: hamlet.community.v1.AccountService.RequestPasswordReset:output_type -> google.protobuf.Empty
+	36, // 58: hamlet.community.v1.AccountService.CompletePasswordReset:output_type -> google.protobuf.Empty
+	36, // 59: hamlet.community.v1.AccountService.Unsubscribe:output_type -> google.protobuf.Empty
+	33, // 60: hamlet.community.v1.AccountService.CreatePasswordResetLink:output_type -> hamlet.community.v1.PasswordResetLink
+	23, // 61: hamlet.community.v1.AccountService.ListUsers:output_type -> hamlet.community.v1.ListUsersResponse
+	0,  // 62: hamlet.community.v1.AccountService.GetUser:output_type -> hamlet.community.v1.User
+	0,  // 63: hamlet.community.v1.AccountService.UpdateUser:output_type -> hamlet.community.v1.User
+	0,  // 64: hamlet.community.v1.AccountService.DeactivateUser:output_type -> hamlet.community.v1.User
+	40, // [40:65] is the sub-list for method output_type
+	15, // [15:40] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_accounts_proto_init() }
@@ -1878,6 +2355,7 @@ func file_hamlet_community_v1_accounts_proto_init() {
 	if File_hamlet_community_v1_accounts_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_accounts_proto_msgTypes[0].OneofWrappers = []any{}
 	file_hamlet_community_v1_accounts_proto_msgTypes[13].OneofWrappers = []any{}
 	file_hamlet_community_v1_accounts_proto_msgTypes[15].OneofWrappers = []any{}
 	file_hamlet_community_v1_accounts_proto_msgTypes[19].OneofWrappers = []any{}
@@ -1890,7 +2368,7 @@ func file_hamlet_community_v1_accounts_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_accounts_proto_rawDesc), len(file_hamlet_community_v1_accounts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,25 +20,31 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AccountService_SignUp_FullMethodName             = "/hamlet.community.v1.AccountService/SignUp"
-	AccountService_SignIn_FullMethodName             = "/hamlet.community.v1.AccountService/SignIn"
-	AccountService_GetSignInOptions_FullMethodName   = "/hamlet.community.v1.AccountService/GetSignInOptions"
-	AccountService_StartSingleSignOn_FullMethodName  = "/hamlet.community.v1.AccountService/StartSingleSignOn"
-	AccountService_FinishSingleSignOn_FullMethodName = "/hamlet.community.v1.AccountService/FinishSingleSignOn"
-	AccountService_ConnectIdentity_FullMethodName    = "/hamlet.community.v1.AccountService/ConnectIdentity"
-	AccountService_SignOut_FullMethodName            = "/hamlet.community.v1.AccountService/SignOut"
-	AccountService_GetMe_FullMethodName              = "/hamlet.community.v1.AccountService/GetMe"
-	AccountService_CreateUserKey_FullMethodName      = "/hamlet.community.v1.AccountService/CreateUserKey"
-	AccountService_ListUserKeys_FullMethodName       = "/hamlet.community.v1.AccountService/ListUserKeys"
-	AccountService_RevokeUserKey_FullMethodName      = "/hamlet.community.v1.AccountService/RevokeUserKey"
-	AccountService_GetUserKey_FullMethodName         = "/hamlet.community.v1.AccountService/GetUserKey"
-	AccountService_UpdateUserKey_FullMethodName      = "/hamlet.community.v1.AccountService/UpdateUserKey"
-	AccountService_UpdateMe_FullMethodName           = "/hamlet.community.v1.AccountService/UpdateMe"
-	AccountService_ChangePassword_FullMethodName     = "/hamlet.community.v1.AccountService/ChangePassword"
-	AccountService_ListUsers_FullMethodName          = "/hamlet.community.v1.AccountService/ListUsers"
-	AccountService_GetUser_FullMethodName            = "/hamlet.community.v1.AccountService/GetUser"
-	AccountService_UpdateUser_FullMethodName         = "/hamlet.community.v1.AccountService/UpdateUser"
-	AccountService_DeactivateUser_FullMethodName     = "/hamlet.community.v1.AccountService/DeactivateUser"
+	AccountService_SignUp_FullMethodName                  = "/hamlet.community.v1.AccountService/SignUp"
+	AccountService_SignIn_FullMethodName                  = "/hamlet.community.v1.AccountService/SignIn"
+	AccountService_GetSignInOptions_FullMethodName        = "/hamlet.community.v1.AccountService/GetSignInOptions"
+	AccountService_StartSingleSignOn_FullMethodName       = "/hamlet.community.v1.AccountService/StartSingleSignOn"
+	AccountService_FinishSingleSignOn_FullMethodName      = "/hamlet.community.v1.AccountService/FinishSingleSignOn"
+	AccountService_ConnectIdentity_FullMethodName         = "/hamlet.community.v1.AccountService/ConnectIdentity"
+	AccountService_SignOut_FullMethodName                 = "/hamlet.community.v1.AccountService/SignOut"
+	AccountService_GetMe_FullMethodName                   = "/hamlet.community.v1.AccountService/GetMe"
+	AccountService_CreateUserKey_FullMethodName           = "/hamlet.community.v1.AccountService/CreateUserKey"
+	AccountService_ListUserKeys_FullMethodName            = "/hamlet.community.v1.AccountService/ListUserKeys"
+	AccountService_RevokeUserKey_FullMethodName           = "/hamlet.community.v1.AccountService/RevokeUserKey"
+	AccountService_GetUserKey_FullMethodName              = "/hamlet.community.v1.AccountService/GetUserKey"
+	AccountService_UpdateUserKey_FullMethodName           = "/hamlet.community.v1.AccountService/UpdateUserKey"
+	AccountService_UpdateMe_FullMethodName                = "/hamlet.community.v1.AccountService/UpdateMe"
+	AccountService_ChangePassword_FullMethodName          = "/hamlet.community.v1.AccountService/ChangePassword"
+	AccountService_RequestVerification_FullMethodName     = "/hamlet.community.v1.AccountService/RequestVerification"
+	AccountService_VerifyEmail_FullMethodName             = "/hamlet.community.v1.AccountService/VerifyEmail"
+	AccountService_RequestPasswordReset_FullMethodName    = "/hamlet.community.v1.AccountService/RequestPasswordReset"
+	AccountService_CompletePasswordReset_FullMethodName   = "/hamlet.community.v1.AccountService/CompletePasswordReset"
+	AccountService_Unsubscribe_FullMethodName             = "/hamlet.community.v1.AccountService/Unsubscribe"
+	AccountService_CreatePasswordResetLink_FullMethodName = "/hamlet.community.v1.AccountService/CreatePasswordResetLink"
+	AccountService_ListUsers_FullMethodName               = "/hamlet.community.v1.AccountService/ListUsers"
+	AccountService_GetUser_FullMethodName                 = "/hamlet.community.v1.AccountService/GetUser"
+	AccountService_UpdateUser_FullMethodName              = "/hamlet.community.v1.AccountService/UpdateUser"
+	AccountService_DeactivateUser_FullMethodName          = "/hamlet.community.v1.AccountService/DeactivateUser"
 )
 
 // AccountServiceClient is the client API for AccountService service.
@@ -74,15 +80,28 @@ type AccountServiceClient interface {
 	GetUserKey(ctx context.Context, in *GetUserKeyRequest, opts ...grpc.CallOption) (*Key, error)
 	// Renames one of the caller's keys, or sets when it expires.
 	UpdateUserKey(ctx context.Context, in *UpdateUserKeyRequest, opts ...grpc.CallOption) (*Key, error)
-	// Changes the caller's name.
+	// Changes the caller's name, their handle, or when they get mail.
 	UpdateMe(ctx context.Context, in *UpdateMeRequest, opts ...grpc.CallOption) (*User, error)
 	// Changes the caller's password, and ends their other sign-ins.
 	ChangePassword(ctx context.Context, in *ChangePasswordRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Mails a link to an address, which becomes the caller's verified one when the link is used. It lasts a day.
+	RequestVerification(ctx context.Context, in *RequestVerificationRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Uses the link that RequestVerification mailed.
+	VerifyEmail(ctx context.Context, in *VerifyEmailRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Mails a link that resets the password, if an account with a password has this address. It answers alike if none has.
+	// It is `conflict` if this installation sends no mail.
+	RequestPasswordReset(ctx context.Context, in *RequestPasswordResetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Sets a password with a reset link, which works once, within an hour. It ends the account's sign-ins and OAuth grants.
+	CompletePasswordReset(ctx context.Context, in *CompletePasswordResetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Turns an account's mail off, with the token that each mail of notifications has.
+	Unsubscribe(ctx context.Context, in *UnsubscribeRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Makes a link that resets an account's password, for an operator to pass on.
+	CreatePasswordResetLink(ctx context.Context, in *CreatePasswordResetLinkRequest, opts ...grpc.CallOption) (*PasswordResetLink, error)
 	// Lists the installation's accounts, oldest first.
 	ListUsers(ctx context.Context, in *ListUsersRequest, opts ...grpc.CallOption) (*ListUsersResponse, error)
 	// Returns any account.
 	GetUser(ctx context.Context, in *GetUserRequest, opts ...grpc.CallOption) (*User, error)
-	// Grants or revokes the operator role, or deactivates or restores an account. Callers cannot change their own account.
+	// Grants or revokes the operator role, deactivates or restores an account, or sets its address. Callers can change only their own address.
 	UpdateUser(ctx context.Context, in *UpdateUserRequest, opts ...grpc.CallOption) (*User, error)
 	// Deactivates an account, which ends its keys and sign-ins. What it wrote stays.
 	DeactivateUser(ctx context.Context, in *DeactivateUserRequest, opts ...grpc.CallOption) (*User, error)
@@ -246,6 +265,66 @@ func (c *accountServiceClient) ChangePassword(ctx context.Context, in *ChangePas
 	return out, nil
 }
 
+func (c *accountServiceClient) RequestVerification(ctx context.Context, in *RequestVerificationRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_RequestVerification_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) VerifyEmail(ctx context.Context, in *VerifyEmailRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_VerifyEmail_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) RequestPasswordReset(ctx context.Context, in *RequestPasswordResetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_RequestPasswordReset_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) CompletePasswordReset(ctx context.Context, in *CompletePasswordResetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_CompletePasswordReset_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) Unsubscribe(ctx context.Context, in *UnsubscribeRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, AccountService_Unsubscribe_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *accountServiceClient) CreatePasswordResetLink(ctx context.Context, in *CreatePasswordResetLinkRequest, opts ...grpc.CallOption) (*PasswordResetLink, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PasswordResetLink)
+	err := c.cc.Invoke(ctx, AccountService_CreatePasswordResetLink_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *accountServiceClient) ListUsers(ctx context.Context, in *ListUsersRequest, opts ...grpc.CallOption) (*ListUsersResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListUsersResponse)
@@ -319,15 +398,28 @@ type AccountServiceServer interface {
 	GetUserKey(context.Context, *GetUserKeyRequest) (*Key, error)
 	// Renames one of the caller's keys, or sets when it expires.
 	UpdateUserKey(context.Context, *UpdateUserKeyRequest) (*Key, error)
-	// Changes the caller's name.
+	// Changes the caller's name, their handle, or when they get mail.
 	UpdateMe(context.Context, *UpdateMeRequest) (*User, error)
 	// Changes the caller's password, and ends their other sign-ins.
 	ChangePassword(context.Context, *ChangePasswordRequest) (*emptypb.Empty, error)
+	// Mails a link to an address, which becomes the caller's verified one when the link is used. It lasts a day.
+	RequestVerification(context.Context, *RequestVerificationRequest) (*emptypb.Empty, error)
+	// Uses the link that RequestVerification mailed.
+	VerifyEmail(context.Context, *VerifyEmailRequest) (*emptypb.Empty, error)
+	// Mails a link that resets the password, if an account with a password has this address. It answers alike if none has.
+	// It is `conflict` if this installation sends no mail.
+	RequestPasswordReset(context.Context, *RequestPasswordResetRequest) (*emptypb.Empty, error)
+	// Sets a password with a reset link, which works once, within an hour. It ends the account's sign-ins and OAuth grants.
+	CompletePasswordReset(context.Context, *CompletePasswordResetRequest) (*emptypb.Empty, error)
+	// Turns an account's mail off, with the token that each mail of notifications has.
+	Unsubscribe(context.Context, *UnsubscribeRequest) (*emptypb.Empty, error)
+	// Makes a link that resets an account's password, for an operator to pass on.
+	CreatePasswordResetLink(context.Context, *CreatePasswordResetLinkRequest) (*PasswordResetLink, error)
 	// Lists the installation's accounts, oldest first.
 	ListUsers(context.Context, *ListUsersRequest) (*ListUsersResponse, error)
 	// Returns any account.
 	GetUser(context.Context, *GetUserRequest) (*User, error)
-	// Grants or revokes the operator role, or deactivates or restores an account. Callers cannot change their own account.
+	// Grants or revokes the operator role, deactivates or restores an account, or sets its address. Callers can change only their own address.
 	UpdateUser(context.Context, *UpdateUserRequest) (*User, error)
 	// Deactivates an account, which ends its keys and sign-ins. What it wrote stays.
 	DeactivateUser(context.Context, *DeactivateUserRequest) (*User, error)
@@ -384,6 +476,24 @@ func (UnimplementedAccountServiceServer) UpdateMe(context.Context, *UpdateMeRequ
 }
 func (UnimplementedAccountServiceServer) ChangePassword(context.Context, *ChangePasswordRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method ChangePassword not implemented")
+}
+func (UnimplementedAccountServiceServer) RequestVerification(context.Context, *RequestVerificationRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method RequestVerification not implemented")
+}
+func (UnimplementedAccountServiceServer) VerifyEmail(context.Context, *VerifyEmailRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method VerifyEmail not implemented")
+}
+func (UnimplementedAccountServiceServer) RequestPasswordReset(context.Context, *RequestPasswordResetRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method RequestPasswordReset not implemented")
+}
+func (UnimplementedAccountServiceServer) CompletePasswordReset(context.Context, *CompletePasswordResetRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method CompletePasswordReset not implemented")
+}
+func (UnimplementedAccountServiceServer) Unsubscribe(context.Context, *UnsubscribeRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method Unsubscribe not implemented")
+}
+func (UnimplementedAccountServiceServer) CreatePasswordResetLink(context.Context, *CreatePasswordResetLinkRequest) (*PasswordResetLink, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreatePasswordResetLink not implemented")
 }
 func (UnimplementedAccountServiceServer) ListUsers(context.Context, *ListUsersRequest) (*ListUsersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListUsers not implemented")
@@ -687,6 +797,114 @@ func _AccountService_ChangePassword_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AccountService_RequestVerification_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RequestVerificationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).RequestVerification(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_RequestVerification_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).RequestVerification(ctx, req.(*RequestVerificationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_VerifyEmail_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VerifyEmailRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).VerifyEmail(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_VerifyEmail_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).VerifyEmail(ctx, req.(*VerifyEmailRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_RequestPasswordReset_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RequestPasswordResetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).RequestPasswordReset(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_RequestPasswordReset_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).RequestPasswordReset(ctx, req.(*RequestPasswordResetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_CompletePasswordReset_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CompletePasswordResetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).CompletePasswordReset(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_CompletePasswordReset_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).CompletePasswordReset(ctx, req.(*CompletePasswordResetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_Unsubscribe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UnsubscribeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).Unsubscribe(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_Unsubscribe_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).Unsubscribe(ctx, req.(*UnsubscribeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AccountService_CreatePasswordResetLink_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreatePasswordResetLinkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccountServiceServer).CreatePasswordResetLink(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccountService_CreatePasswordResetLink_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccountServiceServer).CreatePasswordResetLink(ctx, req.(*CreatePasswordResetLinkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AccountService_ListUsers_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListUsersRequest)
 	if err := dec(in); err != nil {
@@ -825,6 +1043,30 @@ var AccountService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ChangePassword",
 			Handler:    _AccountService_ChangePassword_Handler,
+		},
+		{
+			MethodName: "RequestVerification",
+			Handler:    _AccountService_RequestVerification_Handler,
+		},
+		{
+			MethodName: "VerifyEmail",
+			Handler:    _AccountService_VerifyEmail_Handler,
+		},
+		{
+			MethodName: "RequestPasswordReset",
+			Handler:    _AccountService_RequestPasswordReset_Handler,
+		},
+		{
+			MethodName: "CompletePasswordReset",
+			Handler:    _AccountService_CompletePasswordReset_Handler,
+		},
+		{
+			MethodName: "Unsubscribe",
+			Handler:    _AccountService_Unsubscribe_Handler,
+		},
+		{
+			MethodName: "CreatePasswordResetLink",
+			Handler:    _AccountService_CreatePasswordResetLink_Handler,
 		},
 		{
 			MethodName: "ListUsers",

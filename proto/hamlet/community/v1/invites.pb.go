@@ -31,7 +31,7 @@ type Invite struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Role  string                 `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
-	// The secret. Only the response that made the invitation has it.
+	// The secret. Only the response that made the invitation has it, and not if it is mailed.
 	Token *string `protobuf:"bytes,3,opt,name=token,proto3,oneof" json:"token,omitempty"`
 	// The link to send, which holds the token.
 	Url *string `protobuf:"bytes,4,opt,name=url,proto3,oneof" json:"url,omitempty"`
@@ -40,7 +40,9 @@ type Invite struct {
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	// False if its creator has lost the role needed to create it. It then cannot be accepted.
-	Usable        bool `protobuf:"varint,8,opt,name=usable,proto3" json:"usable,omitempty"`
+	Usable bool `protobuf:"varint,8,opt,name=usable,proto3" json:"usable,omitempty"`
+	// The address that it is mailed to, or empty.
+	Email         string `protobuf:"bytes,9,opt,name=email,proto3" json:"email,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -131,6 +133,13 @@ func (x *Invite) GetUsable() bool {
 	return false
 }
 
+func (x *Invite) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
 type InviteOffer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The community's slug.
@@ -198,7 +207,9 @@ type CreateInviteRequest struct {
 	// The default is "member".
 	Role string `protobuf:"bytes,2,opt,name=role,proto3" json:"role,omitempty"`
 	// The default is in seven days.
-	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// Mails the link there, in place of returning it. That is `conflict` if this installation sends no mail.
+	Email         string `protobuf:"bytes,4,opt,name=email,proto3" json:"email,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +263,13 @@ func (x *CreateInviteRequest) GetExpiresAt() *timestamppb.Timestamp {
 		return x.ExpiresAt
 	}
 	return nil
+}
+
+func (x *CreateInviteRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
 }
 
 type ListInvitesRequest struct {
@@ -565,7 +583,7 @@ var File_hamlet_community_v1_invites_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_invites_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/invites.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x9d\x02\n" +
+	"!hamlet/community/v1/invites.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xb3\x02\n" +
 	"\x06Invite\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x19\n" +
@@ -577,18 +595,21 @@ const file_hamlet_community_v1_invites_proto_rawDesc = "" +
 	"created_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
 	"expires_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x16\n" +
-	"\x06usable\x18\b \x01(\bR\x06usableB\b\n" +
+	"\x06usable\x18\b \x01(\bR\x06usable\x12\x14\n" +
+	"\x05email\x18\t \x01(\tR\x05emailB\b\n" +
 	"\x06_tokenB\x06\n" +
 	"\x04_url\"f\n" +
 	"\vInviteOffer\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12%\n" +
 	"\x0ecommunity_name\x18\x02 \x01(\tR\rcommunityName\x12\x12\n" +
-	"\x04role\x18\x03 \x01(\tR\x04role\"\xc1\x01\n" +
+	"\x04role\x18\x03 \x01(\tR\x04role\"\xea\x01\n" +
 	"\x13CreateInviteRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12A\n" +
 	"\x04role\x18\x02 \x01(\tB-\xbaH&\xd8\x01\x01r!R\x06memberR\tmoderatorR\x05adminR\x05owner\xc0\xf3\x18\x01R\x04role\x12C\n" +
 	"\n" +
-	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\b\xbaH\x05\xb2\x01\x02@\x01R\texpiresAt\"\x81\x01\n" +
+	"expires_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\b\xbaH\x05\xb2\x01\x02@\x01R\texpiresAt\x12'\n" +
+	"\x05email\x18\x04 \x01(\tB\x11\xbaH\n" +
+	"\xd8\x01\x01r\x05\x18\xfe\x01`\x01\xc0\xf3\x18\x06R\x05email\"\x81\x01\n" +
 	"\x12ListInvitesRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +

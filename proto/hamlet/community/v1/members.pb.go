@@ -40,7 +40,9 @@ type Member struct {
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	// Whether their account is deactivated.
-	Deactivated   bool `protobuf:"varint,7,opt,name=deactivated,proto3" json:"deactivated,omitempty"`
+	Deactivated bool `protobuf:"varint,7,opt,name=deactivated,proto3" json:"deactivated,omitempty"`
+	// What a mention names, after an @.
+	Handle        string `protobuf:"bytes,8,opt,name=handle,proto3" json:"handle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -122,6 +124,13 @@ func (x *Member) GetDeactivated() bool {
 		return x.Deactivated
 	}
 	return false
+}
+
+func (x *Member) GetHandle() string {
+	if x != nil {
+		return x.Handle
+	}
+	return ""
 }
 
 type PutMemberRequest struct {
@@ -650,8 +659,10 @@ type UserContext_User struct {
 	// "person", "agent" or "imported".
 	Kind string `protobuf:"bytes,5,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The member whose personal agent it is. Left out for anyone else.
-	OwnerId       *string `protobuf:"bytes,6,opt,name=owner_id,json=ownerId,proto3,oneof" json:"owner_id,omitempty"`
-	OwnerName     *string `protobuf:"bytes,7,opt,name=owner_name,json=ownerName,proto3,oneof" json:"owner_name,omitempty"`
+	OwnerId   *string `protobuf:"bytes,6,opt,name=owner_id,json=ownerId,proto3,oneof" json:"owner_id,omitempty"`
+	OwnerName *string `protobuf:"bytes,7,opt,name=owner_name,json=ownerName,proto3,oneof" json:"owner_name,omitempty"`
+	// What a mention names, after an @. Only a person has one.
+	Handle        *string `protobuf:"bytes,8,opt,name=handle,proto3,oneof" json:"handle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -731,6 +742,13 @@ func (x *UserContext_User) GetOwnerId() string {
 func (x *UserContext_User) GetOwnerName() string {
 	if x != nil && x.OwnerName != nil {
 		return *x.OwnerName
+	}
+	return ""
+}
+
+func (x *UserContext_User) GetHandle() string {
+	if x != nil && x.Handle != nil {
+		return *x.Handle
 	}
 	return ""
 }
@@ -929,7 +947,7 @@ var File_hamlet_community_v1_members_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/members.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xe9\x01\n" +
+	"!hamlet/community/v1/members.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x81\x02\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x122\n" +
@@ -937,7 +955,8 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\x04role\x18\x04 \x01(\tR\x04role\x127\n" +
 	"\tjoined_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bjoinedAt\x12\x18\n" +
 	"\aversion\x18\x06 \x01(\tR\aversion\x12 \n" +
-	"\vdeactivated\x18\a \x01(\bR\vdeactivated\"\xc7\x01\n" +
+	"\vdeactivated\x18\a \x01(\bR\vdeactivated\x12\x16\n" +
+	"\x06handle\x18\b \x01(\tR\x06handle\"\xc7\x01\n" +
 	"\x10PutMemberRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\auser_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\x12A\n" +
@@ -956,7 +975,7 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"nextCursor\"e\n" +
 	"\x15GetUserContextRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12(\n" +
-	"\auser_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\"\xb0\b\n" +
+	"\auser_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06userId\"\xd8\b\n" +
 	"\vUserContext\x129\n" +
 	"\x04user\x18\x01 \x01(\v2%.hamlet.community.v1.UserContext.UserR\x04user\x120\n" +
 	"\x04role\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x04role\x127\n" +
@@ -964,7 +983,7 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\x06banned\x18\x04 \x01(\bR\x06banned\x12>\n" +
 	"\x06groups\x18\x05 \x03(\v2&.hamlet.community.v1.UserContext.GroupR\x06groups\x12E\n" +
 	"\bactivity\x18\x06 \x01(\v2).hamlet.community.v1.UserContext.ActivityR\bactivity\x12Q\n" +
-	"\rrecent_topics\x18\a \x03(\v2,.hamlet.community.v1.UserContext.RecentTopicR\frecentTopics\x1a\x8e\x02\n" +
+	"\rrecent_topics\x18\a \x03(\v2,.hamlet.community.v1.UserContext.RecentTopicR\frecentTopics\x1a\xb6\x02\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x122\n" +
@@ -973,9 +992,11 @@ const file_hamlet_community_v1_members_proto_rawDesc = "" +
 	"\x04kind\x18\x05 \x01(\tR\x04kind\x12\x1e\n" +
 	"\bowner_id\x18\x06 \x01(\tH\x00R\aownerId\x88\x01\x01\x12\"\n" +
 	"\n" +
-	"owner_name\x18\a \x01(\tH\x01R\townerName\x88\x01\x01B\v\n" +
+	"owner_name\x18\a \x01(\tH\x01R\townerName\x88\x01\x01\x12\x1b\n" +
+	"\x06handle\x18\b \x01(\tH\x02R\x06handle\x88\x01\x01B\v\n" +
 	"\t_owner_idB\r\n" +
-	"\v_owner_name\x1a/\n" +
+	"\v_owner_nameB\t\n" +
+	"\a_handle\x1a/\n" +
 	"\x05Group\x12\x12\n" +
 	"\x04slug\x18\x01 \x01(\tR\x04slug\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x1a\xc5\x01\n" +

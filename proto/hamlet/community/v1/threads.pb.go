@@ -49,7 +49,9 @@ type Topic struct {
 	// Where an imported topic came from, or null.
 	Source *Source `protobuf:"bytes,13,opt,name=source,proto3" json:"source,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,14,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,14,opt,name=version,proto3" json:"version,omitempty"`
+	// Whether you have an unread notification about it. Only a person's list with `mine` has this.
+	HasNews       *bool `protobuf:"varint,15,opt,name=has_news,json=hasNews,proto3,oneof" json:"has_news,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -180,6 +182,13 @@ func (x *Topic) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *Topic) GetHasNews() bool {
+	if x != nil && x.HasNews != nil {
+		return *x.HasNews
+	}
+	return false
 }
 
 // Source credits the origin of imported content.
@@ -1761,7 +1770,7 @@ var File_hamlet_community_v1_threads_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xca\x03\n" +
+	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xf7\x03\n" +
 	"\x05Topic\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -1779,7 +1788,9 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"created_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12D\n" +
 	"\x10last_activity_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0elastActivityAt\x123\n" +
 	"\x06source\x18\r \x01(\v2\x1b.hamlet.community.v1.SourceR\x06source\x12\x18\n" +
-	"\aversion\x18\x0e \x01(\tR\aversion\"X\n" +
+	"\aversion\x18\x0e \x01(\tR\aversion\x12\x1e\n" +
+	"\bhas_news\x18\x0f \x01(\bH\x00R\ahasNews\x88\x01\x01B\v\n" +
+	"\t_has_news\"X\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
@@ -2045,6 +2056,7 @@ func file_hamlet_community_v1_threads_proto_init() {
 	if File_hamlet_community_v1_threads_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_threads_proto_msgTypes[0].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[5].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[6].OneofWrappers = []any{}

@@ -55,7 +55,9 @@ type Webhook struct {
 	// How many of the waiting deliveries have failed, and will be tried again.
 	RetryingCount int32 `protobuf:"varint,14,opt,name=retrying_count,json=retryingCount,proto3" json:"retrying_count,omitempty"`
 	// Nothing is sent until this time, which the receiver set with `Retry-After`. Otherwise null.
-	WaitingUntil  *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=waiting_until,json=waitingUntil,proto3" json:"waiting_until,omitempty"`
+	WaitingUntil *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=waiting_until,json=waitingUntil,proto3" json:"waiting_until,omitempty"`
+	// "standard" for the event as JSON, or "slack" for a message in the form of Slack's incoming webhooks.
+	Format        string `protobuf:"bytes,16,opt,name=format,proto3" json:"format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -193,6 +195,13 @@ func (x *Webhook) GetWaitingUntil() *timestamppb.Timestamp {
 		return x.WaitingUntil
 	}
 	return nil
+}
+
+func (x *Webhook) GetFormat() string {
+	if x != nil {
+		return x.Format
+	}
+	return ""
 }
 
 type Delivery struct {
@@ -399,7 +408,9 @@ type CreateWebhookRequest struct {
 	// Distinguishes an empty `events`, which is refused, from an omitted one. REST fills it in from the body.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,5,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// The slugs of the categories whose events it gets. The default is every open category. A restricted one must be named.
-	Categories    []string `protobuf:"bytes,6,rep,name=categories,proto3" json:"categories,omitempty"`
+	Categories []string `protobuf:"bytes,6,rep,name=categories,proto3" json:"categories,omitempty"`
+	// The default is "standard".
+	Format        string `protobuf:"bytes,7,opt,name=format,proto3" json:"format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -474,6 +485,13 @@ func (x *CreateWebhookRequest) GetCategories() []string {
 		return x.Categories
 	}
 	return nil
+}
+
+func (x *CreateWebhookRequest) GetFormat() string {
+	if x != nil {
+		return x.Format
+	}
+	return ""
 }
 
 type ListWebhooksRequest struct {
@@ -657,7 +675,9 @@ type UpdateWebhookRequest struct {
 	// Replaces the categories. Empty means every open category.
 	Categories []string `protobuf:"bytes,8,rep,name=categories,proto3" json:"categories,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
-	Version       string `protobuf:"bytes,9,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,9,opt,name=version,proto3" json:"version,omitempty"`
+	// It also applies to the deliveries that are waiting.
+	Format        *string `protobuf:"bytes,10,opt,name=format,proto3,oneof" json:"format,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -751,6 +771,13 @@ func (x *UpdateWebhookRequest) GetCategories() []string {
 func (x *UpdateWebhookRequest) GetVersion() string {
 	if x != nil {
 		return x.Version
+	}
+	return ""
+}
+
+func (x *UpdateWebhookRequest) GetFormat() string {
+	if x != nil && x.Format != nil {
+		return *x.Format
 	}
 	return ""
 }
@@ -1284,7 +1311,7 @@ var File_hamlet_webhook_v1_webhooks_proto protoreflect.FileDescriptor
 
 const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"\n" +
-	" hamlet/webhook/v1/webhooks.proto\x12\x11hamlet.webhook.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xd2\x04\n" +
+	" hamlet/webhook/v1/webhooks.proto\x12\x11hamlet.webhook.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xea\x04\n" +
 	"\aWebhook\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x12 \n" +
@@ -1304,7 +1331,8 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"categories\x12\x18\n" +
 	"\aversion\x18\r \x01(\tR\aversion\x12%\n" +
 	"\x0eretrying_count\x18\x0e \x01(\x05R\rretryingCount\x12?\n" +
-	"\rwaiting_until\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\fwaitingUntilB\t\n" +
+	"\rwaiting_until\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\fwaitingUntil\x12\x16\n" +
+	"\x06format\x18\x10 \x01(\tR\x06formatB\t\n" +
 	"\a_secret\"\xe4\x02\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
@@ -1328,7 +1356,7 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"\vstatus_code\x18\x03 \x01(\v2\x1b.google.protobuf.Int32ValueR\n" +
 	"statusCode\x12\x1a\n" +
 	"\bresponse\x18\x04 \x01(\tR\bresponse\x122\n" +
-	"\x05error\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x05error\"\x9f\x02\n" +
+	"\x05error\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x05error\"\xd6\x02\n" +
 	"\x14CreateWebhookRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12!\n" +
 	"\x03url\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xd0\x0f\xc0\xf3\x18\x02R\x03url\x12$\n" +
@@ -1338,7 +1366,8 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"updateMask\x12-\n" +
 	"\n" +
 	"categories\x18\x06 \x03(\tB\r\xbaH\x06\x92\x01\x03\x10\xc8\x01\xc0\xf3\x18\x01R\n" +
-	"categories\"\x82\x01\n" +
+	"categories\x125\n" +
+	"\x06format\x18\a \x01(\tB\x1d\xbaH\x16\xd8\x01\x01r\x11R\bstandardR\x05slack\xc0\xf3\x18\x01R\x06format\"\x82\x01\n" +
 	"\x13ListWebhooksRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
@@ -1351,7 +1380,7 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"nextCursor\"U\n" +
 	"\x11GetWebhookRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xab\x03\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xef\x03\n" +
 	"\x14UpdateWebhookRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12#\n" +
@@ -1364,10 +1393,13 @@ const file_hamlet_webhook_v1_webhooks_proto_rawDesc = "" +
 	"\n" +
 	"categories\x18\b \x03(\tB\r\xbaH\x06\x92\x01\x03\x10\xc8\x01\xc0\xf3\x18\x01R\n" +
 	"categories\x12%\n" +
-	"\aversion\x18\t \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\x06\n" +
+	"\aversion\x18\t \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x127\n" +
+	"\x06format\x18\n" +
+	" \x01(\tB\x1a\xbaH\x13r\x11R\bstandardR\x05slack\xc0\xf3\x18\x01H\x03R\x06format\x88\x01\x01B\x06\n" +
 	"\x04_urlB\x0e\n" +
 	"\f_descriptionB\t\n" +
-	"\a_paused\"X\n" +
+	"\a_pausedB\t\n" +
+	"\a_format\"X\n" +
 	"\x14DeleteWebhookRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"W\n" +

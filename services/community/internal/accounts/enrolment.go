@@ -10,6 +10,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/services/community/internal/admission"
+	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
@@ -26,7 +27,7 @@ func (s *Service) enrol(ctx context.Context, tx *write.Tx, who identity, inviteT
 	if err := s.checkAddressIsFree(ctx, tx, who.address()); err != nil {
 		return "", err
 	}
-	user, err := users.Create(ctx, tx, who.displayName(), who.verifiedAddress(), nil)
+	user, err := users.Create(ctx, tx, who.displayName(), db.InsertUserParams{Email: who.verifiedAddress(), EmailVerified: true})
 	if err != nil {
 		return "", err
 	}

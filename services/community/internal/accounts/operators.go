@@ -53,17 +53,32 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 		changes := write.Details{}
 		write.Set(changes, "operator", &user.Operator, req.Operator)
 		write.Set(changes, "deactivated", &user.Deactivated, req.Deactivated)
+		changesStatus := len(changes) > 0
+		if req.Email != nil && (req.GetEmail() != user.GetEmail() || !user.GetEmailVerified()) {
+			changes["email"] = "set"
+		}
 		if len(changes) == 0 {
 			return user, tx.Unchanged()
 		}
 		self := tx.Caller.GetActorId()
-		if user.GetId() == self || !slices.Contains(operators, self) {
+		if changesStatus && user.GetId() == self || !slices.Contains(operators, self) {
 			return nil, apierr.New(apierr.Conflict, "Another operator must make this change.")
 		}
 		tx.Audit(ctx, "user.updated", user.GetId(), changes)
-		status := db.SetUserStatusParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}
-		if err := users.SetStatus(ctx, tx, status); err != nil {
+		account, err := tx.LockUser(ctx, user.GetId())
+		if err != nil {
 			return nil, err
+		}
+		if req.Email != nil {
+			if err := s.setAddress(ctx, tx, account, req.GetEmail()); err != nil {
+				return nil, err
+			}
+		}
+		if changesStatus {
+			status := db.SetUserStatusParams{ID: user.GetId(), Operator: user.GetOperator(), Deactivated: user.GetDeactivated()}
+			if err := users.SetStatus(ctx, tx, status); err != nil {
+				return nil, err
+			}
 		}
 		return users.Get(ctx, tx.Queries, user.GetId())
 	})

@@ -36,7 +36,9 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 		user, err := tx.FindUserByEmail(ctx, account.GetEmail())
 		if errors.Is(err, pgx.ErrNoRows) {
 			var created *communityv1.User
-			created, err = users.Create(ctx, tx, account.GetName(), account.GetEmail(), hash)
+			created, err = users.Create(ctx, tx, account.GetName(), db.InsertUserParams{
+				Email: account.GetEmail(), EmailVerified: true, PasswordHash: hash,
+			})
 			user.ID = created.GetId()
 			operator.Password = account.GetPassword()
 		}
@@ -69,14 +71,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 			return err
 		}
 		tx.Audit(ctx, "user.password_reset", user.ID, nil)
-		// This waits for any sign-in in progress, so that the next statement ends it too.
-		if err := tx.SetPassword(ctx, hash, user.ID); err != nil {
-			return err
-		}
-		if err := tx.DeleteSignIns(ctx, user.ID, nil); err != nil {
-			return err
-		}
-		if err := tx.DeleteGrantsOfOwner(ctx, user.ID); err != nil {
+		if err := replacePassword(ctx, tx, user.ID, hash); err != nil {
 			return err
 		}
 		return tx.DeleteIdentities(ctx, user.ID)

@@ -30,6 +30,7 @@ var (
 func (s *Service) GetSignInOptions(ctx context.Context, _ *communityv1.GetSignInOptionsRequest) (*communityv1.SignInOptions, error) {
 	options := &communityv1.SignInOptions{
 		Password:           !s.NoPasswords,
+		Mail:               s.Mail.Enabled,
 		SingleSignOn:       s.Provider != nil,
 		OpenSignUp:         s.OpenSignUp && !s.NoPasswords,
 		SingleSignOnSignUp: s.Provider != nil && (s.OpenSignUp || len(s.Provider.AllowedDomains) > 0),

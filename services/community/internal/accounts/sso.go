@@ -13,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -46,6 +47,8 @@ func (s *Service) FinishSingleSignOn(ctx context.Context, req *communityv1.Finis
 			return nil, errDeactivated
 		case account.Email == "":
 			err = addAddress(ctx, tx, account.ID, who.verifiedAddress())
+		case !account.EmailVerified && account.Email == who.verifiedAddress():
+			err = users.SetAddress(ctx, tx.Queries, account, account.Email)
 		}
 		if err != nil {
 			return nil, err

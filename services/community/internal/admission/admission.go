@@ -20,6 +20,9 @@ import (
 // ErrInvalidInvite deliberately does not say why the invitation is invalid.
 var ErrInvalidInvite = apierr.New(apierr.NotFound, "This invitation has been used, has expired or was withdrawn. Ask for a new one.")
 
+// NewToken returns the secret of an invitation.
+func NewToken() string { return secret.New("hmlt_i_") }
+
 // FindInvite finds a live invitation by its token, or one that this user has used.
 func FindInvite(ctx context.Context, q *db.Queries, token, userID string) (db.FindInviteRow, error) {
 	row, err := q.FindInvite(ctx, secret.Hash(token))

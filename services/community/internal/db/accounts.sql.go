@@ -24,7 +24,7 @@ func (q *Queries) DeleteIdentities(ctx context.Context, userID string) error {
 }
 
 const findUserByEmail = `-- name: FindUserByEmail :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at FROM users WHERE email = $1 AND email <> ''
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token FROM users WHERE email = $1 AND email <> ''
 `
 
 func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, error) {
@@ -40,6 +40,10 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 		&i.ProviderGroups,
 		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
+		&i.Handle,
+		&i.EmailVerified,
+		&i.Mail,
+		&i.UnsubscribeToken,
 	)
 	if err != nil {
 		err = fmt.Errorf("query FindUserByEmail: %w", err)
@@ -47,8 +51,54 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 	return i, err
 }
 
+const getMe = `-- name: GetMe :one
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label,
+       (SELECT count(*) FROM (SELECT FROM visible_notifications n WHERE n.user_id = $1 AND NOT n.read LIMIT 21) AS unread)::integer AS unread
+FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
+`
+
+type GetMeRow struct {
+	User   User
+	Actor  Actor
+	Unread int32
+}
+
+// Every page runs it, so it counts only as far as the header shows.
+func (q *Queries) GetMe(ctx context.Context, id string) (GetMeRow, error) {
+	row := q.db.QueryRow(ctx, getMe, id)
+	var i GetMeRow
+	err := row.Scan(
+		&i.User.ID,
+		&i.User.Email,
+		&i.User.PasswordHash,
+		&i.User.AvatarURL,
+		&i.User.Operator,
+		&i.User.DeactivatedAt,
+		&i.User.ProviderGroups,
+		&i.User.ProviderGroupsReadAt,
+		&i.User.SignedOutAt,
+		&i.User.Handle,
+		&i.User.EmailVerified,
+		&i.User.Mail,
+		&i.User.UnsubscribeToken,
+		&i.Actor.ID,
+		&i.Actor.Kind,
+		&i.Actor.CommunityID,
+		&i.Actor.Name,
+		&i.Actor.CreatedAt,
+		&i.Actor.OwnerID,
+		&i.Actor.OwnerName,
+		&i.Actor.Label,
+		&i.Unread,
+	)
+	if err != nil {
+		err = fmt.Errorf("query GetMe: %w", err)
+	}
+	return i, err
+}
+
 const getUser = `-- name: GetUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
 `
 
 type GetUserRow struct {
@@ -69,6 +119,10 @@ func (q *Queries) GetUser(ctx context.Context, id string) (GetUserRow, error) {
 		&i.User.ProviderGroups,
 		&i.User.ProviderGroupsReadAt,
 		&i.User.SignedOutAt,
+		&i.User.Handle,
+		&i.User.EmailVerified,
+		&i.User.Mail,
+		&i.User.UnsubscribeToken,
 		&i.Actor.ID,
 		&i.Actor.Kind,
 		&i.Actor.CommunityID,
@@ -141,17 +195,23 @@ func (q *Queries) InsertIdentity(ctx context.Context, arg InsertIdentityParams) 
 }
 
 const insertUser = `-- name: InsertUser :exec
-INSERT INTO users (id, email, password_hash) VALUES ($1, $2, $3)
+INSERT INTO users (id, email, email_verified, password_hash) VALUES ($1, $2, $3, $4)
 `
 
 type InsertUserParams struct {
-	ID           string
-	Email        string
-	PasswordHash *string
+	ID            string
+	Email         string
+	EmailVerified bool
+	PasswordHash  *string
 }
 
 func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
-	_, err := q.db.Exec(ctx, insertUser, arg.ID, arg.Email, arg.PasswordHash)
+	_, err := q.db.Exec(ctx, insertUser,
+		arg.ID,
+		arg.Email,
+		arg.EmailVerified,
+		arg.PasswordHash,
+	)
 	if err != nil {
 		return fmt.Errorf("query InsertUser: %w", err)
 	}
@@ -159,7 +219,7 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 }
 
 const listUsers = `-- name: ListUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
   AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.email, lower($3::text)) > 0)
 ORDER BY u.id LIMIT $4
@@ -201,6 +261,10 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 			&i.User.ProviderGroups,
 			&i.User.ProviderGroupsReadAt,
 			&i.User.SignedOutAt,
+			&i.User.Handle,
+			&i.User.EmailVerified,
+			&i.User.Mail,
+			&i.User.UnsubscribeToken,
 			&i.Actor.ID,
 			&i.Actor.Kind,
 			&i.Actor.CommunityID,
@@ -245,7 +309,7 @@ func (q *Queries) LockOperators(ctx context.Context) ([]string, error) {
 }
 
 const lockUser = `-- name: LockUser :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at FROM users WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token FROM users WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
@@ -261,6 +325,10 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 		&i.ProviderGroups,
 		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
+		&i.Handle,
+		&i.EmailVerified,
+		&i.Mail,
+		&i.UnsubscribeToken,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUser: %w", err)
@@ -269,7 +337,7 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 }
 
 const lockUserByIdentity = `-- name: LockUserByIdentity :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
 `
 
 // It locks the identity too, and so does not find one that was disconnected while it waited.
@@ -286,9 +354,41 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 		&i.ProviderGroups,
 		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
+		&i.Handle,
+		&i.EmailVerified,
+		&i.Mail,
+		&i.UnsubscribeToken,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUserByIdentity: %w", err)
+	}
+	return i, err
+}
+
+const lockUserByUnsubscribeToken = `-- name: LockUserByUnsubscribeToken :one
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token FROM users WHERE unsubscribe_token = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) LockUserByUnsubscribeToken(ctx context.Context, token string) (User, error) {
+	row := q.db.QueryRow(ctx, lockUserByUnsubscribeToken, token)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Email,
+		&i.PasswordHash,
+		&i.AvatarURL,
+		&i.Operator,
+		&i.DeactivatedAt,
+		&i.ProviderGroups,
+		&i.ProviderGroupsReadAt,
+		&i.SignedOutAt,
+		&i.Handle,
+		&i.EmailVerified,
+		&i.Mail,
+		&i.UnsubscribeToken,
+	)
+	if err != nil {
+		err = fmt.Errorf("query LockUserByUnsubscribeToken: %w", err)
 	}
 	return i, err
 }
@@ -354,7 +454,7 @@ func (q *Queries) RecordSignOut(ctx context.Context, id string) error {
 }
 
 const setEmailIfFree = `-- name: SetEmailIfFree :execrows
-UPDATE users u SET email = $1
+UPDATE users u SET email = $1, email_verified = true
 WHERE u.id = $2 AND NOT EXISTS (SELECT FROM users other WHERE other.email = $1 AND other.email <> '')
 `
 
@@ -374,6 +474,24 @@ func (q *Queries) SetPassword(ctx context.Context, passwordHash *string, iD stri
 	_, err := q.db.Exec(ctx, setPassword, passwordHash, iD)
 	if err != nil {
 		return fmt.Errorf("query SetPassword: %w", err)
+	}
+	return nil
+}
+
+const setPreferences = `-- name: SetPreferences :exec
+UPDATE users SET handle = $1, mail = $2 WHERE id = $3
+`
+
+type SetPreferencesParams struct {
+	Handle string
+	Mail   string
+	ID     string
+}
+
+func (q *Queries) SetPreferences(ctx context.Context, arg SetPreferencesParams) error {
+	_, err := q.db.Exec(ctx, setPreferences, arg.Handle, arg.Mail, arg.ID)
+	if err != nil {
+		return fmt.Errorf("query SetPreferences: %w", err)
 	}
 	return nil
 }
@@ -412,6 +530,18 @@ func (q *Queries) SetUserStatus(ctx context.Context, arg SetUserStatusParams) er
 	_, err := q.db.Exec(ctx, setUserStatus, arg.Operator, arg.Deactivated, arg.ID)
 	if err != nil {
 		return fmt.Errorf("query SetUserStatus: %w", err)
+	}
+	return nil
+}
+
+const setVerifiedEmail = `-- name: SetVerifiedEmail :exec
+UPDATE users SET email = $1, email_verified = true WHERE id = $2
+`
+
+func (q *Queries) SetVerifiedEmail(ctx context.Context, email string, iD string) error {
+	_, err := q.db.Exec(ctx, setVerifiedEmail, email, iD)
+	if err != nil {
+		return fmt.Errorf("query SetVerifiedEmail: %w", err)
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func (q *Queries) DeleteInvite(ctx context.Context, communityID string, iD strin
 }
 
 const findInvite = `-- name: FindInvite :one
-SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, m.role AS inviter_role
+SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, i.email, c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, m.role AS inviter_role
 FROM invites i
 JOIN communities c ON c.id = i.community_id
 LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
@@ -49,6 +49,7 @@ func (q *Queries) FindInvite(ctx context.Context, hash []byte) (FindInviteRow, e
 		&i.Invite.UsedBy,
 		&i.Invite.CreatedAt,
 		&i.Invite.ExpiresAt,
+		&i.Invite.Email,
 		&i.Community.ID,
 		&i.Community.Slug,
 		&i.Community.Name,
@@ -68,7 +69,7 @@ func (q *Queries) FindInvite(ctx context.Context, hash []byte) (FindInviteRow, e
 }
 
 const getInvite = `-- name: GetInvite :one
-SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, m.role AS inviter_role
+SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, i.email, m.role AS inviter_role
 FROM invites i LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
 WHERE i.community_id = $1 AND i.id = $2 AND i.used_by IS NULL AND i.expires_at > now()
 `
@@ -90,6 +91,7 @@ func (q *Queries) GetInvite(ctx context.Context, communityID string, iD string) 
 		&i.Invite.UsedBy,
 		&i.Invite.CreatedAt,
 		&i.Invite.ExpiresAt,
+		&i.Invite.Email,
 		&i.InviterRole,
 	)
 	if err != nil {
@@ -99,9 +101,9 @@ func (q *Queries) GetInvite(ctx context.Context, communityID string, iD string) 
 }
 
 const insertInvite = `-- name: InsertInvite :one
-INSERT INTO invites (id, community_id, hash, role, created_by, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6)
-RETURNING id, community_id, hash, role, created_by, used_by, created_at, expires_at
+INSERT INTO invites (id, community_id, hash, role, created_by, expires_at, email)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+RETURNING id, community_id, hash, role, created_by, used_by, created_at, expires_at, email
 `
 
 type InsertInviteParams struct {
@@ -111,6 +113,7 @@ type InsertInviteParams struct {
 	Role        string
 	CreatedBy   string
 	ExpiresAt   time.Time
+	Email       string
 }
 
 func (q *Queries) InsertInvite(ctx context.Context, arg InsertInviteParams) (Invite, error) {
@@ -121,6 +124,7 @@ func (q *Queries) InsertInvite(ctx context.Context, arg InsertInviteParams) (Inv
 		arg.Role,
 		arg.CreatedBy,
 		arg.ExpiresAt,
+		arg.Email,
 	)
 	var i Invite
 	err := row.Scan(
@@ -132,6 +136,7 @@ func (q *Queries) InsertInvite(ctx context.Context, arg InsertInviteParams) (Inv
 		&i.UsedBy,
 		&i.CreatedAt,
 		&i.ExpiresAt,
+		&i.Email,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertInvite: %w", err)
@@ -140,7 +145,7 @@ func (q *Queries) InsertInvite(ctx context.Context, arg InsertInviteParams) (Inv
 }
 
 const listInvites = `-- name: ListInvites :many
-SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, m.role AS inviter_role
+SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, i.email, m.role AS inviter_role
 FROM invites i LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
 WHERE i.community_id = $1 AND i.used_by IS NULL AND i.expires_at > now() AND i.id > $2
 ORDER BY i.id LIMIT $3
@@ -175,6 +180,7 @@ func (q *Queries) ListInvites(ctx context.Context, arg ListInvitesParams) ([]Lis
 			&i.Invite.UsedBy,
 			&i.Invite.CreatedAt,
 			&i.Invite.ExpiresAt,
+			&i.Invite.Email,
 			&i.InviterRole,
 		); err != nil {
 			return nil, fmt.Errorf("query ListInvites: %w", err)

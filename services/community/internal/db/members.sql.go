@@ -55,7 +55,7 @@ func (q *Queries) DeleteMember(ctx context.Context, communityID string, userID s
 }
 
 const getMember = `-- name: GetMember :one
-SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
+SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.handle, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = $1 AND m.user_id = $2
 `
@@ -63,6 +63,7 @@ WHERE m.community_id = $1 AND m.user_id = $2
 type GetMemberRow struct {
 	Member      Member
 	Name        string
+	Handle      string
 	Email       string
 	Deactivated bool
 }
@@ -77,6 +78,7 @@ func (q *Queries) GetMember(ctx context.Context, communityID string, userID stri
 		&i.Member.JoinedAt,
 		&i.Member.LastSeenAt,
 		&i.Name,
+		&i.Handle,
 		&i.Email,
 		&i.Deactivated,
 	)
@@ -87,7 +89,7 @@ func (q *Queries) GetMember(ctx context.Context, communityID string, userID stri
 }
 
 const getProfile = `-- name: GetProfile :one
-SELECT a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, u.email, u.avatar_url,
+SELECT a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, u.email, u.handle, u.avatar_url,
        m.role AS member_role, m.joined_at, m.last_seen_at, g.role AS agent_role, used.last_used_at AS agent_seen_at,
        EXISTS (SELECT FROM current_bans b WHERE b.community_id = $1 AND b.user_id = a.id) AS banned
 FROM actors a
@@ -102,6 +104,7 @@ WHERE a.id = $2 AND (a.community_id IS NULL OR a.community_id = $1)
 type GetProfileRow struct {
 	Actor       Actor
 	Email       *string
+	Handle      *string
 	AvatarURL   *string
 	MemberRole  *string
 	JoinedAt    *time.Time
@@ -124,6 +127,7 @@ func (q *Queries) GetProfile(ctx context.Context, communityID string, iD string)
 		&i.Actor.OwnerName,
 		&i.Actor.Label,
 		&i.Email,
+		&i.Handle,
 		&i.AvatarURL,
 		&i.MemberRole,
 		&i.JoinedAt,
@@ -206,10 +210,11 @@ func (q *Queries) ListGroupsOfActor(ctx context.Context, communityID string, act
 }
 
 const listMembers = `-- name: ListMembers :many
-SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
+SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.handle, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = $1 AND m.user_id > $2
-  AND (strpos(lower(a.name), lower($3::text)) > 0 OR $4::boolean AND strpos(u.email, lower($3::text)) > 0)
+  AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.handle, lower($3::text)) > 0
+       OR $4::boolean AND strpos(u.email, lower($3::text)) > 0)
 ORDER BY m.user_id LIMIT $5
 `
 
@@ -224,6 +229,7 @@ type ListMembersParams struct {
 type ListMembersRow struct {
 	Member      Member
 	Name        string
+	Handle      string
 	Email       string
 	Deactivated bool
 }
@@ -250,6 +256,7 @@ func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]Lis
 			&i.Member.JoinedAt,
 			&i.Member.LastSeenAt,
 			&i.Name,
+			&i.Handle,
 			&i.Email,
 			&i.Deactivated,
 		); err != nil {

@@ -8,6 +8,15 @@ import (
 	"time"
 )
 
+type AccountLink struct {
+	Hash      []byte
+	Purpose   string
+	UserID    string
+	Address   string
+	CreatedAt time.Time
+	ExpiresAt time.Time
+}
+
 type Actor struct {
 	ID          string
 	Kind        string
@@ -141,6 +150,7 @@ type Invite struct {
 	UsedBy      *string
 	CreatedAt   time.Time
 	ExpiresAt   time.Time
+	Email       string
 }
 
 type Key struct {
@@ -154,6 +164,19 @@ type Key struct {
 	CreatedAt  time.Time
 	ExpiresAt  *time.Time
 	LastUsedAt *time.Time
+}
+
+type Mail struct {
+	ID        string
+	Kind      string
+	UserID    *string
+	InviteID  *string
+	Address   string
+	CreatedAt time.Time
+	DueAt     time.Time
+	Failures  int32
+	LastError string
+	Bounced   bool
 }
 
 type Member struct {
@@ -271,4 +294,27 @@ type User struct {
 	ProviderGroups       []string
 	ProviderGroupsReadAt *time.Time
 	SignedOutAt          *time.Time
+	Handle               string
+	EmailVerified        bool
+	Mail                 string
+	UnsubscribeToken     string
+}
+
+type VisibleNotification struct {
+	UserID        string
+	ID            string
+	NoticeID      string
+	Type          string
+	Read          bool
+	MailAt        *time.Time
+	Event         string
+	SubjectID     string
+	PageID        string
+	ActorID       *string
+	RequesterID   *string
+	CreatedAt     time.Time
+	Title         string
+	TopicSlug     string
+	CommunitySlug string
+	CommunityName string
 }

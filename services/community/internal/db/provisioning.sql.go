@@ -64,7 +64,7 @@ func (q *Queries) FindProvisionedUsers(ctx context.Context, arg FindProvisionedU
 }
 
 const freeAddressOfDeletedUser = `-- name: FreeAddressOfDeletedUser :exec
-UPDATE users u SET email = '' FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted AND u.email = $1 AND u.email <> ''
+UPDATE users u SET email = '', email_verified = false FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted AND u.email = $1 AND u.email <> ''
 `
 
 func (q *Queries) FreeAddressOfDeletedUser(ctx context.Context, email string) error {
@@ -76,7 +76,7 @@ func (q *Queries) FreeAddressOfDeletedUser(ctx context.Context, email string) er
 }
 
 const listProvisionedUsers = `-- name: ListProvisionedUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, coalesce(p.scim_id, u.id)::uuid AS scim_id,
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, coalesce(p.scim_id, u.id)::uuid AS scim_id,
        coalesce(p.user_name, nullif(u.email, ''), u.id::text)::text AS user_name,
        coalesce(p.external_id, '')::text AS external_id, coalesce(p.display_name, a.name)::text AS display_name,
        coalesce(p.given_name, '')::text AS given_name, coalesce(p.family_name, '')::text AS family_name,
@@ -121,6 +121,10 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 			&i.User.ProviderGroups,
 			&i.User.ProviderGroupsReadAt,
 			&i.User.SignedOutAt,
+			&i.User.Handle,
+			&i.User.EmailVerified,
+			&i.User.Mail,
+			&i.User.UnsubscribeToken,
 			&i.Actor.ID,
 			&i.Actor.Kind,
 			&i.Actor.CommunityID,
@@ -150,7 +154,7 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 }
 
 const lockUnclaimedUser = `-- name: LockUnclaimedUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at FROM users u JOIN provisioned_users p ON p.user_id = u.id
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token FROM users u JOIN provisioned_users p ON p.user_id = u.id
 WHERE u.email = $1 AND u.email <> '' AND NOT p.deleted
   AND u.password_hash IS NULL AND NOT EXISTS (SELECT FROM identities i WHERE i.user_id = u.id)
 FOR NO KEY UPDATE OF u
@@ -170,6 +174,10 @@ func (q *Queries) LockUnclaimedUser(ctx context.Context, email string) (User, er
 		&i.ProviderGroups,
 		&i.ProviderGroupsReadAt,
 		&i.SignedOutAt,
+		&i.Handle,
+		&i.EmailVerified,
+		&i.Mail,
+		&i.UnsubscribeToken,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUnclaimedUser: %w", err)
@@ -294,7 +302,7 @@ func (q *Queries) ResolveSCIMID(ctx context.Context, id string) (string, error) 
 }
 
 const retireUser = `-- name: RetireUser :exec
-WITH account AS (UPDATE users u SET email = '', deactivated_at = now() WHERE u.id = $1)
+WITH account AS (UPDATE users u SET email = '', email_verified = false, deactivated_at = now() WHERE u.id = $1)
 INSERT INTO provisioned_users (user_id, scim_id, user_name, external_id, display_name, given_name, family_name, deleted)
 VALUES ($1, gen_random_uuid(), '', '', '', '', '', true)
 `
@@ -304,18 +312,6 @@ func (q *Queries) RetireUser(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, retireUser, id)
 	if err != nil {
 		return fmt.Errorf("query RetireUser: %w", err)
-	}
-	return nil
-}
-
-const setEmail = `-- name: SetEmail :exec
-UPDATE users SET email = $1 WHERE id = $2
-`
-
-func (q *Queries) SetEmail(ctx context.Context, email string, iD string) error {
-	_, err := q.db.Exec(ctx, setEmail, email, iD)
-	if err != nil {
-		return fmt.Errorf("query SetEmail: %w", err)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
@@ -21,22 +22,24 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-const (
-	tokenPrefix = "hmlt_i_"
-	defaultTTL  = 7 * 24 * time.Hour
-)
+const defaultTTL = 7 * 24 * time.Hour
 
 // Service implements InviteService.
 type Service struct {
 	DB     *db.Queries
 	Writer *write.Writer
 	Site   links.Site
+	// SendsMail is false if this installation sends none.
+	SendsMail bool
 }
 
 func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInviteRequest) (*communityv1.Invite, error) {
+	if req.GetEmail() != "" && !s.SendsMail {
+		return nil, apierr.New(apierr.Conflict, "This installation sends no mail. Leave the address out, and pass the link on yourself.")
+	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Invite, error) {
 		role := cmp.Or(req.GetRole(), "member")
-		token := secret.New(tokenPrefix)
+		token := admission.NewToken()
 		if err := tx.Caller.CheckGrant(authz.ParseRole(role)); err != nil {
 			return nil, err
 		}
@@ -45,6 +48,7 @@ func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInvit
 			CommunityID: tx.Caller.CommunityID(),
 			Hash:        secret.Hash(token),
 			Role:        role,
+			Email:       req.GetEmail(),
 			CreatedBy:   tx.Caller.GetActorId(),
 			ExpiresAt:   cmp.Or(req.GetExpiresAt(), timestamppb.New(time.Now().Add(defaultTTL))).AsTime(),
 		})
@@ -53,6 +57,9 @@ func (s *Service) CreateInvite(ctx context.Context, req *communityv1.CreateInvit
 		}
 		tx.Audit(ctx, "invite.created", row.ID, write.Details{"role": role})
 		invite := show(db.GetInviteRow{Invite: row, InviterRole: new(authz.RoleName(tx.Caller.GetRole()))})
+		if row.Email != "" { // The mail gets a token of its own, which then proves the address.
+			return invite, tx.QueueInvitation(ctx, row.ID, row.Email)
+		}
 		invite.Token = &token
 		invite.Url = new(s.Site.Invite(token))
 		return invite, nil
@@ -105,6 +112,7 @@ func show(row db.GetInviteRow) *communityv1.Invite {
 	return &communityv1.Invite{
 		Id:        invite.ID,
 		Role:      invite.Role,
+		Email:     invite.Email,
 		CreatedBy: invite.CreatedBy,
 		Usable:    admission.InviterMayGrant(invite, row.InviterRole),
 		CreatedAt: timestamppb.New(invite.CreatedAt),

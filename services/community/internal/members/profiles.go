@@ -50,6 +50,7 @@ func (s *Service) GetUserContext(ctx context.Context, req *communityv1.GetUserCo
 			Name:      row.Actor.Name,
 			Kind:      row.Actor.Kind,
 			AvatarUrl: nullable.String(row.AvatarURL),
+			Handle:    row.Handle,
 			OwnerId:   row.Actor.OwnerID,
 			OwnerName: row.Actor.OwnerName,
 		},

@@ -47,6 +47,7 @@ func showMember(caller authz.Caller, row db.GetMemberRow) *communityv1.Member {
 	shown := &communityv1.Member{
 		Id:          row.Member.UserID,
 		Name:        row.Name,
+		Handle:      row.Handle,
 		Role:        row.Member.Role,
 		JoinedAt:    timestamppb.New(row.Member.JoinedAt),
 		Deactivated: row.Deactivated,

@@ -17,6 +17,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/notify"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
@@ -24,6 +25,7 @@ import (
 type Service struct {
 	DB     *db.Queries
 	Writer *write.Writer
+	Mail   notify.Schedule
 }
 
 func (s *Service) CreateConversation(ctx context.Context, req *communityv1.CreateConversationRequest) (*communityv1.Conversation, error) {
@@ -45,7 +47,7 @@ func (s *Service) CreateConversation(ctx context.Context, req *communityv1.Creat
 			return nil, apierr.New(apierr.NotFound, "Not all of participant_ids are people who are members of this community.").
 				WithPageMessage("You can write only to people who are members of this community.")
 		}
-		if _, err := send(ctx, tx, id, req.GetContent()); err != nil {
+		if _, err := s.send(ctx, tx, id, req.GetContent()); err != nil {
 			return nil, err
 		}
 		return find(ctx, tx.Queries, id)

@@ -13,16 +13,17 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/notify"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 func (s *Service) SendMessage(ctx context.Context, req *communityv1.SendMessageRequest) (*communityv1.Message, error) {
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Message, error) {
-		return send(ctx, tx, req.GetId(), req.GetContent())
+		return s.send(ctx, tx, req.GetId(), req.GetContent())
 	})
 }
 
-func send(ctx context.Context, tx *write.Tx, conversationID, content string) (*communityv1.Message, error) {
+func (s *Service) send(ctx context.Context, tx *write.Tx, conversationID, content string) (*communityv1.Message, error) {
 	conversation, err := find(ctx, tx.Queries, conversationID)
 	if err != nil {
 		return nil, err
@@ -41,9 +42,30 @@ func send(ctx context.Context, tx *write.Tx, conversationID, content string) (*c
 		return nil, err
 	}
 	tx.Audit(ctx, "message.created", message.ID, nil)
+	if err := s.notifyParticipants(ctx, tx, conversation, message); err != nil {
+		return nil, err
+	}
 	return showMessage(message, tx.Caller.GetLabel()), tx.TouchConversation(ctx, db.TouchConversationParams{
 		CommunityID: message.CommunityID, ID: conversationID, LastMessageAt: message.CreatedAt,
 	})
+}
+
+// notifyParticipants runs in the write's transaction, because a message makes no event.
+func (s *Service) notifyParticipants(ctx context.Context, tx *write.Tx, conversation *communityv1.Conversation, message db.Message) error {
+	participants := notify.Audience{Type: notify.Message}
+	for _, participant := range conversation.GetParticipants() {
+		participants.IDs = append(participants.IDs, participant.GetId())
+	}
+	notice := db.PutNoticeParams{
+		CommunityID: message.CommunityID,
+		Event:       "message.created",
+		SubjectID:   message.ID,
+		PageID:      message.ConversationID,
+		ActorID:     &message.AuthorID,
+		Title:       "Direct message",
+		CreatedAt:   message.CreatedAt,
+	}
+	return s.Mail.Send(ctx, tx.Queries, notice, []string{message.AuthorID}, participants)
 }
 
 func (s *Service) ListMessages(ctx context.Context, req *communityv1.ListMessagesRequest) (*communityv1.ListMessagesResponse, error) {
@@ -98,6 +120,9 @@ func (s *Service) DeleteMessage(ctx context.Context, req *communityv1.DeleteMess
 			return apierr.New(apierr.Forbidden, "Only its author may delete a message.")
 		}
 		tx.Audit(ctx, "message.deleted", message.ID, nil)
+		if err := tx.DeleteNoticesOf(ctx, message.CommunityID, []string{message.ID}); err != nil {
+			return err
+		}
 		return tx.DeleteMessage(ctx, message.CommunityID, message.ID)
 	})
 }

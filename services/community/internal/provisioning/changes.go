@@ -17,10 +17,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-var (
-	errUserNameTaken = apierr.New(apierr.Conflict, "Another account has this userName.")
-	errAddressTaken  = apierr.New(apierr.Conflict, "Another account has this email address.")
-)
+var errUserNameTaken = apierr.New(apierr.Conflict, "Another account has this userName.")
 
 func (s *Service) CreateProvisionedUser(
 	ctx context.Context, req *communityv1.CreateProvisionedUserRequest,
@@ -60,9 +57,9 @@ func (s *Service) findOrCreate(ctx context.Context, tx *write.Tx, req *community
 	if err := tx.FreeAddressOfDeletedUser(ctx, req.GetEmail()); err != nil {
 		return "", err
 	}
-	user, err := users.Create(ctx, tx, accountName(req), req.GetEmail(), nil)
+	user, err := users.Create(ctx, tx, accountName(req), db.InsertUserParams{Email: req.GetEmail(), EmailVerified: true})
 	if apierr.Is(err, apierr.Conflict) {
-		return "", errAddressTaken
+		return "", users.ErrAddressTaken
 	}
 	tx.Audit(ctx, "user.created", user.GetId(), write.Details{"source": "scim"})
 	return user.GetId(), err
@@ -174,11 +171,7 @@ func saveAccount(
 	}
 	if wanted.GetEmail() != "" && wanted.GetEmail() != user.Email {
 		changes["email"] = "changed"
-		err := tx.SetEmail(ctx, wanted.GetEmail(), user.ID)
-		if database.Violates(err, "users_email_key") {
-			return errAddressTaken
-		}
-		if err != nil {
+		if err := users.SetAddress(ctx, tx.Queries, user, wanted.GetEmail()); err != nil {
 			return err
 		}
 	}

@@ -3,12 +3,14 @@ package threads
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/input"
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/auth/origin"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -52,10 +54,27 @@ func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsReq
 	list.Topics, list.NextCursor = paging.Cut(page, rows, func(row db.ListTopicsRow) (*communityv1.Topic, paging.Key) {
 		return s.showTopic(caller, row.Topic, row.Author), paging.At(row.Topic.LastActivityAt, row.Topic.ID)
 	})
-	if req.GetMine() && req.GetCursor() == "" {
+	if req.GetMine() && !caller.IsAgent() {
+		if err := s.markNews(ctx, list.GetTopics()); err != nil {
+			return nil, err
+		}
+	}
+	if req.GetMine() && req.GetCursor() == "" && origin.From(ctx).Transport != origin.Web { // The pages have the inbox for these.
 		list.Held, err = s.heldWrites(ctx)
 	}
 	return list, err
+}
+
+func (s *Service) markNews(ctx context.Context, topics []*communityv1.Topic) error {
+	ids := make([]string, len(topics))
+	for i, topic := range topics {
+		ids[i] = topic.GetId()
+	}
+	withNews, err := s.DB.ListPagesWithNews(ctx, authz.CallerFrom(ctx).GetActorId(), ids)
+	for _, topic := range topics {
+		topic.HasNews = new(slices.Contains(withNews, topic.GetId()))
+	}
+	return err
 }
 
 // heldWrites picks from the caller's 200 newest approvals, which it reads with the caller's own credential.

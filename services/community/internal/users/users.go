@@ -18,12 +18,14 @@ import (
 )
 
 // Create makes an account. It checks no permissions, and records nothing.
-func Create(ctx context.Context, tx *write.Tx, name, email string, passwordHash *string) (*communityv1.User, error) {
+func Create(ctx context.Context, tx *write.Tx, name string, account db.InsertUserParams) (*communityv1.User, error) {
 	id := events.NewID()
+	account.ID = id
+	account.EmailVerified = account.EmailVerified && account.Email != ""
 	if err := tx.InsertActor(ctx, db.InsertActorParams{ID: id, Kind: "person", Name: name}); err != nil {
 		return nil, err
 	}
-	err := tx.InsertUser(ctx, db.InsertUserParams{ID: id, Email: email, PasswordHash: passwordHash})
+	err := tx.InsertUser(ctx, account)
 	if database.Violates(err, "users_email_key") {
 		return nil, apierr.New(apierr.Conflict, "An account already has this email address. Sign in instead.")
 	}
@@ -45,13 +47,17 @@ func Get(ctx context.Context, q *db.Queries, id string) (*communityv1.User, erro
 // Show converts a row for the API.
 func Show(row db.GetUserRow) *communityv1.User {
 	return &communityv1.User{
-		Id:          row.User.ID,
-		Name:        row.Actor.Name,
-		Email:       row.User.Email,
-		Operator:    row.User.Operator,
-		Deactivated: row.User.DeactivatedAt != nil,
-		CreatedAt:   timestamppb.New(row.Actor.CreatedAt),
-		Version:     etag.Of(row.User.ID, row.Actor.Name, strconv.FormatBool(row.User.Operator), etag.Time(row.User.DeactivatedAt)),
+		Id:            row.User.ID,
+		Name:          row.Actor.Name,
+		Email:         row.User.Email,
+		Operator:      row.User.Operator,
+		Deactivated:   row.User.DeactivatedAt != nil,
+		CreatedAt:     timestamppb.New(row.Actor.CreatedAt),
+		Handle:        row.User.Handle,
+		EmailVerified: row.User.EmailVerified,
+		Mail:          row.User.Mail,
+		Version: etag.Of(row.User.ID, row.Actor.Name, row.User.Handle, row.User.Email, row.User.Mail,
+			strconv.FormatBool(row.User.Operator), etag.Time(row.User.DeactivatedAt)),
 	}
 }
 
@@ -83,5 +89,26 @@ func SetStatus(ctx context.Context, tx *write.Tx, status db.SetUserStatusParams)
 	if err := tx.DeleteAllKeys(ctx, status.ID); err != nil {
 		return err
 	}
+	if err := EndLinks(ctx, tx.Queries, status.ID); err != nil {
+		return err
+	}
 	return offboarding.Person(ctx, tx, status.ID)
+}
+
+// ErrAddressTaken refuses an address that another account has.
+var ErrAddressTaken = apierr.New(apierr.Conflict, "Another account has this email address.")
+
+// SetAddress gives an account an address that someone has vouched for, which may be the one that it has.
+func SetAddress(ctx context.Context, q *db.Queries, user db.User, email string) error {
+	err := q.SetVerifiedEmail(ctx, email, user.ID)
+	switch {
+	case database.Violates(err, "users_email_key"):
+		return ErrAddressTaken
+	case err != nil:
+		return err
+	case email == user.Email:
+		return nil
+	default:
+		return EndLinks(ctx, q, user.ID)
+	}
 }

@@ -100,7 +100,7 @@ func (q *Queries) DeleteEndpoint(ctx context.Context, communityID string, iD str
 }
 
 const getEndpoint = `-- name: GetEndpoint :one
-SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories FROM endpoints WHERE community_id = $1 AND id = $2
+SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories, format FROM endpoints WHERE community_id = $1 AND id = $2
 `
 
 func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string) (Endpoint, error) {
@@ -119,6 +119,7 @@ func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string
 		&i.NotBefore,
 		&i.CreatedAt,
 		&i.Categories,
+		&i.Format,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetEndpoint: %w", err)
@@ -127,9 +128,9 @@ func (q *Queries) GetEndpoint(ctx context.Context, communityID string, iD string
 }
 
 const insertEndpoint = `-- name: InsertEndpoint :one
-INSERT INTO endpoints (id, community_id, community_slug, url, description, events, categories, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-RETURNING id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories
+INSERT INTO endpoints (id, community_id, community_slug, url, description, events, categories, format, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+RETURNING id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories, format
 `
 
 type InsertEndpointParams struct {
@@ -140,6 +141,7 @@ type InsertEndpointParams struct {
 	Description   string
 	Events        []string
 	Categories    []string
+	Format        string
 	CreatedAt     time.Time
 }
 
@@ -152,6 +154,7 @@ func (q *Queries) InsertEndpoint(ctx context.Context, arg InsertEndpointParams) 
 		arg.Description,
 		arg.Events,
 		arg.Categories,
+		arg.Format,
 		arg.CreatedAt,
 	)
 	var i Endpoint
@@ -168,6 +171,7 @@ func (q *Queries) InsertEndpoint(ctx context.Context, arg InsertEndpointParams) 
 		&i.NotBefore,
 		&i.CreatedAt,
 		&i.Categories,
+		&i.Format,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertEndpoint: %w", err)
@@ -176,7 +180,7 @@ func (q *Queries) InsertEndpoint(ctx context.Context, arg InsertEndpointParams) 
 }
 
 const listEndpoints = `-- name: ListEndpoints :many
-SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories FROM endpoints WHERE community_id = $1 AND id > $2 ORDER BY id LIMIT $3
+SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories, format FROM endpoints WHERE community_id = $1 AND id > $2 ORDER BY id LIMIT $3
 `
 
 type ListEndpointsParams struct {
@@ -207,6 +211,7 @@ func (q *Queries) ListEndpoints(ctx context.Context, arg ListEndpointsParams) ([
 			&i.NotBefore,
 			&i.CreatedAt,
 			&i.Categories,
+			&i.Format,
 		); err != nil {
 			return nil, fmt.Errorf("query ListEndpoints: %w", err)
 		}
@@ -231,7 +236,7 @@ func (q *Queries) LockCommunity(ctx context.Context, communityID string) error {
 }
 
 const lockEndpoint = `-- name: LockEndpoint :one
-SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories FROM endpoints WHERE community_id = $1 AND id = $2 FOR NO KEY UPDATE
+SELECT id, community_id, community_slug, url, description, events, status, disabled_reason, failing_since, not_before, created_at, categories, format FROM endpoints WHERE community_id = $1 AND id = $2 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockEndpoint(ctx context.Context, communityID string, iD string) (Endpoint, error) {
@@ -250,6 +255,7 @@ func (q *Queries) LockEndpoint(ctx context.Context, communityID string, iD strin
 		&i.NotBefore,
 		&i.CreatedAt,
 		&i.Categories,
+		&i.Format,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockEndpoint: %w", err)
@@ -271,9 +277,9 @@ func (q *Queries) PruneSecrets(ctx context.Context) error {
 
 const saveEndpoint = `-- name: SaveEndpoint :exec
 UPDATE endpoints SET
-    url = $1, description = $2, events = $3, categories = $4,
-    status = $5, disabled_reason = $6, failing_since = $7, not_before = $8
-WHERE community_id = $9 AND id = $10
+    url = $1, description = $2, events = $3, categories = $4, format = $5,
+    status = $6, disabled_reason = $7, failing_since = $8, not_before = $9
+WHERE community_id = $10 AND id = $11
 `
 
 type SaveEndpointParams struct {
@@ -281,6 +287,7 @@ type SaveEndpointParams struct {
 	Description    string
 	Events         []string
 	Categories     []string
+	Format         string
 	Status         string
 	DisabledReason *string
 	FailingSince   *time.Time
@@ -295,6 +302,7 @@ func (q *Queries) SaveEndpoint(ctx context.Context, arg SaveEndpointParams) erro
 		arg.Description,
 		arg.Events,
 		arg.Categories,
+		arg.Format,
 		arg.Status,
 		arg.DisabledReason,
 		arg.FailingSince,

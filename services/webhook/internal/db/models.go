@@ -47,4 +47,5 @@ type Endpoint struct {
 	NotBefore      time.Time
 	CreatedAt      time.Time
 	Categories     []string
+	Format         string
 }

@@ -27,7 +27,7 @@ WITH chosen AS (
 UPDATE deliveries SET leased_until = now() + make_interval(secs => $1::float8)
 FROM endpoints
 WHERE deliveries.id IN (SELECT chosen.id FROM chosen) AND endpoints.id = deliveries.endpoint_id
-RETURNING deliveries.id, deliveries.community_id, deliveries.endpoint_id, deliveries.event_id, deliveries.event_type, deliveries.request_id, deliveries.body, deliveries.status, deliveries.failures, deliveries.due_at, deliveries.leased_until, deliveries.created_at, deliveries.updated_at, deliveries.quoted_ids, endpoints.url, endpoints.categories, ARRAY(
+RETURNING deliveries.id, deliveries.community_id, deliveries.endpoint_id, deliveries.event_id, deliveries.event_type, deliveries.request_id, deliveries.body, deliveries.status, deliveries.failures, deliveries.due_at, deliveries.leased_until, deliveries.created_at, deliveries.updated_at, deliveries.quoted_ids, endpoints.url, endpoints.categories, endpoints.format, ARRAY(
     SELECT s.sealed FROM secrets s WHERE s.endpoint_id = endpoints.id AND (s.expires_at IS NULL OR s.expires_at > now())
     ORDER BY s.created_at DESC)::bytea[] AS secrets
 `
@@ -55,6 +55,7 @@ type ClaimRow struct {
 	QuotedIds   []string
 	URL         string
 	Categories  []string
+	Format      string
 	Secrets     [][]byte
 }
 
@@ -85,6 +86,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) ([]ClaimRow, error
 			&i.QuotedIds,
 			&i.URL,
 			&i.Categories,
+			&i.Format,
 			&i.Secrets,
 		); err != nil {
 			return nil, fmt.Errorf("query Claim: %w", err)

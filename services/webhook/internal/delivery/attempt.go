@@ -49,7 +49,11 @@ func (d *Dispatcher) attempt(ctx context.Context, delivery db.ClaimRow) attempt 
 	return a
 }
 
-func (d *Dispatcher) post(ctx context.Context, delivery db.ClaimRow, a *attempt) error {
+func (d *Dispatcher) post(ctx context.Context, delivery db.ClaimRow, a *attempt) (err error) {
+	delivery.Body, err = Format(delivery.Format, delivery.Body)
+	if err != nil {
+		return err
+	}
 	signatures, err := d.sign(delivery, a.started)
 	if err != nil {
 		return err

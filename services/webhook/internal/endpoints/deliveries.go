@@ -136,7 +136,11 @@ func getDelivery(ctx context.Context, q *db.Queries, endpoint db.Endpoint, id st
 		DueAt:     row.DueAt,
 		CreatedAt: row.CreatedAt,
 	})
-	shown[0].Body = new(string(row.Body))
+	if err != nil {
+		return nil, err
+	}
+	body, err := delivery.Format(endpoint.Format, row.Body)
+	shown[0].Body = new(string(body))
 	return shown[0], err
 }
 

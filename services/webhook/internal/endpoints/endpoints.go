@@ -65,6 +65,7 @@ func (s *Service) CreateWebhook(ctx context.Context, req *webhookv1.CreateWebhoo
 		endpoint, err = q.InsertEndpoint(ctx, db.InsertEndpointParams{
 			ID: id, CommunityID: caller.CommunityID(), CommunitySlug: caller.CommunitySlug(),
 			URL: req.GetUrl(), Description: req.GetDescription(), Events: types, Categories: categories, CreatedAt: time.Now(),
+			Format: cmp.Or(req.GetFormat(), "standard"),
 		})
 		if err != nil {
 			return nil, err
@@ -154,6 +155,10 @@ func (s *Service) patch(caller authz.Caller, endpoint *db.Endpoint, req *webhook
 		endpoint.Description = req.GetDescription()
 		changes["description"] = "changed"
 	}
+	if req.Format != nil && req.GetFormat() != endpoint.Format {
+		endpoint.Format = req.GetFormat()
+		changes["format"] = endpoint.Format
+	}
 	status := "active"
 	if req.GetPaused() {
 		status = "paused"
@@ -226,6 +231,7 @@ func toProto(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhoo
 		WaitingUntil:   nullable.Timestamp(waitingUntil(endpoint)),
 		CreatedAt:      timestamppb.New(endpoint.CreatedAt),
 		Categories:     endpoint.Categories,
+		Format:         endpoint.Format,
 		Version:        version(endpoint),
 	}
 }
@@ -239,5 +245,5 @@ func waitingUntil(e db.Endpoint) *time.Time {
 }
 
 func version(e db.Endpoint) string {
-	return etag.Of(e.ID, e.URL, e.Description, strings.Join(e.Events, ","), strings.Join(e.Categories, ","), e.Status)
+	return etag.Of(e.ID, e.URL, e.Description, strings.Join(e.Events, ","), strings.Join(e.Categories, ","), e.Format, e.Status)
 }

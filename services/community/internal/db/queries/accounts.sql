@@ -2,7 +2,7 @@
 INSERT INTO actors (id, kind, community_id, name) VALUES (@id, @kind, @community_id, @name);
 
 -- name: InsertUser :exec
-INSERT INTO users (id, email, password_hash) VALUES (@id, @email, @password_hash);
+INSERT INTO users (id, email, email_verified, password_hash) VALUES (@id, @email, @email_verified, @password_hash);
 
 -- name: GetUser :one
 SELECT sqlc.embed(u), sqlc.embed(a) FROM users u JOIN actors a ON a.id = u.id WHERE u.id = @id;
@@ -18,7 +18,7 @@ SELECT * FROM users WHERE id = @id FOR NO KEY UPDATE;
 SELECT u.* FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = @issuer AND i.subject = @subject FOR NO KEY UPDATE;
 
 -- name: SetEmailIfFree :execrows
-UPDATE users u SET email = @email
+UPDATE users u SET email = @email, email_verified = true
 WHERE u.id = @id AND NOT EXISTS (SELECT FROM users other WHERE other.email = @email AND other.email <> '');
 
 -- name: HasIdentity :one
@@ -75,3 +75,18 @@ UPDATE users SET provider_groups = '{}' WHERE provider_groups <> '{}' AND provid
 
 -- name: RecordSignOut :exec
 UPDATE users SET signed_out_at = now() WHERE id = @id;
+
+-- Every page runs it, so it counts only as far as the header shows.
+-- name: GetMe :one
+SELECT sqlc.embed(u), sqlc.embed(a),
+       (SELECT count(*) FROM (SELECT FROM visible_notifications n WHERE n.user_id = @id AND NOT n.read LIMIT 21) AS unread)::integer AS unread
+FROM users u JOIN actors a ON a.id = u.id WHERE u.id = @id;
+
+-- name: SetVerifiedEmail :exec
+UPDATE users SET email = @email, email_verified = true WHERE id = @id;
+
+-- name: SetPreferences :exec
+UPDATE users SET handle = @handle, mail = @mail WHERE id = @id;
+
+-- name: LockUserByUnsubscribeToken :one
+SELECT * FROM users WHERE unsubscribe_token = @token FOR NO KEY UPDATE;

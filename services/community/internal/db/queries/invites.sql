@@ -1,6 +1,6 @@
 -- name: InsertInvite :one
-INSERT INTO invites (id, community_id, hash, role, created_by, expires_at)
-VALUES (@id, @community_id, @hash, @role, @created_by, @expires_at)
+INSERT INTO invites (id, community_id, hash, role, created_by, expires_at, email)
+VALUES (@id, @community_id, @hash, @role, @created_by, @expires_at, @email)
 RETURNING *;
 
 -- name: ListInvites :many

@@ -1,13 +1,14 @@
 -- name: GetMember :one
-SELECT sqlc.embed(m), a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
+SELECT sqlc.embed(m), a.name, u.handle, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = @community_id AND m.user_id = @user_id;
 
 -- name: ListMembers :many
-SELECT sqlc.embed(m), a.name, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
+SELECT sqlc.embed(m), a.name, u.handle, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = @community_id AND m.user_id > @after
-  AND (strpos(lower(a.name), lower(@query::text)) > 0 OR @by_email::boolean AND strpos(u.email, lower(@query::text)) > 0)
+  AND (strpos(lower(a.name), lower(@query::text)) > 0 OR strpos(u.handle, lower(@query::text)) > 0
+       OR @by_email::boolean AND strpos(u.email, lower(@query::text)) > 0)
 ORDER BY m.user_id LIMIT @row_limit;
 
 -- name: InsertMember :execrows
@@ -23,7 +24,7 @@ DELETE FROM members WHERE community_id = @community_id AND user_id = @user_id;
 SELECT EXISTS (SELECT FROM acting_members WHERE community_id = @community_id AND user_id <> @user_id AND role = 'owner');
 
 -- name: GetProfile :one
-SELECT sqlc.embed(a), u.email, u.avatar_url,
+SELECT sqlc.embed(a), u.email, u.handle, u.avatar_url,
        m.role AS member_role, m.joined_at, m.last_seen_at, g.role AS agent_role, used.last_used_at AS agent_seen_at,
        EXISTS (SELECT FROM current_bans b WHERE b.community_id = @community_id AND b.user_id = a.id) AS banned
 FROM actors a

@@ -42,7 +42,7 @@ WHERE @external_id::text <> '' AND u.id IN (
 ORDER BY u.id DESC LIMIT 1 FOR NO KEY UPDATE OF u;
 
 -- name: FreeAddressOfDeletedUser :exec
-UPDATE users u SET email = '' FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted AND u.email = @email AND u.email <> '';
+UPDATE users u SET email = '', email_verified = false FROM provisioned_users p WHERE p.user_id = u.id AND p.deleted AND u.email = @email AND u.email <> '';
 
 -- name: DeleteProvisionedUser :exec
 DELETE FROM provisioned_users WHERE user_id = @user_id;
@@ -52,7 +52,7 @@ UPDATE provisioned_users SET user_id = @to_id WHERE user_id = @from_id;
 
 -- It deactivates an account that has never been used, frees its address, and hides it from the provider.
 -- name: RetireUser :exec
-WITH account AS (UPDATE users u SET email = '', deactivated_at = now() WHERE u.id = @id)
+WITH account AS (UPDATE users u SET email = '', email_verified = false, deactivated_at = now() WHERE u.id = @id)
 INSERT INTO provisioned_users (user_id, scim_id, user_name, external_id, display_name, given_name, family_name, deleted)
 VALUES (@id, gen_random_uuid(), '', '', '', '', '', true);
 
@@ -67,9 +67,6 @@ ON CONFLICT (user_id) DO UPDATE SET
     user_name = excluded.user_name, external_id = excluded.external_id, display_name = excluded.display_name,
     given_name = excluded.given_name, family_name = excluded.family_name,
     deactivated_at = excluded.deactivated_at, deleted = false, updated_at = now();
-
--- name: SetEmail :exec
-UPDATE users SET email = @email WHERE id = @id;
 
 -- Nobody can have got into such an account yet, so it is safe to give to whoever the provider says has its address.
 -- name: LockUnclaimedUser :one

@@ -5,8 +5,8 @@ SELECT pg_advisory_xact_lock(hashtextextended('webhooks of ' || @community_id::t
 SELECT count(*) FROM endpoints WHERE community_id = @community_id;
 
 -- name: InsertEndpoint :one
-INSERT INTO endpoints (id, community_id, community_slug, url, description, events, categories, created_at)
-VALUES (@id, @community_id, @community_slug, @url, @description, @events, @categories, @created_at)
+INSERT INTO endpoints (id, community_id, community_slug, url, description, events, categories, format, created_at)
+VALUES (@id, @community_id, @community_slug, @url, @description, @events, @categories, @format, @created_at)
 RETURNING *;
 
 -- name: GetEndpoint :one
@@ -25,7 +25,7 @@ SELECT (SELECT count(*) FROM deliveries p WHERE p.endpoint_id = @endpoint_id AND
 
 -- name: SaveEndpoint :exec
 UPDATE endpoints SET
-    url = @url, description = @description, events = @events, categories = @categories,
+    url = @url, description = @description, events = @events, categories = @categories, format = @format,
     status = @status, disabled_reason = @disabled_reason, failing_since = @failing_since, not_before = @not_before
 WHERE community_id = @community_id AND id = @id;
 

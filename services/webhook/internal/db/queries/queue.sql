@@ -34,7 +34,7 @@ WITH chosen AS (
 UPDATE deliveries SET leased_until = now() + make_interval(secs => @lease_seconds::float8)
 FROM endpoints
 WHERE deliveries.id IN (SELECT chosen.id FROM chosen) AND endpoints.id = deliveries.endpoint_id
-RETURNING deliveries.*, endpoints.url, endpoints.categories, ARRAY(
+RETURNING deliveries.*, endpoints.url, endpoints.categories, endpoints.format, ARRAY(
     SELECT s.sealed FROM secrets s WHERE s.endpoint_id = endpoints.id AND (s.expires_at IS NULL OR s.expires_at > now())
     ORDER BY s.created_at DESC)::bytea[] AS secrets;
 
