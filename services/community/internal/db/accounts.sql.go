@@ -52,8 +52,7 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 }
 
 const getMe = `-- name: GetMe :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label,
-       (SELECT count(*) FROM (SELECT FROM visible_notifications n WHERE n.user_id = $1 AND NOT n.read LIMIT 21) AS unread)::integer AS unread
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, count_unread(u.id, 21) AS unread
 FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
 `
 

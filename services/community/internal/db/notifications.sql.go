@@ -11,17 +11,17 @@ import (
 )
 
 const countUnread = `-- name: CountUnread :one
-SELECT count(*)::integer FROM (SELECT FROM visible_notifications WHERE user_id = $1 AND NOT read LIMIT $2) AS unread
+SELECT count_unread($1, $2)
 `
 
 func (q *Queries) CountUnread(ctx context.Context, userID string, atMost int32) (int32, error) {
 	row := q.db.QueryRow(ctx, countUnread, userID, atMost)
-	var column_1 int32
-	err := row.Scan(&column_1)
+	var count_unread int32
+	err := row.Scan(&count_unread)
 	if err != nil {
 		err = fmt.Errorf("query CountUnread: %w", err)
 	}
-	return column_1, err
+	return count_unread, err
 }
 
 const listNotifications = `-- name: ListNotifications :many

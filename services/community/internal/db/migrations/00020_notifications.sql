@@ -80,3 +80,12 @@ WHERE t.deleted_at IS NULL
            SELECT FROM category_groups cg JOIN groups g ON g.id = cg.group_id JOIN users u ON u.id = n.user_id
            WHERE cg.category_id = coalesce(t.category_id, x.category_id) AND (g.provider_groups && u.provider_groups OR EXISTS (
                SELECT FROM group_members gm WHERE gm.group_id = g.id AND gm.actor_id = u.id))));
+
+-- Every page calls this. Left to itself, Postgres plans the view for each call, or reads all of a person's rows before it stops at the limit.
+-- +goose StatementBegin
+CREATE FUNCTION count_unread(person uuid, at_most integer) RETURNS integer LANGUAGE plpgsql STABLE SET search_path FROM CURRENT
+SET plan_cache_mode = force_generic_plan SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_seqscan = off AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM (SELECT FROM visible_notifications WHERE user_id = person AND NOT read LIMIT at_most) AS unread);
+END $$;
+-- +goose StatementEnd

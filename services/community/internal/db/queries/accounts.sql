@@ -78,8 +78,7 @@ UPDATE users SET signed_out_at = now() WHERE id = @id;
 
 -- Every page runs it, so it counts only as far as the header shows.
 -- name: GetMe :one
-SELECT sqlc.embed(u), sqlc.embed(a),
-       (SELECT count(*) FROM (SELECT FROM visible_notifications n WHERE n.user_id = @id AND NOT n.read LIMIT 21) AS unread)::integer AS unread
+SELECT sqlc.embed(u), sqlc.embed(a), count_unread(u.id, 21) AS unread
 FROM users u JOIN actors a ON a.id = u.id WHERE u.id = @id;
 
 -- name: SetVerifiedEmail :exec

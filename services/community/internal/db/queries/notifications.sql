@@ -5,7 +5,7 @@ WHERE n.user_id = @user_id AND n.read = @read AND n.id < @before
 ORDER BY n.id DESC LIMIT @row_limit;
 
 -- name: CountUnread :one
-SELECT count(*)::integer FROM (SELECT FROM visible_notifications WHERE user_id = @user_id AND NOT read LIMIT @at_most) AS unread;
+SELECT count_unread(@user_id, @at_most);
 
 -- name: MarkAllRead :exec
 UPDATE notifications SET read = true WHERE user_id = @user_id AND NOT read;
