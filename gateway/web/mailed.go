@@ -15,7 +15,7 @@ func (s *site) mailedLinkRoutes() {
 	reset := plainPage("reset-password", "Choose a new password")
 	s.page(resetPath+"/{token}", reset)
 	s.anonymousForm(resetPath+"/{token}", reset, rpcAction(s.accounts.CompletePasswordReset,
-		"Your password is changed, and your sign-ins have ended. Sign in, and check that you know each of your keys.", "/sign-in"))
+		"Your password is changed. Sign in with it, check your keys, and connect any single sign-on again.", "/sign-in"))
 
 	verify := plainPage("verify-email", "Confirm your address")
 	s.page("/verify-email/{token}", verify)

@@ -54,6 +54,20 @@ func TestPasswordResetByMail(t *testing.T) {
 	assert.NotContains(t, w.Log.String(), mails[1].Token())
 }
 
+func TestAResetTakesAnAccountBackFromWhoeverSignedUpWithItsAddress(t *testing.T) {
+	t.Parallel()
+	w := newMailTown(t)
+	for person, verified := range map[stacktest.Actor]bool{w.acme.Member("member"): false, w.subscriber("member", "off"): true} {
+		credentials := []stacktest.Actor{w.WithKey(person, "api"), w.acme.PersonalAgent(person)}
+		w.must(w.Accounts.RequestPasswordReset(t.Context(), &communityv1.RequestPasswordResetRequest{Email: person.Email}))
+		require.NoError(t, w.reset(w.smtp.Await(person.Email, 1).Token()))
+		for _, credential := range credentials {
+			_, err := w.Communities.ListCategories(credential.Ctx, &communityv1.ListCategoriesRequest{Community: "acme"})
+			assert.Equal(t, verified, err == nil, err)
+		}
+	}
+}
+
 func TestAnAddressIsVerifiedAndChangedByALink(t *testing.T) {
 	t.Parallel()
 	w := newMailTown(t)
@@ -66,7 +80,7 @@ func TestAnAddressIsVerifiedAndChangedByALink(t *testing.T) {
 		return user
 	}
 	verify := func(address string, nth int) error {
-		_, err := w.Accounts.VerifyEmail(t.Context(), &communityv1.VerifyEmailRequest{Token: w.smtp.Await(address, nth).Token()})
+		_, err := w.Accounts.VerifyEmail(person.Ctx, &communityv1.VerifyEmailRequest{Token: w.smtp.Await(address, nth).Token()})
 		return err
 	}
 	change := func(address, password string) error {
@@ -84,6 +98,8 @@ func TestAnAddressIsVerifiedAndChangedByALink(t *testing.T) {
 	w.must(w.Accounts.RequestPasswordReset(t.Context(), &communityv1.RequestPasswordResetRequest{Email: old}))
 	resetToken := w.smtp.Await(old, 2).Token()
 	require.NoError(t, change(next, stacktest.Password))
+	_, err := w.Accounts.VerifyEmail(t.Context(), &communityv1.VerifyEmailRequest{Token: w.smtp.Await(next, 1).Token()})
+	stacktest.RequireCode(t, apierr.Forbidden, err) // The address may be a stranger's.
 	assert.Equal(t, old, me().GetEmail())
 	require.NoError(t, verify(next, 1))
 	assert.Equal(t, next, me().GetEmail())

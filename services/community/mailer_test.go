@@ -101,7 +101,7 @@ func TestABurstOfHeldWritesIsOneMail(t *testing.T) {
 	t.Parallel()
 	w := newMailTown(t)
 	moderator := w.subscriber("moderator", "immediate")
-	agent := w.acme.GatedAgent()
+	agent := w.acme.PersonalAgent(moderator)
 	const mostThatMayWait = 200
 	for i := range mostThatMayWait {
 		w.acme.HoldTopic(agent, fmt.Sprint("Pump ", i))
@@ -113,10 +113,10 @@ func TestABurstOfHeldWritesIsOneMail(t *testing.T) {
 	assert.Len(t, w.smtp.To(moderator.Email), 1)
 	assert.EqualValues(t, mostThatMayWait, w.inbox(moderator).GetUnreadCount())
 
-	w.acme.HoldTopic(w.acme.Agent(&communityv1.CreateAgentRequest{Name: "other", Scopes: []string{"topic:create"}}), "Another agent's")
+	w.Exec("DELETE FROM approvals.approvals") // This makes room for more.
+	w.acme.HoldTopic(w.acme.PersonalAgent(moderator), "Another agent's")
 	w.pass(time.Hour)
 	assert.Contains(t, w.smtp.Await(moderator.Email, 2).Subject, "Another agent's")
-	w.Exec("DELETE FROM approvals.approvals") // This makes room for one more.
 	w.acme.HoldTopic(agent, "Later")
 	w.pass(time.Minute)
 	assert.Contains(t, w.smtp.Await(moderator.Email, 3).Subject, "Later")
@@ -143,7 +143,7 @@ func TestAFailingMailServerLosesNothing(t *testing.T) {
 		default:
 		}
 		<-answer
-		return smtptest.Refusal(451, "try later")
+		return smtptest.Refusal(554, "relay access denied")
 	})
 	w.acme.Topic(w.acme.Owner, "Pump", "Why?")
 	<-hanging
@@ -151,7 +151,8 @@ func TestAFailingMailServerLosesNothing(t *testing.T) {
 	w.must(w.Accounts.RequestPasswordReset(t.Context(), &communityv1.RequestPasswordResetRequest{Email: w.acme.Owner.Email}))
 	assert.Len(t, w.unread(waiting), 2)
 	close(answer)
-	awaitQueue(3, "try later")
+	awaitQueue(3, "relay access denied")
+	assert.Zero(t, w.Count("SELECT count(*) FROM community.mails WHERE bounced"), "this is no fault of an address")
 
 	w.smtp.OnRecipient(func(address string) error {
 		if address == gone.Email {

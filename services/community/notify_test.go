@@ -110,7 +110,7 @@ func TestWhoIsToldOfAThread(t *testing.T) {
 	told := w.inbox(asker).GetNotifications()[0]
 	assert.Equal(t, w.URL+"/c/acme/t/pump#post-"+reply, told.GetUrl())
 	assert.Equal(t, answerer.ID, told.GetActor().GetId())
-	assert.Equal(t, "A member mentioned you", told.GetSummary())
+	assert.Equal(t, "A member's post mentions you", told.GetSummary())
 
 	mine, err := w.Threads.ListTopics(asker.Ctx, &communityv1.ListTopicsRequest{Community: "acme", Mine: true})
 	require.NoError(t, err)

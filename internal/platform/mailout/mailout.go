@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -81,10 +82,12 @@ func (s *Session) Close() {
 	}
 }
 
-// IsBounce reports whether the server refused the recipient for good.
+// IsBounce reports whether the server refused the recipient for good. Servers refuse a wrong sender or a missing sign-in
+// at the same step, with other codes or with the status 5.7.x, and those fail every mail.
 func IsBounce(err error) bool {
 	failure, ok := errors.AsType[*mail.SendError](err)
-	return ok && failure.Reason == mail.ErrSMTPRcptTo && failure.ErrorCode() >= 500
+	return ok && failure.Reason == mail.ErrSMTPRcptTo && slices.Contains([]int{550, 551, 553}, failure.ErrorCode()) &&
+		!strings.HasPrefix(failure.EnhancedStatusCode(), "5.7.")
 }
 
 func (s *Session) build(m Message) (*mail.Msg, error) {

@@ -86,12 +86,13 @@ type AccountServiceClient interface {
 	ChangePassword(ctx context.Context, in *ChangePasswordRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Mails a link to an address, which becomes the caller's verified one when the link is used. It lasts a day.
 	RequestVerification(ctx context.Context, in *RequestVerificationRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
-	// Uses the link that RequestVerification mailed.
+	// Uses the link that RequestVerification mailed. For a new address, the caller must be the account that asked for it.
 	VerifyEmail(ctx context.Context, in *VerifyEmailRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Mails a link that resets the password, if an account with a password has this address. It answers alike if none has.
 	// It is `conflict` if this installation sends no mail.
 	RequestPasswordReset(ctx context.Context, in *RequestPasswordResetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
-	// Sets a password with a reset link, which works once, within an hour. It ends the account's sign-ins and OAuth grants.
+	// Sets a password with a reset link, which works once, within an hour. It ends the account's sign-ins and OAuth grants,
+	// and disconnects single sign-on. If it is the first proof of the account's address, it ends its keys and agents too.
 	CompletePasswordReset(ctx context.Context, in *CompletePasswordResetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Turns an account's mail off, with the token that each mail of notifications has.
 	Unsubscribe(ctx context.Context, in *UnsubscribeRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -404,12 +405,13 @@ type AccountServiceServer interface {
 	ChangePassword(context.Context, *ChangePasswordRequest) (*emptypb.Empty, error)
 	// Mails a link to an address, which becomes the caller's verified one when the link is used. It lasts a day.
 	RequestVerification(context.Context, *RequestVerificationRequest) (*emptypb.Empty, error)
-	// Uses the link that RequestVerification mailed.
+	// Uses the link that RequestVerification mailed. For a new address, the caller must be the account that asked for it.
 	VerifyEmail(context.Context, *VerifyEmailRequest) (*emptypb.Empty, error)
 	// Mails a link that resets the password, if an account with a password has this address. It answers alike if none has.
 	// It is `conflict` if this installation sends no mail.
 	RequestPasswordReset(context.Context, *RequestPasswordResetRequest) (*emptypb.Empty, error)
-	// Sets a password with a reset link, which works once, within an hour. It ends the account's sign-ins and OAuth grants.
+	// Sets a password with a reset link, which works once, within an hour. It ends the account's sign-ins and OAuth grants,
+	// and disconnects single sign-on. If it is the first proof of the account's address, it ends its keys and agents too.
 	CompletePasswordReset(context.Context, *CompletePasswordResetRequest) (*emptypb.Empty, error)
 	// Turns an account's mail off, with the token that each mail of notifications has.
 	Unsubscribe(context.Context, *UnsubscribeRequest) (*emptypb.Empty, error)

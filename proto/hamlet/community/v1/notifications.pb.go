@@ -336,7 +336,7 @@ func (x *MarkNotificationsReadRequest) GetAbout() string {
 
 type MarkNotificationsReadResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// It counts up to 10,000.
+	// It counts up to 10,000, or with `about` up to 21.
 	UnreadCount   int32 `protobuf:"varint,1,opt,name=unread_count,json=unreadCount,proto3" json:"unread_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -74,6 +74,10 @@ func (s *Service) VerifyEmail(ctx context.Context, req *communityv1.VerifyEmailR
 		if err != nil {
 			return err
 		}
+		// A new address may have been mistyped, and its holder could go on to reset the password.
+		if link.Address != user.Email && tx.Caller.GetActorId() != user.ID {
+			return apierr.New(apierr.Forbidden, "Sign in to the account that asked for this address, and then use the link again.")
+		}
 		tx.Audit(ctx, "user.email_verified", user.ID, nil)
 		if err := tx.DeleteAccountLink(ctx, link.Hash); err != nil {
 			return err

@@ -86,7 +86,7 @@ func domainOf(address string) string {
 }
 
 // checkAddressIsFree refuses an address that an account already has.
-// Linking the identity to that account would be unsafe, because nobody has verified the account's address.
+// Linking the identity to that account would be unsafe, because someone else may have made it, and still have its password or keys.
 func (s *Service) checkAddressIsFree(ctx context.Context, tx *write.Tx, email string) error {
 	_, err := tx.FindUserByEmail(ctx, email)
 	switch {

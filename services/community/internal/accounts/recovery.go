@@ -71,10 +71,7 @@ func (s *Service) ResetPassword(ctx context.Context, email string) (password str
 			return err
 		}
 		tx.Audit(ctx, "user.password_reset", user.ID, nil)
-		if err := replacePassword(ctx, tx, user.ID, hash); err != nil {
-			return err
-		}
-		return tx.DeleteIdentities(ctx, user.ID)
+		return replacePassword(ctx, tx, user.ID, hash)
 	})
 }
 

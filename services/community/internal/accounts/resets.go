@@ -11,6 +11,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/offboarding"
 	"github.com/hamlet/hamlet/services/community/internal/users"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
@@ -72,13 +73,24 @@ func (s *Service) CompletePasswordReset(ctx context.Context, req *communityv1.Co
 			return errInvalidLink
 		}
 		tx.Audit(ctx, "user.password_reset", user.ID, nil)
-		if link.Address != "" {
-			if err := users.SetAddress(ctx, tx.Queries, user, link.Address); err != nil {
+		if link.Address != "" && !user.EmailVerified {
+			if err := reclaim(ctx, tx, user); err != nil {
 				return err
 			}
 		}
 		return replacePassword(ctx, tx, user.ID, hash)
 	})
+}
+
+// reclaim verifies an account's address, and ends its keys and agents, since someone else may have signed up with that address.
+func reclaim(ctx context.Context, tx *write.Tx, user db.User) error {
+	if err := users.SetAddress(ctx, tx.Queries, user, user.Email); err != nil {
+		return err
+	}
+	if err := tx.DeleteAllKeys(ctx, user.ID); err != nil {
+		return err
+	}
+	return offboarding.Person(ctx, tx, user.ID)
 }
 
 // replacePassword ends whatever a sign-in with the old password could have started, except keys.
@@ -91,6 +103,9 @@ func replacePassword(ctx context.Context, tx *write.Tx, userID string, hash *str
 		return err
 	}
 	if err := tx.DeleteGrantsOfOwner(ctx, userID); err != nil {
+		return err
+	}
+	if err := tx.DeleteIdentities(ctx, userID); err != nil {
 		return err
 	}
 	return users.EndLinks(ctx, tx.Queries, userID)

@@ -150,10 +150,10 @@ const listNotificationsToMail = `-- name: ListNotificationsToMail :many
 SELECT n.user_id, n.id, n.notice_id, n.type, n.read, n.mail_at, n.event, n.subject_id, n.page_id, n.actor_id, n.requester_id, n.created_at, n.title, n.topic_slug, n.community_slug, n.community_name, a.kind AS actor_kind, a.label AS actor_label, a.owner_id AS actor_owner_id
 FROM visible_notifications n LEFT JOIN actors a ON a.id = n.actor_id
 WHERE n.user_id = $1 AND NOT n.read AND n.notice_id = ANY($2::uuid[])
-  AND (n.type <> 'approval_requested' OR n.requester_id <> ALL(ARRAY(
-      SELECT x.requester_id FROM notifications told JOIN notices x ON x.id = told.notice_id
+  AND (n.type <> 'approval_requested' OR n.actor_id <> ALL(ARRAY(
+      SELECT x.actor_id FROM notifications told JOIN notices x ON x.id = told.notice_id
       WHERE told.user_id = $1 AND NOT told.read AND told.type = 'approval_requested' AND told.mailed_at > now() - interval '1 hour')))
-ORDER BY n.id
+ORDER BY n.type = 'approval_requested', n.id
 `
 
 type ListNotificationsToMailRow struct {
@@ -163,7 +163,8 @@ type ListNotificationsToMailRow struct {
 	ActorOwnerID        *string
 }
 
-// A held write is left out if the person has an unread mail from the last hour about another of the same requester's.
+// A held write is left out if the person has an unread mail from the last hour about another of the same agent's.
+// Held writes come last, so that a burst of them does not crowd the rest out of a mail.
 func (q *Queries) ListNotificationsToMail(ctx context.Context, userID string, noticeIDs []string) ([]ListNotificationsToMailRow, error) {
 	rows, err := q.db.Query(ctx, listNotificationsToMail, userID, noticeIDs)
 	if err != nil {

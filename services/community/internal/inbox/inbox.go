@@ -18,7 +18,11 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-const maxCounted = 10_000
+const (
+	maxCounted = 10_000
+	// maxCountedForPage is as far as GetMe counts.
+	maxCountedForPage = 21
+)
 
 // Service implements NotificationService.
 type Service struct {
@@ -86,6 +90,10 @@ func (s *Service) MarkNotificationsRead(
 	if err != nil {
 		return nil, err
 	}
-	unread, err := s.DB.CountUnread(ctx, user, maxCounted)
+	limit := int32(maxCounted)
+	if req.GetAbout() != "" {
+		limit = maxCountedForPage
+	}
+	unread, err := s.DB.CountUnread(ctx, user, limit)
 	return &communityv1.MarkNotificationsReadResponse{UnreadCount: unread}, err
 }

@@ -34,7 +34,7 @@ func Show(site links.Site, row db.ListNotificationsRow) *communityv1.Notificatio
 var (
 	summariesByType = map[string]string{
 		Reply:             " replied",
-		Mention:           " mentioned you",
+		Mention:           "'s post mentions you",
 		Solution:          " accepted a solution",
 		Message:           " sent you a message",
 		Topic:             " asked",

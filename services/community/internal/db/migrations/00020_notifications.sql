@@ -82,10 +82,16 @@ WHERE t.deleted_at IS NULL
                SELECT FROM group_members gm WHERE gm.group_id = g.id AND gm.actor_id = u.id))));
 
 -- Every page calls this. Left to itself, Postgres plans the view for each call, or reads all of a person's rows before it stops at the limit.
+-- It looks at only ten times as many rows as it counts, since someone who has lost access may have thousands that they cannot see.
 -- +goose StatementBegin
 CREATE FUNCTION count_unread(person uuid, at_most integer) RETURNS integer LANGUAGE plpgsql STABLE SET search_path FROM CURRENT
 SET plan_cache_mode = force_generic_plan SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_seqscan = off AS $$
+DECLARE
+    oldest uuid := coalesce(
+        (SELECT id FROM notifications WHERE user_id = person AND NOT read ORDER BY id DESC OFFSET 10 * at_most LIMIT 1),
+        '00000000-0000-0000-0000-000000000000');
 BEGIN
-    RETURN (SELECT count(*) FROM (SELECT FROM visible_notifications WHERE user_id = person AND NOT read LIMIT at_most) AS unread);
+    RETURN (SELECT count(*) FROM (
+        SELECT FROM visible_notifications WHERE user_id = person AND NOT read AND id > oldest LIMIT at_most) AS unread);
 END $$;
 -- +goose StatementEnd

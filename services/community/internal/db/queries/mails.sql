@@ -36,15 +36,16 @@ DELETE FROM mails m WHERE m.id = @id;
 -- name: ListNoticesToMail :many
 SELECT notice_id FROM notifications WHERE user_id = @user_id AND mail_at IS NOT NULL;
 
--- A held write is left out if the person has an unread mail from the last hour about another of the same requester's.
+-- A held write is left out if the person has an unread mail from the last hour about another of the same agent's.
+-- Held writes come last, so that a burst of them does not crowd the rest out of a mail.
 -- name: ListNotificationsToMail :many
 SELECT sqlc.embed(n), a.kind AS actor_kind, a.label AS actor_label, a.owner_id AS actor_owner_id
 FROM visible_notifications n LEFT JOIN actors a ON a.id = n.actor_id
 WHERE n.user_id = @user_id AND NOT n.read AND n.notice_id = ANY(@notice_ids::uuid[])
-  AND (n.type <> 'approval_requested' OR n.requester_id <> ALL(ARRAY(
-      SELECT x.requester_id FROM notifications told JOIN notices x ON x.id = told.notice_id
+  AND (n.type <> 'approval_requested' OR n.actor_id <> ALL(ARRAY(
+      SELECT x.actor_id FROM notifications told JOIN notices x ON x.id = told.notice_id
       WHERE told.user_id = @user_id AND NOT told.read AND told.type = 'approval_requested' AND told.mailed_at > now() - interval '1 hour')))
-ORDER BY n.id;
+ORDER BY n.type = 'approval_requested', n.id;
 
 -- name: RescheduleNotifications :exec
 UPDATE notifications SET mail_at = sqlc.narg(mail_at) WHERE user_id = @user_id AND mail_at IS NOT NULL;
