@@ -147,6 +147,7 @@ linters:
             - github.com/hamlet/hamlet/services/community/internal/ratelimit
             - github.com/hamlet/hamlet/services/community/internal/secret
             - github.com/hamlet/hamlet/services/community/internal/slugs
+            - github.com/hamlet/hamlet/services/community/internal/standings
             - github.com/hamlet/hamlet/services/community/internal/users
             - github.com/hamlet/hamlet/services/community/internal/write
           deny:

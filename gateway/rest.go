@@ -48,6 +48,7 @@ func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.
 		communityv1.RegisterInviteServiceHandlerClient(ctx, mux, communityv1.NewInviteServiceClient(services)),
 		communityv1.RegisterMemberServiceHandlerClient(ctx, mux, communityv1.NewMemberServiceClient(services)),
 		communityv1.RegisterMessageServiceHandlerClient(ctx, mux, communityv1.NewMessageServiceClient(services)),
+		communityv1.RegisterRatingServiceHandlerClient(ctx, mux, communityv1.NewRatingServiceClient(services)),
 		communityv1.RegisterMailServiceHandlerClient(ctx, mux, communityv1.NewMailServiceClient(services)),
 		communityv1.RegisterNotificationServiceHandlerClient(ctx, mux, communityv1.NewNotificationServiceClient(services)),
 		communityv1.RegisterOAuthServiceHandlerClient(ctx, mux, communityv1.NewOAuthServiceClient(services)),

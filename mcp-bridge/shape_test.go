@@ -55,8 +55,9 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 	w.community.RestrictedCategory("staff", w.agent)
 	w.community.AwaitIndex()
 
+	const standing = " helpful_count:number outdated:boolean outdated_note:null confirmed_at:null"
 	const hit = `source_type source_id topic_id:null|string title snippet url score:number
-		category:null|string author author_id author_kind is_solution:boolean created_at missing_terms:empty`
+		category:null|string author author_id author_kind is_solution:boolean created_at missing_terms:empty approved_by:null` + standing
 	want := map[string][]string{
 		"search_community": slices.Concat(fields("", "query mode total:number total_capped:boolean"), fields("results[].", hit)),
 		"suggest_answer": slices.Concat(
@@ -64,11 +65,11 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 			fields("answers[].", hit+" is_solved:boolean content content_truncated:boolean")),
 		"get_topic": slices.Concat(
 			fields("", "solution_post_id next_cursor:null"),
-			fields("topic.", `id slug title category author author_id url reply_count:number
+			fields("topic.", `id slug title category author author_id url reply_count:number answer_count:number duplicate_of:null
 				is_solved:boolean locked:boolean created_at last_activity_at source:null version`),
 			fields("posts[].", `id parent_post_id:null|string depth:number author author_id author_kind
 				is_solution:boolean content created_at edited_at:null deleted:boolean
-				approved_by:null approved_by_id:null edited_by_approver:boolean via_network:boolean version`)),
+				approved_by:null approved_by_id:null edited_by_approver:boolean via_network:boolean version`+standing)),
 		"list_categories": fields("categories[].", "id slug name description groups:empty groups[] version"),
 		"get_user_context": slices.Concat(
 			fields("", "role joined_at banned:boolean groups[].slug groups[].name"),
@@ -78,6 +79,7 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 		"create_topic":  fields("", "topic_id slug url title replayed:boolean similar:empty"),
 		"create_reply":  fields("", "post_id topic_id url replayed:boolean"),
 		"mark_solution": fields("", "post_id marked:boolean"),
+		"rate_answer":   fields("", "my_rating"+standing),
 		"flag_content":  fields("", "flag_id status replayed:boolean"),
 	}
 

@@ -60,6 +60,7 @@ func (w *world) examples() map[string]object {
 		"create_topic":     {"category": "support", "title": "Backups take hours", "content": "Can they be faster?"},
 		"create_reply":     {"topic_id": w.topic, "content": "Thank you."},
 		"mark_solution":    {"post_id": w.reply},
+		"rate_answer":      {"post_id": w.reply, "rating": "helpful"},
 		"flag_content":     {"post_id": w.reply, "reason": "spam"},
 	}
 }

@@ -4,8 +4,9 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
+const articlePath = "/c/{community}/kb/{id}"
+
 func (s *site) articleRoutes() {
-	const articlePath = "/c/{community}/kb/{id}"
 	s.page("/c/{community}/kb", listing("articles", "Articles", s.articles.ListArticles))
 	s.page(articlePath, s.articlePage)
 	s.form(articlePath+"/delete", s.articlePage, rpcAction(s.articles.DeleteArticle, "The article is deleted.", "/c/{community}/kb"))
@@ -20,6 +21,9 @@ func (s *site) articleRoutes() {
 
 func (s *site) articlePage(v *visit) error {
 	article, err := fetch(v, s.articles.GetArticle)
+	if article.GetOutdated() {
+		v.markRead(article.GetId())
+	}
 	return render(v, "article", article.GetTitle(), article, err)
 }
 

@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/hamlet/hamlet/internal/api/etag"
 )
@@ -87,23 +84,5 @@ func (f field) Present() string {
 	return cmp.Or(strings.Join(labels, ", "), "none")
 }
 
-// diffChunk is a run of lines that are in the stored text, the typed text, or both.
-type diffChunk struct {
-	Text           string
-	Removed, Added bool
-}
-
 // Diff shows what saving the typed text would do to the present one.
-func (f field) Diff() (chunks []diffChunk) {
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 100 * time.Millisecond
-	present, typed, lines := differ.DiffLinesToRunes(newlines.Replace(strings.Join(f.Change.present, ""))+"\n", f.Value()+"\n")
-	for _, diff := range differ.DiffCharsToLines(differ.DiffMainRunes(present, typed, false), lines) {
-		chunks = append(chunks, diffChunk{
-			Text:    diff.Text,
-			Removed: diff.Type == diffmatchpatch.DiffDelete,
-			Added:   diff.Type == diffmatchpatch.DiffInsert,
-		})
-	}
-	return chunks
-}
+func (f field) Diff() []diffChunk { return diffLines(strings.Join(f.Change.present, ""), f.Value()) }

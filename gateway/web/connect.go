@@ -53,6 +53,6 @@ var scopeLabels = map[string]string{
 	"topic:create":   "Ask questions",
 	"reply:create":   "Reply",
 	"solution:mark":  "Accept answers to its own questions",
-	"content:flag":   "Flag content for moderators",
+	"content:flag":   "Rate answers, and flag content for moderators",
 	"user:read":      "Read members' profiles",
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -30,6 +31,8 @@ func (s *site) threadRoutes() {
 		}
 		return outcome{Next: v.fillPath(topicPath), Notice: succeeded("The topic is unlocked.")}, err
 	})
+	s.form(topicPath+"/duplicate", s.threadPage, rpcAction(s.threads.UpdateTopic, "The topic is closed as a duplicate.", topicPath))
+	s.form(topicPath+"/reopen", s.threadPage, rpcAction(s.threads.UpdateTopic, "The topic is open again.", topicPath))
 	s.form(topicPath+"/delete", s.threadPage, rpcAction(s.threads.DeleteTopic, "The topic is deleted.", "/c/{community}"))
 	s.form(postPath+"/delete", s.threadPage, s.deleteReply)
 	s.form(postPath+"/solution", s.threadPage,
@@ -99,10 +102,16 @@ func (s *site) threadPage(v *visit) error {
 		Opening, Solution branch
 		Replies           []branch
 		ReplyTo           *communityv1.Post
+		Original          *communityv1.Topic
 		Watch             *watchButton
 	}{Thread: thread, Watch: v.watchButton("topics", thread.GetTopic().GetId(), "topic")}
 	if data.Watch != nil && data.Watch.GetHasNews() {
 		v.markRead(thread.GetTopic().GetId())
+	}
+	if id := thread.GetTopic().GetDuplicateOf().GetValue(); id != "" {
+		// The visitor may not be allowed to see it.
+		original, _ := s.threads.GetTopic(v.ctx, &communityv1.GetTopicRequest{Community: v.slug(), TopicId: id, MaxChars: new(int32(1))})
+		data.Original = original.GetTopic()
 	}
 	for _, b := range branches(v, thread) {
 		switch {
@@ -114,11 +123,20 @@ func (s *site) threadPage(v *visit) error {
 			data.Replies = append(data.Replies, b)
 		}
 	}
+	slices.SortStableFunc(data.Replies, func(x, y branch) int { return cmp.Compare(usefulness(y), usefulness(x)) })
 	if id := v.Param("parent_post_id"); id != "" {
 		// If the post has gone, the reply is to the topic.
 		data.ReplyTo, _ = s.threads.GetPost(v.ctx, &communityv1.GetPostRequest{Community: v.slug(), PostId: id})
 	}
 	return render(v, "thread", thread.GetTopic().GetTitle(), data)
+}
+
+// usefulness orders the replies of a page: the most helpful first, and outdated ones last.
+func usefulness(b branch) int32 {
+	if b[0].GetOutdated() {
+		return -1
+	}
+	return b[0].GetHelpfulCount()
 }
 
 // branches arranges a page's posts into trees. The solution starts a branch, and so does a reply whose parent is on another page.

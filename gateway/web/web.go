@@ -50,6 +50,7 @@ type site struct {
 	messages      communityv1.MessageServiceClient
 	mail          communityv1.MailServiceClient
 	notifications communityv1.NotificationServiceClient
+	ratings       communityv1.RatingServiceClient
 	oauth         communityv1.OAuthServiceClient
 	submissions   communityv1.SubmissionServiceClient
 	transfer      communityv1.TransferServiceClient
@@ -80,6 +81,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 		messages:      communityv1.NewMessageServiceClient(conn),
 		mail:          communityv1.NewMailServiceClient(conn),
 		notifications: communityv1.NewNotificationServiceClient(conn),
+		ratings:       communityv1.NewRatingServiceClient(conn),
 		oauth:         communityv1.NewOAuthServiceClient(conn),
 		submissions:   communityv1.NewSubmissionServiceClient(conn),
 		transfer:      communityv1.NewTransferServiceClient(conn),
@@ -98,6 +100,8 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	s.communityRoutes()
 	s.threadRoutes()
 	s.postRoutes()
+	s.ratingRoutes()
+	s.revisionRoutes()
 	s.articleRoutes()
 	s.messageRoutes()
 	s.approvalRoutes()

@@ -9,6 +9,8 @@ import (
 	"net"
 	"time"
 
+	"github.com/hamlet/hamlet/services/community/internal/ratings"
+
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/egress"
 	"github.com/hamlet/hamlet/internal/platform/events"
@@ -146,6 +148,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterGroupServiceServer(server, &groups.Service{DB: queries, Writer: writer})
 	communityv1.RegisterMessageServiceServer(server, &messages.Service{DB: queries, Writer: writer, Mail: schedule})
 	communityv1.RegisterNotificationServiceServer(server, &inbox.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterRatingServiceServer(server, &ratings.Service{DB: queries, Writer: writer, Site: site, Mail: schedule})
 	communityv1.RegisterMailServiceServer(server, mail)
 	communityv1.RegisterAgentServiceServer(server, &agents.Service{DB: queries, Writer: writer})
 	communityv1.RegisterOAuthServiceServer(server, &oauth.Service{

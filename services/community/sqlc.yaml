@@ -14,7 +14,7 @@ sql:
         query_parameter_limit: 2
         initialisms: [id, url]
         rename: {ids: IDs, user_ids: UserIDs, community_ids: CommunityIDs, pinned_ids: PinnedIDs, category_ids: CategoryIDs,
-          notice_ids: NoticeIDs, page_ids: PageIDs, mailed_ids: MailedIDs, handled_ids: HandledIDs}
+          notice_ids: NoticeIDs, page_ids: PageIDs, mailed_ids: MailedIDs, handled_ids: HandledIDs, answer_ids: AnswerIDs}
         overrides:
           - {db_type: uuid, go_type: string}
           - {db_type: uuid, nullable: true, go_type: {type: string, pointer: true}}

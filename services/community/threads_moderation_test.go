@@ -22,7 +22,7 @@ func TestTopicsAreListedByStatusAndActivity(t *testing.T) {
 	solved, answered := acme.Topic(acme.Owner, "Solved", "text"), acme.Topic(acme.Owner, "Answered", "text")
 	unanswered := acme.TopicIn("support", acme.Owner, "Unanswered", "text")
 	acme.TopicIn("staff", acme.Owner, "Hidden", "text")
-	acme.Reply(acme.Owner, answered, "text")
+	acme.Reply(acme.Member("member"), answered, "text")
 	acme.Solve(acme.Reply(acme.Owner, solved, "text"))
 	agent := acme.GatedAgent()
 	list := func(category, status string) (ids []string) {

@@ -29,7 +29,7 @@ func (c *queryCounter) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.T
 
 func (*queryCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
 
-func TestGetTopicTakesFourQueriesHoweverLongTheThread(t *testing.T) {
+func TestGetTopicTakesFiveQueriesHoweverLongTheThread(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
@@ -67,6 +67,6 @@ func TestGetTopicTakesFourQueriesHoweverLongTheThread(t *testing.T) {
 			&communityv1.GetTopicRequest{Community: "acme", TopicId: topic})
 		require.NoError(t, err)
 		assert.Len(t, thread.GetPosts(), 1+replies)
-		assert.Equal(t, 4, counter.queries, "with %d replies", replies)
+		assert.Equal(t, 5, counter.queries, "with %d replies", replies)
 	}
 }

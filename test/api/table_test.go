@@ -17,6 +17,7 @@ var table = []row{
 	{"ResolveRequester", internalOnly, `{}`},
 	{"LocateContent", internalOnly, `{}`},
 	{"ListWithdrawn", internalOnly, `{}`},
+	{"DescribeAnswers", internalOnly, `{}`},
 	{"GetNetwork", internalOnly, `{}`},
 	{"ListContentVersions", internalOnly, `{}`},
 	{"PullChanges", internalOnly, `{}`},
@@ -163,6 +164,7 @@ var table = []row{
 	{"UpdateTopic", membersOnly, `{"topic_id": "$myTopic", "title": "Retitled"}`},
 	{"UpdateTopic", moderatorsOnly, `{"topic_id": "$topic", "title": "Retitled"}`},
 	{"UpdateTopic", moderatorsOnly, `{"topic_id": "$myTopic", "category": "${category.slug}", "locked": true}`},
+	{"UpdateTopic", moderatorsOnly, `{"topic_id": "$myTopic", "duplicate_of": "$topic"}`},
 	{"DeleteTopic", membersOnly, `{"topic_id": "$myTopic"}`},
 	{"DeleteTopic", moderatorsOnly, `{"topic_id": "$topic"}`},
 
@@ -172,6 +174,8 @@ var table = []row{
 	{"UpdatePost", moderatorsOnly, `{"post_id": "$reply", "content": "Edited."}`},
 	{"EditOwnPost", membersOnly.orGatedScope("reply:create"), `{"post_id": "$myReply", "content": "$unique"}`},
 	{"EditOwnPost", membersOnly.orGatedScope("topic:create"), `{"post_id": "$myTopic", "content": "$unique"}`},
+	{"ListRevisions", membersOnly, `{"post_id": "$myReply", "limit": 2}`},
+	{"ListRevisions", moderatorsOnly, `{"post_id": "$article"}`},
 	{"CheckQuestion", readers.orScope("community:read"), `{"question_id": "$solvedTopic"}`},
 	{"CheckQuestion", insiders, `{"question_id": "$restrictedTopic"}`},
 	{"DeletePost", membersOnly, `{"post_id": "$myReply"}`},
@@ -182,6 +186,13 @@ var table = []row{
 	{"MarkSolution", moderatorsOnly.allow(moderatorAgent), `{"post_id": "$reply"}`},
 	{"UnmarkSolution", membersOnly.allow(nonMembers...), `{"post_id": "$myTopicsReply"}`},
 	{"UnmarkSolution", moderatorsOnly, `{"post_id": "$solution"}`},
+
+	{"RateAnswer", membersOnly.orScope("content:flag"), `{"post_id": "$reply", "rating": "outdated", "note": "$unique"}`},
+	{"RateAnswer", membersOnly.orScope("content:flag"), `{"post_id": "$article", "rating": "helpful"}`},
+	{"DeleteRating", membersOnly.orScope("content:flag"), `{"post_id": "$reply"}`},
+	{"ConfirmAnswer", membersOnly, `{"post_id": "$myReply"}`},
+	{"ConfirmAnswer", moderatorsOnly, `{"post_id": "$reply"}`},
+	{"ListAnswersToReview", moderatorsOnly, `{"limit": 2}`},
 
 	{"CreateArticle", moderatorsOnly, `{"title": "Priming", "content": "Fill it first.", "category": "${category.slug}"}`},
 	{"ListArticles", readers.orScope("community:read"), `{}`},

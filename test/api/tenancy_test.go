@@ -19,7 +19,7 @@ import (
 
 const unknownID = "00000000-0000-4000-8000-000000000000"
 
-var referenceName = regexp.MustCompile(`^(id|.+_ids?|slug|category|groups|target)$`)
+var referenceName = regexp.MustCompile(`^(id|.+_ids?|slug|category|groups|target|duplicate_of)$`)
 
 // notReferences are fields that are named like references, but refer to nothing in a community.
 var notReferences = []string{

@@ -31,22 +31,26 @@ func TestMailWaitsForAServerThatItCanTrust(t *testing.T) {
 	operator, community := cluster.Operator, cluster.Replicas[component.Community][0]
 	operator.OK("POST /communities", object{"slug": "acme"})
 	invite := func(address string) { operator.OK("POST /communities/acme/invites", object{"email": address}) }
-	awaitProblem := func(problem string) {
+	// This also waits for the gateway to find a restarted service.
+	awaitQueue := func(path, want string) {
 		stacktest.Poll(t, func(c *assert.CollectT) {
-			assert.Contains(c, operator.OK("GET /mail", nil).Get("mails.0.last_error").Str, problem)
+			queue, err := operator.Try("GET /mail", nil)
+			require.NoError(c, err)
+			assert.Regexp(c, want, queue.Get(path).String())
 		})
 	}
 
 	invite("first@example.com")
-	awaitProblem("connection refused")
+	awaitQueue("mails.0.last_error", "connection refused")
 	assert.Regexp(t, `\nhamlet_mail_age_seconds\S* [\d.]*[1-9]`, community.Ops("/metrics").Body)
 	community.Restart("HAMLET_SMTP_URL=" + startTLS.URL)
-	awaitProblem("certificate")
+	awaitQueue("mails.0.last_error", "certificate")
 	assert.NotContains(t, cluster.Log(), "p%40ss")
 
 	community.Restart("HAMLET_SMTP_URL="+startTLS.URL, "SSL_CERT_FILE="+authority)
 	assert.True(t, strings.HasPrefix(startTLS.Await("first@example.com", 1).Link(), operator.URL+"/invites/"))
 	community.Restart("HAMLET_SMTP_URL="+implicitTLS.URL, "SSL_CERT_FILE="+authority)
+	awaitQueue("enabled", "true")
 	invite("second@example.com")
 	implicitTLS.Await("second@example.com", 1)
 }

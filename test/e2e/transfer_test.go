@@ -38,7 +38,7 @@ func (f *fixture) populate() {
 	admin.OK("DELETE "+acme+"/topics/"+topic("general", "Rattle", "unexported topic"), nil)
 	f.topic = topic("general", "Rattle", "It rattles at the <b>café</b>.\r\n\u2028上海 ")
 	withdrawn := reply(f.topic, "", "unexported placeholder")
-	edited := reply(f.topic, withdrawn, "unexported first wording")
+	edited := reply(f.topic, withdrawn, "First wording")
 	held := f.holdReply("unexported draft")
 	admin.OK("POST "+acme+"/approvals/"+held+"/approve", object{"content": "Bleed it."})
 	f.await(held, "applied")
@@ -49,6 +49,10 @@ func (f *fixture) populate() {
 	asker.OK("PATCH "+acme+"/posts/"+edited, object{"content": "Second wording"})
 	asker.OK("POST "+acme+"/posts/"+held+"/solution", nil)
 	admin.OK("PATCH "+acme+"/topics/"+f.topic, object{"title": "Why does it rattle?", "locked": true})
+	asker.OK("PUT "+acme+"/posts/"+held+"/rating", object{"rating": "helpful"})
+	admin.OK("POST "+acme+"/posts/"+held+"/confirm", nil)
+	f.person("member").OK("PUT "+acme+"/posts/"+held+"/rating", object{"rating": "outdated", "note": "Newer pumps bleed themselves."})
+	admin.OK("PATCH "+acme+"/topics/"+topic("general", "It rattles", "Mine too."), object{"duplicate_of": f.topic})
 	reply(topic("support", "Our discount", "For staff only"), "", "Ten percent")
 
 	admin.OK("POST "+acme+"/articles", object{"title": "Priming", "content": "Fill it first."})
@@ -124,7 +128,7 @@ func TestAnExportRestoresWithoutLoss(t *testing.T) {
 
 	report, again := f.restore(path)
 	assert.Equal(t, content(string(saved)), content(again))
-	assert.Len(t, content(again), 24)
+	assert.Len(t, content(again), 30)
 	assert.Contains(t, report, "Not restored: accounts, memberships")
 	assert.Equal(t, "french", f.Operator.OK("GET /communities/copy", nil).Get("language").String())
 

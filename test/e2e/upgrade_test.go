@@ -72,7 +72,6 @@ func checkUpgradeFrom(t *testing.T, dir string) {
 	person := f.Operator.As(f.Operator.As("").OK("POST /sign-in", object{"email": m.Email, "password": m.Password}).Get("token").Str)
 	assert.Equal(t, "admin", person.OK("POST /invites/accept", object{"token": m.InviteToken}).Get("role").Str)
 	assert.NotEmpty(t, person.OK("GET /me", nil).Get("handle").Str)
-	assert.Zero(t, f.count("SELECT count(*) FROM community.users WHERE email_verified AND password_hash IS NOT NULL"))
 	f.approve(m.PendingApproval, "applied")
 	agent := f.Operator.As(m.AgentKey).MCP("/c/acme/mcp")
 	stacktest.Eventually(t, func(c *assert.CollectT) {

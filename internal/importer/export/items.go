@@ -2,6 +2,7 @@ package export
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -16,7 +17,8 @@ const (
 )
 
 var nouns = []string{
-	"topics", "replies", "solutions", "locks", "articles", "categories", "groups", "authors", "bans", "flags", "origins",
+	"topics", "replies", "solutions", "locks", "articles", "categories", "groups", "authors",
+	"ratings", "revisions", "duplicates", "bans", "flags", "origins",
 	"members", "group members", "agents", otherLines,
 }
 
@@ -58,6 +60,14 @@ func itemOf(record *communityv1.Record, label string, exportedAt *timestamppb.Ti
 	case *communityv1.Record_Flag:
 		item.Noun = "flags"
 		record.Revision = importer.Digest(r.Flag.GetResolvedById())
+	case *communityv1.Record_Standing:
+		item.Noun = "ratings"
+		record.Revision = standingRevision(r.Standing)
+	case *communityv1.Record_EarlierText:
+		item.Noun = "revisions"
+	case *communityv1.Record_Duplicate:
+		item.Noun = "duplicates"
+		record.Revision = importer.Digest(r.Duplicate.GetOriginalId())
 	case *communityv1.Record_Origin:
 		item.Noun = "origins"
 		return item // Its revision and time are another source's.
@@ -73,6 +83,14 @@ func itemOf(record *communityv1.Record, label string, exportedAt *timestamppb.Ti
 	}
 	record.AsOf = exportedAt
 	return item
+}
+
+func standingRevision(standing *communityv1.StandingRecord) string {
+	parts := []string{fmt.Sprint(standing.GetHelpfulCount(), standing.GetConfirmedAt().AsTime())}
+	for _, rating := range standing.GetOutdated() {
+		parts = append(parts, fmt.Sprint(rating.GetRaterId(), rating.GetRatedAt().AsTime()))
+	}
+	return importer.Digest(parts...)
 }
 
 func omitted(noun, label, reason string) importer.Item {

@@ -29,15 +29,15 @@ const DefaultLicense = "CC BY-SA"
 
 // Dump is an [importer.Source].
 type Dump struct {
-	posts, comments, users table
-	source                 string
-	credit                 credit
-	samples                []*communityv1.ImportedTopic
+	posts, comments, users, links table
+	source                        string
+	credit                        credit
+	samples                       []*communityv1.ImportedTopic
 }
 
 // Open finds the dump in a folder, or beside the file of posts that path names.
 func Open(path string, options Options) (*Dump, error) {
-	d := &Dump{posts: table{root: "posts"}, comments: table{root: "comments"}, users: table{root: "users"}}
+	d := &Dump{posts: table{root: "posts"}, comments: table{root: "comments"}, users: table{root: "users"}, links: table{root: "postlinks"}}
 	folder, err := d.locate(path)
 	if err != nil {
 		return nil, err
@@ -75,8 +75,8 @@ func (d *Dump) Describe() importer.Description {
 	description := importer.Description{
 		Name:         d.source,
 		SampleTopics: d.samples,
-		Nouns:        []string{Questions, Answers, Comments, Solutions, Authors, OtherRows},
-		Size:         d.posts.size + d.comments.size + d.users.size,
+		Nouns:        []string{Questions, Answers, Comments, Solutions, Scores, Duplicates, Authors, OtherRows},
+		Size:         d.posts.size + d.comments.size + d.users.size + d.links.size,
 	}
 	if d.credit.site == "" {
 		description.Warning = "the dump's site is unknown, so its topics will have no link to their source. " +
@@ -96,7 +96,7 @@ func (d *Dump) locate(path string) (folder string, err error) {
 		d.posts.path = path
 		d.posts.size = info.Size()
 	}
-	for _, t := range []*table{&d.posts, &d.comments, &d.users} {
+	for _, t := range []*table{&d.posts, &d.comments, &d.users, &d.links} {
 		if t.path == "" {
 			if err := t.find(folder); err != nil {
 				return "", err

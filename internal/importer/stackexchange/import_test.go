@@ -208,3 +208,34 @@ func TestWhatAnswersADeletedTopicIsNotMissing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, importer.Counts{Unchanged: 2, Skipped: 1}, report.Counts["comments"])
 }
+
+func TestImportingAgainBringsScoresAndDuplicates(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	c := h.Community("pumps")
+	_, err := run(t, h, c, sample)
+	require.NoError(t, err)
+	const rattle, valve = "why-does-my-pump-p2-rattle", "which-valve-fits"
+	solution := c.Thread(rattle).GetSolutionPostId().GetValue()
+	_, err = h.Ratings.RateAnswer(c.Owner.Ctx, &communityv1.RateAnswerRequest{Community: c.Slug, PostId: solution, Rating: "helpful"})
+	require.NoError(t, err)
+
+	for score, want := range map[string]int32{"7": 8, "-2": 1} {
+		dump := sampleFiles(t)
+		dump["Posts.xml"] = strings.Replace(dump["Posts.xml"], `<row Id="1" `, `<row Id="1" Score="`+score+`" `, 1)
+		dump["PostLinks.xml"] = `<postlinks>
+			<row Id="1" PostId="2" RelatedPostId="5" LinkTypeId="1" />
+			<row Id="2" PostId="5" RelatedPostId="404" LinkTypeId="3" />
+			<row Id="3" PostId="5" RelatedPostId="2" LinkTypeId="3" />
+		</postlinks>`
+		_, err = run(t, h, c, dump.save(t))
+		require.NoError(t, err)
+		post, err := h.Threads.GetPost(c.Owner.Ctx, &communityv1.GetPostRequest{Community: c.Slug, PostId: solution})
+		require.NoError(t, err)
+		assert.Equal(t, want, post.GetHelpfulCount())
+	}
+	original := c.Thread(rattle).GetTopic()
+	assert.Equal(t, original.GetId(), c.Thread(valve).GetTopic().GetDuplicateOf().GetValue())
+	assert.Nil(t, original.GetDuplicateOf())
+	assert.EqualValues(t, 2, original.GetAnswerCount())
+}

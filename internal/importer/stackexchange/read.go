@@ -14,12 +14,14 @@ import (
 
 // What the report calls a dump's items.
 const (
-	Questions = "questions"
-	Answers   = "answers"
-	Comments  = "comments"
-	Solutions = "solutions"
-	Authors   = "authors"
-	OtherRows = "other rows"
+	Questions  = "questions"
+	Answers    = "answers"
+	Comments   = "comments"
+	Solutions  = "solutions"
+	Scores     = "scores"
+	Duplicates = "duplicates"
+	Authors    = "authors"
+	OtherRows  = "other rows"
 )
 
 // reader is one pass through a dump.
@@ -33,6 +35,7 @@ type reader struct {
 	asked       map[string]bool     // the ids of the questions so far
 	acceptedBy  map[string][]string // the questions that wait for an answer, by its id
 	early       map[int]bool        // which rows of the posts are answers that precede their question
+	closed      map[string]bool     // the ids of the questions that have been closed as duplicates so far
 	otherPosts  map[string]bool     // the ids of the posts that are neither questions nor answers
 	// latest is the last date of any post. It dates comments and solutions, whose changes have no date of their own.
 	latest *timestamppb.Timestamp
@@ -48,6 +51,7 @@ func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
 		asked:       map[string]bool{},
 		acceptedBy:  map[string][]string{},
 		early:       map[int]bool{},
+		closed:      map[string]bool{},
 		otherPosts:  map[string]bool{},
 	}
 	r.findLatest()
@@ -66,7 +70,10 @@ func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
 			return err
 		}
 	}
-	return each(d.comments, progress, r.comment)
+	if err := each(d.comments, progress, r.comment); err != nil {
+		return err
+	}
+	return each(d.links, progress, r.link)
 }
 
 // each visits a table's rows, and numbers them.

@@ -2,6 +2,7 @@ package stackexchange
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/hamlet/hamlet/internal/importer"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -62,7 +63,29 @@ func (r *reader) answer(answer row) error {
 	if err != nil {
 		return err
 	}
+	if err := r.score(answer); err != nil {
+		return err
+	}
 	return r.solutions(answer.get("Id"))
+}
+
+// score emits an answer's score as its count of helpful ratings. One below zero counts as zero.
+func (r *reader) score(answer row) error {
+	if answer.get("Score") == "" {
+		return nil
+	}
+	score, err := strconv.ParseInt(answer.get("Score"), 10, 32)
+	if err != nil {
+		return r.omit(Scores, answer, "has a Score that is no whole number")
+	}
+	standing := &communityv1.StandingRecord{ReplyId: answer.get("Id"), HelpfulCount: int32(max(score, 0))}
+	return r.emit(importer.Item{
+		Noun: Scores, Label: answer.label(), Optional: true,
+		Record: &communityv1.Record{
+			Id: answer.get("Id"), Revision: fmt.Sprint(standing.GetHelpfulCount()), AsOf: r.latest,
+			Kind: &communityv1.Record_Standing{Standing: standing},
+		},
+	})
 }
 
 // solutions emits an answer's acceptance, if it has one, under the question's id.

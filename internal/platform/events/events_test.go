@@ -79,7 +79,7 @@ func (r *rig) run(work func(context.Context)) {
 func (r *rig) add(title string) pgx.Tx {
 	tx, err := r.pool.Begin(r.t.Context())
 	require.NoError(r.t, err)
-	event := events.New(r.t.Context(), "topic.created", &eventsv1.Subject{Title: title})
+	event := events.New(r.t.Context(), "article.created", &eventsv1.Subject{Title: title})
 	event.CommunityId = uuid.NewString()
 	require.NoError(r.t, events.Add(r.t.Context(), tx, event))
 	return tx
@@ -184,15 +184,17 @@ func TestEventsFlowAgainAfterNATSLosesItsStorage(t *testing.T) {
 func TestAnEventWaitsForEachOfItsConsumers(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	event := events.New(t.Context(), "approval.requested", &eventsv1.Subject{Title: "for two"})
+	event := events.New(t.Context(), "approval.requested", &eventsv1.Subject{Title: "for three"})
 	require.NoError(t, pgx.BeginFunc(t.Context(), r.pool, func(tx pgx.Tx) error { return events.Add(t.Context(), tx, event) }))
-	r.expect(r.consume(acceptAll), "for two")
+	r.expect(r.consume(acceptAll), "for three")
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		var awaiting []string
 		require.NoError(c, r.pool.QueryRow(t.Context(), "SELECT awaiting FROM outbox").Scan(&awaiting))
-		assert.Equal(c, []string{events.CommunityAudit.Name}, awaiting)
+		assert.Equal(c, []string{events.CommunityAudit.Name, events.CommunityNotify.Name}, awaiting)
 	})
-	r.run(r.bus.Consume(events.CommunityAudit, func(context.Context, *eventsv1.Event) error { return nil }))
+	for _, consumer := range []events.Consumer{events.CommunityAudit, events.CommunityNotify} {
+		r.run(r.bus.Consume(consumer, func(context.Context, *eventsv1.Event) error { return nil }))
+	}
 	r.awaitKept(0)
 }
 
@@ -234,7 +236,7 @@ func TestBadEventsHoldUpNoOthers(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	_, err := r.pool.Exec(t.Context(),
-		`INSERT INTO outbox (id, community_id, type, payload) VALUES ($1, $1, 'topic.created', '\xffff')`, uuid.Nil)
+		`INSERT INTO outbox (id, community_id, type, payload) VALUES ($1, $1, 'article.created', '\xffff')`, uuid.Nil)
 	require.NoError(t, err)
 	for _, title := range []string{"panics", "always fails", "fails once", "fine"} {
 		r.commit(title)

@@ -31,6 +31,7 @@ type Clients struct {
 	OAuth         communityv1.OAuthServiceClient
 	Threads       communityv1.ThreadServiceClient
 	Articles      communityv1.ArticleServiceClient
+	Ratings       communityv1.RatingServiceClient
 	Flags         communityv1.FlagServiceClient
 	Audit         communityv1.AuditServiceClient
 	Approvals     approvalsv1.ApprovalServiceClient
@@ -67,6 +68,7 @@ func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 		OAuth:         communityv1.NewOAuthServiceClient(community),
 		Threads:       communityv1.NewThreadServiceClient(community),
 		Articles:      communityv1.NewArticleServiceClient(community),
+		Ratings:       communityv1.NewRatingServiceClient(community),
 		Flags:         communityv1.NewFlagServiceClient(community),
 		Audit:         communityv1.NewAuditServiceClient(community),
 		Approvals:     approvalsv1.NewApprovalServiceClient(conns[component.Approvals]),

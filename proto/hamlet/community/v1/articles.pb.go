@@ -43,7 +43,17 @@ type Article struct {
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
-	Version       string `protobuf:"bytes,11,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,11,opt,name=version,proto3" json:"version,omitempty"`
+	// How many have said that it helped.
+	HelpfulCount int32 `protobuf:"varint,12,opt,name=helpful_count,json=helpfulCount,proto3" json:"helpful_count,omitempty"`
+	// Whether someone has said that it no longer works, since it was last edited or confirmed.
+	Outdated bool `protobuf:"varint,13,opt,name=outdated,proto3" json:"outdated,omitempty"`
+	// The latest reason for that which the caller may read, or null.
+	OutdatedNote *wrapperspb.StringValue `protobuf:"bytes,14,opt,name=outdated_note,json=outdatedNote,proto3" json:"outdated_note,omitempty"`
+	// When its author or a moderator last confirmed it, or null.
+	ConfirmedAt *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
+	// The caller's rating. Left out if they have none.
+	MyRating      *string `protobuf:"bytes,16,opt,name=my_rating,json=myRating,proto3,oneof" json:"my_rating,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -151,6 +161,41 @@ func (x *Article) GetUpdatedAt() *timestamppb.Timestamp {
 func (x *Article) GetVersion() string {
 	if x != nil {
 		return x.Version
+	}
+	return ""
+}
+
+func (x *Article) GetHelpfulCount() int32 {
+	if x != nil {
+		return x.HelpfulCount
+	}
+	return 0
+}
+
+func (x *Article) GetOutdated() bool {
+	if x != nil {
+		return x.Outdated
+	}
+	return false
+}
+
+func (x *Article) GetOutdatedNote() *wrapperspb.StringValue {
+	if x != nil {
+		return x.OutdatedNote
+	}
+	return nil
+}
+
+func (x *Article) GetConfirmedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ConfirmedAt
+	}
+	return nil
+}
+
+func (x *Article) GetMyRating() string {
+	if x != nil && x.MyRating != nil {
+		return *x.MyRating
 	}
 	return ""
 }
@@ -545,7 +590,7 @@ var File_hamlet_community_v1_articles_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/articles.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xff\x02\n" +
+	"\"hamlet/community/v1/articles.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xf2\x04\n" +
 	"\aArticle\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -560,9 +605,16 @@ const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\n" +
 	"updated_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x18\n" +
-	"\aversion\x18\v \x01(\tR\aversionB\n" +
+	"\aversion\x18\v \x01(\tR\aversion\x12#\n" +
+	"\rhelpful_count\x18\f \x01(\x05R\fhelpfulCount\x12\x1a\n" +
+	"\boutdated\x18\r \x01(\bR\boutdated\x12A\n" +
+	"\routdated_note\x18\x0e \x01(\v2\x1c.google.protobuf.StringValueR\foutdatedNote\x12=\n" +
+	"\fconfirmed_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmedAt\x12 \n" +
+	"\tmy_rating\x18\x10 \x01(\tH\x01R\bmyRating\x88\x01\x01B\n" +
 	"\n" +
-	"\b_content\"\xb1\x01\n" +
+	"\b_contentB\f\n" +
+	"\n" +
+	"_my_rating\"\xb1\x01\n" +
 	"\x14CreateArticleRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12'\n" +
 	"\x05title\x18\x02 \x01(\tB\x11\xbaH\n" +
@@ -637,23 +689,25 @@ var file_hamlet_community_v1_articles_proto_depIdxs = []int32{
 	7,  // 0: hamlet.community.v1.Article.category:type_name -> google.protobuf.StringValue
 	8,  // 1: hamlet.community.v1.Article.created_at:type_name -> google.protobuf.Timestamp
 	8,  // 2: hamlet.community.v1.Article.updated_at:type_name -> google.protobuf.Timestamp
-	0,  // 3: hamlet.community.v1.ListArticlesResponse.articles:type_name -> hamlet.community.v1.Article
-	7,  // 4: hamlet.community.v1.ListArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 5: hamlet.community.v1.ArticleService.CreateArticle:input_type -> hamlet.community.v1.CreateArticleRequest
-	2,  // 6: hamlet.community.v1.ArticleService.ListArticles:input_type -> hamlet.community.v1.ListArticlesRequest
-	4,  // 7: hamlet.community.v1.ArticleService.GetArticle:input_type -> hamlet.community.v1.GetArticleRequest
-	5,  // 8: hamlet.community.v1.ArticleService.UpdateArticle:input_type -> hamlet.community.v1.UpdateArticleRequest
-	6,  // 9: hamlet.community.v1.ArticleService.DeleteArticle:input_type -> hamlet.community.v1.DeleteArticleRequest
-	0,  // 10: hamlet.community.v1.ArticleService.CreateArticle:output_type -> hamlet.community.v1.Article
-	3,  // 11: hamlet.community.v1.ArticleService.ListArticles:output_type -> hamlet.community.v1.ListArticlesResponse
-	0,  // 12: hamlet.community.v1.ArticleService.GetArticle:output_type -> hamlet.community.v1.Article
-	0,  // 13: hamlet.community.v1.ArticleService.UpdateArticle:output_type -> hamlet.community.v1.Article
-	9,  // 14: hamlet.community.v1.ArticleService.DeleteArticle:output_type -> google.protobuf.Empty
-	10, // [10:15] is the sub-list for method output_type
-	5,  // [5:10] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	7,  // 3: hamlet.community.v1.Article.outdated_note:type_name -> google.protobuf.StringValue
+	8,  // 4: hamlet.community.v1.Article.confirmed_at:type_name -> google.protobuf.Timestamp
+	0,  // 5: hamlet.community.v1.ListArticlesResponse.articles:type_name -> hamlet.community.v1.Article
+	7,  // 6: hamlet.community.v1.ListArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	1,  // 7: hamlet.community.v1.ArticleService.CreateArticle:input_type -> hamlet.community.v1.CreateArticleRequest
+	2,  // 8: hamlet.community.v1.ArticleService.ListArticles:input_type -> hamlet.community.v1.ListArticlesRequest
+	4,  // 9: hamlet.community.v1.ArticleService.GetArticle:input_type -> hamlet.community.v1.GetArticleRequest
+	5,  // 10: hamlet.community.v1.ArticleService.UpdateArticle:input_type -> hamlet.community.v1.UpdateArticleRequest
+	6,  // 11: hamlet.community.v1.ArticleService.DeleteArticle:input_type -> hamlet.community.v1.DeleteArticleRequest
+	0,  // 12: hamlet.community.v1.ArticleService.CreateArticle:output_type -> hamlet.community.v1.Article
+	3,  // 13: hamlet.community.v1.ArticleService.ListArticles:output_type -> hamlet.community.v1.ListArticlesResponse
+	0,  // 14: hamlet.community.v1.ArticleService.GetArticle:output_type -> hamlet.community.v1.Article
+	0,  // 15: hamlet.community.v1.ArticleService.UpdateArticle:output_type -> hamlet.community.v1.Article
+	9,  // 16: hamlet.community.v1.ArticleService.DeleteArticle:output_type -> google.protobuf.Empty
+	12, // [12:17] is the sub-list for method output_type
+	7,  // [7:12] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_articles_proto_init() }

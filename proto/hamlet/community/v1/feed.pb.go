@@ -474,7 +474,9 @@ type Document struct {
 	Solved    bool                   `protobuf:"varint,12,opt,name=solved,proto3" json:"solved,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// "person", "agent" or "imported".
-	AuthorKind    string `protobuf:"bytes,14,opt,name=author_kind,json=authorKind,proto3" json:"author_kind,omitempty"`
+	AuthorKind string `protobuf:"bytes,14,opt,name=author_kind,json=authorKind,proto3" json:"author_kind,omitempty"`
+	// The topic that its thread is a duplicate of. It is kept up to date only for the opening post.
+	DuplicateOf   *string `protobuf:"bytes,15,opt,name=duplicate_of,json=duplicateOf,proto3,oneof" json:"duplicate_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -607,11 +609,169 @@ func (x *Document) GetAuthorKind() string {
 	return ""
 }
 
+func (x *Document) GetDuplicateOf() string {
+	if x != nil && x.DuplicateOf != nil {
+		return *x.DuplicateOf
+	}
+	return ""
+}
+
+type DescribeAnswersRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	DocumentIds   []string               `protobuf:"bytes,1,rep,name=document_ids,json=documentIds,proto3" json:"document_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeAnswersRequest) Reset() {
+	*x = DescribeAnswersRequest{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeAnswersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeAnswersRequest) ProtoMessage() {}
+
+func (x *DescribeAnswersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeAnswersRequest.ProtoReflect.Descriptor instead.
+func (*DescribeAnswersRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *DescribeAnswersRequest) GetDocumentIds() []string {
+	if x != nil {
+		return x.DocumentIds
+	}
+	return nil
+}
+
+type DescribeAnswersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It leaves out a document of which there is nothing to say.
+	Descriptions  []*AnswerDescription `protobuf:"bytes,1,rep,name=descriptions,proto3" json:"descriptions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeAnswersResponse) Reset() {
+	*x = DescribeAnswersResponse{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeAnswersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeAnswersResponse) ProtoMessage() {}
+
+func (x *DescribeAnswersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeAnswersResponse.ProtoReflect.Descriptor instead.
+func (*DescribeAnswersResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *DescribeAnswersResponse) GetDescriptions() []*AnswerDescription {
+	if x != nil {
+		return x.Descriptions
+	}
+	return nil
+}
+
+type AnswerDescription struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	DocumentId string                 `protobuf:"bytes,1,opt,name=document_id,json=documentId,proto3" json:"document_id,omitempty"`
+	// As an anonymous reader would see it.
+	Standing *Standing `protobuf:"bytes,2,opt,name=standing,proto3" json:"standing,omitempty"`
+	// The name of the person who approved it.
+	ApprovedBy    *string `protobuf:"bytes,3,opt,name=approved_by,json=approvedBy,proto3,oneof" json:"approved_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnswerDescription) Reset() {
+	*x = AnswerDescription{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerDescription) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerDescription) ProtoMessage() {}
+
+func (x *AnswerDescription) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerDescription.ProtoReflect.Descriptor instead.
+func (*AnswerDescription) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *AnswerDescription) GetDocumentId() string {
+	if x != nil {
+		return x.DocumentId
+	}
+	return ""
+}
+
+func (x *AnswerDescription) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
+}
+
+func (x *AnswerDescription) GetApprovedBy() string {
+	if x != nil && x.ApprovedBy != nil {
+		return *x.ApprovedBy
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_feed_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehamlet/community/v1/feed.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"W\n" +
+	"\x1ehamlet/community/v1/feed.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/ratings.proto\"W\n" +
 	"\x1aListContentVersionsRequest\x129\n" +
 	"\x12after_community_id\x18\x01 \x01(\tB\v\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01R\x10afterCommunityId\"^\n" +
 	"\x1bListContentVersionsResponse\x12?\n" +
@@ -637,7 +797,7 @@ const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\x14ListWithdrawnRequest\x129\n" +
 	"\x05since\x18\x01 \x03(\v2#.hamlet.community.v1.ContentVersionR\x05since\":\n" +
 	"\x15ListWithdrawnResponse\x12!\n" +
-	"\fdocument_ids\x18\x01 \x03(\tR\vdocumentIds\"\x9f\x03\n" +
+	"\fdocument_ids\x18\x01 \x03(\tR\vdocumentIds\"\xd8\x03\n" +
 	"\bDocument\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\vsource_type\x18\x02 \x01(\tR\n" +
@@ -658,11 +818,26 @@ const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1f\n" +
 	"\vauthor_kind\x18\x0e \x01(\tR\n" +
-	"authorKind2\xf3\x02\n" +
+	"authorKind\x12&\n" +
+	"\fduplicate_of\x18\x0f \x01(\tH\x00R\vduplicateOf\x88\x01\x01B\x0f\n" +
+	"\r_duplicate_of\"M\n" +
+	"\x16DescribeAnswersRequest\x123\n" +
+	"\fdocument_ids\x18\x01 \x03(\tB\x10\xbaH\r\x92\x01\n" +
+	"\x10\xc8\x01\"\x05r\x03\xb0\x01\x01R\vdocumentIds\"e\n" +
+	"\x17DescribeAnswersResponse\x12J\n" +
+	"\fdescriptions\x18\x01 \x03(\v2&.hamlet.community.v1.AnswerDescriptionR\fdescriptions\"\xa5\x01\n" +
+	"\x11AnswerDescription\x12\x1f\n" +
+	"\vdocument_id\x18\x01 \x01(\tR\n" +
+	"documentId\x129\n" +
+	"\bstanding\x18\x02 \x01(\v2\x1d.hamlet.community.v1.StandingR\bstanding\x12$\n" +
+	"\vapproved_by\x18\x03 \x01(\tH\x00R\n" +
+	"approvedBy\x88\x01\x01B\x0e\n" +
+	"\f_approved_by2\xec\x03\n" +
 	"\vFeedService\x12\x83\x01\n" +
 	"\x13ListContentVersions\x12/.hamlet.community.v1.ListContentVersionsRequest\x1a0.hamlet.community.v1.ListContentVersionsResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12k\n" +
 	"\vPullChanges\x12'.hamlet.community.v1.PullChangesRequest\x1a(.hamlet.community.v1.PullChangesResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12q\n" +
-	"\rListWithdrawn\x12).hamlet.community.v1.ListWithdrawnRequest\x1a*.hamlet.community.v1.ListWithdrawnResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\rListWithdrawn\x12).hamlet.community.v1.ListWithdrawnRequest\x1a*.hamlet.community.v1.ListWithdrawnResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12w\n" +
+	"\x0fDescribeAnswers\x12+.hamlet.community.v1.DescribeAnswersRequest\x1a,.hamlet.community.v1.DescribeAnswersResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_feed_proto_rawDescOnce sync.Once
@@ -676,7 +851,7 @@ func file_hamlet_community_v1_feed_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_feed_proto_rawDescData
 }
 
-var file_hamlet_community_v1_feed_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_hamlet_community_v1_feed_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_hamlet_community_v1_feed_proto_goTypes = []any{
 	(*ListContentVersionsRequest)(nil),  // 0: hamlet.community.v1.ListContentVersionsRequest
 	(*ListContentVersionsResponse)(nil), // 1: hamlet.community.v1.ListContentVersionsResponse
@@ -687,26 +862,34 @@ var file_hamlet_community_v1_feed_proto_goTypes = []any{
 	(*ListWithdrawnRequest)(nil),        // 6: hamlet.community.v1.ListWithdrawnRequest
 	(*ListWithdrawnResponse)(nil),       // 7: hamlet.community.v1.ListWithdrawnResponse
 	(*Document)(nil),                    // 8: hamlet.community.v1.Document
-	(*timestamppb.Timestamp)(nil),       // 9: google.protobuf.Timestamp
+	(*DescribeAnswersRequest)(nil),      // 9: hamlet.community.v1.DescribeAnswersRequest
+	(*DescribeAnswersResponse)(nil),     // 10: hamlet.community.v1.DescribeAnswersResponse
+	(*AnswerDescription)(nil),           // 11: hamlet.community.v1.AnswerDescription
+	(*timestamppb.Timestamp)(nil),       // 12: google.protobuf.Timestamp
+	(*Standing)(nil),                    // 13: hamlet.community.v1.Standing
 }
 var file_hamlet_community_v1_feed_proto_depIdxs = []int32{
-	2, // 0: hamlet.community.v1.ListContentVersionsResponse.versions:type_name -> hamlet.community.v1.ContentVersion
-	3, // 1: hamlet.community.v1.PullChangesRequest.after:type_name -> hamlet.community.v1.Checkpoint
-	8, // 2: hamlet.community.v1.PullChangesResponse.documents:type_name -> hamlet.community.v1.Document
-	3, // 3: hamlet.community.v1.PullChangesResponse.next:type_name -> hamlet.community.v1.Checkpoint
-	2, // 4: hamlet.community.v1.ListWithdrawnRequest.since:type_name -> hamlet.community.v1.ContentVersion
-	9, // 5: hamlet.community.v1.Document.created_at:type_name -> google.protobuf.Timestamp
-	0, // 6: hamlet.community.v1.FeedService.ListContentVersions:input_type -> hamlet.community.v1.ListContentVersionsRequest
-	4, // 7: hamlet.community.v1.FeedService.PullChanges:input_type -> hamlet.community.v1.PullChangesRequest
-	6, // 8: hamlet.community.v1.FeedService.ListWithdrawn:input_type -> hamlet.community.v1.ListWithdrawnRequest
-	1, // 9: hamlet.community.v1.FeedService.ListContentVersions:output_type -> hamlet.community.v1.ListContentVersionsResponse
-	5, // 10: hamlet.community.v1.FeedService.PullChanges:output_type -> hamlet.community.v1.PullChangesResponse
-	7, // 11: hamlet.community.v1.FeedService.ListWithdrawn:output_type -> hamlet.community.v1.ListWithdrawnResponse
-	9, // [9:12] is the sub-list for method output_type
-	6, // [6:9] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	2,  // 0: hamlet.community.v1.ListContentVersionsResponse.versions:type_name -> hamlet.community.v1.ContentVersion
+	3,  // 1: hamlet.community.v1.PullChangesRequest.after:type_name -> hamlet.community.v1.Checkpoint
+	8,  // 2: hamlet.community.v1.PullChangesResponse.documents:type_name -> hamlet.community.v1.Document
+	3,  // 3: hamlet.community.v1.PullChangesResponse.next:type_name -> hamlet.community.v1.Checkpoint
+	2,  // 4: hamlet.community.v1.ListWithdrawnRequest.since:type_name -> hamlet.community.v1.ContentVersion
+	12, // 5: hamlet.community.v1.Document.created_at:type_name -> google.protobuf.Timestamp
+	11, // 6: hamlet.community.v1.DescribeAnswersResponse.descriptions:type_name -> hamlet.community.v1.AnswerDescription
+	13, // 7: hamlet.community.v1.AnswerDescription.standing:type_name -> hamlet.community.v1.Standing
+	0,  // 8: hamlet.community.v1.FeedService.ListContentVersions:input_type -> hamlet.community.v1.ListContentVersionsRequest
+	4,  // 9: hamlet.community.v1.FeedService.PullChanges:input_type -> hamlet.community.v1.PullChangesRequest
+	6,  // 10: hamlet.community.v1.FeedService.ListWithdrawn:input_type -> hamlet.community.v1.ListWithdrawnRequest
+	9,  // 11: hamlet.community.v1.FeedService.DescribeAnswers:input_type -> hamlet.community.v1.DescribeAnswersRequest
+	1,  // 12: hamlet.community.v1.FeedService.ListContentVersions:output_type -> hamlet.community.v1.ListContentVersionsResponse
+	5,  // 13: hamlet.community.v1.FeedService.PullChanges:output_type -> hamlet.community.v1.PullChangesResponse
+	7,  // 14: hamlet.community.v1.FeedService.ListWithdrawn:output_type -> hamlet.community.v1.ListWithdrawnResponse
+	10, // 15: hamlet.community.v1.FeedService.DescribeAnswers:output_type -> hamlet.community.v1.DescribeAnswersResponse
+	12, // [12:16] is the sub-list for method output_type
+	8,  // [8:12] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_feed_proto_init() }
@@ -714,13 +897,16 @@ func file_hamlet_community_v1_feed_proto_init() {
 	if File_hamlet_community_v1_feed_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_ratings_proto_init()
+	file_hamlet_community_v1_feed_proto_msgTypes[8].OneofWrappers = []any{}
+	file_hamlet_community_v1_feed_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_feed_proto_rawDesc), len(file_hamlet_community_v1_feed_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

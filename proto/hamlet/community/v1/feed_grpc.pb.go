@@ -22,6 +22,7 @@ const (
 	FeedService_ListContentVersions_FullMethodName = "/hamlet.community.v1.FeedService/ListContentVersions"
 	FeedService_PullChanges_FullMethodName         = "/hamlet.community.v1.FeedService/PullChanges"
 	FeedService_ListWithdrawn_FullMethodName       = "/hamlet.community.v1.FeedService/ListWithdrawn"
+	FeedService_DescribeAnswers_FullMethodName     = "/hamlet.community.v1.FeedService/DescribeAnswers"
 )
 
 // FeedServiceClient is the client API for FeedService service.
@@ -38,6 +39,8 @@ type FeedServiceClient interface {
 	// Lists the documents that have been edited, moved or deleted since a version of their community.
 	// An index at that version must not show them. More than 20,000 are `rate_limited`.
 	ListWithdrawn(ctx context.Context, in *ListWithdrawnRequest, opts ...grpc.CallOption) (*ListWithdrawnResponse, error)
+	// Returns what search shows of some documents but does not index, so that a rating counts at once.
+	DescribeAnswers(ctx context.Context, in *DescribeAnswersRequest, opts ...grpc.CallOption) (*DescribeAnswersResponse, error)
 }
 
 type feedServiceClient struct {
@@ -78,6 +81,16 @@ func (c *feedServiceClient) ListWithdrawn(ctx context.Context, in *ListWithdrawn
 	return out, nil
 }
 
+func (c *feedServiceClient) DescribeAnswers(ctx context.Context, in *DescribeAnswersRequest, opts ...grpc.CallOption) (*DescribeAnswersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DescribeAnswersResponse)
+	err := c.cc.Invoke(ctx, FeedService_DescribeAnswers_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // FeedServiceServer is the server API for FeedService service.
 // All implementations should embed UnimplementedFeedServiceServer
 // for forward compatibility.
@@ -92,6 +105,8 @@ type FeedServiceServer interface {
 	// Lists the documents that have been edited, moved or deleted since a version of their community.
 	// An index at that version must not show them. More than 20,000 are `rate_limited`.
 	ListWithdrawn(context.Context, *ListWithdrawnRequest) (*ListWithdrawnResponse, error)
+	// Returns what search shows of some documents but does not index, so that a rating counts at once.
+	DescribeAnswers(context.Context, *DescribeAnswersRequest) (*DescribeAnswersResponse, error)
 }
 
 // UnimplementedFeedServiceServer should be embedded to have
@@ -109,6 +124,9 @@ func (UnimplementedFeedServiceServer) PullChanges(context.Context, *PullChangesR
 }
 func (UnimplementedFeedServiceServer) ListWithdrawn(context.Context, *ListWithdrawnRequest) (*ListWithdrawnResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListWithdrawn not implemented")
+}
+func (UnimplementedFeedServiceServer) DescribeAnswers(context.Context, *DescribeAnswersRequest) (*DescribeAnswersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DescribeAnswers not implemented")
 }
 func (UnimplementedFeedServiceServer) testEmbeddedByValue() {}
 
@@ -184,6 +202,24 @@ func _FeedService_ListWithdrawn_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _FeedService_DescribeAnswers_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DescribeAnswersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FeedServiceServer).DescribeAnswers(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FeedService_DescribeAnswers_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FeedServiceServer).DescribeAnswers(ctx, req.(*DescribeAnswersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // FeedService_ServiceDesc is the grpc.ServiceDesc for FeedService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -202,6 +238,10 @@ var FeedService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListWithdrawn",
 			Handler:    _FeedService_ListWithdrawn_Handler,
+		},
+		{
+			MethodName: "DescribeAnswers",
+			Handler:    _FeedService_DescribeAnswers_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -30,7 +30,7 @@ const (
 type Notification struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// "reply", "mention", "solution", "message", "topic", "approval_requested", "approval_decided" or "flag".
+	// "reply", "mention", "solution", "message", "topic", "approval_requested", "approval_decided", "flag" or "outdated".
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// The community's slug.
 	Community string `protobuf:"bytes,3,opt,name=community,proto3" json:"community,omitempty"`
@@ -277,7 +277,7 @@ type MarkNotificationsReadRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Ids   []string               `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
 	All   bool                   `protobuf:"varint,2,opt,name=all,proto3" json:"all,omitempty"`
-	// The id of a topic, a conversation, an approval or a flag: marks all that its page shows.
+	// The id of a topic, an article, a conversation, an approval or a flag: marks all that its page shows.
 	About         string `protobuf:"bytes,3,opt,name=about,proto3" json:"about,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -58,6 +58,9 @@ type Record struct {
 	//	*Record_Origin
 	//	*Record_PostRemoval
 	//	*Record_SolutionRemoval
+	//	*Record_Standing
+	//	*Record_EarlierText
+	//	*Record_Duplicate
 	Kind          isRecord_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -290,6 +293,33 @@ func (x *Record) GetSolutionRemoval() *SolutionRemovalRecord {
 	return nil
 }
 
+func (x *Record) GetStanding() *StandingRecord {
+	if x != nil {
+		if x, ok := x.Kind.(*Record_Standing); ok {
+			return x.Standing
+		}
+	}
+	return nil
+}
+
+func (x *Record) GetEarlierText() *EarlierTextRecord {
+	if x != nil {
+		if x, ok := x.Kind.(*Record_EarlierText); ok {
+			return x.EarlierText
+		}
+	}
+	return nil
+}
+
+func (x *Record) GetDuplicate() *DuplicateRecord {
+	if x != nil {
+		if x, ok := x.Kind.(*Record_Duplicate); ok {
+			return x.Duplicate
+		}
+	}
+	return nil
+}
+
 type isRecord_Kind interface {
 	isRecord_Kind()
 }
@@ -367,6 +397,18 @@ type Record_SolutionRemoval struct {
 	SolutionRemoval *SolutionRemovalRecord `protobuf:"bytes,22,opt,name=solution_removal,json=solutionRemoval,proto3,oneof"`
 }
 
+type Record_Standing struct {
+	Standing *StandingRecord `protobuf:"bytes,23,opt,name=standing,proto3,oneof"`
+}
+
+type Record_EarlierText struct {
+	EarlierText *EarlierTextRecord `protobuf:"bytes,24,opt,name=earlier_text,json=earlierText,proto3,oneof"`
+}
+
+type Record_Duplicate struct {
+	Duplicate *DuplicateRecord `protobuf:"bytes,25,opt,name=duplicate,proto3,oneof"`
+}
+
 func (*Record_Group) isRecord_Kind() {}
 
 func (*Record_Category) isRecord_Kind() {}
@@ -402,6 +444,12 @@ func (*Record_Origin) isRecord_Kind() {}
 func (*Record_PostRemoval) isRecord_Kind() {}
 
 func (*Record_SolutionRemoval) isRecord_Kind() {}
+
+func (*Record_Standing) isRecord_Kind() {}
+
+func (*Record_EarlierText) isRecord_Kind() {}
+
+func (*Record_Duplicate) isRecord_Kind() {}
 
 // GroupRecord always becomes a new, empty group. A slug that is taken gets a number.
 type GroupRecord struct {
@@ -1938,12 +1986,299 @@ func (x *Attribution) GetLicense() string {
 	return ""
 }
 
+// StandingRecord is what readers have said of a reply or an article at its source. It replaces what an earlier import brought.
+type StandingRecord struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ReplyId       string                 `protobuf:"bytes,1,opt,name=reply_id,json=replyId,proto3" json:"reply_id,omitempty"`
+	ArticleId     string                 `protobuf:"bytes,2,opt,name=article_id,json=articleId,proto3" json:"article_id,omitempty"`
+	HelpfulCount  int32                  `protobuf:"varint,3,opt,name=helpful_count,json=helpfulCount,proto3" json:"helpful_count,omitempty"`
+	ConfirmedAt   *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
+	Outdated      []*OutdatedRating      `protobuf:"bytes,5,rep,name=outdated,proto3" json:"outdated,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StandingRecord) Reset() {
+	*x = StandingRecord{}
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StandingRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StandingRecord) ProtoMessage() {}
+
+func (x *StandingRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StandingRecord.ProtoReflect.Descriptor instead.
+func (*StandingRecord) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_records_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *StandingRecord) GetReplyId() string {
+	if x != nil {
+		return x.ReplyId
+	}
+	return ""
+}
+
+func (x *StandingRecord) GetArticleId() string {
+	if x != nil {
+		return x.ArticleId
+	}
+	return ""
+}
+
+func (x *StandingRecord) GetHelpfulCount() int32 {
+	if x != nil {
+		return x.HelpfulCount
+	}
+	return 0
+}
+
+func (x *StandingRecord) GetConfirmedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ConfirmedAt
+	}
+	return nil
+}
+
+func (x *StandingRecord) GetOutdated() []*OutdatedRating {
+	if x != nil {
+		return x.Outdated
+	}
+	return nil
+}
+
+type OutdatedRating struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The author record of whoever gave it.
+	RaterId string `protobuf:"bytes,1,opt,name=rater_id,json=raterId,proto3" json:"rater_id,omitempty"`
+	Note    string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	// False if only the answer's author and moderators may read the note.
+	NoteIsPublic bool `protobuf:"varint,3,opt,name=note_is_public,json=noteIsPublic,proto3" json:"note_is_public,omitempty"`
+	// The default is the time of the import.
+	RatedAt       *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=rated_at,json=ratedAt,proto3" json:"rated_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OutdatedRating) Reset() {
+	*x = OutdatedRating{}
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OutdatedRating) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OutdatedRating) ProtoMessage() {}
+
+func (x *OutdatedRating) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OutdatedRating.ProtoReflect.Descriptor instead.
+func (*OutdatedRating) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_records_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *OutdatedRating) GetRaterId() string {
+	if x != nil {
+		return x.RaterId
+	}
+	return ""
+}
+
+func (x *OutdatedRating) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *OutdatedRating) GetNoteIsPublic() bool {
+	if x != nil {
+		return x.NoteIsPublic
+	}
+	return false
+}
+
+func (x *OutdatedRating) GetRatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RatedAt
+	}
+	return nil
+}
+
+// EarlierTextRecord is a revision of a topic, a reply or an article.
+type EarlierTextRecord struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	PostId    string                 `protobuf:"bytes,1,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	ArticleId string                 `protobuf:"bytes,2,opt,name=article_id,json=articleId,proto3" json:"article_id,omitempty"`
+	Title     string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	Content   string                 `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
+	// The author record of whoever wrote it, if that is known.
+	WriterId string `protobuf:"bytes,5,opt,name=writer_id,json=writerId,proto3" json:"writer_id,omitempty"`
+	// The default is the time of the import.
+	WrittenAt     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=written_at,json=writtenAt,proto3" json:"written_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EarlierTextRecord) Reset() {
+	*x = EarlierTextRecord{}
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EarlierTextRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EarlierTextRecord) ProtoMessage() {}
+
+func (x *EarlierTextRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EarlierTextRecord.ProtoReflect.Descriptor instead.
+func (*EarlierTextRecord) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_records_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *EarlierTextRecord) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+func (x *EarlierTextRecord) GetArticleId() string {
+	if x != nil {
+		return x.ArticleId
+	}
+	return ""
+}
+
+func (x *EarlierTextRecord) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *EarlierTextRecord) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+func (x *EarlierTextRecord) GetWriterId() string {
+	if x != nil {
+		return x.WriterId
+	}
+	return ""
+}
+
+func (x *EarlierTextRecord) GetWrittenAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WrittenAt
+	}
+	return nil
+}
+
+// DuplicateRecord closes a topic as a duplicate of another.
+type DuplicateRecord struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TopicId       string                 `protobuf:"bytes,1,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
+	OriginalId    string                 `protobuf:"bytes,2,opt,name=original_id,json=originalId,proto3" json:"original_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DuplicateRecord) Reset() {
+	*x = DuplicateRecord{}
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DuplicateRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DuplicateRecord) ProtoMessage() {}
+
+func (x *DuplicateRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DuplicateRecord.ProtoReflect.Descriptor instead.
+func (*DuplicateRecord) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_records_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *DuplicateRecord) GetTopicId() string {
+	if x != nil {
+		return x.TopicId
+	}
+	return ""
+}
+
+func (x *DuplicateRecord) GetOriginalId() string {
+	if x != nil {
+		return x.OriginalId
+	}
+	return ""
+}
+
 var File_hamlet_community_v1_records_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/records.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"\xe5\n" +
-	"\n" +
+	"!hamlet/community/v1/records.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbb\f\n" +
 	"\x06Record\x12\x1b\n" +
 	"\x02id\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03(\xe8\aR\x02id\x12#\n" +
 	"\brevision\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18dR\brevision\x12\x1e\n" +
@@ -1970,7 +2305,10 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x04flag\x18\x13 \x01(\v2\x1f.hamlet.community.v1.FlagRecordH\x00R\x04flag\x12;\n" +
 	"\x06origin\x18\x14 \x01(\v2!.hamlet.community.v1.OriginRecordH\x00R\x06origin\x12K\n" +
 	"\fpost_removal\x18\x15 \x01(\v2&.hamlet.community.v1.PostRemovalRecordH\x00R\vpostRemoval\x12W\n" +
-	"\x10solution_removal\x18\x16 \x01(\v2*.hamlet.community.v1.SolutionRemovalRecordH\x00R\x0fsolutionRemovalB\r\n" +
+	"\x10solution_removal\x18\x16 \x01(\v2*.hamlet.community.v1.SolutionRemovalRecordH\x00R\x0fsolutionRemoval\x12A\n" +
+	"\bstanding\x18\x17 \x01(\v2#.hamlet.community.v1.StandingRecordH\x00R\bstanding\x12K\n" +
+	"\fearlier_text\x18\x18 \x01(\v2&.hamlet.community.v1.EarlierTextRecordH\x00R\vearlierText\x12D\n" +
+	"\tduplicate\x18\x19 \x01(\v2$.hamlet.community.v1.DuplicateRecordH\x00R\tduplicateB\r\n" +
 	"\x04kind\x12\x05\xbaH\x02\b\x01\"\x95\x01\n" +
 	"\vGroupRecord\x12<\n" +
 	"\x04slug\x18\x01 \x01(\tB(\xbaH!\xc8\x01\x01r\x1c\x18?2\x18^[a-z0-9]+(-[a-z0-9]+)*$\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
@@ -2103,10 +2441,10 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"resolvedAt\x12\x1e\n" +
 	"\x05title\x18\f \x01(\tB\b\xbaH\x05r\x03\x18\xac\x02R\x05title\x12\x1d\n" +
 	"\n" +
-	"article_id\x18\r \x01(\tR\tarticleId\"\x92\x02\n" +
+	"article_id\x18\r \x01(\tR\tarticleId\"\xa7\x02\n" +
 	"\fOriginRecord\x12'\n" +
-	"\x06source\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12[\n" +
-	"\x04kind\x18\x02 \x01(\tBG\xbaH@r>R\x05groupR\bcategoryR\x06authorR\x04postR\bsolutionR\x04lockR\aarticleR\x04flag\xc0\xf3\x18\x01R\x04kind\x12\x1b\n" +
+	"\x06source\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12p\n" +
+	"\x04kind\x18\x02 \x01(\tB\\\xbaHUrSR\x05groupR\bcategoryR\x06authorR\x04postR\bsolutionR\x04lockR\aarticleR\x04flagR\bstandingR\tduplicate\xc0\xf3\x18\x01R\x04kind\x12\x1b\n" +
 	"\ttarget_id\x18\x03 \x01(\tR\btargetId\x12$\n" +
 	"\ttext_hash\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18dR\btextHash\x12\x18\n" +
 	"\aremoved\x18\x05 \x01(\bR\aremoved\x12\x1f\n" +
@@ -2116,7 +2454,42 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x02R\x04name\x12\x18\n" +
 	"\x02id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x02id\x120\n" +
 	"\x03url\x18\x03 \x01(\tB\x1e\xbaH\x1b\xd8\x01\x01r\x16\x18\xd0\x0f2\x11^https?://[^\\s]+$R\x03url\x12%\n" +
-	"\alicense\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\alicenseBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\alicense\x18\x04 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\alicense\"\xb9\x02\n" +
+	"\x0eStandingRecord\x12\x19\n" +
+	"\breply_id\x18\x01 \x01(\tR\areplyId\x12\x1d\n" +
+	"\n" +
+	"article_id\x18\x02 \x01(\tR\tarticleId\x122\n" +
+	"\rhelpful_count\x18\x03 \x01(\x05B\r\xbaH\n" +
+	"\x1a\b\x18\x80\x94\xeb\xdc\x03(\x00R\fhelpfulCount\x12O\n" +
+	"\fconfirmed_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
+	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\vconfirmedAt\x12I\n" +
+	"\boutdated\x18\x05 \x03(\v2#.hamlet.community.v1.OutdatedRatingB\b\xbaH\x05\x92\x01\x02\x10dR\boutdated:\x1d\xbaH\x1a\"\x18\n" +
+	"\breply_id\n" +
+	"\n" +
+	"article_id\x10\x01\"\xc4\x01\n" +
+	"\x0eOutdatedRating\x12!\n" +
+	"\brater_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\araterId\x12 \n" +
+	"\x04note\x18\x02 \x01(\tB\f\xbaH\x05r\x03\x18\xf4\x03\xc0\xf3\x18\x02R\x04note\x12$\n" +
+	"\x0enote_is_public\x18\x03 \x01(\bR\fnoteIsPublic\x12G\n" +
+	"\brated_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
+	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\aratedAt\"\xa3\x02\n" +
+	"\x11EarlierTextRecord\x12\x17\n" +
+	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x1d\n" +
+	"\n" +
+	"article_id\x18\x02 \x01(\tR\tarticleId\x12\"\n" +
+	"\x05title\x18\x03 \x01(\tB\f\xbaH\x05r\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12*\n" +
+	"\acontent\x18\x04 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x12\x1b\n" +
+	"\twriter_id\x18\x05 \x01(\tR\bwriterId\x12K\n" +
+	"\n" +
+	"written_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +
+	"\x1a\x06\b\x80\x98\xfb\x8ay2\x00R\twrittenAt:\x1c\xbaH\x19\"\x17\n" +
+	"\apost_id\n" +
+	"\n" +
+	"article_id\x10\x01\"]\n" +
+	"\x0fDuplicateRecord\x12!\n" +
+	"\btopic_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\atopicId\x12'\n" +
+	"\voriginal_id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\n" +
+	"originalIdBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_records_proto_rawDescOnce sync.Once
@@ -2130,7 +2503,7 @@ func file_hamlet_community_v1_records_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_records_proto_rawDescData
 }
 
-var file_hamlet_community_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_hamlet_community_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_hamlet_community_v1_records_proto_goTypes = []any{
 	(*Record)(nil),                // 0: hamlet.community.v1.Record
 	(*GroupRecord)(nil),           // 1: hamlet.community.v1.GroupRecord
@@ -2154,10 +2527,14 @@ var file_hamlet_community_v1_records_proto_goTypes = []any{
 	(*FlagRecord)(nil),            // 19: hamlet.community.v1.FlagRecord
 	(*OriginRecord)(nil),          // 20: hamlet.community.v1.OriginRecord
 	(*Attribution)(nil),           // 21: hamlet.community.v1.Attribution
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(*StandingRecord)(nil),        // 22: hamlet.community.v1.StandingRecord
+	(*OutdatedRating)(nil),        // 23: hamlet.community.v1.OutdatedRating
+	(*EarlierTextRecord)(nil),     // 24: hamlet.community.v1.EarlierTextRecord
+	(*DuplicateRecord)(nil),       // 25: hamlet.community.v1.DuplicateRecord
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
 }
 var file_hamlet_community_v1_records_proto_depIdxs = []int32{
-	22, // 0: hamlet.community.v1.Record.as_of:type_name -> google.protobuf.Timestamp
+	26, // 0: hamlet.community.v1.Record.as_of:type_name -> google.protobuf.Timestamp
 	1,  // 1: hamlet.community.v1.Record.group:type_name -> hamlet.community.v1.GroupRecord
 	2,  // 2: hamlet.community.v1.Record.category:type_name -> hamlet.community.v1.CategoryRecord
 	4,  // 3: hamlet.community.v1.Record.author:type_name -> hamlet.community.v1.AuthorRecord
@@ -2176,27 +2553,34 @@ var file_hamlet_community_v1_records_proto_depIdxs = []int32{
 	20, // 16: hamlet.community.v1.Record.origin:type_name -> hamlet.community.v1.OriginRecord
 	11, // 17: hamlet.community.v1.Record.post_removal:type_name -> hamlet.community.v1.PostRemovalRecord
 	10, // 18: hamlet.community.v1.Record.solution_removal:type_name -> hamlet.community.v1.SolutionRemovalRecord
-	7,  // 19: hamlet.community.v1.TopicRecord.post:type_name -> hamlet.community.v1.PostRecord
-	21, // 20: hamlet.community.v1.TopicRecord.attribution:type_name -> hamlet.community.v1.Attribution
-	22, // 21: hamlet.community.v1.TopicRecord.last_activity_at:type_name -> google.protobuf.Timestamp
-	7,  // 22: hamlet.community.v1.ReplyRecord.post:type_name -> hamlet.community.v1.PostRecord
-	8,  // 23: hamlet.community.v1.ReplyRecord.deleted:type_name -> hamlet.community.v1.DeletedPostRecord
-	22, // 24: hamlet.community.v1.PostRecord.created_at:type_name -> google.protobuf.Timestamp
-	22, // 25: hamlet.community.v1.PostRecord.edited_at:type_name -> google.protobuf.Timestamp
-	22, // 26: hamlet.community.v1.DeletedPostRecord.created_at:type_name -> google.protobuf.Timestamp
-	22, // 27: hamlet.community.v1.DeletedPostRecord.deleted_at:type_name -> google.protobuf.Timestamp
-	22, // 28: hamlet.community.v1.ArticleRecord.created_at:type_name -> google.protobuf.Timestamp
-	22, // 29: hamlet.community.v1.ArticleRecord.updated_at:type_name -> google.protobuf.Timestamp
-	22, // 30: hamlet.community.v1.MemberRecord.joined_at:type_name -> google.protobuf.Timestamp
-	22, // 31: hamlet.community.v1.BanRecord.until:type_name -> google.protobuf.Timestamp
-	22, // 32: hamlet.community.v1.BanRecord.created_at:type_name -> google.protobuf.Timestamp
-	22, // 33: hamlet.community.v1.FlagRecord.created_at:type_name -> google.protobuf.Timestamp
-	22, // 34: hamlet.community.v1.FlagRecord.resolved_at:type_name -> google.protobuf.Timestamp
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	22, // 19: hamlet.community.v1.Record.standing:type_name -> hamlet.community.v1.StandingRecord
+	24, // 20: hamlet.community.v1.Record.earlier_text:type_name -> hamlet.community.v1.EarlierTextRecord
+	25, // 21: hamlet.community.v1.Record.duplicate:type_name -> hamlet.community.v1.DuplicateRecord
+	7,  // 22: hamlet.community.v1.TopicRecord.post:type_name -> hamlet.community.v1.PostRecord
+	21, // 23: hamlet.community.v1.TopicRecord.attribution:type_name -> hamlet.community.v1.Attribution
+	26, // 24: hamlet.community.v1.TopicRecord.last_activity_at:type_name -> google.protobuf.Timestamp
+	7,  // 25: hamlet.community.v1.ReplyRecord.post:type_name -> hamlet.community.v1.PostRecord
+	8,  // 26: hamlet.community.v1.ReplyRecord.deleted:type_name -> hamlet.community.v1.DeletedPostRecord
+	26, // 27: hamlet.community.v1.PostRecord.created_at:type_name -> google.protobuf.Timestamp
+	26, // 28: hamlet.community.v1.PostRecord.edited_at:type_name -> google.protobuf.Timestamp
+	26, // 29: hamlet.community.v1.DeletedPostRecord.created_at:type_name -> google.protobuf.Timestamp
+	26, // 30: hamlet.community.v1.DeletedPostRecord.deleted_at:type_name -> google.protobuf.Timestamp
+	26, // 31: hamlet.community.v1.ArticleRecord.created_at:type_name -> google.protobuf.Timestamp
+	26, // 32: hamlet.community.v1.ArticleRecord.updated_at:type_name -> google.protobuf.Timestamp
+	26, // 33: hamlet.community.v1.MemberRecord.joined_at:type_name -> google.protobuf.Timestamp
+	26, // 34: hamlet.community.v1.BanRecord.until:type_name -> google.protobuf.Timestamp
+	26, // 35: hamlet.community.v1.BanRecord.created_at:type_name -> google.protobuf.Timestamp
+	26, // 36: hamlet.community.v1.FlagRecord.created_at:type_name -> google.protobuf.Timestamp
+	26, // 37: hamlet.community.v1.FlagRecord.resolved_at:type_name -> google.protobuf.Timestamp
+	26, // 38: hamlet.community.v1.StandingRecord.confirmed_at:type_name -> google.protobuf.Timestamp
+	23, // 39: hamlet.community.v1.StandingRecord.outdated:type_name -> hamlet.community.v1.OutdatedRating
+	26, // 40: hamlet.community.v1.OutdatedRating.rated_at:type_name -> google.protobuf.Timestamp
+	26, // 41: hamlet.community.v1.EarlierTextRecord.written_at:type_name -> google.protobuf.Timestamp
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_records_proto_init() }
@@ -2223,6 +2607,9 @@ func file_hamlet_community_v1_records_proto_init() {
 		(*Record_Origin)(nil),
 		(*Record_PostRemoval)(nil),
 		(*Record_SolutionRemoval)(nil),
+		(*Record_Standing)(nil),
+		(*Record_EarlierText)(nil),
+		(*Record_Duplicate)(nil),
 	}
 	file_hamlet_community_v1_records_proto_msgTypes[6].OneofWrappers = []any{
 		(*ReplyRecord_Post)(nil),
@@ -2235,7 +2622,7 @@ func file_hamlet_community_v1_records_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_records_proto_rawDesc), len(file_hamlet_community_v1_records_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

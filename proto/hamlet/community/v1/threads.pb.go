@@ -51,7 +51,11 @@ type Topic struct {
 	// Changes on every edit. Send it with an update to avoid overwriting a newer edit.
 	Version string `protobuf:"bytes,14,opt,name=version,proto3" json:"version,omitempty"`
 	// Whether you have an unread notification about it. Only a person's list with `mine` has this.
-	HasNews       *bool `protobuf:"varint,15,opt,name=has_news,json=hasNews,proto3,oneof" json:"has_news,omitempty"`
+	HasNews *bool `protobuf:"varint,15,opt,name=has_news,json=hasNews,proto3,oneof" json:"has_news,omitempty"`
+	// Counts the solution, and replies to the topic itself by anyone but the asker.
+	AnswerCount int32 `protobuf:"varint,16,opt,name=answer_count,json=answerCount,proto3" json:"answer_count,omitempty"`
+	// The id of the topic that already asks the same, or null. A duplicate takes no replies.
+	DuplicateOf   *wrapperspb.StringValue `protobuf:"bytes,17,opt,name=duplicate_of,json=duplicateOf,proto3" json:"duplicate_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -191,6 +195,20 @@ func (x *Topic) GetHasNews() bool {
 	return false
 }
 
+func (x *Topic) GetAnswerCount() int32 {
+	if x != nil {
+		return x.AnswerCount
+	}
+	return 0
+}
+
+func (x *Topic) GetDuplicateOf() *wrapperspb.StringValue {
+	if x != nil {
+		return x.DuplicateOf
+	}
+	return nil
+}
+
 // Source credits the origin of imported content.
 type Source struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -296,6 +314,16 @@ type Post struct {
 	Version string `protobuf:"bytes,16,opt,name=version,proto3" json:"version,omitempty"`
 	// The member whose personal agent wrote it. Left out for any other author.
 	AuthorOwnerId *string `protobuf:"bytes,17,opt,name=author_owner_id,json=authorOwnerId,proto3,oneof" json:"author_owner_id,omitempty"`
+	// How many have said that it helped.
+	HelpfulCount int32 `protobuf:"varint,18,opt,name=helpful_count,json=helpfulCount,proto3" json:"helpful_count,omitempty"`
+	// Whether someone has said that it no longer works, since it was last edited or confirmed.
+	Outdated bool `protobuf:"varint,19,opt,name=outdated,proto3" json:"outdated,omitempty"`
+	// The latest reason for that which the caller may read, or null.
+	OutdatedNote *wrapperspb.StringValue `protobuf:"bytes,20,opt,name=outdated_note,json=outdatedNote,proto3" json:"outdated_note,omitempty"`
+	// When its author or a moderator last confirmed it, or null.
+	ConfirmedAt *timestamppb.Timestamp `protobuf:"bytes,21,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
+	// The caller's rating. Left out if they have none.
+	MyRating      *string `protobuf:"bytes,22,opt,name=my_rating,json=myRating,proto3,oneof" json:"my_rating,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +473,41 @@ func (x *Post) GetVersion() string {
 func (x *Post) GetAuthorOwnerId() string {
 	if x != nil && x.AuthorOwnerId != nil {
 		return *x.AuthorOwnerId
+	}
+	return ""
+}
+
+func (x *Post) GetHelpfulCount() int32 {
+	if x != nil {
+		return x.HelpfulCount
+	}
+	return 0
+}
+
+func (x *Post) GetOutdated() bool {
+	if x != nil {
+		return x.Outdated
+	}
+	return false
+}
+
+func (x *Post) GetOutdatedNote() *wrapperspb.StringValue {
+	if x != nil {
+		return x.OutdatedNote
+	}
+	return nil
+}
+
+func (x *Post) GetConfirmedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ConfirmedAt
+	}
+	return nil
+}
+
+func (x *Post) GetMyRating() string {
+	if x != nil && x.MyRating != nil {
+		return *x.MyRating
 	}
 	return ""
 }
@@ -1034,7 +1097,7 @@ type ListTopicsRequest struct {
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	// Only this category, by slug.
 	Category string `protobuf:"bytes,2,opt,name=category,proto3" json:"category,omitempty"`
-	// "unanswered" has no reply, and "unsolved" no solution.
+	// "unanswered" has at most comments, and "unsolved" no solution.
 	Status string `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,4,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
@@ -1287,6 +1350,8 @@ type UpdateTopicRequest struct {
 	// A category's slug.
 	Category *string `protobuf:"bytes,4,opt,name=category,proto3,oneof" json:"category,omitempty"`
 	Locked   *bool   `protobuf:"varint,5,opt,name=locked,proto3,oneof" json:"locked,omitempty"`
+	// The id, slug or url of the topic that already asks the same. An empty one reopens this topic.
+	DuplicateOf *string `protobuf:"bytes,7,opt,name=duplicate_of,json=duplicateOf,proto3,oneof" json:"duplicate_of,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
 	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1356,6 +1421,13 @@ func (x *UpdateTopicRequest) GetLocked() bool {
 		return *x.Locked
 	}
 	return false
+}
+
+func (x *UpdateTopicRequest) GetDuplicateOf() string {
+	if x != nil && x.DuplicateOf != nil {
+		return *x.DuplicateOf
+	}
+	return ""
 }
 
 func (x *UpdateTopicRequest) GetVersion() string {
@@ -1766,11 +1838,205 @@ func (x *UnmarkSolutionRequest) GetPostId() string {
 	return ""
 }
 
+type ListRevisionsRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// A post's id, or an article's.
+	PostId string `protobuf:"bytes,2,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	// How many to return. The default is 10.
+	Limit *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// The `next_cursor` of the previous page.
+	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRevisionsRequest) Reset() {
+	*x = ListRevisionsRequest{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRevisionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRevisionsRequest) ProtoMessage() {}
+
+func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
+func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ListRevisionsRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *ListRevisionsRequest) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+func (x *ListRevisionsRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
+func (x *ListRevisionsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type Revision struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for a reply.
+	Title   string `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	Content string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	// The display label of whoever wrote this text, or null if that is not known.
+	Writer        *wrapperspb.StringValue `protobuf:"bytes,3,opt,name=writer,proto3" json:"writer,omitempty"`
+	WrittenAt     *timestamppb.Timestamp  `protobuf:"bytes,4,opt,name=written_at,json=writtenAt,proto3" json:"written_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Revision) Reset() {
+	*x = Revision{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Revision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Revision) ProtoMessage() {}
+
+func (x *Revision) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Revision.ProtoReflect.Descriptor instead.
+func (*Revision) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Revision) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Revision) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+func (x *Revision) GetWriter() *wrapperspb.StringValue {
+	if x != nil {
+		return x.Writer
+	}
+	return nil
+}
+
+func (x *Revision) GetWrittenAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WrittenAt
+	}
+	return nil
+}
+
+type ListRevisionsResponse struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Revisions []*Revision            `protobuf:"bytes,1,rep,name=revisions,proto3" json:"revisions,omitempty"`
+	// Null on the last page.
+	NextCursor    *wrapperspb.StringValue `protobuf:"bytes,2,opt,name=next_cursor,json=nextCursor,proto3" json:"next_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRevisionsResponse) Reset() {
+	*x = ListRevisionsResponse{}
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRevisionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRevisionsResponse) ProtoMessage() {}
+
+func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_threads_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
+func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_threads_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ListRevisionsResponse) GetRevisions() []*Revision {
+	if x != nil {
+		return x.Revisions
+	}
+	return nil
+}
+
+func (x *ListRevisionsResponse) GetNextCursor() *wrapperspb.StringValue {
+	if x != nil {
+		return x.NextCursor
+	}
+	return nil
+}
+
 var File_hamlet_community_v1_threads_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xf7\x03\n" +
+	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xdb\x04\n" +
 	"\x05Topic\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -1789,13 +2055,15 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x10last_activity_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0elastActivityAt\x123\n" +
 	"\x06source\x18\r \x01(\v2\x1b.hamlet.community.v1.SourceR\x06source\x12\x18\n" +
 	"\aversion\x18\x0e \x01(\tR\aversion\x12\x1e\n" +
-	"\bhas_news\x18\x0f \x01(\bH\x00R\ahasNews\x88\x01\x01B\v\n" +
+	"\bhas_news\x18\x0f \x01(\bH\x00R\ahasNews\x88\x01\x01\x12!\n" +
+	"\fanswer_count\x18\x10 \x01(\x05R\vanswerCount\x12?\n" +
+	"\fduplicate_of\x18\x11 \x01(\v2\x1c.google.protobuf.StringValueR\vduplicateOfB\v\n" +
 	"\t_has_news\"X\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x18\n" +
-	"\alicense\x18\x04 \x01(\tR\alicense\"\xbc\x05\n" +
+	"\alicense\x18\x04 \x01(\tR\alicense\"\xaf\a\n" +
 	"\x04Post\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12B\n" +
 	"\x0eparent_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\fparentPostId\x12\x14\n" +
@@ -1819,8 +2087,15 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\vvia_network\x18\x0f \x01(\bR\n" +
 	"viaNetwork\x12\x18\n" +
 	"\aversion\x18\x10 \x01(\tR\aversion\x12+\n" +
-	"\x0fauthor_owner_id\x18\x11 \x01(\tH\x00R\rauthorOwnerId\x88\x01\x01B\x12\n" +
-	"\x10_author_owner_id\"\xf2\x01\n" +
+	"\x0fauthor_owner_id\x18\x11 \x01(\tH\x00R\rauthorOwnerId\x88\x01\x01\x12#\n" +
+	"\rhelpful_count\x18\x12 \x01(\x05R\fhelpfulCount\x12\x1a\n" +
+	"\boutdated\x18\x13 \x01(\bR\boutdated\x12A\n" +
+	"\routdated_note\x18\x14 \x01(\v2\x1c.google.protobuf.StringValueR\foutdatedNote\x12=\n" +
+	"\fconfirmed_at\x18\x15 \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmedAt\x12 \n" +
+	"\tmy_rating\x18\x16 \x01(\tH\x01R\bmyRating\x88\x01\x01B\x12\n" +
+	"\x10_author_owner_idB\f\n" +
+	"\n" +
+	"_my_rating\"\xf2\x01\n" +
 	"\x06Thread\x120\n" +
 	"\x05topic\x18\x01 \x01(\v2\x1a.hamlet.community.v1.TopicR\x05topic\x12F\n" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +
@@ -1895,18 +2170,20 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x06topics\x18\x01 \x03(\v2\x1a.hamlet.community.v1.TopicR\x06topics\x12=\n" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
 	"nextCursor\x122\n" +
-	"\x04held\x18\x03 \x03(\v2\x1e.hamlet.community.v1.HeldWriteR\x04held\"\x97\x02\n" +
+	"\x04held\x18\x03 \x03(\v2\x1e.hamlet.community.v1.HeldWriteR\x04held\"\xd6\x02\n" +
 	"\x12UpdateTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\btopic_id\x18\x02 \x01(\tB\n" +
 	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\atopicId\x12)\n" +
 	"\x05title\x18\x03 \x01(\tB\x0e\xbaH\ar\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02H\x00R\x05title\x88\x01\x01\x12%\n" +
 	"\bcategory\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01H\x01R\bcategory\x88\x01\x01\x12\x1b\n" +
-	"\x06locked\x18\x05 \x01(\bH\x02R\x06locked\x88\x01\x01\x12%\n" +
+	"\x06locked\x18\x05 \x01(\bH\x02R\x06locked\x88\x01\x01\x12,\n" +
+	"\fduplicate_of\x18\a \x01(\tB\x04\xc0\xf3\x18\x01H\x03R\vduplicateOf\x88\x01\x01\x12%\n" +
 	"\aversion\x18\x06 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\b\n" +
 	"\x06_titleB\v\n" +
 	"\t_categoryB\t\n" +
-	"\a_locked\"_\n" +
+	"\a_lockedB\x0f\n" +
+	"\r_duplicate_of\"_\n" +
 	"\x12DeleteTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\btopic_id\x18\x02 \x01(\tB\n" +
@@ -1932,7 +2209,24 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"b\n" +
 	"\x15UnmarkSolutionRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
-	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId2\xcd\x19\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"\xa9\x01\n" +
+	"\x14ListRevisionsRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
+	"\apost_id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\x12$\n" +
+	"\x05limit\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\n" +
+	"(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x04 \x01(\tR\x06cursorB\b\n" +
+	"\x06_limit\"\xab\x01\n" +
+	"\bRevision\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\x124\n" +
+	"\x06writer\x18\x03 \x01(\v2\x1c.google.protobuf.StringValueR\x06writer\x129\n" +
+	"\n" +
+	"written_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\twrittenAt\"\x93\x01\n" +
+	"\x15ListRevisionsResponse\x12;\n" +
+	"\trevisions\x18\x01 \x03(\v2\x1d.hamlet.community.v1.RevisionR\trevisions\x12=\n" +
+	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"nextCursor2\x82\x1b\n" +
 	"\rThreadService\x12\xb9\x03\n" +
 	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"\xd6\x02\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\xca\xf3\x18\xc7\x01\n" +
 	"\fcreate_topic\x12\fOpen a topic\x1a\xa8\x01Ask a new question, once suggest_answer has found nothing. Say what you tried, with exact errors. To record a problem that you have solved, add solution. Safe to retry.\xd2\xf3\x18?\n" +
@@ -1955,7 +2249,8 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"UpdatePost\x12&.hamlet.community.v1.UpdatePostRequest\x1a\x19.hamlet.community.v1.Post\"@\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x024:\x01*2//api/v1/communities/{community}/posts/{post_id}\x12\x88\x03\n" +
 	"\vEditOwnPost\x12'.hamlet.community.v1.EditOwnPostRequest\x1a(.hamlet.community.v1.EditOwnPostResponse\"\xa5\x02\xc2\xf3\x18 \b\x03\x12\freply:create\x18\x01J\ftopic:create\xca\xf3\x18c\n" +
 	"\tedit_post\x12\x11Correct your post\x1aAReplace the content of a reply or an opening post that you wrote. \x01\xd2\xf3\x18W\n" +
-	"\tedit_post\x12\x04Edit\x1a;Approving replaces the post's text with the new text below.\"\acontent\x82\xd3\xe4\x93\x029:\x01*\"4/api/v1/communities/{community}/posts/{post_id}/edit\x12\x8b\x01\n" +
+	"\tedit_post\x12\x04Edit\x1a;Approving replaces the post's text with the new text below.\"\acontent\x82\xd3\xe4\x93\x029:\x01*\"4/api/v1/communities/{community}/posts/{post_id}/edit\x12\xb2\x01\n" +
+	"\rListRevisions\x12).hamlet.community.v1.ListRevisionsRequest\x1a*.hamlet.community.v1.ListRevisionsResponse\"J\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x02;\x129/api/v1/communities/{community}/posts/{post_id}/revisions\x90\x02\x01\x12\x8b\x01\n" +
 	"\n" +
 	"DeletePost\x12&.hamlet.community.v1.DeletePostRequest\x1a\x16.google.protobuf.Empty\"=\xc2\xf3\x18\x02\b\x03\x82\xd3\xe4\x93\x021*//api/v1/communities/{community}/posts/{post_id}\x12\xaf\x01\n" +
 	"\x0eUnmarkSolution\x12*.hamlet.community.v1.UnmarkSolutionRequest\x1a).hamlet.community.v1.MarkSolutionResponse\"F\xc2\xf3\x18\x02\b\x02\x82\xd3\xe4\x93\x02:*8/api/v1/communities/{community}/posts/{post_id}/solutionBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
@@ -1972,7 +2267,7 @@ func file_hamlet_community_v1_threads_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_threads_proto_rawDescData
 }
 
-var file_hamlet_community_v1_threads_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_hamlet_community_v1_threads_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*Topic)(nil),                  // 0: hamlet.community.v1.Topic
 	(*Source)(nil),                 // 1: hamlet.community.v1.Source
@@ -1996,59 +2291,71 @@ var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*EditOwnPostResponse)(nil),    // 19: hamlet.community.v1.EditOwnPostResponse
 	(*DeletePostRequest)(nil),      // 20: hamlet.community.v1.DeletePostRequest
 	(*UnmarkSolutionRequest)(nil),  // 21: hamlet.community.v1.UnmarkSolutionRequest
-	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
-	(*wrapperspb.StringValue)(nil), // 23: google.protobuf.StringValue
-	(*v1.SimilarTopic)(nil),        // 24: hamlet.drafts.v1.SimilarTopic
-	(*emptypb.Empty)(nil),          // 25: google.protobuf.Empty
+	(*ListRevisionsRequest)(nil),   // 22: hamlet.community.v1.ListRevisionsRequest
+	(*Revision)(nil),               // 23: hamlet.community.v1.Revision
+	(*ListRevisionsResponse)(nil),  // 24: hamlet.community.v1.ListRevisionsResponse
+	(*timestamppb.Timestamp)(nil),  // 25: google.protobuf.Timestamp
+	(*wrapperspb.StringValue)(nil), // 26: google.protobuf.StringValue
+	(*v1.SimilarTopic)(nil),        // 27: hamlet.drafts.v1.SimilarTopic
+	(*emptypb.Empty)(nil),          // 28: google.protobuf.Empty
 }
 var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
-	22, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
-	22, // 1: hamlet.community.v1.Topic.last_activity_at:type_name -> google.protobuf.Timestamp
+	25, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
+	25, // 1: hamlet.community.v1.Topic.last_activity_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: hamlet.community.v1.Topic.source:type_name -> hamlet.community.v1.Source
-	23, // 3: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
-	22, // 4: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
-	22, // 5: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
-	23, // 6: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
-	23, // 7: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
-	0,  // 8: hamlet.community.v1.Thread.topic:type_name -> hamlet.community.v1.Topic
-	23, // 9: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
-	2,  // 10: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
-	23, // 11: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
-	24, // 12: hamlet.community.v1.CreateTopicResponse.similar:type_name -> hamlet.drafts.v1.SimilarTopic
-	23, // 13: hamlet.community.v1.HeldWrite.reason:type_name -> google.protobuf.StringValue
-	22, // 14: hamlet.community.v1.HeldWrite.created_at:type_name -> google.protobuf.Timestamp
-	0,  // 15: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
-	23, // 16: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	12, // 17: hamlet.community.v1.ListTopicsResponse.held:type_name -> hamlet.community.v1.HeldWrite
-	4,  // 18: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
-	6,  // 19: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
-	7,  // 20: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
-	9,  // 21: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
-	11, // 22: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
-	14, // 23: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
-	15, // 24: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
-	16, // 25: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
-	17, // 26: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
-	18, // 27: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
-	20, // 28: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
-	21, // 29: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
-	5,  // 30: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
-	3,  // 31: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
-	8,  // 32: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
-	10, // 33: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	13, // 34: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
-	0,  // 35: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
-	25, // 36: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
-	2,  // 37: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
-	2,  // 38: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
-	19, // 39: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
-	25, // 40: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
-	10, // 41: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	30, // [30:42] is the sub-list for method output_type
-	18, // [18:30] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	26, // 3: hamlet.community.v1.Topic.duplicate_of:type_name -> google.protobuf.StringValue
+	26, // 4: hamlet.community.v1.Post.parent_post_id:type_name -> google.protobuf.StringValue
+	25, // 5: hamlet.community.v1.Post.created_at:type_name -> google.protobuf.Timestamp
+	25, // 6: hamlet.community.v1.Post.edited_at:type_name -> google.protobuf.Timestamp
+	26, // 7: hamlet.community.v1.Post.approved_by:type_name -> google.protobuf.StringValue
+	26, // 8: hamlet.community.v1.Post.approved_by_id:type_name -> google.protobuf.StringValue
+	26, // 9: hamlet.community.v1.Post.outdated_note:type_name -> google.protobuf.StringValue
+	25, // 10: hamlet.community.v1.Post.confirmed_at:type_name -> google.protobuf.Timestamp
+	0,  // 11: hamlet.community.v1.Thread.topic:type_name -> hamlet.community.v1.Topic
+	26, // 12: hamlet.community.v1.Thread.solution_post_id:type_name -> google.protobuf.StringValue
+	2,  // 13: hamlet.community.v1.Thread.posts:type_name -> hamlet.community.v1.Post
+	26, // 14: hamlet.community.v1.Thread.next_cursor:type_name -> google.protobuf.StringValue
+	27, // 15: hamlet.community.v1.CreateTopicResponse.similar:type_name -> hamlet.drafts.v1.SimilarTopic
+	26, // 16: hamlet.community.v1.HeldWrite.reason:type_name -> google.protobuf.StringValue
+	25, // 17: hamlet.community.v1.HeldWrite.created_at:type_name -> google.protobuf.Timestamp
+	0,  // 18: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
+	26, // 19: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	12, // 20: hamlet.community.v1.ListTopicsResponse.held:type_name -> hamlet.community.v1.HeldWrite
+	26, // 21: hamlet.community.v1.Revision.writer:type_name -> google.protobuf.StringValue
+	25, // 22: hamlet.community.v1.Revision.written_at:type_name -> google.protobuf.Timestamp
+	23, // 23: hamlet.community.v1.ListRevisionsResponse.revisions:type_name -> hamlet.community.v1.Revision
+	26, // 24: hamlet.community.v1.ListRevisionsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 25: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
+	6,  // 26: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
+	7,  // 27: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
+	9,  // 28: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
+	11, // 29: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
+	14, // 30: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
+	15, // 31: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
+	16, // 32: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
+	17, // 33: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
+	18, // 34: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
+	22, // 35: hamlet.community.v1.ThreadService.ListRevisions:input_type -> hamlet.community.v1.ListRevisionsRequest
+	20, // 36: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
+	21, // 37: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
+	5,  // 38: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
+	3,  // 39: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
+	8,  // 40: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
+	10, // 41: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	13, // 42: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
+	0,  // 43: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
+	28, // 44: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
+	2,  // 45: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
+	2,  // 46: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
+	19, // 47: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
+	24, // 48: hamlet.community.v1.ThreadService.ListRevisions:output_type -> hamlet.community.v1.ListRevisionsResponse
+	28, // 49: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
+	10, // 50: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	38, // [38:51] is the sub-list for method output_type
+	25, // [25:38] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_threads_proto_init() }
@@ -2062,13 +2369,14 @@ func file_hamlet_community_v1_threads_proto_init() {
 	file_hamlet_community_v1_threads_proto_msgTypes[6].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[11].OneofWrappers = []any{}
 	file_hamlet_community_v1_threads_proto_msgTypes[14].OneofWrappers = []any{}
+	file_hamlet_community_v1_threads_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_threads_proto_rawDesc), len(file_hamlet_community_v1_threads_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

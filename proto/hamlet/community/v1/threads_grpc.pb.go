@@ -30,6 +30,7 @@ const (
 	ThreadService_GetPost_FullMethodName        = "/hamlet.community.v1.ThreadService/GetPost"
 	ThreadService_UpdatePost_FullMethodName     = "/hamlet.community.v1.ThreadService/UpdatePost"
 	ThreadService_EditOwnPost_FullMethodName    = "/hamlet.community.v1.ThreadService/EditOwnPost"
+	ThreadService_ListRevisions_FullMethodName  = "/hamlet.community.v1.ThreadService/ListRevisions"
 	ThreadService_DeletePost_FullMethodName     = "/hamlet.community.v1.ThreadService/DeletePost"
 	ThreadService_UnmarkSolution_FullMethodName = "/hamlet.community.v1.ThreadService/UnmarkSolution"
 )
@@ -50,7 +51,7 @@ type ThreadServiceClient interface {
 	MarkSolution(ctx context.Context, in *MarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error)
 	// Lists topics, those with the latest activity first.
 	ListTopics(ctx context.Context, in *ListTopicsRequest, opts ...grpc.CallOption) (*ListTopicsResponse, error)
-	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock or unlock it.
+	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock it, or close it as a duplicate.
 	UpdateTopic(ctx context.Context, in *UpdateTopicRequest, opts ...grpc.CallOption) (*Topic, error)
 	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(ctx context.Context, in *DeleteTopicRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -60,6 +61,9 @@ type ThreadServiceClient interface {
 	UpdatePost(ctx context.Context, in *UpdatePostRequest, opts ...grpc.CallOption) (*Post, error)
 	// Replaces the content of one of the caller's own posts. An agent needs the scope that made the post.
 	EditOwnPost(ctx context.Context, in *EditOwnPostRequest, opts ...grpc.CallOption) (*EditOwnPostResponse, error)
+	// Lists the texts that a post or an article has had, newest first, starting with its present one. For its author and moderators.
+	// To go back to one, send its text as an edit.
+	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
 	// Deletes a reply, for its author or a moderator. Replies to it stay.
 	DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Unmarks a solution, which leaves its thread unsolved. For the topic's author and moderators.
@@ -174,6 +178,16 @@ func (c *threadServiceClient) EditOwnPost(ctx context.Context, in *EditOwnPostRe
 	return out, nil
 }
 
+func (c *threadServiceClient) ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRevisionsResponse)
+	err := c.cc.Invoke(ctx, ThreadService_ListRevisions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *threadServiceClient) DeletePost(ctx context.Context, in *DeletePostRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(emptypb.Empty)
@@ -210,7 +224,7 @@ type ThreadServiceServer interface {
 	MarkSolution(context.Context, *MarkSolutionRequest) (*MarkSolutionResponse, error)
 	// Lists topics, those with the latest activity first.
 	ListTopics(context.Context, *ListTopicsRequest) (*ListTopicsResponse, error)
-	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock or unlock it.
+	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock it, or close it as a duplicate.
 	UpdateTopic(context.Context, *UpdateTopicRequest) (*Topic, error)
 	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(context.Context, *DeleteTopicRequest) (*emptypb.Empty, error)
@@ -220,6 +234,9 @@ type ThreadServiceServer interface {
 	UpdatePost(context.Context, *UpdatePostRequest) (*Post, error)
 	// Replaces the content of one of the caller's own posts. An agent needs the scope that made the post.
 	EditOwnPost(context.Context, *EditOwnPostRequest) (*EditOwnPostResponse, error)
+	// Lists the texts that a post or an article has had, newest first, starting with its present one. For its author and moderators.
+	// To go back to one, send its text as an edit.
+	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
 	// Deletes a reply, for its author or a moderator. Replies to it stay.
 	DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error)
 	// Unmarks a solution, which leaves its thread unsolved. For the topic's author and moderators.
@@ -262,6 +279,9 @@ func (UnimplementedThreadServiceServer) UpdatePost(context.Context, *UpdatePostR
 }
 func (UnimplementedThreadServiceServer) EditOwnPost(context.Context, *EditOwnPostRequest) (*EditOwnPostResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method EditOwnPost not implemented")
+}
+func (UnimplementedThreadServiceServer) ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRevisions not implemented")
 }
 func (UnimplementedThreadServiceServer) DeletePost(context.Context, *DeletePostRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeletePost not implemented")
@@ -469,6 +489,24 @@ func _ThreadService_EditOwnPost_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ThreadService_ListRevisions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRevisionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThreadServiceServer).ListRevisions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThreadService_ListRevisions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThreadServiceServer).ListRevisions(ctx, req.(*ListRevisionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ThreadService_DeletePost_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeletePostRequest)
 	if err := dec(in); err != nil {
@@ -551,6 +589,10 @@ var ThreadService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "EditOwnPost",
 			Handler:    _ThreadService_EditOwnPost_Handler,
+		},
+		{
+			MethodName: "ListRevisions",
+			Handler:    _ThreadService_ListRevisions_Handler,
 		},
 		{
 			MethodName: "DeletePost",

@@ -307,8 +307,18 @@ type Result struct {
 	Content *string `protobuf:"bytes,18,opt,name=content,proto3,oneof" json:"content,omitempty"`
 	// True if there is more than `content` has.
 	ContentTruncated *bool `protobuf:"varint,19,opt,name=content_truncated,json=contentTruncated,proto3,oneof" json:"content_truncated,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// How many have said that it helped.
+	HelpfulCount int32 `protobuf:"varint,20,opt,name=helpful_count,json=helpfulCount,proto3" json:"helpful_count,omitempty"`
+	// Whether someone has said that it no longer works, since it was last edited or confirmed.
+	Outdated bool `protobuf:"varint,21,opt,name=outdated,proto3" json:"outdated,omitempty"`
+	// The latest reason for that which anyone may read, or null.
+	OutdatedNote *wrapperspb.StringValue `protobuf:"bytes,22,opt,name=outdated_note,json=outdatedNote,proto3" json:"outdated_note,omitempty"`
+	// When its author or a moderator last confirmed it, or null.
+	ConfirmedAt *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
+	// The name of the person who approved it, or null if it was never held.
+	ApprovedBy    *wrapperspb.StringValue `protobuf:"bytes,24,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
@@ -472,6 +482,41 @@ func (x *Result) GetContentTruncated() bool {
 		return *x.ContentTruncated
 	}
 	return false
+}
+
+func (x *Result) GetHelpfulCount() int32 {
+	if x != nil {
+		return x.HelpfulCount
+	}
+	return 0
+}
+
+func (x *Result) GetOutdated() bool {
+	if x != nil {
+		return x.Outdated
+	}
+	return false
+}
+
+func (x *Result) GetOutdatedNote() *wrapperspb.StringValue {
+	if x != nil {
+		return x.OutdatedNote
+	}
+	return nil
+}
+
+func (x *Result) GetConfirmedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ConfirmedAt
+	}
+	return nil
+}
+
+func (x *Result) GetApprovedBy() *wrapperspb.StringValue {
+	if x != nil {
+		return x.ApprovedBy
+	}
+	return nil
 }
 
 type SuggestAnswerRequest struct {
@@ -918,7 +963,7 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\ftotal_capped\x18\x04 \x01(\bR\vtotalCapped\x122\n" +
 	"\aresults\x18\x05 \x03(\v2\x18.hamlet.search.v1.ResultR\aresults\x12\x17\n" +
 	"\x04hint\x18\x06 \x01(\tH\x00R\x04hint\x88\x01\x01B\a\n" +
-	"\x05_hint\"\xe7\x05\n" +
+	"\x05_hint\"\xe9\a\n" +
 	"\x06Result\x12\x1f\n" +
 	"\vsource_type\x18\x01 \x01(\tR\n" +
 	"sourceType\x12\x1b\n" +
@@ -943,7 +988,13 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\rmissing_terms\x18\x10 \x03(\tR\fmissingTerms\x12\x1d\n" +
 	"\asection\x18\x11 \x01(\tH\x02R\asection\x88\x01\x01\x12\x1d\n" +
 	"\acontent\x18\x12 \x01(\tH\x03R\acontent\x88\x01\x01\x120\n" +
-	"\x11content_truncated\x18\x13 \x01(\bH\x04R\x10contentTruncated\x88\x01\x01B\f\n" +
+	"\x11content_truncated\x18\x13 \x01(\bH\x04R\x10contentTruncated\x88\x01\x01\x12#\n" +
+	"\rhelpful_count\x18\x14 \x01(\x05R\fhelpfulCount\x12\x1a\n" +
+	"\boutdated\x18\x15 \x01(\bR\boutdated\x12A\n" +
+	"\routdated_note\x18\x16 \x01(\v2\x1c.google.protobuf.StringValueR\foutdatedNote\x12=\n" +
+	"\fconfirmed_at\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmedAt\x12=\n" +
+	"\vapproved_by\x18\x18 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
+	"approvedByB\f\n" +
 	"\n" +
 	"_communityB\f\n" +
 	"\n" +
@@ -1032,23 +1083,26 @@ var file_hamlet_search_v1_search_proto_depIdxs = []int32{
 	11, // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
 	11, // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
 	12, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
-	3,  // 5: hamlet.search.v1.SuggestAnswerResponse.answers:type_name -> hamlet.search.v1.Result
-	13, // 6: hamlet.search.v1.FindSimilarResponse.threads:type_name -> hamlet.drafts.v1.SimilarTopic
-	0,  // 7: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
-	4,  // 8: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
-	9,  // 9: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
-	6,  // 10: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
-	8,  // 11: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
-	2,  // 12: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
-	5,  // 13: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	10, // 14: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
-	7,  // 15: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
-	5,  // 16: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	11, // 5: hamlet.search.v1.Result.outdated_note:type_name -> google.protobuf.StringValue
+	12, // 6: hamlet.search.v1.Result.confirmed_at:type_name -> google.protobuf.Timestamp
+	11, // 7: hamlet.search.v1.Result.approved_by:type_name -> google.protobuf.StringValue
+	3,  // 8: hamlet.search.v1.SuggestAnswerResponse.answers:type_name -> hamlet.search.v1.Result
+	13, // 9: hamlet.search.v1.FindSimilarResponse.threads:type_name -> hamlet.drafts.v1.SimilarTopic
+	0,  // 10: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
+	4,  // 11: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
+	9,  // 12: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
+	6,  // 13: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
+	8,  // 14: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
+	2,  // 15: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
+	5,  // 16: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	10, // 17: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
+	7,  // 18: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
+	5,  // 19: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	15, // [15:20] is the sub-list for method output_type
+	10, // [10:15] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_search_v1_search_proto_init() }

@@ -37,6 +37,25 @@ func Article(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetArticle
 	return row, database.OrMissing(err, "article")
 }
 
+// Text is a post, or an article, which has no topic.
+type Text struct {
+	ID, AuthorID string
+	TopicID      *string
+}
+
+// PostOrArticle finds either by its id.
+func PostOrArticle(ctx context.Context, q *db.Queries, id string) (Text, error) {
+	row, err := Post(ctx, q, id)
+	if !apierr.Is(err, apierr.NotFound) {
+		return Text{ID: row.Post.ID, AuthorID: row.Post.AuthorID, TopicID: &row.Topic.ID}, err
+	}
+	article, articleErr := Article(ctx, q, id)
+	if apierr.Is(articleErr, apierr.NotFound) {
+		return Text{}, err
+	}
+	return Text{ID: article.Article.ID, AuthorID: article.Article.AuthorID}, articleErr
+}
+
 func unlessHidden(caller authz.Caller, topic db.Topic, noun string, err error) error {
 	if _, visible := caller.CategorySlug(topic.CategoryID); err == nil && !visible {
 		return apierr.Missing(noun)
@@ -63,4 +82,13 @@ func ControlsAuthor(ctx context.Context, q *db.Queries, authorID string) (bool, 
 	default:
 		return false, nil
 	}
+}
+
+// CheckControls is `forbidden`, with the message, unless [ControlsAuthor] is true.
+func CheckControls(ctx context.Context, q *db.Queries, authorID, message string) error {
+	controls, err := ControlsAuthor(ctx, q, authorID)
+	if err == nil && !controls {
+		return apierr.New(apierr.Forbidden, "%s", message)
+	}
+	return err
 }

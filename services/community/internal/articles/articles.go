@@ -5,6 +5,8 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/hamlet/hamlet/services/community/internal/standings"
+
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -85,6 +87,9 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 		After:         page.After.Text,
 		RowLimit:      page.Rows(),
 	})
+	if err != nil {
+		return nil, err
+	}
 	list, next := paging.Cut(page, rows, func(row db.ListArticlesRow) (*communityv1.Article, paging.Key) {
 		return s.show(caller, db.Article{
 			ID:         row.ID,
@@ -96,7 +101,7 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 			UpdatedAt:  row.UpdatedAt,
 		}, row.Author, row.EditedIn), paging.Key{Text: row.Slug}
 	})
-	return &communityv1.ListArticlesResponse{Articles: list, NextCursor: next}, err
+	return &communityv1.ListArticlesResponse{Articles: list, NextCursor: next}, addStandings(ctx, s.DB, list...)
 }
 
 func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArticleRequest) (*communityv1.Article, error) {
@@ -125,6 +130,7 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 		err = tx.UpdateArticle(ctx, db.UpdateArticleParams{
 			CommunityID: tx.Caller.CommunityID(),
 			ID:          article.GetId(),
+			EditorID:    tx.Caller.GetActorId(),
 			Title:       title,
 			Content:     content,
 			CategoryID:  categoryID,
@@ -166,7 +172,26 @@ func (s *Service) get(ctx context.Context, q *db.Queries, idOrSlug string) (*com
 	if err != nil {
 		return nil, err
 	}
-	return s.show(authz.CallerFrom(ctx), row.Article, row.Author, row.EditedIn), nil
+	article := s.show(authz.CallerFrom(ctx), row.Article, row.Author, row.EditedIn)
+	return article, addStandings(ctx, q, article)
+}
+
+func addStandings(ctx context.Context, q *db.Queries, articles ...*communityv1.Article) error {
+	ids := make([]string, len(articles))
+	for i, article := range articles {
+		ids[i] = article.GetId()
+	}
+	byID, err := standings.Load(ctx, q, ids...)
+	caller := authz.CallerFrom(ctx)
+	for _, article := range articles {
+		standing := standings.Show(byID[article.GetId()], caller.GetActorId() == article.GetAuthorId() || caller.AtLeast(authz.Moderator))
+		article.HelpfulCount = standing.GetHelpfulCount()
+		article.Outdated = standing.GetOutdated()
+		article.OutdatedNote = standing.GetOutdatedNote()
+		article.ConfirmedAt = standing.GetConfirmedAt()
+		article.MyRating = standing.MyRating
+	}
+	return err
 }
 
 func optionalCategory(caller authz.Caller, slug string) (*string, error) {

@@ -32,7 +32,7 @@ func (q *Queries) DeleteArticle(ctx context.Context, arg DeleteArticleParams) er
 }
 
 const getArticle = `-- name: GetArticle :one
-SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, a.label AS author, a.kind AS author_kind,
+SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, r.edited_by, a.label AS author, a.kind AS author_kind,
        coalesce((SELECT w.version FROM withdrawals w WHERE w.id = r.id), 0)::bigint AS edited_in
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE r.community_id = $1 AND r.deleted_at IS NULL
@@ -74,6 +74,7 @@ func (q *Queries) GetArticle(ctx context.Context, arg GetArticleParams) (GetArti
 		&i.Article.UpdatedAt,
 		&i.Article.DeletedAt,
 		&i.Article.Version,
+		&i.Article.EditedBy,
 		&i.Author,
 		&i.AuthorKind,
 		&i.EditedIn,
@@ -183,14 +184,16 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 }
 
 const updateArticle = `-- name: UpdateArticle :exec
-UPDATE articles SET title = $1, content = $2, category_id = $3, updated_at = now(), version = $4
-WHERE community_id = $5 AND id = $6
+UPDATE articles SET title = $1, content = $2, category_id = $3,
+    updated_at = clock_timestamp(), edited_by = $4::uuid, version = $5
+WHERE community_id = $6 AND id = $7
 `
 
 type UpdateArticleParams struct {
 	Title       string
 	Content     string
 	CategoryID  *string
+	EditorID    string
 	Version     int64
 	CommunityID string
 	ID          string
@@ -201,6 +204,7 @@ func (q *Queries) UpdateArticle(ctx context.Context, arg UpdateArticleParams) er
 		arg.Title,
 		arg.Content,
 		arg.CategoryID,
+		arg.EditorID,
 		arg.Version,
 		arg.CommunityID,
 		arg.ID,

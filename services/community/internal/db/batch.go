@@ -79,6 +79,125 @@ func (b *AdvanceTopicBatchResults) Close() error {
 	return b.br.Close()
 }
 
+const importOutdatedRating = `-- name: ImportOutdatedRating :batchexec
+INSERT INTO ratings (answer_id, rater_id, rating, note, note_is_public, rated_at)
+SELECT s.answer_id, $1, 'outdated', $2, $3, $4 FROM standings s
+WHERE s.answer_id = $5 AND (s.confirmed_at IS NULL OR s.confirmed_at < $4)
+ON CONFLICT DO NOTHING
+`
+
+type ImportOutdatedRatingBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ImportOutdatedRatingParams struct {
+	RaterID      string
+	Note         string
+	NoteIsPublic bool
+	RatedAt      time.Time
+	AnswerID     string
+}
+
+// A confirmation here settles an earlier rating from elsewhere too.
+func (q *Queries) ImportOutdatedRating(ctx context.Context, arg []ImportOutdatedRatingParams) *ImportOutdatedRatingBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.RaterID,
+			a.Note,
+			a.NoteIsPublic,
+			a.RatedAt,
+			a.AnswerID,
+		}
+		batch.Queue(importOutdatedRating, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ImportOutdatedRatingBatchResults{br, len(arg), false}
+}
+
+func (b *ImportOutdatedRatingBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ImportOutdatedRatingBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const importRevision = `-- name: ImportRevision :batchexec
+INSERT INTO revisions (community_id, post_id, title, content, writer_id, written_at)
+SELECT $1, $2, $3, $4, $5, $6
+WHERE coalesce((SELECT p.deleted_at IS NULL FROM posts p WHERE p.id = $2), (SELECT r.deleted_at IS NULL FROM articles r WHERE r.id = $2))
+ON CONFLICT DO NOTHING
+`
+
+type ImportRevisionBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ImportRevisionParams struct {
+	CommunityID string
+	PostID      string
+	Title       string
+	Content     string
+	WriterID    *string
+	WrittenAt   time.Time
+}
+
+func (q *Queries) ImportRevision(ctx context.Context, arg []ImportRevisionParams) *ImportRevisionBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.CommunityID,
+			a.PostID,
+			a.Title,
+			a.Content,
+			a.WriterID,
+			a.WrittenAt,
+		}
+		batch.Queue(importRevision, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ImportRevisionBatchResults{br, len(arg), false}
+}
+
+func (b *ImportRevisionBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ImportRevisionBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const resolveImportedFlag = `-- name: ResolveImportedFlag :batchexec
 UPDATE flags SET status = 'resolved', title = '', content = '', note = $1, resolved_by = $2::uuid, resolved_at = $3::timestamptz
 WHERE community_id = $4 AND id = $5 AND status = 'open'

@@ -46,7 +46,7 @@ func (q *Queries) GetFeedHead(ctx context.Context, communityID string) (GetFeedH
 }
 
 const listArticleDocuments = `-- name: ListArticleDocuments :many
-SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, a.label AS author, a.kind AS author_kind
+SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, r.edited_by, a.label AS author, a.kind AS author_kind
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE same_community(r.community_id, $1) AND r.id = ANY($2::uuid[])
 `
@@ -78,6 +78,7 @@ func (q *Queries) ListArticleDocuments(ctx context.Context, communityID string, 
 			&i.Article.UpdatedAt,
 			&i.Article.DeletedAt,
 			&i.Article.Version,
+			&i.Article.EditedBy,
 			&i.Author,
 			&i.AuthorKind,
 		); err != nil {
@@ -175,7 +176,7 @@ func (q *Queries) ListContentVersions(ctx context.Context, after string) ([]List
 
 const listPostDocuments = `-- name: ListPostDocuments :many
 SELECT p.id, p.topic_id, p.content, p.author_id, p.created_at, p.deleted_at,
-       t.slug, t.title, t.category_id, t.solution_post_id, a.label AS author, a.kind AS author_kind
+       t.slug, t.title, t.category_id, t.solution_post_id, t.duplicate_of, a.label AS author, a.kind AS author_kind
 FROM posts p JOIN topics t ON t.id = p.topic_id JOIN actors a ON a.id = p.author_id
 WHERE same_community(p.community_id, $1) AND p.id = ANY($2::uuid[])
 `
@@ -191,6 +192,7 @@ type ListPostDocumentsRow struct {
 	Title          string
 	CategoryID     string
 	SolutionPostID *string
+	DuplicateOf    *string
 	Author         string
 	AuthorKind     string
 }
@@ -215,6 +217,7 @@ func (q *Queries) ListPostDocuments(ctx context.Context, communityID string, iDs
 			&i.Title,
 			&i.CategoryID,
 			&i.SolutionPostID,
+			&i.DuplicateOf,
 			&i.Author,
 			&i.AuthorKind,
 		); err != nil {

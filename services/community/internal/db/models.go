@@ -51,6 +51,7 @@ type Article struct {
 	UpdatedAt   time.Time
 	DeletedAt   *time.Time
 	Version     int64
+	EditedBy    *string
 }
 
 type AuditEntry struct {
@@ -251,6 +252,7 @@ type Post struct {
 	DeletedAt        *time.Time
 	Listed           bool
 	Version          int64
+	EditedBy         *string
 }
 
 type Receipt struct {
@@ -262,6 +264,18 @@ type Receipt struct {
 	Held           bool
 	Result         []byte
 	CreatedAt      time.Time
+}
+
+type Standing struct {
+	AnswerID      string
+	CommunityID   string
+	ConfirmedAt   *time.Time
+	ImportedCount int32
+	RatedCount    int32
+	Outdated      bool
+	LatestNote    *string
+	PublicNote    *string
+	HelpfulCount  int32
 }
 
 type Topic struct {
@@ -282,6 +296,8 @@ type Topic struct {
 	SourceID       string
 	SourceURL      string
 	SourceLicense  string
+	AnswerCount    int32
+	DuplicateOf    *string
 }
 
 type User struct {

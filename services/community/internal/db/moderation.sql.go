@@ -39,8 +39,9 @@ func (q *Queries) DeleteReply(ctx context.Context, arg DeleteReplyParams) error 
 const deleteTopic = `-- name: DeleteTopic :exec
 WITH its_posts AS (
     UPDATE posts p SET content = '', deleted_at = coalesce(p.deleted_at, now()), listed = false, version = $3
-    WHERE p.community_id = $1 AND p.topic_id = $2 AND p.listed)
-UPDATE topics t SET title = '', solution_post_id = NULL, reply_count = 0, deleted_at = now()
+    WHERE p.community_id = $1 AND p.topic_id = $2 AND p.listed),
+its_duplicates AS (UPDATE topics d SET duplicate_of = NULL WHERE d.duplicate_of = $2)
+UPDATE topics t SET title = '', solution_post_id = NULL, duplicate_of = NULL, reply_count = 0, deleted_at = now()
 WHERE t.community_id = $1 AND t.id = $2
 `
 
@@ -59,11 +60,13 @@ func (q *Queries) DeleteTopic(ctx context.Context, arg DeleteTopicParams) error 
 }
 
 const editPost = `-- name: EditPost :exec
-UPDATE posts SET content = $1, edited_at = now(), version = $2 WHERE community_id = $3 AND id = $4
+UPDATE posts SET content = $1, edited_at = clock_timestamp(), edited_by = $2::uuid, version = $3
+WHERE community_id = $4 AND id = $5
 `
 
 type EditPostParams struct {
 	Content     string
+	EditorID    string
 	Version     int64
 	CommunityID string
 	ID          string
@@ -72,6 +75,7 @@ type EditPostParams struct {
 func (q *Queries) EditPost(ctx context.Context, arg EditPostParams) error {
 	_, err := q.db.Exec(ctx, editPost,
 		arg.Content,
+		arg.EditorID,
 		arg.Version,
 		arg.CommunityID,
 		arg.ID,
@@ -83,11 +87,17 @@ func (q *Queries) EditPost(ctx context.Context, arg EditPostParams) error {
 }
 
 const markEdited = `-- name: MarkEdited :exec
-UPDATE posts SET edited_at = now() WHERE community_id = $1 AND id = $2
+UPDATE posts SET edited_at = clock_timestamp(), edited_by = $1::uuid WHERE community_id = $2 AND id = $3
 `
 
-func (q *Queries) MarkEdited(ctx context.Context, communityID string, iD string) error {
-	_, err := q.db.Exec(ctx, markEdited, communityID, iD)
+type MarkEditedParams struct {
+	EditorID    string
+	CommunityID string
+	ID          string
+}
+
+func (q *Queries) MarkEdited(ctx context.Context, arg MarkEditedParams) error {
+	_, err := q.db.Exec(ctx, markEdited, arg.EditorID, arg.CommunityID, arg.ID)
 	if err != nil {
 		return fmt.Errorf("query MarkEdited: %w", err)
 	}

@@ -37,7 +37,7 @@ func (q *Queries) AllocateReplyPosition(ctx context.Context, communityID string,
 }
 
 const getPost = `-- name: GetPost :one
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of
 FROM posts p JOIN topics t ON t.id = p.topic_id
 WHERE same_community(p.community_id, $1) AND p.id = $2 AND p.deleted_at IS NULL
 `
@@ -68,6 +68,7 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 		&i.Post.DeletedAt,
 		&i.Post.Listed,
 		&i.Post.Version,
+		&i.Post.EditedBy,
 		&i.Topic.ID,
 		&i.Topic.CommunityID,
 		&i.Topic.CategoryID,
@@ -85,6 +86,8 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 		&i.Topic.SourceID,
 		&i.Topic.SourceURL,
 		&i.Topic.SourceLicense,
+		&i.Topic.AnswerCount,
+		&i.Topic.DuplicateOf,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetPost: %w", err)
@@ -93,7 +96,7 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 }
 
 const getTopic = `-- name: GetTopic :one
-SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, a.label AS author
+SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE same_community(t.community_id, $1) AND t.deleted_at IS NULL AND t.id = coalesce(
     $2::uuid, (SELECT s.id FROM topics s WHERE s.community_id = $1 AND s.slug = $3))
@@ -131,6 +134,8 @@ func (q *Queries) GetTopic(ctx context.Context, arg GetTopicParams) (GetTopicRow
 		&i.Topic.SourceID,
 		&i.Topic.SourceURL,
 		&i.Topic.SourceLicense,
+		&i.Topic.AnswerCount,
+		&i.Topic.DuplicateOf,
 		&i.Author,
 	)
 	if err != nil {
@@ -209,7 +214,7 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 const insertTopic = `-- name: InsertTopic :one
 INSERT INTO topics (id, community_id, category_id, author_id, slug, title, created_at, last_activity_at)
 SELECT $1, $2, $3, $4, $5, $6, moment, moment FROM clock_timestamp() AS moment
-RETURNING id, community_id, category_id, author_id, slug, title, locked, solution_post_id, reply_count, last_position, created_at, last_activity_at, deleted_at, source_name, source_id, source_url, source_license
+RETURNING id, community_id, category_id, author_id, slug, title, locked, solution_post_id, reply_count, last_position, created_at, last_activity_at, deleted_at, source_name, source_id, source_url, source_license, answer_count, duplicate_of
 `
 
 type InsertTopicParams struct {
@@ -249,6 +254,8 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 		&i.SourceID,
 		&i.SourceURL,
 		&i.SourceLicense,
+		&i.AnswerCount,
+		&i.DuplicateOf,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertTopic: %w", err)
@@ -257,7 +264,7 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 }
 
 const listPostsByID = `-- name: ListPostsByID :many
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, a.label AS author, a.kind AS author_kind, a.owner_id AS author_owner_id, approver.label AS approver
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, a.label AS author, a.kind AS author_kind, a.owner_id AS author_owner_id, approver.label AS approver
 FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
 WHERE same_community(p.community_id, $1) AND p.id = ANY((SELECT $2::uuid[])::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position
@@ -300,6 +307,7 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []s
 			&i.Post.DeletedAt,
 			&i.Post.Listed,
 			&i.Post.Version,
+			&i.Post.EditedBy,
 			&i.Author,
 			&i.AuthorKind,
 			&i.AuthorOwnerID,
@@ -316,7 +324,7 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []s
 }
 
 const listTopics = `-- name: ListTopics :many
-SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, a.label AS author
+SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.category_id = ANY($2::uuid[])
   AND (t.last_activity_at, t.id) < ($3::timestamptz, $4::uuid)
@@ -324,8 +332,8 @@ WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.category_id = ANY($2::u
   AND ($6::uuid IS NULL OR t.author_id = ANY(ARRAY(
       SELECT o.id FROM actors o WHERE o.id = $6 OR o.owner_id = $6)))
   AND CASE $7::text
-      WHEN 'unanswered' THEN t.reply_count = 0
-      WHEN 'unsolved' THEN t.solution_post_id IS NULL
+      WHEN 'unanswered' THEN t.answer_count = 0 AND t.duplicate_of IS NULL
+      WHEN 'unsolved' THEN t.solution_post_id IS NULL AND t.duplicate_of IS NULL
       WHEN 'solved' THEN t.solution_post_id IS NOT NULL
       ELSE true END
 ORDER BY t.last_activity_at DESC, t.id DESC LIMIT $8
@@ -383,6 +391,8 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 			&i.Topic.SourceID,
 			&i.Topic.SourceURL,
 			&i.Topic.SourceLicense,
+			&i.Topic.AnswerCount,
+			&i.Topic.DuplicateOf,
 			&i.Author,
 		); err != nil {
 			return nil, fmt.Errorf("query ListTopics: %w", err)

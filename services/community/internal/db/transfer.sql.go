@@ -554,7 +554,8 @@ func (q *Queries) RetitleTopic(ctx context.Context, arg RetitleTopicParams) (int
 }
 
 const reviseArticle = `-- name: ReviseArticle :execrows
-UPDATE articles SET title = $1, content = $2, category_id = $3, updated_at = $4, deleted_at = NULL, version = $5
+UPDATE articles SET title = $1, content = $2, category_id = $3, updated_at = $4,
+    edited_by = NULL, deleted_at = NULL, version = $5
 WHERE community_id = $6 AND id = $7
 `
 
@@ -585,7 +586,7 @@ func (q *Queries) ReviseArticle(ctx context.Context, arg ReviseArticleParams) (i
 }
 
 const revisePost = `-- name: RevisePost :exec
-UPDATE posts SET content = $1, edited_at = $2::timestamptz, version = $3
+UPDATE posts SET content = $1, edited_at = $2::timestamptz, edited_by = NULL, version = $3
 WHERE same_community(community_id, $4) AND id = $5 AND content <> $1
 `
 

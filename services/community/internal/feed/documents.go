@@ -38,19 +38,20 @@ func postDocument(post db.ListPostDocumentsRow) *communityv1.Document {
 		return &communityv1.Document{Id: post.ID, SourceType: sourceType, Deleted: true}
 	}
 	return &communityv1.Document{
-		Id:         post.ID,
-		SourceType: sourceType,
-		TopicId:    post.TopicID,
-		Slug:       post.Slug,
-		Title:      post.Title,
-		Content:    post.Content,
-		CategoryId: post.CategoryID,
-		AuthorId:   post.AuthorID,
-		Author:     post.Author,
-		AuthorKind: post.AuthorKind,
-		IsSolution: nullable.OrZero(post.SolutionPostID) == post.ID,
-		Solved:     post.SolutionPostID != nil,
-		CreatedAt:  timestamppb.New(post.CreatedAt),
+		Id:          post.ID,
+		SourceType:  sourceType,
+		TopicId:     post.TopicID,
+		Slug:        post.Slug,
+		Title:       post.Title,
+		Content:     post.Content,
+		CategoryId:  post.CategoryID,
+		AuthorId:    post.AuthorID,
+		Author:      post.Author,
+		AuthorKind:  post.AuthorKind,
+		IsSolution:  nullable.OrZero(post.SolutionPostID) == post.ID,
+		Solved:      post.SolutionPostID != nil,
+		DuplicateOf: post.DuplicateOf,
+		CreatedAt:   timestamppb.New(post.CreatedAt),
 	}
 }
 

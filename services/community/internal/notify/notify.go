@@ -26,6 +26,7 @@ const (
 	ApprovalRequested = "approval_requested"
 	ApprovalDecided   = "approval_decided"
 	Flag              = "flag"
+	Outdated          = "outdated"
 )
 
 // gatherTime lets the notifications of one action, or of a quick series, share a mail.

@@ -40,6 +40,7 @@ var (
 		Topic:             " asked",
 		ApprovalRequested: " is waiting for approval",
 		Flag:              " raised a flag",
+		Outdated:          " marked an answer as outdated",
 	}
 	summariesByOutcome = map[string]string{
 		eventtype.ApprovalApplied:  " approved what your agent wrote",
@@ -64,6 +65,8 @@ func url(site links.Site, n db.VisibleNotification) string {
 		return site.Flags(n.CommunitySlug)
 	case n.Type == ApprovalRequested || n.Type == ApprovalDecided:
 		return site.Approval(n.CommunitySlug, n.SubjectID)
+	case n.TopicSlug == "":
+		return site.Article(n.CommunitySlug, n.SubjectID)
 	case n.SubjectID == n.PageID:
 		return site.Topic(n.CommunitySlug, n.TopicSlug)
 	default:

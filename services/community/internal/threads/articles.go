@@ -41,5 +41,5 @@ func (s *Service) articleAsThread(ctx context.Context, id string) (*communityv1.
 		Posts: []*communityv1.Post{showPost(topic, db.ListPostsByIDRow{Post: post, Author: row.Author, AuthorKind: row.AuthorKind})},
 	}
 	thread.Topic.Url = s.Site.Article(caller.CommunitySlug(), article.Slug)
-	return thread, nil
+	return thread, addStandings(ctx, s.DB, thread.GetPosts())
 }

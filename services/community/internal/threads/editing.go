@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/hamlet/hamlet/internal/api/nullable"
+
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
@@ -46,6 +48,11 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 		if err != nil {
 			return nil, err
 		}
+		if req.DuplicateOf != nil {
+			if err := setDuplicate(ctx, tx, &topic, req.GetDuplicateOf(), changes); err != nil {
+				return nil, err
+			}
+		}
 		if len(changes) == 0 {
 			return s.showTopic(tx.Caller, topic, row.Author), tx.Unchanged()
 		}
@@ -55,21 +62,25 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			return nil, err
 		}
 		tx.Announce(ctx, eventtype.TopicUpdated, s.subject(tx.Caller, topic, topic.ID, opening.Post.Content), changes)
-		if topic.Title != row.Topic.Title {
-			if err := tx.MarkEdited(ctx, topic.CommunityID, topic.ID); err != nil {
-				return nil, err
-			}
-		}
-		if topic.Title != row.Topic.Title || topic.CategoryID != row.Topic.CategoryID {
-			err := tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
-			if err != nil {
-				return nil, err
-			}
-		}
-		return s.showTopic(tx.Caller, topic, row.Author), tx.UpdateTopic(ctx, db.UpdateTopicParams{
-			CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Locked: topic.Locked,
-		})
+		return s.showTopic(tx.Caller, topic, row.Author), saveTopic(ctx, tx, row.Topic, topic)
 	})
+}
+
+func saveTopic(ctx context.Context, tx *write.Tx, before, topic db.Topic) error {
+	if topic.Title != before.Title || topic.CategoryID != before.CategoryID {
+		err := tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
+		if err != nil {
+			return err
+		}
+	}
+	err := tx.UpdateTopic(ctx, db.UpdateTopicParams{
+		CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Locked: topic.Locked,
+	})
+	if err != nil || topic.Title == before.Title {
+		return err
+	}
+	// This comes last, so that the revision with the old title keeps its own date.
+	return tx.MarkEdited(ctx, db.MarkEditedParams{CommunityID: topic.CommunityID, ID: topic.ID, EditorID: tx.Caller.GetActorId()})
 }
 
 // checkMove keeps an asker from changing who can read what others wrote.
@@ -127,11 +138,13 @@ func (s *Service) replaceContent(ctx context.Context, tx *write.Tx, row db.GetPo
 		eventType = eventtype.TopicUpdated
 	}
 	tx.Announce(ctx, eventType, s.subject(tx.Caller, row.Topic, row.Post.ID, content), write.Details{"content": "changed"})
-	return tx.EditPost(ctx, db.EditPostParams{CommunityID: row.Post.CommunityID, ID: row.Post.ID, Content: content, Version: tx.Version()})
+	return tx.EditPost(ctx, db.EditPostParams{
+		CommunityID: row.Post.CommunityID, ID: row.Post.ID, Content: content, EditorID: tx.Caller.GetActorId(), Version: tx.Version(),
+	})
 }
 
 func topicVersion(topic db.Topic) string {
-	return etag.Of(topic.ID, topic.Title, topic.CategoryID, strconv.FormatBool(topic.Locked))
+	return etag.Of(topic.ID, topic.Title, topic.CategoryID, strconv.FormatBool(topic.Locked), nullable.OrZero(topic.DuplicateOf))
 }
 
 func postVersion(post db.Post) string {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hamlet/hamlet/services/community/internal/standings"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -22,10 +24,10 @@ import (
 const (
 	defaultMaxChars = 500_000
 	// otherFieldChars is about what a post's ids, names and dates come to as JSON.
-	otherFieldChars = 400
+	otherFieldChars = 500
 )
 
-// GetTopic takes three queries, however long the thread.
+// GetTopic takes four queries, however long the thread.
 func (s *Service) GetTopic(ctx context.Context, req *communityv1.GetTopicRequest) (*communityv1.Thread, error) {
 	row, err := s.findThread(ctx, req.GetTopicId())
 	if apierr.Is(err, apierr.NotFound) {
@@ -129,12 +131,41 @@ func (s *Service) GetPost(ctx context.Context, req *communityv1.GetPostRequest) 
 
 // Posts returns those of a topic's posts that have the ids, in the thread's order.
 func (s *Service) Posts(ctx context.Context, topic db.Topic, ids []string) ([]*communityv1.Post, error) {
-	rows, err := s.DB.ListPostsByID(ctx, topic.CommunityID, ids)
+	return listPosts(ctx, s.DB, topic, ids)
+}
+
+func listPosts(ctx context.Context, q *db.Queries, topic db.Topic, ids []string) ([]*communityv1.Post, error) {
+	rows, err := q.ListPostsByID(ctx, topic.CommunityID, ids)
+	if err != nil {
+		return nil, err
+	}
 	posts := make([]*communityv1.Post, len(rows))
 	for i, row := range rows {
 		posts[i] = showPost(topic, row)
 	}
-	return posts, err
+	return posts, addStandings(ctx, q, posts)
+}
+
+func addStandings(ctx context.Context, q *db.Queries, posts []*communityv1.Post) error {
+	ids := make([]string, len(posts))
+	for i, post := range posts {
+		ids[i] = post.GetId()
+	}
+	byID, err := standings.Load(ctx, q, ids...)
+	caller := authz.CallerFrom(ctx)
+	for _, post := range posts {
+		if _, rated := byID[post.GetId()]; !rated {
+			continue
+		}
+		isOwn := !caller.IsAnonymous() && (caller.GetActorId() == post.GetAuthorId() || caller.GetActorId() == post.GetAuthorOwnerId())
+		standing := standings.Show(byID[post.GetId()], isOwn || caller.AtLeast(authz.Moderator))
+		post.HelpfulCount = standing.GetHelpfulCount()
+		post.Outdated = standing.GetOutdated()
+		post.OutdatedNote = standing.GetOutdatedNote()
+		post.ConfirmedAt = standing.GetConfirmedAt()
+		post.MyRating = standing.MyRating
+	}
+	return err
 }
 
 func getPost(ctx context.Context, q *db.Queries, id string) (*communityv1.Post, error) {
@@ -142,11 +173,11 @@ func getPost(ctx context.Context, q *db.Queries, id string) (*communityv1.Post, 
 	if err != nil {
 		return nil, err
 	}
-	posts, err := q.ListPostsByID(ctx, row.Topic.CommunityID, []string{id})
+	posts, err := listPosts(ctx, q, row.Topic, []string{id})
 	if len(posts) == 0 {
 		return nil, cmp.Or[error](err, apierr.Missing("post"))
 	}
-	return showPost(row.Topic, posts[0]), nil
+	return posts[0], err
 }
 
 func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {

@@ -48,6 +48,9 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 	case topic.Locked:
 		return nil, apierr.New(apierr.Locked, "This topic is locked, and takes no replies. Do not retry.").
 			WithPageMessage("This topic is locked, and takes no replies.")
+	case topic.DuplicateOf != nil:
+		return nil, apierr.New(apierr.Locked, "This topic is closed as a duplicate. Reply to the topic %s instead.", *topic.DuplicateOf).
+			WithPageMessage("This topic is closed as a duplicate, and takes no replies.")
 	case topic.ReplyCount >= db.MaxReplies:
 		return nil, apierr.New(apierr.Locked, "This topic is locked, because it has reached the limit of %d replies. "+
 			"Open a new one.", db.MaxReplies)

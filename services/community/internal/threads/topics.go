@@ -3,6 +3,8 @@ package threads
 import (
 	"context"
 
+	"github.com/hamlet/hamlet/internal/api/nullable"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
@@ -101,6 +103,8 @@ func (s *Service) showTopic(caller authz.Caller, topic db.Topic, author string) 
 		AuthorId:       topic.AuthorID,
 		Url:            s.Site.Topic(caller.CommunitySlug(), topic.Slug),
 		ReplyCount:     topic.ReplyCount,
+		AnswerCount:    topic.AnswerCount,
+		DuplicateOf:    nullable.String(topic.DuplicateOf),
 		IsSolved:       topic.SolutionPostID != nil,
 		Locked:         topic.Locked || topic.ReplyCount >= db.MaxReplies,
 		CreatedAt:      timestamppb.New(topic.CreatedAt),

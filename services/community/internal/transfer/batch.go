@@ -46,6 +46,11 @@ type batch struct {
 	newArticles    []db.CopyArticlesParams
 	newFlags       []db.CopyFlagsParams
 	resolvedFlags  []db.ResolveImportedFlagParams
+	// standings is keyed by Hamlet's id of the answer.
+	standings       map[string]*communityv1.StandingRecord
+	outdatedRatings []db.ImportOutdatedRatingParams
+	earlierTexts    []db.ImportRevisionParams
+	duplicates      []db.MarkDuplicateParams
 	// topicsToReindex holds the topics with a new title, category or solution. Search stores those on every post of the thread.
 	topicsToReindex []string
 }
@@ -64,6 +69,7 @@ func newBatch(tx *write.Tx, req *communityv1.ImportRequest) *batch {
 		threads:      map[string]*thread{},
 		adopted:      map[string]bool{},
 		changes:      tally{},
+		standings:    map[string]*communityv1.StandingRecord{},
 	}
 }
 
@@ -132,6 +138,12 @@ func (b *batch) create(ctx context.Context, record *communityv1.Record) (id stri
 		return b.createBan(ctx, record.GetId(), kind.Ban)
 	case *communityv1.Record_Flag:
 		return b.createFlag(kind.Flag)
+	case *communityv1.Record_Standing:
+		return b.putStanding(kind.Standing)
+	case *communityv1.Record_EarlierText:
+		return b.createEarlierText(kind.EarlierText)
+	case *communityv1.Record_Duplicate:
+		return b.markDuplicate(kind.Duplicate)
 	default:
 		return "", omission("an import gives nobody access, so it takes no members or agents")
 	}

@@ -15,15 +15,18 @@ import (
 type kind string
 
 const (
-	groupKind    kind = "group"
-	categoryKind kind = "category"
-	authorKind   kind = "author"
-	postKind     kind = "post"
-	solutionKind kind = "solution"
-	lockKind     kind = "lock"
-	articleKind  kind = "article"
-	banKind      kind = "ban"
-	flagKind     kind = "flag"
+	groupKind       kind = "group"
+	categoryKind    kind = "category"
+	authorKind      kind = "author"
+	postKind        kind = "post"
+	solutionKind    kind = "solution"
+	lockKind        kind = "lock"
+	articleKind     kind = "article"
+	banKind         kind = "ban"
+	flagKind        kind = "flag"
+	standingKind    kind = "standing"
+	earlierTextKind kind = "earlier_text"
+	duplicateKind   kind = "duplicate"
 )
 
 // key names a record within its source.
@@ -90,6 +93,22 @@ func keysOf(record *communityv1.Record) (own key, needed []key) {
 			{authorKind, r.Flag.GetReporterId()},
 			{authorKind, r.Flag.GetResolvedById()},
 		}
+	case *communityv1.Record_Standing:
+		own.kind = standingKind
+		needed = []key{{postKind, r.Standing.GetReplyId()}, {articleKind, r.Standing.GetArticleId()}}
+		for _, rating := range r.Standing.GetOutdated() {
+			needed = append(needed, key{authorKind, rating.GetRaterId()})
+		}
+	case *communityv1.Record_EarlierText:
+		own.kind = earlierTextKind
+		needed = []key{
+			{postKind, r.EarlierText.GetPostId()},
+			{articleKind, r.EarlierText.GetArticleId()},
+			{authorKind, r.EarlierText.GetWriterId()},
+		}
+	case *communityv1.Record_Duplicate:
+		own.kind = duplicateKind
+		needed = []key{{postKind, r.Duplicate.GetTopicId()}, {postKind, r.Duplicate.GetOriginalId()}}
 	case *communityv1.Record_Origin:
 		_, ofTarget := originKeys(record)
 		needed = []key{ofTarget, {categoryKind, r.Origin.GetCategoryId()}}

@@ -31,11 +31,23 @@ func (b *batch) sync(ctx context.Context, own key, record *communityv1.Record) (
 		return b.syncBan(ctx, own, record)
 	case own.kind == flagKind:
 		return b.syncFlag(own, record)
+	case own.kind == standingKind, own.kind == duplicateKind:
+		return b.applyAgain(ctx, own, record)
 	case own.kind == categoryKind:
 		return skipped, omission("is restricted differently at its source now, and stays as it is here: change its groups yourself")
 	default:
 		return skipped, omission("differs from what this source had under the same id, which is kept")
 	}
+}
+
+// applyAgain is for a record that replaces whatever its earlier revision brought.
+func (b *batch) applyAgain(ctx context.Context, own key, record *communityv1.Record) (status, error) {
+	id, err := b.create(ctx, record)
+	if err != nil {
+		return skipped, err
+	}
+	b.saveRevision(own, id, record)
+	return updated, nil
 }
 
 // change says which sides have changed since the last import.

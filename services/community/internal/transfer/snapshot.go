@@ -26,7 +26,7 @@ type snapshot struct {
 func (s *snapshot) write(ctx context.Context) error {
 	for _, section := range []func(context.Context) error{
 		s.start, s.members, s.agents, s.groups, s.groupMembers, s.categories, s.authors, s.threads, s.articles,
-		s.deletedPosts, s.deletedArticles, s.bans, s.flags, s.origins,
+		s.deletedPosts, s.deletedArticles, s.standings, s.earlierTexts, s.duplicates, s.bans, s.flags, s.origins,
 	} {
 		if err := section(ctx); err != nil {
 			return err

@@ -19,6 +19,8 @@ func (s *snapshot) authors(ctx context.Context) error {
 		SELECT id, label, kind FROM actors WHERE id IN (
 			SELECT unnest(ARRAY[author_id, approved_by]) FROM posts WHERE community_id = $1 AND deleted_at IS NULL
 			UNION SELECT author_id FROM articles WHERE community_id = $1 AND deleted_at IS NULL
+			UNION SELECT rater_id FROM ratings JOIN standings USING (answer_id) WHERE community_id = $1 AND rating = 'outdated'
+			UNION SELECT writer_id FROM revisions WHERE community_id = $1
 			UNION SELECT unnest(ARRAY[reporter_id, author_id, resolved_by]) FROM flags WHERE community_id = $1)
 		ORDER BY id`,
 		[]any{&record.Id, &a.Name, &a.Kind},

@@ -26,6 +26,15 @@ func (b *batch) store(ctx context.Context) error {
 	if err := b.storeNewArticles(ctx); err != nil {
 		return err
 	}
+	if err := b.storeStandings(ctx); err != nil {
+		return err
+	}
+	if err := b.tx.ImportRevision(ctx, b.earlierTexts).Close(); err != nil {
+		return fmt.Errorf("add revisions: %w", err)
+	}
+	if err := b.storeDuplicates(ctx); err != nil {
+		return err
+	}
 	if _, err := b.tx.CopyFlags(ctx, b.newFlags); err != nil {
 		return fmt.Errorf("copy flags: %w", err)
 	}

@@ -77,19 +77,21 @@ func (b *batch) isSamePost(earlier target, record *communityv1.Record) bool {
 	return sameRevision || createdAt == nil || createdAt.AsTime().Sub(earlier.text.CreatedAt).Abs() < time.Second
 }
 
+// revisePost changes the title first, so that the revision which is kept has the old title with the old text.
 func (b *batch) revisePost(ctx context.Context, id string, record *communityv1.Record) error {
+	if topic := record.GetTopic(); topic != nil {
+		retitled, err := b.tx.RetitleTopic(ctx, db.RetitleTopicParams{CommunityID: b.communityID, ID: id, Title: topic.GetTitle()})
+		if err != nil {
+			return err
+		}
+		if retitled > 0 {
+			b.topicsToReindex = append(b.topicsToReindex, id)
+		}
+	}
 	post := postOf(record)
-	err := b.tx.RevisePost(ctx, db.RevisePostParams{
+	return b.tx.RevisePost(ctx, db.RevisePostParams{
 		CommunityID: b.communityID, ID: id, Content: post.GetContent(), EditedAt: b.orNow(post.GetEditedAt()), Version: b.tx.Version(),
 	})
-	if err != nil || record.GetTopic() == nil {
-		return err
-	}
-	retitled, err := b.tx.RetitleTopic(ctx, db.RetitleTopicParams{CommunityID: b.communityID, ID: id, Title: record.GetTopic().GetTitle()})
-	if retitled > 0 {
-		b.topicsToReindex = append(b.topicsToReindex, id)
-	}
-	return err
 }
 
 func (b *batch) attribute(ctx context.Context, topicID string, credit *communityv1.Attribution) error {

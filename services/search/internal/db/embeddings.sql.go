@@ -32,7 +32,7 @@ WITH claimed AS (
         ORDER BY e.number DESC LIMIT $1::integer FOR UPDATE SKIP LOCKED
     )) RETURNING number
 )
-SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind FROM documents d WHERE d.number = ANY(ARRAY(SELECT number FROM claimed))
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of FROM documents d WHERE d.number = ANY(ARRAY(SELECT number FROM claimed))
 `
 
 // Newest first, so that an import does not delay a new post. The claim keeps other replicas off a document,
@@ -63,6 +63,7 @@ func (q *Queries) ClaimPendingEmbeddings(ctx context.Context, most int32) ([]Doc
 			&i.Author,
 			&i.Content,
 			&i.AuthorKind,
+			&i.DuplicateOf,
 		); err != nil {
 			return nil, fmt.Errorf("query ClaimPendingEmbeddings: %w", err)
 		}

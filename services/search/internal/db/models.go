@@ -9,22 +9,23 @@ import (
 )
 
 type Document struct {
-	IndexID    int32
-	ID         string
-	Number     int64
-	CopyNumber *int64
-	ThreadID   string
-	SectionID  string
-	AuthorID   string
-	CreatedAt  time.Time
-	IsSolution bool
-	Solved     bool
-	SourceType string
-	Slug       string
-	Title      string
-	Author     string
-	Content    string
-	AuthorKind string
+	IndexID     int32
+	ID          string
+	Number      int64
+	CopyNumber  *int64
+	ThreadID    string
+	SectionID   string
+	AuthorID    string
+	CreatedAt   time.Time
+	IsSolution  bool
+	Solved      bool
+	SourceType  string
+	Slug        string
+	Title       string
+	Author      string
+	Content     string
+	AuthorKind  string
+	DuplicateOf *string
 }
 
 type Index struct {

@@ -54,6 +54,7 @@ func (found findings) answer(c *candidate, thread verdict.Thread, withContent bo
 	shown := *c.answer()
 	shown.Content = c.content()
 	result := found.scope.result(shown, float32(c.score), found.question.highlighter)
+	found.descriptions.addTo(result)
 	result.IsSolved = &shown.Solved
 	result.MissingTerms = found.question.Missing(thread)
 	if c.passage.Heading != "" {
@@ -88,7 +89,7 @@ func (c *candidate) thread(language analysis.Language) verdict.Thread {
 	case c.opening != nil && c.opening.ID != answer.ID:
 		opening = c.opening.Content
 	}
-	t := verdict.NewThread(language, cmp.Or(c.passage.Heading, answer.Title), opening, c.content())
+	t := verdict.NewThread(language, cmp.Or(c.passage.Heading, c.title()), opening, c.content())
 	t.Score = c.lexical
 	t.Similarity = c.similarity
 	t.Authoritative = answer.IsSolution || answer.SourceType == "kb"

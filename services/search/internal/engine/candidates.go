@@ -29,6 +29,8 @@ type candidate struct {
 	similarities []vectors.Similarity
 
 	opening, solution *db.Document
+	// original is the answer of the thread that this one is a duplicate of.
+	original *db.Document
 	// passage is the best-matching passage of the opening post or article, and similarity is its similarity.
 	passage    passage.Passage
 	similarity vectors.Similarity
@@ -36,7 +38,10 @@ type candidate struct {
 }
 
 // answer is the document to show for the candidate.
-func (c *candidate) answer() *db.Document { return cmp.Or(c.solution, c.best, c.opening) }
+func (c *candidate) answer() *db.Document { return cmp.Or(c.original, c.solution, c.best, c.opening) }
+
+// title is the candidate's own, by which a duplicate is judged.
+func (c *candidate) title() string { return cmp.Or(c.opening, c.answer()).Title }
 
 // candidates returns the top threads and articles, best first. hybrid reports whether the vector was used to choose them.
 func (s *scope) candidates(
@@ -89,7 +94,8 @@ func (s *scope) candidates(
 			s.scoreCandidate(c, f, scorer)
 		}
 	}
-	return bestFirst(found), hybrid, nil
+	found, err = s.followDuplicates(ctx, bestFirst(found))
+	return found, hybrid, err
 }
 
 func bestFirst(candidates []*candidate) []*candidate {

@@ -28,7 +28,7 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	limit := int(cmp.Or(req.GetFilters().GetLimit(), defaultResults))
 
 	response := &searchv1.SearchResponse{Query: req.GetQuery(), Mode: "lexical"}
-	return response, e.withCommunityScope(ctx, func(s *scope) error {
+	err = e.withCommunityScope(ctx, func(s *scope) error {
 		query := websearch.Parse(s.languages[0], req.GetQuery())
 		hits, total, err := s.TopMatches(ctx, query, filter, min(offset+limit, maxResultWindow))
 		if errors.Is(err, retrieval.ErrTooManyPhrases) {
@@ -61,4 +61,20 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return response, e.addDescriptions(ctx, response.GetResults())
+}
+
+func (e *Engine) addDescriptions(ctx context.Context, results []*searchv1.Result) error {
+	ids := make([]string, len(results))
+	for i, result := range results {
+		ids[i] = result.GetSourceId()
+	}
+	found, err := e.describe(ctx, ids)
+	for _, result := range results {
+		found.addTo(result)
+	}
+	return err
 }

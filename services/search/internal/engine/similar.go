@@ -19,7 +19,7 @@ func (e *Engine) FindSimilar(ctx context.Context, req *searchv1.FindSimilarReque
 	for i, c := range found.candidates {
 		answer := c.answer()
 		worthReading := i == 0 && found.evidence.Confidence() != verdict.Low
-		if answer.SourceType == "kb" || !worthReading && !found.question.Resembles(answer.Title) {
+		if answer.SourceType == "kb" || !worthReading && !found.question.Resembles(c.title()) {
 			continue
 		}
 		result := found.answer(c, found.threads[i], false)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"time"
 
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
@@ -27,15 +28,41 @@ type findings struct {
 	hybrid     bool
 	candidates []*candidate
 	// threads has the verdict's input for each candidate.
-	threads  []verdict.Thread
-	evidence verdict.Evidence
+	threads      []verdict.Thread
+	evidence     verdict.Evidence
+	descriptions descriptions
+	// vector is the question's.
+	vector vectors.Vector
 }
 
 // scopeOpener calls use with a scope, as [Engine.withCommunityScope] does.
 type scopeOpener func(ctx context.Context, use func(*scope) error) error
 
-// find calls the model only before and after the scope is open, so that no transaction waits for it.
-func (e *Engine) find(ctx context.Context, open scopeOpener, text string) (found findings, err error) {
+// find calls the model and the community service only before and after the scope is open, so that no transaction waits for them.
+func (e *Engine) find(ctx context.Context, open scopeOpener, text string) (findings, error) {
+	found, err := e.retrieve(ctx, open, text)
+	if err != nil {
+		return found, err
+	}
+	ids := make([]string, len(found.candidates))
+	for i, c := range found.candidates {
+		ids[i] = c.answer().ID
+	}
+	found.descriptions, err = e.describe(ctx, ids)
+	if err != nil {
+		return found, err
+	}
+	for i, id := range ids {
+		if found.descriptions[id].GetStanding().GetOutdated() { // It then counts as any reply does, and cannot deflect.
+			found.threads[i].Authoritative = false
+			found.threads[i].Solved = time.Time{}
+		}
+	}
+	e.judge(ctx, &found)
+	return found, nil
+}
+
+func (e *Engine) retrieve(ctx context.Context, open scopeOpener, text string) (found findings, err error) {
 	var vector vectors.Vector
 	if embedded := e.Vectors.Embed(ctx, askFirst(text)); embedded != nil {
 		vector = embedded[0]
@@ -44,16 +71,25 @@ func (e *Engine) find(ctx context.Context, open scopeOpener, text string) (found
 		found, err = s.find(ctx, text, e.Vectors, vector)
 		return err
 	})
-	if err != nil || len(found.threads) == 0 {
-		return found, err
+	return found, err
+}
+
+// judge chooses the first candidate, and gathers the evidence about it.
+func (e *Engine) judge(ctx context.Context, found *findings) {
+	if len(found.threads) == 0 {
+		return
 	}
+	first := found.question.FirstToShow(found.threads)
+	found.candidates[first].score = found.candidates[0].score
+	moveToFront(found.candidates, first)
+	moveToFront(found.threads, first)
+
 	var embeddings *verdict.Embeddings
 	if found.hybrid {
 		words := e.Vectors.EmbedWords(ctx, found.question.Unmatched(found.threads[0]))
-		embeddings = &verdict.Embeddings{Question: vector, Words: words}
+		embeddings = &verdict.Embeddings{Question: found.vector, Words: words}
 	}
 	found.evidence = found.question.Examine(found.threads, embeddings)
-	return found, nil
 }
 
 // askFirst puts what a long text asks at its start, since a model reads only the start.
@@ -66,7 +102,7 @@ func askFirst(text string) string {
 }
 
 func (s *scope) find(ctx context.Context, text string, index *vectors.Index, vector vectors.Vector) (found findings, err error) {
-	found = findings{scope: s, question: s.parseQuestion(text)}
+	found = findings{scope: s, question: s.parseQuestion(text), vector: vector}
 	if len(found.question.Whole.Words) == 0 {
 		return found, nil
 	}
@@ -85,14 +121,7 @@ func (s *scope) find(ctx context.Context, text string, index *vectors.Index, vec
 		found.threads = append(found.threads, c.thread(language))
 	}
 	titleTerms := slices.Collect(analysis.Terms(analysis.ContentWords(found.threads[0].Title.Words)))
-	if err := s.LoadFrequencies(ctx, titleTerms); err != nil {
-		return found, err
-	}
-	first := found.question.FirstToShow(found.threads)
-	found.candidates[first].score = found.candidates[0].score
-	moveToFront(found.candidates, first)
-	moveToFront(found.threads, first)
-	return found, nil
+	return found, s.LoadFrequencies(ctx, titleTerms)
 }
 
 func moveToFront[T any](list []T, at int) {
@@ -105,7 +134,7 @@ func moveToFront[T any](list []T, at int) {
 func (e *Engine) Examine(
 	ctx context.Context, indexID int32, sections section.Set, text string,
 ) (titles []string, evidence verdict.Evidence, err error) {
-	found, err := e.find(ctx, func(ctx context.Context, use func(*scope) error) error {
+	found, err := e.retrieve(ctx, func(ctx context.Context, use func(*scope) error) error {
 		return e.withScope(ctx, sections, func(s *scope) error {
 			s.addLanguageOf(indexID)
 			if err := s.include(ctx, indexID, nil); err != nil {
@@ -114,8 +143,12 @@ func (e *Engine) Examine(
 			return use(s)
 		})
 	}, text)
+	if err != nil {
+		return nil, evidence, err
+	}
+	e.judge(ctx, &found)
 	for _, c := range found.candidates {
 		titles = append(titles, c.answer().Title)
 	}
-	return titles, found.evidence, err
+	return titles, found.evidence, nil
 }

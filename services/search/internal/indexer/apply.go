@@ -76,20 +76,21 @@ func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *community
 
 func newRow(index db.Index, document *communityv1.Document) db.InsertDocumentsParams {
 	return db.InsertDocumentsParams{
-		IndexID:    index.ID,
-		ID:         document.GetId(),
-		ThreadID:   cmp.Or(document.GetTopicId(), document.GetId()),
-		SectionID:  cmp.Or(document.GetCategoryId(), index.CommunityID),
-		AuthorID:   document.GetAuthorId(),
-		CreatedAt:  document.GetCreatedAt().AsTime(),
-		IsSolution: document.GetIsSolution(),
-		Solved:     document.GetSolved(),
-		SourceType: document.GetSourceType(),
-		Slug:       document.GetSlug(),
-		Title:      document.GetTitle(),
-		Author:     document.GetAuthor(),
-		Content:    document.GetContent(),
-		AuthorKind: document.GetAuthorKind(),
+		IndexID:     index.ID,
+		ID:          document.GetId(),
+		ThreadID:    cmp.Or(document.GetTopicId(), document.GetId()),
+		SectionID:   cmp.Or(document.GetCategoryId(), index.CommunityID),
+		AuthorID:    document.GetAuthorId(),
+		CreatedAt:   document.GetCreatedAt().AsTime(),
+		IsSolution:  document.GetIsSolution(),
+		Solved:      document.GetSolved(),
+		SourceType:  document.GetSourceType(),
+		Slug:        document.GetSlug(),
+		Title:       document.GetTitle(),
+		Author:      document.GetAuthor(),
+		Content:     document.GetContent(),
+		AuthorKind:  document.GetAuthorKind(),
+		DuplicateOf: document.DuplicateOf,
 	}
 }
 

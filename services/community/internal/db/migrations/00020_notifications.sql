@@ -58,14 +58,15 @@ CREATE INDEX ON notifications (mail_at, user_id) WHERE mail_at IS NOT NULL;
 CREATE VIEW visible_notifications AS
 SELECT n.user_id, n.id, n.notice_id, n.type, n.read, n.mail_at,
        x.event, x.subject_id, x.page_id, x.actor_id, x.requester_id, x.created_at,
-       coalesce(t.title, x.title)::text AS title, coalesce(t.slug, '')::text AS topic_slug,
+       coalesce(t.title, r.title, x.title)::text AS title, coalesce(t.slug, '')::text AS topic_slug,
        c.slug AS community_slug, c.name AS community_name
 FROM notifications n
 JOIN notices x ON x.id = n.notice_id
 JOIN communities c ON c.id = x.community_id
 LEFT JOIN topics t ON t.id = x.topic_id
+LEFT JOIN articles r ON r.id = x.page_id
 LEFT JOIN members m ON m.community_id = x.community_id AND m.user_id = n.user_id
-WHERE t.deleted_at IS NULL
+WHERE t.deleted_at IS NULL AND r.deleted_at IS NULL
   AND NOT EXISTS (SELECT FROM posts p WHERE p.id = x.subject_id AND p.deleted_at IS NOT NULL)
   AND NOT EXISTS (SELECT FROM current_bans b WHERE b.community_id = x.community_id AND b.user_id = n.user_id)
   AND (m.role IS NOT NULL OR c.auto_join OR c.visibility = 'public' AND n.type <> 'message')
@@ -75,10 +76,10 @@ WHERE t.deleted_at IS NULL
       WHEN 'approval_requested' THEN m.role <> 'member' OR m.role = 'member' AND x.requester_id = n.user_id
       ELSE true END
   AND (m.role <> 'member'
-       OR NOT EXISTS (SELECT FROM category_groups cg WHERE cg.category_id = coalesce(t.category_id, x.category_id))
+       OR NOT EXISTS (SELECT FROM category_groups cg WHERE cg.category_id = coalesce(t.category_id, r.category_id, x.category_id))
        OR (m.role IS NOT NULL OR c.auto_join) AND EXISTS (
            SELECT FROM category_groups cg JOIN groups g ON g.id = cg.group_id JOIN users u ON u.id = n.user_id
-           WHERE cg.category_id = coalesce(t.category_id, x.category_id) AND (g.provider_groups && u.provider_groups OR EXISTS (
+           WHERE cg.category_id = coalesce(t.category_id, r.category_id, x.category_id) AND (g.provider_groups && u.provider_groups OR EXISTS (
                SELECT FROM group_members gm WHERE gm.group_id = g.id AND gm.actor_id = u.id))));
 
 -- Every page calls this. Left to itself, Postgres plans the view for each call, or reads all of a person's rows before it stops at the limit.

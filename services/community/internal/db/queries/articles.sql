@@ -19,7 +19,8 @@ WHERE r.community_id = @community_id AND r.deleted_at IS NULL AND r.slug > @afte
 ORDER BY r.slug LIMIT @row_limit;
 
 -- name: UpdateArticle :exec
-UPDATE articles SET title = @title, content = @content, category_id = @category_id, updated_at = now(), version = @version
+UPDATE articles SET title = @title, content = @content, category_id = @category_id,
+    updated_at = clock_timestamp(), edited_by = @editor_id::uuid, version = @version
 WHERE community_id = @community_id AND id = @id;
 
 -- name: DeleteArticle :exec

@@ -22,7 +22,7 @@ ORDER BY version, id LIMIT @row_limit;
 
 -- name: ListPostDocuments :many
 SELECT p.id, p.topic_id, p.content, p.author_id, p.created_at, p.deleted_at,
-       t.slug, t.title, t.category_id, t.solution_post_id, a.label AS author, a.kind AS author_kind
+       t.slug, t.title, t.category_id, t.solution_post_id, t.duplicate_of, a.label AS author, a.kind AS author_kind
 FROM posts p JOIN topics t ON t.id = p.topic_id JOIN actors a ON a.id = p.author_id
 WHERE same_community(p.community_id, @community_id) AND p.id = ANY(@ids::uuid[]);
 

@@ -4,18 +4,20 @@ UPDATE topics SET title = @title, category_id = @category_id, locked = @locked W
 -- name: DeleteTopic :exec
 WITH its_posts AS (
     UPDATE posts p SET content = '', deleted_at = coalesce(p.deleted_at, now()), listed = false, version = @version
-    WHERE p.community_id = @community_id AND p.topic_id = @id AND p.listed)
-UPDATE topics t SET title = '', solution_post_id = NULL, reply_count = 0, deleted_at = now()
+    WHERE p.community_id = @community_id AND p.topic_id = @id AND p.listed),
+its_duplicates AS (UPDATE topics d SET duplicate_of = NULL WHERE d.duplicate_of = @id)
+UPDATE topics t SET title = '', solution_post_id = NULL, duplicate_of = NULL, reply_count = 0, deleted_at = now()
 WHERE t.community_id = @community_id AND t.id = @id;
 
 -- name: EditPost :exec
-UPDATE posts SET content = @content, edited_at = now(), version = @version WHERE community_id = @community_id AND id = @id;
+UPDATE posts SET content = @content, edited_at = clock_timestamp(), edited_by = @editor_id::uuid, version = @version
+WHERE community_id = @community_id AND id = @id;
 
 -- name: SetApprover :exec
 UPDATE posts SET approved_by = @approved_by, edited_by_approver = @edited_by_approver WHERE community_id = @community_id AND id = @id;
 
 -- name: MarkEdited :exec
-UPDATE posts SET edited_at = now() WHERE community_id = @community_id AND id = @id;
+UPDATE posts SET edited_at = clock_timestamp(), edited_by = @editor_id::uuid WHERE community_id = @community_id AND id = @id;
 
 -- Without its latest reply, a topic was last active at the one before.
 -- name: DeleteReply :exec

@@ -72,8 +72,8 @@ WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.category_id 
   AND (sqlc.narg(principal_id)::uuid IS NULL OR t.author_id = ANY(ARRAY(
       SELECT o.id FROM actors o WHERE o.id = sqlc.narg(principal_id) OR o.owner_id = sqlc.narg(principal_id))))
   AND CASE @status::text
-      WHEN 'unanswered' THEN t.reply_count = 0
-      WHEN 'unsolved' THEN t.solution_post_id IS NULL
+      WHEN 'unanswered' THEN t.answer_count = 0 AND t.duplicate_of IS NULL
+      WHEN 'unsolved' THEN t.solution_post_id IS NULL AND t.duplicate_of IS NULL
       WHEN 'solved' THEN t.solution_post_id IS NOT NULL
       ELSE true END
 ORDER BY t.last_activity_at DESC, t.id DESC LIMIT @row_limit;

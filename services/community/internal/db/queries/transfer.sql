@@ -92,7 +92,8 @@ INSERT INTO articles (id, community_id, category_id, author_id, slug, title, con
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: ReviseArticle :execrows
-UPDATE articles SET title = @title, content = @content, category_id = @category_id, updated_at = @updated_at, deleted_at = NULL, version = @version
+UPDATE articles SET title = @title, content = @content, category_id = @category_id, updated_at = @updated_at,
+    edited_by = NULL, deleted_at = NULL, version = @version
 WHERE community_id = @community_id AND id = @id;
 
 -- name: MoveArticle :exec
@@ -102,7 +103,7 @@ UPDATE articles SET category_id = @category_id::uuid, version = @version WHERE c
 UPDATE topics SET category_id = @category_id WHERE same_community(community_id, @community_id) AND id = @id;
 
 -- name: RevisePost :exec
-UPDATE posts SET content = @content, edited_at = @edited_at::timestamptz, version = @version
+UPDATE posts SET content = @content, edited_at = @edited_at::timestamptz, edited_by = NULL, version = @version
 WHERE same_community(community_id, @community_id) AND id = @id AND content <> @content;
 
 -- name: RetitleTopic :execrows
