@@ -51,6 +51,7 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 	w := newWorld(t)
 	w.community.ReplyTo(w.reply, w.agent, w.topic, "That worked.")
 	w.community.Solve(w.reply)
+	w.must(t, "rate_answer", encode(t, w.arguments("rate_answer", nil)))
 	w.community.Article("Certificate rotation", "How do I rotate a certificate? Renew it first.")
 	w.community.RestrictedCategory("staff", w.agent)
 	w.community.AwaitIndex()
@@ -69,7 +70,7 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 				is_solved:boolean locked:boolean created_at last_activity_at source:null version`),
 			fields("posts[].", `id parent_post_id:null|string depth:number author author_id author_kind
 				is_solution:boolean content created_at edited_at:null deleted:boolean
-				approved_by:null approved_by_id:null edited_by_approver:boolean via_network:boolean version`+standing)),
+				approved_by:null approved_by_id:null edited_by_approver:boolean via_network:boolean version my_rating`+standing)),
 		"list_categories": fields("categories[].", "id slug name description groups:empty groups[] version"),
 		"get_user_context": slices.Concat(
 			fields("", "role joined_at banned:boolean groups[].slug groups[].name"),
