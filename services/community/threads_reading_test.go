@@ -17,7 +17,7 @@ func TestLoadLongThreadComesInPages(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)
 	acme := h.Community("acme")
-	const postChars = 10 + 400 // Its content, and what its other fields count for.
+	const postChars = 10 + 500 // Its content, and what its other fields count for.
 	topic := acme.Topic(acme.Owner, "A long thread", "ten chars.")
 	replies := make([]string, 500)
 	for i := range replies {

@@ -154,6 +154,7 @@ func goodRequest(r row, path []string) string {
 			last = fmt.Sprintf("%q: %s", kind, record)
 		}
 		return `{"source": "$unique", "records": [{"id": "a", "author": {"name": "Author"}}, {"id": "t", "topic": ` + goodRecords["topic"] +
+			`}, {"id": "o", "topic": ` + goodRecords["topic"] +
 			`}, {"id": "r", "reply": ` + goodRecords["reply"] + `}, {"id": "last", ` + last + `}]}`
 	}
 	return cmp.Or(map[string]string{
@@ -179,6 +180,10 @@ var goodRecords = map[string]string{
 	"ban":      `{"email_hash": "` + strings.Repeat("0", 64) + `"}`,
 	"flag":     `{"target_type": "post", "post_id": "r", "author_id": "a", "reporter_id": "a", "reason": "spam"}`,
 	"origin":   `{"source": "$unique", "kind": "post", "target_id": "r"}`,
+
+	"standing":     `{"reply_id": "r", "outdated": [{"rater_id": "a"}]}`,
+	"earlier_text": `{"post_id": "r", "content": "Before."}`,
+	"duplicate":    `{"topic_id": "t", "original_id": "o"}`,
 
 	"category_removal": `{"slug": "$unique"}`,
 	"solution_removal": `{"topic_id": "t"}`,
