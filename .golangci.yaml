@@ -140,6 +140,7 @@ linters:
             - github.com/hamlet/hamlet/services/community/internal/admission
             - github.com/hamlet/hamlet/services/community/internal/db
             - github.com/hamlet/hamlet/services/community/internal/gate
+            - github.com/hamlet/hamlet/services/community/internal/images
             - github.com/hamlet/hamlet/services/community/internal/keys
             - github.com/hamlet/hamlet/services/community/internal/notify
             - github.com/hamlet/hamlet/services/community/internal/offboarding

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -51,6 +53,9 @@ func bind(ctx context.Context, request proto.Message) error {
 	}
 	if r.URL.RawQuery != "" {
 		return apierr.New(apierr.InvalidRequest, "This route takes its fields in a JSON body, and no query string.")
+	}
+	if upload, isUpload := request.(*communityv1.CreateAttachmentRequest); isUpload {
+		return bindUpload(r.Header, body, upload)
 	}
 	if err := jsonwire.Decode(body, request); err != nil {
 		return err

@@ -35,6 +35,7 @@ func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.
 		runtime.WithWriteContentLength(),
 	)
 	export := serveExport(log, communityv1.NewTransferServiceClient(services))
+	attachment := serveAttachment(log, communityv1.NewAttachmentServiceClient(services))
 	// Registrations are independent of each other, so all their errors are reported together.
 	return mux, errors.Join(
 		communityv1.RegisterAccountServiceHandlerClient(ctx, mux, communityv1.NewAccountServiceClient(services)),
@@ -53,10 +54,14 @@ func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.
 		communityv1.RegisterNotificationServiceHandlerClient(ctx, mux, communityv1.NewNotificationServiceClient(services)),
 		communityv1.RegisterOAuthServiceHandlerClient(ctx, mux, communityv1.NewOAuthServiceClient(services)),
 		communityv1.RegisterQuestionServiceHandlerClient(ctx, mux, communityv1.NewQuestionServiceClient(services)),
+		communityv1.RegisterTagServiceHandlerClient(ctx, mux, communityv1.NewTagServiceClient(services)),
+		communityv1.RegisterAttachmentServiceHandlerClient(ctx, mux, communityv1.NewAttachmentServiceClient(services)),
 		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(services)),
 		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(services)),
 		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/export", export),
+		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/attachments/{id}", attachment),
 		approvalsv1.RegisterApprovalServiceHandlerClient(ctx, mux, approvalsv1.NewApprovalServiceClient(services)),
+		searchv1.RegisterInsightServiceHandlerClient(ctx, mux, searchv1.NewInsightServiceClient(services)),
 		searchv1.RegisterSearchServiceHandlerClient(ctx, mux, searchv1.NewSearchServiceClient(services)),
 		webhookv1.RegisterWebhookServiceHandlerClient(ctx, mux, webhookv1.NewWebhookServiceClient(services)),
 	)

@@ -150,12 +150,12 @@ func TestREST(t *testing.T) {
 		}
 	})
 
-	t.Run("an import batch may be 4 MiB", func(t *testing.T) {
+	t.Run("an import batch may be 14 MiB", func(t *testing.T) {
 		t.Parallel()
 		const batch = `{"source": "test", "records": [{"id": "1", "author": {"name": "Asker"}}]}`
-		full := batch + strings.Repeat(" ", 4<<20-len(batch))
+		full := batch + strings.Repeat(" ", 14<<20-len(batch))
 		assert.Contains(t, owner.send(t, http.MethodPost, demo+"/import", full).field(t, "outcomes"), "created")
-		assert.Contains(t, owner.send(t, http.MethodPost, demo+"/import", full+" ").body, "limit of 4 MiB")
+		assert.Contains(t, owner.send(t, http.MethodPost, demo+"/import", full+" ").body, "limit of 14 MiB")
 	})
 
 	t.Run("a client's headers do not reach the service", func(t *testing.T) {

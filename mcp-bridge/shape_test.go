@@ -57,7 +57,7 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 	w.community.AwaitIndex()
 
 	const standing = " helpful_count:number outdated:boolean outdated_note:null confirmed_at:null"
-	const hit = `source_type source_id topic_id:null|string title snippet url score:number
+	const hit = `source_type source_id topic_id:null|string title snippet url score:number tags:empty
 		category:null|string author author_id author_kind is_solution:boolean created_at missing_terms:empty approved_by:null` + standing
 	want := map[string][]string{
 		"search_community": slices.Concat(fields("", "query mode total:number total_capped:boolean"), fields("results[].", hit)),
@@ -66,7 +66,7 @@ func TestResultsKeepTheirShapes(t *testing.T) {
 			fields("answers[].", hit+" is_solved:boolean content content_truncated:boolean")),
 		"get_topic": slices.Concat(
 			fields("", "solution_post_id next_cursor:null"),
-			fields("topic.", `id slug title category author author_id url reply_count:number answer_count:number duplicate_of:null
+			fields("topic.", `id slug title category author author_id url reply_count:number answer_count:number duplicate_of:null tags:empty
 				is_solved:boolean locked:boolean created_at last_activity_at source:null version`),
 			fields("posts[].", `id parent_post_id:null|string depth:number author author_id author_kind
 				is_solution:boolean content created_at edited_at:null deleted:boolean

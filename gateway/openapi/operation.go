@@ -75,6 +75,9 @@ func newParameter(name, in string, required bool, schema *jsonschema.Schema) par
 }
 
 func success(method protoreflect.MethodDescriptor, schemas *apischema.Components) response {
+	if method.Input() == (*communityv1.GetAttachmentRequest)(nil).ProtoReflect().Descriptor() {
+		return newResponse("The image.", "image/*", &jsonschema.Schema{})
+	}
 	if method.Input() != (*communityv1.ExportRequest)(nil).ProtoReflect().Descriptor() {
 		return newResponse("Success.", jsonType, schemas.Response(method.Output()))
 	}

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/api/apischema"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -44,6 +47,8 @@ func bind(request proto.Message, r *http.Request, values url.Values) error {
 		case r.PathValue(name) != "":
 			fields.Set(name, r.PathValue(name))
 		case !values.Has(name), isOptionalText && isUntouched(values, name):
+		case field.IsList() && apischema.TextKindOf(field) == apiv1.Text_TEXT_TAG:
+			fields[name] = append(input.SplitTags(values.Get(name)), "")
 		case jsonwire.IsTime(field) && len(values.Get(name)) == len(time.DateOnly):
 			fields.Set(name, values.Get(name)+"T00:00:00Z")
 		default:

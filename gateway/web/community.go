@@ -38,10 +38,14 @@ func (s *site) topicsPage(v *visit) error {
 	if err != nil {
 		return err
 	}
+	watch := v.watchButton("categories", v.Query("category"), "category")
+	if tag := v.Query("tag"); tag != "" {
+		watch = v.watchButton("tags", tag, "tag")
+	}
 	categories, err := v.categories()
 	return render(v, "topics", "Topics", struct {
 		*communityv1.ListTopicsResponse
 		Categories []*communityv1.Category
 		Watch      *watchButton
-	}{topics, categories, v.watchButton("categories", v.Query("category"), "category")}, err)
+	}{topics, categories, watch}, err)
 }

@@ -93,6 +93,13 @@ func (f form) List(kind, name, label string, present []string) field {
 	return control
 }
 
+// Tags returns the control in which tags are typed.
+func (f form) Tags(present []string) field {
+	control := f.Field("text", "tags", "Tags", strings.Join(present, " "))
+	control.Hint = "Up to five, with spaces or commas between them."
+	return control
+}
+
 // fieldWithErrors is a field with the error messages that it shows.
 type fieldWithErrors struct {
 	field

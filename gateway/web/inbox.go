@@ -39,6 +39,15 @@ func (inboxData) Final(approval *approvalsv1.Approval) *draftsv1.Draft {
 	return cmp.Or(approval.GetEditedDraft(), approval.GetDraft())
 }
 
+// Same lists the others on the page that ask what the open approval does.
+func (d inboxData) Same() []*approvalsv1.Approval {
+	groupOf := func(approval *approvalsv1.Approval) string { return cmp.Or(approval.GetSameAs(), approval.GetId()) }
+	at := indexOf(d.ListApprovalsResponse, d.Open.GetId())
+	return slices.DeleteFunc(slices.Clone(d.GetApprovals()), func(other *approvalsv1.Approval) bool {
+		return at < 0 || other.GetId() == d.Open.GetId() || groupOf(other) != groupOf(d.GetApprovals()[at])
+	})
+}
+
 // inbox opens the approval that the path names, or else the first.
 func (s *site) inbox(v *visit) error {
 	list, err := s.queue(v, v.Query("cursor"), approvalsPerPage)
@@ -84,7 +93,7 @@ func (v *visit) queueStatus() string { return cmp.Or(v.Query("status"), "pending
 
 func (s *site) queue(v *visit, cursor string, limit int32) (*approvalsv1.ListApprovalsResponse, error) {
 	return s.approvals.ListApprovals(v.ctx, &approvalsv1.ListApprovalsRequest{
-		Community: v.slug(), Status: v.queueStatus(), Cursor: cursor, Limit: &limit, Brief: true,
+		Community: v.slug(), Status: v.queueStatus(), Cursor: cursor, Limit: &limit, Brief: true, Grouped: true,
 	})
 }
 
@@ -96,6 +105,16 @@ func indexOf(list *approvalsv1.ListApprovalsResponse, id string) int {
 func (s *site) openNext(v *visit) error {
 	id := v.r.PathValue("id")
 	cursor := v.Query("cursor")
+	page, err := s.queue(v, cursor, approvalsPerPage)
+	if err != nil {
+		return err
+	}
+	switch at, last := indexOf(page, id), len(page.GetApprovals())-1; {
+	case at >= 0 && at < last:
+		return v.goToApproval(page.GetApprovals()[at+1].GetId(), cursor)
+	case at >= 0: // A group may have moved the page's newest approval up.
+		id = slices.MaxFunc(page.GetApprovals(), v.inQueueOrder).GetId()
+	}
 	following, err := s.queue(v, id, 1)
 	if err != nil {
 		return err
@@ -104,14 +123,18 @@ func (s *site) openNext(v *visit) error {
 		return v.goToApproval("", cursor)
 	}
 	next := following.GetApprovals()[0].GetId()
-	page, err := s.queue(v, cursor, approvalsPerPage)
-	if err != nil {
-		return err
-	}
 	if indexOf(page, next) < 0 {
 		cursor = id
 	}
 	return v.goToApproval(next, cursor)
+}
+
+// inQueueOrder compares approvals as they are listed before grouping.
+func (v *visit) inQueueOrder(x, y *approvalsv1.Approval) int {
+	if v.queueStatus() != "pending" {
+		x, y = y, x
+	}
+	return x.GetCreatedAt().AsTime().Compare(y.GetCreatedAt().AsTime())
 }
 
 // openPrevious redirects to the previous approval. From the top of a page, that is the one that the cursor names if it is on the first

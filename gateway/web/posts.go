@@ -4,6 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/hamlet/hamlet/internal/api/links"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
@@ -17,40 +20,51 @@ func (s *site) postRoutes() {
 		topic, err := submit(v, s.threads.CreateTopic)
 		return outcome{Next: local(topic.GetUrl()), Notice: succeeded("Your question is posted.")}, err
 	})
-	s.mux.Handle("GET /c/{community}/ask/suggestions", s.handle(s.suggestions))
+	s.mux.Handle("GET /c/{community}/ask/suggestions", s.handle(s.suggestionsFragment))
 	s.pageWithForm(postPath+"/edit", needs("", s.editPage), s.edit)
 }
 
-// suggestions renders the fragment of the ask page that its script fetches.
-func (s *site) suggestions(v *visit) error {
-	found, err := s.likelyAnswers(v, v.Query("question"))
+// suggestions is what the ask page offers for a title.
+type suggestions struct {
+	*searchv1.SuggestAnswerResponse
+	Tags []string
+}
+
+func (s *site) suggest(v *visit, title string) (view[suggestions], error) {
+	found, err := s.likelyAnswers(v, title)
+	return view[suggestions]{visit: v, Data: suggestions{found, s.suggestTags(v, title, found.GetAnswers())}}, err
+}
+
+// suggestionsFragment is the part of the ask page that its script fetches.
+func (s *site) suggestionsFragment(v *visit) error {
+	suggested, err := s.suggest(v, v.Query("question"))
 	if err != nil {
 		return err
 	}
-	html, err := executeTemplate(v, "ask", "suggestions", view[*searchv1.SuggestAnswerResponse]{visit: v, Data: found})
+	html, err := executeTemplate(v, "ask", "suggestions", suggested)
 	if err == nil {
 		v.send(html)
 	}
 	return err
 }
 
-// askPage includes suggested answers once a title has been sent, for browsers without JavaScript.
+// askPage includes suggestions once a title has been sent, for browsers without JavaScript.
 func (s *site) askPage(v *visit) error {
 	categories, err := v.categories()
-	suggestions := view[*searchv1.SuggestAnswerResponse]{visit: v}
+	suggested := view[suggestions]{visit: v}
 	if title := v.Param("title"); title != "" {
-		suggestions.Data, _ = s.likelyAnswers(v, title)
+		suggested, _ = s.suggest(v, title)
 	}
 	return render(v, "ask", "Ask a question", struct {
 		Categories  []*communityv1.Category
-		Suggestions view[*searchv1.SuggestAnswerResponse]
-	}{categories, suggestions}, err)
+		Suggestions view[suggestions]
+	}{categories, suggested}, err)
 }
 
 func (s *site) likelyAnswers(v *visit, question string) (*searchv1.SuggestAnswerResponse, error) {
 	ctx, cancel := context.WithTimeout(v.ctx, 2*optionalDataTimeout)
 	defer cancel()
-	return s.search.SuggestAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
+	return s.search.PreviewAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
 }
 
 func (s *site) editPage(v *visit) error {
@@ -111,7 +125,7 @@ func (s *site) edit(v *visit) (outcome, error) {
 	return done, err
 }
 
-// editTopic saves the title and category. It first validates the UpdatePost call that follows, so that a refused form saves nothing.
+// editTopic saves the title, category and tags. It first validates the UpdatePost call that follows, so that a refused form saves nothing.
 func (s *site) editTopic(v *visit) error {
 	var edit communityv1.UpdatePostRequest
 	if err := bind(&edit, v.r, v.r.PostForm); err != nil {
@@ -131,4 +145,12 @@ func (s *site) editTopic(v *visit) error {
 	topic["version"] = topic["topic_version"]
 	_, err = callWith(v, topic, s.threads.UpdateTopic)
 	return err
+}
+
+// Uploads is where the page's editors send images, or "" if they take none. An image is for posts, and not for messages.
+func (v *visit) Uploads() string {
+	if !v.Is("member") || v.At("/messages") {
+		return ""
+	}
+	return strings.TrimSuffix(links.Attachments(v.Community.GetSlug()), "/")
 }

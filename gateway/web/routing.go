@@ -161,7 +161,7 @@ func keepListPosition(do action) action {
 // listPosition returns the query parameters that select a list's page and filter.
 func (v *visit) listPosition() url.Values {
 	position := url.Values{}
-	for _, name := range []string{"cursor", "status", "query"} {
+	for _, name := range []string{"cursor", "status", "query", "since"} {
 		if value := v.Query(name); value != "" {
 			position.Set(name, value)
 		}

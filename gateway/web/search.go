@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/api/input"
+
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/proto"
 
@@ -105,6 +107,7 @@ func searchFilters(v *visit) *searchv1.SearchFilters {
 		Category:    v.Query("category"),
 		SolvedOnly:  v.Query("solved") == "true",
 		Since:       v.Query("since"),
+		Tags:        input.SplitTags(v.Query("tags")),
 	}
 }
 

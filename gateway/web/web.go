@@ -54,8 +54,10 @@ type site struct {
 	oauth         communityv1.OAuthServiceClient
 	submissions   communityv1.SubmissionServiceClient
 	transfer      communityv1.TransferServiceClient
+	tags          communityv1.TagServiceClient
 	threads       communityv1.ThreadServiceClient
 	approvals     approvalsv1.ApprovalServiceClient
+	insights      searchv1.InsightServiceClient
 	search        searchv1.SearchServiceClient
 	webhooks      webhookv1.WebhookServiceClient
 }
@@ -67,7 +69,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	s := &site{
 		Config:        config,
 		mux:           http.NewServeMux(),
-		renderer:      markdown.NewRenderer(),
+		renderer:      markdown.NewRenderer(config.PublicURL.Path("")),
 		accounts:      communityv1.NewAccountServiceClient(conn),
 		agents:        communityv1.NewAgentServiceClient(conn),
 		articles:      communityv1.NewArticleServiceClient(conn),
@@ -85,8 +87,10 @@ func New(config Config) (pages, rest http.Handler, err error) {
 		oauth:         communityv1.NewOAuthServiceClient(conn),
 		submissions:   communityv1.NewSubmissionServiceClient(conn),
 		transfer:      communityv1.NewTransferServiceClient(conn),
+		tags:          communityv1.NewTagServiceClient(conn),
 		threads:       communityv1.NewThreadServiceClient(conn),
 		approvals:     approvalsv1.NewApprovalServiceClient(conn),
+		insights:      searchv1.NewInsightServiceClient(conn),
 		search:        searchv1.NewSearchServiceClient(conn),
 		webhooks:      webhookv1.NewWebhookServiceClient(conn),
 	}
@@ -103,6 +107,8 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	s.ratingRoutes()
 	s.revisionRoutes()
 	s.articleRoutes()
+	s.tagRoutes()
+	s.insightRoutes()
 	s.messageRoutes()
 	s.approvalRoutes()
 	s.flagRoutes()

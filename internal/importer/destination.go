@@ -40,6 +40,9 @@ func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCo
 			PersonalAgents: origin.GetPersonalAgents(),
 			Visibility:     "private",
 		}
+		if origin != nil {
+			create.RecordQuestions = origin.RecordQuestions
+		}
 		if d.Public {
 			create.Visibility = "public"
 		}

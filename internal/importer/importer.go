@@ -81,7 +81,7 @@ func Run(ctx context.Context, source Source, to Destination, progress io.Writer)
 	}
 	fmt.Fprintf(progress, "Importing the source %s into the %s community %s\n",
 		description.Name, community.GetVisibility(), community.GetUrl())
-	s := &sender{to: to, source: description.Name, report: newReport(description)}
+	s := &sender{to: to, source: description.Name, report: newReport(description), rehome: to.imageRehomer(description.Origin)}
 	if linked, ok := source.(LinkedSource); ok {
 		if err := s.createNewArticles(ctx, linked); err != nil {
 			return nil, err

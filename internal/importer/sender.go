@@ -16,8 +16,9 @@ import (
 
 const (
 	batchItems = 1000
-	// A request may have 4 MiB, and JSON takes at most six bytes for one.
-	batchBytes = 4 << 20 / 6
+	// JSON takes at most six bytes for one, so a batch stays under 4 MiB. A larger image is sent alone.
+	batchBytes    = 4 << 20 / 6
+	maxImageBytes = 10 << 20
 )
 
 // Check tidies a record, and says why the server would refuse it. Without it, one record
@@ -26,7 +27,7 @@ func Check(record *communityv1.Record) error {
 	if err := input.Check(record); err != nil {
 		return errors.New(apierr.From(err).Message)
 	}
-	if proto.Size(record) > batchBytes {
+	if image := len(record.GetAttachment().GetData()); image > maxImageBytes || proto.Size(record)-image > batchBytes {
 		return errors.New("is too large to send")
 	}
 	return nil
@@ -39,6 +40,8 @@ type sender struct {
 	version int64 // the community's content version after the last batch
 	// precreated are the ids of the articles that this run created ahead of its main pass.
 	precreated map[string]bool
+	// rehome points the URLs of a record's images at the destination.
+	rehome func(*communityv1.Record)
 }
 
 // outcomeFunc receives each item's outcome.
@@ -65,6 +68,7 @@ func (s *sender) sendAll(ctx context.Context, read func(emit func(Item) error) e
 	}
 	readErr = read(func(item Item) error {
 		s.to.categorise(item.Record)
+		s.rehome(item.Record)
 		if item.Problem == nil {
 			item.Problem = Check(item.Record)
 		}
@@ -72,7 +76,7 @@ func (s *sender) sendAll(ctx context.Context, read func(emit func(Item) error) e
 			item.Record = nil
 		}
 		itemSize := proto.Size(item.Record)
-		if len(batch) == batchItems || size+itemSize > batchBytes {
+		if len(batch) == batchItems || size > 0 && size+itemSize > batchBytes {
 			flush()
 		}
 		batch = append(batch, item)

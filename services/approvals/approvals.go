@@ -62,6 +62,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		Access:    accessv1.NewAccessServiceClient(services),
 		Threads:   communityv1.NewThreadServiceClient(services),
 		Search:    searchv1.NewSearchServiceClient(services),
+		Insights:  searchv1.NewInsightServiceClient(services),
 		DryRuns:   communityv1.NewDryRunServiceClient(services),
 	}
 	if err := bus.Watch(service.WakeApprover); err != nil {

@@ -9,6 +9,11 @@ import (
 	"net"
 	"time"
 
+	"github.com/hamlet/hamlet/services/community/internal/attachments"
+	"github.com/hamlet/hamlet/services/community/internal/images"
+
+	"github.com/hamlet/hamlet/services/community/internal/tags"
+
 	"github.com/hamlet/hamlet/services/community/internal/ratings"
 
 	"github.com/hamlet/hamlet/internal/platform/database"
@@ -120,6 +125,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	mail := &mailer.Service{Log: node.Log, DB: queries, Site: site, Config: config.Mail}
 	node.Gauge("hamlet_mail_age_seconds", "How long the oldest mail has waited, leaving out those to addresses that bounce.",
 		queries.OldestMailAge)
+	imageQuota := images.Quota(config.ImageQuotaMB) << 20
 	auditLog := &audit.Service{Pool: pool, Site: site}
 
 	server := node.NewServer(resolver.ResolveCaller)
@@ -170,8 +176,10 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterQuestionServiceServer(server, questionService)
 	communityv1.RegisterThreadServiceServer(server, threadService)
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
+	communityv1.RegisterTagServiceServer(server, &tags.Service{DB: queries, Writer: writer})
+	communityv1.RegisterAttachmentServiceServer(server, &attachments.Service{DB: queries, Writer: writer, Site: site, Quota: imageQuota})
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
-	communityv1.RegisterTransferServiceServer(server, transfer.New(writer))
+	communityv1.RegisterTransferServiceServer(server, transfer.New(writer, imageQuota))
 	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterNetworkServiceServer(server, networkService)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
@@ -199,6 +207,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 				queries.PruneSubmissions(ctx),
 				queries.PruneAccountLinks(ctx),
 				queries.PruneMails(ctx),
+				queries.PruneAttachments(ctx),
 				notify.Prune(ctx, queries),
 			)
 		}),

@@ -32,6 +32,8 @@ type Config struct {
 	Mail       mailout.Config
 	DigestHour int `env:"HAMLET_MAIL_DIGEST_HOUR" envDefault:"7" format:"hour" doc:"When daily digests are sent, in UTC"`
 
+	ImageQuotaMB int `env:"HAMLET_IMAGE_QUOTA_MB" envDefault:"1024" format:"count" doc:"How much each community may store in images, which are kept in Postgres"`
+
 	ReadsPerMinute  int `env:"HAMLET_READS_PER_MINUTE" envDefault:"1200" format:"count" doc:"Each caller's rate limit for reads. 0 is no limit."`
 	WritesPerMinute int `env:"HAMLET_WRITES_PER_MINUTE" envDefault:"120" format:"count" doc:"Each caller's rate limit for writes. 0 is no limit, except on wrong passwords."`
 }

@@ -5,6 +5,10 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/platform/periodic"
+	"github.com/hamlet/hamlet/services/search/internal/insights"
 
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
@@ -73,17 +77,22 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	}
 	vectorIndex := newVectors(node.Telemetry, pool, config.Embedding)
 	server := node.NewServer(authz.RemoteResolver(community))
-	searchv1.RegisterSearchServiceServer(server, &engine.Engine{
-		Pool:    pool,
-		Store:   segments,
-		Vectors: vectorIndex,
-		Site:    node.PublicURL,
-		Network: directory,
-		Feed:    feed,
-		Enqueue: ix.Enqueue,
+	recorder := &insights.Recorder{Log: node.Log, Pool: pool, Vectors: vectorIndex, Feed: feed, Enqueue: ix.Enqueue}
+	searchEngine := &engine.Engine{
+		Recorder: recorder,
+		Pool:     pool,
+		Store:    segments,
+		Vectors:  vectorIndex,
+		Site:     node.PublicURL,
+		Network:  directory,
+		Feed:     feed,
+		Enqueue:  ix.Enqueue,
 		Verdicts: node.Counter("hamlet_suggestions_total",
 			"Questions that were answered, by confidence. Only high deflects.", "transport", "confidence", "mode"),
-	})
+	}
+	searchv1.RegisterSearchServiceServer(server, searchEngine)
+	searchv1.RegisterInsightServiceServer(server, insights.NewService(recorder, searchEngine))
 
-	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run)
+	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run, recorder.Run,
+		periodic.Job(node.Log, "pruning questions", time.Hour, db.New(pool).PruneQuestions))
 }

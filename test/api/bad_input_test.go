@@ -183,6 +183,8 @@ var goodRecords = map[string]string{
 
 	"standing":     `{"reply_id": "r", "outdated": [{"rater_id": "a"}]}`,
 	"earlier_text": `{"post_id": "r", "content": "Before."}`,
+	"tags":         `{"topic_id": "t", "names": ["pump"]}`,
+	"attachment":   `{"post_id": "r", "uuid": "$uuid", "data": "$image"}`,
 	"duplicate":    `{"topic_id": "t", "original_id": "o"}`,
 
 	"category_removal": `{"slug": "$unique"}`,

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"strings"
@@ -98,6 +99,21 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 		return s.fixtures["topic"]
 	case "article":
 		return s.do("CreateArticle", `{"title": "Pump $unique", "content": "Fill it first."}`)
+	case "tag":
+		tag := unique()
+		s.do("CreateArticle", `{"title": "Pump $unique", "content": "Fill it first.", "tags": [%q]}`, tag)
+		return gjson.Parse(fmt.Sprintf(`{"id": %q}`, tag))
+	case "attachment", "restrictedAttachment":
+		image := s.do("CreateAttachment", `{"data": %q}`, base64.StdEncoding.EncodeToString(stacktest.Image()))
+		topic := map[string]string{"attachment": "$topic", "restrictedAttachment": "$restrictedTopic"}[name]
+		s.do("CreateReply", `{"topic_id": %q, "content": "![](%s)"}`, topic, image.Get("url").Str)
+		return image
+	case "gap":
+		id := uuid.NewString()
+		s.Exec(`WITH gap AS (
+			INSERT INTO search.gaps SELECT $1, id, 0, 1, now(), now(), '{}', false FROM community.communities WHERE slug = $2)
+			INSERT INTO search.questions (gap_id, asked_at, text, terms, model) VALUES ($1, now(), 'Which oil?', '{oil}', '')`, id, s.slug)
+		return gjson.Parse(fmt.Sprintf(`{"id": %q}`, id))
 	case "flag":
 		return s.do("FlagContent", `{"post_id": "$reply", "reason": "spam"}`)
 	case "heldTopic":
@@ -134,6 +150,8 @@ func (s *scene) fill(request string, me stacktest.Actor) string {
 			return stacktest.Password
 		case "receiver":
 			return s.URL + "/api/v1/nowhere"
+		case "image":
+			return base64.StdEncoding.EncodeToString(stacktest.Image())
 		case "records":
 			return records
 		case "authorization":

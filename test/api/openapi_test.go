@@ -55,7 +55,7 @@ func TestOpenAPIDocument(t *testing.T) {
 		assert.JSONEq(t, `["community", "id"]`, operations["UpdateAgent"].Get(`parameters.#(in=="path")#.name`).Raw)
 		assert.JSONEq(t,
 			`["query", "filters.source_types", "filters.category", "filters.solved_only",
-				"filters.since", "filters.limit", "filters.offset"]`,
+				"filters.since", "filters.limit", "filters.offset", "filters.tags"]`,
 			operations["Search"].Get(`parameters.#(in=="query")#.name`).Raw)
 	})
 }

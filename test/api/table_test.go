@@ -18,6 +18,9 @@ var table = []row{
 	{"LocateContent", internalOnly, `{}`},
 	{"ListWithdrawn", internalOnly, `{}`},
 	{"DescribeAnswers", internalOnly, `{}`},
+	{"DescribeActivity", internalOnly, `{}`},
+	{"CountDeflections", internalOnly, `{}`},
+	{"GroupTitles", internalOnly, `{}`},
 	{"GetNetwork", internalOnly, `{}`},
 	{"ListContentVersions", internalOnly, `{}`},
 	{"PullChanges", internalOnly, `{}`},
@@ -67,6 +70,7 @@ var table = []row{
 	{"GetWatch", watchers, `{"kind": "topics", "target": "$topic"}`},
 	{"PutWatch", watchers.answer(apierr.Forbidden, banned), `{"kind": "categories", "target": "${category.slug}"}`},
 	{"PutWatch", insideWatchers, `{"kind": "topics", "target": "$restrictedTopic"}`},
+	{"PutWatch", watchers.answer(apierr.Forbidden, banned), `{"kind": "tags", "target": "$tag"}`},
 	{"DeleteWatch", watchers.answer(apierr.Forbidden, banned), `{"kind": "topics", "target": "$topic"}`},
 
 	{"CreateUserKey", anyAccount, `{"name": "laptop", "scopes": ["api"], "expires_at": "$tomorrow"}`},
@@ -161,7 +165,7 @@ var table = []row{
 	{"GetTopic", readers.orScope("community:read"), `{"topic_id": "$topic"}`},
 	{"GetTopic", readers.orScope("community:read"), `{"topic_id": "$article"}`},
 	{"GetTopic", insiders, `{"topic_id": "$restrictedTopic"}`},
-	{"UpdateTopic", membersOnly, `{"topic_id": "$myTopic", "title": "Retitled"}`},
+	{"UpdateTopic", membersOnly, `{"topic_id": "$myTopic", "title": "Retitled", "tags": ["pump"]}`},
 	{"UpdateTopic", moderatorsOnly, `{"topic_id": "$topic", "title": "Retitled"}`},
 	{"UpdateTopic", moderatorsOnly, `{"topic_id": "$myTopic", "category": "${category.slug}", "locked": true}`},
 	{"UpdateTopic", moderatorsOnly, `{"topic_id": "$myTopic", "duplicate_of": "$topic"}`},
@@ -201,10 +205,20 @@ var table = []row{
 	{"UpdateArticle", moderatorsOnly, `{"id": "$article", "category": "${category.slug}"}`},
 	{"DeleteArticle", moderatorsOnly, `{"id": "$article"}`},
 
-	{"Search", readers.orScope("community:read"), `{"query": "pump", "filters": {"source_types": ["topic", "kb"], "limit": 3}}`},
+	{"CreateAttachment", membersOnly.orScope("reply:create").allow(unscopedAgent), `{"data": "$image"}`},
+	{"GetAttachment", readers.orScope("community:read"), `{"id": "$attachment"}`},
+	{"GetAttachment", insiders, `{"id": "$restrictedAttachment"}`},
+
+	{"ListTags", readers.orScope("community:read"), `{"limit": 2, "mentioned_in": "Why does the pump rattle?"}`},
+	{"RenameTag", moderatorsOnly, `{"tag": "$tag", "name": "$unique"}`},
+
+	{"Search", readers.orScope("community:read"), `{"query": "pump", "filters": {"source_types": ["topic", "kb"], "tags": ["pump"]}}`},
 	{"Search", readers.orScope("community:read"), `{"query": "pump", "filters": {"category": "${category.slug}"}}`},
 	{"SuggestAnswer", readers.orScope("community:read"), `{"question": "Why does the pump rattle?"}`},
 	{"FindSimilar", membersOnly.orScope("community:read"), `{"title": "Why does the pump rattle?", "other_titles": ["Pump rattle"]}`},
+	{"PreviewAnswer", readers.orScope("community:read"), `{"question": "Why does the pump rattle?"}`},
+	{"GetInsights", moderatorsOnly, `{"since": "2026-01-31"}`},
+	{"CloseGap", moderatorsOnly, `{"id": "$gap"}`},
 	{"GetIndexStatus", adminsOnly, `{}`},
 
 	{"FlagContent", membersOnly.orScope("content:flag"), `{"post_id": "$reply", "reason": "spam"}`},

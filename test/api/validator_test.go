@@ -14,7 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func init() { openapi3filter.RegisterBodyDecoder("application/x-ndjson", decodeLines) }
+func init() {
+	openapi3filter.RegisterBodyDecoder("application/x-ndjson", decodeLines)
+	openapi3filter.RegisterBodyDecoder("image/png", openapi3filter.FileBodyDecoder)
+}
 
 func decodeLines(body io.Reader, _ http.Header, _ *openapi3.SchemaRef, _ openapi3filter.EncodingFn) (any, error) {
 	var lines []any

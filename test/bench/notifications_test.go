@@ -3,9 +3,7 @@ package bench_test
 import (
 	"crypto/rand"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -60,16 +58,8 @@ func (r run) notifications() {
 		told AS (INSERT INTO community.notifications (user_id, id, notice_id, type) SELECT $1, id, id, 'topic' FROM copies)
 		SELECT count(*) FROM copies`, behindID, 10_000/rounds)
 	settle(r.tb, c.DatabaseURL)
-	viewing := func(person harness.Client) side {
-		browser := person.As("")
-		browser.Header = http.Header{"Cookie": {"hamlet_sign_in=" + person.Key}}
-		return func(path string) int {
-			page, err := browser.Get(path)
-			require.NoError(r.tb, err)
-			return strings.Count(page.Body, `class="bell"`)
-		}
-	}
-	pages := timeInterleaved(r.tb, slices.Repeat([]string{"/c/watched"}, withWarmUp(3**queries)), viewing(behind), viewing(upToDate))
+	pages := timeInterleaved(r.tb, slices.Repeat([]string{"/c/watched"}, withWarmUp(3**queries)),
+		r.viewing(behind, `class="bell"`), r.viewing(upToDate, `class="bell"`))
 
 	r.section(fmt.Sprintf("Notifications, with %d watchers", *watchers), "With none",
 		figure{

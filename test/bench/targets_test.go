@@ -30,6 +30,8 @@ const (
 	forBacklog
 	forHybrid
 	forHybridGrowth
+	forRecording
+	forTags
 )
 
 // run is one pass of `make bench`.
@@ -102,6 +104,12 @@ func BenchmarkTargets(b *testing.B) {
 	}
 	if wants("notifications") {
 		r.notifications()
+	}
+	if wants("insights") {
+		r.insights()
+	}
+	if wants("tags") {
+		r.tags()
 	}
 	// This comes last because it adds replies.
 	if wants("throughput") {

@@ -22,6 +22,8 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		f.Operator.OK("POST /users/"+f.Operator.OK("GET /me", nil).Get("id").Str+"/password-reset", nil)
 		f.approve(f.holdReply(fmt.Sprint("reply ", i)), "applied")
 		f.Operator.OK("POST "+acme+"/invites", nil)
+		f.Operator.OK("POST "+acme+"/suggest", object{"question": "Where is the wiki?"})
+		f.Operator.OK("POST "+acme+"/attachments", object{"data": stacktest.Image()})
 		f.Operator.RegisterClient("Editor", "http://localhost/back")
 		f.Operator.OK("POST "+webhook+"/rotate-secret", nil)
 		f.Operator.As("").Do("POST /sign-in", object{"email": "nobody@example.com", "password": "a guess"})
@@ -31,11 +33,13 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 		{"community.keys", "kind = 'sign_in'", "expires_at", "31 days"},
 		{"community.users", "provider_groups <> '{}'", "provider_groups_read_at", "31 days"},
 		{"community.oauth_clients", "true", "expires_at", "1 minute"},
+		{"community.attachments", "true", "uploaded_at", "17 days"},
 		{"community.invites", "true", "expires_at", "1 minute"},
 		{"community.account_links", "true", "expires_at", "1 minute"},
 		{"community.notices", "true", "created_at", "91 days"},
 		{"community.password_attempts", "true", "resets_at", "1 minute"},
 		{"community.receipts", "result IS NOT NULL", "created_at", "25 hours"},
+		{"search.questions", "true", "asked_at", "91 days"},
 		{"webhook.deliveries", "status = 'succeeded'", "updated_at", "31 days"},
 		{"webhook.secrets", "expires_at IS NOT NULL", "expires_at", "1 minute"},
 		{"webhook.seen_events", "true", "seen_at", "10 days"},
@@ -55,7 +59,7 @@ func TestOnlyExpiredRowsArePruned(t *testing.T) {
 			k.table, k.column, k.tooOld, k.rows))
 	}
 
-	for _, name := range []component.Name{component.Community, component.Approvals, component.Webhook} {
+	for _, name := range []component.Name{component.Community, component.Search, component.Approvals, component.Webhook} {
 		f.Replicas[name][0].Start()
 	}
 	stacktest.Eventually(t, func(c *assert.CollectT) {

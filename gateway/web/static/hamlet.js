@@ -61,6 +61,19 @@ function suggestAnswers(box) {
   });
 }
 
+/**
+ * Adds a suggested tag to those that are typed.
+ * @param {MouseEvent} event
+ */
+function addTag({ target }) {
+  if (!(target instanceof HTMLButtonElement) || !target.dataset.addTag) return;
+  const input = /** @type {HTMLInputElement} */ (target.form?.elements.namedItem("tags"));
+  const separator = input.value.includes(",") ? ", " : " ";
+  const typed = input.value.split(separator.trim() || /\s/).map((tag) => tag.trim()).filter(Boolean);
+  input.value = [...new Set([...typed, target.dataset.addTag])].join(separator);
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 /** The server never sees a fragment, so a link to a post on another page of a long thread is followed from here. */
 function findLinkedPost() {
   const id = location.hash.match(/^#post-([0-9a-f-]{36})$/)?.[1];
@@ -103,5 +116,6 @@ all("[data-suggestions]").forEach(suggestAnswers);
 all("[data-copy]").forEach(copyOnClick);
 all(".queue").forEach(rememberTicks);
 document.addEventListener("keydown", pressShortcut);
+document.addEventListener("click", addTag);
 addEventListener("hashchange", findLinkedPost);
 findLinkedPost();

@@ -93,6 +93,7 @@ func FromDraft(draft *draftsv1.Draft) (changed bool) {
 	}
 	draft.Content = ""
 	draft.Solution = nil
+	draft.Tags = nil
 	draft.Arguments = nil
 	if draft.Title != nil {
 		draft.Title = new(Title)

@@ -9,10 +9,12 @@ import (
 // MaxBytes is the limit on a request's size, as JSON or in binary.
 const MaxBytes = 1 << 20
 
-// MaxBytesOf is [MaxBytes] for every request except an import batch, which may be larger.
+// MaxBytesOf is [MaxBytes], except for the requests that may have an image of 10 MiB, in base64.
 func MaxBytesOf(request proto.Message) int64 {
-	if _, isBatch := request.(*communityv1.ImportRequest); isBatch {
-		return 4 * MaxBytes
+	switch request.(type) {
+	case *communityv1.ImportRequest, *communityv1.CreateAttachmentRequest:
+		return 14 << 20
+	default:
+		return MaxBytes
 	}
-	return MaxBytes
 }

@@ -34,6 +34,9 @@ func Tidy(request proto.Message) error {
 			return text, "must have a visible character"
 		}
 		text = tidy(kind, text)
+		if kind == apiv1.Text_TEXT_TAG && (text != "" || field.IsList()) && !tagPattern.MatchString(text) {
+			return text, tagProblem
+		}
 		if choices := apischema.ChoicesOf(kind); choices != nil && !slices.Contains(choices, text) {
 			return text, "must be in list [" + strings.Join(choices, ", ") + "]"
 		}
@@ -66,6 +69,8 @@ func tidy(kind apiv1.Text, text string) string {
 		return strings.ToLower(strings.TrimSpace(text))
 	case apiv1.Text_TEXT_EMAIL:
 		return withASCIIDomain(strings.ToLower(strings.TrimSpace(text)))
+	case apiv1.Text_TEXT_TAG:
+		return TidyTag(text)
 	case apiv1.Text_TEXT_LINE:
 		return lineBreaks.Replace(strings.TrimSpace(text))
 	default:

@@ -79,6 +79,11 @@ func (s Site) Keys() string { return s.Path("/keys") }
 
 var slugInURL = regexp.MustCompile(`(/c/[^/]+/(?:t|kb)/)[^/#]+`)
 
+// Attachments is the path under which a community's images are, each at its id.
+func Attachments(community string) string {
+	return "/api/v1/communities/" + community + "/attachments/"
+}
+
 // WithID is the URL of a topic, a reply or an article, with an id in place of the slug. Any other URL stays as it is.
 func WithID(url, id string) string { return slugInURL.ReplaceAllString(url, "${1}"+id) }
 

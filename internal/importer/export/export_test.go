@@ -86,7 +86,7 @@ func TestAFileThatIsNotWholeSaysWhere(t *testing.T) {
 		{strings.Replace(clean, lines[9], "", 1), fewer},
 		{strings.Replace(clean, `"group_ids"`, `"teams"`, 1), fewer},
 		{clean + clean, fmt.Sprintf("line %d follows the export's last line", len(lines)+1)},
-		{lines[0] + strings.Repeat("x", 5<<20), "line 2 is longer than 4 MiB"},
+		{lines[0] + strings.Repeat("x", 15<<20), "line 2 is longer than 14 MiB"},
 	} {
 		_, err := read(t, c.content)
 		assert.ErrorContains(t, err, c.want)

@@ -18,7 +18,7 @@ const (
 
 var nouns = []string{
 	"topics", "replies", "solutions", "locks", "articles", "categories", "groups", "authors",
-	"ratings", "revisions", "duplicates", "bans", "flags", "origins",
+	"ratings", "revisions", "duplicates", "tag lists", "images", "bans", "flags", "origins",
 	"members", "group members", "agents", otherLines,
 }
 
@@ -68,6 +68,10 @@ func itemOf(record *communityv1.Record, label string, exportedAt *timestamppb.Ti
 	case *communityv1.Record_Duplicate:
 		item.Noun = "duplicates"
 		record.Revision = importer.Digest(r.Duplicate.GetOriginalId())
+	case *communityv1.Record_Tags:
+		item.Noun = "tag lists"
+	case *communityv1.Record_Attachment:
+		item.Noun = "images"
 	case *communityv1.Record_Origin:
 		item.Noun = "origins"
 		return item // Its revision and time are another source's.

@@ -12,8 +12,8 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-// Ten times the longest line that an export can have.
-const maxLineBytes = 4 << 20
+// The longest line of an export is an image of 10 MiB, in base64.
+const maxLineBytes = 14 << 20
 
 // lines reads JSON Lines, and skips blank ones.
 type lines struct {

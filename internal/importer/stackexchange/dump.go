@@ -75,7 +75,7 @@ func (d *Dump) Describe() importer.Description {
 	description := importer.Description{
 		Name:         d.source,
 		SampleTopics: d.samples,
-		Nouns:        []string{Questions, Answers, Comments, Solutions, Scores, Duplicates, Authors, OtherRows},
+		Nouns:        []string{Questions, Answers, Comments, Solutions, Scores, Duplicates, Tags, Authors, OtherRows},
 		Size:         d.posts.size + d.comments.size + d.users.size + d.links.size,
 	}
 	if d.credit.site == "" {

@@ -20,6 +20,7 @@ const (
 	Solutions  = "solutions"
 	Scores     = "scores"
 	Duplicates = "duplicates"
+	Tags       = "tag lists"
 	Authors    = "authors"
 	OtherRows  = "other rows"
 )

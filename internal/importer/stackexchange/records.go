@@ -3,6 +3,7 @@ package stackexchange
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/hamlet/hamlet/internal/importer"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -26,10 +27,26 @@ func (r *reader) question(question row) error {
 			Id: id, Revision: questionRevision(question), Kind: &communityv1.Record_Topic{Topic: topic},
 		},
 	})
-	if err != nil || accepted != "" {
+	if err != nil {
+		return err
+	}
+	if err := r.tags(question); err != nil || accepted != "" {
 		return err
 	}
 	return r.noSolution(id)
+}
+
+// tags reads both of the ways in which dumps list them: <a><b> and |a|b|.
+func (r *reader) tags(question row) error {
+	names := strings.FieldsFunc(question.get("Tags"), func(c rune) bool { return strings.ContainsRune("<>|", c) })
+	if len(names) == 0 {
+		return nil
+	}
+	tags := &communityv1.TagsRecord{TopicId: question.get("Id"), Names: names}
+	return r.emit(importer.Item{
+		Noun: Tags, Label: question.label(), Optional: true,
+		Record: &communityv1.Record{Id: question.get("Id"), AsOf: r.latest, Kind: &communityv1.Record_Tags{Tags: tags}},
+	})
 }
 
 // noSolution withdraws the solution that an earlier dump may have given a question.

@@ -32,7 +32,7 @@ func ReadBody(r *http.Request, limit int64) (body []byte, err error) {
 
 // discardBody must precede an error response. Many clients read nothing until they have sent the whole body,
 // and would otherwise see only a broken connection.
-func discardBody(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, 16<<20) }
+func discardBody(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, 64<<20) }
 
 // LimitBody buffers each request's body, and rejects one that is incomplete or larger than [input.MaxBytes].
 func LimitBody(next http.Handler) http.Handler {

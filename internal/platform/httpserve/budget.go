@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	budgetBytes = 64 << 20
+	budgetBytes = 80 << 20
 	// Neither one machine nor all large requests together may use more than this, so that a flood leaves room for others.
 	maxShareBytes = budgetBytes * 3 / 4
-	// The fixed cost of a request, without its body. The budget fits 2,048 such requests.
+	// The fixed cost of a request, without its body. The budget fits 2,560 such requests.
 	requestBytes = 32 << 10
 	// A body is copied about this many times on its way to a service.
 	bodyCopies = 4

@@ -94,7 +94,7 @@ func TestASpentBudgetRefusesUntilItIsBack(t *testing.T) {
 	for name, flood := range map[string]struct {
 		request string
 		count   int
-	}{"of requests": {startOfUpload, 2048}, "of answers that nobody takes": {largeRequest, 8}} {
+	}{"of requests": {startOfUpload, 2560}, "of answers that nobody takes": {largeRequest, 10}} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				send := serveOnFakeTime(t)

@@ -24,7 +24,7 @@ const (
 	// Twice the HTTP limit, since components forward a credential unchanged.
 	maxHeaderBytes = 128 << 10
 	// Above this, gRPC rejects a request itself, without our error format. [limitingCodec] applies the documented limits.
-	maxRequestBytes = 5 << 20
+	maxRequestBytes = 15 << 20
 	// The largest page of a thread: 500,000 characters of four bytes, in 10,000 posts.
 	maxResponseBytes = 16 << 20
 	// With a dynamic flow-control window, gRPC sends a ping after most calls.

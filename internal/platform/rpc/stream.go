@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -37,4 +38,19 @@ func (s checkedStream) RecvMsg(request any) error {
 	message, _ := request.(proto.Message)
 	proto.Merge(message, s.request)
 	return nil
+}
+
+// Send gives up on a client that has stalled, which stream.Send would wait for until the handler returns.
+func Send[Message any](stream grpc.ServerStreamingServer[Message], message *Message) error {
+	const timeout = time.Minute
+	sent := make(chan error, 1)
+	go func() { sent <- stream.Send(message) }()
+	ctx, cancel := context.WithTimeout(stream.Context(), timeout)
+	defer cancel()
+	select {
+	case err := <-sent:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

@@ -32,11 +32,14 @@ type Clients struct {
 	Threads       communityv1.ThreadServiceClient
 	Articles      communityv1.ArticleServiceClient
 	Ratings       communityv1.RatingServiceClient
+	Tags          communityv1.TagServiceClient
+	Attachments   communityv1.AttachmentServiceClient
 	Flags         communityv1.FlagServiceClient
 	Audit         communityv1.AuditServiceClient
 	Approvals     approvalsv1.ApprovalServiceClient
 	Webhooks      webhookv1.WebhookServiceClient
 	Network       communityv1.NetworkServiceClient
+	Insights      searchv1.InsightServiceClient
 	Search        searchv1.SearchServiceClient
 }
 
@@ -69,11 +72,14 @@ func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 		Threads:       communityv1.NewThreadServiceClient(community),
 		Articles:      communityv1.NewArticleServiceClient(community),
 		Ratings:       communityv1.NewRatingServiceClient(community),
+		Tags:          communityv1.NewTagServiceClient(community),
+		Attachments:   communityv1.NewAttachmentServiceClient(community),
 		Flags:         communityv1.NewFlagServiceClient(community),
 		Audit:         communityv1.NewAuditServiceClient(community),
 		Approvals:     approvalsv1.NewApprovalServiceClient(conns[component.Approvals]),
 		Webhooks:      webhookv1.NewWebhookServiceClient(conns[component.Webhook]),
 		Network:       communityv1.NewNetworkServiceClient(community),
+		Insights:      searchv1.NewInsightServiceClient(conns[component.Search]),
 		Search:        searchv1.NewSearchServiceClient(conns[component.Search]),
 	}
 }

@@ -24,7 +24,7 @@ func TestEveryWordIsShownOrDropped(t *testing.T) {
 	t.Parallel()
 	random, title := rand.New(rand.NewPCG(1, 2)), regexp.MustCompile(` title="[^"]*"`)
 	emptyLink := regexp.MustCompile(`>(\s|<br>)*</a>`)
-	page := markdown.NewRenderer().NewPage(t.Context())
+	page := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context())
 	for range 20_000 {
 		var source strings.Builder
 		var words []string

@@ -24,8 +24,10 @@ func newSanitiser() *bluemonday.Policy {
 	policy.AllowElements("p", "br", "hr", "em", "strong", "del", "code", "pre", "span", "blockquote", "ul", "ol", "li",
 		"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td")
 	policy.AllowAttrs("href", "title").OnElements("a")
+	policy.AllowAttrs("src").Matching(attachmentPath).OnElements("img")
+	policy.AllowAttrs("alt", "loading").OnElements("img")
 	policy.AllowAttrs("id").OnElements("h1", "h2", "h3", "h4", "h5", "h6")
-	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(image|bare|literal|[a-z0-9]{1,3})$`)).OnElements("a", "p", "span")
+	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(image|attachment|bare|literal|[a-z0-9]{1,3})$`)).OnElements("a", "p", "span")
 	policy.AllowAttrs("align").Matching(bluemonday.CellAlign).OnElements("th", "td")
 	policy.AllowAttrs("start").Matching(bluemonday.Integer).OnElements("ol")
 	policy.AllowAttrs("type").Matching(regexp.MustCompile(`^checkbox$`)).OnElements("input")
@@ -33,7 +35,7 @@ func newSanitiser() *bluemonday.Policy {
 	return policy
 }
 
-func newHTMLRenderer(code *highlighter) html.Renderer {
+func (o origin) newHTMLRenderer(code *highlighter) html.Renderer {
 	return html.New(html.WithExtensions(
 		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 		extension.NewStrikethroughHTMLRenderer(),
@@ -43,7 +45,7 @@ func newHTMLRenderer(code *highlighter) html.Renderer {
 		ast.KindHTMLBlock: leaf(writeHTMLBlock),
 		ast.KindRawHTML:   leaf(writeRawHTML),
 		ast.KindAutoLink:  leaf(writeBareLink),
-		ast.KindImage:     html.NodeRendererFunc(writeImage),
+		ast.KindImage:     html.NodeRendererFunc(o.writeImage),
 	}))
 }
 
@@ -81,14 +83,25 @@ func writeRawHTML(w io.Writer, source []byte, tag *ast.RawHTML) error {
 	return err
 }
 
-// writeImage renders an image as a link. Inside another link, it renders only the image's description.
-func writeImage(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
+// attachmentPath matches the only images that a page loads.
+var attachmentPath = regexp.MustCompile(`^/api/v1/communities/[a-z0-9-]+/attachments/[0-9a-f-]{36}$`)
+
+// origin is the scheme and host of this installation.
+type origin string
+
+// writeImage renders an image's description as a link to it, or as text inside another link. An attachment is shown above that.
+func (o origin) writeImage(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
 	image, _ := node.(*ast.Image)
+	destination := image.Destination.Value(source)
+	class, picture := "image", ""
+	if path := strings.TrimPrefix(destination, string(o)); attachmentPath.MatchString(path) {
+		class, picture = "attachment", `<img src="`+path+`" alt="Image" loading="lazy">`
+	}
 	switch inLink := node.Parent().Kind() == ast.KindLink; {
 	case entering && inLink:
-		_, err = io.WriteString(w, `<span class="image">`)
+		_, err = fmt.Fprintf(w, `<span class="%s">%s`, class, picture)
 	case entering:
-		_, err = fmt.Fprintf(w, `<a class="image" href="%s">`, template.HTMLEscapeString(image.Destination.Value(source)))
+		_, err = fmt.Fprintf(w, `<a class="%s" href="%s">%s`, class, template.HTMLEscapeString(destination), picture)
 	case inLink:
 		_, err = io.WriteString(w, "</span>")
 	default:

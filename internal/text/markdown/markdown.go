@@ -1,6 +1,6 @@
 // Package markdown renders what people and agents write as HTML that is safe to put in a page.
 //
-// Raw HTML shows as text, and an image as a link, so a page loads nothing from elsewhere.
+// Raw HTML shows as text, and any image but an attachment as a link, so a page loads nothing from elsewhere.
 package markdown
 
 import (
@@ -34,6 +34,7 @@ var (
 
 // Renderer caches what it has rendered. It is safe for concurrent use.
 type Renderer struct {
+	origin   origin
 	cache    *otter.Cache[cacheKey, template.HTML]
 	inFlight *semaphore.Weighted
 }
@@ -44,10 +45,11 @@ type cacheKey struct {
 	parser mdparse.Parser
 }
 
-// NewRenderer returns a renderer with an empty cache.
-func NewRenderer() *Renderer {
+// NewRenderer returns a renderer with an empty cache, for the installation at publicURL.
+func NewRenderer(publicURL string) *Renderer {
 	const entryBytes = 200
 	return &Renderer{
+		origin:   origin(publicURL),
 		inFlight: semaphore.NewWeighted(maxBytesInFlight),
 		cache: otter.Must(&otter.Options[cacheKey, template.HTML]{
 			MaximumWeight:    cacheBytes,
@@ -95,7 +97,7 @@ func (p *Page) render(parser mdparse.Parser, text string) (template.HTML, error)
 	if pageHasTime {
 		code.limit = maxHighlightTimePerText
 	}
-	html := toHTML(parser, source, code)
+	html := p.renderer.origin.toHTML(parser, source, code)
 	p.highlightTime -= code.spent
 	if err := p.ctx.Err(); err != nil {
 		return "", err
@@ -108,10 +110,10 @@ func (p *Page) render(parser mdparse.Parser, text string) (template.HTML, error)
 }
 
 // toHTML falls back to escaped plain text if the markup is too costly to parse.
-func toHTML(parser mdparse.Parser, source []byte, code *highlighter) template.HTML {
+func (o origin) toHTML(parser mdparse.Parser, source []byte, code *highlighter) template.HTML {
 	var rendered bytes.Buffer
 	document, ok := parser.Parse(source)
-	if !ok || newHTMLRenderer(code).Render(&rendered, source, document) != nil {
+	if !ok || o.newHTMLRenderer(code).Render(&rendered, source, document) != nil {
 		return template.HTML(`<p class="literal">` + template.HTMLEscapeString(string(source)) + "</p>")
 	}
 	return template.HTML(sanitiser.SanitizeReader(&rendered).String())

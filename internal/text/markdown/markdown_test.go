@@ -15,7 +15,7 @@ import (
 
 func post(t testing.TB, source string) string {
 	t.Helper()
-	html, err := markdown.NewRenderer().NewPage(t.Context()).Post(source)
+	html, err := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context()).Post(source)
 	require.NoError(t, err)
 	return string(html)
 }
@@ -46,7 +46,7 @@ func TestPost(t *testing.T) {
 
 func TestArticleHeadingsHaveGitHubsIDs(t *testing.T) {
 	t.Parallel()
-	rendered, err := markdown.NewRenderer().NewPage(t.Context()).Article("## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes")
+	rendered, err := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context()).Article("## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes")
 	require.NoError(t, err)
 	for _, id := range []string{"set-up--max_conns-été", "notes", "notes-1"} {
 		assert.Contains(t, rendered, `id="`+id+`"`)
@@ -66,7 +66,7 @@ func TestNestingHasALimit(t *testing.T) {
 func TestATextIsRenderedOnceAndOnlyForAVisitor(t *testing.T) {
 	t.Parallel()
 	const source = "```go\nreturn nil\n```"
-	renderer := markdown.NewRenderer()
+	renderer := markdown.NewRenderer("https://hamlet.example")
 	gone, leave := context.WithCancel(t.Context())
 	leave()
 	_, err := renderer.NewPage(gone).Post(source)
@@ -77,4 +77,18 @@ func TestATextIsRenderedOnceAndOnlyForAVisitor(t *testing.T) {
 	again, err := renderer.NewPage(gone).Post(source)
 	require.NoError(t, err, "it needs no rendering")
 	assert.Equal(t, first, again)
+}
+
+func TestOnlyAttachmentsAreLoaded(t *testing.T) {
+	t.Parallel()
+	const path = "/api/v1/communities/acme/attachments/0198c2f4-7c1e-7a3b-9d2e-5f6a7b8c9d0e"
+	page := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context())
+	for url, isLoaded := range map[string]bool{
+		path: true, "https://hamlet.example" + path: true, "https://other.example" + path: false, "/c/acme/kb": false, path + "/..": false,
+	} {
+		html, err := page.Post("![A graph](" + url + ")")
+		require.NoError(t, err)
+		assert.Equal(t, isLoaded, strings.Contains(string(html), `<img src="`+path+`"`), html)
+		assert.Contains(t, html, ">A graph</a>", "a description is never hidden")
+	}
 }

@@ -325,9 +325,10 @@ type Community struct {
 	// The content version of the latest edit, move or deletion. An index that is older may have text that it must not show.
 	WithdrawnVersion int64 `protobuf:"varint,6,opt,name=withdrawn_version,json=withdrawnVersion,proto3" json:"withdrawn_version,omitempty"`
 	// "off", "moderated" or "self_approved".
-	PersonalAgents string `protobuf:"bytes,7,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	PersonalAgents  string `protobuf:"bytes,7,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
+	RecordQuestions bool   `protobuf:"varint,8,opt,name=record_questions,json=recordQuestions,proto3" json:"record_questions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Community) Reset() {
@@ -407,6 +408,13 @@ func (x *Community) GetPersonalAgents() string {
 		return x.PersonalAgents
 	}
 	return ""
+}
+
+func (x *Community) GetRecordQuestions() bool {
+	if x != nil {
+		return x.RecordQuestions
+	}
+	return false
 }
 
 type Category struct {
@@ -756,7 +764,7 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\n" +
 	"owner_role\x18\x0e \x01(\x0e2\x13.hamlet.api.v1.RoleR\townerRole\x12\x1f\n" +
 	"\vowns_agents\x18\x0f \x01(\bR\n" +
-	"ownsAgents\"\xf5\x01\n" +
+	"ownsAgents\"\xa0\x02\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x18\n" +
@@ -766,7 +774,8 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"categories\x12\x18\n" +
 	"\anetwork\x18\x05 \x01(\tR\anetwork\x12+\n" +
 	"\x11withdrawn_version\x18\x06 \x01(\x03R\x10withdrawnVersion\x12'\n" +
-	"\x0fpersonal_agents\x18\a \x01(\tR\x0epersonalAgents\"N\n" +
+	"\x0fpersonal_agents\x18\a \x01(\tR\x0epersonalAgents\x12)\n" +
+	"\x10record_questions\x18\b \x01(\bR\x0frecordQuestions\"N\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x1e\n" +

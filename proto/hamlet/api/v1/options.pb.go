@@ -170,6 +170,8 @@ const (
 	Text_TEXT_GATED_SCOPE Text = 5
 	// A word whose domain is also converted to ASCII.
 	Text_TEXT_EMAIL Text = 6
+	// A word of up to 35 letters, digits and any of `.+#_-`. A leading `#` is dropped, and spaces become hyphens.
+	Text_TEXT_TAG Text = 7
 )
 
 // Enum value maps for Text.
@@ -182,6 +184,7 @@ var (
 		4: "TEXT_SCOPE",
 		5: "TEXT_GATED_SCOPE",
 		6: "TEXT_EMAIL",
+		7: "TEXT_TAG",
 	}
 	Text_value = map[string]int32{
 		"TEXT_UNSPECIFIED": 0,
@@ -191,6 +194,7 @@ var (
 		"TEXT_SCOPE":       4,
 		"TEXT_GATED_SCOPE": 5,
 		"TEXT_EMAIL":       6,
+		"TEXT_TAG":         7,
 	}
 )
 
@@ -242,7 +246,7 @@ type Rule struct {
 	// Marks a network RPC. It accepts network keys but not agents, and shows only what an anonymous caller may see.
 	// A community that is not on the network is `not_found`. The community's `network` decides whether a write is held.
 	Network bool `protobuf:"varint,8,opt,name=network,proto3" json:"network,omitempty"`
-	// A scope that admits an agent in place of `scope`. The draft then says which of the two the write needs.
+	// A scope that admits an agent in place of `scope`. A gated write's draft says which of the two it needs.
 	OrScope       string `protobuf:"bytes,9,opt,name=or_scope,json=orScope,proto3" json:"or_scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -420,7 +424,7 @@ type WriteKind struct {
 	Label string `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
 	// What approving it does, as a sentence, where the label does not say.
 	Effect string `protobuf:"bytes,3,opt,name=effect,proto3" json:"effect,omitempty"`
-	// The fields of its draft that an approver may change: any of "title", "category", "content" and "solution".
+	// The fields of its draft that an approver may change: any of "title", "category", "tags", "content" and "solution".
 	Editable []string `protobuf:"bytes,4,rep,name=editable,proto3" json:"editable,omitempty"`
 	// Whether it creates a post. If so, a repeated call gets the first result, and the approver sees likely duplicates.
 	CreatesPost   bool `protobuf:"varint,5,opt,name=creates_post,json=createsPost,proto3" json:"creates_post,omitempty"`
@@ -597,7 +601,7 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\fBUDGET_READS\x10\x01\x12\x11\n" +
 	"\rBUDGET_WRITES\x10\x02\x12\x14\n" +
 	"\x10BUDGET_PASSWORDS\x10\x03\x12\x11\n" +
-	"\rBUDGET_EXEMPT\x10\x04*\x80\x01\n" +
+	"\rBUDGET_EXEMPT\x10\x04*\x8e\x01\n" +
 	"\x04Text\x12\x14\n" +
 	"\x10TEXT_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tTEXT_WORD\x10\x01\x12\r\n" +
@@ -608,7 +612,8 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"TEXT_SCOPE\x10\x04\x12\x14\n" +
 	"\x10TEXT_GATED_SCOPE\x10\x05\x12\x0e\n" +
 	"\n" +
-	"TEXT_EMAIL\x10\x06:I\n" +
+	"TEXT_EMAIL\x10\x06\x12\f\n" +
+	"\bTEXT_TAG\x10\a:I\n" +
 	"\x04rule\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\v2\x13.hamlet.api.v1.RuleR\x04rule:I\n" +
 	"\x04tool\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\v2\x13.hamlet.api.v1.ToolR\x04tool:Y\n" +
 	"\n" +

@@ -16,6 +16,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -69,7 +70,9 @@ type Approval struct {
 	// Whether the draft had hidden text when it was held.
 	HasHiddenText bool `protobuf:"varint,19,opt,name=has_hidden_text,json=hasHiddenText,proto3" json:"has_hidden_text,omitempty"`
 	// What kind of write it is, and which fields an approver may edit.
-	Kind          *v12.WriteKind `protobuf:"bytes,20,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind *v12.WriteKind `protobuf:"bytes,20,opt,name=kind,proto3" json:"kind,omitempty"`
+	// In a `grouped` list, the id of an earlier pending topic that asks the same.
+	SameAs        *string `protobuf:"bytes,21,opt,name=same_as,json=sameAs,proto3,oneof" json:"same_as,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -242,6 +245,13 @@ func (x *Approval) GetKind() *v12.WriteKind {
 		return x.Kind
 	}
 	return nil
+}
+
+func (x *Approval) GetSameAs() string {
+	if x != nil && x.SameAs != nil {
+		return *x.SameAs
+	}
+	return ""
 }
 
 type HiddenText struct {
@@ -477,7 +487,9 @@ type ListApprovalsRequest struct {
 	// The `next_cursor` of the previous page, or an approval's id to start after that one.
 	Cursor string `protobuf:"bytes,5,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Cuts each draft's content and solution to 200 characters, and leaves out `hidden`.
-	Brief         bool `protobuf:"varint,6,opt,name=brief,proto3" json:"brief,omitempty"`
+	Brief bool `protobuf:"varint,6,opt,name=brief,proto3" json:"brief,omitempty"`
+	// Puts each pending topic after the first on its page that asks the same, and sets its `same_as`.
+	Grouped       bool `protobuf:"varint,7,opt,name=grouped,proto3" json:"grouped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -550,6 +562,13 @@ func (x *ListApprovalsRequest) GetCursor() string {
 func (x *ListApprovalsRequest) GetBrief() bool {
 	if x != nil {
 		return x.Brief
+	}
+	return false
+}
+
+func (x *ListApprovalsRequest) GetGrouped() bool {
+	if x != nil {
+		return x.Grouped
 	}
 	return false
 }
@@ -683,7 +702,11 @@ type ApproveRequest struct {
 	// Fails with `conflict`, and leaves the write pending, if it could not be published now.
 	OnlyIfPublishable bool `protobuf:"varint,7,opt,name=only_if_publishable,json=onlyIfPublishable,proto3" json:"only_if_publishable,omitempty"`
 	// Replaces the solution of a new topic that has one.
-	Solution      *string `protobuf:"bytes,8,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
+	Solution *string `protobuf:"bytes,8,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
+	// Replaces a new topic's tags.
+	Tags []string `protobuf:"bytes,9,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Names the lists to replace even if they are empty. REST fills it in from the body.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,10,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -774,6 +797,20 @@ func (x *ApproveRequest) GetSolution() string {
 	return ""
 }
 
+func (x *ApproveRequest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *ApproveRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
+}
+
 type RejectRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -838,7 +875,7 @@ var File_hamlet_approvals_v1_approvals_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\n" +
-	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\x8a\a\n" +
+	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xb4\a\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x125\n" +
@@ -865,7 +902,10 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\tcommunity\x18\x11 \x01(\tR\tcommunity\x127\n" +
 	"\terased_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\berasedAt\x12&\n" +
 	"\x0fhas_hidden_text\x18\x13 \x01(\bR\rhasHiddenText\x12,\n" +
-	"\x04kind\x18\x14 \x01(\v2\x18.hamlet.api.v1.WriteKindR\x04kind\"`\n" +
+	"\x04kind\x18\x14 \x01(\v2\x18.hamlet.api.v1.WriteKindR\x04kind\x12\x1c\n" +
+	"\asame_as\x18\x15 \x01(\tH\x00R\x06sameAs\x88\x01\x01B\n" +
+	"\n" +
+	"\b_same_as\"`\n" +
 	"\n" +
 	"HiddenText\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x12\n" +
@@ -884,7 +924,7 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\bapproved\x18\x01 \x01(\x05R\bapproved\x12\x16\n" +
 	"\x06edited\x18\x02 \x01(\x05R\x06edited\x12\x1a\n" +
 	"\brejected\x18\x03 \x01(\x05R\brejected\x12\x18\n" +
-	"\apending\x18\x04 \x01(\x05R\apending\"\xaa\x02\n" +
+	"\apending\x18\x04 \x01(\x05R\apending\"\xc4\x02\n" +
 	"\x14ListApprovalsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12[\n" +
 	"\x06status\x18\x02 \x01(\tBC\xbaH<\xd8\x01\x01r7R\apendingR\bapprovedR\aappliedR\x06failedR\brejectedR\aexpired\xc0\xf3\x18\x01R\x06status\x122\n" +
@@ -892,7 +932,8 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\x05limit\x18\x04 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
 	"\x06cursor\x18\x05 \x01(\tR\x06cursor\x12\x14\n" +
-	"\x05brief\x18\x06 \x01(\bR\x05briefB\b\n" +
+	"\x05brief\x18\x06 \x01(\bR\x05brief\x12\x18\n" +
+	"\agrouped\x18\a \x01(\bR\agroupedB\b\n" +
 	"\x06_limit\"\xb8\x01\n" +
 	"\x15ListApprovalsResponse\x12;\n" +
 	"\tapprovals\x18\x01 \x03(\v2\x1d.hamlet.approvals.v1.ApprovalR\tapprovals\x12=\n" +
@@ -901,7 +942,7 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\rpending_count\x18\x03 \x01(\x05R\fpendingCount\"V\n" +
 	"\x12GetApprovalRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xff\x02\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xde\x03\n" +
 	"\x0eApproveRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12)\n" +
@@ -910,7 +951,11 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\bcategory\x18\x05 \x01(\tB\x04\xc0\xf3\x18\x01H\x02R\bcategory\x88\x01\x01\x12\x17\n" +
 	"\ano_wait\x18\x06 \x01(\bR\x06noWait\x12.\n" +
 	"\x13only_if_publishable\x18\a \x01(\bR\x11onlyIfPublishable\x120\n" +
-	"\bsolution\x18\b \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x03R\bsolution\x88\x01\x01B\b\n" +
+	"\bsolution\x18\b \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x03R\bsolution\x88\x01\x01\x12 \n" +
+	"\x04tags\x18\t \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tags\x12;\n" +
+	"\vupdate_mask\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMaskB\b\n" +
 	"\x06_titleB\n" +
 	"\n" +
 	"\b_contentB\v\n" +
@@ -958,6 +1003,7 @@ var file_hamlet_approvals_v1_approvals_proto_goTypes = []any{
 	(*v13.Thread)(nil),                // 15: hamlet.community.v1.Thread
 	(*v14.SuggestAnswerResponse)(nil), // 16: hamlet.search.v1.SuggestAnswerResponse
 	(*v13.Post)(nil),                  // 17: hamlet.community.v1.Post
+	(*fieldmaskpb.FieldMask)(nil),     // 18: google.protobuf.FieldMask
 }
 var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	9,  // 0: hamlet.approvals.v1.Approval.requester:type_name -> hamlet.events.v1.Actor
@@ -980,19 +1026,20 @@ var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	11, // 17: hamlet.approvals.v1.Review.obstacle:type_name -> google.protobuf.StringValue
 	0,  // 18: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
 	11, // 19: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 20: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
-	6,  // 21: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
-	7,  // 22: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
-	8,  // 23: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
-	5,  // 24: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
-	0,  // 25: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
-	0,  // 26: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
-	0,  // 27: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
-	24, // [24:28] is the sub-list for method output_type
-	20, // [20:24] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	18, // 20: hamlet.approvals.v1.ApproveRequest.update_mask:type_name -> google.protobuf.FieldMask
+	4,  // 21: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
+	6,  // 22: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
+	7,  // 23: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
+	8,  // 24: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
+	5,  // 25: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
+	0,  // 26: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
+	0,  // 27: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
+	0,  // 28: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
+	25, // [25:29] is the sub-list for method output_type
+	21, // [21:25] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_approvals_v1_approvals_proto_init() }
@@ -1000,6 +1047,7 @@ func file_hamlet_approvals_v1_approvals_proto_init() {
 	if File_hamlet_approvals_v1_approvals_proto != nil {
 		return
 	}
+	file_hamlet_approvals_v1_approvals_proto_msgTypes[0].OneofWrappers = []any{}
 	file_hamlet_approvals_v1_approvals_proto_msgTypes[4].OneofWrappers = []any{}
 	file_hamlet_approvals_v1_approvals_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}

@@ -13,6 +13,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	emptypb "google.golang.org/protobuf/types/known/emptypb"
+	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -53,7 +54,9 @@ type Article struct {
 	// When its author or a moderator last confirmed it, or null.
 	ConfirmedAt *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
 	// The caller's rating. Left out if they have none.
-	MyRating      *string `protobuf:"bytes,16,opt,name=my_rating,json=myRating,proto3,oneof" json:"my_rating,omitempty"`
+	MyRating *string `protobuf:"bytes,16,opt,name=my_rating,json=myRating,proto3,oneof" json:"my_rating,omitempty"`
+	// In alphabetical order.
+	Tags          []string `protobuf:"bytes,17,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,13 +203,22 @@ func (x *Article) GetMyRating() string {
 	return ""
 }
 
+func (x *Article) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
 type CreateArticleRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	Title     string                 `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
 	Content   string                 `protobuf:"bytes,3,opt,name=content,proto3" json:"content,omitempty"`
 	// A category's slug. Without one, all who see the community may read the article.
-	Category      string `protobuf:"bytes,4,opt,name=category,proto3" json:"category,omitempty"`
+	Category string `protobuf:"bytes,4,opt,name=category,proto3" json:"category,omitempty"`
+	// Up to five.
+	Tags          []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -269,6 +281,13 @@ func (x *CreateArticleRequest) GetCategory() string {
 	return ""
 }
 
+func (x *CreateArticleRequest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
 type ListArticlesRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -277,7 +296,9 @@ type ListArticlesRequest struct {
 	// How many to return. The default is 50.
 	Limit *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// The `next_cursor` of the previous page.
-	Cursor        string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Only those with this tag.
+	Tag           string `protobuf:"bytes,5,opt,name=tag,proto3" json:"tag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -336,6 +357,13 @@ func (x *ListArticlesRequest) GetLimit() int32 {
 func (x *ListArticlesRequest) GetCursor() string {
 	if x != nil {
 		return x.Cursor
+	}
+	return ""
+}
+
+func (x *ListArticlesRequest) GetTag() string {
+	if x != nil {
+		return x.Tag
 	}
 	return ""
 }
@@ -456,7 +484,11 @@ type UpdateArticleRequest struct {
 	// A category's slug, or "" for none.
 	Category *string `protobuf:"bytes,5,opt,name=category,proto3,oneof" json:"category,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
-	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// Replaces its tags.
+	Tags []string `protobuf:"bytes,7,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Names the lists to replace even if they are empty. REST fills it in from the body.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,8,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -533,6 +565,20 @@ func (x *UpdateArticleRequest) GetVersion() string {
 	return ""
 }
 
+func (x *UpdateArticleRequest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *UpdateArticleRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
+}
+
 type DeleteArticleRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -590,7 +636,7 @@ var File_hamlet_community_v1_articles_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/articles.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xf2\x04\n" +
+	"\"hamlet/community/v1/articles.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x86\x05\n" +
 	"\aArticle\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -610,23 +656,26 @@ const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\boutdated\x18\r \x01(\bR\boutdated\x12A\n" +
 	"\routdated_note\x18\x0e \x01(\v2\x1c.google.protobuf.StringValueR\foutdatedNote\x12=\n" +
 	"\fconfirmed_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmedAt\x12 \n" +
-	"\tmy_rating\x18\x10 \x01(\tH\x01R\bmyRating\x88\x01\x01B\n" +
+	"\tmy_rating\x18\x10 \x01(\tH\x01R\bmyRating\x88\x01\x01\x12\x12\n" +
+	"\x04tags\x18\x11 \x03(\tR\x04tagsB\n" +
 	"\n" +
 	"\b_contentB\f\n" +
 	"\n" +
-	"_my_rating\"\xb1\x01\n" +
+	"_my_rating\"\xd3\x01\n" +
 	"\x14CreateArticleRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12'\n" +
 	"\x05title\x18\x02 \x01(\tB\x11\xbaH\n" +
 	"\xc8\x01\x01r\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12*\n" +
 	"\acontent\x18\x03 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x12 \n" +
-	"\bcategory\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\"\xa4\x01\n" +
+	"\bcategory\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12 \n" +
+	"\x04tags\x18\x05 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tags\"\xbc\x01\n" +
 	"\x13ListArticlesRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12 \n" +
 	"\bcategory\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12%\n" +
 	"\x05limit\x18\x03 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
-	"\x06cursor\x18\x04 \x01(\tR\x06cursorB\b\n" +
+	"\x06cursor\x18\x04 \x01(\tR\x06cursor\x12\x16\n" +
+	"\x03tag\x18\x05 \x01(\tB\x04\xc0\xf3\x18\aR\x03tagB\b\n" +
 	"\x06_limit\"\x8f\x01\n" +
 	"\x14ListArticlesResponse\x128\n" +
 	"\barticles\x18\x01 \x03(\v2\x1c.hamlet.community.v1.ArticleR\barticles\x12=\n" +
@@ -635,7 +684,7 @@ const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\x11GetArticleRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1a\n" +
 	"\x02id\x18\x02 \x01(\tB\n" +
-	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x02id\"\xa2\x02\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x02id\"\x81\x03\n" +
 	"\x14UpdateArticleRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1a\n" +
 	"\x02id\x18\x02 \x01(\tB\n" +
@@ -643,7 +692,10 @@ const file_hamlet_community_v1_articles_proto_rawDesc = "" +
 	"\x05title\x18\x03 \x01(\tB\x0e\xbaH\ar\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02H\x00R\x05title\x88\x01\x01\x12.\n" +
 	"\acontent\x18\x04 \x01(\tB\x0f\xbaH\br\x06\x10\x01\x18\xff\xff\x03\xc0\xf3\x18\x03H\x01R\acontent\x88\x01\x01\x12%\n" +
 	"\bcategory\x18\x05 \x01(\tB\x04\xc0\xf3\x18\x01H\x02R\bcategory\x88\x01\x01\x12%\n" +
-	"\aversion\x18\x06 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\b\n" +
+	"\aversion\x18\x06 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x12 \n" +
+	"\x04tags\x18\a \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tags\x12;\n" +
+	"\vupdate_mask\x18\b \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMaskB\b\n" +
 	"\x06_titleB\n" +
 	"\n" +
 	"\b_contentB\v\n" +
@@ -683,7 +735,8 @@ var file_hamlet_community_v1_articles_proto_goTypes = []any{
 	(*DeleteArticleRequest)(nil),   // 6: hamlet.community.v1.DeleteArticleRequest
 	(*wrapperspb.StringValue)(nil), // 7: google.protobuf.StringValue
 	(*timestamppb.Timestamp)(nil),  // 8: google.protobuf.Timestamp
-	(*emptypb.Empty)(nil),          // 9: google.protobuf.Empty
+	(*fieldmaskpb.FieldMask)(nil),  // 9: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),          // 10: google.protobuf.Empty
 }
 var file_hamlet_community_v1_articles_proto_depIdxs = []int32{
 	7,  // 0: hamlet.community.v1.Article.category:type_name -> google.protobuf.StringValue
@@ -693,21 +746,22 @@ var file_hamlet_community_v1_articles_proto_depIdxs = []int32{
 	8,  // 4: hamlet.community.v1.Article.confirmed_at:type_name -> google.protobuf.Timestamp
 	0,  // 5: hamlet.community.v1.ListArticlesResponse.articles:type_name -> hamlet.community.v1.Article
 	7,  // 6: hamlet.community.v1.ListArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	1,  // 7: hamlet.community.v1.ArticleService.CreateArticle:input_type -> hamlet.community.v1.CreateArticleRequest
-	2,  // 8: hamlet.community.v1.ArticleService.ListArticles:input_type -> hamlet.community.v1.ListArticlesRequest
-	4,  // 9: hamlet.community.v1.ArticleService.GetArticle:input_type -> hamlet.community.v1.GetArticleRequest
-	5,  // 10: hamlet.community.v1.ArticleService.UpdateArticle:input_type -> hamlet.community.v1.UpdateArticleRequest
-	6,  // 11: hamlet.community.v1.ArticleService.DeleteArticle:input_type -> hamlet.community.v1.DeleteArticleRequest
-	0,  // 12: hamlet.community.v1.ArticleService.CreateArticle:output_type -> hamlet.community.v1.Article
-	3,  // 13: hamlet.community.v1.ArticleService.ListArticles:output_type -> hamlet.community.v1.ListArticlesResponse
-	0,  // 14: hamlet.community.v1.ArticleService.GetArticle:output_type -> hamlet.community.v1.Article
-	0,  // 15: hamlet.community.v1.ArticleService.UpdateArticle:output_type -> hamlet.community.v1.Article
-	9,  // 16: hamlet.community.v1.ArticleService.DeleteArticle:output_type -> google.protobuf.Empty
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	9,  // 7: hamlet.community.v1.UpdateArticleRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 8: hamlet.community.v1.ArticleService.CreateArticle:input_type -> hamlet.community.v1.CreateArticleRequest
+	2,  // 9: hamlet.community.v1.ArticleService.ListArticles:input_type -> hamlet.community.v1.ListArticlesRequest
+	4,  // 10: hamlet.community.v1.ArticleService.GetArticle:input_type -> hamlet.community.v1.GetArticleRequest
+	5,  // 11: hamlet.community.v1.ArticleService.UpdateArticle:input_type -> hamlet.community.v1.UpdateArticleRequest
+	6,  // 12: hamlet.community.v1.ArticleService.DeleteArticle:input_type -> hamlet.community.v1.DeleteArticleRequest
+	0,  // 13: hamlet.community.v1.ArticleService.CreateArticle:output_type -> hamlet.community.v1.Article
+	3,  // 14: hamlet.community.v1.ArticleService.ListArticles:output_type -> hamlet.community.v1.ListArticlesResponse
+	0,  // 15: hamlet.community.v1.ArticleService.GetArticle:output_type -> hamlet.community.v1.Article
+	0,  // 16: hamlet.community.v1.ArticleService.UpdateArticle:output_type -> hamlet.community.v1.Article
+	10, // 17: hamlet.community.v1.ArticleService.DeleteArticle:output_type -> google.protobuf.Empty
+	13, // [13:18] is the sub-list for method output_type
+	8,  // [8:13] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_articles_proto_init() }

@@ -53,9 +53,11 @@ type Community struct {
 	// Whether members may have agents of their own: "off", "moderated", or "self_approved" if they may also decide those agents' held writes.
 	PersonalAgents string `protobuf:"bytes,14,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
 	// Whether the caller has, or has had, a personal agent here. False in lists.
-	OwnsAgents    bool `protobuf:"varint,15,opt,name=owns_agents,json=ownsAgents,proto3" json:"owns_agents,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	OwnsAgents bool `protobuf:"varint,15,opt,name=owns_agents,json=ownsAgents,proto3" json:"owns_agents,omitempty"`
+	// Whether questions that find no answer are kept for 90 days, so that moderators can see what is missing.
+	RecordQuestions bool `protobuf:"varint,16,opt,name=record_questions,json=recordQuestions,proto3" json:"record_questions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Community) Reset() {
@@ -193,6 +195,13 @@ func (x *Community) GetOwnsAgents() bool {
 	return false
 }
 
+func (x *Community) GetRecordQuestions() bool {
+	if x != nil {
+		return x.RecordQuestions
+	}
+	return false
+}
+
 type CreateCommunityRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Lower-case letters, digits and single hyphens. It also serves as a host name.
@@ -209,8 +218,10 @@ type CreateCommunityRequest struct {
 	Language string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
 	// The default is "self_approved".
 	PersonalAgents string `protobuf:"bytes,8,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Whether questions that find no answer are kept for 90 days, so that moderators can see what is missing. The default is true.
+	RecordQuestions *bool `protobuf:"varint,9,opt,name=record_questions,json=recordQuestions,proto3,oneof" json:"record_questions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CreateCommunityRequest) Reset() {
@@ -297,6 +308,13 @@ func (x *CreateCommunityRequest) GetPersonalAgents() string {
 		return x.PersonalAgents
 	}
 	return ""
+}
+
+func (x *CreateCommunityRequest) GetRecordQuestions() bool {
+	if x != nil && x.RecordQuestions != nil {
+		return *x.RecordQuestions
+	}
+	return false
 }
 
 type ListCommunitiesRequest struct {
@@ -475,8 +493,10 @@ type UpdateCommunityRequest struct {
 	Language *string `protobuf:"bytes,9,opt,name=language,proto3,oneof" json:"language,omitempty"`
 	// While it is "off", personal agents are kept, but none of them works.
 	PersonalAgents *string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3,oneof" json:"personal_agents,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Whether questions that find no answer are kept for 90 days, so that moderators can see what is missing.
+	RecordQuestions *bool `protobuf:"varint,11,opt,name=record_questions,json=recordQuestions,proto3,oneof" json:"record_questions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *UpdateCommunityRequest) Reset() {
@@ -577,6 +597,13 @@ func (x *UpdateCommunityRequest) GetPersonalAgents() string {
 		return *x.PersonalAgents
 	}
 	return ""
+}
+
+func (x *UpdateCommunityRequest) GetRecordQuestions() bool {
+	if x != nil && x.RecordQuestions != nil {
+		return *x.RecordQuestions
+	}
+	return false
 }
 
 type Category struct {
@@ -1135,7 +1162,7 @@ var File_hamlet_community_v1_communities_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
-	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xc2\x04\n" +
+	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xed\x04\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -1156,10 +1183,11 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x03ban\x18\r \x01(\v2\".hamlet.community.v1.Community.BanR\x03ban\x12'\n" +
 	"\x0fpersonal_agents\x18\x0e \x01(\tR\x0epersonalAgents\x12\x1f\n" +
 	"\vowns_agents\x18\x0f \x01(\bR\n" +
-	"ownsAgents\x1aO\n" +
+	"ownsAgents\x12)\n" +
+	"\x10record_questions\x18\x10 \x01(\bR\x0frecordQuestions\x1aO\n" +
 	"\x03Ban\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x120\n" +
-	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\xe3\x05\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\xa8\x06\n" +
 	"\x16CreateCommunityRequest\x12\xb4\x01\n" +
 	"\x04slug\x18\x01 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
 	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
@@ -1172,7 +1200,9 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\tauto_join\x18\x06 \x01(\bR\bautoJoin\x12\xcb\x01\n" +
 	"\blanguage\x18\a \x01(\tB\xae\x01\xbaH\xa6\x01\xd8\x01\x01r\xa0\x01R\x06arabicR\x06danishR\x05dutchR\aenglishR\afinnishR\x06frenchR\x06germanR\thungarianR\x05irishR\aitalianR\tnorwegianR\n" +
 	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01R\blanguage\x12T\n" +
-	"\x0fpersonal_agents\x18\b \x01(\tB+\xbaH$\xd8\x01\x01r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01R\x0epersonalAgents\"a\n" +
+	"\x0fpersonal_agents\x18\b \x01(\tB+\xbaH$\xd8\x01\x01r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01R\x0epersonalAgents\x12.\n" +
+	"\x10record_questions\x18\t \x01(\bH\x00R\x0frecordQuestions\x88\x01\x01B\x13\n" +
+	"\x11_record_questions\"a\n" +
 	"\x16ListCommunitiesRequest\x12%\n" +
 	"\x05limit\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
@@ -1185,7 +1215,7 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
 	"may_create\x18\x03 \x01(\bR\tmayCreate\"9\n" +
 	"\x13GetCommunityRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\x9b\x06\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xe0\x06\n" +
 	"\x16UpdateCommunityRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12&\n" +
 	"\x04name\x18\x02 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12/\n" +
@@ -1200,7 +1230,8 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\blanguage\x18\t \x01(\tB\xab\x01\xbaH\xa3\x01r\xa0\x01R\x06arabicR\x06danishR\x05dutchR\aenglishR\afinnishR\x06frenchR\x06germanR\thungarianR\x05irishR\aitalianR\tnorwegianR\n" +
 	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01H\x06R\blanguage\x88\x01\x01\x12V\n" +
 	"\x0fpersonal_agents\x18\n" +
-	" \x01(\tB(\xbaH!r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01H\aR\x0epersonalAgents\x88\x01\x01B\a\n" +
+	" \x01(\tB(\xbaH!r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01H\aR\x0epersonalAgents\x88\x01\x01\x12.\n" +
+	"\x10record_questions\x18\v \x01(\bH\bR\x0frecordQuestions\x88\x01\x01B\a\n" +
 	"\x05_nameB\x0e\n" +
 	"\f_descriptionB\r\n" +
 	"\v_visibilityB\n" +
@@ -1210,7 +1241,8 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"_auto_joinB\a\n" +
 	"\x05_slugB\v\n" +
 	"\t_languageB\x12\n" +
-	"\x10_personal_agents\"\x96\x01\n" +
+	"\x10_personal_agentsB\x13\n" +
+	"\x11_record_questions\"\x96\x01\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -1341,6 +1373,7 @@ func file_hamlet_community_v1_communities_proto_init() {
 	if File_hamlet_community_v1_communities_proto != nil {
 		return
 	}
+	file_hamlet_community_v1_communities_proto_msgTypes[1].OneofWrappers = []any{}
 	file_hamlet_community_v1_communities_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_community_v1_communities_proto_msgTypes[5].OneofWrappers = []any{}
 	file_hamlet_community_v1_communities_proto_msgTypes[11].OneofWrappers = []any{}

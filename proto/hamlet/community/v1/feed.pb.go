@@ -11,6 +11,7 @@ import (
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -449,7 +450,7 @@ func (x *ListWithdrawnResponse) GetDocumentIds() []string {
 }
 
 // Document is an opening post, a reply or an article, with all that search shows of it.
-// A change to a thread's title, category or solved state changes all its documents.
+// A change to a thread's title, category, tags or solved state changes all its documents.
 type Document struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An opening post has its topic's id.
@@ -476,7 +477,9 @@ type Document struct {
 	// "person", "agent" or "imported".
 	AuthorKind string `protobuf:"bytes,14,opt,name=author_kind,json=authorKind,proto3" json:"author_kind,omitempty"`
 	// The topic that its thread is a duplicate of. It is kept up to date only for the opening post.
-	DuplicateOf   *string `protobuf:"bytes,15,opt,name=duplicate_of,json=duplicateOf,proto3,oneof" json:"duplicate_of,omitempty"`
+	DuplicateOf *string `protobuf:"bytes,15,opt,name=duplicate_of,json=duplicateOf,proto3,oneof" json:"duplicate_of,omitempty"`
+	// The topic's or the article's.
+	Tags          []string `protobuf:"bytes,16,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -614,6 +617,13 @@ func (x *Document) GetDuplicateOf() string {
 		return *x.DuplicateOf
 	}
 	return ""
+}
+
+func (x *Document) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 type DescribeAnswersRequest struct {
@@ -767,11 +777,230 @@ func (x *AnswerDescription) GetApprovedBy() string {
 	return ""
 }
 
+type DescribeActivityRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CommunityId   string                 `protobuf:"bytes,1,opt,name=community_id,json=communityId,proto3" json:"community_id,omitempty"`
+	Since         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeActivityRequest) Reset() {
+	*x = DescribeActivityRequest{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeActivityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeActivityRequest) ProtoMessage() {}
+
+func (x *DescribeActivityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeActivityRequest.ProtoReflect.Descriptor instead.
+func (*DescribeActivityRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *DescribeActivityRequest) GetCommunityId() string {
+	if x != nil {
+		return x.CommunityId
+	}
+	return ""
+}
+
+func (x *DescribeActivityRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+type DescribeActivityResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Total *Activity              `protobuf:"bytes,1,opt,name=total,proto3" json:"total,omitempty"`
+	// Only the weeks in which a topic was opened.
+	Weeks         []*Activity `protobuf:"bytes,2,rep,name=weeks,proto3" json:"weeks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeActivityResponse) Reset() {
+	*x = DescribeActivityResponse{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeActivityResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeActivityResponse) ProtoMessage() {}
+
+func (x *DescribeActivityResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeActivityResponse.ProtoReflect.Descriptor instead.
+func (*DescribeActivityResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *DescribeActivityResponse) GetTotal() *Activity {
+	if x != nil {
+		return x.Total
+	}
+	return nil
+}
+
+func (x *DescribeActivityResponse) GetWeeks() []*Activity {
+	if x != nil {
+		return x.Weeks
+	}
+	return nil
+}
+
+type Activity struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A Monday, at 00:00 UTC.
+	Week                  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=week,proto3" json:"week,omitempty"`
+	TopicsOpened          int32                  `protobuf:"varint,2,opt,name=topics_opened,json=topicsOpened,proto3" json:"topics_opened,omitempty"`
+	MedianSecondsToAnswer *int32                 `protobuf:"varint,3,opt,name=median_seconds_to_answer,json=medianSecondsToAnswer,proto3,oneof" json:"median_seconds_to_answer,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
+}
+
+func (x *Activity) Reset() {
+	*x = Activity{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Activity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Activity) ProtoMessage() {}
+
+func (x *Activity) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Activity.ProtoReflect.Descriptor instead.
+func (*Activity) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Activity) GetWeek() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Week
+	}
+	return nil
+}
+
+func (x *Activity) GetTopicsOpened() int32 {
+	if x != nil {
+		return x.TopicsOpened
+	}
+	return 0
+}
+
+func (x *Activity) GetMedianSecondsToAnswer() int32 {
+	if x != nil && x.MedianSecondsToAnswer != nil {
+		return *x.MedianSecondsToAnswer
+	}
+	return 0
+}
+
+type CountDeflectionsRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	CommunityId string                 `protobuf:"bytes,1,opt,name=community_id,json=communityId,proto3" json:"community_id,omitempty"`
+	// An answer's id comes once for each question.
+	DocumentIds   []string `protobuf:"bytes,2,rep,name=document_ids,json=documentIds,proto3" json:"document_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountDeflectionsRequest) Reset() {
+	*x = CountDeflectionsRequest{}
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountDeflectionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountDeflectionsRequest) ProtoMessage() {}
+
+func (x *CountDeflectionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_feed_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountDeflectionsRequest.ProtoReflect.Descriptor instead.
+func (*CountDeflectionsRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_feed_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *CountDeflectionsRequest) GetCommunityId() string {
+	if x != nil {
+		return x.CommunityId
+	}
+	return ""
+}
+
+func (x *CountDeflectionsRequest) GetDocumentIds() []string {
+	if x != nil {
+		return x.DocumentIds
+	}
+	return nil
+}
+
 var File_hamlet_community_v1_feed_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\n" +
-	"\x1ehamlet/community/v1/feed.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/ratings.proto\"W\n" +
+	"\x1ehamlet/community/v1/feed.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/ratings.proto\"W\n" +
 	"\x1aListContentVersionsRequest\x129\n" +
 	"\x12after_community_id\x18\x01 \x01(\tB\v\xbaH\b\xd8\x01\x01r\x03\xb0\x01\x01R\x10afterCommunityId\"^\n" +
 	"\x1bListContentVersionsResponse\x12?\n" +
@@ -797,7 +1026,7 @@ const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\x14ListWithdrawnRequest\x129\n" +
 	"\x05since\x18\x01 \x03(\v2#.hamlet.community.v1.ContentVersionR\x05since\":\n" +
 	"\x15ListWithdrawnResponse\x12!\n" +
-	"\fdocument_ids\x18\x01 \x03(\tR\vdocumentIds\"\xd8\x03\n" +
+	"\fdocument_ids\x18\x01 \x03(\tR\vdocumentIds\"\xec\x03\n" +
 	"\bDocument\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1f\n" +
 	"\vsource_type\x18\x02 \x01(\tR\n" +
@@ -819,7 +1048,8 @@ const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"created_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1f\n" +
 	"\vauthor_kind\x18\x0e \x01(\tR\n" +
 	"authorKind\x12&\n" +
-	"\fduplicate_of\x18\x0f \x01(\tH\x00R\vduplicateOf\x88\x01\x01B\x0f\n" +
+	"\fduplicate_of\x18\x0f \x01(\tH\x00R\vduplicateOf\x88\x01\x01\x12\x12\n" +
+	"\x04tags\x18\x10 \x03(\tR\x04tagsB\x0f\n" +
 	"\r_duplicate_of\"M\n" +
 	"\x16DescribeAnswersRequest\x123\n" +
 	"\fdocument_ids\x18\x01 \x03(\tB\x10\xbaH\r\x92\x01\n" +
@@ -832,12 +1062,29 @@ const file_hamlet_community_v1_feed_proto_rawDesc = "" +
 	"\bstanding\x18\x02 \x01(\v2\x1d.hamlet.community.v1.StandingR\bstanding\x12$\n" +
 	"\vapproved_by\x18\x03 \x01(\tH\x00R\n" +
 	"approvedBy\x88\x01\x01B\x0e\n" +
-	"\f_approved_by2\xec\x03\n" +
+	"\f_approved_by\"x\n" +
+	"\x17DescribeActivityRequest\x12+\n" +
+	"\fcommunity_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vcommunityId\x120\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\x84\x01\n" +
+	"\x18DescribeActivityResponse\x123\n" +
+	"\x05total\x18\x01 \x01(\v2\x1d.hamlet.community.v1.ActivityR\x05total\x123\n" +
+	"\x05weeks\x18\x02 \x03(\v2\x1d.hamlet.community.v1.ActivityR\x05weeks\"\xba\x01\n" +
+	"\bActivity\x12.\n" +
+	"\x04week\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04week\x12#\n" +
+	"\rtopics_opened\x18\x02 \x01(\x05R\ftopicsOpened\x12<\n" +
+	"\x18median_seconds_to_answer\x18\x03 \x01(\x05H\x00R\x15medianSecondsToAnswer\x88\x01\x01B\x1b\n" +
+	"\x19_median_seconds_to_answer\"x\n" +
+	"\x17CountDeflectionsRequest\x12+\n" +
+	"\fcommunity_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vcommunityId\x120\n" +
+	"\fdocument_ids\x18\x02 \x03(\tB\r\xbaH\n" +
+	"\x92\x01\a\"\x05r\x03\xb0\x01\x01R\vdocumentIds2\xca\x05\n" +
 	"\vFeedService\x12\x83\x01\n" +
 	"\x13ListContentVersions\x12/.hamlet.community.v1.ListContentVersionsRequest\x1a0.hamlet.community.v1.ListContentVersionsResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12k\n" +
 	"\vPullChanges\x12'.hamlet.community.v1.PullChangesRequest\x1a(.hamlet.community.v1.PullChangesResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12q\n" +
 	"\rListWithdrawn\x12).hamlet.community.v1.ListWithdrawnRequest\x1a*.hamlet.community.v1.ListWithdrawnResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12w\n" +
-	"\x0fDescribeAnswers\x12+.hamlet.community.v1.DescribeAnswersRequest\x1a,.hamlet.community.v1.DescribeAnswersResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\x0fDescribeAnswers\x12+.hamlet.community.v1.DescribeAnswersRequest\x1a,.hamlet.community.v1.DescribeAnswersResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12z\n" +
+	"\x10DescribeActivity\x12,.hamlet.community.v1.DescribeActivityRequest\x1a-.hamlet.community.v1.DescribeActivityResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12`\n" +
+	"\x10CountDeflections\x12,.hamlet.community.v1.CountDeflectionsRequest\x1a\x16.google.protobuf.Empty\"\x06\xc2\xf3\x18\x02\b\bBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_feed_proto_rawDescOnce sync.Once
@@ -851,7 +1098,7 @@ func file_hamlet_community_v1_feed_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_feed_proto_rawDescData
 }
 
-var file_hamlet_community_v1_feed_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_hamlet_community_v1_feed_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_hamlet_community_v1_feed_proto_goTypes = []any{
 	(*ListContentVersionsRequest)(nil),  // 0: hamlet.community.v1.ListContentVersionsRequest
 	(*ListContentVersionsResponse)(nil), // 1: hamlet.community.v1.ListContentVersionsResponse
@@ -865,8 +1112,13 @@ var file_hamlet_community_v1_feed_proto_goTypes = []any{
 	(*DescribeAnswersRequest)(nil),      // 9: hamlet.community.v1.DescribeAnswersRequest
 	(*DescribeAnswersResponse)(nil),     // 10: hamlet.community.v1.DescribeAnswersResponse
 	(*AnswerDescription)(nil),           // 11: hamlet.community.v1.AnswerDescription
-	(*timestamppb.Timestamp)(nil),       // 12: google.protobuf.Timestamp
-	(*Standing)(nil),                    // 13: hamlet.community.v1.Standing
+	(*DescribeActivityRequest)(nil),     // 12: hamlet.community.v1.DescribeActivityRequest
+	(*DescribeActivityResponse)(nil),    // 13: hamlet.community.v1.DescribeActivityResponse
+	(*Activity)(nil),                    // 14: hamlet.community.v1.Activity
+	(*CountDeflectionsRequest)(nil),     // 15: hamlet.community.v1.CountDeflectionsRequest
+	(*timestamppb.Timestamp)(nil),       // 16: google.protobuf.Timestamp
+	(*Standing)(nil),                    // 17: hamlet.community.v1.Standing
+	(*emptypb.Empty)(nil),               // 18: google.protobuf.Empty
 }
 var file_hamlet_community_v1_feed_proto_depIdxs = []int32{
 	2,  // 0: hamlet.community.v1.ListContentVersionsResponse.versions:type_name -> hamlet.community.v1.ContentVersion
@@ -874,22 +1126,30 @@ var file_hamlet_community_v1_feed_proto_depIdxs = []int32{
 	8,  // 2: hamlet.community.v1.PullChangesResponse.documents:type_name -> hamlet.community.v1.Document
 	3,  // 3: hamlet.community.v1.PullChangesResponse.next:type_name -> hamlet.community.v1.Checkpoint
 	2,  // 4: hamlet.community.v1.ListWithdrawnRequest.since:type_name -> hamlet.community.v1.ContentVersion
-	12, // 5: hamlet.community.v1.Document.created_at:type_name -> google.protobuf.Timestamp
+	16, // 5: hamlet.community.v1.Document.created_at:type_name -> google.protobuf.Timestamp
 	11, // 6: hamlet.community.v1.DescribeAnswersResponse.descriptions:type_name -> hamlet.community.v1.AnswerDescription
-	13, // 7: hamlet.community.v1.AnswerDescription.standing:type_name -> hamlet.community.v1.Standing
-	0,  // 8: hamlet.community.v1.FeedService.ListContentVersions:input_type -> hamlet.community.v1.ListContentVersionsRequest
-	4,  // 9: hamlet.community.v1.FeedService.PullChanges:input_type -> hamlet.community.v1.PullChangesRequest
-	6,  // 10: hamlet.community.v1.FeedService.ListWithdrawn:input_type -> hamlet.community.v1.ListWithdrawnRequest
-	9,  // 11: hamlet.community.v1.FeedService.DescribeAnswers:input_type -> hamlet.community.v1.DescribeAnswersRequest
-	1,  // 12: hamlet.community.v1.FeedService.ListContentVersions:output_type -> hamlet.community.v1.ListContentVersionsResponse
-	5,  // 13: hamlet.community.v1.FeedService.PullChanges:output_type -> hamlet.community.v1.PullChangesResponse
-	7,  // 14: hamlet.community.v1.FeedService.ListWithdrawn:output_type -> hamlet.community.v1.ListWithdrawnResponse
-	10, // 15: hamlet.community.v1.FeedService.DescribeAnswers:output_type -> hamlet.community.v1.DescribeAnswersResponse
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	17, // 7: hamlet.community.v1.AnswerDescription.standing:type_name -> hamlet.community.v1.Standing
+	16, // 8: hamlet.community.v1.DescribeActivityRequest.since:type_name -> google.protobuf.Timestamp
+	14, // 9: hamlet.community.v1.DescribeActivityResponse.total:type_name -> hamlet.community.v1.Activity
+	14, // 10: hamlet.community.v1.DescribeActivityResponse.weeks:type_name -> hamlet.community.v1.Activity
+	16, // 11: hamlet.community.v1.Activity.week:type_name -> google.protobuf.Timestamp
+	0,  // 12: hamlet.community.v1.FeedService.ListContentVersions:input_type -> hamlet.community.v1.ListContentVersionsRequest
+	4,  // 13: hamlet.community.v1.FeedService.PullChanges:input_type -> hamlet.community.v1.PullChangesRequest
+	6,  // 14: hamlet.community.v1.FeedService.ListWithdrawn:input_type -> hamlet.community.v1.ListWithdrawnRequest
+	9,  // 15: hamlet.community.v1.FeedService.DescribeAnswers:input_type -> hamlet.community.v1.DescribeAnswersRequest
+	12, // 16: hamlet.community.v1.FeedService.DescribeActivity:input_type -> hamlet.community.v1.DescribeActivityRequest
+	15, // 17: hamlet.community.v1.FeedService.CountDeflections:input_type -> hamlet.community.v1.CountDeflectionsRequest
+	1,  // 18: hamlet.community.v1.FeedService.ListContentVersions:output_type -> hamlet.community.v1.ListContentVersionsResponse
+	5,  // 19: hamlet.community.v1.FeedService.PullChanges:output_type -> hamlet.community.v1.PullChangesResponse
+	7,  // 20: hamlet.community.v1.FeedService.ListWithdrawn:output_type -> hamlet.community.v1.ListWithdrawnResponse
+	10, // 21: hamlet.community.v1.FeedService.DescribeAnswers:output_type -> hamlet.community.v1.DescribeAnswersResponse
+	13, // 22: hamlet.community.v1.FeedService.DescribeActivity:output_type -> hamlet.community.v1.DescribeActivityResponse
+	18, // 23: hamlet.community.v1.FeedService.CountDeflections:output_type -> google.protobuf.Empty
+	18, // [18:24] is the sub-list for method output_type
+	12, // [12:18] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_feed_proto_init() }
@@ -900,13 +1160,14 @@ func file_hamlet_community_v1_feed_proto_init() {
 	file_hamlet_community_v1_ratings_proto_init()
 	file_hamlet_community_v1_feed_proto_msgTypes[8].OneofWrappers = []any{}
 	file_hamlet_community_v1_feed_proto_msgTypes[11].OneofWrappers = []any{}
+	file_hamlet_community_v1_feed_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_feed_proto_rawDesc), len(file_hamlet_community_v1_feed_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

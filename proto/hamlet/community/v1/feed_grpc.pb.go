@@ -11,6 +11,7 @@ import (
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
+	emptypb "google.golang.org/protobuf/types/known/emptypb"
 )
 
 // This is a compile-time assertion to ensure that this generated file
@@ -23,6 +24,8 @@ const (
 	FeedService_PullChanges_FullMethodName         = "/hamlet.community.v1.FeedService/PullChanges"
 	FeedService_ListWithdrawn_FullMethodName       = "/hamlet.community.v1.FeedService/ListWithdrawn"
 	FeedService_DescribeAnswers_FullMethodName     = "/hamlet.community.v1.FeedService/DescribeAnswers"
+	FeedService_DescribeActivity_FullMethodName    = "/hamlet.community.v1.FeedService/DescribeActivity"
+	FeedService_CountDeflections_FullMethodName    = "/hamlet.community.v1.FeedService/CountDeflections"
 )
 
 // FeedServiceClient is the client API for FeedService service.
@@ -41,6 +44,10 @@ type FeedServiceClient interface {
 	ListWithdrawn(ctx context.Context, in *ListWithdrawnRequest, opts ...grpc.CallOption) (*ListWithdrawnResponse, error)
 	// Returns what search shows of some documents but does not index, so that a rating counts at once.
 	DescribeAnswers(ctx context.Context, in *DescribeAnswersRequest, opts ...grpc.CallOption) (*DescribeAnswersResponse, error)
+	// Counts the topics that were opened since a time, and how long they took to be answered.
+	DescribeActivity(ctx context.Context, in *DescribeActivityRequest, opts ...grpc.CallOption) (*DescribeActivityResponse, error)
+	// Adds to the number of questions that each answer has settled.
+	CountDeflections(ctx context.Context, in *CountDeflectionsRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 }
 
 type feedServiceClient struct {
@@ -91,6 +98,26 @@ func (c *feedServiceClient) DescribeAnswers(ctx context.Context, in *DescribeAns
 	return out, nil
 }
 
+func (c *feedServiceClient) DescribeActivity(ctx context.Context, in *DescribeActivityRequest, opts ...grpc.CallOption) (*DescribeActivityResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DescribeActivityResponse)
+	err := c.cc.Invoke(ctx, FeedService_DescribeActivity_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *feedServiceClient) CountDeflections(ctx context.Context, in *CountDeflectionsRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, FeedService_CountDeflections_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // FeedServiceServer is the server API for FeedService service.
 // All implementations should embed UnimplementedFeedServiceServer
 // for forward compatibility.
@@ -107,6 +134,10 @@ type FeedServiceServer interface {
 	ListWithdrawn(context.Context, *ListWithdrawnRequest) (*ListWithdrawnResponse, error)
 	// Returns what search shows of some documents but does not index, so that a rating counts at once.
 	DescribeAnswers(context.Context, *DescribeAnswersRequest) (*DescribeAnswersResponse, error)
+	// Counts the topics that were opened since a time, and how long they took to be answered.
+	DescribeActivity(context.Context, *DescribeActivityRequest) (*DescribeActivityResponse, error)
+	// Adds to the number of questions that each answer has settled.
+	CountDeflections(context.Context, *CountDeflectionsRequest) (*emptypb.Empty, error)
 }
 
 // UnimplementedFeedServiceServer should be embedded to have
@@ -127,6 +158,12 @@ func (UnimplementedFeedServiceServer) ListWithdrawn(context.Context, *ListWithdr
 }
 func (UnimplementedFeedServiceServer) DescribeAnswers(context.Context, *DescribeAnswersRequest) (*DescribeAnswersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DescribeAnswers not implemented")
+}
+func (UnimplementedFeedServiceServer) DescribeActivity(context.Context, *DescribeActivityRequest) (*DescribeActivityResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DescribeActivity not implemented")
+}
+func (UnimplementedFeedServiceServer) CountDeflections(context.Context, *CountDeflectionsRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method CountDeflections not implemented")
 }
 func (UnimplementedFeedServiceServer) testEmbeddedByValue() {}
 
@@ -220,6 +257,42 @@ func _FeedService_DescribeAnswers_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _FeedService_DescribeActivity_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DescribeActivityRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FeedServiceServer).DescribeActivity(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FeedService_DescribeActivity_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FeedServiceServer).DescribeActivity(ctx, req.(*DescribeActivityRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _FeedService_CountDeflections_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CountDeflectionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FeedServiceServer).CountDeflections(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FeedService_CountDeflections_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FeedServiceServer).CountDeflections(ctx, req.(*CountDeflectionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // FeedService_ServiceDesc is the grpc.ServiceDesc for FeedService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -242,6 +315,14 @@ var FeedService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DescribeAnswers",
 			Handler:    _FeedService_DescribeAnswers_Handler,
+		},
+		{
+			MethodName: "DescribeActivity",
+			Handler:    _FeedService_DescribeActivity_Handler,
+		},
+		{
+			MethodName: "CountDeflections",
+			Handler:    _FeedService_CountDeflections_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

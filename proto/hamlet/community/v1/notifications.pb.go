@@ -436,7 +436,7 @@ type GetWatchRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	Kind      string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	// The id or slug of the topic or category.
+	// The id or slug of the topic or category, or the tag.
 	Target        string `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -497,7 +497,7 @@ type PutWatchRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	Kind      string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	// The id or slug of the topic or category.
+	// The id or slug of the topic or category, or the tag.
 	Target        string `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -558,7 +558,7 @@ type DeleteWatchRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
 	Kind      string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
-	// The id or slug of the topic or category.
+	// The id or slug of the topic or category, or the tag.
 	Target        string `protobuf:"bytes,3,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -653,23 +653,23 @@ const file_hamlet_community_v1_notifications_proto_rawDesc = "" +
 	"\funread_count\x18\x01 \x01(\x05R\vunreadCount\">\n" +
 	"\x05Watch\x12\x1a\n" +
 	"\bwatching\x18\x01 \x01(\bR\bwatching\x12\x19\n" +
-	"\bhas_news\x18\x02 \x01(\bR\ahasNews\"\x8c\x01\n" +
+	"\bhas_news\x18\x02 \x01(\bR\ahasNews\"\x92\x01\n" +
 	"\x0fGetWatchRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x121\n" +
-	"\x04kind\x18\x02 \x01(\tB\x1d\xbaH\x16r\x14R\x06topicsR\n" +
-	"categories\xc0\xf3\x18\x01R\x04kind\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x127\n" +
+	"\x04kind\x18\x02 \x01(\tB#\xbaH\x1cr\x1aR\x06topicsR\n" +
+	"categoriesR\x04tags\xc0\xf3\x18\x01R\x04kind\x12\"\n" +
 	"\x06target\x18\x03 \x01(\tB\n" +
-	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x06target\"\x8c\x01\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x06target\"\x92\x01\n" +
 	"\x0fPutWatchRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x121\n" +
-	"\x04kind\x18\x02 \x01(\tB\x1d\xbaH\x16r\x14R\x06topicsR\n" +
-	"categories\xc0\xf3\x18\x01R\x04kind\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x127\n" +
+	"\x04kind\x18\x02 \x01(\tB#\xbaH\x1cr\x1aR\x06topicsR\n" +
+	"categoriesR\x04tags\xc0\xf3\x18\x01R\x04kind\x12\"\n" +
 	"\x06target\x18\x03 \x01(\tB\n" +
-	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x06target\"\x8f\x01\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x06target\"\x95\x01\n" +
 	"\x12DeleteWatchRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x121\n" +
-	"\x04kind\x18\x02 \x01(\tB\x1d\xbaH\x16r\x14R\x06topicsR\n" +
-	"categories\xc0\xf3\x18\x01R\x04kind\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x127\n" +
+	"\x04kind\x18\x02 \x01(\tB#\xbaH\x1cr\x1aR\x06topicsR\n" +
+	"categoriesR\x04tags\xc0\xf3\x18\x01R\x04kind\x12\"\n" +
 	"\x06target\x18\x03 \x01(\tB\n" +
 	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x06target2\xad\x06\n" +
 	"\x13NotificationService\x12\x9a\x01\n" +

@@ -36,11 +36,11 @@ type NotificationServiceClient interface {
 	ListNotifications(ctx context.Context, in *ListNotificationsRequest, opts ...grpc.CallOption) (*ListNotificationsResponse, error)
 	// Marks some of the caller's notifications as read, or all. An id that is not one of theirs is ignored.
 	MarkNotificationsRead(ctx context.Context, in *MarkNotificationsReadRequest, opts ...grpc.CallOption) (*MarkNotificationsReadResponse, error)
-	// Says whether the caller watches a topic or a category.
+	// Says whether the caller watches a topic, a category or a tag.
 	GetWatch(ctx context.Context, in *GetWatchRequest, opts ...grpc.CallOption) (*Watch, error)
-	// Has the caller notified of a topic's replies and solution, or of a category's new topics.
+	// Has the caller notified of a topic's replies and solution, or of the new topics in a category or with a tag.
 	PutWatch(ctx context.Context, in *PutWatchRequest, opts ...grpc.CallOption) (*Watch, error)
-	// Stops watching a topic or a category, even a topic in which the caller has posted.
+	// Stops watching, even a topic in which the caller has posted.
 	DeleteWatch(ctx context.Context, in *DeleteWatchRequest, opts ...grpc.CallOption) (*Watch, error)
 }
 
@@ -112,11 +112,11 @@ type NotificationServiceServer interface {
 	ListNotifications(context.Context, *ListNotificationsRequest) (*ListNotificationsResponse, error)
 	// Marks some of the caller's notifications as read, or all. An id that is not one of theirs is ignored.
 	MarkNotificationsRead(context.Context, *MarkNotificationsReadRequest) (*MarkNotificationsReadResponse, error)
-	// Says whether the caller watches a topic or a category.
+	// Says whether the caller watches a topic, a category or a tag.
 	GetWatch(context.Context, *GetWatchRequest) (*Watch, error)
-	// Has the caller notified of a topic's replies and solution, or of a category's new topics.
+	// Has the caller notified of a topic's replies and solution, or of the new topics in a category or with a tag.
 	PutWatch(context.Context, *PutWatchRequest) (*Watch, error)
-	// Stops watching a topic or a category, even a topic in which the caller has posted.
+	// Stops watching, even a topic in which the caller has posted.
 	DeleteWatch(context.Context, *DeleteWatchRequest) (*Watch, error)
 }
 

@@ -61,6 +61,8 @@ type Record struct {
 	//	*Record_Standing
 	//	*Record_EarlierText
 	//	*Record_Duplicate
+	//	*Record_Tags
+	//	*Record_Attachment
 	Kind          isRecord_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -320,6 +322,24 @@ func (x *Record) GetDuplicate() *DuplicateRecord {
 	return nil
 }
 
+func (x *Record) GetTags() *TagsRecord {
+	if x != nil {
+		if x, ok := x.Kind.(*Record_Tags); ok {
+			return x.Tags
+		}
+	}
+	return nil
+}
+
+func (x *Record) GetAttachment() *AttachmentRecord {
+	if x != nil {
+		if x, ok := x.Kind.(*Record_Attachment); ok {
+			return x.Attachment
+		}
+	}
+	return nil
+}
+
 type isRecord_Kind interface {
 	isRecord_Kind()
 }
@@ -409,6 +429,14 @@ type Record_Duplicate struct {
 	Duplicate *DuplicateRecord `protobuf:"bytes,25,opt,name=duplicate,proto3,oneof"`
 }
 
+type Record_Tags struct {
+	Tags *TagsRecord `protobuf:"bytes,26,opt,name=tags,proto3,oneof"`
+}
+
+type Record_Attachment struct {
+	Attachment *AttachmentRecord `protobuf:"bytes,27,opt,name=attachment,proto3,oneof"`
+}
+
 func (*Record_Group) isRecord_Kind() {}
 
 func (*Record_Category) isRecord_Kind() {}
@@ -450,6 +478,10 @@ func (*Record_Standing) isRecord_Kind() {}
 func (*Record_EarlierText) isRecord_Kind() {}
 
 func (*Record_Duplicate) isRecord_Kind() {}
+
+func (*Record_Tags) isRecord_Kind() {}
+
+func (*Record_Attachment) isRecord_Kind() {}
 
 // GroupRecord always becomes a new, empty group. A slug that is taken gets a number.
 type GroupRecord struct {
@@ -2274,11 +2306,144 @@ func (x *DuplicateRecord) GetOriginalId() string {
 	return ""
 }
 
+// TagsRecord replaces the tags of a topic or an article, unless they were changed in Hamlet. It needs no `revision`.
+type TagsRecord struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	TopicId   string                 `protobuf:"bytes,1,opt,name=topic_id,json=topicId,proto3" json:"topic_id,omitempty"`
+	ArticleId string                 `protobuf:"bytes,2,opt,name=article_id,json=articleId,proto3" json:"article_id,omitempty"`
+	// Up to five.
+	Names         []string `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TagsRecord) Reset() {
+	*x = TagsRecord{}
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TagsRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TagsRecord) ProtoMessage() {}
+
+func (x *TagsRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TagsRecord.ProtoReflect.Descriptor instead.
+func (*TagsRecord) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_records_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *TagsRecord) GetTopicId() string {
+	if x != nil {
+		return x.TopicId
+	}
+	return ""
+}
+
+func (x *TagsRecord) GetArticleId() string {
+	if x != nil {
+		return x.ArticleId
+	}
+	return ""
+}
+
+func (x *TagsRecord) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+// AttachmentRecord says that a post or an article uses an image, which is then as visible as that is.
+type AttachmentRecord struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	PostId    string                 `protobuf:"bytes,1,opt,name=post_id,json=postId,proto3" json:"post_id,omitempty"`
+	ArticleId string                 `protobuf:"bytes,2,opt,name=article_id,json=articleId,proto3" json:"article_id,omitempty"`
+	// Any UUID. The text shows the image as `![description](/api/v1/communities/COMMUNITY/attachments/UUID)`.
+	Uuid string `protobuf:"bytes,3,opt,name=uuid,proto3" json:"uuid,omitempty"`
+	// The image, which is checked as an upload is. It may be left out if an earlier record had it.
+	Data          []byte `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttachmentRecord) Reset() {
+	*x = AttachmentRecord{}
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttachmentRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttachmentRecord) ProtoMessage() {}
+
+func (x *AttachmentRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_community_v1_records_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttachmentRecord.ProtoReflect.Descriptor instead.
+func (*AttachmentRecord) Descriptor() ([]byte, []int) {
+	return file_hamlet_community_v1_records_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *AttachmentRecord) GetPostId() string {
+	if x != nil {
+		return x.PostId
+	}
+	return ""
+}
+
+func (x *AttachmentRecord) GetArticleId() string {
+	if x != nil {
+		return x.ArticleId
+	}
+	return ""
+}
+
+func (x *AttachmentRecord) GetUuid() string {
+	if x != nil {
+		return x.Uuid
+	}
+	return ""
+}
+
+func (x *AttachmentRecord) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 var File_hamlet_community_v1_records_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/records.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbb\f\n" +
+	"!hamlet/community/v1/records.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\"\xbb\r\n" +
 	"\x06Record\x12\x1b\n" +
 	"\x02id\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03(\xe8\aR\x02id\x12#\n" +
 	"\brevision\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18dR\brevision\x12\x1e\n" +
@@ -2308,7 +2473,11 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x10solution_removal\x18\x16 \x01(\v2*.hamlet.community.v1.SolutionRemovalRecordH\x00R\x0fsolutionRemoval\x12A\n" +
 	"\bstanding\x18\x17 \x01(\v2#.hamlet.community.v1.StandingRecordH\x00R\bstanding\x12K\n" +
 	"\fearlier_text\x18\x18 \x01(\v2&.hamlet.community.v1.EarlierTextRecordH\x00R\vearlierText\x12D\n" +
-	"\tduplicate\x18\x19 \x01(\v2$.hamlet.community.v1.DuplicateRecordH\x00R\tduplicateB\r\n" +
+	"\tduplicate\x18\x19 \x01(\v2$.hamlet.community.v1.DuplicateRecordH\x00R\tduplicate\x125\n" +
+	"\x04tags\x18\x1a \x01(\v2\x1f.hamlet.community.v1.TagsRecordH\x00R\x04tags\x12G\n" +
+	"\n" +
+	"attachment\x18\x1b \x01(\v2%.hamlet.community.v1.AttachmentRecordH\x00R\n" +
+	"attachmentB\r\n" +
 	"\x04kind\x12\x05\xbaH\x02\b\x01\"\x95\x01\n" +
 	"\vGroupRecord\x12<\n" +
 	"\x04slug\x18\x01 \x01(\tB(\xbaH!\xc8\x01\x01r\x1c\x18?2\x18^[a-z0-9]+(-[a-z0-9]+)*$\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
@@ -2441,10 +2610,10 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"resolvedAt\x12\x1e\n" +
 	"\x05title\x18\f \x01(\tB\b\xbaH\x05r\x03\x18\xac\x02R\x05title\x12\x1d\n" +
 	"\n" +
-	"article_id\x18\r \x01(\tR\tarticleId\"\xa7\x02\n" +
+	"article_id\x18\r \x01(\tR\tarticleId\"\xad\x02\n" +
 	"\fOriginRecord\x12'\n" +
-	"\x06source\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12p\n" +
-	"\x04kind\x18\x02 \x01(\tB\\\xbaHUrSR\x05groupR\bcategoryR\x06authorR\x04postR\bsolutionR\x04lockR\aarticleR\x04flagR\bstandingR\tduplicate\xc0\xf3\x18\x01R\x04kind\x12\x1b\n" +
+	"\x06source\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12v\n" +
+	"\x04kind\x18\x02 \x01(\tBb\xbaH[rYR\x05groupR\bcategoryR\x06authorR\x04postR\bsolutionR\x04lockR\aarticleR\x04flagR\bstandingR\tduplicateR\x04tags\xc0\xf3\x18\x01R\x04kind\x12\x1b\n" +
 	"\ttarget_id\x18\x03 \x01(\tR\btargetId\x12$\n" +
 	"\ttext_hash\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18dR\btextHash\x12\x18\n" +
 	"\aremoved\x18\x05 \x01(\bR\aremoved\x12\x1f\n" +
@@ -2489,7 +2658,25 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x0fDuplicateRecord\x12!\n" +
 	"\btopic_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\atopicId\x12'\n" +
 	"\voriginal_id\x18\x02 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\n" +
-	"originalIdBGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"originalId\"\x89\x01\n" +
+	"\n" +
+	"TagsRecord\x12\x19\n" +
+	"\btopic_id\x18\x01 \x01(\tR\atopicId\x12\x1d\n" +
+	"\n" +
+	"article_id\x18\x02 \x01(\tR\tarticleId\x12\"\n" +
+	"\x05names\x18\x03 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x05names:\x1d\xbaH\x1a\"\x18\n" +
+	"\btopic_id\n" +
+	"\n" +
+	"article_id\x10\x01\"\x9e\x01\n" +
+	"\x10AttachmentRecord\x12\x17\n" +
+	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x1d\n" +
+	"\n" +
+	"article_id\x18\x02 \x01(\tR\tarticleId\x12 \n" +
+	"\x04uuid\x18\x03 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x04uuid\x12\x12\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data:\x1c\xbaH\x19\"\x17\n" +
+	"\apost_id\n" +
+	"\n" +
+	"article_id\x10\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_records_proto_rawDescOnce sync.Once
@@ -2503,7 +2690,7 @@ func file_hamlet_community_v1_records_proto_rawDescGZIP() []byte {
 	return file_hamlet_community_v1_records_proto_rawDescData
 }
 
-var file_hamlet_community_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_hamlet_community_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_hamlet_community_v1_records_proto_goTypes = []any{
 	(*Record)(nil),                // 0: hamlet.community.v1.Record
 	(*GroupRecord)(nil),           // 1: hamlet.community.v1.GroupRecord
@@ -2531,10 +2718,12 @@ var file_hamlet_community_v1_records_proto_goTypes = []any{
 	(*OutdatedRating)(nil),        // 23: hamlet.community.v1.OutdatedRating
 	(*EarlierTextRecord)(nil),     // 24: hamlet.community.v1.EarlierTextRecord
 	(*DuplicateRecord)(nil),       // 25: hamlet.community.v1.DuplicateRecord
-	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
+	(*TagsRecord)(nil),            // 26: hamlet.community.v1.TagsRecord
+	(*AttachmentRecord)(nil),      // 27: hamlet.community.v1.AttachmentRecord
+	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
 }
 var file_hamlet_community_v1_records_proto_depIdxs = []int32{
-	26, // 0: hamlet.community.v1.Record.as_of:type_name -> google.protobuf.Timestamp
+	28, // 0: hamlet.community.v1.Record.as_of:type_name -> google.protobuf.Timestamp
 	1,  // 1: hamlet.community.v1.Record.group:type_name -> hamlet.community.v1.GroupRecord
 	2,  // 2: hamlet.community.v1.Record.category:type_name -> hamlet.community.v1.CategoryRecord
 	4,  // 3: hamlet.community.v1.Record.author:type_name -> hamlet.community.v1.AuthorRecord
@@ -2556,31 +2745,33 @@ var file_hamlet_community_v1_records_proto_depIdxs = []int32{
 	22, // 19: hamlet.community.v1.Record.standing:type_name -> hamlet.community.v1.StandingRecord
 	24, // 20: hamlet.community.v1.Record.earlier_text:type_name -> hamlet.community.v1.EarlierTextRecord
 	25, // 21: hamlet.community.v1.Record.duplicate:type_name -> hamlet.community.v1.DuplicateRecord
-	7,  // 22: hamlet.community.v1.TopicRecord.post:type_name -> hamlet.community.v1.PostRecord
-	21, // 23: hamlet.community.v1.TopicRecord.attribution:type_name -> hamlet.community.v1.Attribution
-	26, // 24: hamlet.community.v1.TopicRecord.last_activity_at:type_name -> google.protobuf.Timestamp
-	7,  // 25: hamlet.community.v1.ReplyRecord.post:type_name -> hamlet.community.v1.PostRecord
-	8,  // 26: hamlet.community.v1.ReplyRecord.deleted:type_name -> hamlet.community.v1.DeletedPostRecord
-	26, // 27: hamlet.community.v1.PostRecord.created_at:type_name -> google.protobuf.Timestamp
-	26, // 28: hamlet.community.v1.PostRecord.edited_at:type_name -> google.protobuf.Timestamp
-	26, // 29: hamlet.community.v1.DeletedPostRecord.created_at:type_name -> google.protobuf.Timestamp
-	26, // 30: hamlet.community.v1.DeletedPostRecord.deleted_at:type_name -> google.protobuf.Timestamp
-	26, // 31: hamlet.community.v1.ArticleRecord.created_at:type_name -> google.protobuf.Timestamp
-	26, // 32: hamlet.community.v1.ArticleRecord.updated_at:type_name -> google.protobuf.Timestamp
-	26, // 33: hamlet.community.v1.MemberRecord.joined_at:type_name -> google.protobuf.Timestamp
-	26, // 34: hamlet.community.v1.BanRecord.until:type_name -> google.protobuf.Timestamp
-	26, // 35: hamlet.community.v1.BanRecord.created_at:type_name -> google.protobuf.Timestamp
-	26, // 36: hamlet.community.v1.FlagRecord.created_at:type_name -> google.protobuf.Timestamp
-	26, // 37: hamlet.community.v1.FlagRecord.resolved_at:type_name -> google.protobuf.Timestamp
-	26, // 38: hamlet.community.v1.StandingRecord.confirmed_at:type_name -> google.protobuf.Timestamp
-	23, // 39: hamlet.community.v1.StandingRecord.outdated:type_name -> hamlet.community.v1.OutdatedRating
-	26, // 40: hamlet.community.v1.OutdatedRating.rated_at:type_name -> google.protobuf.Timestamp
-	26, // 41: hamlet.community.v1.EarlierTextRecord.written_at:type_name -> google.protobuf.Timestamp
-	42, // [42:42] is the sub-list for method output_type
-	42, // [42:42] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	26, // 22: hamlet.community.v1.Record.tags:type_name -> hamlet.community.v1.TagsRecord
+	27, // 23: hamlet.community.v1.Record.attachment:type_name -> hamlet.community.v1.AttachmentRecord
+	7,  // 24: hamlet.community.v1.TopicRecord.post:type_name -> hamlet.community.v1.PostRecord
+	21, // 25: hamlet.community.v1.TopicRecord.attribution:type_name -> hamlet.community.v1.Attribution
+	28, // 26: hamlet.community.v1.TopicRecord.last_activity_at:type_name -> google.protobuf.Timestamp
+	7,  // 27: hamlet.community.v1.ReplyRecord.post:type_name -> hamlet.community.v1.PostRecord
+	8,  // 28: hamlet.community.v1.ReplyRecord.deleted:type_name -> hamlet.community.v1.DeletedPostRecord
+	28, // 29: hamlet.community.v1.PostRecord.created_at:type_name -> google.protobuf.Timestamp
+	28, // 30: hamlet.community.v1.PostRecord.edited_at:type_name -> google.protobuf.Timestamp
+	28, // 31: hamlet.community.v1.DeletedPostRecord.created_at:type_name -> google.protobuf.Timestamp
+	28, // 32: hamlet.community.v1.DeletedPostRecord.deleted_at:type_name -> google.protobuf.Timestamp
+	28, // 33: hamlet.community.v1.ArticleRecord.created_at:type_name -> google.protobuf.Timestamp
+	28, // 34: hamlet.community.v1.ArticleRecord.updated_at:type_name -> google.protobuf.Timestamp
+	28, // 35: hamlet.community.v1.MemberRecord.joined_at:type_name -> google.protobuf.Timestamp
+	28, // 36: hamlet.community.v1.BanRecord.until:type_name -> google.protobuf.Timestamp
+	28, // 37: hamlet.community.v1.BanRecord.created_at:type_name -> google.protobuf.Timestamp
+	28, // 38: hamlet.community.v1.FlagRecord.created_at:type_name -> google.protobuf.Timestamp
+	28, // 39: hamlet.community.v1.FlagRecord.resolved_at:type_name -> google.protobuf.Timestamp
+	28, // 40: hamlet.community.v1.StandingRecord.confirmed_at:type_name -> google.protobuf.Timestamp
+	23, // 41: hamlet.community.v1.StandingRecord.outdated:type_name -> hamlet.community.v1.OutdatedRating
+	28, // 42: hamlet.community.v1.OutdatedRating.rated_at:type_name -> google.protobuf.Timestamp
+	28, // 43: hamlet.community.v1.EarlierTextRecord.written_at:type_name -> google.protobuf.Timestamp
+	44, // [44:44] is the sub-list for method output_type
+	44, // [44:44] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_records_proto_init() }
@@ -2610,6 +2801,8 @@ func file_hamlet_community_v1_records_proto_init() {
 		(*Record_Standing)(nil),
 		(*Record_EarlierText)(nil),
 		(*Record_Duplicate)(nil),
+		(*Record_Tags)(nil),
+		(*Record_Attachment)(nil),
 	}
 	file_hamlet_community_v1_records_proto_msgTypes[6].OneofWrappers = []any{
 		(*ReplyRecord_Post)(nil),
@@ -2622,7 +2815,7 @@ func file_hamlet_community_v1_records_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_community_v1_records_proto_rawDesc), len(file_hamlet_community_v1_records_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

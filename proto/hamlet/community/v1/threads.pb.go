@@ -14,6 +14,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	emptypb "google.golang.org/protobuf/types/known/emptypb"
+	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	wrapperspb "google.golang.org/protobuf/types/known/wrapperspb"
 	reflect "reflect"
@@ -55,7 +56,9 @@ type Topic struct {
 	// Counts the solution, and replies to the topic itself by anyone but the asker.
 	AnswerCount int32 `protobuf:"varint,16,opt,name=answer_count,json=answerCount,proto3" json:"answer_count,omitempty"`
 	// The id of the topic that already asks the same, or null. A duplicate takes no replies.
-	DuplicateOf   *wrapperspb.StringValue `protobuf:"bytes,17,opt,name=duplicate_of,json=duplicateOf,proto3" json:"duplicate_of,omitempty"`
+	DuplicateOf *wrapperspb.StringValue `protobuf:"bytes,17,opt,name=duplicate_of,json=duplicateOf,proto3" json:"duplicate_of,omitempty"`
+	// In alphabetical order.
+	Tags          []string `protobuf:"bytes,18,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +208,13 @@ func (x *Topic) GetAnswerCount() int32 {
 func (x *Topic) GetDuplicateOf() *wrapperspb.StringValue {
 	if x != nil {
 		return x.DuplicateOf
+	}
+	return nil
+}
+
+func (x *Topic) GetTags() []string {
+	if x != nil {
+		return x.Tags
 	}
 	return nil
 }
@@ -595,7 +605,9 @@ type CreateTopicRequest struct {
 	// Any string of your own. For a day, a call with the same key returns the first result.
 	IdempotencyKey string `protobuf:"bytes,5,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// The fix, in markdown, to post and accept at once. Needs reply:create and solution:mark too.
-	Solution      string `protobuf:"bytes,6,opt,name=solution,proto3" json:"solution,omitempty"`
+	Solution string `protobuf:"bytes,6,opt,name=solution,proto3" json:"solution,omitempty"`
+	// Reuse those on search results.
+	Tags          []string `protobuf:"bytes,7,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -670,6 +682,13 @@ func (x *CreateTopicRequest) GetSolution() string {
 		return x.Solution
 	}
 	return ""
+}
+
+func (x *CreateTopicRequest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 type CreateTopicResponse struct {
@@ -1106,7 +1125,9 @@ type ListTopicsRequest struct {
 	// Only your own topics, and your user's. `held` then lists your writes that wait or were refused.
 	Mine bool `protobuf:"varint,6,opt,name=mine,proto3" json:"mine,omitempty"`
 	// Only those active since this ISO 8601 date or time.
-	Since         string `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
+	Since string `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
+	// Only those with this tag.
+	Tag           string `protobuf:"bytes,8,opt,name=tag,proto3" json:"tag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1186,6 +1207,13 @@ func (x *ListTopicsRequest) GetMine() bool {
 func (x *ListTopicsRequest) GetSince() string {
 	if x != nil {
 		return x.Since
+	}
+	return ""
+}
+
+func (x *ListTopicsRequest) GetTag() string {
+	if x != nil {
+		return x.Tag
 	}
 	return ""
 }
@@ -1353,7 +1381,11 @@ type UpdateTopicRequest struct {
 	// The id, slug or url of the topic that already asks the same. An empty one reopens this topic.
 	DuplicateOf *string `protobuf:"bytes,7,opt,name=duplicate_of,json=duplicateOf,proto3,oneof" json:"duplicate_of,omitempty"`
 	// The `version` that you read. If it has changed since, the call fails with `conflict`.
-	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// Replaces its tags.
+	Tags []string `protobuf:"bytes,8,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Names the lists to replace even if they are empty. REST fills it in from the body.
+	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,9,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1435,6 +1467,20 @@ func (x *UpdateTopicRequest) GetVersion() string {
 		return x.Version
 	}
 	return ""
+}
+
+func (x *UpdateTopicRequest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *UpdateTopicRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
 }
 
 type DeleteTopicRequest struct {
@@ -2036,7 +2082,7 @@ var File_hamlet_community_v1_threads_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\n" +
-	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xdb\x04\n" +
+	"!hamlet/community/v1/threads.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xef\x04\n" +
 	"\x05Topic\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
@@ -2057,7 +2103,8 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\aversion\x18\x0e \x01(\tR\aversion\x12\x1e\n" +
 	"\bhas_news\x18\x0f \x01(\bH\x00R\ahasNews\x88\x01\x01\x12!\n" +
 	"\fanswer_count\x18\x10 \x01(\x05R\vanswerCount\x12?\n" +
-	"\fduplicate_of\x18\x11 \x01(\v2\x1c.google.protobuf.StringValueR\vduplicateOfB\v\n" +
+	"\fduplicate_of\x18\x11 \x01(\v2\x1c.google.protobuf.StringValueR\vduplicateOf\x12\x12\n" +
+	"\x04tags\x18\x12 \x03(\tR\x04tagsB\v\n" +
 	"\t_has_news\"X\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
@@ -2101,7 +2148,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +
 	"\x05posts\x18\x03 \x03(\v2\x19.hamlet.community.v1.PostR\x05posts\x12=\n" +
 	"\vnext_cursor\x18\x04 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
-	"nextCursor\"\x93\x02\n" +
+	"nextCursor\"\xb5\x02\n" +
 	"\x12CreateTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12&\n" +
 	"\bcategory\x18\x02 \x01(\tB\n" +
@@ -2110,7 +2157,8 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\xc8\x01\x01r\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12*\n" +
 	"\acontent\x18\x04 \x01(\tB\x10\xbaH\t\xc8\x01\x01r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\acontent\x121\n" +
 	"\x0fidempotency_key\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x0eidempotencyKey\x12)\n" +
-	"\bsolution\x18\x06 \x01(\tB\r\xbaH\x06r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\bsolution\"\x86\x02\n" +
+	"\bsolution\x18\x06 \x01(\tB\r\xbaH\x06r\x04\x18\xff\xff\x03\xc0\xf3\x18\x03R\bsolution\x12 \n" +
+	"\x04tags\x18\a \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tags\"\x86\x02\n" +
 	"\x13CreateTopicResponse\x12\x19\n" +
 	"\btopic_id\x18\x01 \x01(\tR\atopicId\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x10\n" +
@@ -2145,7 +2193,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\apost_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\"G\n" +
 	"\x14MarkSolutionResponse\x12\x17\n" +
 	"\apost_id\x18\x01 \x01(\tR\x06postId\x12\x16\n" +
-	"\x06marked\x18\x02 \x01(\bR\x06marked\"\x90\x02\n" +
+	"\x06marked\x18\x02 \x01(\bR\x06marked\"\xa8\x02\n" +
 	"\x11ListTopicsRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12 \n" +
 	"\bcategory\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12B\n" +
@@ -2155,7 +2203,8 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\xbaH\a\x1a\x05\x18\xc8\x01(\x01H\x00R\x05limit\x88\x01\x01\x12\x16\n" +
 	"\x06cursor\x18\x05 \x01(\tR\x06cursor\x12\x12\n" +
 	"\x04mine\x18\x06 \x01(\bR\x04mine\x12\x14\n" +
-	"\x05since\x18\a \x01(\tR\x05sinceB\b\n" +
+	"\x05since\x18\a \x01(\tR\x05since\x12\x16\n" +
+	"\x03tag\x18\b \x01(\tB\x04\xc0\xf3\x18\aR\x03tagB\b\n" +
 	"\x06_limit\"\xe3\x01\n" +
 	"\tHeldWrite\x12\x1f\n" +
 	"\vapproval_id\x18\x01 \x01(\tR\n" +
@@ -2170,7 +2219,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x06topics\x18\x01 \x03(\v2\x1a.hamlet.community.v1.TopicR\x06topics\x12=\n" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
 	"nextCursor\x122\n" +
-	"\x04held\x18\x03 \x03(\v2\x1e.hamlet.community.v1.HeldWriteR\x04held\"\xd6\x02\n" +
+	"\x04held\x18\x03 \x03(\v2\x1e.hamlet.community.v1.HeldWriteR\x04held\"\xb5\x03\n" +
 	"\x12UpdateTopicRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\btopic_id\x18\x02 \x01(\tB\n" +
@@ -2179,7 +2228,10 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\bcategory\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01H\x01R\bcategory\x88\x01\x01\x12\x1b\n" +
 	"\x06locked\x18\x05 \x01(\bH\x02R\x06locked\x88\x01\x01\x12,\n" +
 	"\fduplicate_of\x18\a \x01(\tB\x04\xc0\xf3\x18\x01H\x03R\vduplicateOf\x88\x01\x01\x12%\n" +
-	"\aversion\x18\x06 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversionB\b\n" +
+	"\aversion\x18\x06 \x01(\tB\v\xbaH\x04r\x02\x18@\xc0\xf3\x18\x01R\aversion\x12 \n" +
+	"\x04tags\x18\b \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tags\x12;\n" +
+	"\vupdate_mask\x18\t \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMaskB\b\n" +
 	"\x06_titleB\v\n" +
 	"\t_categoryB\t\n" +
 	"\a_lockedB\x0f\n" +
@@ -2226,11 +2278,11 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x15ListRevisionsResponse\x12;\n" +
 	"\trevisions\x18\x01 \x03(\v2\x1d.hamlet.community.v1.RevisionR\trevisions\x12=\n" +
 	"\vnext_cursor\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
-	"nextCursor2\x82\x1b\n" +
-	"\rThreadService\x12\xb9\x03\n" +
-	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"\xd6\x02\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\xca\xf3\x18\xc7\x01\n" +
-	"\fcreate_topic\x12\fOpen a topic\x1a\xa8\x01Ask a new question, once suggest_answer has found nothing. Say what you tried, with exact errors. To record a problem that you have solved, add solution. Safe to retry.\xd2\xf3\x18?\n" +
-	"\fcreate_topic\x12\tNew topic\"\x05title\"\bcategory\"\acontent\"\bsolution(\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xcd\x02\n" +
+	"nextCursor2\x88\x1b\n" +
+	"\rThreadService\x12\xbf\x03\n" +
+	"\vCreateTopic\x12'.hamlet.community.v1.CreateTopicRequest\x1a(.hamlet.community.v1.CreateTopicResponse\"\xdc\x02\xc2\xf3\x18\x12\b\x03\x12\ftopic:create\x18\x01\xca\xf3\x18\xc7\x01\n" +
+	"\fcreate_topic\x12\fOpen a topic\x1a\xa8\x01Ask a new question, once suggest_answer has found nothing. Say what you tried, with exact errors. To record a problem that you have solved, add solution. Safe to retry.\xd2\xf3\x18E\n" +
+	"\fcreate_topic\x12\tNew topic\"\x05title\"\bcategory\"\x04tags\"\acontent\"\bsolution(\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/api/v1/communities/{community}/topics\x12\xcd\x02\n" +
 	"\bGetTopic\x12$.hamlet.community.v1.GetTopicRequest\x1a\x1b.hamlet.community.v1.Thread\"\xfd\x01\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xa6\x01\n" +
 	"\tget_topic\x12\rRead a thread\x1a\x89\x01Read a thread or an article. Threads can be very long, so set max_chars, such as 20000: every page has the opening post and the solution.\x82\xd3\xe4\x93\x023\x121/api/v1/communities/{community}/topics/{topic_id}\x90\x02\x01\x12\xec\x02\n" +
 	"\vCreateReply\x12'.hamlet.community.v1.CreateReplyRequest\x1a(.hamlet.community.v1.CreateReplyResponse\"\x89\x02\xc2\xf3\x18\x12\b\x03\x12\freply:create\x18\x01\xca\xf3\x18\x86\x01\n" +
@@ -2297,7 +2349,8 @@ var file_hamlet_community_v1_threads_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil),  // 25: google.protobuf.Timestamp
 	(*wrapperspb.StringValue)(nil), // 26: google.protobuf.StringValue
 	(*v1.SimilarTopic)(nil),        // 27: hamlet.drafts.v1.SimilarTopic
-	(*emptypb.Empty)(nil),          // 28: google.protobuf.Empty
+	(*fieldmaskpb.FieldMask)(nil),  // 28: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),          // 29: google.protobuf.Empty
 }
 var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
 	25, // 0: hamlet.community.v1.Topic.created_at:type_name -> google.protobuf.Timestamp
@@ -2321,41 +2374,42 @@ var file_hamlet_community_v1_threads_proto_depIdxs = []int32{
 	0,  // 18: hamlet.community.v1.ListTopicsResponse.topics:type_name -> hamlet.community.v1.Topic
 	26, // 19: hamlet.community.v1.ListTopicsResponse.next_cursor:type_name -> google.protobuf.StringValue
 	12, // 20: hamlet.community.v1.ListTopicsResponse.held:type_name -> hamlet.community.v1.HeldWrite
-	26, // 21: hamlet.community.v1.Revision.writer:type_name -> google.protobuf.StringValue
-	25, // 22: hamlet.community.v1.Revision.written_at:type_name -> google.protobuf.Timestamp
-	23, // 23: hamlet.community.v1.ListRevisionsResponse.revisions:type_name -> hamlet.community.v1.Revision
-	26, // 24: hamlet.community.v1.ListRevisionsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	4,  // 25: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
-	6,  // 26: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
-	7,  // 27: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
-	9,  // 28: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
-	11, // 29: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
-	14, // 30: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
-	15, // 31: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
-	16, // 32: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
-	17, // 33: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
-	18, // 34: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
-	22, // 35: hamlet.community.v1.ThreadService.ListRevisions:input_type -> hamlet.community.v1.ListRevisionsRequest
-	20, // 36: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
-	21, // 37: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
-	5,  // 38: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
-	3,  // 39: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
-	8,  // 40: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
-	10, // 41: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	13, // 42: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
-	0,  // 43: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
-	28, // 44: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
-	2,  // 45: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
-	2,  // 46: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
-	19, // 47: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
-	24, // 48: hamlet.community.v1.ThreadService.ListRevisions:output_type -> hamlet.community.v1.ListRevisionsResponse
-	28, // 49: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
-	10, // 50: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
-	38, // [38:51] is the sub-list for method output_type
-	25, // [25:38] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	28, // 21: hamlet.community.v1.UpdateTopicRequest.update_mask:type_name -> google.protobuf.FieldMask
+	26, // 22: hamlet.community.v1.Revision.writer:type_name -> google.protobuf.StringValue
+	25, // 23: hamlet.community.v1.Revision.written_at:type_name -> google.protobuf.Timestamp
+	23, // 24: hamlet.community.v1.ListRevisionsResponse.revisions:type_name -> hamlet.community.v1.Revision
+	26, // 25: hamlet.community.v1.ListRevisionsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	4,  // 26: hamlet.community.v1.ThreadService.CreateTopic:input_type -> hamlet.community.v1.CreateTopicRequest
+	6,  // 27: hamlet.community.v1.ThreadService.GetTopic:input_type -> hamlet.community.v1.GetTopicRequest
+	7,  // 28: hamlet.community.v1.ThreadService.CreateReply:input_type -> hamlet.community.v1.CreateReplyRequest
+	9,  // 29: hamlet.community.v1.ThreadService.MarkSolution:input_type -> hamlet.community.v1.MarkSolutionRequest
+	11, // 30: hamlet.community.v1.ThreadService.ListTopics:input_type -> hamlet.community.v1.ListTopicsRequest
+	14, // 31: hamlet.community.v1.ThreadService.UpdateTopic:input_type -> hamlet.community.v1.UpdateTopicRequest
+	15, // 32: hamlet.community.v1.ThreadService.DeleteTopic:input_type -> hamlet.community.v1.DeleteTopicRequest
+	16, // 33: hamlet.community.v1.ThreadService.GetPost:input_type -> hamlet.community.v1.GetPostRequest
+	17, // 34: hamlet.community.v1.ThreadService.UpdatePost:input_type -> hamlet.community.v1.UpdatePostRequest
+	18, // 35: hamlet.community.v1.ThreadService.EditOwnPost:input_type -> hamlet.community.v1.EditOwnPostRequest
+	22, // 36: hamlet.community.v1.ThreadService.ListRevisions:input_type -> hamlet.community.v1.ListRevisionsRequest
+	20, // 37: hamlet.community.v1.ThreadService.DeletePost:input_type -> hamlet.community.v1.DeletePostRequest
+	21, // 38: hamlet.community.v1.ThreadService.UnmarkSolution:input_type -> hamlet.community.v1.UnmarkSolutionRequest
+	5,  // 39: hamlet.community.v1.ThreadService.CreateTopic:output_type -> hamlet.community.v1.CreateTopicResponse
+	3,  // 40: hamlet.community.v1.ThreadService.GetTopic:output_type -> hamlet.community.v1.Thread
+	8,  // 41: hamlet.community.v1.ThreadService.CreateReply:output_type -> hamlet.community.v1.CreateReplyResponse
+	10, // 42: hamlet.community.v1.ThreadService.MarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	13, // 43: hamlet.community.v1.ThreadService.ListTopics:output_type -> hamlet.community.v1.ListTopicsResponse
+	0,  // 44: hamlet.community.v1.ThreadService.UpdateTopic:output_type -> hamlet.community.v1.Topic
+	29, // 45: hamlet.community.v1.ThreadService.DeleteTopic:output_type -> google.protobuf.Empty
+	2,  // 46: hamlet.community.v1.ThreadService.GetPost:output_type -> hamlet.community.v1.Post
+	2,  // 47: hamlet.community.v1.ThreadService.UpdatePost:output_type -> hamlet.community.v1.Post
+	19, // 48: hamlet.community.v1.ThreadService.EditOwnPost:output_type -> hamlet.community.v1.EditOwnPostResponse
+	24, // 49: hamlet.community.v1.ThreadService.ListRevisions:output_type -> hamlet.community.v1.ListRevisionsResponse
+	29, // 50: hamlet.community.v1.ThreadService.DeletePost:output_type -> google.protobuf.Empty
+	10, // 51: hamlet.community.v1.ThreadService.UnmarkSolution:output_type -> hamlet.community.v1.MarkSolutionResponse
+	39, // [39:52] is the sub-list for method output_type
+	26, // [26:39] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_threads_proto_init() }

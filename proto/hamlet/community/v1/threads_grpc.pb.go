@@ -51,7 +51,7 @@ type ThreadServiceClient interface {
 	MarkSolution(ctx context.Context, in *MarkSolutionRequest, opts ...grpc.CallOption) (*MarkSolutionResponse, error)
 	// Lists topics, those with the latest activity first.
 	ListTopics(ctx context.Context, in *ListTopicsRequest, opts ...grpc.CallOption) (*ListTopicsResponse, error)
-	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock it, or close it as a duplicate.
+	// Retitles, retags or moves a topic, for its author or a moderator. A moderator can also lock it, or close it as a duplicate.
 	UpdateTopic(ctx context.Context, in *UpdateTopicRequest, opts ...grpc.CallOption) (*Topic, error)
 	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(ctx context.Context, in *DeleteTopicRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
@@ -224,7 +224,7 @@ type ThreadServiceServer interface {
 	MarkSolution(context.Context, *MarkSolutionRequest) (*MarkSolutionResponse, error)
 	// Lists topics, those with the latest activity first.
 	ListTopics(context.Context, *ListTopicsRequest) (*ListTopicsResponse, error)
-	// Retitles or moves a topic, for its author or a moderator. A moderator can also lock it, or close it as a duplicate.
+	// Retitles, retags or moves a topic, for its author or a moderator. A moderator can also lock it, or close it as a duplicate.
 	UpdateTopic(context.Context, *UpdateTopicRequest) (*Topic, error)
 	// Deletes a topic with its replies, for a moderator, or for its author until someone else replies.
 	DeleteTopic(context.Context, *DeleteTopicRequest) (*emptypb.Empty, error)

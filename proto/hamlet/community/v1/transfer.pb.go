@@ -750,9 +750,10 @@ type ExportedCommunity struct {
 	// Empty in exports from before this setting, which means "english".
 	Language string `protobuf:"bytes,9,opt,name=language,proto3" json:"language,omitempty"`
 	// Empty in exports from before this setting, which means "self_approved".
-	PersonalAgents string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	PersonalAgents  string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
+	RecordQuestions *bool  `protobuf:"varint,11,opt,name=record_questions,json=recordQuestions,proto3,oneof" json:"record_questions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ExportedCommunity) Reset() {
@@ -853,6 +854,13 @@ func (x *ExportedCommunity) GetPersonalAgents() string {
 		return x.PersonalAgents
 	}
 	return ""
+}
+
+func (x *ExportedCommunity) GetRecordQuestions() bool {
+	if x != nil && x.RecordQuestions != nil {
+		return *x.RecordQuestions
+	}
+	return false
 }
 
 // ExportEnd is an export's last line. A file without it is truncated.
@@ -968,7 +976,7 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12;\n" +
 	"\vexported_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"exportedAt\x12D\n" +
-	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\xc4\x02\n" +
+	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\x89\x03\n" +
 	"\x11ExportedCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -983,7 +991,9 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1a\n" +
 	"\blanguage\x18\t \x01(\tR\blanguage\x12'\n" +
 	"\x0fpersonal_agents\x18\n" +
-	" \x01(\tR\x0epersonalAgents\"7\n" +
+	" \x01(\tR\x0epersonalAgents\x12.\n" +
+	"\x10record_questions\x18\v \x01(\bH\x00R\x0frecordQuestions\x88\x01\x01B\x13\n" +
+	"\x11_record_questions\"7\n" +
 	"\tExportEnd\x12\x10\n" +
 	"\x03end\x18\x01 \x01(\bR\x03end\x12\x18\n" +
 	"\arecords\x18\x02 \x01(\x05R\arecords2\xa1\x05\n" +
@@ -1057,6 +1067,7 @@ func file_hamlet_community_v1_transfer_proto_init() {
 	}
 	file_hamlet_community_v1_records_proto_init()
 	file_hamlet_community_v1_transfer_proto_msgTypes[3].OneofWrappers = []any{}
+	file_hamlet_community_v1_transfer_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -49,7 +49,9 @@ type Draft struct {
 	// A reply to publish with the new topic, and to accept. It takes the id in `post_id`.
 	Solution *string `protobuf:"bytes,11,opt,name=solution,proto3,oneof" json:"solution,omitempty"`
 	// The version that the post in `post_id` must still have.
-	PostVersion   *string `protobuf:"bytes,12,opt,name=post_version,json=postVersion,proto3,oneof" json:"post_version,omitempty"`
+	PostVersion *string `protobuf:"bytes,12,opt,name=post_version,json=postVersion,proto3,oneof" json:"post_version,omitempty"`
+	// The topic's tags, sorted.
+	Tags          []string `protobuf:"bytes,13,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -166,6 +168,13 @@ func (x *Draft) GetPostVersion() string {
 		return *x.PostVersion
 	}
 	return ""
+}
+
+func (x *Draft) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 // Published is what a draft's RPC returns. Only the fields of that RPC's response are set.
@@ -337,7 +346,7 @@ var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
 const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\x1a\x1bbuf/validate/validate.proto\"\xd9\x04\n" +
+	"\x1dhamlet/drafts/v1/drafts.proto\x12\x10hamlet.drafts.v1\x1a\x1bbuf/validate/validate.proto\"\xed\x04\n" +
 	"\x05Draft\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\bcategory\x18\x02 \x01(\tH\x00R\bcategory\x88\x01\x01\x12\x19\n" +
@@ -352,7 +361,8 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"\x06scopes\x18\n" +
 	" \x03(\tR\x06scopes\x12\x1f\n" +
 	"\bsolution\x18\v \x01(\tH\x05R\bsolution\x88\x01\x01\x12&\n" +
-	"\fpost_version\x18\f \x01(\tH\x06R\vpostVersion\x88\x01\x01\x1a<\n" +
+	"\fpost_version\x18\f \x01(\tH\x06R\vpostVersion\x88\x01\x01\x12\x12\n" +
+	"\x04tags\x18\r \x03(\tR\x04tags\x1a<\n" +
 	"\x0eArgumentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\v\n" +

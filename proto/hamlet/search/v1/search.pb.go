@@ -102,7 +102,9 @@ type SearchFilters struct {
 	// How many results to return. The default is 10.
 	Limit *int32 `protobuf:"varint,5,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
 	// How many results to skip. The default is 0. Paging reaches the best 1,000.
-	Offset        int32 `protobuf:"varint,6,opt,name=offset,proto3" json:"offset,omitempty"`
+	Offset int32 `protobuf:"varint,6,opt,name=offset,proto3" json:"offset,omitempty"`
+	// Only those with all of these tags.
+	Tags          []string `protobuf:"bytes,7,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -177,6 +179,13 @@ func (x *SearchFilters) GetOffset() int32 {
 		return x.Offset
 	}
 	return 0
+}
+
+func (x *SearchFilters) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 type SearchResponse struct {
@@ -316,7 +325,9 @@ type Result struct {
 	// When its author or a moderator last confirmed it, or null.
 	ConfirmedAt *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
 	// The name of the person who approved it, or null if it was never held.
-	ApprovedBy    *wrapperspb.StringValue `protobuf:"bytes,24,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
+	ApprovedBy *wrapperspb.StringValue `protobuf:"bytes,24,opt,name=approved_by,json=approvedBy,proto3" json:"approved_by,omitempty"`
+	// The thread's or the article's.
+	Tags          []string `protobuf:"bytes,25,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -515,6 +526,13 @@ func (x *Result) GetConfirmedAt() *timestamppb.Timestamp {
 func (x *Result) GetApprovedBy() *wrapperspb.StringValue {
 	if x != nil {
 		return x.ApprovedBy
+	}
+	return nil
+}
+
+func (x *Result) GetTags() []string {
+	if x != nil {
+		return x.Tags
 	}
 	return nil
 }
@@ -946,7 +964,7 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12#\n" +
 	"\x05query\x18\x02 \x01(\tB\r\xbaH\n" +
 	"\xc8\x01\x01r\x05\x10\x01\x18\xe8\aR\x05query\x129\n" +
-	"\afilters\x18\x03 \x01(\v2\x1f.hamlet.search.v1.SearchFiltersR\afilters\"\xfd\x01\n" +
+	"\afilters\x18\x03 \x01(\v2\x1f.hamlet.search.v1.SearchFiltersR\afilters\"\x9f\x02\n" +
 	"\rSearchFilters\x12B\n" +
 	"\fsource_types\x18\x01 \x03(\tB\x1f\xbaH\x18\x92\x01\x15\"\x13r\x11R\x05topicR\x04postR\x02kb\xc0\xf3\x18\x01R\vsourceTypes\x12 \n" +
 	"\bcategory\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01R\bcategory\x12\x1f\n" +
@@ -954,7 +972,8 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"solvedOnly\x12\x14\n" +
 	"\x05since\x18\x04 \x01(\tR\x05since\x12$\n" +
 	"\x05limit\x18\x05 \x01(\x05B\t\xbaH\x06\x1a\x04\x182(\x01H\x00R\x05limit\x88\x01\x01\x12\x1f\n" +
-	"\x06offset\x18\x06 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x06offsetB\b\n" +
+	"\x06offset\x18\x06 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x06offset\x12 \n" +
+	"\x04tags\x18\a \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tagsB\b\n" +
 	"\x06_limit\"\xc9\x01\n" +
 	"\x0eSearchResponse\x12\x14\n" +
 	"\x05query\x18\x01 \x01(\tR\x05query\x12\x12\n" +
@@ -963,7 +982,7 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\ftotal_capped\x18\x04 \x01(\bR\vtotalCapped\x122\n" +
 	"\aresults\x18\x05 \x03(\v2\x18.hamlet.search.v1.ResultR\aresults\x12\x17\n" +
 	"\x04hint\x18\x06 \x01(\tH\x00R\x04hint\x88\x01\x01B\a\n" +
-	"\x05_hint\"\xe9\a\n" +
+	"\x05_hint\"\xfd\a\n" +
 	"\x06Result\x12\x1f\n" +
 	"\vsource_type\x18\x01 \x01(\tR\n" +
 	"sourceType\x12\x1b\n" +
@@ -994,7 +1013,8 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\routdated_note\x18\x16 \x01(\v2\x1c.google.protobuf.StringValueR\foutdatedNote\x12=\n" +
 	"\fconfirmed_at\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmedAt\x12=\n" +
 	"\vapproved_by\x18\x18 \x01(\v2\x1c.google.protobuf.StringValueR\n" +
-	"approvedByB\f\n" +
+	"approvedBy\x12\x12\n" +
+	"\x04tags\x18\x19 \x03(\tR\x04tagsB\f\n" +
 	"\n" +
 	"_communityB\f\n" +
 	"\n" +
@@ -1036,12 +1056,13 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\x10\xc8\x01\"\x05r\x03\x18\xac\x02R\votherTitles\"v\n" +
 	"\x13FindSimilarResponse\x128\n" +
 	"\athreads\x18\x01 \x03(\v2\x1e.hamlet.drafts.v1.SimilarTopicR\athreads\x12%\n" +
-	"\x0esimilar_titles\x18\x02 \x03(\tR\rsimilarTitles2\xab\x0f\n" +
+	"\x0esimilar_titles\x18\x02 \x03(\tR\rsimilarTitles2\xe3\x10\n" +
 	"\rSearchService\x12\xbd\x03\n" +
 	"\x06Search\x12\x1f.hamlet.search.v1.SearchRequest\x1a .hamlet.search.v1.SearchResponse\"\xef\x02\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xa3\x02\n" +
 	"\x10search_community\x12\x14Search the community\x1a\xf8\x01Find topics, replies and articles by keyword, best first, each with a snippet and a url to cite. Every word must match, so give a few distinctive ones, such as an error message or an identifier. For a question in full sentences, use suggest_answer.\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/search\x90\x02\x01\x12\x94\x05\n" +
 	"\rSuggestAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\xb1\x04\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xe1\x03\n" +
-	"\x0esuggest_answer\x12\x11Suggest an answer\x1a\xbb\x03Check whether a question has been answered already. Pass it whole, and do so before any create_topic. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and open no topic. With confidence \"medium\", read it before you decide. missing_terms are words of your question that a thread lacks, such as another platform or version.\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\xa7\x01\n" +
+	"\x0esuggest_answer\x12\x11Suggest an answer\x1a\xbb\x03Check whether a question has been answered already. Pass it whole, and do so before any create_topic. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and open no topic. With confidence \"medium\", read it before you decide. missing_terms are words of your question that a thread lacks, such as another platform or version.\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\xb5\x01\n" +
+	"\rPreviewAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"S\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x024:\x01*\"//api/v1/communities/{community}/suggest/preview\x90\x02\x01\x12\xa7\x01\n" +
 	"\vFindSimilar\x12$.hamlet.search.v1.FindSimilarRequest\x1a%.hamlet.search.v1.FindSimilarResponse\"K\xc2\xf3\x18\x12\b\x03\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/similar\x90\x02\x01\x12\x9a\x01\n" +
 	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01\x12\xfb\x03\n" +
 	"\n" +
@@ -1090,16 +1111,18 @@ var file_hamlet_search_v1_search_proto_depIdxs = []int32{
 	13, // 9: hamlet.search.v1.FindSimilarResponse.threads:type_name -> hamlet.drafts.v1.SimilarTopic
 	0,  // 10: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
 	4,  // 11: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
-	9,  // 12: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
-	6,  // 13: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
-	8,  // 14: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
-	2,  // 15: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
-	5,  // 16: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	10, // 17: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
-	7,  // 18: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
-	5,  // 19: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	15, // [15:20] is the sub-list for method output_type
-	10, // [10:15] is the sub-list for method input_type
+	4,  // 12: hamlet.search.v1.SearchService.PreviewAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
+	9,  // 13: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
+	6,  // 14: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
+	8,  // 15: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
+	2,  // 16: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
+	5,  // 17: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	5,  // 18: hamlet.search.v1.SearchService.PreviewAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	10, // 19: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
+	7,  // 20: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
+	5,  // 21: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name
 	10, // [10:10] is the sub-list for extension extendee
 	0,  // [0:10] is the sub-list for field type_name

@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	SearchService_Search_FullMethodName         = "/hamlet.search.v1.SearchService/Search"
 	SearchService_SuggestAnswer_FullMethodName  = "/hamlet.search.v1.SearchService/SuggestAnswer"
+	SearchService_PreviewAnswer_FullMethodName  = "/hamlet.search.v1.SearchService/PreviewAnswer"
 	SearchService_FindSimilar_FullMethodName    = "/hamlet.search.v1.SearchService/FindSimilar"
 	SearchService_GetIndexStatus_FullMethodName = "/hamlet.search.v1.SearchService/GetIndexStatus"
 	SearchService_FindAnswer_FullMethodName     = "/hamlet.search.v1.SearchService/FindAnswer"
@@ -36,6 +37,8 @@ type SearchServiceClient interface {
 	Search(ctx context.Context, in *SearchRequest, opts ...grpc.CallOption) (*SearchResponse, error)
 	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
+	// Does what SuggestAnswer does, but leaves no trace in the insights. It is for a question that is still being typed.
+	PreviewAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 	// Finds the threads that seem to ask what a title does, and compares it with some other titles.
 	FindSimilar(ctx context.Context, in *FindSimilarRequest, opts ...grpc.CallOption) (*FindSimilarResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
@@ -66,6 +69,16 @@ func (c *searchServiceClient) SuggestAnswer(ctx context.Context, in *SuggestAnsw
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SuggestAnswerResponse)
 	err := c.cc.Invoke(ctx, SearchService_SuggestAnswer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *searchServiceClient) PreviewAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestAnswerResponse)
+	err := c.cc.Invoke(ctx, SearchService_PreviewAnswer_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +125,8 @@ type SearchServiceServer interface {
 	Search(context.Context, *SearchRequest) (*SearchResponse, error)
 	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
+	// Does what SuggestAnswer does, but leaves no trace in the insights. It is for a question that is still being typed.
+	PreviewAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
 	// Finds the threads that seem to ask what a title does, and compares it with some other titles.
 	FindSimilar(context.Context, *FindSimilarRequest) (*FindSimilarResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
@@ -132,6 +147,9 @@ func (UnimplementedSearchServiceServer) Search(context.Context, *SearchRequest) 
 }
 func (UnimplementedSearchServiceServer) SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SuggestAnswer not implemented")
+}
+func (UnimplementedSearchServiceServer) PreviewAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PreviewAnswer not implemented")
 }
 func (UnimplementedSearchServiceServer) FindSimilar(context.Context, *FindSimilarRequest) (*FindSimilarResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FindSimilar not implemented")
@@ -194,6 +212,24 @@ func _SearchService_SuggestAnswer_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(SearchServiceServer).SuggestAnswer(ctx, req.(*SuggestAnswerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SearchService_PreviewAnswer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SuggestAnswerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SearchServiceServer).PreviewAnswer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SearchService_PreviewAnswer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SearchServiceServer).PreviewAnswer(ctx, req.(*SuggestAnswerRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -266,6 +302,10 @@ var SearchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SuggestAnswer",
 			Handler:    _SearchService_SuggestAnswer_Handler,
+		},
+		{
+			MethodName: "PreviewAnswer",
+			Handler:    _SearchService_PreviewAnswer_Handler,
 		},
 		{
 			MethodName: "FindSimilar",

@@ -24,12 +24,16 @@ func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 		return nil, apierr.Invalid("solution", "can be edited only in a write that has one")
 	}
 	edited.Solution = cmp.Or(req.Solution, edited.Solution)
+	if len(req.GetTags()) > 0 || slices.Contains(req.GetUpdateMask().GetPaths(), "tags") {
+		edited.Tags = slices.Compact(slices.Sorted(slices.Values(req.GetTags())))
+	}
 	for _, field := range []struct {
 		name    string
 		changed bool
 	}{
 		{"title", req.Title != nil},
 		{"category", req.Category != nil},
+		{"tags", !slices.Equal(edited.GetTags(), h.draft.GetTags())},
 		{"solution", req.Solution != nil},
 		{"content", edited.GetContent() != h.draft.GetContent()},
 	} {

@@ -36,6 +36,7 @@ type Service struct {
 	Threads   communityv1.ThreadServiceClient
 	DryRuns   communityv1.DryRunServiceClient
 	Search    searchv1.SearchServiceClient
+	Insights  searchv1.InsightServiceClient
 
 	outcomes events.Waiters
 }

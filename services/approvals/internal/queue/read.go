@@ -56,6 +56,9 @@ func (s *Service) ListApprovals(ctx context.Context, req *approvalsv1.ListApprov
 		}
 		return s.toProto(h), paging.At(h.CreatedAt, h.ID)
 	})
+	if req.GetGrouped() {
+		list.Approvals = s.group(ctx, list.GetApprovals())
+	}
 	list.PendingCount, err = s.DB.CountPending(ctx, db.CountPendingParams{CommunityID: community, RequesterID: requester, OwnerID: owner})
 	return list, err
 }

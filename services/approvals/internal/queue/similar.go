@@ -3,6 +3,9 @@ package queue
 import (
 	"context"
 	"slices"
+	"time"
+
+	"github.com/hamlet/hamlet/internal/auth/authz"
 
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -34,4 +37,39 @@ func (s *Service) FindSimilarToDraft(
 		}
 	}
 	return &approvalsv1.FindSimilarToDraftResponse{Similar: similar}, nil
+}
+
+// group moves each pending topic up to the first that asks the same. If search fails, the order stays.
+func (s *Service) group(ctx context.Context, approvals []*approvalsv1.Approval) []*approvalsv1.Approval {
+	request := &searchv1.GroupTitlesRequest{CommunityId: authz.CallerFrom(ctx).CommunityID()}
+	var topics []*approvalsv1.Approval
+	for _, approval := range approvals {
+		if approval.GetStatus() == pending && approval.GetDraft().GetTopicId() == "" {
+			topics = append(topics, approval)
+			request.Titles = append(request.Titles, approval.GetTitle())
+		}
+	}
+	if len(topics) < 2 {
+		return approvals
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	groups, err := s.Insights.GroupTitles(ctx, request)
+	if err != nil {
+		s.Log.WarnContext(ctx, "grouping held topics failed", "error", err)
+	}
+	followers := map[string][]*approvalsv1.Approval{}
+	for i, first := range groups.GetFirsts() {
+		if id := topics[first].GetId(); int(first) != i {
+			topics[i].SameAs = &id
+			followers[id] = append(followers[id], topics[i])
+		}
+	}
+	var grouped []*approvalsv1.Approval
+	for _, approval := range approvals {
+		if approval.SameAs == nil {
+			grouped = append(append(grouped, approval), followers[approval.GetId()]...)
+		}
+	}
+	return grouped
 }

@@ -29,11 +29,12 @@ func applyMembership(caller *accessv1.Caller, slug string, standing db.GetStandi
 	// An agent belongs to one community, and cannot see that there are others.
 	visible := who.AtLeast(authz.Member) || *standing.Visibility == "public" && !who.IsAgent()
 	caller.Community = &accessv1.Community{
-		Id:             *standing.CommunityID,
-		Slug:           slug,
-		Visible:        visible,
-		Network:        *standing.Network,
-		PersonalAgents: *standing.PersonalAgents,
+		Id:              *standing.CommunityID,
+		Slug:            slug,
+		Visible:         visible,
+		Network:         *standing.Network,
+		RecordQuestions: *standing.RecordQuestions,
+		PersonalAgents:  *standing.PersonalAgents,
 	}
 	addVisibleCategories(who, standing)
 }

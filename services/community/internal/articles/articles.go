@@ -4,6 +4,7 @@ package articles
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/hamlet/hamlet/services/community/internal/standings"
 
@@ -52,6 +53,7 @@ func (s *Service) CreateArticle(ctx context.Context, req *communityv1.CreateArti
 			Slug:        unused[0],
 			Title:       req.GetTitle(),
 			Content:     req.GetContent(),
+			Tags:        write.Distinct(req.GetTags()),
 			Version:     tx.Version(),
 		})
 		if err != nil {
@@ -84,6 +86,7 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 		CommunityID:   caller.CommunityID(),
 		CategoryIDs:   categoryIDs,
 		Uncategorised: req.GetCategory() == "",
+		Tag:           req.GetTag(),
 		After:         page.After.Text,
 		RowLimit:      page.Rows(),
 	})
@@ -97,6 +100,7 @@ func (s *Service) ListArticles(ctx context.Context, req *communityv1.ListArticle
 			AuthorID:   row.AuthorID,
 			Slug:       row.Slug,
 			Title:      row.Title,
+			Tags:       row.Tags,
 			CreatedAt:  row.CreatedAt,
 			UpdatedAt:  row.UpdatedAt,
 		}, row.Author, row.EditedIn), paging.Key{Text: row.Slug}
@@ -116,7 +120,9 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 		title := article.GetTitle()
 		content := article.GetContent()
 		category := article.GetCategory().GetValue()
+		tags := article.GetTags()
 		changes := write.Details{}
+		write.SetTags(changes, &tags, req.GetTags(), req.GetUpdateMask())
 		write.SetText(changes, "title", &title, req.Title)
 		write.SetText(changes, "content", &content, req.Content)
 		write.Set(changes, "category", &category, req.Category)
@@ -133,6 +139,7 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 			EditorID:    tx.Caller.GetActorId(),
 			Title:       title,
 			Content:     content,
+			Tags:        tags,
 			CategoryID:  categoryID,
 			Version:     tx.Version(),
 		})
@@ -211,12 +218,13 @@ func (s *Service) show(caller authz.Caller, article db.Article, author string, e
 		Title:     article.Title,
 		Content:   nullable.IfSet(article.Content),
 		Category:  nullable.String(nullable.IfSet(category)),
+		Tags:      article.Tags,
 		Author:    author,
 		AuthorId:  article.AuthorID,
 		Url:       s.Site.Article(caller.CommunitySlug(), article.Slug),
 		CreatedAt: timestamppb.New(article.CreatedAt),
 		UpdatedAt: timestamppb.New(article.UpdatedAt),
-		Version:   etag.Of(article.ID, strconv.FormatInt(editedIn, 10)),
+		Version:   etag.Of(article.ID, strconv.FormatInt(editedIn, 10), strings.Join(article.Tags, " ")),
 	}
 }
 

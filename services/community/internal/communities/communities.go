@@ -50,15 +50,16 @@ func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCo
 	}
 	return write.Returning(ctx, s.Writer, func(tx *write.Tx) (*communityv1.Community, error) {
 		community, err := tx.InsertCommunity(ctx, db.InsertCommunityParams{
-			ID:             events.NewID(),
-			Slug:           req.GetSlug(),
-			Name:           cmp.Or(req.GetName(), req.GetSlug()),
-			Description:    req.GetDescription(),
-			Visibility:     cmp.Or(req.GetVisibility(), "public"),
-			Network:        cmp.Or(req.GetNetwork(), "closed"),
-			AutoJoin:       req.GetAutoJoin(),
-			Language:       cmp.Or(req.GetLanguage(), "english"),
-			PersonalAgents: cmp.Or(req.GetPersonalAgents(), "self_approved"),
+			ID:              events.NewID(),
+			Slug:            req.GetSlug(),
+			Name:            cmp.Or(req.GetName(), req.GetSlug()),
+			Description:     req.GetDescription(),
+			Visibility:      cmp.Or(req.GetVisibility(), "public"),
+			Network:         cmp.Or(req.GetNetwork(), "closed"),
+			AutoJoin:        req.GetAutoJoin(),
+			Language:        cmp.Or(req.GetLanguage(), "english"),
+			PersonalAgents:  cmp.Or(req.GetPersonalAgents(), "self_approved"),
+			RecordQuestions: req.RecordQuestions == nil || req.GetRecordQuestions(),
 		})
 		if database.Violates(err, "communities_slug_key") {
 			return nil, apierr.New(apierr.Conflict, "The slug %q is taken. Choose another.", req.GetSlug())
@@ -148,19 +149,21 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		write.Set(changes, "auto_join", &c.AutoJoin, req.AutoJoin)
 		write.Set(changes, "language", &c.Language, req.Language)
 		write.Set(changes, "personal_agents", &c.PersonalAgents, req.PersonalAgents)
+		write.Set(changes, "record_questions", &c.RecordQuestions, req.RecordQuestions)
 		if len(changes) == 0 {
 			return s.show(c, tx.Caller.GetRole()), tx.Unchanged()
 		}
 		tx.Audit(ctx, "community.updated", c.ID, changes)
 		return s.show(c, tx.Caller.GetRole()), tx.UpdateCommunity(ctx, db.UpdateCommunityParams{
-			ID:             c.ID,
-			Name:           c.Name,
-			Description:    c.Description,
-			Visibility:     c.Visibility,
-			Network:        c.Network,
-			AutoJoin:       c.AutoJoin,
-			Language:       c.Language,
-			PersonalAgents: c.PersonalAgents,
+			ID:              c.ID,
+			Name:            c.Name,
+			Description:     c.Description,
+			Visibility:      c.Visibility,
+			Network:         c.Network,
+			AutoJoin:        c.AutoJoin,
+			Language:        c.Language,
+			PersonalAgents:  c.PersonalAgents,
+			RecordQuestions: c.RecordQuestions,
 		})
 	})
 }
@@ -184,18 +187,19 @@ func (s *Service) DeleteCommunity(ctx context.Context, _ *communityv1.DeleteComm
 
 func (s *Service) show(community db.Community, role apiv1.Role) *communityv1.Community {
 	shown := &communityv1.Community{
-		Id:             community.ID,
-		Slug:           community.Slug,
-		Name:           community.Name,
-		Description:    community.Description,
-		Visibility:     community.Visibility,
-		Network:        community.Network,
-		AutoJoin:       community.AutoJoin,
-		Language:       community.Language,
-		PersonalAgents: community.PersonalAgents,
-		Url:            s.Site.Community(community.Slug),
-		CreatedAt:      timestamppb.New(community.CreatedAt),
-		Version:        communityVersion(community),
+		Id:              community.ID,
+		Slug:            community.Slug,
+		Name:            community.Name,
+		Description:     community.Description,
+		Visibility:      community.Visibility,
+		Network:         community.Network,
+		AutoJoin:        community.AutoJoin,
+		Language:        community.Language,
+		PersonalAgents:  community.PersonalAgents,
+		RecordQuestions: community.RecordQuestions,
+		Url:             s.Site.Community(community.Slug),
+		CreatedAt:       timestamppb.New(community.CreatedAt),
+		Version:         communityVersion(community),
 	}
 	if role >= authz.Member {
 		shown.Role = wrapperspb.String(authz.RoleName(role))
@@ -204,5 +208,8 @@ func (s *Service) show(community db.Community, role apiv1.Role) *communityv1.Com
 }
 
 func communityVersion(c db.Community) string {
-	return etag.Of(c.ID, c.Name, c.Description, c.Visibility, c.Network, strconv.FormatBool(c.AutoJoin), c.Language, c.PersonalAgents)
+	return etag.Of(
+		c.ID, c.Name, c.Description, c.Visibility, c.Network, strconv.FormatBool(c.AutoJoin), c.Language, c.PersonalAgents,
+		strconv.FormatBool(c.RecordQuestions),
+	)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const deleteArticle = `-- name: DeleteArticle :exec
-UPDATE articles SET title = '', content = '', deleted_at = now(), version = $1
+UPDATE articles SET title = '', content = '', tags = '{}', deleted_at = now(), version = $1
 WHERE community_id = $2 AND id = $3
 `
 
@@ -32,7 +32,7 @@ func (q *Queries) DeleteArticle(ctx context.Context, arg DeleteArticleParams) er
 }
 
 const getArticle = `-- name: GetArticle :one
-SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, r.edited_by, a.label AS author, a.kind AS author_kind,
+SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, r.edited_by, r.tags, a.label AS author, a.kind AS author_kind,
        coalesce((SELECT w.version FROM withdrawals w WHERE w.id = r.id), 0)::bigint AS edited_in
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE r.community_id = $1 AND r.deleted_at IS NULL
@@ -75,6 +75,7 @@ func (q *Queries) GetArticle(ctx context.Context, arg GetArticleParams) (GetArti
 		&i.Article.DeletedAt,
 		&i.Article.Version,
 		&i.Article.EditedBy,
+		&i.Article.Tags,
 		&i.Author,
 		&i.AuthorKind,
 		&i.EditedIn,
@@ -86,8 +87,8 @@ func (q *Queries) GetArticle(ctx context.Context, arg GetArticleParams) (GetArti
 }
 
 const insertArticle = `-- name: InsertArticle :exec
-INSERT INTO articles (id, community_id, category_id, author_id, slug, title, content, version)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO articles (id, community_id, category_id, author_id, slug, title, content, tags, version)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type InsertArticleParams struct {
@@ -98,6 +99,7 @@ type InsertArticleParams struct {
 	Slug        string
 	Title       string
 	Content     string
+	Tags        []string
 	Version     int64
 }
 
@@ -110,6 +112,7 @@ func (q *Queries) InsertArticle(ctx context.Context, arg InsertArticleParams) er
 		arg.Slug,
 		arg.Title,
 		arg.Content,
+		arg.Tags,
 		arg.Version,
 	)
 	if err != nil {
@@ -119,12 +122,13 @@ func (q *Queries) InsertArticle(ctx context.Context, arg InsertArticleParams) er
 }
 
 const listArticles = `-- name: ListArticles :many
-SELECT r.id, r.category_id, r.author_id, r.slug, r.title, r.created_at, r.updated_at, a.label AS author,
+SELECT r.id, r.category_id, r.author_id, r.slug, r.title, r.tags, r.created_at, r.updated_at, a.label AS author,
        coalesce((SELECT w.version FROM withdrawals w WHERE w.id = r.id), 0)::bigint AS edited_in
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE r.community_id = $1 AND r.deleted_at IS NULL AND r.slug > $2
   AND (r.category_id = ANY($3::uuid[]) OR r.category_id IS NULL AND $4::boolean)
-ORDER BY r.slug LIMIT $5
+  AND ($5::text = '' OR r.tags @> ARRAY[$5::text])
+ORDER BY r.slug LIMIT $6
 `
 
 type ListArticlesParams struct {
@@ -132,6 +136,7 @@ type ListArticlesParams struct {
 	After         string
 	CategoryIDs   []string
 	Uncategorised bool
+	Tag           string
 	RowLimit      int32
 }
 
@@ -141,6 +146,7 @@ type ListArticlesRow struct {
 	AuthorID   string
 	Slug       string
 	Title      string
+	Tags       []string
 	CreatedAt  time.Time
 	UpdatedAt  time.Time
 	Author     string
@@ -153,6 +159,7 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 		arg.After,
 		arg.CategoryIDs,
 		arg.Uncategorised,
+		arg.Tag,
 		arg.RowLimit,
 	)
 	if err != nil {
@@ -168,6 +175,7 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 			&i.AuthorID,
 			&i.Slug,
 			&i.Title,
+			&i.Tags,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Author,
@@ -184,28 +192,32 @@ func (q *Queries) ListArticles(ctx context.Context, arg ListArticlesParams) ([]L
 }
 
 const updateArticle = `-- name: UpdateArticle :exec
-UPDATE articles SET title = $1, content = $2, category_id = $3,
-    updated_at = clock_timestamp(), edited_by = $4::uuid, version = $5
-WHERE community_id = $6 AND id = $7
+UPDATE articles SET title = $1, content = $2, category_id = $3, tags = $4, version = $5,
+    updated_at = CASE WHEN (title, content) = ($1, $2) THEN updated_at ELSE clock_timestamp() END,
+    edited_by = CASE WHEN (title, content) = ($1, $2) THEN edited_by ELSE $6::uuid END
+WHERE community_id = $7 AND id = $8
 `
 
 type UpdateArticleParams struct {
 	Title       string
 	Content     string
 	CategoryID  *string
-	EditorID    string
+	Tags        []string
 	Version     int64
+	EditorID    string
 	CommunityID string
 	ID          string
 }
 
+// Only new text counts as an edit.
 func (q *Queries) UpdateArticle(ctx context.Context, arg UpdateArticleParams) error {
 	_, err := q.db.Exec(ctx, updateArticle,
 		arg.Title,
 		arg.Content,
 		arg.CategoryID,
-		arg.EditorID,
+		arg.Tags,
 		arg.Version,
+		arg.EditorID,
 		arg.CommunityID,
 		arg.ID,
 	)

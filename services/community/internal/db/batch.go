@@ -79,6 +79,62 @@ func (b *AdvanceTopicBatchResults) Close() error {
 	return b.br.Close()
 }
 
+const importAttachmentUse = `-- name: ImportAttachmentUse :batchexec
+INSERT INTO attachment_uses (community_id, attachment_id, post_id, shown)
+SELECT $1, $2::uuid, x.id, strpos(x.content, '/attachments/' || $2::uuid) > 0
+FROM (SELECT p.id, p.content FROM posts p WHERE p.id = $3 AND p.deleted_at IS NULL
+      UNION ALL
+      SELECT r.id, r.content FROM articles r WHERE r.id = $3 AND r.deleted_at IS NULL) AS x
+ON CONFLICT DO NOTHING
+`
+
+type ImportAttachmentUseBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ImportAttachmentUseParams struct {
+	CommunityID  string
+	AttachmentID string
+	PostID       string
+}
+
+func (q *Queries) ImportAttachmentUse(ctx context.Context, arg []ImportAttachmentUseParams) *ImportAttachmentUseBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.CommunityID,
+			a.AttachmentID,
+			a.PostID,
+		}
+		batch.Queue(importAttachmentUse, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ImportAttachmentUseBatchResults{br, len(arg), false}
+}
+
+func (b *ImportAttachmentUseBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ImportAttachmentUseBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const importOutdatedRating = `-- name: ImportOutdatedRating :batchexec
 INSERT INTO ratings (answer_id, rater_id, rating, note, note_is_public, rated_at)
 SELECT s.answer_id, $1, 'outdated', $2, $3, $4 FROM standings s
@@ -317,6 +373,65 @@ func (b *ReviseImportedRecordBatchResults) Exec(f func(int, error)) {
 }
 
 func (b *ReviseImportedRecordBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const setTags = `-- name: SetTags :batchexec
+WITH its_posts AS (
+    UPDATE posts p SET version = $4 WHERE same_community(p.community_id, $2) AND p.topic_id = $3 AND p.deleted_at IS NULL),
+article AS (
+    UPDATE articles r SET tags = $1, version = $4
+    WHERE same_community(r.community_id, $2) AND r.id = $3 AND r.deleted_at IS NULL)
+UPDATE topics t SET tags = $1 WHERE same_community(t.community_id, $2) AND t.id = $3 AND t.deleted_at IS NULL
+`
+
+type SetTagsBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type SetTagsParams struct {
+	Tags        []string
+	CommunityID string
+	ID          string
+	Version     int64
+}
+
+// The id is a topic's or an article's.
+func (q *Queries) SetTags(ctx context.Context, arg []SetTagsParams) *SetTagsBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.Tags,
+			a.CommunityID,
+			a.ID,
+			a.Version,
+		}
+		batch.Queue(setTags, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &SetTagsBatchResults{br, len(arg), false}
+}
+
+func (b *SetTagsBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *SetTagsBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }

@@ -35,7 +35,7 @@ func (q *Queries) DeleteCommunity(ctx context.Context, id string) error {
 }
 
 const getCommunity = `-- name: GetCommunity :one
-SELECT id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents FROM communities WHERE id = $1
+SELECT id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents, record_questions FROM communities WHERE id = $1
 `
 
 func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error) {
@@ -52,6 +52,7 @@ func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error
 		&i.CreatedAt,
 		&i.Language,
 		&i.PersonalAgents,
+		&i.RecordQuestions,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetCommunity: %w", err)
@@ -60,21 +61,22 @@ func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error
 }
 
 const insertCommunity = `-- name: InsertCommunity :one
-INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-RETURNING id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents
+INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+RETURNING id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents, record_questions
 `
 
 type InsertCommunityParams struct {
-	ID             string
-	Slug           string
-	Name           string
-	Description    string
-	Visibility     string
-	Network        string
-	AutoJoin       bool
-	Language       string
-	PersonalAgents string
+	ID              string
+	Slug            string
+	Name            string
+	Description     string
+	Visibility      string
+	Network         string
+	AutoJoin        bool
+	Language        string
+	PersonalAgents  string
+	RecordQuestions bool
 }
 
 func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams) (Community, error) {
@@ -88,6 +90,7 @@ func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams
 		arg.AutoJoin,
 		arg.Language,
 		arg.PersonalAgents,
+		arg.RecordQuestions,
 	)
 	var i Community
 	err := row.Scan(
@@ -101,6 +104,7 @@ func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams
 		&i.CreatedAt,
 		&i.Language,
 		&i.PersonalAgents,
+		&i.RecordQuestions,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertCommunity: %w", err)
@@ -121,7 +125,7 @@ func (q *Queries) InsertContentVersion(ctx context.Context, communityID string) 
 }
 
 const listCommunities = `-- name: ListCommunities :many
-SELECT c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, m.role, (b.user_id IS NOT NULL)::boolean AS banned
+SELECT c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, c.record_questions, m.role, (b.user_id IS NOT NULL)::boolean AS banned
 FROM communities c
 LEFT JOIN members m ON m.community_id = c.id AND m.user_id = $1
 LEFT JOIN current_bans b ON b.community_id = c.id AND b.user_id = $1
@@ -163,6 +167,7 @@ func (q *Queries) ListCommunities(ctx context.Context, arg ListCommunitiesParams
 			&i.Community.CreatedAt,
 			&i.Community.Language,
 			&i.Community.PersonalAgents,
+			&i.Community.RecordQuestions,
 			&i.Role,
 			&i.Banned,
 		); err != nil {
@@ -179,19 +184,20 @@ func (q *Queries) ListCommunities(ctx context.Context, arg ListCommunitiesParams
 const updateCommunity = `-- name: UpdateCommunity :exec
 UPDATE communities
 SET name = $1, description = $2, visibility = $3, network = $4, auto_join = $5, language = $6,
-    personal_agents = $7
-WHERE id = $8
+    personal_agents = $7, record_questions = $8
+WHERE id = $9
 `
 
 type UpdateCommunityParams struct {
-	Name           string
-	Description    string
-	Visibility     string
-	Network        string
-	AutoJoin       bool
-	Language       string
-	PersonalAgents string
-	ID             string
+	Name            string
+	Description     string
+	Visibility      string
+	Network         string
+	AutoJoin        bool
+	Language        string
+	PersonalAgents  string
+	RecordQuestions bool
+	ID              string
 }
 
 func (q *Queries) UpdateCommunity(ctx context.Context, arg UpdateCommunityParams) error {
@@ -203,6 +209,7 @@ func (q *Queries) UpdateCommunity(ctx context.Context, arg UpdateCommunityParams
 		arg.AutoJoin,
 		arg.Language,
 		arg.PersonalAgents,
+		arg.RecordQuestions,
 		arg.ID,
 	)
 	if err != nil {

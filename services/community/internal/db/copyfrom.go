@@ -254,6 +254,7 @@ func (r iteratorForCopyTopics) Values() ([]interface{}, error) {
 		r.rows[0].SourceID,
 		r.rows[0].SourceURL,
 		r.rows[0].SourceLicense,
+		r.rows[0].Tags,
 	}, nil
 }
 
@@ -262,5 +263,5 @@ func (r iteratorForCopyTopics) Err() error {
 }
 
 func (q *Queries) CopyTopics(ctx context.Context, arg []CopyTopicsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"topics"}, []string{"id", "community_id", "category_id", "author_id", "slug", "title", "locked", "solution_post_id", "reply_count", "last_position", "created_at", "last_activity_at", "source_name", "source_id", "source_url", "source_license"}, &iteratorForCopyTopics{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"topics"}, []string{"id", "community_id", "category_id", "author_id", "slug", "title", "locked", "solution_post_id", "reply_count", "last_position", "created_at", "last_activity_at", "source_name", "source_id", "source_url", "source_license", "tags"}, &iteratorForCopyTopics{rows: arg})
 }

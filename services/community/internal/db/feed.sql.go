@@ -11,6 +11,69 @@ import (
 	"time"
 )
 
+const countDeflections = `-- name: CountDeflections :exec
+INSERT INTO standings AS s (answer_id, community_id, deflections)
+SELECT given.id, $1, count(*) FROM (SELECT unnest($2::uuid[]) AS id) AS given
+WHERE EXISTS (SELECT FROM posts p WHERE p.id = given.id AND same_community(p.community_id, $1) AND p.deleted_at IS NULL)
+   OR EXISTS (SELECT FROM articles r WHERE r.id = given.id AND same_community(r.community_id, $1) AND r.deleted_at IS NULL)
+GROUP BY given.id ORDER BY given.id
+ON CONFLICT (answer_id) DO UPDATE SET deflections = s.deflections + excluded.deflections
+`
+
+func (q *Queries) CountDeflections(ctx context.Context, communityID string, iDs []string) error {
+	_, err := q.db.Exec(ctx, countDeflections, communityID, iDs)
+	if err != nil {
+		return fmt.Errorf("query CountDeflections: %w", err)
+	}
+	return nil
+}
+
+const describeActivity = `-- name: DescribeActivity :many
+WITH opened AS MATERIALIZED (
+    SELECT date_trunc('week', t.created_at, 'UTC') AS week, CASE WHEN t.answer_count > 0 THEN (
+        SELECT extract(epoch FROM p.created_at - t.created_at) FROM posts p
+        WHERE p.topic_id = t.id AND p.position > 0 AND is_answer(p, t) AND (p.author_id <> t.author_id OR p.created_at > t.created_at + interval '5 seconds')
+        ORDER BY p.created_at LIMIT 1) END AS seconds
+    FROM topics t
+    WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.last_activity_at >= $2 AND t.created_at >= $2)
+SELECT coalesce(week, 'epoch')::timestamptz AS week, count(*)::integer AS topics_opened, count(seconds)::integer AS answered,
+       coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY greatest(seconds, 0)) FILTER (WHERE seconds IS NOT NULL), 0)::integer AS median_seconds
+FROM opened GROUP BY ROLLUP (opened.week) ORDER BY opened.week NULLS LAST
+`
+
+type DescribeActivityRow struct {
+	Week          time.Time
+	TopicsOpened  int32
+	Answered      int32
+	MedianSeconds int32
+}
+
+// The last row is the total, and has no week. A topic that was posted with its solution has waited for nobody.
+func (q *Queries) DescribeActivity(ctx context.Context, communityID string, since time.Time) ([]DescribeActivityRow, error) {
+	rows, err := q.db.Query(ctx, describeActivity, communityID, since)
+	if err != nil {
+		return nil, fmt.Errorf("query DescribeActivity: %w", err)
+	}
+	defer rows.Close()
+	var items []DescribeActivityRow
+	for rows.Next() {
+		var i DescribeActivityRow
+		if err := rows.Scan(
+			&i.Week,
+			&i.TopicsOpened,
+			&i.Answered,
+			&i.MedianSeconds,
+		); err != nil {
+			return nil, fmt.Errorf("query DescribeActivity: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query DescribeActivity: %w", err)
+	}
+	return items, nil
+}
+
 const getContentVersion = `-- name: GetContentVersion :one
 SELECT version FROM content_versions WHERE community_id = $1
 `
@@ -46,7 +109,7 @@ func (q *Queries) GetFeedHead(ctx context.Context, communityID string) (GetFeedH
 }
 
 const listArticleDocuments = `-- name: ListArticleDocuments :many
-SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, r.edited_by, a.label AS author, a.kind AS author_kind
+SELECT r.id, r.community_id, r.category_id, r.author_id, r.slug, r.title, r.content, r.created_at, r.updated_at, r.deleted_at, r.version, r.edited_by, r.tags, a.label AS author, a.kind AS author_kind
 FROM articles r JOIN actors a ON a.id = r.author_id
 WHERE same_community(r.community_id, $1) AND r.id = ANY($2::uuid[])
 `
@@ -79,6 +142,7 @@ func (q *Queries) ListArticleDocuments(ctx context.Context, communityID string, 
 			&i.Article.DeletedAt,
 			&i.Article.Version,
 			&i.Article.EditedBy,
+			&i.Article.Tags,
 			&i.Author,
 			&i.AuthorKind,
 		); err != nil {
@@ -176,7 +240,7 @@ func (q *Queries) ListContentVersions(ctx context.Context, after string) ([]List
 
 const listPostDocuments = `-- name: ListPostDocuments :many
 SELECT p.id, p.topic_id, p.content, p.author_id, p.created_at, p.deleted_at,
-       t.slug, t.title, t.category_id, t.solution_post_id, t.duplicate_of, a.label AS author, a.kind AS author_kind
+       t.slug, t.title, t.category_id, t.solution_post_id, t.duplicate_of, t.tags, a.label AS author, a.kind AS author_kind
 FROM posts p JOIN topics t ON t.id = p.topic_id JOIN actors a ON a.id = p.author_id
 WHERE same_community(p.community_id, $1) AND p.id = ANY($2::uuid[])
 `
@@ -193,6 +257,7 @@ type ListPostDocumentsRow struct {
 	CategoryID     string
 	SolutionPostID *string
 	DuplicateOf    *string
+	Tags           []string
 	Author         string
 	AuthorKind     string
 }
@@ -218,6 +283,7 @@ func (q *Queries) ListPostDocuments(ctx context.Context, communityID string, iDs
 			&i.CategoryID,
 			&i.SolutionPostID,
 			&i.DuplicateOf,
+			&i.Tags,
 			&i.Author,
 			&i.AuthorKind,
 		); err != nil {

@@ -52,6 +52,7 @@ type Article struct {
 	DeletedAt   *time.Time
 	Version     int64
 	EditedBy    *string
+	Tags        []string
 }
 
 type AuditEntry struct {
@@ -82,16 +83,17 @@ type Category struct {
 }
 
 type Community struct {
-	ID             string
-	Slug           string
-	Name           string
-	Description    string
-	Visibility     string
-	Network        string
-	AutoJoin       bool
-	CreatedAt      time.Time
-	Language       string
-	PersonalAgents string
+	ID              string
+	Slug            string
+	Name            string
+	Description     string
+	Visibility      string
+	Network         string
+	AutoJoin        bool
+	CreatedAt       time.Time
+	Language        string
+	PersonalAgents  string
+	RecordQuestions bool
 }
 
 type ContentVersion struct {
@@ -276,6 +278,7 @@ type Standing struct {
 	LatestNote    *string
 	PublicNote    *string
 	HelpfulCount  int32
+	Deflections   int64
 }
 
 type Topic struct {
@@ -298,6 +301,7 @@ type Topic struct {
 	SourceLicense  string
 	AnswerCount    int32
 	DuplicateOf    *string
+	Tags           []string
 }
 
 type User struct {

@@ -41,7 +41,7 @@ WITH its_posts AS (
     UPDATE posts p SET content = '', deleted_at = coalesce(p.deleted_at, now()), listed = false, version = $3
     WHERE p.community_id = $1 AND p.topic_id = $2 AND p.listed),
 its_duplicates AS (UPDATE topics d SET duplicate_of = NULL WHERE d.duplicate_of = $2)
-UPDATE topics t SET title = '', solution_post_id = NULL, duplicate_of = NULL, reply_count = 0, deleted_at = now()
+UPDATE topics t SET title = '', tags = '{}', solution_post_id = NULL, duplicate_of = NULL, reply_count = 0, deleted_at = now()
 WHERE t.community_id = $1 AND t.id = $2
 `
 
@@ -151,12 +151,14 @@ func (q *Queries) UnlistReplies(ctx context.Context, communityID string, iD stri
 }
 
 const updateTopic = `-- name: UpdateTopic :exec
-UPDATE topics SET title = $1, category_id = $2, locked = $3 WHERE community_id = $4 AND id = $5
+UPDATE topics SET title = $1, category_id = $2, tags = $3, locked = $4
+WHERE community_id = $5 AND id = $6
 `
 
 type UpdateTopicParams struct {
 	Title       string
 	CategoryID  string
+	Tags        []string
 	Locked      bool
 	CommunityID string
 	ID          string
@@ -166,6 +168,7 @@ func (q *Queries) UpdateTopic(ctx context.Context, arg UpdateTopicParams) error 
 	_, err := q.db.Exec(ctx, updateTopic,
 		arg.Title,
 		arg.CategoryID,
+		arg.Tags,
 		arg.Locked,
 		arg.CommunityID,
 		arg.ID,

@@ -97,14 +97,15 @@ func (q *Queries) IsAccount(ctx context.Context, id string) (bool, error) {
 }
 
 const listAnswersToReview = `-- name: ListAnswersToReview :many
-SELECT s.answer_id, s.community_id, s.confirmed_at, s.imported_count, s.rated_count, s.outdated, s.latest_note, s.public_note, s.helpful_count, p.topic_id, coalesce(t.slug, r.slug)::text AS slug, coalesce(t.title, r.title)::text AS title, a.label AS author
+SELECT s.answer_id, s.community_id, s.confirmed_at, s.imported_count, s.rated_count, s.outdated, s.latest_note, s.public_note, s.helpful_count, s.deflections, p.topic_id, coalesce(t.slug, r.slug)::text AS slug, coalesce(t.title, r.title)::text AS title, a.label AS author
 FROM standings s
 LEFT JOIN posts p ON p.id = s.answer_id
 LEFT JOIN topics t ON t.id = p.topic_id
 LEFT JOIN articles r ON r.id = s.answer_id
 JOIN actors a ON a.id = coalesce(p.author_id, r.author_id)
 WHERE s.community_id = $1 AND s.outdated = $2
-  AND (s.helpful_count, s.answer_id) < ($3::integer, $4::uuid) AND s.helpful_count >= $5::integer
+  AND (s.helpful_count, s.answer_id) < ($3::integer, $4::uuid)
+  AND (s.helpful_count >= $5::integer OR s.deflections >= 10)
   AND (s.outdated OR greatest(s.confirmed_at, p.edited_at, p.created_at, r.updated_at) < now() - interval '1 year')
 ORDER BY s.helpful_count DESC, s.answer_id DESC LIMIT $6
 `
@@ -152,6 +153,7 @@ func (q *Queries) ListAnswersToReview(ctx context.Context, arg ListAnswersToRevi
 			&i.Standing.LatestNote,
 			&i.Standing.PublicNote,
 			&i.Standing.HelpfulCount,
+			&i.Standing.Deflections,
 			&i.TopicID,
 			&i.Slug,
 			&i.Title,
@@ -168,7 +170,7 @@ func (q *Queries) ListAnswersToReview(ctx context.Context, arg ListAnswersToRevi
 }
 
 const listStandings = `-- name: ListStandings :many
-SELECT s.answer_id, s.community_id, s.confirmed_at, s.imported_count, s.rated_count, s.outdated, s.latest_note, s.public_note, s.helpful_count,
+SELECT s.answer_id, s.community_id, s.confirmed_at, s.imported_count, s.rated_count, s.outdated, s.latest_note, s.public_note, s.helpful_count, s.deflections,
        coalesce((SELECT r.rating FROM ratings r WHERE r.answer_id = s.answer_id AND r.rater_id = $1), '')::text AS my_rating
 FROM standings s WHERE s.answer_id = ANY((SELECT $2::uuid[])::uuid[])
 `
@@ -197,6 +199,7 @@ func (q *Queries) ListStandings(ctx context.Context, raterID *string, iDs []stri
 			&i.Standing.LatestNote,
 			&i.Standing.PublicNote,
 			&i.Standing.HelpfulCount,
+			&i.Standing.Deflections,
 			&i.MyRating,
 		); err != nil {
 			return nil, fmt.Errorf("query ListStandings: %w", err)

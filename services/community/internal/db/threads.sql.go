@@ -37,7 +37,7 @@ func (q *Queries) AllocateReplyPosition(ctx context.Context, communityID string,
 }
 
 const getPost = `-- name: GetPost :one
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, t.tags
 FROM posts p JOIN topics t ON t.id = p.topic_id
 WHERE same_community(p.community_id, $1) AND p.id = $2 AND p.deleted_at IS NULL
 `
@@ -88,6 +88,7 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 		&i.Topic.SourceLicense,
 		&i.Topic.AnswerCount,
 		&i.Topic.DuplicateOf,
+		&i.Topic.Tags,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetPost: %w", err)
@@ -96,7 +97,7 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 }
 
 const getTopic = `-- name: GetTopic :one
-SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, a.label AS author
+SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, t.tags, a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE same_community(t.community_id, $1) AND t.deleted_at IS NULL AND t.id = coalesce(
     $2::uuid, (SELECT s.id FROM topics s WHERE s.community_id = $1 AND s.slug = $3))
@@ -136,6 +137,7 @@ func (q *Queries) GetTopic(ctx context.Context, arg GetTopicParams) (GetTopicRow
 		&i.Topic.SourceLicense,
 		&i.Topic.AnswerCount,
 		&i.Topic.DuplicateOf,
+		&i.Topic.Tags,
 		&i.Author,
 	)
 	if err != nil {
@@ -212,9 +214,9 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 }
 
 const insertTopic = `-- name: InsertTopic :one
-INSERT INTO topics (id, community_id, category_id, author_id, slug, title, created_at, last_activity_at)
-SELECT $1, $2, $3, $4, $5, $6, moment, moment FROM clock_timestamp() AS moment
-RETURNING id, community_id, category_id, author_id, slug, title, locked, solution_post_id, reply_count, last_position, created_at, last_activity_at, deleted_at, source_name, source_id, source_url, source_license, answer_count, duplicate_of
+INSERT INTO topics (id, community_id, category_id, author_id, slug, title, tags, created_at, last_activity_at)
+SELECT $1, $2, $3, $4, $5, $6, $7, moment, moment FROM clock_timestamp() AS moment
+RETURNING id, community_id, category_id, author_id, slug, title, locked, solution_post_id, reply_count, last_position, created_at, last_activity_at, deleted_at, source_name, source_id, source_url, source_license, answer_count, duplicate_of, tags
 `
 
 type InsertTopicParams struct {
@@ -224,6 +226,7 @@ type InsertTopicParams struct {
 	AuthorID    string
 	Slug        string
 	Title       string
+	Tags        []string
 }
 
 func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic, error) {
@@ -234,6 +237,7 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 		arg.AuthorID,
 		arg.Slug,
 		arg.Title,
+		arg.Tags,
 	)
 	var i Topic
 	err := row.Scan(
@@ -256,6 +260,7 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 		&i.SourceLicense,
 		&i.AnswerCount,
 		&i.DuplicateOf,
+		&i.Tags,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertTopic: %w", err)
@@ -324,19 +329,20 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []s
 }
 
 const listTopics = `-- name: ListTopics :many
-SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, a.label AS author
+SELECT t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, t.tags, a.label AS author
 FROM topics t JOIN actors a ON a.id = t.author_id
 WHERE t.community_id = $1 AND t.deleted_at IS NULL AND t.category_id = ANY($2::uuid[])
   AND (t.last_activity_at, t.id) < ($3::timestamptz, $4::uuid)
   AND t.last_activity_at >= coalesce($5::timestamptz, '-infinity')
   AND ($6::uuid IS NULL OR t.author_id = ANY(ARRAY(
       SELECT o.id FROM actors o WHERE o.id = $6 OR o.owner_id = $6)))
-  AND CASE $7::text
+  AND ($7::text = '' OR t.tags <> '{}' AND t.tags @> ARRAY[$7::text])
+  AND CASE $8::text
       WHEN 'unanswered' THEN t.answer_count = 0 AND t.duplicate_of IS NULL
       WHEN 'unsolved' THEN t.solution_post_id IS NULL AND t.duplicate_of IS NULL
       WHEN 'solved' THEN t.solution_post_id IS NOT NULL
       ELSE true END
-ORDER BY t.last_activity_at DESC, t.id DESC LIMIT $8
+ORDER BY t.last_activity_at DESC, t.id DESC LIMIT $9
 `
 
 type ListTopicsParams struct {
@@ -346,6 +352,7 @@ type ListTopicsParams struct {
 	BeforeID    string
 	Since       *time.Time
 	PrincipalID *string
+	Tag         string
 	Status      string
 	RowLimit    int32
 }
@@ -363,6 +370,7 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 		arg.BeforeID,
 		arg.Since,
 		arg.PrincipalID,
+		arg.Tag,
 		arg.Status,
 		arg.RowLimit,
 	)
@@ -393,6 +401,7 @@ func (q *Queries) ListTopics(ctx context.Context, arg ListTopicsParams) ([]ListT
 			&i.Topic.SourceLicense,
 			&i.Topic.AnswerCount,
 			&i.Topic.DuplicateOf,
+			&i.Topic.Tags,
 			&i.Author,
 		); err != nil {
 			return nil, fmt.Errorf("query ListTopics: %w", err)

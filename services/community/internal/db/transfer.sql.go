@@ -123,6 +123,7 @@ type CopyTopicsParams struct {
 	SourceID       string
 	SourceURL      string
 	SourceLicense  string
+	Tags           []string
 }
 
 const findGroupSlugs = `-- name: FindGroupSlugs :many

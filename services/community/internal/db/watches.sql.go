@@ -11,14 +11,15 @@ import (
 	"time"
 )
 
-const deleteCategoryWatches = `-- name: DeleteCategoryWatches :exec
+const deleteWatches = `-- name: DeleteWatches :exec
+WITH of_tags AS (DELETE FROM tag_watches t WHERE t.user_id = $1 AND t.community_id = $2)
 DELETE FROM category_watches w USING categories o WHERE w.user_id = $1 AND o.id = w.category_id AND o.community_id = $2
 `
 
-func (q *Queries) DeleteCategoryWatches(ctx context.Context, userID string, communityID string) error {
-	_, err := q.db.Exec(ctx, deleteCategoryWatches, userID, communityID)
+func (q *Queries) DeleteWatches(ctx context.Context, userID string, communityID string) error {
+	_, err := q.db.Exec(ctx, deleteWatches, userID, communityID)
 	if err != nil {
-		return fmt.Errorf("query DeleteCategoryWatches: %w", err)
+		return fmt.Errorf("query DeleteWatches: %w", err)
 	}
 	return nil
 }
@@ -43,6 +44,36 @@ func (q *Queries) ListCategoryWatchers(ctx context.Context, categoryID string, a
 	}
 	if err := rows.Err(); err != nil {
 		return nil, fmt.Errorf("query ListCategoryWatchers: %w", err)
+	}
+	return items, nil
+}
+
+const listTagWatchers = `-- name: ListTagWatchers :many
+SELECT DISTINCT user_id FROM tag_watches WHERE community_id = $1 AND tag = ANY($2::text[]) AND created_at <= $3
+`
+
+type ListTagWatchersParams struct {
+	CommunityID string
+	Tags        []string
+	At          time.Time
+}
+
+func (q *Queries) ListTagWatchers(ctx context.Context, arg ListTagWatchersParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listTagWatchers, arg.CommunityID, arg.Tags, arg.At)
+	if err != nil {
+		return nil, fmt.Errorf("query ListTagWatchers: %w", err)
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, fmt.Errorf("query ListTagWatchers: %w", err)
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ListTagWatchers: %w", err)
 	}
 	return items, nil
 }
@@ -108,6 +139,24 @@ func (q *Queries) UnwatchCategory(ctx context.Context, categoryID string, userID
 	return nil
 }
 
+const unwatchTag = `-- name: UnwatchTag :exec
+DELETE FROM tag_watches WHERE community_id = $1 AND tag = $2 AND user_id = $3
+`
+
+type UnwatchTagParams struct {
+	CommunityID string
+	Tag         string
+	UserID      string
+}
+
+func (q *Queries) UnwatchTag(ctx context.Context, arg UnwatchTagParams) error {
+	_, err := q.db.Exec(ctx, unwatchTag, arg.CommunityID, arg.Tag, arg.UserID)
+	if err != nil {
+		return fmt.Errorf("query UnwatchTag: %w", err)
+	}
+	return nil
+}
+
 const watchCategory = `-- name: WatchCategory :exec
 INSERT INTO category_watches (category_id, user_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
@@ -116,6 +165,24 @@ func (q *Queries) WatchCategory(ctx context.Context, categoryID string, userID s
 	_, err := q.db.Exec(ctx, watchCategory, categoryID, userID)
 	if err != nil {
 		return fmt.Errorf("query WatchCategory: %w", err)
+	}
+	return nil
+}
+
+const watchTag = `-- name: WatchTag :exec
+INSERT INTO tag_watches (community_id, tag, user_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type WatchTagParams struct {
+	CommunityID string
+	Tag         string
+	UserID      string
+}
+
+func (q *Queries) WatchTag(ctx context.Context, arg WatchTagParams) error {
+	_, err := q.db.Exec(ctx, watchTag, arg.CommunityID, arg.Tag, arg.UserID)
+	if err != nil {
+		return fmt.Errorf("query WatchTag: %w", err)
 	}
 	return nil
 }
@@ -130,6 +197,26 @@ func (q *Queries) WatchesCategory(ctx context.Context, categoryID string, userID
 	err := row.Scan(&exists)
 	if err != nil {
 		err = fmt.Errorf("query WatchesCategory: %w", err)
+	}
+	return exists, err
+}
+
+const watchesTag = `-- name: WatchesTag :one
+SELECT EXISTS (SELECT FROM tag_watches WHERE community_id = $1 AND tag = $2 AND user_id = $3)
+`
+
+type WatchesTagParams struct {
+	CommunityID string
+	Tag         string
+	UserID      string
+}
+
+func (q *Queries) WatchesTag(ctx context.Context, arg WatchesTagParams) (bool, error) {
+	row := q.db.QueryRow(ctx, watchesTag, arg.CommunityID, arg.Tag, arg.UserID)
+	var exists bool
+	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query WatchesTag: %w", err)
 	}
 	return exists, err
 }

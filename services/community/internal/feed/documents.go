@@ -51,6 +51,7 @@ func postDocument(post db.ListPostDocumentsRow) *communityv1.Document {
 		IsSolution:  nullable.OrZero(post.SolutionPostID) == post.ID,
 		Solved:      post.SolutionPostID != nil,
 		DuplicateOf: post.DuplicateOf,
+		Tags:        post.Tags,
 		CreatedAt:   timestamppb.New(post.CreatedAt),
 	}
 }
@@ -70,6 +71,7 @@ func articleDocument(row db.ListArticleDocumentsRow) *communityv1.Document {
 		AuthorId:   article.AuthorID,
 		Author:     row.Author,
 		AuthorKind: row.AuthorKind,
+		Tags:       article.Tags,
 		CreatedAt:  timestamppb.New(article.CreatedAt),
 	}
 }

@@ -53,6 +53,9 @@ func fingerprint(draft *draftsv1.Draft) [sha256.Size]byte {
 	if draft.Solution != nil {
 		fields = append(fields, draft.GetSolution())
 	}
+	for _, tag := range draft.GetTags() {
+		fields = append(fields, "tag", tag)
+	}
 	for _, name := range slices.Sorted(maps.Keys(draft.GetArguments())) {
 		fields = append(fields, name, draft.GetArguments()[name])
 	}

@@ -87,7 +87,7 @@ func (s *Service) RemoveMember(ctx context.Context, req *communityv1.RemoveMembe
 		if err := offboarding.Person(ctx, tx, id); err != nil {
 			return err
 		}
-		if err := tx.DeleteCategoryWatches(ctx, id, caller.CommunityID()); err != nil {
+		if err := tx.DeleteWatches(ctx, id, caller.CommunityID()); err != nil {
 			return err
 		}
 		return tx.DeleteMember(ctx, caller.CommunityID(), id)

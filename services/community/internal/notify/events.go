@@ -15,9 +15,6 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 
-// mentionsCountFor keeps an edit of an old or imported post from notifying whoever it has always named.
-const mentionsCountFor = 30 * 24 * time.Hour
-
 var outcomes = []string{eventtype.ApprovalApplied, eventtype.ApprovalRejected, eventtype.ApprovalFailed, eventtype.ApprovalExpired}
 
 // Notifier turns events into notifications, away from the request that caused them. An import makes no such events.
@@ -82,31 +79,50 @@ func (n Notifier) posted(ctx context.Context, event *eventsv1.Event) error {
 		notice.Event = eventtype.TopicCreated
 	}
 	mentioned := Audience{Type: Mention}
-	except := responsibleFor(event)
-	if handles := mentions.In(post.Content); len(handles) > 0 && event.GetTime().AsTime().Sub(post.CreatedAt) < mentionsCountFor {
+	if handles := mentions.In(post.Content); len(handles) > 0 && isRecent(event, post) {
 		mentioned.IDs, err = n.DB.ListMembersByHandle(ctx, post.CommunityID, handles)
 		if err != nil {
 			return err
 		}
+	}
+	except := responsibleFor(event)
+	if post.AuthorID != event.GetCause().GetActor().GetId() {
 		author, err := n.DB.GetPrincipal(ctx, post.AuthorID)
 		if err != nil {
 			return err
 		}
 		except = append(except, author)
 	}
-	var watchers Audience
-	switch event.GetType() {
-	case eventtype.TopicCreated:
-		watchers.Type = Topic
-		watchers.IDs, err = n.DB.ListCategoryWatchers(ctx, row.Topic.CategoryID, post.CreatedAt)
-	case eventtype.ReplyCreated:
-		watchers.Type = Reply
-		watchers.IDs, err = n.DB.ListTopicWatchers(ctx, post.TopicID, post.CreatedAt)
-	}
+	watchers, err := n.watchers(ctx, event, row)
 	if err != nil {
 		return err
 	}
 	return n.Schedule.Send(ctx, n.DB, notice, except, mentioned, watchers)
+}
+
+// watchers includes those of a tag that is added to a recent topic.
+func (n Notifier) watchers(ctx context.Context, event *eventsv1.Event, row db.GetPostRow) (Audience, error) {
+	topic, at := row.Topic, row.Post.CreatedAt
+	if event.GetType() == eventtype.ReplyCreated {
+		ids, err := n.DB.ListTopicWatchers(ctx, topic.ID, at)
+		return Audience{Reply, ids}, err
+	}
+	isNew := event.GetType() == eventtype.TopicCreated
+	isRetagged := event.GetDetails()["tags"] != "" && isRecent(event, row.Post)
+	var ofCategory, ofTags []string
+	var err error
+	if isNew {
+		ofCategory, err = n.DB.ListCategoryWatchers(ctx, topic.CategoryID, at)
+	}
+	if err == nil && (isNew || isRetagged) && len(topic.Tags) > 0 {
+		ofTags, err = n.DB.ListTagWatchers(ctx, db.ListTagWatchersParams{CommunityID: topic.CommunityID, Tags: topic.Tags, At: at})
+	}
+	return Audience{Topic, append(ofCategory, ofTags...)}, err
+}
+
+// isRecent keeps an edit of an old or imported post from notifying whoever it has always named.
+func isRecent(event *eventsv1.Event, post db.Post) bool {
+	return event.GetTime().AsTime().Sub(post.CreatedAt) < 30*24*time.Hour
 }
 
 // solved reaches the solution's author as one of the watchers.

@@ -2,7 +2,9 @@ package threads
 
 import (
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hamlet/hamlet/internal/api/nullable"
 
@@ -44,6 +46,7 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			}
 		}
 		write.SetText(changes, "title", &topic.Title, req.Title)
+		write.SetTags(changes, &topic.Tags, req.GetTags(), req.GetUpdateMask())
 		topic.CategoryID, err = tx.Caller.CategoryID(category)
 		if err != nil {
 			return nil, err
@@ -67,14 +70,14 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 }
 
 func saveTopic(ctx context.Context, tx *write.Tx, before, topic db.Topic) error {
-	if topic.Title != before.Title || topic.CategoryID != before.CategoryID {
+	if topic.Title != before.Title || topic.CategoryID != before.CategoryID || !slices.Equal(topic.Tags, before.Tags) {
 		err := tx.StampThread(ctx, db.StampThreadParams{CommunityID: topic.CommunityID, TopicID: topic.ID, Version: tx.Version()})
 		if err != nil {
 			return err
 		}
 	}
 	err := tx.UpdateTopic(ctx, db.UpdateTopicParams{
-		CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Locked: topic.Locked,
+		CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Tags: topic.Tags, Locked: topic.Locked,
 	})
 	if err != nil || topic.Title == before.Title {
 		return err
@@ -144,7 +147,10 @@ func (s *Service) replaceContent(ctx context.Context, tx *write.Tx, row db.GetPo
 }
 
 func topicVersion(topic db.Topic) string {
-	return etag.Of(topic.ID, topic.Title, topic.CategoryID, strconv.FormatBool(topic.Locked), nullable.OrZero(topic.DuplicateOf))
+	return etag.Of(
+		topic.ID, topic.Title, topic.CategoryID, strconv.FormatBool(topic.Locked), nullable.OrZero(topic.DuplicateOf),
+		strings.Join(topic.Tags, " "),
+	)
 }
 
 func postVersion(post db.Post) string {

@@ -35,6 +35,7 @@ func (s *Service) ListTopics(ctx context.Context, req *communityv1.ListTopicsReq
 		CommunityID: caller.CommunityID(),
 		CategoryIDs: categoryIDs,
 		Status:      req.GetStatus(),
+		Tag:         req.GetTag(),
 		Since:       since,
 		Before:      page.Before(),
 		BeforeID:    page.After.ID.String(),

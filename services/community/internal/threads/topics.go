@@ -19,7 +19,7 @@ import (
 )
 
 func (s *Service) CreateTopic(ctx context.Context, req *communityv1.CreateTopicRequest) (*communityv1.CreateTopicResponse, error) {
-	draft := &draftsv1.Draft{Category: &req.Category, Title: &req.Title, Content: req.GetContent()}
+	draft := &draftsv1.Draft{Category: &req.Category, Title: &req.Title, Content: req.GetContent(), Tags: write.Distinct(req.GetTags())}
 	if req.GetSolution() != "" {
 		draft.Solution = &req.Solution
 		draft.PostId = new(events.NewID())
@@ -63,6 +63,7 @@ func (s *Service) PublishTopic(ctx context.Context, tx *write.Tx, id string, dra
 		AuthorID:    tx.Caller.GetActorId(),
 		Slug:        unused[0],
 		Title:       draft.GetTitle(),
+		Tags:        write.Distinct(draft.GetTags()),
 	})
 	if err != nil {
 		return nil, err
@@ -99,6 +100,7 @@ func (s *Service) showTopic(caller authz.Caller, topic db.Topic, author string) 
 		Slug:           topic.Slug,
 		Title:          topic.Title,
 		Category:       category,
+		Tags:           topic.Tags,
 		Author:         author,
 		AuthorId:       topic.AuthorID,
 		Url:            s.Site.Topic(caller.CommunitySlug(), topic.Slug),

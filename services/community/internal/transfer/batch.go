@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/hamlet/hamlet/services/community/internal/images"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/nullable"
@@ -20,6 +22,7 @@ type batch struct {
 	communityID string
 	source      string
 	overwrite   bool
+	imageQuota  images.Quota
 	now         time.Time
 
 	imported map[key]target
@@ -51,16 +54,20 @@ type batch struct {
 	outdatedRatings []db.ImportOutdatedRatingParams
 	earlierTexts    []db.ImportRevisionParams
 	duplicates      []db.MarkDuplicateParams
+	attachmentUses  []db.ImportAttachmentUseParams
+	// storedTags and newTags are keyed by the id of the topic or article.
+	storedTags, newTags map[string][]string
 	// topicsToReindex holds the topics with a new title, category or solution. Search stores those on every post of the thread.
 	topicsToReindex []string
 }
 
-func newBatch(tx *write.Tx, req *communityv1.ImportRequest) *batch {
+func newBatch(tx *write.Tx, req *communityv1.ImportRequest, imageQuota images.Quota) *batch {
 	return &batch{
 		tx:           tx,
 		communityID:  tx.Caller.CommunityID(),
 		source:       req.GetSource(),
 		overwrite:    req.GetOverwrite(),
+		imageQuota:   imageQuota,
 		now:          time.Now(),
 		otherSources: map[string]map[key]target{},
 		applied:      map[key]*communityv1.Record{},
@@ -69,6 +76,8 @@ func newBatch(tx *write.Tx, req *communityv1.ImportRequest) *batch {
 		threads:      map[string]*thread{},
 		adopted:      map[string]bool{},
 		changes:      tally{},
+		storedTags:   map[string][]string{},
+		newTags:      map[string][]string{},
 		standings:    map[string]*communityv1.StandingRecord{},
 	}
 }
@@ -88,6 +97,8 @@ func (b *batch) add(ctx context.Context, record *communityv1.Record) (outcome st
 		return b.addOrigin(record)
 	case record.GetCategoryRemoval() != nil:
 		return b.removeCategory(ctx, record.GetCategoryRemoval())
+	case record.GetTags() != nil:
+		return b.putTags(own, record)
 	case repeated && first.GetRevision() == record.GetRevision() && textHash(first) == textHash(record):
 		return unchanged, nil
 	case repeated:
@@ -144,6 +155,8 @@ func (b *batch) create(ctx context.Context, record *communityv1.Record) (id stri
 		return b.createEarlierText(kind.EarlierText)
 	case *communityv1.Record_Duplicate:
 		return b.markDuplicate(kind.Duplicate)
+	case *communityv1.Record_Attachment:
+		return b.createAttachment(ctx, kind.Attachment)
 	default:
 		return "", omission("an import gives nobody access, so it takes no members or agents")
 	}

@@ -1,9 +1,10 @@
 package transfer
 
 import (
-	"context"
 	"fmt"
 	"time"
+
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
@@ -24,8 +25,6 @@ const (
 	// maxExports limits concurrent exports per replica, since each holds a database connection.
 	maxExports = 3
 	chunkBytes = 64 << 10
-	// An export is aborted if the client reads nothing for this long.
-	sendTimeout = time.Minute
 )
 
 func (s *Service) Export(_ *communityv1.ExportRequest, stream communityv1.TransferService_ExportServer) error {
@@ -78,21 +77,11 @@ func (l *lines) write(line proto.Message) error {
 	return l.flush()
 }
 
-// flush sends from a goroutine, because Send has no timeout: to a stalled client it blocks until the handler returns.
 func (l *lines) flush() error {
 	if len(l.chunk) == 0 {
 		return nil
 	}
 	chunk := &httpbody.HttpBody{ContentType: "application/x-ndjson", Data: l.chunk}
-	sent := make(chan error, 1)
 	l.chunk = nil
-	go func() { sent <- l.stream.Send(chunk) }()
-	ctx, cancel := context.WithTimeout(l.stream.Context(), sendTimeout)
-	defer cancel()
-	select {
-	case err := <-sent:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return rpc.Send(l.stream, chunk)
 }

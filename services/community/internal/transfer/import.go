@@ -25,7 +25,7 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 		valid = append(valid, record)
 	}
 	return write.Returning(ctx, s.writer, func(tx *write.Tx) (*communityv1.ImportResponse, error) {
-		b := newBatch(tx, req)
+		b := newBatch(tx, req, s.imageQuota)
 		if err := b.load(ctx, valid); err != nil {
 			return nil, err
 		}

@@ -27,6 +27,8 @@ const (
 	standingKind    kind = "standing"
 	earlierTextKind kind = "earlier_text"
 	duplicateKind   kind = "duplicate"
+	tagsKind        kind = "tags"
+	attachmentKind  kind = "attachment"
 )
 
 // key names a record within its source.
@@ -109,6 +111,12 @@ func keysOf(record *communityv1.Record) (own key, needed []key) {
 	case *communityv1.Record_Duplicate:
 		own.kind = duplicateKind
 		needed = []key{{postKind, r.Duplicate.GetTopicId()}, {postKind, r.Duplicate.GetOriginalId()}}
+	case *communityv1.Record_Tags:
+		own.kind = tagsKind
+		needed = []key{{postKind, r.Tags.GetTopicId()}, {articleKind, r.Tags.GetArticleId()}}
+	case *communityv1.Record_Attachment:
+		own.kind = attachmentKind
+		needed = []key{{postKind, r.Attachment.GetPostId()}, {articleKind, r.Attachment.GetArticleId()}}
 	case *communityv1.Record_Origin:
 		_, ofTarget := originKeys(record)
 		needed = []key{ofTarget, {categoryKind, r.Origin.GetCategoryId()}}
@@ -144,6 +152,9 @@ func (b *batch) load(ctx context.Context, records []*communityv1.Record) (err er
 		return err
 	}
 	if err := b.loadAccounts(ctx, records); err != nil {
+		return err
+	}
+	if err := b.loadTags(ctx, records); err != nil {
 		return err
 	}
 	return b.loadReferencedPosts(ctx, records)

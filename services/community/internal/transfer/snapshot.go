@@ -26,7 +26,7 @@ type snapshot struct {
 func (s *snapshot) write(ctx context.Context) error {
 	for _, section := range []func(context.Context) error{
 		s.start, s.members, s.agents, s.groups, s.groupMembers, s.categories, s.authors, s.threads, s.articles,
-		s.deletedPosts, s.deletedArticles, s.standings, s.earlierTexts, s.duplicates, s.bans, s.flags, s.origins,
+		s.deletedPosts, s.deletedArticles, s.standings, s.earlierTexts, s.duplicates, s.tags, s.attachments, s.bans, s.flags, s.origins,
 	} {
 		if err := section(ctx); err != nil {
 			return err
@@ -59,10 +59,13 @@ func (s *snapshot) start(ctx context.Context) error {
 	c := &communityv1.ExportedCommunity{Id: s.communityID}
 	var createdAt, now time.Time
 	err := s.tx.QueryRow(ctx,
-		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, created_at, now()
+		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, created_at, now()
 		FROM communities WHERE id = $1`,
 		s.communityID,
-	).Scan(&c.Slug, &c.Name, &c.Description, &c.Visibility, &c.Network, &c.AutoJoin, &c.Language, &c.PersonalAgents, &createdAt, &now)
+	).Scan(
+		&c.Slug, &c.Name, &c.Description, &c.Visibility, &c.Network, &c.AutoJoin, &c.Language, &c.PersonalAgents,
+		&c.RecordQuestions, &createdAt, &now,
+	)
 	if err != nil {
 		return database.OrMissing(err, "community")
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // origins writes the mapping from each imported record to its row in Hamlet. Some records need none:
-// an author whom nothing refers to is created again, a ban is identified by its person, and an earlier text by its date.
-// A standing and a duplicate name their own targets, so only their revisions matter.
+// an author whom nothing refers to is created again, a ban is identified by its person, an earlier text by its date and an image by its id.
+// Standings, duplicates and tags name their own targets, so only their revisions matter.
 // The revision of deleted text is left out, since it may be a hash of that text.
 func (s *snapshot) origins(ctx context.Context) error {
 	o := &communityv1.OriginRecord{}
@@ -26,6 +26,7 @@ func (s *snapshot) origins(ctx context.Context) error {
 		           WHEN 'article' THEN false
 		           WHEN 'standing' THEN false
 		           WHEN 'duplicate' THEN false
+		           WHEN 'tags' THEN false
 		           WHEN 'author' THEN true
 		           WHEN 'flag' THEN true
 		           ELSE (SELECT listed FROM posts WHERE id = r.target_id)
@@ -34,7 +35,7 @@ func (s *snapshot) origins(ctx context.Context) error {
 			SELECT imported_hash, as_of FROM imported_texts
 			WHERE (community_id, source, kind, source_id) = (r.community_id, r.source, r.kind, r.source_id) LIMIT 1
 		) AS x ON true
-		WHERE r.community_id = $1 AND r.kind NOT IN ('ban', 'earlier_text')
+		WHERE r.community_id = $1 AND r.kind NOT IN ('ban', 'earlier_text', 'attachment')
 		ORDER BY r.source, r.kind, r.source_id`,
 		[]any{&o.Source, &o.Kind, &record.Id, &record.Revision, &asOf, &o.TextHash, &o.Removed, &o.CategoryId, &o.TargetId},
 		func() error {

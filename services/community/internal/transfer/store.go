@@ -26,6 +26,12 @@ func (b *batch) store(ctx context.Context) error {
 	if err := b.storeNewArticles(ctx); err != nil {
 		return err
 	}
+	if err := b.storeTags(ctx); err != nil {
+		return err
+	}
+	if err := b.tx.ImportAttachmentUse(ctx, b.attachmentUses).Close(); err != nil {
+		return fmt.Errorf("link images: %w", err)
+	}
 	if err := b.storeStandings(ctx); err != nil {
 		return err
 	}
@@ -54,6 +60,7 @@ func (b *batch) storeNewTopics(ctx context.Context) error {
 	for i := range b.newTopics {
 		row := &b.newTopics[i]
 		t := b.threads[row.ID]
+		row.Tags = b.takeNewTags(row.ID)
 		row.Locked = t.locked
 		row.SolutionPostID = t.solutionID
 		row.ReplyCount = t.replyCount

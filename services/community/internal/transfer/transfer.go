@@ -8,16 +8,19 @@ package transfer
 import (
 	"golang.org/x/sync/semaphore"
 
+	"github.com/hamlet/hamlet/services/community/internal/images"
+
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 // Service implements TransferService.
 type Service struct {
-	writer  *write.Writer
-	exports *semaphore.Weighted
+	writer     *write.Writer
+	exports    *semaphore.Weighted
+	imageQuota images.Quota
 }
 
 // New returns the service of one replica.
-func New(writer *write.Writer) *Service {
-	return &Service{writer: writer, exports: semaphore.NewWeighted(maxExports)}
+func New(writer *write.Writer, imageQuota images.Quota) *Service {
+	return &Service{writer: writer, exports: semaphore.NewWeighted(maxExports), imageQuota: imageQuota}
 }

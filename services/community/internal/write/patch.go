@@ -36,6 +36,14 @@ func SetList(details Details, name string, field *[]string, sent []string, mask 
 	}
 }
 
+// SetTags is [SetList] for tags, which are user-written text.
+func SetTags(details Details, field *[]string, sent []string, mask *fieldmaskpb.FieldMask) {
+	SetList(details, "tags", field, sent, mask)
+	if _, changed := details["tags"]; changed {
+		details["tags"] = "changed"
+	}
+}
+
 // Distinct returns the strings sorted and without duplicates. The result is never nil.
 func Distinct(words []string) []string {
 	sorted := append([]string{}, words...)

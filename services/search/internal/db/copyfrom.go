@@ -80,6 +80,7 @@ func (r iteratorForInsertDocuments) Values() ([]interface{}, error) {
 		r.rows[0].Content,
 		r.rows[0].AuthorKind,
 		r.rows[0].DuplicateOf,
+		r.rows[0].Tags,
 	}, nil
 }
 
@@ -88,5 +89,5 @@ func (r iteratorForInsertDocuments) Err() error {
 }
 
 func (q *Queries) InsertDocuments(ctx context.Context, arg []InsertDocumentsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"documents"}, []string{"index_id", "id", "number", "copy_number", "thread_id", "section_id", "author_id", "created_at", "is_solution", "solved", "source_type", "slug", "title", "author", "content", "author_kind", "duplicate_of"}, &iteratorForInsertDocuments{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"documents"}, []string{"index_id", "id", "number", "copy_number", "thread_id", "section_id", "author_id", "created_at", "is_solution", "solved", "source_type", "slug", "title", "author", "content", "author_kind", "duplicate_of", "tags"}, &iteratorForInsertDocuments{rows: arg})
 }

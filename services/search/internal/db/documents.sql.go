@@ -70,7 +70,7 @@ func (q *Queries) GetDocumentNumbers(ctx context.Context, indexIds []int32, iDs 
 }
 
 const getDocuments = `-- name: GetDocuments :many
-SELECT index_id, id, number, copy_number, thread_id, section_id, author_id, created_at, is_solution, solved, source_type, slug, title, author, content, author_kind, duplicate_of FROM documents WHERE number = ANY($1::bigint[]) OR copy_number = ANY($1::bigint[])
+SELECT index_id, id, number, copy_number, thread_id, section_id, author_id, created_at, is_solution, solved, source_type, slug, title, author, content, author_kind, duplicate_of, tags FROM documents WHERE number = ANY($1::bigint[]) OR copy_number = ANY($1::bigint[])
 `
 
 func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document, error) {
@@ -100,6 +100,7 @@ func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document
 			&i.Content,
 			&i.AuthorKind,
 			&i.DuplicateOf,
+			&i.Tags,
 		); err != nil {
 			return nil, fmt.Errorf("query GetDocuments: %w", err)
 		}
@@ -112,9 +113,9 @@ func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document
 }
 
 const getThreads = `-- name: GetThreads :many
-SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of FROM documents d WHERE d.index_id = ANY($1::integer[]) AND d.id = ANY($2::uuid[])
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.index_id = ANY($1::integer[]) AND d.id = ANY($2::uuid[])
 UNION ALL
-SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of FROM documents d WHERE d.thread_id = ANY($2::uuid[]) AND d.is_solution
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.thread_id = ANY($2::uuid[]) AND d.is_solution
 `
 
 // Returns each thread's opening post or article, and its solution.
@@ -145,6 +146,7 @@ func (q *Queries) GetThreads(ctx context.Context, indexIds []int32, threadIDs []
 			&i.Content,
 			&i.AuthorKind,
 			&i.DuplicateOf,
+			&i.Tags,
 		); err != nil {
 			return nil, fmt.Errorf("query GetThreads: %w", err)
 		}
@@ -174,10 +176,11 @@ type InsertDocumentsParams struct {
 	Content     string
 	AuthorKind  string
 	DuplicateOf *string
+	Tags        []string
 }
 
 const listDocumentsAfter = `-- name: ListDocumentsAfter :many
-SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of FROM documents d WHERE d.number = ANY(ARRAY(
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.number = ANY(ARRAY(
     SELECT batch.number FROM (
         SELECT n.number, sum(octet_length(n.content)) OVER (ORDER BY n.id ROWS UNBOUNDED PRECEDING) - octet_length(n.content) AS bytes_before
         FROM documents n WHERE n.index_id = $1 AND n.id > $2 ORDER BY n.id LIMIT 1000
@@ -213,6 +216,7 @@ func (q *Queries) ListDocumentsAfter(ctx context.Context, indexID int32, after s
 			&i.Content,
 			&i.AuthorKind,
 			&i.DuplicateOf,
+			&i.Tags,
 		); err != nil {
 			return nil, fmt.Errorf("query ListDocumentsAfter: %w", err)
 		}

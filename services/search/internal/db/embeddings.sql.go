@@ -32,7 +32,7 @@ WITH claimed AS (
         ORDER BY e.number DESC LIMIT $1::integer FOR UPDATE SKIP LOCKED
     )) RETURNING number
 )
-SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of FROM documents d WHERE d.number = ANY(ARRAY(SELECT number FROM claimed))
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.number = ANY(ARRAY(SELECT number FROM claimed))
 `
 
 // Newest first, so that an import does not delay a new post. The claim keeps other replicas off a document,
@@ -64,6 +64,7 @@ func (q *Queries) ClaimPendingEmbeddings(ctx context.Context, most int32) ([]Doc
 			&i.Content,
 			&i.AuthorKind,
 			&i.DuplicateOf,
+			&i.Tags,
 		); err != nil {
 			return nil, fmt.Errorf("query ClaimPendingEmbeddings: %w", err)
 		}
@@ -164,6 +165,45 @@ func (q *Queries) GetEmbeddings(ctx context.Context, arg GetEmbeddingsParams) ([
 	}
 	if err := rows.Err(); err != nil {
 		return nil, fmt.Errorf("query GetEmbeddings: %w", err)
+	}
+	return items, nil
+}
+
+const listEmbeddedDocuments = `-- name: ListEmbeddedDocuments :many
+SELECT d.id, d.title, d.content, e.model, e.vectors FROM documents d JOIN embeddings e ON e.number = d.number
+WHERE d.index_id = $1 AND d.id = ANY($2::uuid[]) AND e.model || '' <> ''
+`
+
+type ListEmbeddedDocumentsRow struct {
+	ID      string
+	Title   string
+	Content string
+	Model   string
+	Vectors []byte
+}
+
+func (q *Queries) ListEmbeddedDocuments(ctx context.Context, indexID int32, iDs []string) ([]ListEmbeddedDocumentsRow, error) {
+	rows, err := q.db.Query(ctx, listEmbeddedDocuments, indexID, iDs)
+	if err != nil {
+		return nil, fmt.Errorf("query ListEmbeddedDocuments: %w", err)
+	}
+	defer rows.Close()
+	var items []ListEmbeddedDocumentsRow
+	for rows.Next() {
+		var i ListEmbeddedDocumentsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.Content,
+			&i.Model,
+			&i.Vectors,
+		); err != nil {
+			return nil, fmt.Errorf("query ListEmbeddedDocuments: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ListEmbeddedDocuments: %w", err)
 	}
 	return items, nil
 }

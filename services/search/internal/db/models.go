@@ -26,6 +26,7 @@ type Document struct {
 	Content     string
 	AuthorKind  string
 	DuplicateOf *string
+	Tags        []string
 }
 
 type Index struct {

@@ -21,11 +21,8 @@ const (
 
 // respond builds the response from the verdict and the candidates that are related to the question.
 func (e *Engine) respond(ctx context.Context, found findings, limit int32) *searchv1.SuggestAnswerResponse {
-	confidence := verdict.Low
+	confidence := found.confidence()
 	mode := "lexical"
-	if len(found.candidates) > 0 {
-		confidence = found.evidence.Confidence()
-	}
 	if found.hybrid {
 		mode = "hybrid"
 	}

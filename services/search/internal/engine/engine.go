@@ -7,6 +7,8 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/hamlet/hamlet/services/search/internal/insights"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,12 +25,13 @@ import (
 
 // Engine implements [searchv1.SearchServiceServer].
 type Engine struct {
-	Pool    *pgxpool.Pool
-	Store   *store.Store
-	Vectors *vectors.Index
-	Site    links.Site
-	Network *network.Directory
-	Feed    communityv1.FeedServiceClient
+	Pool     *pgxpool.Pool
+	Store    *store.Store
+	Vectors  *vectors.Index
+	Site     links.Site
+	Network  *network.Directory
+	Feed     communityv1.FeedServiceClient
+	Recorder *insights.Recorder
 	// Enqueue asks the indexer to update a community whose network copies are behind.
 	Enqueue func(communityID string)
 	// Verdicts counts suggestions by transport, confidence and mode.

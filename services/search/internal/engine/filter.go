@@ -12,6 +12,7 @@ func readFilters(caller authz.Caller, filters *searchv1.SearchFilters) (f retrie
 	for _, sourceType := range filters.GetSourceTypes() {
 		f.AnyOf |= segment.KindOf(sourceType)
 	}
+	f.Tags = filters.GetTags()
 	if filters.GetSolvedOnly() {
 		f.AllOf = segment.InSolvedThread
 	}

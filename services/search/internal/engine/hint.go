@@ -67,7 +67,7 @@ func (e emptySearch) nothingToFind() string {
 }
 
 func (e emptySearch) filters(ctx context.Context) (string, error) {
-	if e.filter == (retrieval.Filter{}) {
+	if e.filter.IsZero() {
 		return "", nil
 	}
 	if found, err := e.matches(ctx, e.query, retrieval.Filter{}); !found {
@@ -84,9 +84,10 @@ func (e emptySearch) filters(ctx context.Context) (string, error) {
 		{"filters.source_types", retrieval.Filter{AnyOf: e.filter.AnyOf}},
 		{"filters.category", retrieval.Filter{Section: e.filter.Section}},
 		{"filters.solved_only", retrieval.Filter{AllOf: e.filter.AllOf}},
+		{"filters.tags", retrieval.Filter{Tags: e.filter.Tags}},
 		{"filters.since", retrieval.Filter{Since: e.filter.Since}},
 	} {
-		if single.filter == (retrieval.Filter{}) {
+		if single.filter.IsZero() {
 			continue
 		}
 		found, err := e.matches(ctx, e.query, single.filter)

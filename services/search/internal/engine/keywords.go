@@ -64,6 +64,9 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	if err != nil {
 		return nil, err
 	}
+	if response.GetTotal() == 0 && filter.IsZero() {
+		e.record(ctx, req.GetQuery(), findings{})
+	}
 	return response, e.addDescriptions(ctx, response.GetResults())
 }
 

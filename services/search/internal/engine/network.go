@@ -24,6 +24,7 @@ func (e *Engine) FindAnswer(ctx context.Context, req *searchv1.FindAnswerRequest
 		return nil, err
 	}
 	found.scope.showCommunity = true
+	e.record(ctx, req.GetQuestion(), found)
 	return e.respond(ctx, found, req.GetLimit()), nil
 }
 

@@ -53,6 +53,7 @@ func (s *scope) result(d db.Document, score float32, highlighter *snippet.Highli
 		AuthorId:   d.AuthorID,
 		AuthorKind: d.AuthorKind,
 		IsSolution: d.IsSolution,
+		Tags:       d.Tags,
 		CreatedAt:  timestamppb.New(d.CreatedAt),
 	}
 	home := s.sections[d.SectionID]

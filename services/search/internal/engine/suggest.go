@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/services/search/internal/insights"
+
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/framing"
@@ -18,7 +21,33 @@ func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 	if err != nil {
 		return nil, err
 	}
+	e.record(ctx, req.GetQuestion(), found)
 	return e.respond(ctx, found, req.GetLimit()), nil
+}
+
+func (e *Engine) PreviewAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
+	found, err := e.find(ctx, e.withCommunityScope, req.GetQuestion())
+	if err != nil {
+		return nil, err
+	}
+	return e.respond(ctx, found, req.GetLimit()), nil
+}
+
+// Deflects implements [insights.Searcher].
+func (e *Engine) Deflects(ctx context.Context, question string) (bool, error) {
+	found, err := e.find(ctx, e.withCommunityScope, question)
+	return found.confidence() == verdict.High, err
+}
+
+// record does nothing for a question to the whole network, which is no one community's.
+func (e *Engine) record(ctx context.Context, text string, found findings) {
+	question := insights.Question{Community: authz.CallerFrom(ctx).GetCommunity(), Text: text, Vector: found.vector}
+	if found.confidence() == verdict.High {
+		question.SettledBy = found.candidates[0].answer().ID
+	}
+	if question.Community != nil {
+		e.Recorder.Record(question)
+	}
 }
 
 // findings are the candidates for a question, best first, and the evidence about the first.
@@ -33,6 +62,13 @@ type findings struct {
 	descriptions descriptions
 	// vector is the question's.
 	vector vectors.Vector
+}
+
+func (found findings) confidence() verdict.Confidence {
+	if len(found.candidates) == 0 {
+		return verdict.Low
+	}
+	return found.evidence.Confidence()
 }
 
 // scopeOpener calls use with a scope, as [Engine.withCommunityScope] does.
@@ -63,10 +99,7 @@ func (e *Engine) find(ctx context.Context, open scopeOpener, text string) (findi
 }
 
 func (e *Engine) retrieve(ctx context.Context, open scopeOpener, text string) (found findings, err error) {
-	var vector vectors.Vector
-	if embedded := e.Vectors.Embed(ctx, askFirst(text)); embedded != nil {
-		vector = embedded[0]
-	}
+	vector := e.Vectors.EmbedOne(ctx, askFirst(text))
 	err = open(ctx, func(s *scope) (err error) {
 		found, err = s.find(ctx, text, e.Vectors, vector)
 		return err

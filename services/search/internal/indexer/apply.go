@@ -38,6 +38,10 @@ func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *community
 	}
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
 		queries := db.New(tx)
+		embedded, err := queries.ListEmbeddedDocuments(ctx, index.ID, ids)
+		if err != nil {
+			return err
+		}
 		replaced, err := queries.DeleteDocuments(ctx, index.ID, ids)
 		if err != nil {
 			return err
@@ -65,6 +69,9 @@ func apply(ctx context.Context, conn *pgx.Conn, index db.Index, batch *community
 		if _, err := queries.InsertDocuments(ctx, rows); err != nil {
 			return fmt.Errorf("insert documents: %w", err)
 		}
+		if err := keepEmbeddings(ctx, queries, embedded, rows); err != nil {
+			return err
+		}
 		return queries.AdvanceIndex(ctx, db.AdvanceIndexParams{
 			ID:            index.ID,
 			Version:       batch.GetNext().GetVersion(),
@@ -91,6 +98,7 @@ func newRow(index db.Index, document *communityv1.Document) db.InsertDocumentsPa
 		Content:     document.GetContent(),
 		AuthorKind:  document.GetAuthorKind(),
 		DuplicateOf: document.DuplicateOf,
+		Tags:        document.GetTags(),
 	}
 }
 
@@ -107,6 +115,7 @@ func analyse(index db.Index, d db.Document) segment.Document {
 		ThreadID: d.ThreadID,
 		Created:  d.CreatedAt,
 		Kind:     kind,
+		Tags:     d.Tags,
 		Place:    segment.Place{Index: d.IndexID, Section: d.SectionID},
 		Title:    language.Analyse(d.Title),
 		Body:     language.Analyse(plaintext.Searchable(d.Content)),

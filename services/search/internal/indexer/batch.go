@@ -78,6 +78,9 @@ func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, index db.Index) (mo
 		After:       &communityv1.Checkpoint{Version: index.Version, DocumentId: index.DocumentID},
 	})
 	if apierr.Is(err, apierr.NotFound) {
+		if err := queries.DeleteInsights(ctx, communityID); err != nil {
+			return false, err
+		}
 		return false, queries.RetireIndexes(ctx, communityID)
 	}
 	if err != nil {

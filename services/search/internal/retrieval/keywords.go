@@ -15,6 +15,13 @@ type Filter struct {
 	AnyOf, AllOf segment.Kind
 	Section      string
 	Since        *time.Time
+	// Tags must all be on a document.
+	Tags []string
+}
+
+// IsZero reports whether the filter admits everything.
+func (f Filter) IsZero() bool {
+	return f.AnyOf|f.AllOf == 0 && f.Section == "" && f.Since == nil && len(f.Tags) == 0
 }
 
 func (f Filter) admits(seg viewSegment, row int) bool {
@@ -27,7 +34,7 @@ func (f Filter) admits(seg viewSegment, row int) bool {
 // HasMatch reports whether any document matches a query.
 func (v *View) HasMatch(ctx context.Context, query websearch.Query, filter Filter) (bool, error) {
 	for _, seg := range v.segments {
-		matches, err := v.match(ctx, seg, query)
+		matches, err := v.match(ctx, seg, query, filter.Tags)
 		if err != nil {
 			return false, err
 		}
@@ -49,7 +56,7 @@ func (v *View) TopMatches(ctx context.Context, query websearch.Query, filter Fil
 	// The threshold is negative because a match scores 0 if the scorer has left its terms out.
 	found := topK{k: k, threshold: -1}
 	for _, seg := range v.segments {
-		matches, err := v.match(ctx, seg, query)
+		matches, err := v.match(ctx, seg, query, filter.Tags)
 		if err != nil {
 			return nil, 0, err
 		}

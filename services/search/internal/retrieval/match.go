@@ -18,14 +18,20 @@ const checksPerDocument, freeChecks = 8, 200_000
 // ErrTooManyPhrases is returned for a query that costs more.
 var ErrTooManyPhrases = errors.New("too many phrases of frequent words")
 
-// match returns the rows that are in view and match the query.
-func (v *View) match(ctx context.Context, seg viewSegment, query websearch.Query) (*bitset.BitSet, error) {
+// match returns the rows that are in view, have the tags and match the query.
+func (v *View) match(ctx context.Context, seg viewSegment, query websearch.Query, tags []string) (*bitset.BitSet, error) {
 	matches := bitset.New(uint(seg.Len()))
-	for _, alternative := range query {
-		rows := matches.Complement()
-		if seg.hidden != nil {
-			rows.InPlaceDifference(seg.hidden)
+	eligible := matches.Complement()
+	if seg.hidden != nil {
+		eligible.InPlaceDifference(seg.hidden)
+	}
+	for _, tag := range tags {
+		if err := v.narrowToKeys(ctx, seg, eligible, []string{segment.TagKey(tag)}); err != nil {
+			return nil, err
 		}
+	}
+	for _, alternative := range query {
+		rows := eligible.Clone()
 		if err := v.narrowToAll(ctx, seg, rows, alternative.Required); err != nil {
 			return nil, err
 		}
@@ -89,21 +95,25 @@ func (v *View) narrow(ctx context.Context, seg viewSegment, rows *bitset.BitSet,
 			ordered = append(ordered, phrase)
 		}
 	}
-	having := bitset.New(uint(seg.Len()))
-	terms = slices.Compact(slices.Sorted(slices.Values(terms)))
-	err := v.visitPostings(ctx, []viewSegment{seg}, terms, func(_ viewSegment, _ int, list segment.PostingList) {
-		having.ClearAll()
-		for row := range list.Counts() {
-			having.Set(uint(row))
-		}
-		rows.InPlaceIntersection(having)
-	})
+	err := v.narrowToKeys(ctx, seg, rows, slices.Compact(slices.Sorted(slices.Values(terms))))
 	for _, phrase := range ordered {
 		if err == nil && rows.Any() {
 			err = v.narrowToPhrase(ctx, seg, rows, phrase)
 		}
 	}
 	return err
+}
+
+// narrowToKeys keeps the rows that are in the posting lists of all the keys.
+func (v *View) narrowToKeys(ctx context.Context, seg viewSegment, rows *bitset.BitSet, keys []string) error {
+	having := bitset.New(uint(seg.Len()))
+	return v.visitPostings(ctx, []viewSegment{seg}, keys, func(_ viewSegment, _ int, list segment.PostingList) {
+		having.ClearAll()
+		for row := range list.Counts() {
+			having.Set(uint(row))
+		}
+		rows.InPlaceIntersection(having)
+	})
 }
 
 // indexedTerms lists the terms that a document with this phrase must have. A bigram replaces both its words.

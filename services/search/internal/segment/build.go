@@ -18,6 +18,7 @@ type Document struct {
 	Created     time.Time
 	Kind        Kind
 	Place       Place
+	Tags        []string
 	Title, Body analysis.Text
 }
 
@@ -64,6 +65,9 @@ func (b *Builder) Add(d Document) {
 		}
 		b.read(analysis.Text{Words: phrase}, inBody, next)
 		next += len(phrase) + 1
+	}
+	for _, tag := range d.Tags {
+		b.count(TagKey(tag), inBody)
 	}
 	for _, t := range b.inRow {
 		t.counts.addCounts(b.Len(), countsOf(t.occurrences[inTitle], t.occurrences[inBody]))

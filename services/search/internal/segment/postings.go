@@ -14,6 +14,9 @@ const positionsPrefix = '~'
 // the term itself, because only phrase queries need them.
 func PositionsKey(term string) string { return string(positionsPrefix) + term }
 
+// TagKey is the key of the documents that have a tag. No term starts as it does.
+func TagKey(tag string) string { return "\x01" + tag }
+
 // PostingList has an entry for each document with a term: the gap from the previous row as a varint, and then
 // either one byte of [Counts], or the length in bytes of the [Positions] that follow.
 type PostingList struct {

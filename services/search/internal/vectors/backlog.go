@@ -21,7 +21,8 @@ const (
 	batchSize     = 8
 	batchTimeout  = 5 * time.Minute
 	// probe is a text that any model accepts.
-	probe = "How long is a vector?"
+	probe          = "How long is a vector?"
+	unrelatedProbe = "Who waters the office plants in winter?"
 	// embeddedBytes is how much of a passage is embedded. Its start says what it is about, and the cost grows with the length.
 	embeddedBytes = 800
 )
@@ -62,7 +63,12 @@ func (ix *Index) load(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	fresh := &loaded{model, newSketches(id, len(probed[0]))}
+	fresh := &loaded{model: model, sketches: newSketches(id, len(probed[0]))}
+	unrelated, err := fresh.embed(ctx, []string{unrelatedProbe}, backlogCores)
+	if err != nil {
+		return err
+	}
+	fresh.baseline = min(max(unrelated[0].Cosine(probed[0]), 0), 0.8)
 	for found := true; found; {
 		if found, err = fresh.sketches.catchUp(ctx, queries); err != nil {
 			return err

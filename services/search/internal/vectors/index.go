@@ -55,6 +55,7 @@ type Index struct {
 type loaded struct {
 	model    embedding.Model
 	sketches *sketches
+	baseline float64
 }
 
 // New returns an index for the configured model. If config names no model, the index never finds anything.
@@ -77,12 +78,24 @@ func (ix *Index) Status(ctx context.Context, indexID int32) (model string, pendi
 	if ix.usable() != nil {
 		model = ix.config.Model
 	}
-	var stored string
-	if l := ix.loaded.Load(); l != nil {
-		stored = l.sketches.model
-	}
-	pending, err = db.New(ix.pool).CountPendingEmbeddings(ctx, indexID, stored)
+	pending, err = db.New(ix.pool).CountPendingEmbeddings(ctx, indexID, ix.ModelID())
 	return model, pending, err
+}
+
+// ModelID is what the model's vectors are stored under, or "" if no model is loaded.
+func (ix *Index) ModelID() string {
+	if l := ix.loaded.Load(); l != nil {
+		return l.sketches.model
+	}
+	return ""
+}
+
+// Baseline is the model's cosine for unrelated texts, which is about 0 for the default model and up to 0.8 for some.
+func (ix *Index) Baseline() float64 {
+	if l := ix.loaded.Load(); l != nil {
+		return l.baseline
+	}
+	return 0
 }
 
 func (ix *Index) usable() *loaded {
@@ -112,6 +125,14 @@ func (ix *Index) Embed(ctx context.Context, texts ...string) []Vector {
 		ix.log.WarnContext(ctx, "the embedding model failed, so questions are answered lexically for a while", "error", err)
 	}
 	return embedded
+}
+
+// EmbedOne is [Index.Embed] for one text.
+func (ix *Index) EmbedOne(ctx context.Context, text string) Vector {
+	if embedded := ix.Embed(ctx, text); embedded != nil {
+		return embedded[0]
+	}
+	return nil
 }
 
 func (l *loaded) embed(ctx context.Context, texts []string, cores int) ([]Vector, error) {

@@ -28,6 +28,27 @@ func (v Vector) appendPacked(packed []byte) []byte {
 	return packed
 }
 
+// Pack returns the vector at one byte to a dimension, or nil for no vector.
+func (v Vector) Pack() []byte {
+	if v == nil {
+		return nil
+	}
+	return v.appendPacked(nil)
+}
+
+// Unpack is the inverse of [Vector.Pack].
+func Unpack(packed []byte) Vector {
+	v := make(Vector, len(packed))
+	for i, b := range packed {
+		v[i] = float32(int8(b))
+	}
+	length := float32(math.Sqrt(max(1, v.Cosine(v))))
+	for i := range v {
+		v[i] /= length
+	}
+	return v
+}
+
 func (v Vector) cosineWithPacked(packed []byte) float64 {
 	var sum float32
 	var squares int32

@@ -1,12 +1,13 @@
 -- name: UpdateTopic :exec
-UPDATE topics SET title = @title, category_id = @category_id, locked = @locked WHERE community_id = @community_id AND id = @id;
+UPDATE topics SET title = @title, category_id = @category_id, tags = @tags, locked = @locked
+WHERE community_id = @community_id AND id = @id;
 
 -- name: DeleteTopic :exec
 WITH its_posts AS (
     UPDATE posts p SET content = '', deleted_at = coalesce(p.deleted_at, now()), listed = false, version = @version
     WHERE p.community_id = @community_id AND p.topic_id = @id AND p.listed),
 its_duplicates AS (UPDATE topics d SET duplicate_of = NULL WHERE d.duplicate_of = @id)
-UPDATE topics t SET title = '', solution_post_id = NULL, duplicate_of = NULL, reply_count = 0, deleted_at = now()
+UPDATE topics t SET title = '', tags = '{}', solution_post_id = NULL, duplicate_of = NULL, reply_count = 0, deleted_at = now()
 WHERE t.community_id = @community_id AND t.id = @id;
 
 -- name: EditPost :exec

@@ -35,7 +35,8 @@ LEFT JOIN topics t ON t.id = p.topic_id
 LEFT JOIN articles r ON r.id = s.answer_id
 JOIN actors a ON a.id = coalesce(p.author_id, r.author_id)
 WHERE s.community_id = @community_id AND s.outdated = @outdated
-  AND (s.helpful_count, s.answer_id) < (@below_count::integer, @below_id::uuid) AND s.helpful_count >= @least_helpful::integer
+  AND (s.helpful_count, s.answer_id) < (@below_count::integer, @below_id::uuid)
+  AND (s.helpful_count >= @least_helpful::integer OR s.deflections >= 10)
   AND (s.outdated OR greatest(s.confirmed_at, p.edited_at, p.created_at, r.updated_at) < now() - interval '1 year')
 ORDER BY s.helpful_count DESC, s.answer_id DESC LIMIT @row_limit;
 

@@ -1,6 +1,6 @@
 -- name: InsertTopic :one
-INSERT INTO topics (id, community_id, category_id, author_id, slug, title, created_at, last_activity_at)
-SELECT @id, @community_id, @category_id, @author_id, @slug, @title, moment, moment FROM clock_timestamp() AS moment
+INSERT INTO topics (id, community_id, category_id, author_id, slug, title, tags, created_at, last_activity_at)
+SELECT @id, @community_id, @category_id, @author_id, @slug, @title, @tags, moment, moment FROM clock_timestamp() AS moment
 RETURNING *;
 
 -- name: GetTopic :one
@@ -71,6 +71,7 @@ WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND t.category_id 
   AND t.last_activity_at >= coalesce(sqlc.narg(since)::timestamptz, '-infinity')
   AND (sqlc.narg(principal_id)::uuid IS NULL OR t.author_id = ANY(ARRAY(
       SELECT o.id FROM actors o WHERE o.id = sqlc.narg(principal_id) OR o.owner_id = sqlc.narg(principal_id))))
+  AND (@tag::text = '' OR t.tags <> '{}' AND t.tags @> ARRAY[@tag::text])
   AND CASE @status::text
       WHEN 'unanswered' THEN t.answer_count = 0 AND t.duplicate_of IS NULL
       WHEN 'unsolved' THEN t.solution_post_id IS NULL AND t.duplicate_of IS NULL

@@ -78,8 +78,8 @@ INSERT INTO actors (id, kind, community_id, name) VALUES ($1, $2, $3, $4);
 -- name: CopyTopics :copyfrom
 INSERT INTO topics (
     id, community_id, category_id, author_id, slug, title, locked, solution_post_id, reply_count, last_position,
-    created_at, last_activity_at, source_name, source_id, source_url, source_license)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+    created_at, last_activity_at, source_name, source_id, source_url, source_license, tags)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
 
 -- name: CopyPosts :copyfrom
 INSERT INTO posts (

@@ -7,8 +7,20 @@ DELETE FROM category_watches WHERE category_id = @category_id AND user_id = @use
 -- name: WatchesCategory :one
 SELECT EXISTS (SELECT FROM category_watches WHERE category_id = @category_id AND user_id = @user_id);
 
+-- name: WatchTag :exec
+INSERT INTO tag_watches (community_id, tag, user_id) VALUES (@community_id, @tag, @user_id) ON CONFLICT DO NOTHING;
+
+-- name: UnwatchTag :exec
+DELETE FROM tag_watches WHERE community_id = @community_id AND tag = @tag AND user_id = @user_id;
+
+-- name: WatchesTag :one
+SELECT EXISTS (SELECT FROM tag_watches WHERE community_id = @community_id AND tag = @tag AND user_id = @user_id);
+
 -- name: ListCategoryWatchers :many
 SELECT user_id FROM category_watches WHERE category_id = @category_id AND created_at <= @at;
+
+-- name: ListTagWatchers :many
+SELECT DISTINCT user_id FROM tag_watches WHERE community_id = @community_id AND tag = ANY(@tags::text[]) AND created_at <= @at;
 
 -- name: SetTopicWatch :exec
 INSERT INTO topic_watches AS w (topic_id, user_id, watching) VALUES (@topic_id, @user_id, @watching)
@@ -30,5 +42,6 @@ SELECT w.user_id FROM topic_watches w WHERE w.topic_id = @topic_id AND w.watchin
 EXCEPT
 SELECT w.user_id FROM topic_watches w WHERE w.topic_id = @topic_id AND NOT w.watching;
 
--- name: DeleteCategoryWatches :exec
+-- name: DeleteWatches :exec
+WITH of_tags AS (DELETE FROM tag_watches t WHERE t.user_id = @user_id AND t.community_id = @community_id)
 DELETE FROM category_watches w USING categories o WHERE w.user_id = @user_id AND o.id = w.category_id AND o.community_id = @community_id;

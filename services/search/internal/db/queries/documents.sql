@@ -1,8 +1,8 @@
 -- name: InsertDocuments :copyfrom
 INSERT INTO documents (
     index_id, id, number, copy_number, thread_id, section_id, author_id, created_at,
-    is_solution, solved, source_type, slug, title, author, content, author_kind, duplicate_of
-) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17);
+    is_solution, solved, source_type, slug, title, author, content, author_kind, duplicate_of, tags
+) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18);
 
 -- name: DeleteDocuments :many
 DELETE FROM documents WHERE index_id = @index_id AND id = ANY(@ids::uuid[]) RETURNING number, copy_number;

@@ -43,3 +43,7 @@ SELECT id::text, probe FROM embedding_models WHERE name = @name ORDER BY id;
 
 -- name: AddEmbeddingModel :one
 INSERT INTO embedding_models (name, probe) VALUES (@name, @probe) RETURNING id::text;
+
+-- name: ListEmbeddedDocuments :many
+SELECT d.id, d.title, d.content, e.model, e.vectors FROM documents d JOIN embeddings e ON e.number = d.number
+WHERE d.index_id = @index_id AND d.id = ANY(@ids::uuid[]) AND e.model || '' <> '';

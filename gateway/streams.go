@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
+
+	"google.golang.org/genproto/googleapis/api/httpbody"
+	"google.golang.org/grpc"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 
@@ -27,10 +31,17 @@ func usesCookie(r *http.Request) bool {
 	return from.Authorization != sent.Header.Get(origin.AuthorizationHeader)
 }
 
-// serveExport replaces the generated handler, which would use its own error format and end a broken stream as if it were complete.
-func serveExport(log *slog.Logger, transfer communityv1.TransferServiceClient) runtime.HandlerFunc {
+// chunks is the stream of a response's body.
+type chunks = grpc.ServerStreamingClient[httpbody.HttpBody]
+
+// serveStream replaces a generated handler, which would use its own error format and end a broken stream as if it were complete.
+func serveStream(log *slog.Logger, header http.Header, open func(*http.Request, map[string]string) (chunks, error)) runtime.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
-		started, err := relayExport(w, r, transfer, &communityv1.ExportRequest{Community: path["community"]})
+		var started bool
+		stream, err := open(r, path)
+		if err == nil {
+			started, err = relay(w, header, stream)
+		}
 		if errors.Is(err, io.EOF) {
 			return
 		}
@@ -42,31 +53,32 @@ func serveExport(log *slog.Logger, transfer communityv1.TransferServiceClient) r
 	}
 }
 
-// relayExport returns [io.EOF] after the last chunk.
-func relayExport(
-	w http.ResponseWriter, r *http.Request, transfer communityv1.TransferServiceClient, request *communityv1.ExportRequest,
-) (started bool, err error) {
-	if usesCookie(r) {
-		return false, errExportByCookie
-	}
-	if err := bind(r.Context(), request); err != nil {
-		return false, err
-	}
-	stream, err := transfer.Export(r.Context(), request)
-	if err != nil {
-		return false, err
-	}
+// relay returns [io.EOF] after the last chunk.
+func relay(w http.ResponseWriter, header http.Header, stream chunks) (started bool, err error) {
 	for ; ; started = true {
 		chunk, err := stream.Recv()
 		if err != nil {
 			return started, err
 		}
 		if !started {
+			maps.Copy(w.Header(), header)
 			w.Header().Set("Content-Type", chunk.GetContentType())
-			w.Header().Set("Cache-Control", "no-store")
 		}
 		if _, err := w.Write(chunk.GetData()); err != nil {
-			return true, fmt.Errorf("write the export: %w", err)
+			return true, fmt.Errorf("write a chunk: %w", err)
 		}
 	}
+}
+
+func serveExport(log *slog.Logger, transfer communityv1.TransferServiceClient) runtime.HandlerFunc {
+	return serveStream(log, http.Header{"Cache-Control": {"no-store"}}, func(r *http.Request, path map[string]string) (chunks, error) {
+		if usesCookie(r) {
+			return nil, errExportByCookie
+		}
+		request := &communityv1.ExportRequest{Community: path["community"]}
+		if err := bind(r.Context(), request); err != nil {
+			return nil, err
+		}
+		return transfer.Export(r.Context(), request)
+	})
 }
