@@ -3,6 +3,8 @@ package community_test
 import (
 	"testing"
 
+	"github.com/hamlet/hamlet/internal/platform/component"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -58,4 +60,17 @@ func TestADuplicatesWordingLeadsToItsOriginalsAnswer(t *testing.T) {
 	require.NoError(t, closeAs(second, ""))
 	w.must(w.Threads.DeleteTopic(owner.Ctx, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: original}))
 	assert.Empty(t, originalOf(second)+originalOf(duplicate))
+}
+
+func TestTheAskerHearsOfADuplicate(t *testing.T) {
+	t.Parallel()
+	w := newTown(t)
+	asker := w.acme.Member("member")
+	original, repeated := w.acme.Topic(w.acme.Owner, "Pump", "Why?"), w.acme.Topic(asker, "Pump again", "Why?")
+	w.must(w.Threads.UpdateTopic(w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: repeated, DuplicateOf: &original}))
+	assert.Equal(t, []string{"duplicate: Pump again"}, w.unread(asker))
+	state, err := communityv1.NewQuestionServiceClient(w.Conns[component.Community]).CheckQuestion(asker.Ctx,
+		&communityv1.CheckQuestionRequest{Community: "acme", QuestionId: repeated})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"duplicate", original}, []string{state.GetStatus(), state.GetDuplicateOf()})
 }

@@ -66,5 +66,13 @@ func mustParse(source string) config.Config {
 	if err != nil {
 		panic(err)
 	}
+	// A copy lacks the table that gitleaks builds of the stop words, which takes 10 MB and is needed only for a match.
+	for _, rule := range parsed.Rules {
+		for i, a := range rule.Allowlists {
+			rule.Allowlists[i] = &config.Allowlist{
+				MatchCondition: a.MatchCondition, Paths: a.Paths, RegexTarget: a.RegexTarget, Regexes: a.Regexes, StopWords: a.StopWords,
+			}
+		}
+	}
 	return parsed
 }

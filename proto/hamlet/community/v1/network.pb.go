@@ -346,7 +346,7 @@ func (x *CheckAnswerRequest) GetWaitSeconds() int32 {
 
 type CheckAnswerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "open", "answered" or "solved". To its requester, a write that was held may also be
+	// "open", "answered", "solved" or "duplicate". To its requester, a write that was held may also be
 	// "pending_approval", "rejected", "failed" or "expired", and one that opens no thread "applied".
 	Status string `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	// Up to 50 replies by anyone but the asker, oldest first. An empty list is not an error.
@@ -360,7 +360,9 @@ type CheckAnswerResponse struct {
 	// The accepted reply's id, or null.
 	SolutionPostId *wrapperspb.StringValue `protobuf:"bytes,6,opt,name=solution_post_id,json=solutionPostId,proto3" json:"solution_post_id,omitempty"`
 	// What the write returned, for the caller's own topic or applied write. Otherwise null.
-	Result        *v1.Published `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
+	Result *v1.Published `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
+	// For a duplicate, the id of the topic to read and check instead.
+	DuplicateOf   *string `protobuf:"bytes,8,opt,name=duplicate_of,json=duplicateOf,proto3,oneof" json:"duplicate_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -442,6 +444,13 @@ func (x *CheckAnswerResponse) GetResult() *v1.Published {
 		return x.Result
 	}
 	return nil
+}
+
+func (x *CheckAnswerResponse) GetDuplicateOf() string {
+	if x != nil && x.DuplicateOf != nil {
+		return *x.DuplicateOf
+	}
+	return ""
 }
 
 type AskRequest struct {
@@ -805,7 +814,7 @@ const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"\vquestion_id\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\n" +
 	"questionId\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12,\n" +
-	"\fwait_seconds\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds\"\xe4\x02\n" +
+	"\fwait_seconds\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds\"\x9d\x03\n" +
 	"\x13CheckAnswerResponse\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x123\n" +
 	"\aanswers\x18\x02 \x03(\v2\x19.hamlet.community.v1.PostR\aanswers\x12\x1d\n" +
@@ -814,7 +823,9 @@ const file_hamlet_community_v1_network_proto_rawDesc = "" +
 	"\x03url\x18\x04 \x01(\v2\x1c.google.protobuf.StringValueR\x03url\x124\n" +
 	"\x06reason\x18\x05 \x01(\v2\x1c.google.protobuf.StringValueR\x06reason\x12F\n" +
 	"\x10solution_post_id\x18\x06 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x123\n" +
-	"\x06result\x18\a \x01(\v2\x1b.hamlet.drafts.v1.PublishedR\x06result\"\xe0\x01\n" +
+	"\x06result\x18\a \x01(\v2\x1b.hamlet.drafts.v1.PublishedR\x06result\x12&\n" +
+	"\fduplicate_of\x18\b \x01(\tH\x00R\vduplicateOf\x88\x01\x01B\x0f\n" +
+	"\r_duplicate_of\"\xe0\x01\n" +
 	"\n" +
 	"AskRequest\x12(\n" +
 	"\tcommunity\x18\x01 \x01(\tB\n" +
@@ -916,6 +927,7 @@ func file_hamlet_community_v1_network_proto_init() {
 	}
 	file_hamlet_community_v1_threads_proto_init()
 	file_hamlet_community_v1_network_proto_msgTypes[3].OneofWrappers = []any{}
+	file_hamlet_community_v1_network_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

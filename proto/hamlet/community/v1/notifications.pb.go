@@ -30,7 +30,7 @@ const (
 type Notification struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// "reply", "mention", "solution", "message", "topic", "approval_requested", "approval_decided", "flag" or "outdated".
+	// "reply", "mention", "solution", "message", "topic", "approval_requested", "approval_decided", "flag", "outdated" or "duplicate".
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// The community's slug.
 	Community string `protobuf:"bytes,3,opt,name=community,proto3" json:"community,omitempty"`

@@ -105,10 +105,10 @@ const file_hamlet_community_v1_questions_proto_rawDesc = "" +
 	"\vquestion_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\n" +
 	"questionId\x12\x14\n" +
 	"\x05after\x18\x03 \x01(\tR\x05after\x12,\n" +
-	"\fwait_seconds\x18\x04 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds2\xd1\x03\n" +
-	"\x0fQuestionService\x12\xbd\x03\n" +
-	"\rCheckQuestion\x12).hamlet.community.v1.CheckQuestionRequest\x1a(.hamlet.community.v1.CheckAnswerResponse\"\xd6\x02\xc2\xf3\x18\x14\b\x01\x12\x0ecommunity:read8#\xca\xf3\x18\xf7\x01\n" +
-	"\fcheck_answer\x12\x11Check for answers\x1a\xd3\x01Get others' replies to a topic (status open, answered or solved), or the outcome of a write that awaited approval (pending_approval, rejected, failed, expired, or applied: published). No answers yet is no error.\x82\xd3\xe4\x93\x029\x127/api/v1/communities/{community}/questions/{question_id}\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
+	"\fwait_seconds\x18\x04 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\x19(\x00R\vwaitSeconds2\xdc\x03\n" +
+	"\x0fQuestionService\x12\xc8\x03\n" +
+	"\rCheckQuestion\x12).hamlet.community.v1.CheckQuestionRequest\x1a(.hamlet.community.v1.CheckAnswerResponse\"\xe1\x02\xc2\xf3\x18\x14\b\x01\x12\x0ecommunity:read8#\xca\xf3\x18\x82\x02\n" +
+	"\fcheck_answer\x12\x11Check for answers\x1a\xde\x01Get others' replies to a topic (status open, answered, solved or duplicate), or the outcome of a write that awaited approval (pending_approval, rejected, failed, expired, or applied: published). No answers yet is no error.\x82\xd3\xe4\x93\x029\x127/api/v1/communities/{community}/questions/{question_id}\x90\x02\x01BGZEgithub.com/hamlet/hamlet/proto/hamlet/community/v1;communityv1b\x06proto3"
 
 var (
 	file_hamlet_community_v1_questions_proto_rawDescOnce sync.Once

@@ -28,8 +28,11 @@ func (n Notifier) Handle(ctx context.Context, event *eventsv1.Event) (err error)
 	switch event.GetType() {
 	case eventtype.TopicCreated, eventtype.ReplyCreated, eventtype.TopicUpdated, eventtype.ReplyUpdated:
 		err = n.posted(ctx, event)
+		if err == nil && event.GetDetails()["duplicate_of"] != "" {
+			err = n.tellWatchers(ctx, event, Duplicate)
+		}
 	case eventtype.SolutionMarked:
-		err = n.solved(ctx, event)
+		err = n.tellWatchers(ctx, event, Solution)
 	case eventtype.FlagCreated:
 		err = n.flagged(ctx, event)
 	case eventtype.FlagResolved:
@@ -125,15 +128,15 @@ func isRecent(event *eventsv1.Event, post db.Post) bool {
 	return event.GetTime().AsTime().Sub(post.CreatedAt) < 30*24*time.Hour
 }
 
-// solved reaches the solution's author as one of the watchers.
-func (n Notifier) solved(ctx context.Context, event *eventsv1.Event) error {
+// tellWatchers reaches the asker, and a solution's author, as watchers.
+func (n Notifier) tellWatchers(ctx context.Context, event *eventsv1.Event, kind string) error {
 	notice := noticeOf(event)
 	notice.PageID = event.GetSubject().GetTopicId()
 	watchers, err := n.DB.ListTopicWatchers(ctx, notice.PageID, notice.CreatedAt)
 	if err != nil {
 		return err
 	}
-	return n.Schedule.Send(ctx, n.DB, notice, responsibleFor(event), Audience{Solution, watchers})
+	return n.Schedule.Send(ctx, n.DB, notice, responsibleFor(event), Audience{kind, watchers})
 }
 
 func (n Notifier) flagged(ctx context.Context, event *eventsv1.Event) error {

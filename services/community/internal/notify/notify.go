@@ -27,6 +27,7 @@ const (
 	ApprovalDecided   = "approval_decided"
 	Flag              = "flag"
 	Outdated          = "outdated"
+	Duplicate         = "duplicate"
 )
 
 // gatherTime lets the notifications of one action, or of a quick series, share a mail.

@@ -40,6 +40,7 @@ var (
 		Topic:             " asked",
 		ApprovalRequested: " is waiting for approval",
 		Flag:              " raised a flag",
+		Duplicate:         " closed it as a duplicate",
 		Outdated:          " marked an answer as outdated",
 	}
 	summariesByOutcome = map[string]string{

@@ -72,7 +72,7 @@ func (s *Service) WakeWaiters(event *eventsv1.Event) {
 // hasUpdate reports whether a waiting call should return. Approval of the question does not count, since the asker would only wait again.
 func hasUpdate(state *communityv1.CheckAnswerResponse, after paging.Key) bool {
 	switch state.GetStatus() {
-	case "rejected", "failed", "expired", Applied:
+	case "rejected", "failed", "expired", "duplicate", Applied:
 		return true
 	default:
 		solution := state.GetSolutionPostId().GetValue()
@@ -158,10 +158,14 @@ func (s *Service) checkThread(ctx context.Context, view View, after paging.Key) 
 	if topic.AuthorID == authz.CallerFrom(ctx).GetActorId() {
 		state.Result = &draftsv1.Published{TopicId: &topic.ID, Slug: &topic.Slug, Url: &state.Url.Value, Title: &topic.Title}
 	}
-	if topic.SolutionPostID != nil {
+	switch {
+	case topic.SolutionPostID != nil:
 		state.Status = "solved"
 		state.SolutionPostId = nullable.String(topic.SolutionPostID)
-	} else if len(answers) > 0 {
+	case topic.DuplicateOf != nil:
+		state.Status = "duplicate"
+		state.DuplicateOf = topic.DuplicateOf
+	case len(answers) > 0:
 		state.Status = "answered"
 	}
 	after.Text = state.GetSolutionPostId().GetValue()
