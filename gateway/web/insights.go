@@ -17,7 +17,9 @@ const insightsPath = "/c/{community}/insights"
 
 func (s *site) insightRoutes() {
 	s.page(insightsPath, s.insightsPage)
-	s.form(insightsPath+"/{id}/dismiss", s.insightsPage, keepListPosition(rpcAction(s.insights.CloseGap, "The gap is dismissed.", insightsPath)))
+	s.form(insightsPath+"/{id}/dismiss", s.insightsPage, keepListPosition(
+		rpcAction(s.insights.CloseGap, "The gap is dismissed.", insightsPath),
+	))
 	s.form(insightsPath+"/{id}/answer", s.insightsPage, keepListPosition(func(v *visit) (outcome, error) {
 		if input.IsBlank(v.r.PostForm.Get("solution")) {
 			return outcome{}, apierr.Invalid("solution", "is required")

@@ -64,7 +64,7 @@ func (s *site) askPage(v *visit) error {
 func (s *site) likelyAnswers(v *visit, question string) (*searchv1.SuggestAnswerResponse, error) {
 	ctx, cancel := context.WithTimeout(v.ctx, 2*optionalDataTimeout)
 	defer cancel()
-	return s.search.PreviewAnswer(ctx, &searchv1.SuggestAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
+	return s.search.PreviewAnswer(ctx, &searchv1.PreviewAnswerRequest{Community: v.slug(), Question: question, Limit: new(int32(3))})
 }
 
 func (s *site) editPage(v *visit) error {
@@ -147,9 +147,9 @@ func (s *site) editTopic(v *visit) error {
 	return err
 }
 
-// Uploads is where the page's editors send images, or "" if they take none. An image is for posts, and not for messages.
+// Uploads is where the page's editors send images, or "" if they take none. Messages have no images, and an approver cannot add one.
 func (v *visit) Uploads() string {
-	if !v.Is("member") || v.At("/messages") {
+	if !v.Is("member") || v.At("/messages", "/members", "/approvals") {
 		return ""
 	}
 	return strings.TrimSuffix(links.Attachments(v.Community.GetSlug()), "/")

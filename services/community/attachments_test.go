@@ -91,7 +91,7 @@ func TestUploadingAndServingImages(t *testing.T) {
 func TestAnImageIsAsVisibleAsItsPost(t *testing.T) {
 	t.Parallel()
 	w := newTown(t)
-	insider, member, nobody := w.acme.Member("member"), w.acme.Member("member"), stacktest.Actor{}
+	insider, member, nobody := w.acme.Member("moderator"), w.acme.Member("member"), stacktest.Actor{}
 	w.acme.RestrictedCategory("staff", insider)
 	image := w.acme.Upload(insider)
 	shows := "![](" + image.GetUrl() + ")"
@@ -99,9 +99,12 @@ func TestAnImageIsAsVisibleAsItsPost(t *testing.T) {
 	assert.False(t, w.sees(member, image))
 
 	topic := w.acme.TopicIn("staff", insider, "Plans", shows)
-	w.acme.Topic(member, "What is this?", shows)
+	pasted := w.acme.Topic(member, "What is this?", shows)
+	w.must(w.Threads.UpdatePost(insider.Ctx, &communityv1.UpdatePostRequest{Community: "acme", PostId: pasted, Content: shows + " Odd."}))
 	assert.False(t, w.sees(member, image), "knowing its URL is not enough")
-	w.must(w.Threads.UpdateTopic(w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: topic, Category: new("general")}))
+	w.must(w.Threads.UpdateTopic(
+		w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: topic, Category: new("general")},
+	))
 	assert.True(t, w.sees(nobody, image))
 
 	edit := func(content string) {
@@ -112,8 +115,13 @@ func TestAnImageIsAsVisibleAsItsPost(t *testing.T) {
 	edit(shows)
 	assert.True(t, w.sees(nobody, image), "going back to a revision brings it back")
 
-	w.must(w.Threads.DeleteTopic(w.acme.Owner.Ctx, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: topic}))
-	assert.Zero(t, w.Count("SELECT count(*) FROM community.attachments"))
+	quoted := w.acme.Topic(member, "Quoted in the open", shows)
+	for _, id := range []string{topic, quoted} {
+		assert.True(t, w.sees(nobody, image))
+		w.must(w.Threads.DeleteTopic(w.acme.Owner.Ctx, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: id}))
+	}
+	assert.False(t, w.sees(nobody, image))
+	assert.Equal(t, 1, w.Count("SELECT count(*) FROM community.unused_attachments"))
 }
 
 func TestAnAgentsImageWaitsWithItsWrite(t *testing.T) {

@@ -67,7 +67,9 @@ func TestTheAskerHearsOfADuplicate(t *testing.T) {
 	w := newTown(t)
 	asker := w.acme.Member("member")
 	original, repeated := w.acme.Topic(w.acme.Owner, "Pump", "Why?"), w.acme.Topic(asker, "Pump again", "Why?")
-	w.must(w.Threads.UpdateTopic(w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: repeated, DuplicateOf: &original}))
+	w.must(w.Threads.UpdateTopic(
+		w.acme.Owner.Ctx, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: repeated, DuplicateOf: &original},
+	))
 	assert.Equal(t, []string{"duplicate: Pump again"}, w.unread(asker))
 	state, err := communityv1.NewQuestionServiceClient(w.Conns[component.Community]).CheckQuestion(asker.Ctx,
 		&communityv1.CheckQuestionRequest{Community: "acme", QuestionId: repeated})

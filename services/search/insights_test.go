@@ -45,12 +45,12 @@ func TestInsightsCountAndGroupQuestions(t *testing.T) {
 	}
 	f.search("zeppelin", nil)
 	f.search("mirror", &searchv1.SearchFilters{SolvedOnly: true})
-	_, err := f.h.Search.PreviewAnswer(t.Context(), &searchv1.SuggestAnswerRequest{Community: f.Slug, Question: "How do I ena"})
+	_, err := f.h.Search.PreviewAnswer(t.Context(), &searchv1.PreviewAnswerRequest{Community: f.Slug, Question: "How do I ena"})
 	require.NoError(t, err)
 
 	assert.Equal(t, []string{"3 How do I enable the VPN?", "1 zeppelin", "1 How do I disable the VPN?"}, f.gaps(""))
 	insights := f.insights("")
-	assert.EqualValues(t, []int32{6, 1, 2}, []int32{insights.GetQuestions(), insights.GetDeflected(), insights.GetTopicsOpened()})
+	assert.Equal(t, []int32{6, 1, 2}, []int32{insights.GetQuestions(), insights.GetDeflected(), insights.GetTopicsOpened()})
 	assert.InDelta(t, 3600, insights.GetMedianSecondsToAnswer().GetValue(), 60)
 	assert.Equal(t, []string{"How can I enable VPN?", "enabling the VPN"}, insights.GetGaps()[0].GetOtherWordings())
 	latest := insights.GetWeeks()[len(insights.GetWeeks())-1]
@@ -128,4 +128,17 @@ func TestRecordingCannotHoldUpOrFailAQuestion(t *testing.T) {
 	f.suggest("Where is the wiki?")
 	f.h.AwaitBlocked(1)
 	assert.Equal(t, "low", f.suggest("Where is the wiki?").GetConfidence())
+}
+
+func TestLongQuestionsKeepTheirSubjectAndASearchClosesOnceItFinds(t *testing.T) {
+	f := newForum(t)
+	const closing = " Has anyone seen this before? Any ideas on what we should try?"
+	f.suggest(
+		"Since Monday our registry fails with an x509 error on every pull from the build nodes, and nothing was changed there." + closing,
+	)
+	f.suggest("Customers in two regions get each invoice twice at the end of the month, although the ledger has only one entry." + closing)
+	f.search("quokka", nil)
+	assert.Len(t, f.gaps(""), 3)
+	f.Topic(f.Owner, "Mascots", "Ours is a quokka.")
+	assert.Len(t, f.gaps(""), 2)
 }

@@ -14,7 +14,7 @@ const tagProblem = "must be one tag: up to 35 letters, digits and any of . + # _
 // TidyTag gives a tag its one spelling: "#Rate Limiting" is "rate-limiting".
 func TidyTag(tag string) string {
 	tag = strings.TrimPrefix(strings.TrimSpace(norm.NFKC.String(tag)), "#")
-	return strings.Join(strings.Fields(strings.ToLower(tag)), "-")
+	return norm.NFC.String(strings.Join(strings.Fields(strings.ToLower(tag)), "-"))
 }
 
 // SplitTags reads the tags that someone typed in one line. They are separated by commas or, if there are none, by spaces.

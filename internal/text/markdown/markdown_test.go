@@ -46,7 +46,9 @@ func TestPost(t *testing.T) {
 
 func TestArticleHeadingsHaveGitHubsIDs(t *testing.T) {
 	t.Parallel()
-	rendered, err := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context()).Article("## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes")
+	rendered, err := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context()).Article(
+		"## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes",
+	)
 	require.NoError(t, err)
 	for _, id := range []string{"set-up--max_conns-été", "notes", "notes-1"} {
 		assert.Contains(t, rendered, `id="`+id+`"`)

@@ -19,11 +19,11 @@ var ownRules string
 // And a secret in a sentence may be followed by punctuation.
 var forProse = strings.NewReplacer(
 	`[\w.-]{0,50}?`, ``,
-	`(?:[\x60'"\s;]|\\[nr]|$)`, `(?:[\x60'"\s;,.?!)*]|\\[nr]|$)`,
+	`(?:[\x60'"\s;]|\\[nr]|$)`, `(?:[\x60'"\s;,.?!)*&:\]>}]|\\[nr]|$)`,
 )
 
 // multiline has the rules that are given a whole text, and not just what is near their keywords.
-var multiline = []string{"private-key", "kubernetes-secret-yaml", "curl-auth-header", "curl-auth-user"}
+var multiline = []string{"private-key", "cut-private-key", "kubernetes-secret-yaml", "curl-auth-header", "curl-auth-user"}
 
 type ruleSet struct {
 	// rules has Hamlet's own first.

@@ -49,7 +49,7 @@ func Find(text string) []Finding {
 }
 
 func vagueness(f Finding) int {
-	return slices.Index([]string{"password", "authorization-header", "curl-auth-header", "generic-api-key"}, f.Kind)
+	return slices.Index([]string{"password", "cut-private-key", "authorization-header", "curl-auth-header", "generic-api-key"}, f.Kind)
 }
 
 // Mask replaces each secret with [Redacted].

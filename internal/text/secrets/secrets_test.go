@@ -34,7 +34,15 @@ func TestSecretsAsTheyArePasted(t *testing.T) {
 		{"password", "PGPASSWORD=", password, " psql\r\n"},
 		{"authorization-header", "> authorization: Basic ", "YWRtaW46" + "Wms4cVAydkx3OQ==", "\n"},
 		{"generic-api-key", "client_secret: ", "9f8e7d6c" + "5b4a39281706f5e4d3c2b1a0", "."},
-		{"private-key", "```\n", "-----BEGIN RSA " + "PRIVATE KEY-----\n" + strings.Repeat(keyBody, 20) + "-----END RSA PRIVATE KEY-----", "\n```"},
+		{"private-key", "```\n", "-----BEGIN RSA " + "PRIVATE KEY-----\n" + strings.Repeat(
+			keyBody, 20,
+		) + "-----END RSA PRIVATE KEY-----", "\n```"},
+		{"cut-private-key", "", "-----BEGIN RSA " + "PRIVATE KEY-----\n" + keyBody + strings.TrimSpace(keyBody), "\n…"},
+		{"generic-api-key", "/v1?api_key=", "aB3dE5gH" + "7jK9mN1pQ2rS4t", "&page=2"},
+		{"password", `PASSWORD="`, "$k9;vQ2(" + "123456Lp", `"`},
+		{"password", "password: ", "CorrectHorse" + "BatteryStaple!", ""},
+		{"password-in-url", "postgres://app:", "%40" + password, "@db"},
+		{"mysql-password", "mysql -u root -p", password, " shop"},
 		{"kubernetes-secret-yaml", "kind: Secret\nmetadata:\n  name: db\ndata:\n  ", "dsn: Wms4cVAy" + "dkx3OQ==", "\n"},
 	} {
 		padding := strings.Repeat("The key to access is this. ", 20) + "\n"
@@ -43,6 +51,7 @@ func TestSecretsAsTheyArePasted(t *testing.T) {
 		require.Len(t, found, 1, c.before)
 		assert.Equal(t, c.kind, found[0].Kind)
 		assert.True(t, strings.HasPrefix(secrets.Mask(text), padding+c.before+secrets.Redacted), secrets.Mask(text)[len(padding):])
+		assert.GreaterOrEqual(t, found[0].End, len(text)-len(c.after), c.before)
 		assert.Empty(t, secrets.Find(secrets.Mask(text)), c.before)
 	}
 }
@@ -54,6 +63,7 @@ func TestWhatIsNoSecret(t *testing.T) {
 		"postgres://user:password@localhost/db", "postgres://app:$PGPASSWORD@db", "https://example.com:8443/a@b", "Bearer YOUR_TOKEN_GOES_HERE_1234",
 		"AKIA" + "IOSFODNN7EXAMPLE", "api_key: xxxxxxxxxxxxxxxxxxxxxxxx", "hmlt_live_…", "the password expires after 90 days", "password_encryption = scram-sha-256",
 		"/etc/passwd /var/lib/db2/backup", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 fixes the key", "secretName: tls-cert-2024",
+		"Change your password immediately!", "password=abc123456", "at UserPasswordTokenProvider.java:54",
 	} {
 		assert.Empty(t, secrets.Find(text), text)
 	}

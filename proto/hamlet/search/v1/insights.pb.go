@@ -259,7 +259,7 @@ func (x *Week) GetMedianSecondsToAnswer() *wrapperspb.Int32Value {
 type Gap struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Its first wording, without secrets. Of a long question, only what it asks is kept.
+	// Its first wording, without secrets. Of a long question, 500 characters are kept.
 	Question    string                 `protobuf:"bytes,2,opt,name=question,proto3" json:"question,omitempty"`
 	Count       int32                  `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
 	LastAskedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=last_asked_at,json=lastAskedAt,proto3" json:"last_asked_at,omitempty"`

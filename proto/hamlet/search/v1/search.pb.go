@@ -599,6 +599,68 @@ func (x *SuggestAnswerRequest) GetLimit() int32 {
 	return 0
 }
 
+type PreviewAnswerRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Community string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
+	// The whole question, in the asker's own words. No search syntax applies.
+	Question string `protobuf:"bytes,2,opt,name=question,proto3" json:"question,omitempty"`
+	// How many answers to return. The default is 5.
+	Limit         *int32 `protobuf:"varint,3,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewAnswerRequest) Reset() {
+	*x = PreviewAnswerRequest{}
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewAnswerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewAnswerRequest) ProtoMessage() {}
+
+func (x *PreviewAnswerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewAnswerRequest.ProtoReflect.Descriptor instead.
+func (*PreviewAnswerRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *PreviewAnswerRequest) GetCommunity() string {
+	if x != nil {
+		return x.Community
+	}
+	return ""
+}
+
+func (x *PreviewAnswerRequest) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *PreviewAnswerRequest) GetLimit() int32 {
+	if x != nil && x.Limit != nil {
+		return *x.Limit
+	}
+	return 0
+}
+
 type SuggestAnswerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "high", "medium" or "low".
@@ -615,7 +677,7 @@ type SuggestAnswerResponse struct {
 
 func (x *SuggestAnswerResponse) Reset() {
 	*x = SuggestAnswerResponse{}
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[5]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -627,7 +689,7 @@ func (x *SuggestAnswerResponse) String() string {
 func (*SuggestAnswerResponse) ProtoMessage() {}
 
 func (x *SuggestAnswerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[5]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -640,7 +702,7 @@ func (x *SuggestAnswerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuggestAnswerResponse.ProtoReflect.Descriptor instead.
 func (*SuggestAnswerResponse) Descriptor() ([]byte, []int) {
-	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{5}
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *SuggestAnswerResponse) GetConfidence() string {
@@ -680,7 +742,7 @@ type GetIndexStatusRequest struct {
 
 func (x *GetIndexStatusRequest) Reset() {
 	*x = GetIndexStatusRequest{}
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[6]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +754,7 @@ func (x *GetIndexStatusRequest) String() string {
 func (*GetIndexStatusRequest) ProtoMessage() {}
 
 func (x *GetIndexStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[6]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +767,7 @@ func (x *GetIndexStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetIndexStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetIndexStatusRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{6}
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetIndexStatusRequest) GetCommunity() string {
@@ -729,7 +791,7 @@ type IndexStatus struct {
 
 func (x *IndexStatus) Reset() {
 	*x = IndexStatus{}
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[7]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -741,7 +803,7 @@ func (x *IndexStatus) String() string {
 func (*IndexStatus) ProtoMessage() {}
 
 func (x *IndexStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[7]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -754,7 +816,7 @@ func (x *IndexStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IndexStatus.ProtoReflect.Descriptor instead.
 func (*IndexStatus) Descriptor() ([]byte, []int) {
-	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{7}
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *IndexStatus) GetIndexedVersion() int64 {
@@ -792,7 +854,7 @@ type FindAnswerRequest struct {
 
 func (x *FindAnswerRequest) Reset() {
 	*x = FindAnswerRequest{}
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[8]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +866,7 @@ func (x *FindAnswerRequest) String() string {
 func (*FindAnswerRequest) ProtoMessage() {}
 
 func (x *FindAnswerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[8]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +879,7 @@ func (x *FindAnswerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindAnswerRequest.ProtoReflect.Descriptor instead.
 func (*FindAnswerRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{8}
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FindAnswerRequest) GetCommunity() string {
@@ -852,7 +914,7 @@ type FindSimilarRequest struct {
 
 func (x *FindSimilarRequest) Reset() {
 	*x = FindSimilarRequest{}
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[9]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -864,7 +926,7 @@ func (x *FindSimilarRequest) String() string {
 func (*FindSimilarRequest) ProtoMessage() {}
 
 func (x *FindSimilarRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[9]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -877,7 +939,7 @@ func (x *FindSimilarRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindSimilarRequest.ProtoReflect.Descriptor instead.
 func (*FindSimilarRequest) Descriptor() ([]byte, []int) {
-	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{9}
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FindSimilarRequest) GetCommunity() string {
@@ -913,7 +975,7 @@ type FindSimilarResponse struct {
 
 func (x *FindSimilarResponse) Reset() {
 	*x = FindSimilarResponse{}
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[10]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +987,7 @@ func (x *FindSimilarResponse) String() string {
 func (*FindSimilarResponse) ProtoMessage() {}
 
 func (x *FindSimilarResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_hamlet_search_v1_search_proto_msgTypes[10]
+	mi := &file_hamlet_search_v1_search_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1000,7 @@ func (x *FindSimilarResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindSimilarResponse.ProtoReflect.Descriptor instead.
 func (*FindSimilarResponse) Descriptor() ([]byte, []int) {
-	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{10}
+	return file_hamlet_search_v1_search_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FindSimilarResponse) GetThreads() []*v1.SimilarTopic {
@@ -1029,6 +1091,12 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\bquestion\x18\x02 \x01(\tB\x0e\xbaH\v\xc8\x01\x01r\x06\x10\x01\x18\xa0\x9c\x01R\bquestion\x12$\n" +
 	"\x05limit\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\n" +
 	"(\x01H\x00R\x05limit\x88\x01\x01B\b\n" +
+	"\x06_limit\"\x96\x01\n" +
+	"\x14PreviewAnswerRequest\x12\"\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12*\n" +
+	"\bquestion\x18\x02 \x01(\tB\x0e\xbaH\v\xc8\x01\x01r\x06\x10\x01\x18\xa0\x9c\x01R\bquestion\x12$\n" +
+	"\x05limit\x18\x03 \x01(\x05B\t\xbaH\x06\x1a\x04\x18\n" +
+	"(\x01H\x00R\x05limit\x88\x01\x01B\b\n" +
 	"\x06_limit\"\xa6\x01\n" +
 	"\x15SuggestAnswerResponse\x12\x1e\n" +
 	"\n" +
@@ -1062,7 +1130,7 @@ const file_hamlet_search_v1_search_proto_rawDesc = "" +
 	"\x10search_community\x12\x14Search the community\x1a\xf8\x01Find topics, replies and articles by keyword, best first, each with a snippet and a url to cite. Every word must match, so give a few distinctive ones, such as an error message or an identifier. For a question in full sentences, use suggest_answer.\x82\xd3\xe4\x93\x02(\x12&/api/v1/communities/{community}/search\x90\x02\x01\x12\x94\x05\n" +
 	"\rSuggestAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"\xb1\x04\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\xca\xf3\x18\xe1\x03\n" +
 	"\x0esuggest_answer\x12\x11Suggest an answer\x1a\xbb\x03Check whether a question has been answered already. Pass it whole, and do so before any create_topic. If should_deflect is true, the first answer is an accepted solution or an article that fits: read its content, and if it answers what you were asked, give it with its url and open no topic. With confidence \"medium\", read it before you decide. missing_terms are words of your question that a thread lacks, such as another platform or version.\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/suggest\x90\x02\x01\x12\xb5\x01\n" +
-	"\rPreviewAnswer\x12&.hamlet.search.v1.SuggestAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"S\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x024:\x01*\"//api/v1/communities/{community}/suggest/preview\x90\x02\x01\x12\xa7\x01\n" +
+	"\rPreviewAnswer\x12&.hamlet.search.v1.PreviewAnswerRequest\x1a'.hamlet.search.v1.SuggestAnswerResponse\"S\xc2\xf3\x18\x12\b\x01\x12\x0ecommunity:read\x82\xd3\xe4\x93\x024:\x01*\"//api/v1/communities/{community}/suggest/preview\x90\x02\x01\x12\xa7\x01\n" +
 	"\vFindSimilar\x12$.hamlet.search.v1.FindSimilarRequest\x1a%.hamlet.search.v1.FindSimilarResponse\"K\xc2\xf3\x18\x12\b\x03\x12\x0ecommunity:read\x82\xd3\xe4\x93\x02,:\x01*\"'/api/v1/communities/{community}/similar\x90\x02\x01\x12\x9a\x01\n" +
 	"\x0eGetIndexStatus\x12'.hamlet.search.v1.GetIndexStatusRequest\x1a\x1d.hamlet.search.v1.IndexStatus\"@\xc2\xf3\x18\x04\b\x050\x04\x82\xd3\xe4\x93\x02/\x12-/api/v1/communities/{community}/search/status\x90\x02\x01\x12\xfb\x03\n" +
 	"\n" +
@@ -1081,46 +1149,47 @@ func file_hamlet_search_v1_search_proto_rawDescGZIP() []byte {
 	return file_hamlet_search_v1_search_proto_rawDescData
 }
 
-var file_hamlet_search_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_hamlet_search_v1_search_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_hamlet_search_v1_search_proto_goTypes = []any{
 	(*SearchRequest)(nil),          // 0: hamlet.search.v1.SearchRequest
 	(*SearchFilters)(nil),          // 1: hamlet.search.v1.SearchFilters
 	(*SearchResponse)(nil),         // 2: hamlet.search.v1.SearchResponse
 	(*Result)(nil),                 // 3: hamlet.search.v1.Result
 	(*SuggestAnswerRequest)(nil),   // 4: hamlet.search.v1.SuggestAnswerRequest
-	(*SuggestAnswerResponse)(nil),  // 5: hamlet.search.v1.SuggestAnswerResponse
-	(*GetIndexStatusRequest)(nil),  // 6: hamlet.search.v1.GetIndexStatusRequest
-	(*IndexStatus)(nil),            // 7: hamlet.search.v1.IndexStatus
-	(*FindAnswerRequest)(nil),      // 8: hamlet.search.v1.FindAnswerRequest
-	(*FindSimilarRequest)(nil),     // 9: hamlet.search.v1.FindSimilarRequest
-	(*FindSimilarResponse)(nil),    // 10: hamlet.search.v1.FindSimilarResponse
-	(*wrapperspb.StringValue)(nil), // 11: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),  // 12: google.protobuf.Timestamp
-	(*v1.SimilarTopic)(nil),        // 13: hamlet.drafts.v1.SimilarTopic
+	(*PreviewAnswerRequest)(nil),   // 5: hamlet.search.v1.PreviewAnswerRequest
+	(*SuggestAnswerResponse)(nil),  // 6: hamlet.search.v1.SuggestAnswerResponse
+	(*GetIndexStatusRequest)(nil),  // 7: hamlet.search.v1.GetIndexStatusRequest
+	(*IndexStatus)(nil),            // 8: hamlet.search.v1.IndexStatus
+	(*FindAnswerRequest)(nil),      // 9: hamlet.search.v1.FindAnswerRequest
+	(*FindSimilarRequest)(nil),     // 10: hamlet.search.v1.FindSimilarRequest
+	(*FindSimilarResponse)(nil),    // 11: hamlet.search.v1.FindSimilarResponse
+	(*wrapperspb.StringValue)(nil), // 12: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),  // 13: google.protobuf.Timestamp
+	(*v1.SimilarTopic)(nil),        // 14: hamlet.drafts.v1.SimilarTopic
 }
 var file_hamlet_search_v1_search_proto_depIdxs = []int32{
 	1,  // 0: hamlet.search.v1.SearchRequest.filters:type_name -> hamlet.search.v1.SearchFilters
 	3,  // 1: hamlet.search.v1.SearchResponse.results:type_name -> hamlet.search.v1.Result
-	11, // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
-	11, // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
-	12, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
-	11, // 5: hamlet.search.v1.Result.outdated_note:type_name -> google.protobuf.StringValue
-	12, // 6: hamlet.search.v1.Result.confirmed_at:type_name -> google.protobuf.Timestamp
-	11, // 7: hamlet.search.v1.Result.approved_by:type_name -> google.protobuf.StringValue
+	12, // 2: hamlet.search.v1.Result.topic_id:type_name -> google.protobuf.StringValue
+	12, // 3: hamlet.search.v1.Result.category:type_name -> google.protobuf.StringValue
+	13, // 4: hamlet.search.v1.Result.created_at:type_name -> google.protobuf.Timestamp
+	12, // 5: hamlet.search.v1.Result.outdated_note:type_name -> google.protobuf.StringValue
+	13, // 6: hamlet.search.v1.Result.confirmed_at:type_name -> google.protobuf.Timestamp
+	12, // 7: hamlet.search.v1.Result.approved_by:type_name -> google.protobuf.StringValue
 	3,  // 8: hamlet.search.v1.SuggestAnswerResponse.answers:type_name -> hamlet.search.v1.Result
-	13, // 9: hamlet.search.v1.FindSimilarResponse.threads:type_name -> hamlet.drafts.v1.SimilarTopic
+	14, // 9: hamlet.search.v1.FindSimilarResponse.threads:type_name -> hamlet.drafts.v1.SimilarTopic
 	0,  // 10: hamlet.search.v1.SearchService.Search:input_type -> hamlet.search.v1.SearchRequest
 	4,  // 11: hamlet.search.v1.SearchService.SuggestAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
-	4,  // 12: hamlet.search.v1.SearchService.PreviewAnswer:input_type -> hamlet.search.v1.SuggestAnswerRequest
-	9,  // 13: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
-	6,  // 14: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
-	8,  // 15: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
+	5,  // 12: hamlet.search.v1.SearchService.PreviewAnswer:input_type -> hamlet.search.v1.PreviewAnswerRequest
+	10, // 13: hamlet.search.v1.SearchService.FindSimilar:input_type -> hamlet.search.v1.FindSimilarRequest
+	7,  // 14: hamlet.search.v1.SearchService.GetIndexStatus:input_type -> hamlet.search.v1.GetIndexStatusRequest
+	9,  // 15: hamlet.search.v1.SearchService.FindAnswer:input_type -> hamlet.search.v1.FindAnswerRequest
 	2,  // 16: hamlet.search.v1.SearchService.Search:output_type -> hamlet.search.v1.SearchResponse
-	5,  // 17: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	5,  // 18: hamlet.search.v1.SearchService.PreviewAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
-	10, // 19: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
-	7,  // 20: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
-	5,  // 21: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	6,  // 17: hamlet.search.v1.SearchService.SuggestAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	6,  // 18: hamlet.search.v1.SearchService.PreviewAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
+	11, // 19: hamlet.search.v1.SearchService.FindSimilar:output_type -> hamlet.search.v1.FindSimilarResponse
+	8,  // 20: hamlet.search.v1.SearchService.GetIndexStatus:output_type -> hamlet.search.v1.IndexStatus
+	6,  // 21: hamlet.search.v1.SearchService.FindAnswer:output_type -> hamlet.search.v1.SuggestAnswerResponse
 	16, // [16:22] is the sub-list for method output_type
 	10, // [10:16] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name
@@ -1137,14 +1206,15 @@ func file_hamlet_search_v1_search_proto_init() {
 	file_hamlet_search_v1_search_proto_msgTypes[2].OneofWrappers = []any{}
 	file_hamlet_search_v1_search_proto_msgTypes[3].OneofWrappers = []any{}
 	file_hamlet_search_v1_search_proto_msgTypes[4].OneofWrappers = []any{}
-	file_hamlet_search_v1_search_proto_msgTypes[8].OneofWrappers = []any{}
+	file_hamlet_search_v1_search_proto_msgTypes[5].OneofWrappers = []any{}
+	file_hamlet_search_v1_search_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_search_v1_search_proto_rawDesc), len(file_hamlet_search_v1_search_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

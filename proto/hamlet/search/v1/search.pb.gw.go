@@ -149,7 +149,7 @@ func local_request_SearchService_SuggestAnswer_0(ctx context.Context, marshaler 
 
 func request_SearchService_PreviewAnswer_0(ctx context.Context, marshaler runtime.Marshaler, client SearchServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
-		protoReq SuggestAnswerRequest
+		protoReq PreviewAnswerRequest
 		metadata runtime.ServerMetadata
 		err      error
 	)
@@ -179,7 +179,7 @@ func request_SearchService_PreviewAnswer_0(ctx context.Context, marshaler runtim
 
 func local_request_SearchService_PreviewAnswer_0(ctx context.Context, marshaler runtime.Marshaler, server SearchServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
-		protoReq SuggestAnswerRequest
+		protoReq PreviewAnswerRequest
 		metadata runtime.ServerMetadata
 		err      error
 	)

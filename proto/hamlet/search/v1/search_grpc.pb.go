@@ -38,7 +38,7 @@ type SearchServiceClient interface {
 	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 	// Does what SuggestAnswer does, but leaves no trace in the insights. It is for a question that is still being typed.
-	PreviewAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
+	PreviewAnswer(ctx context.Context, in *PreviewAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error)
 	// Finds the threads that seem to ask what a title does, and compares it with some other titles.
 	FindSimilar(ctx context.Context, in *FindSimilarRequest, opts ...grpc.CallOption) (*FindSimilarResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
@@ -75,7 +75,7 @@ func (c *searchServiceClient) SuggestAnswer(ctx context.Context, in *SuggestAnsw
 	return out, nil
 }
 
-func (c *searchServiceClient) PreviewAnswer(ctx context.Context, in *SuggestAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error) {
+func (c *searchServiceClient) PreviewAnswer(ctx context.Context, in *PreviewAnswerRequest, opts ...grpc.CallOption) (*SuggestAnswerResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SuggestAnswerResponse)
 	err := c.cc.Invoke(ctx, SearchService_PreviewAnswer_FullMethodName, in, out, cOpts...)
@@ -126,7 +126,7 @@ type SearchServiceServer interface {
 	// Finds the best earlier answers to a whole question, and says whether it is already answered.
 	SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
 	// Does what SuggestAnswer does, but leaves no trace in the insights. It is for a question that is still being typed.
-	PreviewAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error)
+	PreviewAnswer(context.Context, *PreviewAnswerRequest) (*SuggestAnswerResponse, error)
 	// Finds the threads that seem to ask what a title does, and compares it with some other titles.
 	FindSimilar(context.Context, *FindSimilarRequest) (*FindSimilarResponse, error)
 	// Says how far the index has got. A change is searchable once `indexed_version` reaches its content version.
@@ -148,7 +148,7 @@ func (UnimplementedSearchServiceServer) Search(context.Context, *SearchRequest) 
 func (UnimplementedSearchServiceServer) SuggestAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SuggestAnswer not implemented")
 }
-func (UnimplementedSearchServiceServer) PreviewAnswer(context.Context, *SuggestAnswerRequest) (*SuggestAnswerResponse, error) {
+func (UnimplementedSearchServiceServer) PreviewAnswer(context.Context, *PreviewAnswerRequest) (*SuggestAnswerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PreviewAnswer not implemented")
 }
 func (UnimplementedSearchServiceServer) FindSimilar(context.Context, *FindSimilarRequest) (*FindSimilarResponse, error) {
@@ -217,7 +217,7 @@ func _SearchService_SuggestAnswer_Handler(srv interface{}, ctx context.Context, 
 }
 
 func _SearchService_PreviewAnswer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(SuggestAnswerRequest)
+	in := new(PreviewAnswerRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
@@ -229,7 +229,7 @@ func _SearchService_PreviewAnswer_Handler(srv interface{}, ctx context.Context, 
 		FullMethod: SearchService_PreviewAnswer_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(SearchServiceServer).PreviewAnswer(ctx, req.(*SuggestAnswerRequest))
+		return srv.(SearchServiceServer).PreviewAnswer(ctx, req.(*PreviewAnswerRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }

@@ -79,7 +79,7 @@ func (s *Service) duplicates(ctx context.Context, h held) (*searchv1.SuggestAnsw
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 	ask := func(question string) (*searchv1.SuggestAnswerResponse, error) {
-		return s.Search.PreviewAnswer(ctx, &searchv1.SuggestAnswerRequest{
+		return s.Search.PreviewAnswer(ctx, &searchv1.PreviewAnswerRequest{
 			Community: h.CommunitySlug,
 			Question:  question,
 			Limit:     new(int32(3)),

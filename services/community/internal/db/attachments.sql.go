@@ -13,10 +13,8 @@ import (
 const getVisibleAttachment = `-- name: GetVisibleAttachment :one
 SELECT a.content_type, a.bytes FROM attachments a
 WHERE a.community_id = $1 AND a.id = $2 AND ($3::boolean OR a.uploader_id = $4 OR EXISTS (
-    SELECT FROM attachment_uses u
-    LEFT JOIN posts p ON p.id = u.post_id LEFT JOIN topics t ON t.id = p.topic_id LEFT JOIN articles r ON r.id = u.post_id
-    WHERE u.community_id = a.community_id AND u.attachment_id = a.id AND u.shown
-      AND (coalesce(t.category_id, r.category_id) = ANY($5::uuid[]) OR r.id IS NOT NULL AND r.category_id IS NULL)))
+    SELECT FROM shown_attachments s
+    WHERE s.community_id = a.community_id AND s.attachment_id = a.id AND (s.category_id IS NULL OR s.category_id = ANY($5::uuid[]))))
 `
 
 type GetVisibleAttachmentParams struct {

@@ -52,7 +52,7 @@ func TestCleanKeepsOnlyThePicture(t *testing.T) {
 		cleaned, err := images.Clean(slices.Concat(marked, []byte(place)))
 		require.NoError(t, err, format)
 		assert.Equal(t, images.Image{ContentType: "image/" + format, Data: plain}, cleaned)
-		for length := range len(plain) {
+		for length := range plain {
 			_, err := images.Clean(plain[:length])
 			require.Error(t, err, "%s, cut to %d bytes", format, length)
 		}

@@ -50,7 +50,9 @@ func (b *batch) putTags(own key, record *communityv1.Record) (status, error) {
 		return skipped, err
 	}
 	current := tagsRevision(b.storedTags[id])
-	outcome, err := b.decide(earlier, record, change{atSource: atSource, inHamlet: current != earlier.revision && current != record.GetRevision()})
+	outcome, err := b.decide(
+		earlier, record, change{atSource: atSource, inHamlet: current != earlier.revision && current != record.GetRevision()},
+	)
 	if outcome != updated {
 		return outcome, err
 	}
@@ -93,13 +95,19 @@ func (b *batch) storeTags(ctx context.Context) error {
 	return nil
 }
 
+// tags includes what has lost its last tag, so that a copy loses it too.
 func (s *snapshot) tags(ctx context.Context) error {
 	tags := &communityv1.TagsRecord{}
 	record := &communityv1.Record{Kind: &communityv1.Record_Tags{Tags: tags}}
 	return s.each(ctx, `
-		(SELECT id, id::text, '', tags FROM topics WHERE community_id = $1 AND tags <> '{}' ORDER BY slug)
+		WITH retagged AS (
+			SELECT target_id FROM audit_entries
+			WHERE community_id = $1 AND action IN ('topic.updated', 'article.updated') AND details ? 'tags')
+		(SELECT id, id::text, '', tags FROM topics
+		 WHERE community_id = $1 AND deleted_at IS NULL AND (tags <> '{}' OR id IN (TABLE retagged)) ORDER BY slug)
 		UNION ALL
-		(SELECT id, '', id::text, tags FROM articles WHERE community_id = $1 AND tags <> '{}' ORDER BY slug)`,
+		(SELECT id, '', id::text, tags FROM articles
+		 WHERE community_id = $1 AND deleted_at IS NULL AND (tags <> '{}' OR id IN (TABLE retagged)) ORDER BY slug)`,
 		[]any{&record.Id, &tags.TopicId, &tags.ArticleId, &tags.Names},
 		func() error { return s.emit(record) })
 }

@@ -19,13 +19,14 @@ var (
 
 const addQuestion = `-- name: AddQuestion :batchexec
 WITH gap AS (
-    INSERT INTO gaps AS g (id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted)
-    VALUES ($1, $7, $8, 1, $2, $2, $9::uuid[], cardinality($9::uuid[]) > 0)
+    INSERT INTO gaps AS g (id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted, only_searched)
+    VALUES ($1, $7, $8, 1, $2, $2, $9::uuid[], cardinality($9::uuid[]) > 0, $10)
     ON CONFLICT (id) DO UPDATE SET
         count = g.count + 1,
         last_asked_at = greatest(g.last_asked_at, excluded.last_asked_at),
         shared_sections = ARRAY(SELECT unnest(g.shared_sections) INTERSECT SELECT unnest(excluded.shared_sections)),
-        restricted = g.restricted OR excluded.restricted)
+        restricted = g.restricted OR excluded.restricted,
+        only_searched = g.only_searched AND excluded.only_searched)
 INSERT INTO questions (gap_id, asked_at, text, terms, model, vector) VALUES ($1, $2, $3, $4, $5, $6)
 `
 
@@ -45,6 +46,7 @@ type AddQuestionParams struct {
 	CommunityID string
 	Fingerprint int64
 	Sections    []string
+	Searched    bool
 }
 
 func (q *Queries) AddQuestion(ctx context.Context, arg []AddQuestionParams) *AddQuestionBatchResults {
@@ -60,6 +62,7 @@ func (q *Queries) AddQuestion(ctx context.Context, arg []AddQuestionParams) *Add
 			a.CommunityID,
 			a.Fingerprint,
 			a.Sections,
+			a.Searched,
 		}
 		batch.Queue(addQuestion, vals...)
 	}

@@ -106,17 +106,17 @@ func (q *Queries) ListCandidateGaps(ctx context.Context, communityID string, fin
 const listCommonestGaps = `-- name: ListCommonestGaps :many
 WITH largest AS (
     SELECT g.id, asked_since(g.id, g.count, g.first_asked_at, $1::timestamptz) AS count FROM (
-        SELECT id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted, checked_version FROM gaps o WHERE o.community_id = $2 AND o.last_asked_at >= $1::timestamptz
+        SELECT id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted, only_searched, checked_version FROM gaps o WHERE o.community_id = $2 AND o.last_asked_at >= $1::timestamptz
         ORDER BY o.count DESC, o.last_asked_at DESC LIMIT 100) AS g),
 others AS (
     SELECT g.id, asked_since(g.id, g.count, g.first_asked_at, $1::timestamptz) AS count FROM gaps g
     WHERE g.community_id = $2 AND g.last_asked_at >= $1::timestamptz AND g.id NOT IN (SELECT largest.id FROM largest)
       AND g.count > (SELECT largest.count FROM largest ORDER BY largest.count DESC OFFSET 24 LIMIT 1)),
 commonest AS (
-    SELECT g.id, counted.count, g.last_asked_at, g.shared_sections, g.restricted, g.checked_version
-    FROM (SELECT id, count FROM largest UNION ALL SELECT id, count FROM others) AS counted, LATERAL (SELECT id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted, checked_version FROM gaps WHERE gaps.id = counted.id LIMIT 1) AS g
+    SELECT g.id, counted.count, g.last_asked_at, g.shared_sections, g.restricted, g.only_searched, g.checked_version
+    FROM (SELECT id, count FROM largest UNION ALL SELECT id, count FROM others) AS counted, LATERAL (SELECT id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted, only_searched, checked_version FROM gaps WHERE gaps.id = counted.id LIMIT 1) AS g
     ORDER BY counted.count DESC, g.last_asked_at DESC LIMIT 25)
-SELECT c.id, c.count::integer AS count, c.last_asked_at, c.shared_sections, c.restricted, c.checked_version,
+SELECT c.id, c.count::integer AS count, c.last_asked_at, c.shared_sections, c.restricted, c.only_searched, c.checked_version,
        (SELECT q.text FROM questions q WHERE q.gap_id = c.id ORDER BY q.asked_at, q.id LIMIT 1)::text AS question,
        ARRAY(SELECT q.text FROM questions q WHERE q.gap_id = c.id ORDER BY q.asked_at DESC LIMIT 20)::text[] AS latest
 FROM commonest c ORDER BY c.count DESC, c.last_asked_at DESC
@@ -128,6 +128,7 @@ type ListCommonestGapsRow struct {
 	LastAskedAt    time.Time
 	SharedSections []string
 	Restricted     bool
+	OnlySearched   bool
 	CheckedVersion int64
 	Question       string
 	Latest         []string
@@ -150,6 +151,7 @@ func (q *Queries) ListCommonestGaps(ctx context.Context, since time.Time, commun
 			&i.LastAskedAt,
 			&i.SharedSections,
 			&i.Restricted,
+			&i.OnlySearched,
 			&i.CheckedVersion,
 			&i.Question,
 			&i.Latest,

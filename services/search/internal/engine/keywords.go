@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hamlet/hamlet/services/search/internal/insights"
+
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -65,7 +67,7 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 		return nil, err
 	}
 	if response.GetTotal() == 0 && filter.IsZero() {
-		e.record(ctx, req.GetQuery(), findings{})
+		e.Recorder.Record(insights.Question{Community: authz.CallerFrom(ctx).GetCommunity(), Text: req.GetQuery(), Searched: true})
 	}
 	return response, e.addDescriptions(ctx, response.GetResults())
 }

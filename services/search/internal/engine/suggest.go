@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hamlet/hamlet/services/search/internal/retrieval"
+	"github.com/hamlet/hamlet/services/search/internal/websearch"
+
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/services/search/internal/insights"
 
@@ -25,7 +28,7 @@ func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 	return e.respond(ctx, found, req.GetLimit()), nil
 }
 
-func (e *Engine) PreviewAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
+func (e *Engine) PreviewAnswer(ctx context.Context, req *searchv1.PreviewAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {
 	found, err := e.find(ctx, e.withCommunityScope, req.GetQuestion())
 	if err != nil {
 		return nil, err
@@ -33,8 +36,17 @@ func (e *Engine) PreviewAnswer(ctx context.Context, req *searchv1.SuggestAnswerR
 	return e.respond(ctx, found, req.GetLimit()), nil
 }
 
-// Deflects implements [insights.Searcher].
-func (e *Engine) Deflects(ctx context.Context, question string) (bool, error) {
+// Answers implements [insights.Searcher].
+func (e *Engine) Answers(ctx context.Context, question string, searched bool) (matched bool, err error) {
+	if searched {
+		err = e.withCommunityScope(ctx, func(s *scope) (err error) {
+			matched, err = emptySearch{view: s.View}.matches(ctx, websearch.Parse(s.languages[0], question), retrieval.Filter{})
+			return err
+		})
+	}
+	if matched || err != nil {
+		return matched, err
+	}
 	found, err := e.find(ctx, e.withCommunityScope, question)
 	return found.confidence() == verdict.High, err
 }
@@ -99,7 +111,8 @@ func (e *Engine) find(ctx context.Context, open scopeOpener, text string) (findi
 }
 
 func (e *Engine) retrieve(ctx context.Context, open scopeOpener, text string) (found findings, err error) {
-	vector := e.Vectors.EmbedOne(ctx, askFirst(text))
+	const embeddedBytes = 800 // A model reads only the start.
+	vector := e.Vectors.EmbedOne(ctx, framing.AskFirst(text, embeddedBytes))
 	err = open(ctx, func(s *scope) (err error) {
 		found, err = s.find(ctx, text, e.Vectors, vector)
 		return err
@@ -123,15 +136,6 @@ func (e *Engine) judge(ctx context.Context, found *findings) {
 		embeddings = &verdict.Embeddings{Question: found.vector, Words: words}
 	}
 	found.evidence = found.question.Examine(found.threads, embeddings)
-}
-
-// askFirst puts what a long text asks at its start, since a model reads only the start.
-func askFirst(text string) string {
-	const maxUnchangedBytes = 800
-	if len(text) <= maxUnchangedBytes {
-		return text
-	}
-	return framing.Ask(text) + "\n" + text
 }
 
 func (s *scope) find(ctx context.Context, text string, index *vectors.Index, vector vectors.Vector) (found findings, err error) {

@@ -49,3 +49,11 @@ func sentences(text string) (found []string) {
 	}
 	return found
 }
+
+// AskFirst puts what a text asks at its start, if the text is longer than the part of it that will be read.
+func AskFirst(text string, readBytes int) string {
+	if len(text) <= readBytes {
+		return text
+	}
+	return Ask(text) + "\n" + text
+}

@@ -8,7 +8,9 @@ import (
 
 // keepEmbeddings gives each new row the embedding of the row that it replaced, if its text is the same.
 // So a new tag, category or solution embeds nothing again.
-func keepEmbeddings(ctx context.Context, queries *db.Queries, replaced []db.ListEmbeddedDocumentsRow, rows []db.InsertDocumentsParams) error {
+func keepEmbeddings(
+	ctx context.Context, queries *db.Queries, replaced []db.ListEmbeddedDocumentsRow, rows []db.InsertDocumentsParams,
+) error {
 	byID := map[string]db.ListEmbeddedDocumentsRow{}
 	for _, old := range replaced {
 		byID[old.ID] = old

@@ -23,7 +23,8 @@ import (
 // unanswered is a question that is ready to be stored.
 type unanswered struct {
 	grouping.Question
-	askedAt time.Time
+	askedAt  time.Time
+	searched bool
 	// sections are the restricted categories that its asker could see.
 	sections []string
 }
@@ -67,7 +68,7 @@ func (r *Recorder) addToGaps(ctx context.Context, queries *db.Queries, community
 		}
 		rows[i] = db.AddQuestionParams{
 			GapID: gapIDs[group], CommunityID: communityID, Fingerprint: fingerprints[i], AskedAt: q.askedAt, Sections: q.sections,
-			Text: q.Text, Terms: q.Terms, Model: model, Vector: q.Vector.Pack(),
+			Searched: q.searched, Text: q.Text, Terms: q.Terms, Model: model, Vector: q.Vector.Pack(),
 		}
 	}
 	if err := queries.AddQuestion(ctx, rows).Close(); err != nil {
@@ -127,10 +128,10 @@ func (s *Service) closeAnswered(ctx context.Context, gaps []db.ListCommonestGaps
 			continue
 		}
 		askers := authz.Caller{Caller: proto.CloneOf(viewer.Caller)}
-		askers.Community.Categories = slices.DeleteFunc(askers.Community.Categories, func(c *accessv1.Category) bool {
+		askers.Community.Categories = slices.DeleteFunc(askers.GetCommunity().GetCategories(), func(c *accessv1.Category) bool {
 			return c.GetRestricted() && !slices.Contains(gap.SharedSections, c.GetId())
 		})
-		isAnswered, err := s.Search.Deflects(authz.WithCaller(ctx, askers), gap.Question)
+		isAnswered, err := s.Search.Answers(authz.WithCaller(ctx, askers), gap.Question, gap.OnlySearched)
 		switch {
 		case err != nil:
 			return false, err

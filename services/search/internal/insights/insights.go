@@ -22,8 +22,8 @@ const day = 24 * time.Hour
 // Searcher is what insights need of the search engine.
 type Searcher interface {
 	GetIndexStatus(ctx context.Context, req *searchv1.GetIndexStatusRequest) (*searchv1.IndexStatus, error)
-	// Deflects reports whether an answer that the context's caller may see settles a question.
-	Deflects(ctx context.Context, question string) (bool, error)
+	// Answers reports whether the context's caller would be deflected or, if they only searched, would find anything.
+	Answers(ctx context.Context, question string, searched bool) (bool, error)
 }
 
 // Service implements InsightService.
@@ -50,7 +50,9 @@ func (s *Service) GetInsights(ctx context.Context, req *searchv1.GetInsightsRequ
 		s.Log.WarnContext(ctx, "recording questions failed", "error", err)
 	}
 	communityID := authz.CallerFrom(ctx).CommunityID()
-	activity, err := s.Feed.DescribeActivity(ctx, &communityv1.DescribeActivityRequest{CommunityId: communityID, Since: timestamppb.New(since)})
+	activity, err := s.Feed.DescribeActivity(
+		ctx, &communityv1.DescribeActivityRequest{CommunityId: communityID, Since: timestamppb.New(since)},
+	)
 	if err != nil {
 		return nil, err
 	}

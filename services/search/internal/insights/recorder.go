@@ -42,6 +42,8 @@ type Question struct {
 	Text      string
 	// Vector is the text's, if it was embedded.
 	Vector vectors.Vector
+	// Searched is set if it is the query of a keyword search.
+	Searched bool
 	// SettledBy is the id of the answer that deflected it, if one did.
 	SettledBy string
 
@@ -143,7 +145,7 @@ func (r *Recorder) prepare(ctx context.Context, language analysis.Language, ques
 	// Searches and long questions are embedded here, for only so long that a flood of them cannot delay the batch.
 	embedUntil := time.Now().Add(embeddingTime)
 	for _, q := range questions {
-		text := strings.TrimSpace(fmt.Sprintf("%.*s", maxKeptChars, framing.Ask(secrets.Mask(q.Text))))
+		text := strings.TrimSpace(fmt.Sprintf("%.*s", maxKeptChars, framing.AskFirst(secrets.Mask(q.Text), maxKeptChars)))
 		analysed := grouping.NewQuestion(language, text, nil)
 		if len(analysed.Terms) == 0 {
 			continue
@@ -154,7 +156,7 @@ func (r *Recorder) prepare(ctx context.Context, language analysis.Language, ques
 		if analysed.Vector == nil && time.Now().Before(embedUntil) {
 			analysed.Vector = r.Vectors.EmbedOne(ctx, text)
 		}
-		kept = append(kept, unanswered{analysed, q.askedAt, restrictedSections(q.Community)})
+		kept = append(kept, unanswered{analysed, q.askedAt, q.Searched, restrictedSections(q.Community)})
 	}
 	return kept
 }

@@ -17,10 +17,8 @@ SELECT (SELECT coalesce(sum(greatest(a.bytes, 16384)), 0) FROM attachments a WHE
 -- name: GetVisibleAttachment :one
 SELECT a.content_type, a.bytes FROM attachments a
 WHERE a.community_id = @community_id AND a.id = @id AND (@is_moderator::boolean OR a.uploader_id = sqlc.narg(principal_id) OR EXISTS (
-    SELECT FROM attachment_uses u
-    LEFT JOIN posts p ON p.id = u.post_id LEFT JOIN topics t ON t.id = p.topic_id LEFT JOIN articles r ON r.id = u.post_id
-    WHERE u.community_id = a.community_id AND u.attachment_id = a.id AND u.shown
-      AND (coalesce(t.category_id, r.category_id) = ANY(@category_ids::uuid[]) OR r.id IS NOT NULL AND r.category_id IS NULL)));
+    SELECT FROM shown_attachments s
+    WHERE s.community_id = a.community_id AND s.attachment_id = a.id AND (s.category_id IS NULL OR s.category_id = ANY(@category_ids::uuid[]))));
 
 -- name: ReadAttachment :one
 SELECT substr(data, 1 + sqlc.arg(start)::integer, sqlc.arg(length)::integer)::bytea FROM attachments WHERE community_id = @community_id AND id = @id;

@@ -19,6 +19,7 @@ CREATE TABLE gaps (
     -- The restricted categories that all its askers could see, and whether any of them could see one.
     shared_sections uuid[] NOT NULL,
     restricted      boolean NOT NULL,
+    only_searched   boolean NOT NULL DEFAULT false, -- Whether all its questions were keyword searches.
     -- The content version at which it was last seen to have no answer.
     checked_version bigint NOT NULL DEFAULT 0
 );

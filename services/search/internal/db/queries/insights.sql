@@ -19,13 +19,14 @@ SELECT g.id, first.text, first.terms, first.model, first.vector FROM (
 
 -- name: AddQuestion :batchexec
 WITH gap AS (
-    INSERT INTO gaps AS g (id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted)
-    VALUES (@gap_id, @community_id, @fingerprint, 1, @asked_at, @asked_at, @sections::uuid[], cardinality(@sections::uuid[]) > 0)
+    INSERT INTO gaps AS g (id, community_id, fingerprint, count, first_asked_at, last_asked_at, shared_sections, restricted, only_searched)
+    VALUES (@gap_id, @community_id, @fingerprint, 1, @asked_at, @asked_at, @sections::uuid[], cardinality(@sections::uuid[]) > 0, @searched)
     ON CONFLICT (id) DO UPDATE SET
         count = g.count + 1,
         last_asked_at = greatest(g.last_asked_at, excluded.last_asked_at),
         shared_sections = ARRAY(SELECT unnest(g.shared_sections) INTERSECT SELECT unnest(excluded.shared_sections)),
-        restricted = g.restricted OR excluded.restricted)
+        restricted = g.restricted OR excluded.restricted,
+        only_searched = g.only_searched AND excluded.only_searched)
 INSERT INTO questions (gap_id, asked_at, text, terms, model, vector) VALUES (@gap_id, @asked_at, @text, @terms, @model, @vector);
 
 -- A gap's count since a time is at most its whole count. So after the 100 largest gaps have been counted,
@@ -40,10 +41,10 @@ others AS (
     WHERE g.community_id = @community_id AND g.last_asked_at >= @since::timestamptz AND g.id NOT IN (SELECT largest.id FROM largest)
       AND g.count > (SELECT largest.count FROM largest ORDER BY largest.count DESC OFFSET 24 LIMIT 1)),
 commonest AS (
-    SELECT g.id, counted.count, g.last_asked_at, g.shared_sections, g.restricted, g.checked_version
+    SELECT g.id, counted.count, g.last_asked_at, g.shared_sections, g.restricted, g.only_searched, g.checked_version
     FROM (SELECT * FROM largest UNION ALL SELECT * FROM others) AS counted, LATERAL (SELECT * FROM gaps WHERE gaps.id = counted.id LIMIT 1) AS g
     ORDER BY counted.count DESC, g.last_asked_at DESC LIMIT 25)
-SELECT c.id, c.count::integer AS count, c.last_asked_at, c.shared_sections, c.restricted, c.checked_version,
+SELECT c.id, c.count::integer AS count, c.last_asked_at, c.shared_sections, c.restricted, c.only_searched, c.checked_version,
        (SELECT q.text FROM questions q WHERE q.gap_id = c.id ORDER BY q.asked_at, q.id LIMIT 1)::text AS question,
        ARRAY(SELECT q.text FROM questions q WHERE q.gap_id = c.id ORDER BY q.asked_at DESC LIMIT 20)::text[] AS latest
 FROM commonest c ORDER BY c.count DESC, c.last_asked_at DESC;
