@@ -92,9 +92,10 @@ linters:
             - github.com/hamlet/hamlet/internal/api
             - github.com/hamlet/hamlet/internal/auth
             - github.com/hamlet/hamlet/internal/platform
+            - github.com/hamlet/hamlet/internal/text
             - github.com/hamlet/hamlet/proto
           deny:
-            - {pkg: github.com/hamlet/hamlet, desc: "platform builds only on api and auth"}
+            - {pkg: github.com/hamlet/hamlet, desc: "platform builds only on api, auth and text"}
         importer:
           files: ["${config-path}/internal/importer/**", "!$test"]
           list-mode: lax

@@ -56,6 +56,7 @@ func newREST(ctx context.Context, log *slog.Logger, services bindingConn) (http.
 		communityv1.RegisterQuestionServiceHandlerClient(ctx, mux, communityv1.NewQuestionServiceClient(services)),
 		communityv1.RegisterTagServiceHandlerClient(ctx, mux, communityv1.NewTagServiceClient(services)),
 		communityv1.RegisterAttachmentServiceHandlerClient(ctx, mux, communityv1.NewAttachmentServiceClient(services)),
+		communityv1.RegisterRedactionServiceHandlerClient(ctx, mux, communityv1.NewRedactionServiceClient(services)),
 		communityv1.RegisterThreadServiceHandlerClient(ctx, mux, communityv1.NewThreadServiceClient(services)),
 		communityv1.RegisterTransferServiceHandlerClient(ctx, mux, communityv1.NewTransferServiceClient(services)),
 		mux.HandlePath(http.MethodGet, "/api/v1/communities/{community}/export", export),

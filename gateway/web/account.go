@@ -7,6 +7,7 @@ import (
 func (s *site) accountRoutes() {
 	account := needs("", listing("account", "Your account", s.accounts.GetSignInOptions))
 	s.pageWithForm("/account", account, rpcAction(s.accounts.UpdateMe, "Your account is saved.", "/account"))
+	s.form("/account/erase", account, s.eraseOwnAccount)
 	s.form("/account/mail", account, rpcAction(s.accounts.UpdateMe, "Your choice is saved.", "/account"))
 	mailLink := rpcAction(s.accounts.RequestVerification, "A link is on its way. Use it within a day to confirm the address.", "/account")
 	s.form("/account/email", account, mailLink)

@@ -100,6 +100,9 @@ func (s *site) decideOne(v *visit, page *approvalsv1.ListApprovalsResponse, id s
 	case held.GetHasHiddenText() && held.GetStatus() == "pending":
 		t.problem(held, "It has hidden text, so open it and decide it by itself.")
 		return nil
+	case len(held.GetSecrets()) > 0 && held.GetStatus() == "pending":
+		t.problem(held, "It seems to have a secret, so open it and decide it by itself.")
+		return nil
 	default:
 		// After one write is slow to publish, do not wait for the others: the delays would add up.
 		decided, err = s.approvals.Approve(v.ctx, &approvalsv1.ApproveRequest{

@@ -105,6 +105,8 @@ type fieldWithErrors struct {
 	field
 	// Refusal is the whole form's error, shown above its first field. Problem is this field's error.
 	Refusal, Problem string
+	// Secrets go with the Refusal.
+	Secrets []string
 }
 
 // Sent reports whether the field has what was sent, and not what is stored.
@@ -121,7 +123,9 @@ func (f field) TakeErrors() fieldWithErrors {
 		return fieldWithErrors{field: f}
 	}
 	v.typedTextIsShown = true
-	return fieldWithErrors{field: f, Refusal: v.refusal.takeMessage(), Problem: v.refusal.takeProblem(f.Name, f.Label)}
+	return fieldWithErrors{
+		field: f, Refusal: v.refusal.takeMessage(), Problem: v.refusal.takeProblem(f.Name, f.Label), Secrets: v.FoundSecrets,
+	}
 }
 
 func (f field) Value() string {

@@ -10,6 +10,8 @@ func (s *site) operatorRoutes() {
 		link, err := submit(v, s.accounts.CreatePasswordResetLink)
 		return outcome{Next: operatorPath, Secret: link.GetUrl()}, err
 	})
+	s.form(operatorPath+"/accounts/{id}/erase", accounts,
+		keepListPosition(rpcAction(s.redactions.EraseUser, "The account is erased.", operatorPath)))
 	s.page(operatorPath+"/mail", listing("mail", "Mail", s.mail.GetMailQueue))
 }
 

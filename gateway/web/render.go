@@ -38,6 +38,7 @@ var pages = sync.OnceValue(func() map[string]*template.Template {
 
 var functions = template.FuncMap{
 	"inText":      hidden.InText,
+	"markSecrets": markSecrets,
 	"inMarkdown":  hidden.InMarkdown,
 	"scopes":      apischema.Scopes,
 	"gatedScopes": apischema.GatedScopes,

@@ -50,7 +50,11 @@ func (s *site) handleForm(v *visit, back page, do action, credential string) err
 	if v.r.PostForm.Has("preview") {
 		return v.show(back)
 	}
-	done, err := s.runOnce(v, newSubmission(v, credential), do)
+	var done outcome
+	err := v.screenSecrets()
+	if err == nil {
+		done, err = s.runOnce(v, newSubmission(v, credential), do)
+	}
 	if err != nil {
 		v.refuse(err)
 		return v.show(back)

@@ -37,6 +37,9 @@ type visit struct {
 	// Secret is a key or a link that was just made.
 	Secret string
 
+	// FoundSecrets quotes what stopped the form that was just sent.
+	FoundSecrets []string
+
 	refusal *refusal
 	// charged is set once the visit has counted against the rate limit.
 	charged bool

@@ -55,6 +55,7 @@ type site struct {
 	submissions   communityv1.SubmissionServiceClient
 	transfer      communityv1.TransferServiceClient
 	tags          communityv1.TagServiceClient
+	redactions    communityv1.RedactionServiceClient
 	threads       communityv1.ThreadServiceClient
 	approvals     approvalsv1.ApprovalServiceClient
 	insights      searchv1.InsightServiceClient
@@ -88,6 +89,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 		submissions:   communityv1.NewSubmissionServiceClient(conn),
 		transfer:      communityv1.NewTransferServiceClient(conn),
 		tags:          communityv1.NewTagServiceClient(conn),
+		redactions:    communityv1.NewRedactionServiceClient(conn),
 		threads:       communityv1.NewThreadServiceClient(conn),
 		approvals:     approvalsv1.NewApprovalServiceClient(conn),
 		insights:      searchv1.NewInsightServiceClient(conn),
@@ -108,6 +110,7 @@ func New(config Config) (pages, rest http.Handler, err error) {
 	s.revisionRoutes()
 	s.articleRoutes()
 	s.tagRoutes()
+	s.redactionRoutes()
 	s.insightRoutes()
 	s.messageRoutes()
 	s.approvalRoutes()

@@ -38,6 +38,7 @@ func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCo
 			Description:    origin.GetDescription(),
 			Language:       origin.GetLanguage(),
 			PersonalAgents: origin.GetPersonalAgents(),
+			Secrets:        origin.GetSecrets(),
 			Visibility:     "private",
 		}
 		if origin != nil {

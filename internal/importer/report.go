@@ -39,6 +39,7 @@ const (
 	Skipped Verdict = "Skipped"
 	Kept    Verdict = "Kept"
 	Removed Verdict = "Removed"
+	Secrets Verdict = "Found secrets in"
 )
 
 // Cause is what the items of a note share.
@@ -65,6 +66,11 @@ func (r *Report) count(item Item, outcome *communityv1.RecordOutcome) {
 	}
 	if outcome.GetExposed() {
 		item.Label += " (id " + outcome.GetExposedId() + ")"
+	}
+	for _, secret := range outcome.GetSecrets()[:min(1, len(outcome.GetSecrets()))] {
+		located := item
+		located.Label += fmt.Sprintf(" (%s, on line %d of its %s)", secret.GetKind(), secret.GetLine(), secret.GetField())
+		r.addNote(located, Secrets, "they are imported as they are, so revoke each secret, and have an admin redact it")
 	}
 	counts := r.Counts[item.Noun]
 	switch outcome.GetStatus() {

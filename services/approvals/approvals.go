@@ -80,7 +80,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		service.Outbox.Relay,
 		bus.Consume(events.ApprovalsSettle, service.Settle),
 		bus.Consume(events.ApprovalsExpire, service.ExpireOfRequester),
-		bus.Consume(events.ApprovalsErase, service.Outbox.Erase(service)),
+		bus.Consume(events.ApprovalsErase, service.Outbox.Erase(service, events.RemoteRedactions(services))),
 		periodic.Job(node.Log, "sweeping approvals", 2*time.Second, service.Sweep),
 		periodic.Job(node.Log, "erasing old drafts", 10*time.Second, service.EraseOldDrafts),
 	)

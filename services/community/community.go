@@ -9,6 +9,9 @@ import (
 	"net"
 	"time"
 
+	"github.com/hamlet/hamlet/services/community/internal/leaks"
+	"github.com/hamlet/hamlet/services/community/internal/redactions"
+
 	"github.com/hamlet/hamlet/services/community/internal/attachments"
 	"github.com/hamlet/hamlet/services/community/internal/images"
 
@@ -121,11 +124,13 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		return err
 	}
 	schedule := notify.Schedule{Enabled: config.Mail.Enabled(), DigestHour: config.DigestHour}
+	writer.CheckPublished = leaks.Revoker{Mail: schedule}.Check
 	notifier := notify.Notifier{DB: queries, Schedule: schedule}
 	mail := &mailer.Service{Log: node.Log, DB: queries, Site: site, Config: config.Mail}
 	node.Gauge("hamlet_mail_age_seconds", "How long the oldest mail has waited, leaving out those to addresses that bounce.",
 		queries.OldestMailAge)
 	imageQuota := images.Quota(config.ImageQuotaMB) << 20
+	redactor := &redactions.Service{DB: queries, Writer: writer, Site: site}
 	auditLog := &audit.Service{Pool: pool, Site: site}
 
 	server := node.NewServer(resolver.ResolveCaller)
@@ -178,6 +183,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterArticleServiceServer(server, &articles.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterTagServiceServer(server, &tags.Service{DB: queries, Writer: writer})
 	communityv1.RegisterAttachmentServiceServer(server, &attachments.Service{DB: queries, Writer: writer, Site: site, Quota: imageQuota})
+	communityv1.RegisterRedactionServiceServer(server, redactor)
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
 	communityv1.RegisterTransferServiceServer(server, transfer.New(writer, imageQuota))
 	communityv1.RegisterAuditServiceServer(server, auditLog)
@@ -190,10 +196,11 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		outbox.Relay,
 		bus.Consume(events.CommunityApply, approvalGate.Apply),
 		bus.Consume(events.CommunityAudit, auditLog.Record),
-		bus.Consume(events.CommunityErase, outbox.Erase(notifier)),
+		bus.Consume(events.CommunityErase, outbox.Erase(notifier, resolver.DescribeRedaction)),
 		bus.Consume(events.CommunityNotify, notifier.Handle),
 		periodic.Job(node.Log, "sending mail", time.Second, mail.SendDue),
 		periodic.Job(node.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
+		periodic.Job(node.Log, "advancing redactions", time.Second, redactor.Advance),
 		periodic.Job(node.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
 			// These are independent, so one failure does not stop the others.

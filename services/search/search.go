@@ -94,5 +94,6 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	searchv1.RegisterInsightServiceServer(server, insights.NewService(recorder, searchEngine))
 
 	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run, recorder.Run,
+		bus.Consume(events.SearchRedact, events.RemoteRedactions(community).Handler(ix.Redact)),
 		periodic.Job(node.Log, "pruning questions", time.Hour, db.New(pool).PruneQuestions))
 }

@@ -78,7 +78,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	})
 	return server.Serve(ctx, listener,
 		outbox.Relay,
-		bus.Consume(events.WebhookErase, outbox.Erase(dispatcher)),
+		bus.Consume(events.WebhookErase, outbox.Erase(dispatcher, events.RemoteRedactions(community))),
 		bus.Consume(events.WebhookEnqueue, dispatcher.Enqueue),
 		dispatcher.Run,
 		periodic.Job(node.Log, "pruning deliveries", time.Hour, dispatcher.Prune),

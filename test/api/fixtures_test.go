@@ -114,6 +114,8 @@ func (s *scene) create(name string, me stacktest.Actor) gjson.Result {
 			INSERT INTO search.gaps SELECT $1, id, 0, 1, now(), now(), '{}', false FROM community.communities WHERE slug = $2)
 			INSERT INTO search.questions (gap_id, asked_at, text, terms, model) VALUES ($1, now(), 'Which oil?', '{oil}', '')`, id, s.slug)
 		return gjson.Parse(fmt.Sprintf(`{"id": %q}`, id))
+	case "redaction":
+		return s.do("CreateRedaction", `{"text": "$uuid"}`)
 	case "flag":
 		return s.do("FlagContent", `{"post_id": "$reply", "reason": "spam"}`)
 	case "heldTopic":

@@ -21,6 +21,7 @@ var table = []row{
 	{"DescribeActivity", internalOnly, `{}`},
 	{"CountDeflections", internalOnly, `{}`},
 	{"GroupTitles", internalOnly, `{}`},
+	{"DescribeRedaction", internalOnly, `{}`},
 	{"GetNetwork", internalOnly, `{}`},
 	{"ListContentVersions", internalOnly, `{}`},
 	{"PullChanges", internalOnly, `{}`},
@@ -86,6 +87,7 @@ var table = []row{
 	{"GetUser", operatorsOnly, `{"id": "$account"}`},
 	{"UpdateUser", operatorsOnly, `{"id": "$account", "operator": true}`},
 	{"DeactivateUser", operatorsOnly, `{"id": "$account"}`},
+	{"EraseUser", operatorsOnly, `{"id": "$account"}`},
 	{"CreatePasswordResetLink", operatorsOnly, `{"id": "$account"}`},
 	{"GetMailQueue", operatorsOnly, `{}`},
 	{"ListInstallationAuditEntries", operatorsOnly, `{"limit": 10}`},
@@ -243,6 +245,9 @@ var table = []row{
 	{"SendMessage", participantsWrite, `{"id": "$conversation", "content": "Hello again."}`},
 	{"ListMessages", participantsRead, `{"id": "$conversation", "newest_first": true}`},
 	{"DeleteMessage", participantsWrite.answer(apierr.Forbidden, member), `{"id": "$conversation", "message_id": "$message"}`},
+
+	{"CreateRedaction", adminsOnly, `{"text": "the pump rattle", "dry_run": true}`},
+	{"GetRedaction", adminsOnly, `{"id": "$redaction"}`},
 
 	{"ListAuditEntries", adminsOnly, `{"limit": 20}`},
 	{"ListAuditEntries", adminsOnly, `{"actor_id": "${usedKey.agent_id}"}`},

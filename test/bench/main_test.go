@@ -10,7 +10,7 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-const allParts = "import,search,hybrid,small,large,network,threads,pages,tokens,notifications,insights,tags,throughput"
+const allParts = "import,search,hybrid,small,large,network,threads,pages,tokens,notifications,insights,tags,secrets,throughput"
 
 var (
 	parts         = flag.String("parts", allParts, "which benchmarks to run")

@@ -32,6 +32,7 @@ const (
 	forHybridGrowth
 	forRecording
 	forTags
+	forScanning
 )
 
 // run is one pass of `make bench`.
@@ -110,6 +111,9 @@ func BenchmarkTargets(b *testing.B) {
 	}
 	if wants("tags") {
 		r.tags()
+	}
+	if wants("secrets") {
+		r.scanning()
 	}
 	// This comes last because it adds replies.
 	if wants("throughput") {

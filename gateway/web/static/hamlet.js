@@ -93,7 +93,7 @@ function rememberTicks(queue) {
   for (const box of boxes) box.checked ||= Boolean(sessionStorage.getItem("ticked")?.includes(box.value));
   queue.addEventListener("change", remember);
   queue.querySelector("[data-select-all]")?.addEventListener("click", () => {
-    const plain = boxes.filter((box) => !box.disabled && !("hasHiddenText" in box.dataset));
+    const plain = boxes.filter((box) => !box.disabled && !("needsALook" in box.dataset));
     const tick = plain.some((box) => !box.checked);
     for (const box of tick ? plain : boxes) box.checked = tick;
     remember();

@@ -47,6 +47,8 @@ const (
 	RequesterRemoved = "requester.removed"
 	// ContentErased has every service erase its copies of some text.
 	ContentErased = "content.erased"
+	// TextRedacted has every service make a pass of the redaction that is its subject. It does not have the text.
+	TextRedacted = "text.redacted"
 	// CommunityDeleted has no community id, so that the erasure it triggers does not delete it. The subject's id is the community's.
 	CommunityDeleted = "community.deleted"
 )

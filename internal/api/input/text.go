@@ -52,6 +52,19 @@ func CheckEncoding(request proto.Message) error {
 	})
 }
 
+// RewriteProse rewrites what a request's writer wrote in their own words: its titles, names, markdown, notes and tags.
+// It stops at the first problem, and names the field.
+func RewriteProse(request proto.Message, rewrite func(text string) (rewritten, problem string)) error {
+	return rewriteRequest(request, func(field protoreflect.FieldDescriptor, text string) (string, string) {
+		switch apischema.TextKindOf(field) {
+		case apiv1.Text_TEXT_LINE, apiv1.Text_TEXT_PROSE, apiv1.Text_TEXT_NOTE, apiv1.Text_TEXT_TAG:
+			return rewrite(text)
+		default:
+			return text, ""
+		}
+	})
+}
+
 // IsBlank reports whether a reader would see nothing of the text.
 func IsBlank(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool {

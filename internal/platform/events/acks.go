@@ -15,7 +15,7 @@ const (
 	// The wait for an acknowledgement starts at minResendWait, and doubles up to maxResendWait.
 	minResendWait = 2 * fetchWait
 	maxResendWait = 20 * time.Second
-	// A consumer that returns to a long backlog gets this many at a time, which it can handle within streamMaxAge.
+	// A consumer that returns to a long backlog gets this many at a time, which it can handle within StreamMaxAge.
 	resendBatch = 2000
 )
 

@@ -27,8 +27,8 @@ const (
 	subjectRoot = "hamlet.events"
 	// eventSubjects leaves out acknowledgements, which need no storing.
 	eventSubjects = subjectRoot + ".*.>"
-	// Backlogs wait in Postgres, so the stream can expire events quickly. Text erased in Postgres is then soon gone from NATS too.
-	streamMaxAge = 15 * time.Second
+	// StreamMaxAge is short, since backlogs wait in Postgres. Text erased there is then soon gone from NATS too.
+	StreamMaxAge = 15 * time.Second
 
 	natsTimeout = 5 * time.Second
 	retryWait   = 500 * time.Millisecond
@@ -124,7 +124,7 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 		return nil, fmt.Errorf("look up the stream: %w", err)
 	}
 	config := stream.CachedInfo().Config
-	if config.MaxAge != streamMaxAge {
+	if config.MaxAge != StreamMaxAge {
 		config = withSettings(config)
 		if stream, err = b.js.UpdateStream(ctx, config); err != nil {
 			return nil, fmt.Errorf("configure the stream: %w", err)
@@ -137,7 +137,7 @@ func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
 // withSettings sets what Hamlet depends on, and leaves the rest as the operator has it.
 func withSettings(config jetstream.StreamConfig) jetstream.StreamConfig {
 	config.Subjects = []string{eventSubjects}
-	config.MaxAge = streamMaxAge
+	config.MaxAge = StreamMaxAge
 	config.Duplicates = 0 // It may not exceed MaxAge, and no message has an id.
 	return config
 }

@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.opentelemetry.io/otel/trace"
@@ -22,7 +24,9 @@ var ErrUnusable = errors.New("unusable event")
 
 const (
 	handlerTimeout = 10 * time.Second
-	fetchBatch     = 32
+	// A redaction searches whole tables.
+	redactionTimeout = 5 * time.Minute
+	fetchBatch       = 32
 	// A consumer acknowledges at least this often.
 	fetchWait = 2 * time.Second
 	// A consumer is declared again this often, in case NATS has lost it.
@@ -148,7 +152,11 @@ func handleSafely(ctx context.Context, handle Handler, event *eventsv1.Event) (e
 			err = fmt.Errorf("%w: panic: %v\n%s", ErrUnusable, panicked, debug.Stack())
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, handlerTimeout)
+	timeout := handlerTimeout
+	if event.GetType() == eventtype.TextRedacted {
+		timeout = redactionTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return handle(ctx, event)
 }

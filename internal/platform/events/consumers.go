@@ -27,14 +27,15 @@ var (
 	ApprovalsSettle = Consumer{"approvals-settle", []string{eventtype.WriteSettled}}
 	ApprovalsExpire = Consumer{"approvals-expire", []string{eventtype.RequesterRemoved}}
 	ApprovalsErase  = Consumer{"approvals-erase", erasures}
+	SearchRedact    = Consumer{"search-redact", []string{eventtype.TextRedacted}}
 	WebhookEnqueue  = Consumer{"webhook-enqueue", eventtype.Public}
 	WebhookErase    = Consumer{"webhook-erase", erasures}
 
 	consumers = []Consumer{
 		CommunityApply, CommunityAudit, CommunityErase, CommunityNotify,
-		ApprovalsSettle, ApprovalsExpire, ApprovalsErase, WebhookEnqueue, WebhookErase,
+		ApprovalsSettle, ApprovalsExpire, ApprovalsErase, SearchRedact, WebhookEnqueue, WebhookErase,
 	}
-	erasures = []string{eventtype.ContentErased, eventtype.CommunityDeleted}
+	erasures = []string{eventtype.ContentErased, eventtype.CommunityDeleted, eventtype.TextRedacted}
 )
 
 // subscriptions pairs each consumer's name with each of its types, as a pattern for SQL's LIKE.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hamlet/hamlet/internal/api/nullable"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -14,10 +16,11 @@ import (
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 
-// Eraser removes a service's own copies of what has been deleted. Its methods must be idempotent.
+// Eraser removes a service's own copies of what has been deleted or redacted. Its methods must be idempotent.
 type Eraser interface {
 	EraseCommunity(ctx context.Context, communityID string) error
 	EraseContent(ctx context.Context, communityID string, set erasure.Set) error
+	Redact(ctx context.Context, r erasure.Redaction) error
 }
 
 // NewErasure returns the event that tells every service to erase its copies of some content.
@@ -30,12 +33,22 @@ func NewErasure(ctx context.Context, communityID string, what *eventsv1.Erasure)
 
 // Erase returns the [Handler] for erasures. It erases the service's own rows, and then its outbox.
 // That order ensures that no new event can quote a row after the outbox has been cleaned.
-func (o *Outbox) Erase(own Eraser) Handler {
-	return func(ctx context.Context, event *eventsv1.Event) error {
-		if event.GetType() == eventtype.CommunityDeleted {
-			return o.eraseCommunity(ctx, own, event.GetSubject().GetId())
+func (o *Outbox) Erase(own Eraser, redactions Redactions) Handler {
+	redact := redactions.Handler(func(ctx context.Context, r erasure.Redaction) error {
+		if err := own.Redact(ctx, r); err != nil {
+			return err
 		}
-		return o.eraseContent(ctx, own, event.GetCommunityId(), erasure.Of(event.GetErasure()))
+		return o.rewrite(ctx, r.GetCommunityId(), nil, r.FromEvent)
+	})
+	return func(ctx context.Context, event *eventsv1.Event) error {
+		switch event.GetType() {
+		case eventtype.CommunityDeleted:
+			return o.eraseCommunity(ctx, own, event.GetSubject().GetId())
+		case eventtype.TextRedacted:
+			return redact(ctx, event)
+		default:
+			return o.eraseContent(ctx, own, event.GetCommunityId(), erasure.Of(event.GetErasure()))
+		}
 	}
 }
 
@@ -53,6 +66,11 @@ func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID strin
 	if err := own.EraseContent(ctx, communityID, set); err != nil {
 		return err
 	}
+	return o.rewrite(ctx, communityID, append([]string{}, set.IDs()...), func(event *eventsv1.Event) { set.FromEvent(event) })
+}
+
+// rewrite changes a community's events that quote any of the ids. With no community it takes all, and with nil ids all of its events.
+func (o *Outbox) rewrite(ctx context.Context, communityID string, ids []string, change func(*eventsv1.Event)) error {
 	type stored struct {
 		ID      string
 		Payload []byte
@@ -60,8 +78,8 @@ func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID strin
 	for after := uuid.Nil.String(); ; {
 		rows, _ := o.pool.Query(ctx, `
 			SELECT id, payload FROM outbox
-			WHERE community_id = $1 AND (quoted_ids && $2 OR quoted_ids IS NULL) AND id > $3 ORDER BY id LIMIT 200`,
-			communityID, set.IDs(), after)
+			WHERE community_id = coalesce($1, community_id) AND coalesce(quoted_ids && $2, true) AND id > $3 ORDER BY id LIMIT 200`,
+			nullable.IfSet(communityID), ids, after)
 		page, err := pgx.CollectRows(rows, pgx.RowToStructByPos[stored])
 		if err != nil {
 			return fmt.Errorf("find events to erase: %w", err)
@@ -70,7 +88,7 @@ func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID strin
 			return nil
 		}
 		for _, row := range page {
-			if err := o.eraseFromRow(ctx, row.ID, row.Payload, set); err != nil {
+			if err := o.eraseFromRow(ctx, row.ID, row.Payload, change); err != nil {
 				return err
 			}
 			after = row.ID
@@ -79,9 +97,13 @@ func (o *Outbox) eraseContent(ctx context.Context, own Eraser, communityID strin
 }
 
 // eraseFromRow starts again if another replica has changed the row, so that neither undoes the other's erasure.
-func (o *Outbox) eraseFromRow(ctx context.Context, id string, payload []byte, set erasure.Set) error {
+func (o *Outbox) eraseFromRow(ctx context.Context, id string, payload []byte, change func(*eventsv1.Event)) error {
 	event := &eventsv1.Event{}
-	if readable := proto.Unmarshal(payload, event) == nil; !readable || !set.FromEvent(event) {
+	if readable := proto.Unmarshal(payload, event) == nil; !readable {
+		return nil
+	}
+	before := proto.CloneOf(event)
+	if change(event); proto.Equal(before, event) {
 		return nil
 	}
 	erased, err := proto.Marshal(event)
@@ -97,5 +119,5 @@ func (o *Outbox) eraseFromRow(ctx context.Context, id string, payload []byte, se
 	if err != nil {
 		return fmt.Errorf("store erased event %s: %w", id, err)
 	}
-	return o.eraseFromRow(ctx, id, current, set)
+	return o.eraseFromRow(ctx, id, current, change)
 }

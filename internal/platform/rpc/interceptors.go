@@ -45,7 +45,8 @@ func (s *Server) interceptors() []interceptor {
 		checkInternal,   // Before the request is looked at.
 		tidyRequest,     // Before authorize, since the community's slug is input too.
 		s.authorize,     // Before validation, so that only a permitted caller learns what a valid call is.
-		validateRequest, // Last, so that handlers see only valid requests.
+		validateRequest, // So that handlers see only valid requests.
+		screenSecrets,   // After validation, which bounds the text.
 	}
 }
 

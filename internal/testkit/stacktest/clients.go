@@ -34,6 +34,7 @@ type Clients struct {
 	Ratings       communityv1.RatingServiceClient
 	Tags          communityv1.TagServiceClient
 	Attachments   communityv1.AttachmentServiceClient
+	Redactions    communityv1.RedactionServiceClient
 	Flags         communityv1.FlagServiceClient
 	Audit         communityv1.AuditServiceClient
 	Approvals     approvalsv1.ApprovalServiceClient
@@ -74,6 +75,7 @@ func Dial(tb testing.TB, addresses map[component.Name]string) Clients {
 		Ratings:       communityv1.NewRatingServiceClient(community),
 		Tags:          communityv1.NewTagServiceClient(community),
 		Attachments:   communityv1.NewAttachmentServiceClient(community),
+		Redactions:    communityv1.NewRedactionServiceClient(community),
 		Flags:         communityv1.NewFlagServiceClient(community),
 		Audit:         communityv1.NewAuditServiceClient(community),
 		Approvals:     approvalsv1.NewApprovalServiceClient(conns[component.Approvals]),

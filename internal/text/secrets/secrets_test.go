@@ -59,11 +59,12 @@ func TestSecretsAsTheyArePasted(t *testing.T) {
 func TestWhatIsNoSecret(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
-		"password=changeme", "password: ${DB_PASSWORD1}", "PASSWORD=<your-password-1>", "password = os.environ['DB_PASS2']", "password: Password123!",
-		"postgres://user:password@localhost/db", "postgres://app:$PGPASSWORD@db", "https://example.com:8443/a@b", "Bearer YOUR_TOKEN_GOES_HERE_1234",
-		"AKIA" + "IOSFODNN7EXAMPLE", "api_key: xxxxxxxxxxxxxxxxxxxxxxxx", "hmlt_live_…", "the password expires after 90 days", "password_encryption = scram-sha-256",
-		"/etc/passwd /var/lib/db2/backup", "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 fixes the key", "secretName: tls-cert-2024",
-		"Change your password immediately!", "password=abc123456", "at UserPasswordTokenProvider.java:54",
+		"password=changeme", "password: ${DB_PASSWORD1}", "PASSWORD=<your-password-1>", "password = os.environ['DB_PASS2']",
+		"password: Password123!", "password=abc123456", "postgres://user:password@localhost/db", "postgres://app:$PGPASSWORD@db",
+		"https://example.com:8443/a@b", "Bearer YOUR_TOKEN_GOES_HERE_1234", "AKIA" + "IOSFODNN7EXAMPLE", "api_key: xxxxxxxxxxxxxxxxxxxxxxxx",
+		"hmlt_live_…", "the password expires after 90 days", "password_encryption = scram-sha-256", "/etc/passwd /var/lib/db2/backup",
+		"commit 9fceb02d0ae598e95dc970b74767f19372d61af8 fixes the key", "secretName: tls-cert-2024",
+		"Change your password immediately!", "at UserPasswordTokenProvider.java:54",
 	} {
 		assert.Empty(t, secrets.Find(text), text)
 	}

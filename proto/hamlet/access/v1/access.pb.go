@@ -12,6 +12,7 @@ import (
 	v11 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -327,8 +328,10 @@ type Community struct {
 	// "off", "moderated" or "self_approved".
 	PersonalAgents  string `protobuf:"bytes,7,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
 	RecordQuestions bool   `protobuf:"varint,8,opt,name=record_questions,json=recordQuestions,proto3" json:"record_questions,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// "hold", "reject" or "off".
+	Secrets       string `protobuf:"bytes,9,opt,name=secrets,proto3" json:"secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Community) Reset() {
@@ -415,6 +418,13 @@ func (x *Community) GetRecordQuestions() bool {
 		return x.RecordQuestions
 	}
 	return false
+}
+
+func (x *Community) GetSecrets() string {
+	if x != nil {
+		return x.Secrets
+	}
+	return ""
 }
 
 type Category struct {
@@ -735,11 +745,143 @@ func (x *Network) GetCommunities() []*Community {
 	return nil
 }
 
+type DescribeRedactionRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeRedactionRequest) Reset() {
+	*x = DescribeRedactionRequest{}
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeRedactionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeRedactionRequest) ProtoMessage() {}
+
+func (x *DescribeRedactionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeRedactionRequest.ProtoReflect.Descriptor instead.
+func (*DescribeRedactionRequest) Descriptor() ([]byte, []int) {
+	return file_hamlet_access_v1_access_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *DescribeRedactionRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type DescribeRedactionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for the erasure of a person, which concerns every community.
+	CommunityId string `protobuf:"bytes,1,opt,name=community_id,json=communityId,proto3" json:"community_id,omitempty"`
+	// Each old text is replaced by the new one at its index, in order.
+	Olds []string `protobuf:"bytes,2,rep,name=olds,proto3" json:"olds,omitempty"`
+	News []string `protobuf:"bytes,3,rep,name=news,proto3" json:"news,omitempty"`
+	// The new labels of an erased person and of their agents, by id.
+	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// An index must have reached this version, and have no deleted text from before this time.
+	ContentVersion int64                  `protobuf:"varint,5,opt,name=content_version,json=contentVersion,proto3" json:"content_version,omitempty"`
+	PassStartedAt  *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=pass_started_at,json=passStartedAt,proto3" json:"pass_started_at,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *DescribeRedactionResponse) Reset() {
+	*x = DescribeRedactionResponse{}
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeRedactionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeRedactionResponse) ProtoMessage() {}
+
+func (x *DescribeRedactionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_access_v1_access_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeRedactionResponse.ProtoReflect.Descriptor instead.
+func (*DescribeRedactionResponse) Descriptor() ([]byte, []int) {
+	return file_hamlet_access_v1_access_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *DescribeRedactionResponse) GetCommunityId() string {
+	if x != nil {
+		return x.CommunityId
+	}
+	return ""
+}
+
+func (x *DescribeRedactionResponse) GetOlds() []string {
+	if x != nil {
+		return x.Olds
+	}
+	return nil
+}
+
+func (x *DescribeRedactionResponse) GetNews() []string {
+	if x != nil {
+		return x.News
+	}
+	return nil
+}
+
+func (x *DescribeRedactionResponse) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *DescribeRedactionResponse) GetContentVersion() int64 {
+	if x != nil {
+		return x.ContentVersion
+	}
+	return 0
+}
+
+func (x *DescribeRedactionResponse) GetPassStartedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.PassStartedAt
+	}
+	return nil
+}
+
 var File_hamlet_access_v1_access_proto protoreflect.FileDescriptor
 
 const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\n" +
-	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"}\n" +
+	"\x1dhamlet/access/v1/access.proto\x12\x10hamlet.access.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bhamlet/api/v1/options.proto\x1a\x1dhamlet/events/v1/events.proto\"}\n" +
 	"\x14ResolveCallerRequest\x12\x1c\n" +
 	"\tcommunity\x18\x01 \x01(\tR\tcommunity\x12-\n" +
 	"\x06budget\x18\x02 \x01(\x0e2\x15.hamlet.api.v1.BudgetR\x06budget\x12\x18\n" +
@@ -764,7 +906,7 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\n" +
 	"owner_role\x18\x0e \x01(\x0e2\x13.hamlet.api.v1.RoleR\townerRole\x12\x1f\n" +
 	"\vowns_agents\x18\x0f \x01(\bR\n" +
-	"ownsAgents\"\xa0\x02\n" +
+	"ownsAgents\"\xba\x02\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x18\n" +
@@ -775,7 +917,8 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\anetwork\x18\x05 \x01(\tR\anetwork\x12+\n" +
 	"\x11withdrawn_version\x18\x06 \x01(\x03R\x10withdrawnVersion\x12'\n" +
 	"\x0fpersonal_agents\x18\a \x01(\tR\x0epersonalAgents\x12)\n" +
-	"\x10record_questions\x18\b \x01(\bR\x0frecordQuestions\"N\n" +
+	"\x10record_questions\x18\b \x01(\bR\x0frecordQuestions\x12\x18\n" +
+	"\asecrets\x18\t \x01(\tR\asecrets\"N\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x1e\n" +
@@ -798,18 +941,31 @@ const file_hamlet_access_v1_access_proto_rawDesc = "" +
 	"\x11GetNetworkRequest\"b\n" +
 	"\aNetwork\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12=\n" +
-	"\vcommunities\x18\x02 \x03(\v2\x1b.hamlet.access.v1.CommunityR\vcommunities*\x8e\x01\n" +
+	"\vcommunities\x18\x02 \x03(\v2\x1b.hamlet.access.v1.CommunityR\vcommunities\"4\n" +
+	"\x18DescribeRedactionRequest\x12\x18\n" +
+	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\"\xdf\x02\n" +
+	"\x19DescribeRedactionResponse\x12!\n" +
+	"\fcommunity_id\x18\x01 \x01(\tR\vcommunityId\x12\x12\n" +
+	"\x04olds\x18\x02 \x03(\tR\x04olds\x12\x12\n" +
+	"\x04news\x18\x03 \x03(\tR\x04news\x12O\n" +
+	"\x06labels\x18\x04 \x03(\v27.hamlet.access.v1.DescribeRedactionResponse.LabelsEntryR\x06labels\x12'\n" +
+	"\x0fcontent_version\x18\x05 \x01(\x03R\x0econtentVersion\x12B\n" +
+	"\x0fpass_started_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rpassStartedAt\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x8e\x01\n" +
 	"\n" +
 	"Credential\x12\x1a\n" +
 	"\x16CREDENTIAL_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CREDENTIAL_SIGN_IN\x10\x01\x12\x16\n" +
 	"\x12CREDENTIAL_API_KEY\x10\x02\x12\x1a\n" +
 	"\x16CREDENTIAL_NETWORK_KEY\x10\x03\x12\x18\n" +
-	"\x14CREDENTIAL_AGENT_KEY\x10\x042\x99\x03\n" +
+	"\x14CREDENTIAL_AGENT_KEY\x10\x042\x92\x04\n" +
 	"\rAccessService\x12\\\n" +
 	"\rResolveCaller\x12&.hamlet.access.v1.ResolveCallerRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12b\n" +
 	"\x10ResolveRequester\x12).hamlet.access.v1.ResolveRequesterRequest\x1a\x18.hamlet.access.v1.Caller\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12m\n" +
-	"\rLocateContent\x12&.hamlet.access.v1.LocateContentRequest\x1a'.hamlet.access.v1.LocateContentResponse\"\v\xc2\xf3\x18\x04\b\b8\x03\x90\x02\x01\x12W\n" +
+	"\rLocateContent\x12&.hamlet.access.v1.LocateContentRequest\x1a'.hamlet.access.v1.LocateContentResponse\"\v\xc2\xf3\x18\x04\b\b8\x03\x90\x02\x01\x12w\n" +
+	"\x11DescribeRedaction\x12*.hamlet.access.v1.DescribeRedactionRequest\x1a+.hamlet.access.v1.DescribeRedactionResponse\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01\x12W\n" +
 	"\n" +
 	"GetNetwork\x12#.hamlet.access.v1.GetNetworkRequest\x1a\x19.hamlet.access.v1.Network\"\t\xc2\xf3\x18\x02\b\b\x90\x02\x01BAZ?github.com/hamlet/hamlet/proto/hamlet/access/v1;accessv1b\x06proto3"
 
@@ -826,44 +982,52 @@ func file_hamlet_access_v1_access_proto_rawDescGZIP() []byte {
 }
 
 var file_hamlet_access_v1_access_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hamlet_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_hamlet_access_v1_access_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_hamlet_access_v1_access_proto_goTypes = []any{
-	(Credential)(0),                 // 0: hamlet.access.v1.Credential
-	(*ResolveCallerRequest)(nil),    // 1: hamlet.access.v1.ResolveCallerRequest
-	(*Caller)(nil),                  // 2: hamlet.access.v1.Caller
-	(*Community)(nil),               // 3: hamlet.access.v1.Community
-	(*Category)(nil),                // 4: hamlet.access.v1.Category
-	(*ResolveRequesterRequest)(nil), // 5: hamlet.access.v1.ResolveRequesterRequest
-	(*LocateContentRequest)(nil),    // 6: hamlet.access.v1.LocateContentRequest
-	(*LocateContentResponse)(nil),   // 7: hamlet.access.v1.LocateContentResponse
-	(*GetNetworkRequest)(nil),       // 8: hamlet.access.v1.GetNetworkRequest
-	(*Network)(nil),                 // 9: hamlet.access.v1.Network
-	(v1.Budget)(0),                  // 10: hamlet.api.v1.Budget
-	(v1.Role)(0),                    // 11: hamlet.api.v1.Role
-	(*v11.Cause)(nil),               // 12: hamlet.events.v1.Cause
+	(Credential)(0),                   // 0: hamlet.access.v1.Credential
+	(*ResolveCallerRequest)(nil),      // 1: hamlet.access.v1.ResolveCallerRequest
+	(*Caller)(nil),                    // 2: hamlet.access.v1.Caller
+	(*Community)(nil),                 // 3: hamlet.access.v1.Community
+	(*Category)(nil),                  // 4: hamlet.access.v1.Category
+	(*ResolveRequesterRequest)(nil),   // 5: hamlet.access.v1.ResolveRequesterRequest
+	(*LocateContentRequest)(nil),      // 6: hamlet.access.v1.LocateContentRequest
+	(*LocateContentResponse)(nil),     // 7: hamlet.access.v1.LocateContentResponse
+	(*GetNetworkRequest)(nil),         // 8: hamlet.access.v1.GetNetworkRequest
+	(*Network)(nil),                   // 9: hamlet.access.v1.Network
+	(*DescribeRedactionRequest)(nil),  // 10: hamlet.access.v1.DescribeRedactionRequest
+	(*DescribeRedactionResponse)(nil), // 11: hamlet.access.v1.DescribeRedactionResponse
+	nil,                               // 12: hamlet.access.v1.DescribeRedactionResponse.LabelsEntry
+	(v1.Budget)(0),                    // 13: hamlet.api.v1.Budget
+	(v1.Role)(0),                      // 14: hamlet.api.v1.Role
+	(*v11.Cause)(nil),                 // 15: hamlet.events.v1.Cause
+	(*timestamppb.Timestamp)(nil),     // 16: google.protobuf.Timestamp
 }
 var file_hamlet_access_v1_access_proto_depIdxs = []int32{
-	10, // 0: hamlet.access.v1.ResolveCallerRequest.budget:type_name -> hamlet.api.v1.Budget
+	13, // 0: hamlet.access.v1.ResolveCallerRequest.budget:type_name -> hamlet.api.v1.Budget
 	0,  // 1: hamlet.access.v1.Caller.credential:type_name -> hamlet.access.v1.Credential
 	3,  // 2: hamlet.access.v1.Caller.community:type_name -> hamlet.access.v1.Community
-	11, // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
-	11, // 4: hamlet.access.v1.Caller.owner_role:type_name -> hamlet.api.v1.Role
+	14, // 3: hamlet.access.v1.Caller.role:type_name -> hamlet.api.v1.Role
+	14, // 4: hamlet.access.v1.Caller.owner_role:type_name -> hamlet.api.v1.Role
 	4,  // 5: hamlet.access.v1.Community.categories:type_name -> hamlet.access.v1.Category
-	12, // 6: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
+	15, // 6: hamlet.access.v1.ResolveRequesterRequest.cause:type_name -> hamlet.events.v1.Cause
 	3,  // 7: hamlet.access.v1.Network.communities:type_name -> hamlet.access.v1.Community
-	1,  // 8: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
-	5,  // 9: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
-	6,  // 10: hamlet.access.v1.AccessService.LocateContent:input_type -> hamlet.access.v1.LocateContentRequest
-	8,  // 11: hamlet.access.v1.AccessService.GetNetwork:input_type -> hamlet.access.v1.GetNetworkRequest
-	2,  // 12: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
-	2,  // 13: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
-	7,  // 14: hamlet.access.v1.AccessService.LocateContent:output_type -> hamlet.access.v1.LocateContentResponse
-	9,  // 15: hamlet.access.v1.AccessService.GetNetwork:output_type -> hamlet.access.v1.Network
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	12, // 8: hamlet.access.v1.DescribeRedactionResponse.labels:type_name -> hamlet.access.v1.DescribeRedactionResponse.LabelsEntry
+	16, // 9: hamlet.access.v1.DescribeRedactionResponse.pass_started_at:type_name -> google.protobuf.Timestamp
+	1,  // 10: hamlet.access.v1.AccessService.ResolveCaller:input_type -> hamlet.access.v1.ResolveCallerRequest
+	5,  // 11: hamlet.access.v1.AccessService.ResolveRequester:input_type -> hamlet.access.v1.ResolveRequesterRequest
+	6,  // 12: hamlet.access.v1.AccessService.LocateContent:input_type -> hamlet.access.v1.LocateContentRequest
+	10, // 13: hamlet.access.v1.AccessService.DescribeRedaction:input_type -> hamlet.access.v1.DescribeRedactionRequest
+	8,  // 14: hamlet.access.v1.AccessService.GetNetwork:input_type -> hamlet.access.v1.GetNetworkRequest
+	2,  // 15: hamlet.access.v1.AccessService.ResolveCaller:output_type -> hamlet.access.v1.Caller
+	2,  // 16: hamlet.access.v1.AccessService.ResolveRequester:output_type -> hamlet.access.v1.Caller
+	7,  // 17: hamlet.access.v1.AccessService.LocateContent:output_type -> hamlet.access.v1.LocateContentResponse
+	11, // 18: hamlet.access.v1.AccessService.DescribeRedaction:output_type -> hamlet.access.v1.DescribeRedactionResponse
+	9,  // 19: hamlet.access.v1.AccessService.GetNetwork:output_type -> hamlet.access.v1.Network
+	15, // [15:20] is the sub-list for method output_type
+	10, // [10:15] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_access_v1_access_proto_init() }
@@ -877,7 +1041,7 @@ func file_hamlet_access_v1_access_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_access_v1_access_proto_rawDesc), len(file_hamlet_access_v1_access_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AccessService_ResolveCaller_FullMethodName    = "/hamlet.access.v1.AccessService/ResolveCaller"
-	AccessService_ResolveRequester_FullMethodName = "/hamlet.access.v1.AccessService/ResolveRequester"
-	AccessService_LocateContent_FullMethodName    = "/hamlet.access.v1.AccessService/LocateContent"
-	AccessService_GetNetwork_FullMethodName       = "/hamlet.access.v1.AccessService/GetNetwork"
+	AccessService_ResolveCaller_FullMethodName     = "/hamlet.access.v1.AccessService/ResolveCaller"
+	AccessService_ResolveRequester_FullMethodName  = "/hamlet.access.v1.AccessService/ResolveRequester"
+	AccessService_LocateContent_FullMethodName     = "/hamlet.access.v1.AccessService/LocateContent"
+	AccessService_DescribeRedaction_FullMethodName = "/hamlet.access.v1.AccessService/DescribeRedaction"
+	AccessService_GetNetwork_FullMethodName        = "/hamlet.access.v1.AccessService/GetNetwork"
 )
 
 // AccessServiceClient is the client API for AccessService service.
@@ -38,6 +39,8 @@ type AccessServiceClient interface {
 	// Says which category an article or some posts of one thread are in now, and which of them are deleted.
 	// A community that has been deleted is `not_found`.
 	LocateContent(ctx context.Context, in *LocateContentRequest, opts ...grpc.CallOption) (*LocateContentResponse, error)
+	// Returns what a redaction replaces. One that has finished is `not_found`.
+	DescribeRedaction(ctx context.Context, in *DescribeRedactionRequest, opts ...grpc.CallOption) (*DescribeRedactionResponse, error)
 	// Lists the communities on the network.
 	GetNetwork(ctx context.Context, in *GetNetworkRequest, opts ...grpc.CallOption) (*Network, error)
 }
@@ -80,6 +83,16 @@ func (c *accessServiceClient) LocateContent(ctx context.Context, in *LocateConte
 	return out, nil
 }
 
+func (c *accessServiceClient) DescribeRedaction(ctx context.Context, in *DescribeRedactionRequest, opts ...grpc.CallOption) (*DescribeRedactionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DescribeRedactionResponse)
+	err := c.cc.Invoke(ctx, AccessService_DescribeRedaction_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *accessServiceClient) GetNetwork(ctx context.Context, in *GetNetworkRequest, opts ...grpc.CallOption) (*Network, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Network)
@@ -103,6 +116,8 @@ type AccessServiceServer interface {
 	// Says which category an article or some posts of one thread are in now, and which of them are deleted.
 	// A community that has been deleted is `not_found`.
 	LocateContent(context.Context, *LocateContentRequest) (*LocateContentResponse, error)
+	// Returns what a redaction replaces. One that has finished is `not_found`.
+	DescribeRedaction(context.Context, *DescribeRedactionRequest) (*DescribeRedactionResponse, error)
 	// Lists the communities on the network.
 	GetNetwork(context.Context, *GetNetworkRequest) (*Network, error)
 }
@@ -122,6 +137,9 @@ func (UnimplementedAccessServiceServer) ResolveRequester(context.Context, *Resol
 }
 func (UnimplementedAccessServiceServer) LocateContent(context.Context, *LocateContentRequest) (*LocateContentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LocateContent not implemented")
+}
+func (UnimplementedAccessServiceServer) DescribeRedaction(context.Context, *DescribeRedactionRequest) (*DescribeRedactionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DescribeRedaction not implemented")
 }
 func (UnimplementedAccessServiceServer) GetNetwork(context.Context, *GetNetworkRequest) (*Network, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetNetwork not implemented")
@@ -200,6 +218,24 @@ func _AccessService_LocateContent_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AccessService_DescribeRedaction_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DescribeRedactionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AccessServiceServer).DescribeRedaction(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AccessService_DescribeRedaction_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AccessServiceServer).DescribeRedaction(ctx, req.(*DescribeRedactionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AccessService_GetNetwork_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetNetworkRequest)
 	if err := dec(in); err != nil {
@@ -236,6 +272,10 @@ var AccessService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "LocateContent",
 			Handler:    _AccessService_LocateContent_Handler,
+		},
+		{
+			MethodName: "DescribeRedaction",
+			Handler:    _AccessService_DescribeRedaction_Handler,
 		},
 		{
 			MethodName: "GetNetwork",

@@ -172,6 +172,8 @@ const (
 	Text_TEXT_EMAIL Text = 6
 	// A word of up to 35 letters, digits and any of `.+#_-`. A leading `#` is dropped, and spaces become hyphens.
 	Text_TEXT_TAG Text = 7
+	// A remark or a description: kept exactly as written, even if it is blank.
+	Text_TEXT_NOTE Text = 8
 )
 
 // Enum value maps for Text.
@@ -185,6 +187,7 @@ var (
 		5: "TEXT_GATED_SCOPE",
 		6: "TEXT_EMAIL",
 		7: "TEXT_TAG",
+		8: "TEXT_NOTE",
 	}
 	Text_value = map[string]int32{
 		"TEXT_UNSPECIFIED": 0,
@@ -195,6 +198,7 @@ var (
 		"TEXT_GATED_SCOPE": 5,
 		"TEXT_EMAIL":       6,
 		"TEXT_TAG":         7,
+		"TEXT_NOTE":        8,
 	}
 )
 
@@ -601,7 +605,7 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\fBUDGET_READS\x10\x01\x12\x11\n" +
 	"\rBUDGET_WRITES\x10\x02\x12\x14\n" +
 	"\x10BUDGET_PASSWORDS\x10\x03\x12\x11\n" +
-	"\rBUDGET_EXEMPT\x10\x04*\x8e\x01\n" +
+	"\rBUDGET_EXEMPT\x10\x04*\x9d\x01\n" +
 	"\x04Text\x12\x14\n" +
 	"\x10TEXT_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tTEXT_WORD\x10\x01\x12\r\n" +
@@ -613,7 +617,8 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\x10TEXT_GATED_SCOPE\x10\x05\x12\x0e\n" +
 	"\n" +
 	"TEXT_EMAIL\x10\x06\x12\f\n" +
-	"\bTEXT_TAG\x10\a:I\n" +
+	"\bTEXT_TAG\x10\a\x12\r\n" +
+	"\tTEXT_NOTE\x10\b:I\n" +
 	"\x04rule\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\v2\x13.hamlet.api.v1.RuleR\x04rule:I\n" +
 	"\x04tool\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\v2\x13.hamlet.api.v1.ToolR\x04tool:Y\n" +
 	"\n" +

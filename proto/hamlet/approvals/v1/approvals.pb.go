@@ -72,7 +72,9 @@ type Approval struct {
 	// What kind of write it is, and which fields an approver may edit.
 	Kind *v12.WriteKind `protobuf:"bytes,20,opt,name=kind,proto3" json:"kind,omitempty"`
 	// In a `grouped` list, the id of an earlier pending topic that asks the same.
-	SameAs        *string `protobuf:"bytes,21,opt,name=same_as,json=sameAs,proto3,oneof" json:"same_as,omitempty"`
+	SameAs *string `protobuf:"bytes,21,opt,name=same_as,json=sameAs,proto3,oneof" json:"same_as,omitempty"`
+	// Where the draft seems to have secrets, up to 20 for each field. Empty once they have been masked.
+	Secrets       []*v11.Secret `protobuf:"bytes,22,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +254,13 @@ func (x *Approval) GetSameAs() string {
 		return *x.SameAs
 	}
 	return ""
+}
+
+func (x *Approval) GetSecrets() []*v11.Secret {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
 }
 
 type HiddenText struct {
@@ -706,7 +715,9 @@ type ApproveRequest struct {
 	// Replaces a new topic's tags.
 	Tags []string `protobuf:"bytes,9,rep,name=tags,proto3" json:"tags,omitempty"`
 	// Names the lists to replace even if they are empty. REST fills it in from the body.
-	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,10,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,10,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Puts "[redacted]" in place of each secret, after any edits. The stored draft loses them too.
+	MaskSecrets   bool `protobuf:"varint,11,opt,name=mask_secrets,json=maskSecrets,proto3" json:"mask_secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -811,6 +822,13 @@ func (x *ApproveRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	return nil
 }
 
+func (x *ApproveRequest) GetMaskSecrets() bool {
+	if x != nil {
+		return x.MaskSecrets
+	}
+	return false
+}
+
 type RejectRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Community     string                 `protobuf:"bytes,1,opt,name=community,proto3" json:"community,omitempty"`
@@ -875,7 +893,7 @@ var File_hamlet_approvals_v1_approvals_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\n" +
-	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xb4\a\n" +
+	"#hamlet/approvals/v1/approvals.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/threads.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\x1a\x1dhamlet/search/v1/search.proto\"\xe8\a\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x125\n" +
@@ -903,7 +921,8 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\terased_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\berasedAt\x12&\n" +
 	"\x0fhas_hidden_text\x18\x13 \x01(\bR\rhasHiddenText\x12,\n" +
 	"\x04kind\x18\x14 \x01(\v2\x18.hamlet.api.v1.WriteKindR\x04kind\x12\x1c\n" +
-	"\asame_as\x18\x15 \x01(\tH\x00R\x06sameAs\x88\x01\x01B\n" +
+	"\asame_as\x18\x15 \x01(\tH\x00R\x06sameAs\x88\x01\x01\x122\n" +
+	"\asecrets\x18\x16 \x03(\v2\x18.hamlet.drafts.v1.SecretR\asecretsB\n" +
 	"\n" +
 	"\b_same_as\"`\n" +
 	"\n" +
@@ -942,7 +961,7 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\rpending_count\x18\x03 \x01(\x05R\fpendingCount\"V\n" +
 	"\x12GetApprovalRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\xde\x03\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"\x81\x04\n" +
 	"\x0eApproveRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
 	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12)\n" +
@@ -955,7 +974,8 @@ const file_hamlet_approvals_v1_approvals_proto_rawDesc = "" +
 	"\x04tags\x18\t \x03(\tB\f\xbaH\x05\x92\x01\x02\x10\x05\xc0\xf3\x18\aR\x04tags\x12;\n" +
 	"\vupdate_mask\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMaskB\b\n" +
+	"updateMask\x12!\n" +
+	"\fmask_secrets\x18\v \x01(\bR\vmaskSecretsB\b\n" +
 	"\x06_titleB\n" +
 	"\n" +
 	"\b_contentB\v\n" +
@@ -1000,10 +1020,11 @@ var file_hamlet_approvals_v1_approvals_proto_goTypes = []any{
 	(*v11.Published)(nil),             // 12: hamlet.drafts.v1.Published
 	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
 	(*v12.WriteKind)(nil),             // 14: hamlet.api.v1.WriteKind
-	(*v13.Thread)(nil),                // 15: hamlet.community.v1.Thread
-	(*v14.SuggestAnswerResponse)(nil), // 16: hamlet.search.v1.SuggestAnswerResponse
-	(*v13.Post)(nil),                  // 17: hamlet.community.v1.Post
-	(*fieldmaskpb.FieldMask)(nil),     // 18: google.protobuf.FieldMask
+	(*v11.Secret)(nil),                // 15: hamlet.drafts.v1.Secret
+	(*v13.Thread)(nil),                // 16: hamlet.community.v1.Thread
+	(*v14.SuggestAnswerResponse)(nil), // 17: hamlet.search.v1.SuggestAnswerResponse
+	(*v13.Post)(nil),                  // 18: hamlet.community.v1.Post
+	(*fieldmaskpb.FieldMask)(nil),     // 19: google.protobuf.FieldMask
 }
 var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	9,  // 0: hamlet.approvals.v1.Approval.requester:type_name -> hamlet.events.v1.Actor
@@ -1019,27 +1040,28 @@ var file_hamlet_approvals_v1_approvals_proto_depIdxs = []int32{
 	2,  // 10: hamlet.approvals.v1.Approval.review:type_name -> hamlet.approvals.v1.Review
 	13, // 11: hamlet.approvals.v1.Approval.erased_at:type_name -> google.protobuf.Timestamp
 	14, // 12: hamlet.approvals.v1.Approval.kind:type_name -> hamlet.api.v1.WriteKind
-	15, // 13: hamlet.approvals.v1.Review.thread:type_name -> hamlet.community.v1.Thread
-	16, // 14: hamlet.approvals.v1.Review.duplicates:type_name -> hamlet.search.v1.SuggestAnswerResponse
-	3,  // 15: hamlet.approvals.v1.Review.record:type_name -> hamlet.approvals.v1.Record
-	17, // 16: hamlet.approvals.v1.Review.post:type_name -> hamlet.community.v1.Post
-	11, // 17: hamlet.approvals.v1.Review.obstacle:type_name -> google.protobuf.StringValue
-	0,  // 18: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
-	11, // 19: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
-	18, // 20: hamlet.approvals.v1.ApproveRequest.update_mask:type_name -> google.protobuf.FieldMask
-	4,  // 21: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
-	6,  // 22: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
-	7,  // 23: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
-	8,  // 24: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
-	5,  // 25: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
-	0,  // 26: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
-	0,  // 27: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
-	0,  // 28: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
-	25, // [25:29] is the sub-list for method output_type
-	21, // [21:25] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	15, // 13: hamlet.approvals.v1.Approval.secrets:type_name -> hamlet.drafts.v1.Secret
+	16, // 14: hamlet.approvals.v1.Review.thread:type_name -> hamlet.community.v1.Thread
+	17, // 15: hamlet.approvals.v1.Review.duplicates:type_name -> hamlet.search.v1.SuggestAnswerResponse
+	3,  // 16: hamlet.approvals.v1.Review.record:type_name -> hamlet.approvals.v1.Record
+	18, // 17: hamlet.approvals.v1.Review.post:type_name -> hamlet.community.v1.Post
+	11, // 18: hamlet.approvals.v1.Review.obstacle:type_name -> google.protobuf.StringValue
+	0,  // 19: hamlet.approvals.v1.ListApprovalsResponse.approvals:type_name -> hamlet.approvals.v1.Approval
+	11, // 20: hamlet.approvals.v1.ListApprovalsResponse.next_cursor:type_name -> google.protobuf.StringValue
+	19, // 21: hamlet.approvals.v1.ApproveRequest.update_mask:type_name -> google.protobuf.FieldMask
+	4,  // 22: hamlet.approvals.v1.ApprovalService.ListApprovals:input_type -> hamlet.approvals.v1.ListApprovalsRequest
+	6,  // 23: hamlet.approvals.v1.ApprovalService.GetApproval:input_type -> hamlet.approvals.v1.GetApprovalRequest
+	7,  // 24: hamlet.approvals.v1.ApprovalService.Approve:input_type -> hamlet.approvals.v1.ApproveRequest
+	8,  // 25: hamlet.approvals.v1.ApprovalService.Reject:input_type -> hamlet.approvals.v1.RejectRequest
+	5,  // 26: hamlet.approvals.v1.ApprovalService.ListApprovals:output_type -> hamlet.approvals.v1.ListApprovalsResponse
+	0,  // 27: hamlet.approvals.v1.ApprovalService.GetApproval:output_type -> hamlet.approvals.v1.Approval
+	0,  // 28: hamlet.approvals.v1.ApprovalService.Approve:output_type -> hamlet.approvals.v1.Approval
+	0,  // 29: hamlet.approvals.v1.ApprovalService.Reject:output_type -> hamlet.approvals.v1.Approval
+	26, // [26:30] is the sub-list for method output_type
+	22, // [22:26] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_approvals_v1_approvals_proto_init() }

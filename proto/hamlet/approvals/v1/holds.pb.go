@@ -38,6 +38,7 @@ type HoldWriteRequest struct {
 	Category string `protobuf:"bytes,7,opt,name=category,proto3" json:"category,omitempty"`
 	// Whether that category is restricted.
 	Restricted    bool `protobuf:"varint,8,opt,name=restricted,proto3" json:"restricted,omitempty"`
+	HasSecrets    bool `protobuf:"varint,9,opt,name=has_secrets,json=hasSecrets,proto3" json:"has_secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -124,6 +125,13 @@ func (x *HoldWriteRequest) GetCategory() string {
 func (x *HoldWriteRequest) GetRestricted() bool {
 	if x != nil {
 		return x.Restricted
+	}
+	return false
+}
+
+func (x *HoldWriteRequest) GetHasSecrets() bool {
+	if x != nil {
+		return x.HasSecrets
 	}
 	return false
 }
@@ -297,7 +305,7 @@ var File_hamlet_approvals_v1_holds_proto protoreflect.FileDescriptor
 
 const file_hamlet_approvals_v1_holds_proto_rawDesc = "" +
 	"\n" +
-	"\x1fhamlet/approvals/v1/holds.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bhamlet/api/v1/options.proto\x1a#hamlet/approvals/v1/approvals.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\"\xef\x02\n" +
+	"\x1fhamlet/approvals/v1/holds.proto\x12\x13hamlet.approvals.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bhamlet/api/v1/options.proto\x1a#hamlet/approvals/v1/approvals.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\x1a\x1dhamlet/events/v1/events.proto\"\x90\x03\n" +
 	"\x10HoldWriteRequest\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12+\n" +
 	"\fcommunity_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vcommunityId\x12%\n" +
@@ -309,7 +317,9 @@ const file_hamlet_approvals_v1_holds_proto_rawDesc = "" +
 	"\bcategory\x18\a \x01(\tR\bcategory\x12\x1e\n" +
 	"\n" +
 	"restricted\x18\b \x01(\bR\n" +
-	"restricted\"\\\n" +
+	"restricted\x12\x1f\n" +
+	"\vhas_secrets\x18\t \x01(\bR\n" +
+	"hasSecrets\"\\\n" +
 	"\x13GetHeldWriteRequest\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x12+\n" +
 	"\frequester_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\vrequesterId\"\xb2\x01\n" +

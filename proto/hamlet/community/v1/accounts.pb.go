@@ -47,7 +47,9 @@ type User struct {
 	// When notifications are mailed: "immediate", "daily" or "off".
 	Mail string `protobuf:"bytes,10,opt,name=mail,proto3" json:"mail,omitempty"`
 	// Their unread notifications, counted up to 21. Only GetMe has it.
-	UnreadCount   *int32 `protobuf:"varint,11,opt,name=unread_count,json=unreadCount,proto3,oneof" json:"unread_count,omitempty"`
+	UnreadCount *int32 `protobuf:"varint,11,opt,name=unread_count,json=unreadCount,proto3,oneof" json:"unread_count,omitempty"`
+	// An erased account is deactivated for good.
+	Erased        bool `protobuf:"varint,12,opt,name=erased,proto3" json:"erased,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +159,13 @@ func (x *User) GetUnreadCount() int32 {
 		return *x.UnreadCount
 	}
 	return 0
+}
+
+func (x *User) GetErased() bool {
+	if x != nil {
+		return x.Erased
+	}
+	return false
 }
 
 type SignUpRequest struct {
@@ -2029,7 +2038,7 @@ var File_hamlet_community_v1_accounts_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/accounts.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xdf\x02\n" +
+	"\"hamlet/community/v1/accounts.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xf7\x02\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -2043,7 +2052,8 @@ const file_hamlet_community_v1_accounts_proto_rawDesc = "" +
 	"\x0eemail_verified\x18\t \x01(\bR\remailVerified\x12\x12\n" +
 	"\x04mail\x18\n" +
 	" \x01(\tR\x04mail\x12&\n" +
-	"\funread_count\x18\v \x01(\x05H\x00R\vunreadCount\x88\x01\x01B\x0f\n" +
+	"\funread_count\x18\v \x01(\x05H\x00R\vunreadCount\x88\x01\x01\x12\x16\n" +
+	"\x06erased\x18\f \x01(\bR\x06erasedB\x0f\n" +
 	"\r_unread_count\"\x93\x02\n" +
 	"\rSignUpRequest\x12\x84\x01\n" +
 	"\x04name\x18\x01 \x01(\tBp\xbaHi\xba\x01_\n" +

@@ -56,8 +56,11 @@ type Community struct {
 	OwnsAgents bool `protobuf:"varint,15,opt,name=owns_agents,json=ownsAgents,proto3" json:"owns_agents,omitempty"`
 	// Whether questions that find no answer are kept for 90 days, so that moderators can see what is missing.
 	RecordQuestions bool `protobuf:"varint,16,opt,name=record_questions,json=recordQuestions,proto3" json:"record_questions,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// What happens to a write that has a secret. With "hold", an agent's waits for a person.
+	// With "reject", anyone's is refused. "off" lets it through.
+	Secrets       string `protobuf:"bytes,17,opt,name=secrets,proto3" json:"secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Community) Reset() {
@@ -202,6 +205,13 @@ func (x *Community) GetRecordQuestions() bool {
 	return false
 }
 
+func (x *Community) GetSecrets() string {
+	if x != nil {
+		return x.Secrets
+	}
+	return ""
+}
+
 type CreateCommunityRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Lower-case letters, digits and single hyphens. It also serves as a host name.
@@ -220,8 +230,11 @@ type CreateCommunityRequest struct {
 	PersonalAgents string `protobuf:"bytes,8,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
 	// Whether questions that find no answer are kept for 90 days, so that moderators can see what is missing. The default is true.
 	RecordQuestions *bool `protobuf:"varint,9,opt,name=record_questions,json=recordQuestions,proto3,oneof" json:"record_questions,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// What happens to a write that has a secret. With "hold", an agent's waits for a person.
+	// With "reject", anyone's is refused. "off" lets it through. The default is "hold".
+	Secrets       string `protobuf:"bytes,10,opt,name=secrets,proto3" json:"secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateCommunityRequest) Reset() {
@@ -315,6 +328,13 @@ func (x *CreateCommunityRequest) GetRecordQuestions() bool {
 		return *x.RecordQuestions
 	}
 	return false
+}
+
+func (x *CreateCommunityRequest) GetSecrets() string {
+	if x != nil {
+		return x.Secrets
+	}
+	return ""
 }
 
 type ListCommunitiesRequest struct {
@@ -495,8 +515,11 @@ type UpdateCommunityRequest struct {
 	PersonalAgents *string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3,oneof" json:"personal_agents,omitempty"`
 	// Whether questions that find no answer are kept for 90 days, so that moderators can see what is missing.
 	RecordQuestions *bool `protobuf:"varint,11,opt,name=record_questions,json=recordQuestions,proto3,oneof" json:"record_questions,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// What happens to a write that has a secret. With "hold", an agent's waits for a person.
+	// With "reject", anyone's is refused. "off" lets it through.
+	Secrets       *string `protobuf:"bytes,12,opt,name=secrets,proto3,oneof" json:"secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UpdateCommunityRequest) Reset() {
@@ -604,6 +627,13 @@ func (x *UpdateCommunityRequest) GetRecordQuestions() bool {
 		return *x.RecordQuestions
 	}
 	return false
+}
+
+func (x *UpdateCommunityRequest) GetSecrets() string {
+	if x != nil && x.Secrets != nil {
+		return *x.Secrets
+	}
+	return ""
 }
 
 type Category struct {
@@ -1162,7 +1192,7 @@ var File_hamlet_community_v1_communities_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
-	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xed\x04\n" +
+	"%hamlet/community/v1/communities.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\x87\x05\n" +
 	"\tCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -1184,15 +1214,16 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x0fpersonal_agents\x18\x0e \x01(\tR\x0epersonalAgents\x12\x1f\n" +
 	"\vowns_agents\x18\x0f \x01(\bR\n" +
 	"ownsAgents\x12)\n" +
-	"\x10record_questions\x18\x10 \x01(\bR\x0frecordQuestions\x1aO\n" +
+	"\x10record_questions\x18\x10 \x01(\bR\x0frecordQuestions\x12\x18\n" +
+	"\asecrets\x18\x11 \x01(\tR\asecrets\x1aO\n" +
 	"\x03Ban\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x120\n" +
-	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\xa8\x06\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"\xe7\x06\n" +
 	"\x16CreateCommunityRequest\x12\xb4\x01\n" +
 	"\x04slug\x18\x01 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
 	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
-	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12*\n" +
-	"\vdescription\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12=\n" +
+	"\x04name\x18\x02 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12.\n" +
+	"\vdescription\x18\x03 \x01(\tB\f\xbaH\x05r\x03\x18\xe8\a\xc0\xf3\x18\bR\vdescription\x12=\n" +
 	"\n" +
 	"visibility\x18\x04 \x01(\tB\x1d\xbaH\x16\xd8\x01\x01r\x11R\x06publicR\aprivate\xc0\xf3\x18\x01R\n" +
 	"visibility\x12E\n" +
@@ -1201,7 +1232,9 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\blanguage\x18\a \x01(\tB\xae\x01\xbaH\xa6\x01\xd8\x01\x01r\xa0\x01R\x06arabicR\x06danishR\x05dutchR\aenglishR\afinnishR\x06frenchR\x06germanR\thungarianR\x05irishR\aitalianR\tnorwegianR\n" +
 	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01R\blanguage\x12T\n" +
 	"\x0fpersonal_agents\x18\b \x01(\tB+\xbaH$\xd8\x01\x01r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01R\x0epersonalAgents\x12.\n" +
-	"\x10record_questions\x18\t \x01(\bH\x00R\x0frecordQuestions\x88\x01\x01B\x13\n" +
+	"\x10record_questions\x18\t \x01(\bH\x00R\x0frecordQuestions\x88\x01\x01\x129\n" +
+	"\asecrets\x18\n" +
+	" \x01(\tB\x1f\xbaH\x18\xd8\x01\x01r\x13R\x04holdR\x06rejectR\x03off\xc0\xf3\x18\x01R\asecretsB\x13\n" +
 	"\x11_record_questions\"a\n" +
 	"\x16ListCommunitiesRequest\x12%\n" +
 	"\x05limit\x18\x01 \x01(\x05B\n" +
@@ -1215,11 +1248,11 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\n" +
 	"may_create\x18\x03 \x01(\bR\tmayCreate\"9\n" +
 	"\x13GetCommunityRequest\x12\"\n" +
-	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xe0\x06\n" +
+	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"\xad\a\n" +
 	"\x16UpdateCommunityRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12&\n" +
-	"\x04name\x18\x02 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12/\n" +
-	"\vdescription\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aH\x01R\vdescription\x88\x01\x01\x12?\n" +
+	"\x04name\x18\x02 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x123\n" +
+	"\vdescription\x18\x03 \x01(\tB\f\xbaH\x05r\x03\x18\xe8\a\xc0\xf3\x18\bH\x01R\vdescription\x88\x01\x01\x12?\n" +
 	"\n" +
 	"visibility\x18\x04 \x01(\tB\x1a\xbaH\x13r\x11R\x06publicR\aprivate\xc0\xf3\x18\x01H\x02R\n" +
 	"visibility\x88\x01\x01\x12G\n" +
@@ -1231,7 +1264,8 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"portugueseR\bromanianR\arussianR\aspanishR\aswedishR\x05tamilR\aturkish\xc0\xf3\x18\x01H\x06R\blanguage\x88\x01\x01\x12V\n" +
 	"\x0fpersonal_agents\x18\n" +
 	" \x01(\tB(\xbaH!r\x1fR\x03offR\tmoderatedR\rself_approved\xc0\xf3\x18\x01H\aR\x0epersonalAgents\x88\x01\x01\x12.\n" +
-	"\x10record_questions\x18\v \x01(\bH\bR\x0frecordQuestions\x88\x01\x01B\a\n" +
+	"\x10record_questions\x18\v \x01(\bH\bR\x0frecordQuestions\x88\x01\x01\x12;\n" +
+	"\asecrets\x18\f \x01(\tB\x1c\xbaH\x15r\x13R\x04holdR\x06rejectR\x03off\xc0\xf3\x18\x01H\tR\asecrets\x88\x01\x01B\a\n" +
 	"\x05_nameB\x0e\n" +
 	"\f_descriptionB\r\n" +
 	"\v_visibilityB\n" +
@@ -1242,20 +1276,22 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x05_slugB\v\n" +
 	"\t_languageB\x12\n" +
 	"\x10_personal_agentsB\x13\n" +
-	"\x11_record_questions\"\x96\x01\n" +
+	"\x11_record_questionsB\n" +
+	"\n" +
+	"\b_secrets\"\x96\x01\n" +
 	"\bCategory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x04 \x01(\tR\vdescription\x12\x16\n" +
 	"\x06groups\x18\x05 \x03(\tR\x06groups\x12\x18\n" +
-	"\aversion\x18\x06 \x01(\tR\aversion\"\xe5\x02\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\"\xe9\x02\n" +
 	"\x15CreateCategoryRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\xb4\x01\n" +
 	"\x04slug\x18\x02 \x01(\tB\x9f\x01\xbaH\x97\x01\xba\x01\x8c\x01\n" +
 	"\x04slug\x12Zmust be lower-case letters and digits, with single hyphens between them, such as \"my-team\"\x1a(this.matches('^[a-z0-9]+(-[a-z0-9]+)*$')\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\x12\x1f\n" +
-	"\x04name\x18\x03 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12*\n" +
-	"\vdescription\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12$\n" +
+	"\x04name\x18\x03 \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\x04name\x12.\n" +
+	"\vdescription\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xe8\a\xc0\xf3\x18\bR\vdescription\x12$\n" +
 	"\x06groups\x18\x05 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10d\xc0\xf3\x18\x01R\x06groups\";\n" +
 	"\x15ListCategoriesRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\"W\n" +
@@ -1266,13 +1302,13 @@ const file_hamlet_community_v1_communities_proto_rawDesc = "" +
 	"\x12GetCategoryRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
 	"\x04slug\x18\x02 \x01(\tB\n" +
-	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"\xd7\x02\n" +
+	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\"\xdb\x02\n" +
 	"\x15UpdateCategoryRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1e\n" +
 	"\x04slug\x18\x02 \x01(\tB\n" +
 	"\xbaH\x03\xc8\x01\x01\xc0\xf3\x18\x01R\x04slug\x12&\n" +
-	"\x04name\x18\x03 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x12/\n" +
-	"\vdescription\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aH\x01R\vdescription\x88\x01\x01\x12$\n" +
+	"\x04name\x18\x03 \x01(\tB\r\xbaH\x06r\x04\x10\x01\x18d\xc0\xf3\x18\x02H\x00R\x04name\x88\x01\x01\x123\n" +
+	"\vdescription\x18\x04 \x01(\tB\f\xbaH\x05r\x03\x18\xe8\a\xc0\xf3\x18\bH\x01R\vdescription\x88\x01\x01\x12$\n" +
 	"\x06groups\x18\x05 \x03(\tB\f\xbaH\x05\x92\x01\x02\x10d\xc0\xf3\x18\x01R\x06groups\x12;\n" +
 	"\vupdate_mask\x18\x06 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
 	"updateMask\x12%\n" +

@@ -745,14 +745,14 @@ var File_hamlet_community_v1_flags_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"\n" +
-	"\x1fhamlet/community/v1/flags.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xfa\x01\n" +
+	"\x1fhamlet/community/v1/flags.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\"\xfe\x01\n" +
 	"\x12FlagContentRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12(\n" +
 	"\apost_id\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x06postId\x12'\n" +
 	"\x06reason\x18\x03 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x02R\x06reason\x12I\n" +
 	"\vtarget_type\x18\x04 \x01(\tB(\xbaH!\xd8\x01\x01r\x1cR\x04postR\x05topicR\amessageR\x04user\xc0\xf3\x18\x01R\n" +
-	"targetType\x12\"\n" +
-	"\adetails\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x88'R\adetails\"b\n" +
+	"targetType\x12&\n" +
+	"\adetails\x18\x05 \x01(\tB\f\xbaH\x05r\x03\x18\x88'\xc0\xf3\x18\bR\adetails\"b\n" +
 	"\x13FlagContentResponse\x12\x17\n" +
 	"\aflag_id\x18\x01 \x01(\tR\x06flagId\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x12\x1a\n" +
@@ -809,11 +809,11 @@ const file_hamlet_community_v1_flags_proto_rawDesc = "" +
 	"open_count\x18\x03 \x01(\x05R\topenCount\"R\n" +
 	"\x0eGetFlagRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"t\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\"x\n" +
 	"\x12ResolveFlagRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12\x1c\n" +
-	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12\x1c\n" +
-	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xd0\x0fR\x04note2\xcd\x06\n" +
+	"\x02id\x18\x02 \x01(\tB\f\xbaH\x05r\x03\xb0\x01\x01\xc0\xf3\x18\x01R\x02id\x12 \n" +
+	"\x04note\x18\x03 \x01(\tB\f\xbaH\x05r\x03\x18\xd0\x0f\xc0\xf3\x18\bR\x04note2\xcd\x06\n" +
 	"\vFlagService\x12\x86\x03\n" +
 	"\vFlagContent\x12'.hamlet.community.v1.FlagContentRequest\x1a(.hamlet.community.v1.FlagContentResponse\"\xa3\x02\xc2\xf3\x18\x10\b\x03\x12\fcontent:flag\xca\xf3\x18\xda\x01\n" +
 	"\fflag_content\x12\x14Flag for a moderator\x1a\xb3\x01Ask a human moderator to look at a post, topic, message or user: for spam, abuse or a leaked secret, say. Nothing is hidden or removed. The same flag again returns your open flag.\x82\xd3\xe4\x93\x02*:\x01*\"%/api/v1/communities/{community}/flags\x12\x92\x01\n" +

@@ -30,9 +30,10 @@ const (
 type Notification struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// "reply", "mention", "solution", "message", "topic", "approval_requested", "approval_decided", "flag", "outdated" or "duplicate".
+	// "reply", "mention", "solution", "message", "topic", "approval_requested", "approval_decided", "flag", "outdated",
+	// "duplicate" or "key_revoked".
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	// The community's slug.
+	// The community's slug. Empty for a person's own key.
 	Community string `protobuf:"bytes,3,opt,name=community,proto3" json:"community,omitempty"`
 	// The title of the thread or of the held topic. For a message or a flag, what it is.
 	Title string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`

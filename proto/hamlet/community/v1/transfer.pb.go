@@ -9,6 +9,7 @@ package communityv1
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	_ "github.com/hamlet/hamlet/proto/hamlet/api/v1"
+	v1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -168,7 +169,9 @@ type RecordOutcome struct {
 	// True if its source has restricted, withdrawn or deleted it, and it is still published here. The reason says what to do.
 	Exposed bool `protobuf:"varint,6,opt,name=exposed,proto3" json:"exposed,omitempty"`
 	// The id in Hamlet of the topic, reply or article that is exposed.
-	ExposedId     string `protobuf:"bytes,7,opt,name=exposed_id,json=exposedId,proto3" json:"exposed_id,omitempty"`
+	ExposedId string `protobuf:"bytes,7,opt,name=exposed_id,json=exposedId,proto3" json:"exposed_id,omitempty"`
+	// Where its text seems to have secrets. It is imported all the same. Empty if the community's `secrets` is "off".
+	Secrets       []*v1.Secret `protobuf:"bytes,8,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -250,6 +253,13 @@ func (x *RecordOutcome) GetExposedId() string {
 		return x.ExposedId
 	}
 	return ""
+}
+
+func (x *RecordOutcome) GetSecrets() []*v1.Secret {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
 }
 
 type ListImportedArticlesRequest struct {
@@ -752,6 +762,7 @@ type ExportedCommunity struct {
 	// Empty in exports from before this setting, which means "self_approved".
 	PersonalAgents  string `protobuf:"bytes,10,opt,name=personal_agents,json=personalAgents,proto3" json:"personal_agents,omitempty"`
 	RecordQuestions *bool  `protobuf:"varint,11,opt,name=record_questions,json=recordQuestions,proto3,oneof" json:"record_questions,omitempty"`
+	Secrets         string `protobuf:"bytes,12,opt,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -863,6 +874,13 @@ func (x *ExportedCommunity) GetRecordQuestions() bool {
 	return false
 }
 
+func (x *ExportedCommunity) GetSecrets() string {
+	if x != nil {
+		return x.Secrets
+	}
+	return ""
+}
+
 // ExportEnd is an export's last line. A file without it is truncated.
 type ExportEnd struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -922,7 +940,7 @@ var File_hamlet_community_v1_transfer_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/transfer.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/records.proto\"\xc1\x01\n" +
+	"\"hamlet/community/v1/transfer.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/records.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xc1\x01\n" +
 	"\rImportRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12'\n" +
 	"\x06source\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12E\n" +
@@ -930,7 +948,7 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\toverwrite\x18\x04 \x01(\bR\toverwrite\"y\n" +
 	"\x0eImportResponse\x12>\n" +
 	"\boutcomes\x18\x01 \x03(\v2\".hamlet.community.v1.RecordOutcomeR\boutcomes\x12'\n" +
-	"\x0fcontent_version\x18\x02 \x01(\x03R\x0econtentVersion\"\xc4\x01\n" +
+	"\x0fcontent_version\x18\x02 \x01(\x03R\x0econtentVersion\"\xf8\x01\n" +
 	"\rRecordOutcome\x12\x16\n" +
 	"\x06status\x18\x01 \x01(\tR\x06status\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
@@ -939,7 +957,8 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\adeleted\x18\x05 \x01(\bR\adeleted\x12\x18\n" +
 	"\aexposed\x18\x06 \x01(\bR\aexposed\x12\x1d\n" +
 	"\n" +
-	"exposed_id\x18\a \x01(\tR\texposedId\"\x8a\x01\n" +
+	"exposed_id\x18\a \x01(\tR\texposedId\x122\n" +
+	"\asecrets\x18\b \x03(\v2\x18.hamlet.drafts.v1.SecretR\asecrets\"\x8a\x01\n" +
 	"\x1bListImportedArticlesRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12%\n" +
 	"\x05limit\x18\x02 \x01(\x05B\n" +
@@ -976,7 +995,7 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12;\n" +
 	"\vexported_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"exportedAt\x12D\n" +
-	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\x89\x03\n" +
+	"\tcommunity\x18\x04 \x01(\v2&.hamlet.community.v1.ExportedCommunityR\tcommunity\"\xa3\x03\n" +
 	"\x11ExportedCommunity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x12\n" +
@@ -992,7 +1011,8 @@ const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\blanguage\x18\t \x01(\tR\blanguage\x12'\n" +
 	"\x0fpersonal_agents\x18\n" +
 	" \x01(\tR\x0epersonalAgents\x12.\n" +
-	"\x10record_questions\x18\v \x01(\bH\x00R\x0frecordQuestions\x88\x01\x01B\x13\n" +
+	"\x10record_questions\x18\v \x01(\bH\x00R\x0frecordQuestions\x88\x01\x01\x12\x18\n" +
+	"\asecrets\x18\f \x01(\tR\asecretsB\x13\n" +
 	"\x11_record_questions\"7\n" +
 	"\tExportEnd\x12\x10\n" +
 	"\x03end\x18\x01 \x01(\bR\x03end\x12\x18\n" +
@@ -1031,33 +1051,35 @@ var file_hamlet_community_v1_transfer_proto_goTypes = []any{
 	(*ExportedCommunity)(nil),            // 11: hamlet.community.v1.ExportedCommunity
 	(*ExportEnd)(nil),                    // 12: hamlet.community.v1.ExportEnd
 	(*Record)(nil),                       // 13: hamlet.community.v1.Record
-	(*wrapperspb.StringValue)(nil),       // 14: google.protobuf.StringValue
-	(*timestamppb.Timestamp)(nil),        // 15: google.protobuf.Timestamp
-	(*httpbody.HttpBody)(nil),            // 16: google.api.HttpBody
+	(*v1.Secret)(nil),                    // 14: hamlet.drafts.v1.Secret
+	(*wrapperspb.StringValue)(nil),       // 15: google.protobuf.StringValue
+	(*timestamppb.Timestamp)(nil),        // 16: google.protobuf.Timestamp
+	(*httpbody.HttpBody)(nil),            // 17: google.api.HttpBody
 }
 var file_hamlet_community_v1_transfer_proto_depIdxs = []int32{
 	13, // 0: hamlet.community.v1.ImportRequest.records:type_name -> hamlet.community.v1.Record
 	2,  // 1: hamlet.community.v1.ImportResponse.outcomes:type_name -> hamlet.community.v1.RecordOutcome
-	5,  // 2: hamlet.community.v1.ListImportedArticlesResponse.articles:type_name -> hamlet.community.v1.ImportedArticle
-	14, // 3: hamlet.community.v1.ListImportedArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
-	8,  // 4: hamlet.community.v1.FindImportedTopicsResponse.topics:type_name -> hamlet.community.v1.ImportedTopic
-	15, // 5: hamlet.community.v1.ImportedTopic.created_at:type_name -> google.protobuf.Timestamp
-	15, // 6: hamlet.community.v1.ExportStart.exported_at:type_name -> google.protobuf.Timestamp
-	11, // 7: hamlet.community.v1.ExportStart.community:type_name -> hamlet.community.v1.ExportedCommunity
-	15, // 8: hamlet.community.v1.ExportedCommunity.created_at:type_name -> google.protobuf.Timestamp
-	0,  // 9: hamlet.community.v1.TransferService.Import:input_type -> hamlet.community.v1.ImportRequest
-	3,  // 10: hamlet.community.v1.TransferService.ListImportedArticles:input_type -> hamlet.community.v1.ListImportedArticlesRequest
-	6,  // 11: hamlet.community.v1.TransferService.FindImportedTopics:input_type -> hamlet.community.v1.FindImportedTopicsRequest
-	9,  // 12: hamlet.community.v1.TransferService.Export:input_type -> hamlet.community.v1.ExportRequest
-	1,  // 13: hamlet.community.v1.TransferService.Import:output_type -> hamlet.community.v1.ImportResponse
-	4,  // 14: hamlet.community.v1.TransferService.ListImportedArticles:output_type -> hamlet.community.v1.ListImportedArticlesResponse
-	7,  // 15: hamlet.community.v1.TransferService.FindImportedTopics:output_type -> hamlet.community.v1.FindImportedTopicsResponse
-	16, // 16: hamlet.community.v1.TransferService.Export:output_type -> google.api.HttpBody
-	13, // [13:17] is the sub-list for method output_type
-	9,  // [9:13] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	14, // 2: hamlet.community.v1.RecordOutcome.secrets:type_name -> hamlet.drafts.v1.Secret
+	5,  // 3: hamlet.community.v1.ListImportedArticlesResponse.articles:type_name -> hamlet.community.v1.ImportedArticle
+	15, // 4: hamlet.community.v1.ListImportedArticlesResponse.next_cursor:type_name -> google.protobuf.StringValue
+	8,  // 5: hamlet.community.v1.FindImportedTopicsResponse.topics:type_name -> hamlet.community.v1.ImportedTopic
+	16, // 6: hamlet.community.v1.ImportedTopic.created_at:type_name -> google.protobuf.Timestamp
+	16, // 7: hamlet.community.v1.ExportStart.exported_at:type_name -> google.protobuf.Timestamp
+	11, // 8: hamlet.community.v1.ExportStart.community:type_name -> hamlet.community.v1.ExportedCommunity
+	16, // 9: hamlet.community.v1.ExportedCommunity.created_at:type_name -> google.protobuf.Timestamp
+	0,  // 10: hamlet.community.v1.TransferService.Import:input_type -> hamlet.community.v1.ImportRequest
+	3,  // 11: hamlet.community.v1.TransferService.ListImportedArticles:input_type -> hamlet.community.v1.ListImportedArticlesRequest
+	6,  // 12: hamlet.community.v1.TransferService.FindImportedTopics:input_type -> hamlet.community.v1.FindImportedTopicsRequest
+	9,  // 13: hamlet.community.v1.TransferService.Export:input_type -> hamlet.community.v1.ExportRequest
+	1,  // 14: hamlet.community.v1.TransferService.Import:output_type -> hamlet.community.v1.ImportResponse
+	4,  // 15: hamlet.community.v1.TransferService.ListImportedArticles:output_type -> hamlet.community.v1.ListImportedArticlesResponse
+	7,  // 16: hamlet.community.v1.TransferService.FindImportedTopics:output_type -> hamlet.community.v1.FindImportedTopicsResponse
+	17, // 17: hamlet.community.v1.TransferService.Export:output_type -> google.api.HttpBody
+	14, // [14:18] is the sub-list for method output_type
+	10, // [10:14] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_hamlet_community_v1_transfer_proto_init() }

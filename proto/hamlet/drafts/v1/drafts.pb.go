@@ -342,6 +342,78 @@ func (x *SimilarTopic) GetApprovalId() string {
 	return ""
 }
 
+// Secret is where a text seems to have a password, a key or a token.
+type Secret struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "title", "tags", "content", "solution" or the name of an argument.
+	Field string `protobuf:"bytes,1,opt,name=field,proto3" json:"field,omitempty"`
+	// Such as "aws-access-token", "password" or "hamlet-key".
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Both count from 1, and the column in characters.
+	Line          int32 `protobuf:"varint,3,opt,name=line,proto3" json:"line,omitempty"`
+	Column        int32 `protobuf:"varint,4,opt,name=column,proto3" json:"column,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Secret) Reset() {
+	*x = Secret{}
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Secret) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Secret) ProtoMessage() {}
+
+func (x *Secret) ProtoReflect() protoreflect.Message {
+	mi := &file_hamlet_drafts_v1_drafts_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Secret.ProtoReflect.Descriptor instead.
+func (*Secret) Descriptor() ([]byte, []int) {
+	return file_hamlet_drafts_v1_drafts_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Secret) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *Secret) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Secret) GetLine() int32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *Secret) GetColumn() int32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
 var File_hamlet_drafts_v1_drafts_proto protoreflect.FileDescriptor
 
 const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
@@ -397,7 +469,12 @@ const file_hamlet_drafts_v1_drafts_proto_rawDesc = "" +
 	"approvalId\x88\x01\x01B\v\n" +
 	"\t_topic_idB\x06\n" +
 	"\x04_urlB\x0e\n" +
-	"\f_approval_idBAZ?github.com/hamlet/hamlet/proto/hamlet/drafts/v1;draftsv1b\x06proto3"
+	"\f_approval_id\"^\n" +
+	"\x06Secret\x12\x14\n" +
+	"\x05field\x18\x01 \x01(\tR\x05field\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04line\x18\x03 \x01(\x05R\x04line\x12\x16\n" +
+	"\x06column\x18\x04 \x01(\x05R\x06columnBAZ?github.com/hamlet/hamlet/proto/hamlet/drafts/v1;draftsv1b\x06proto3"
 
 var (
 	file_hamlet_drafts_v1_drafts_proto_rawDescOnce sync.Once
@@ -411,15 +488,16 @@ func file_hamlet_drafts_v1_drafts_proto_rawDescGZIP() []byte {
 	return file_hamlet_drafts_v1_drafts_proto_rawDescData
 }
 
-var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_hamlet_drafts_v1_drafts_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_hamlet_drafts_v1_drafts_proto_goTypes = []any{
 	(*Draft)(nil),        // 0: hamlet.drafts.v1.Draft
 	(*Published)(nil),    // 1: hamlet.drafts.v1.Published
 	(*SimilarTopic)(nil), // 2: hamlet.drafts.v1.SimilarTopic
-	nil,                  // 3: hamlet.drafts.v1.Draft.ArgumentsEntry
+	(*Secret)(nil),       // 3: hamlet.drafts.v1.Secret
+	nil,                  // 4: hamlet.drafts.v1.Draft.ArgumentsEntry
 }
 var file_hamlet_drafts_v1_drafts_proto_depIdxs = []int32{
-	3, // 0: hamlet.drafts.v1.Draft.arguments:type_name -> hamlet.drafts.v1.Draft.ArgumentsEntry
+	4, // 0: hamlet.drafts.v1.Draft.arguments:type_name -> hamlet.drafts.v1.Draft.ArgumentsEntry
 	1, // [1:1] is the sub-list for method output_type
 	1, // [1:1] is the sub-list for method input_type
 	1, // [1:1] is the sub-list for extension type_name
@@ -441,7 +519,7 @@ func file_hamlet_drafts_v1_drafts_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hamlet_drafts_v1_drafts_proto_rawDesc), len(file_hamlet_drafts_v1_drafts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

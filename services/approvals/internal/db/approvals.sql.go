@@ -17,7 +17,7 @@ WHERE id IN (
     SELECT id FROM approvals
     WHERE status = 'approved' AND released_at + least(interval '10 minutes', released_at - decided_at + interval '10 seconds') < now()
     LIMIT 100 FOR UPDATE SKIP LOCKED)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets
 `
 
 // The wait grows with the time since the decision, from 10 seconds to 10 minutes.
@@ -55,6 +55,7 @@ func (q *Queries) ClaimUnsettled(ctx context.Context) ([]Approval, error) {
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query ClaimUnsettled: %w", err)
 		}
@@ -95,7 +96,7 @@ UPDATE approvals SET
     decided_by_id = $4::uuid, decided_by_name = $5, decided_at = now(),
     released_at = CASE $1 WHEN 'approved' THEN now() END
 WHERE community_id = $6 AND id = $7
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets
 `
 
 type DecideParams struct {
@@ -144,6 +145,7 @@ func (q *Queries) Decide(ctx context.Context, arg DecideParams) (Approval, error
 		&i.HasHiddenText,
 		&i.OwnerID,
 		&i.OpensTopic,
+		&i.HasSecrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query Decide: %w", err)
@@ -166,7 +168,7 @@ func (q *Queries) DeleteApprovals(ctx context.Context, communityID string) error
 const expire = `-- name: Expire :many
 UPDATE approvals SET status = 'expired'
 WHERE id IN (SELECT id FROM approvals WHERE status = 'pending' AND expires_at <= now() LIMIT 100 FOR UPDATE SKIP LOCKED)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets
 `
 
 func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
@@ -203,6 +205,7 @@ func (q *Queries) Expire(ctx context.Context) ([]Approval, error) {
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query Expire: %w", err)
 		}
@@ -218,7 +221,7 @@ const expireOfRequester = `-- name: ExpireOfRequester :many
 UPDATE approvals SET status = 'expired', expires_at = now(), reason = $1::text
 WHERE status = 'pending' AND requester_id = $2 AND created_at <= $3
   AND ($4::uuid IS NULL OR community_id = $4)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets
 `
 
 type ExpireOfRequesterParams struct {
@@ -268,6 +271,7 @@ func (q *Queries) ExpireOfRequester(ctx context.Context, arg ExpireOfRequesterPa
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query ExpireOfRequester: %w", err)
 		}
@@ -280,7 +284,7 @@ func (q *Queries) ExpireOfRequester(ctx context.Context, arg ExpireOfRequesterPa
 }
 
 const getApproval = `-- name: GetApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals WHERE community_id = $1 AND id = $2
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals WHERE community_id = $1 AND id = $2
 `
 
 func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string) (Approval, error) {
@@ -311,6 +315,7 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 		&i.HasHiddenText,
 		&i.OwnerID,
 		&i.OpensTopic,
+		&i.HasSecrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetApproval: %w", err)
@@ -319,7 +324,7 @@ func (q *Queries) GetApproval(ctx context.Context, communityID string, iD string
 }
 
 const getOwnApproval = `-- name: GetOwnApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals WHERE requester_id = $1 AND id = $2
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals WHERE requester_id = $1 AND id = $2
 `
 
 func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD string) (Approval, error) {
@@ -350,6 +355,7 @@ func (q *Queries) GetOwnApproval(ctx context.Context, requesterID string, iD str
 		&i.HasHiddenText,
 		&i.OwnerID,
 		&i.OpensTopic,
+		&i.HasSecrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetOwnApproval: %w", err)
@@ -390,11 +396,11 @@ func (q *Queries) GetRecord(ctx context.Context, communityID string, requesterID
 const insertApproval = `-- name: InsertApproval :one
 INSERT INTO approvals (
     id, community_id, community_slug, requester_id, owner_id, title, cause, draft, quoted_ids, category, restricted, has_hidden_text,
-    opens_topic)
+    opens_topic, has_secrets)
 VALUES (
     $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-    $13)
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+    $13, $14)
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets
 `
 
 type InsertApprovalParams struct {
@@ -411,6 +417,7 @@ type InsertApprovalParams struct {
 	Restricted    bool
 	HasHiddenText *bool
 	OpensTopic    bool
+	HasSecrets    bool
 }
 
 func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) (Approval, error) {
@@ -428,6 +435,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		arg.Restricted,
 		arg.HasHiddenText,
 		arg.OpensTopic,
+		arg.HasSecrets,
 	)
 	var i Approval
 	err := row.Scan(
@@ -455,6 +463,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 		&i.HasHiddenText,
 		&i.OwnerID,
 		&i.OpensTopic,
+		&i.HasSecrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertApproval: %w", err)
@@ -463,7 +472,7 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 }
 
 const listNewest = `-- name: ListNewest :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals
 WHERE community_id = $1 AND ($2::text IS NULL OR status = $2)
   AND ($3::uuid IS NULL OR requester_id = $3)
   AND ($4::uuid IS NULL OR owner_id = $4)
@@ -523,6 +532,7 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query ListNewest: %w", err)
 		}
@@ -535,7 +545,7 @@ func (q *Queries) ListNewest(ctx context.Context, arg ListNewestParams) ([]Appro
 }
 
 const listPending = `-- name: ListPending :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals
 WHERE community_id = $1 AND status = 'pending'
   AND ($2::uuid IS NULL OR requester_id = $2)
   AND ($3::uuid IS NULL OR owner_id = $3)
@@ -593,6 +603,7 @@ func (q *Queries) ListPending(ctx context.Context, arg ListPendingParams) ([]App
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query ListPending: %w", err)
 		}
@@ -636,7 +647,7 @@ func (q *Queries) ListPendingTopics(ctx context.Context, communityID string, req
 }
 
 const lockApproval = `-- name: LockApproval :one
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals WHERE community_id = $1 AND id = $2 FOR UPDATE
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals WHERE community_id = $1 AND id = $2 FOR UPDATE
 `
 
 func (q *Queries) LockApproval(ctx context.Context, communityID string, iD string) (Approval, error) {
@@ -667,6 +678,7 @@ func (q *Queries) LockApproval(ctx context.Context, communityID string, iD strin
 		&i.HasHiddenText,
 		&i.OwnerID,
 		&i.OpensTopic,
+		&i.HasSecrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockApproval: %w", err)
@@ -689,7 +701,7 @@ func (q *Queries) LockRequester(ctx context.Context, requesterID string) error {
 const settle = `-- name: Settle :one
 UPDATE approvals SET status = $1, result = $2, reason = $3
 WHERE community_id = $4 AND id = $5 AND status = 'approved'
-RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic
+RETURNING id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets
 `
 
 type SettleParams struct {
@@ -734,6 +746,7 @@ func (q *Queries) Settle(ctx context.Context, arg SettleParams) (Approval, error
 		&i.HasHiddenText,
 		&i.OwnerID,
 		&i.OpensTopic,
+		&i.HasSecrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query Settle: %w", err)

@@ -12,7 +12,7 @@ import (
 )
 
 const claimOldUnpublishedDrafts = `-- name: ClaimOldUnpublishedDrafts :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals
 WHERE erased_at IS NULL AND (status IN ('rejected', 'failed', 'expired') OR status = 'applied' AND edited_draft IS NOT NULL)
   AND coalesce(decided_at, expires_at) < now() - interval '30 days'
 LIMIT 100 FOR UPDATE SKIP LOCKED
@@ -52,6 +52,7 @@ func (q *Queries) ClaimOldUnpublishedDrafts(ctx context.Context) ([]Approval, er
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query ClaimOldUnpublishedDrafts: %w", err)
 		}
@@ -64,7 +65,7 @@ func (q *Queries) ClaimOldUnpublishedDrafts(ctx context.Context) ([]Approval, er
 }
 
 const lockApprovalsQuoting = `-- name: LockApprovalsQuoting :many
-SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic FROM approvals
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals
 WHERE community_id = $1 AND (quoted_ids && $2::uuid[] OR quoted_ids IS NULL) AND id > $3
 ORDER BY id LIMIT 100 FOR UPDATE
 `
@@ -110,6 +111,7 @@ func (q *Queries) LockApprovalsQuoting(ctx context.Context, arg LockApprovalsQuo
 			&i.HasHiddenText,
 			&i.OwnerID,
 			&i.OpensTopic,
+			&i.HasSecrets,
 		); err != nil {
 			return nil, fmt.Errorf("query LockApprovalsQuoting: %w", err)
 		}
@@ -121,21 +123,94 @@ func (q *Queries) LockApprovalsQuoting(ctx context.Context, arg LockApprovalsQuo
 	return items, nil
 }
 
+const lockApprovalsToRedact = `-- name: LockApprovalsToRedact :many
+SELECT id, community_id, community_slug, status, requester_id, title, cause, draft, edited_draft, result, reason, decided_by_id, decided_by_name, decided_at, released_at, created_at, expires_at, quoted_ids, category, restricted, erased_at, has_hidden_text, owner_id, opens_topic, has_secrets FROM approvals a
+WHERE a.id > $1 AND (a.requester_id = ANY($2::uuid[]) OR a.decided_by_id = ANY($2::uuid[])
+    OR a.community_id = $3 AND EXISTS (
+        SELECT FROM unnest($4::text[]) AS needle
+        WHERE strpos(concat(a.title, a.reason), needle) > 0
+           OR position(convert_to(needle, 'UTF8') IN a.draft || coalesce(a.edited_draft, '') || coalesce(a.result, '')) > 0))
+ORDER BY a.id LIMIT 100 FOR UPDATE
+`
+
+type LockApprovalsToRedactParams struct {
+	After       string
+	ActorIds    []string
+	CommunityID *string
+	Texts       []string
+}
+
+func (q *Queries) LockApprovalsToRedact(ctx context.Context, arg LockApprovalsToRedactParams) ([]Approval, error) {
+	rows, err := q.db.Query(ctx, lockApprovalsToRedact,
+		arg.After,
+		arg.ActorIds,
+		arg.CommunityID,
+		arg.Texts,
+	)
+	if err != nil {
+		return nil, fmt.Errorf("query LockApprovalsToRedact: %w", err)
+	}
+	defer rows.Close()
+	var items []Approval
+	for rows.Next() {
+		var i Approval
+		if err := rows.Scan(
+			&i.ID,
+			&i.CommunityID,
+			&i.CommunitySlug,
+			&i.Status,
+			&i.RequesterID,
+			&i.Title,
+			&i.Cause,
+			&i.Draft,
+			&i.EditedDraft,
+			&i.Result,
+			&i.Reason,
+			&i.DecidedByID,
+			&i.DecidedByName,
+			&i.DecidedAt,
+			&i.ReleasedAt,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.QuotedIds,
+			&i.Category,
+			&i.Restricted,
+			&i.ErasedAt,
+			&i.HasHiddenText,
+			&i.OwnerID,
+			&i.OpensTopic,
+			&i.HasSecrets,
+		); err != nil {
+			return nil, fmt.Errorf("query LockApprovalsToRedact: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query LockApprovalsToRedact: %w", err)
+	}
+	return items, nil
+}
+
 const saveErased = `-- name: SaveErased :exec
 UPDATE approvals SET
-    title = $1, draft = $2, edited_draft = $3, result = $4, erased_at = $5, quoted_ids = $6
-WHERE community_id = $7 AND id = $8
+    title = $1, draft = $2, edited_draft = $3, result = $4, erased_at = $5, quoted_ids = $6,
+    has_secrets = $7, cause = $8, reason = $9, decided_by_name = $10
+WHERE community_id = $11 AND id = $12
 `
 
 type SaveErasedParams struct {
-	Title       string
-	Draft       []byte
-	EditedDraft []byte
-	Result      []byte
-	ErasedAt    *time.Time
-	QuotedIds   []string
-	CommunityID string
-	ID          string
+	Title         string
+	Draft         []byte
+	EditedDraft   []byte
+	Result        []byte
+	ErasedAt      *time.Time
+	QuotedIds     []string
+	HasSecrets    bool
+	Cause         []byte
+	Reason        *string
+	DecidedByName string
+	CommunityID   string
+	ID            string
 }
 
 func (q *Queries) SaveErased(ctx context.Context, arg SaveErasedParams) error {
@@ -146,6 +221,10 @@ func (q *Queries) SaveErased(ctx context.Context, arg SaveErasedParams) error {
 		arg.Result,
 		arg.ErasedAt,
 		arg.QuotedIds,
+		arg.HasSecrets,
+		arg.Cause,
+		arg.Reason,
+		arg.DecidedByName,
 		arg.CommunityID,
 		arg.ID,
 	)

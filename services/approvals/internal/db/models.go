@@ -33,4 +33,5 @@ type Approval struct {
 	HasHiddenText *bool
 	OwnerID       *string
 	OpensTopic    bool
+	HasSecrets    bool
 }

@@ -116,10 +116,14 @@ func (s *Service) decide(ctx context.Context, id string, makeDecision func(held)
 		if err != nil {
 			return nil, err
 		}
+		decided := []*eventsv1.Event{s.decisionEvent(ctx, h)}
 		if h.Status == approved {
-			return []*eventsv1.Event{s.decisionEvent(ctx, h), s.releaseEvent(h)}, nil
+			decided = append(decided, s.releaseEvent(h))
 		}
-		return []*eventsv1.Event{s.decisionEvent(ctx, h)}, nil
+		if h.Status == rejected || h.edited != nil {
+			err = h.forgetSecrets(ctx, q)
+		}
+		return decided, err
 	}
 	err = s.Decisions.Do(ctx, func() error { return s.Outbox.Commit(ctx, record) })
 	if err == nil {

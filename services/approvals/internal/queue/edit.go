@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hamlet/hamlet/internal/text/secrets"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
@@ -40,6 +42,9 @@ func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 		if field.changed && !slices.Contains(h.kind().GetEditable(), field.name) {
 			return nil, apierr.Invalid(field.name, "cannot be edited in this kind of write")
 		}
+	}
+	if req.GetMaskSecrets() && h.HasSecrets {
+		secrets.MaskDraft(edited)
 	}
 	return edited, nil
 }

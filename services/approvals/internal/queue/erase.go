@@ -126,11 +126,18 @@ func erasureEvents(ctx context.Context, communityID string, approvalIDs []string
 
 func (h *held) saveErased(ctx context.Context, q *db.Queries) (err error) {
 	row := db.SaveErasedParams{
-		CommunityID: h.CommunityID,
-		ID:          h.ID,
-		Title:       h.Title,
-		ErasedAt:    h.ErasedAt,
-		QuotedIds:   quotedBy(h.ID, h.draft),
+		CommunityID:   h.CommunityID,
+		ID:            h.ID,
+		Title:         h.Title,
+		ErasedAt:      h.ErasedAt,
+		QuotedIds:     quotedBy(h.ID, h.draft),
+		HasSecrets:    h.HasSecrets,
+		Reason:        h.Reason,
+		DecidedByName: h.DecidedByName,
+	}
+	row.Cause, err = proto.Marshal(h.cause)
+	if err != nil {
+		return fmt.Errorf("encode the cause: %w", err)
 	}
 	// A nil message encodes as nil, and so stays null.
 	row.Draft, err = proto.Marshal(h.draft)

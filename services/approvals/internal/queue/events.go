@@ -5,6 +5,8 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/hamlet/hamlet/internal/text/secrets"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -27,6 +29,10 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 	if h.Status != rejected {
 		cause.ApprovedBy = h.decidedBy()
 	}
+	title, content := h.threadTitle(), h.final().GetContent()
+	if h.HasSecrets && h.Status != applied { // Where one secret was found there may be others, so all the content is left out.
+		title, content = secrets.Mask(title), ""
+	}
 	return &eventsv1.Event{
 		Id:          events.NewID(),
 		Type:        eventType,
@@ -36,9 +42,9 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 		Cause:       cause,
 		Subject: &eventsv1.Subject{
 			Id:         h.ID,
-			Title:      h.threadTitle(),
+			Title:      title,
 			Url:        s.Site.Approval(h.CommunitySlug, h.ID),
-			Content:    h.final().GetContent(),
+			Content:    content,
 			TopicId:    h.draft.GetTopicId(),
 			PostId:     h.draft.GetPostId(),
 			Category:   cmp.Or(h.final().GetCategory(), h.Category),

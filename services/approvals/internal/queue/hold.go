@@ -62,7 +62,7 @@ func (s *Service) HoldWrite(ctx context.Context, req *approvalsv1.HoldWriteReque
 			RequesterID: requester, Title: req.GetTitle(), Cause: cause, Draft: draft,
 			QuotedIds: quotedBy(req.GetId(), req.GetDraft()), Category: req.GetCategory(), Restricted: req.GetRestricted(),
 			HasHiddenText: &hasHiddenText, OpensTopic: req.GetDraft().GetTopicId() == "",
-			OwnerID: owner,
+			OwnerID: owner, HasSecrets: req.GetHasSecrets(),
 		}))
 		if err != nil {
 			return nil, err

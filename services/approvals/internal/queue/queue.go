@@ -149,6 +149,7 @@ func (s *Service) toSummary(h held) *approvalsv1.Approval {
 		Draft:         h.draft,
 		EditedDraft:   h.edited,
 		HasHiddenText: h.hasHiddenText(),
+		Secrets:       h.secrets(),
 		Reason:        nullable.String(h.Reason),
 		Result:        h.result,
 		DecidedBy:     h.decidedBy(),

@@ -1,7 +1,11 @@
 package access
 
 import (
+	"cmp"
 	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/google/uuid"
 
@@ -16,7 +20,9 @@ import (
 func Topic(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetTopicRow, error) {
 	caller := authz.CallerFrom(ctx)
 	idOrSlug = links.TopicIn(caller.CommunitySlug(), idOrSlug)
-	row, err := q.GetTopic(ctx, db.GetTopicParams{CommunityID: caller.CommunityID(), ID: asID(idOrSlug), Slug: idOrSlug})
+	row, err := findByName(ctx, q, idOrSlug, func(name string) (db.GetTopicRow, error) {
+		return q.GetTopic(ctx, db.GetTopicParams{CommunityID: caller.CommunityID(), ID: asID(name), Slug: name})
+	})
 	return row, unlessHidden(caller, row.Topic, "topic", err)
 }
 
@@ -31,10 +37,27 @@ func Post(ctx context.Context, q *db.Queries, id string) (db.GetPostRow, error) 
 func Article(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetArticleRow, error) {
 	caller := authz.CallerFrom(ctx)
 	idOrSlug = links.ArticleIn(caller.CommunitySlug(), idOrSlug)
-	row, err := q.GetArticle(ctx, db.GetArticleParams{
-		CommunityID: caller.CommunityID(), CategoryIDs: caller.CategoryIDs(), ID: asID(idOrSlug), Slug: idOrSlug,
+	row, err := findByName(ctx, q, idOrSlug, func(name string) (db.GetArticleRow, error) {
+		return q.GetArticle(ctx, db.GetArticleParams{
+			CommunityID: caller.CommunityID(), CategoryIDs: caller.CategoryIDs(), ID: asID(name), Slug: name,
+		})
 	})
 	return row, database.OrMissing(err, "article")
+}
+
+// findByName also finds what had a slug before it was redacted.
+func findByName[Row any](ctx context.Context, q *db.Queries, idOrSlug string, get func(idOrSlug string) (Row, error)) (Row, error) {
+	row, err := get(idOrSlug)
+	if !errors.Is(err, pgx.ErrNoRows) || asID(idOrSlug) != nil {
+		return row, err
+	}
+	ids, lookupErr := q.FindByFormerSlug(ctx, authz.CallerFrom(ctx).CommunityID(), idOrSlug)
+	for _, id := range ids { // A topic and an article may have had the same one.
+		if row, err = get(id); !errors.Is(err, pgx.ErrNoRows) {
+			break
+		}
+	}
+	return row, cmp.Or(lookupErr, err)
 }
 
 // Text is a post, or an article, which has no topic.

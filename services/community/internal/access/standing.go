@@ -33,6 +33,7 @@ func applyMembership(caller *accessv1.Caller, slug string, standing db.GetStandi
 		Slug:            slug,
 		Visible:         visible,
 		Network:         *standing.Network,
+		Secrets:         *standing.Secrets,
 		RecordQuestions: *standing.RecordQuestions,
 		PersonalAgents:  *standing.PersonalAgents,
 	}

@@ -50,6 +50,9 @@ func (s *Service) UpdateUser(ctx context.Context, req *communityv1.UpdateUserReq
 		if err := etag.Check(req.GetVersion(), user.GetVersion()); err != nil {
 			return nil, err
 		}
+		if user.GetErased() {
+			return nil, apierr.New(apierr.Conflict, "This account has been erased, and cannot be changed.")
+		}
 		changes := write.Details{}
 		write.Set(changes, "operator", &user.Operator, req.Operator)
 		write.Set(changes, "deactivated", &user.Deactivated, req.Deactivated)

@@ -63,6 +63,7 @@ func (s *Service) CreateArticle(ctx context.Context, req *communityv1.CreateArti
 		if err != nil {
 			return nil, err
 		}
+		tx.Publishes(article.GetTags()...)
 		tx.Announce(ctx, eventtype.ArticleCreated, subject(article), nil)
 		return article, nil
 	})
@@ -150,6 +151,7 @@ func (s *Service) UpdateArticle(ctx context.Context, req *communityv1.UpdateArti
 		if err != nil {
 			return nil, err
 		}
+		tx.Publishes(article.GetTags()...)
 		tx.Announce(ctx, eventtype.ArticleUpdated, subject(article), changes)
 		return article, nil
 	})

@@ -60,6 +60,7 @@ func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCo
 			Language:        cmp.Or(req.GetLanguage(), "english"),
 			PersonalAgents:  cmp.Or(req.GetPersonalAgents(), "self_approved"),
 			RecordQuestions: req.RecordQuestions == nil || req.GetRecordQuestions(),
+			Secrets:         cmp.Or(req.GetSecrets(), "hold"),
 		})
 		if database.Violates(err, "communities_slug_key") {
 			return nil, apierr.New(apierr.Conflict, "The slug %q is taken. Choose another.", req.GetSlug())
@@ -150,6 +151,7 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		write.Set(changes, "language", &c.Language, req.Language)
 		write.Set(changes, "personal_agents", &c.PersonalAgents, req.PersonalAgents)
 		write.Set(changes, "record_questions", &c.RecordQuestions, req.RecordQuestions)
+		write.Set(changes, "secrets", &c.Secrets, req.Secrets)
 		if len(changes) == 0 {
 			return s.show(c, tx.Caller.GetRole()), tx.Unchanged()
 		}
@@ -164,6 +166,7 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 			Language:        c.Language,
 			PersonalAgents:  c.PersonalAgents,
 			RecordQuestions: c.RecordQuestions,
+			Secrets:         c.Secrets,
 		})
 	})
 }
@@ -197,6 +200,7 @@ func (s *Service) show(community db.Community, role apiv1.Role) *communityv1.Com
 		Language:        community.Language,
 		PersonalAgents:  community.PersonalAgents,
 		RecordQuestions: community.RecordQuestions,
+		Secrets:         community.Secrets,
 		Url:             s.Site.Community(community.Slug),
 		CreatedAt:       timestamppb.New(community.CreatedAt),
 		Version:         communityVersion(community),
@@ -210,6 +214,6 @@ func (s *Service) show(community db.Community, role apiv1.Role) *communityv1.Com
 func communityVersion(c db.Community) string {
 	return etag.Of(
 		c.ID, c.Name, c.Description, c.Visibility, c.Network, strconv.FormatBool(c.AutoJoin), c.Language, c.PersonalAgents,
-		strconv.FormatBool(c.RecordQuestions),
+		strconv.FormatBool(c.RecordQuestions), c.Secrets,
 	)
 }

@@ -24,7 +24,7 @@ func (q *Queries) DeleteIdentities(ctx context.Context, userID string) error {
 }
 
 const findUserByEmail = `-- name: FindUserByEmail :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token FROM users WHERE email = $1 AND email <> ''
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token, erased_at FROM users WHERE email = $1 AND email <> ''
 `
 
 func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, error) {
@@ -44,6 +44,7 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 		&i.EmailVerified,
 		&i.Mail,
 		&i.UnsubscribeToken,
+		&i.ErasedAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query FindUserByEmail: %w", err)
@@ -52,7 +53,7 @@ func (q *Queries) FindUserByEmail(ctx context.Context, email string) (User, erro
 }
 
 const getMe = `-- name: GetMe :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, count_unread(u.id, 21) AS unread
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, count_unread(u.id, 21) AS unread
 FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
 `
 
@@ -80,6 +81,7 @@ func (q *Queries) GetMe(ctx context.Context, id string) (GetMeRow, error) {
 		&i.User.EmailVerified,
 		&i.User.Mail,
 		&i.User.UnsubscribeToken,
+		&i.User.ErasedAt,
 		&i.Actor.ID,
 		&i.Actor.Kind,
 		&i.Actor.CommunityID,
@@ -97,7 +99,7 @@ func (q *Queries) GetMe(ctx context.Context, id string) (GetMeRow, error) {
 }
 
 const getUser = `-- name: GetUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id WHERE u.id = $1
 `
 
 type GetUserRow struct {
@@ -122,6 +124,7 @@ func (q *Queries) GetUser(ctx context.Context, id string) (GetUserRow, error) {
 		&i.User.EmailVerified,
 		&i.User.Mail,
 		&i.User.UnsubscribeToken,
+		&i.User.ErasedAt,
 		&i.Actor.ID,
 		&i.Actor.Kind,
 		&i.Actor.CommunityID,
@@ -218,7 +221,7 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 }
 
 const listUsers = `-- name: ListUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
   AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.email, lower($3::text)) > 0)
 ORDER BY u.id LIMIT $4
@@ -264,6 +267,7 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 			&i.User.EmailVerified,
 			&i.User.Mail,
 			&i.User.UnsubscribeToken,
+			&i.User.ErasedAt,
 			&i.Actor.ID,
 			&i.Actor.Kind,
 			&i.Actor.CommunityID,
@@ -308,7 +312,7 @@ func (q *Queries) LockOperators(ctx context.Context) ([]string, error) {
 }
 
 const lockUser = `-- name: LockUser :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token FROM users WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token, erased_at FROM users WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
@@ -328,6 +332,7 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 		&i.EmailVerified,
 		&i.Mail,
 		&i.UnsubscribeToken,
+		&i.ErasedAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUser: %w", err)
@@ -336,7 +341,7 @@ func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
 }
 
 const lockUserByIdentity = `-- name: LockUserByIdentity :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at FROM users u JOIN identities i ON i.user_id = u.id WHERE i.issuer = $1 AND i.subject = $2 FOR NO KEY UPDATE
 `
 
 // It locks the identity too, and so does not find one that was disconnected while it waited.
@@ -357,6 +362,7 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 		&i.EmailVerified,
 		&i.Mail,
 		&i.UnsubscribeToken,
+		&i.ErasedAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUserByIdentity: %w", err)
@@ -365,7 +371,7 @@ func (q *Queries) LockUserByIdentity(ctx context.Context, issuer string, subject
 }
 
 const lockUserByUnsubscribeToken = `-- name: LockUserByUnsubscribeToken :one
-SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token FROM users WHERE unsubscribe_token = $1 FOR NO KEY UPDATE
+SELECT id, email, password_hash, avatar_url, operator, deactivated_at, provider_groups, provider_groups_read_at, signed_out_at, handle, email_verified, mail, unsubscribe_token, erased_at FROM users WHERE unsubscribe_token = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockUserByUnsubscribeToken(ctx context.Context, token string) (User, error) {
@@ -385,6 +391,7 @@ func (q *Queries) LockUserByUnsubscribeToken(ctx context.Context, token string) 
 		&i.EmailVerified,
 		&i.Mail,
 		&i.UnsubscribeToken,
+		&i.ErasedAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUserByUnsubscribeToken: %w", err)

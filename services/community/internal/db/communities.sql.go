@@ -35,7 +35,7 @@ func (q *Queries) DeleteCommunity(ctx context.Context, id string) error {
 }
 
 const getCommunity = `-- name: GetCommunity :one
-SELECT id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents, record_questions FROM communities WHERE id = $1
+SELECT id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents, record_questions, secrets FROM communities WHERE id = $1
 `
 
 func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error) {
@@ -53,6 +53,7 @@ func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error
 		&i.Language,
 		&i.PersonalAgents,
 		&i.RecordQuestions,
+		&i.Secrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query GetCommunity: %w", err)
@@ -61,9 +62,9 @@ func (q *Queries) GetCommunity(ctx context.Context, id string) (Community, error
 }
 
 const insertCommunity = `-- name: InsertCommunity :one
-INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-RETURNING id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents, record_questions
+INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, secrets)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+RETURNING id, slug, name, description, visibility, network, auto_join, created_at, language, personal_agents, record_questions, secrets
 `
 
 type InsertCommunityParams struct {
@@ -77,6 +78,7 @@ type InsertCommunityParams struct {
 	Language        string
 	PersonalAgents  string
 	RecordQuestions bool
+	Secrets         string
 }
 
 func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams) (Community, error) {
@@ -91,6 +93,7 @@ func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams
 		arg.Language,
 		arg.PersonalAgents,
 		arg.RecordQuestions,
+		arg.Secrets,
 	)
 	var i Community
 	err := row.Scan(
@@ -105,6 +108,7 @@ func (q *Queries) InsertCommunity(ctx context.Context, arg InsertCommunityParams
 		&i.Language,
 		&i.PersonalAgents,
 		&i.RecordQuestions,
+		&i.Secrets,
 	)
 	if err != nil {
 		err = fmt.Errorf("query InsertCommunity: %w", err)
@@ -125,7 +129,7 @@ func (q *Queries) InsertContentVersion(ctx context.Context, communityID string) 
 }
 
 const listCommunities = `-- name: ListCommunities :many
-SELECT c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, c.record_questions, m.role, (b.user_id IS NOT NULL)::boolean AS banned
+SELECT c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, c.record_questions, c.secrets, m.role, (b.user_id IS NOT NULL)::boolean AS banned
 FROM communities c
 LEFT JOIN members m ON m.community_id = c.id AND m.user_id = $1
 LEFT JOIN current_bans b ON b.community_id = c.id AND b.user_id = $1
@@ -168,6 +172,7 @@ func (q *Queries) ListCommunities(ctx context.Context, arg ListCommunitiesParams
 			&i.Community.Language,
 			&i.Community.PersonalAgents,
 			&i.Community.RecordQuestions,
+			&i.Community.Secrets,
 			&i.Role,
 			&i.Banned,
 		); err != nil {
@@ -184,8 +189,8 @@ func (q *Queries) ListCommunities(ctx context.Context, arg ListCommunitiesParams
 const updateCommunity = `-- name: UpdateCommunity :exec
 UPDATE communities
 SET name = $1, description = $2, visibility = $3, network = $4, auto_join = $5, language = $6,
-    personal_agents = $7, record_questions = $8
-WHERE id = $9
+    personal_agents = $7, record_questions = $8, secrets = $9
+WHERE id = $10
 `
 
 type UpdateCommunityParams struct {
@@ -197,6 +202,7 @@ type UpdateCommunityParams struct {
 	Language        string
 	PersonalAgents  string
 	RecordQuestions bool
+	Secrets         string
 	ID              string
 }
 
@@ -210,6 +216,7 @@ func (q *Queries) UpdateCommunity(ctx context.Context, arg UpdateCommunityParams
 		arg.Language,
 		arg.PersonalAgents,
 		arg.RecordQuestions,
+		arg.Secrets,
 		arg.ID,
 	)
 	if err != nil {

@@ -24,7 +24,7 @@ func (q *Queries) DeleteInvite(ctx context.Context, communityID string, iD strin
 }
 
 const findInvite = `-- name: FindInvite :one
-SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, i.email, c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, c.record_questions, m.role AS inviter_role
+SELECT i.id, i.community_id, i.hash, i.role, i.created_by, i.used_by, i.created_at, i.expires_at, i.email, c.id, c.slug, c.name, c.description, c.visibility, c.network, c.auto_join, c.created_at, c.language, c.personal_agents, c.record_questions, c.secrets, m.role AS inviter_role
 FROM invites i
 JOIN communities c ON c.id = i.community_id
 LEFT JOIN acting_members m ON m.community_id = i.community_id AND m.user_id = i.created_by
@@ -61,6 +61,7 @@ func (q *Queries) FindInvite(ctx context.Context, hash []byte) (FindInviteRow, e
 		&i.Community.Language,
 		&i.Community.PersonalAgents,
 		&i.Community.RecordQuestions,
+		&i.Community.Secrets,
 		&i.InviterRole,
 	)
 	if err != nil {

@@ -49,6 +49,45 @@ func (q *Queries) DeleteSignIns(ctx context.Context, actorID string, exceptID *s
 	return nil
 }
 
+const findLiveKey = `-- name: FindLiveKey :one
+SELECT k.id, k.actor_id, k.kind, k.name, k.prefix, a.label, a.owner_id, a.community_id
+FROM keys k JOIN actors a ON a.id = k.actor_id
+WHERE k.id = coalesce(
+    (SELECT x.id FROM keys x WHERE x.hash = $1 AND (x.expires_at IS NULL OR x.expires_at > now())),
+    (SELECT g.key_id FROM oauth_grants g WHERE g.family_hash = $1))
+`
+
+type FindLiveKeyRow struct {
+	ID          string
+	ActorID     string
+	Kind        string
+	Name        string
+	Prefix      string
+	Label       string
+	OwnerID     *string
+	CommunityID *string
+}
+
+// It also finds an OAuth grant by its refresh token.
+func (q *Queries) FindLiveKey(ctx context.Context, hash []byte) (FindLiveKeyRow, error) {
+	row := q.db.QueryRow(ctx, findLiveKey, hash)
+	var i FindLiveKeyRow
+	err := row.Scan(
+		&i.ID,
+		&i.ActorID,
+		&i.Kind,
+		&i.Name,
+		&i.Prefix,
+		&i.Label,
+		&i.OwnerID,
+		&i.CommunityID,
+	)
+	if err != nil {
+		err = fmt.Errorf("query FindLiveKey: %w", err)
+	}
+	return i, err
+}
+
 const getKey = `-- name: GetKey :one
 SELECT id, actor_id, kind, name, prefix, hash, scopes, created_at, expires_at, last_used_at FROM keys WHERE actor_id = $1 AND id = $2 AND kind <> 'sign_in'
 `
@@ -119,6 +158,30 @@ func (q *Queries) InsertKey(ctx context.Context, arg InsertKeyParams) (Key, erro
 		err = fmt.Errorf("query InsertKey: %w", err)
 	}
 	return i, err
+}
+
+const listAdmins = `-- name: ListAdmins :many
+SELECT user_id FROM acting_members WHERE community_id = $1 AND role IN ('admin', 'owner')
+`
+
+func (q *Queries) ListAdmins(ctx context.Context, communityID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listAdmins, communityID)
+	if err != nil {
+		return nil, fmt.Errorf("query ListAdmins: %w", err)
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, fmt.Errorf("query ListAdmins: %w", err)
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query ListAdmins: %w", err)
+	}
+	return items, nil
 }
 
 const listKeys = `-- name: ListKeys :many

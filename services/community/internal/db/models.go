@@ -94,6 +94,7 @@ type Community struct {
 	Language        string
 	PersonalAgents  string
 	RecordQuestions bool
+	Secrets         string
 }
 
 type ContentVersion struct {
@@ -268,6 +269,19 @@ type Receipt struct {
 	CreatedAt      time.Time
 }
 
+type Redaction struct {
+	ID            string
+	CommunityID   *string
+	PersonID      *string
+	Olds          []string
+	News          []string
+	Pass          int32
+	PassStartedAt time.Time
+	EventID       string
+	PassEndedAt   *time.Time
+	CreatedAt     time.Time
+}
+
 type Standing struct {
 	AnswerID      string
 	CommunityID   string
@@ -318,6 +332,7 @@ type User struct {
 	EmailVerified        bool
 	Mail                 string
 	UnsubscribeToken     string
+	ErasedAt             *time.Time
 }
 
 type VisibleNotification struct {

@@ -177,6 +177,33 @@ func (q *Queries) PruneNotices(ctx context.Context) (int64, error) {
 	return result.RowsAffected(), nil
 }
 
+const putKeyNotice = `-- name: PutKeyNotice :exec
+INSERT INTO notices (id, community_id, event, subject_id, page_id, title, requester_id, created_at)
+VALUES ($1, $2, 'key.revoked', $3, $3, $4, $5, now())
+`
+
+type PutKeyNoticeParams struct {
+	ID          string
+	CommunityID *string
+	KeyID       string
+	Title       string
+	OwnerID     *string
+}
+
+func (q *Queries) PutKeyNotice(ctx context.Context, arg PutKeyNoticeParams) error {
+	_, err := q.db.Exec(ctx, putKeyNotice,
+		arg.ID,
+		arg.CommunityID,
+		arg.KeyID,
+		arg.Title,
+		arg.OwnerID,
+	)
+	if err != nil {
+		return fmt.Errorf("query PutKeyNotice: %w", err)
+	}
+	return nil
+}
+
 const putNotice = `-- name: PutNotice :one
 INSERT INTO notices (id, community_id, event, subject_id, page_id, actor_id, topic_id, category_id, title, requester_id, created_at)
 SELECT $1, c.id, $2, $3, $4, $5, $6,

@@ -76,7 +76,7 @@ func (q *Queries) FreeAddressOfDeletedUser(ctx context.Context, email string) er
 }
 
 const listProvisionedUsers = `-- name: ListProvisionedUsers :many
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, coalesce(p.scim_id, u.id)::uuid AS scim_id,
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label, coalesce(p.scim_id, u.id)::uuid AS scim_id,
        coalesce(p.user_name, nullif(u.email, ''), u.id::text)::text AS user_name,
        coalesce(p.external_id, '')::text AS external_id, coalesce(p.display_name, a.name)::text AS display_name,
        coalesce(p.given_name, '')::text AS given_name, coalesce(p.family_name, '')::text AS family_name,
@@ -125,6 +125,7 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 			&i.User.EmailVerified,
 			&i.User.Mail,
 			&i.User.UnsubscribeToken,
+			&i.User.ErasedAt,
 			&i.Actor.ID,
 			&i.Actor.Kind,
 			&i.Actor.CommunityID,
@@ -154,7 +155,7 @@ func (q *Queries) ListProvisionedUsers(ctx context.Context, ids []string) ([]Lis
 }
 
 const lockUnclaimedUser = `-- name: LockUnclaimedUser :one
-SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token FROM users u JOIN provisioned_users p ON p.user_id = u.id
+SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at FROM users u JOIN provisioned_users p ON p.user_id = u.id
 WHERE u.email = $1 AND u.email <> '' AND NOT p.deleted
   AND u.password_hash IS NULL AND NOT EXISTS (SELECT FROM identities i WHERE i.user_id = u.id)
 FOR NO KEY UPDATE OF u
@@ -178,6 +179,7 @@ func (q *Queries) LockUnclaimedUser(ctx context.Context, email string) (User, er
 		&i.EmailVerified,
 		&i.Mail,
 		&i.UnsubscribeToken,
+		&i.ErasedAt,
 	)
 	if err != nil {
 		err = fmt.Errorf("query LockUnclaimedUser: %w", err)

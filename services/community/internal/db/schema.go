@@ -22,3 +22,6 @@ const (
 	MaxReplies    = 10_000 // in a topic
 	MaxCategories = 200    // in a community
 )
+
+// IsDone reports whether every service has made both passes.
+func (r Redaction) IsDone() bool { return r.Pass > 1 && r.PassEndedAt != nil }

@@ -16,6 +16,8 @@ SELECT taken.slug FROM unnest($1::text[]) AS base, LATERAL (
     UNION ALL
     SELECT base FROM articles a WHERE a.community_id = $2 AND a.slug = erased_slug($2, base)
     UNION ALL
+    SELECT base FROM former_slugs f WHERE f.community_id = $2 AND f.slug = erased_slug($2, base)
+    UNION ALL
     SELECT a.slug FROM articles a WHERE a.community_id = $2 AND a.slug >= base || '-0' AND a.slug < base || '-:'
 ) AS taken
 `
@@ -45,6 +47,8 @@ SELECT taken.slug FROM unnest($1::text[]) AS base, LATERAL (
     SELECT t.slug FROM topics t WHERE t.community_id = $2 AND t.slug = base
     UNION ALL
     SELECT base FROM topics t WHERE t.community_id = $2 AND t.slug = erased_slug($2, base)
+    UNION ALL
+    SELECT base FROM former_slugs f WHERE f.community_id = $2 AND f.slug = erased_slug($2, base)
     UNION ALL
     SELECT t.slug FROM topics t WHERE t.community_id = $2 AND t.slug >= base || '-0' AND t.slug < base || '-:'
 ) AS taken

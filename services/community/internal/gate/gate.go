@@ -62,6 +62,9 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 		fingerprint:    fingerprint(draft),
 		idempotencyKey: idempotencyKey,
 	}
+	if err := s.screen(); err != nil {
+		return Outcome{}, err
+	}
 	for {
 		step, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (attempt, error) { return g.attempt(ctx, tx, s) })
 		switch {
@@ -84,7 +87,7 @@ func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attemp
 	switch {
 	case err != nil:
 		return attempt{}, err
-	case earlier == nil && (s.rule.NeedsApproval(tx.Caller, s.draft.GetScopes()) || s.inFlightID != ""):
+	case earlier == nil && (s.rule.NeedsApproval(tx.Caller, s.draft.GetScopes()) || s.hasSecrets || s.inFlightID != ""):
 		return g.prepareHold(ctx, tx, s)
 	case earlier == nil:
 		published, err := g.publishNow(ctx, tx, s)

@@ -45,6 +45,7 @@ func (g *Gate) prepareHold(ctx context.Context, tx *write.Tx, s *submission) (at
 		Draft:         s.draft,
 		Title:         s.draft.GetTitle(),
 		Category:      s.draft.GetCategory(),
+		HasSecrets:    s.hasSecrets,
 	}
 	if s.draft.TopicId != nil {
 		thread, err := access.Topic(ctx, tx.Queries, s.draft.GetTopicId())
@@ -65,7 +66,7 @@ func (g *Gate) hold(ctx context.Context, held *approvalsv1.HoldWriteRequest) err
 	g.eraseLateCopy(ctx, held)
 	switch {
 	case err == nil:
-		return g.approvalRequired(ctx, held.GetId())
+		return g.approvalRequired(ctx, held.GetId(), held.GetHasSecrets())
 	case apierr.Is(err, apierr.Internal), errors.Is(apierr.From(err), apierr.Overloaded):
 		return err // The receipt stays, since this call or an equal one may have got through.
 	default:
@@ -118,11 +119,11 @@ func (g *Gate) checkHeldWrite(ctx context.Context, s *submission, earlier *db.Re
 		return apierr.New(apierr.Forbidden, "A person rejected this write, so do not send it again. "+
 			"The reason: %s", approval.GetReason().GetValue())
 	default:
-		return g.approvalRequired(ctx, earlier.ID)
+		return g.approvalRequired(ctx, earlier.ID, s.hasSecrets)
 	}
 }
 
-func (g *Gate) approvalRequired(ctx context.Context, id string) error {
+func (g *Gate) approvalRequired(ctx context.Context, id string, hasSecrets bool) error {
 	g.Log.InfoContext(ctx, "write held", "approval_id", id)
 	caller := authz.CallerFrom(ctx)
 	pageURL := g.Site.Approval(caller.CommunitySlug(), id)
@@ -130,6 +131,9 @@ func (g *Gate) approvalRequired(ctx context.Context, id string) error {
 	advice := "With the same key, " + statusURL + " tells you the decision."
 	if caller.IsAgent() {
 		advice = "check_answer takes that id, and tells you the decision."
+	}
+	if hasSecrets {
+		advice = "It seems to have a password or a key, which the approver can mask. Leave those out of what you post. " + advice
 	}
 	if caller.IsPersonalAgent() && caller.GetCommunity().GetPersonalAgents() == "self_approved" {
 		advice += " Your user can approve it at " + pageURL

@@ -69,3 +69,8 @@ func (g *Gate) publish(ctx context.Context, tx *write.Tx, id string, draft *draf
 func createsPost(draft *draftsv1.Draft) bool {
 	return apischema.WriteKinds()[draft.GetAction()].GetCreatesPost()
 }
+
+// writesText is false for a draft whose content only quotes a post, such as the reply to accept.
+func writesText(draft *draftsv1.Draft) bool {
+	return len(apischema.WriteKinds()[draft.GetAction()].GetEditable()) > 0
+}

@@ -31,6 +31,8 @@ type submission struct {
 	caller         authz.Caller
 	fingerprint    [sha256.Size]byte
 	idempotencyKey string
+	// hasSecrets is set for an agent's write that must be held for them.
+	hasSecrets bool
 
 	// ignoredID is an earlier held write that findEarlier should ignore.
 	ignoredID string

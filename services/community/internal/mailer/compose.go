@@ -1,6 +1,7 @@
 package mailer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,9 +106,10 @@ func (s *Service) notifications(ctx context.Context, user db.User, queued db.Mai
 	}
 	for _, row := range rows[:min(len(rows), maxListed)] {
 		n := notify.Show(s.Site, db.ListNotificationsRow(row))
-		l.Items = append(l.Items, item{Lead: n.GetSummary() + ", in " + n.GetCommunityName(), Title: n.GetTitle(), URL: n.GetUrl()})
+		place := cmp.Or(n.GetCommunityName(), "Hamlet")
+		l.Items = append(l.Items, item{Lead: n.GetSummary() + ", in " + place, Title: n.GetTitle(), URL: n.GetUrl()})
 		if len(rows) == 1 {
-			l.Subject = fmt.Sprintf("[%s] %s: %s", n.GetCommunityName(), n.GetSummary(), n.GetTitle())
+			l.Subject = fmt.Sprintf("[%s] %s: %s", place, n.GetSummary(), n.GetTitle())
 		}
 	}
 	if len(rows) > maxListed {

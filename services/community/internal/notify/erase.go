@@ -13,3 +13,6 @@ func (n Notifier) EraseContent(ctx context.Context, communityID string, set eras
 
 // EraseCommunity has nothing to do, since a community's notices are deleted with its row.
 func (Notifier) EraseCommunity(context.Context, string) error { return nil }
+
+// Redact has nothing to do either, since this service's own pass commits with the event.
+func (Notifier) Redact(context.Context, erasure.Redaction) error { return nil }

@@ -28,6 +28,7 @@ const (
 	Flag              = "flag"
 	Outdated          = "outdated"
 	Duplicate         = "duplicate"
+	KeyRevoked        = "key_revoked"
 )
 
 // gatherTime lets the notifications of one action, or of a quick series, share a mail.
@@ -77,19 +78,27 @@ func (s Schedule) Send(ctx context.Context, q *db.Queries, notice db.PutNoticePa
 				return err
 			}
 		}
-		err := q.Notify(ctx, db.NotifyParams{
-			ID:          events.NewID(),
-			NoticeID:    notice.ID,
-			Type:        audience.Type,
-			UserIDs:     recipients,
-			ImmediateAt: s.MailAt("immediate"),
-			DailyAt:     s.MailAt("daily"),
-		})
-		if err != nil {
+		if err := s.Tell(ctx, q, notice.ID, Audience{audience.Type, recipients}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Tell notifies an audience of a notice that is stored. A revoked key does not wait for a digest.
+func (s Schedule) Tell(ctx context.Context, q *db.Queries, noticeID string, audience Audience) error {
+	dailyAt := s.MailAt("daily")
+	if audience.Type == KeyRevoked {
+		dailyAt = s.MailAt("immediate")
+	}
+	return q.Notify(ctx, db.NotifyParams{
+		ID:          events.NewID(),
+		NoticeID:    noticeID,
+		Type:        audience.Type,
+		UserIDs:     audience.IDs,
+		ImmediateAt: s.MailAt("immediate"),
+		DailyAt:     dailyAt,
+	})
 }
 
 // putNotice returns no id if the notice's post or community has been deleted.

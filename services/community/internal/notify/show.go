@@ -41,6 +41,7 @@ var (
 		ApprovalRequested: " is waiting for approval",
 		Flag:              " raised a flag",
 		Duplicate:         " closed it as a duplicate",
+		KeyRevoked:        "It was published in a post, so Hamlet revoked it",
 		Outdated:          " marked an answer as outdated",
 	}
 	summariesByOutcome = map[string]string{
@@ -62,6 +63,12 @@ func url(site links.Site, n db.VisibleNotification) string {
 	switch {
 	case n.Type == Message:
 		return site.Conversation(n.CommunitySlug, n.PageID)
+	case n.Type == KeyRevoked && n.CommunitySlug == "":
+		return site.Keys()
+	case n.Type == KeyRevoked && n.RequesterID != nil:
+		return site.Connect(n.CommunitySlug)
+	case n.Type == KeyRevoked:
+		return site.Community(n.CommunitySlug) + "/admin/agents"
 	case n.Type == Flag:
 		return site.Flags(n.CommunitySlug)
 	case n.Type == ApprovalRequested || n.Type == ApprovalDecided:

@@ -78,6 +78,7 @@ func (s *Service) RateAnswer(ctx context.Context, req *communityv1.RateAnswerReq
 		if changed == 0 {
 			return tx.Unchanged()
 		}
+		tx.Publishes(req.GetNote())
 		tx.Audit(ctx, "answer.rated", a.ID, write.Details{"rating": req.GetRating()})
 		if isHelpful {
 			return nil

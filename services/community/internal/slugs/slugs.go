@@ -15,7 +15,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-const maxBaseLength = 80
+// MaxBaseLength is the longest that a slug can be, without the number that makes it unique.
+const MaxBaseLength = 80
 
 // ForTopics returns an unused slug for each title, in order.
 func ForTopics(ctx context.Context, tx *write.Tx, titles ...string) ([]string, error) {
@@ -96,8 +97,8 @@ func numberSlugs(bases []string, taken map[string]bool) []string {
 // slugBase falls back on the noun for a title that has no letters.
 func slugBase(title, noun string) string {
 	base := slug.Make(title)
-	if len(base) > maxBaseLength {
-		base = base[:maxBaseLength]
+	if len(base) > MaxBaseLength {
+		base = base[:MaxBaseLength]
 		if lastWord := strings.LastIndexByte(base, '-'); lastWord > 0 {
 			base = base[:lastWord]
 		}

@@ -60,6 +60,7 @@ func (s *Service) UpdateTopic(ctx context.Context, req *communityv1.UpdateTopicR
 			return s.showTopic(tx.Caller, topic, row.Author), tx.Unchanged()
 		}
 
+		tx.Publishes(topic.Tags...)
 		opening, err := tx.GetPost(ctx, topic.CommunityID, topic.ID)
 		if err != nil {
 			return nil, err

@@ -80,6 +80,7 @@ func (s *Service) PublishTopic(ctx context.Context, tx *write.Tx, id string, dra
 	}
 	subject := s.subject(tx.Caller, topic, id, draft.GetContent())
 	tx.Announce(ctx, eventtype.TopicCreated, subject, write.Details{"category": draft.GetCategory()})
+	tx.Publishes(topic.Tags...)
 	published := &draftsv1.Published{TopicId: &id, Slug: &topic.Slug, Url: &subject.Url, Title: &topic.Title}
 	if draft.Solution == nil {
 		return published, nil

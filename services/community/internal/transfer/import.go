@@ -5,6 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/text/secrets"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/input"
@@ -16,6 +20,7 @@ import (
 func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*communityv1.ImportResponse, error) {
 	// Validate before the transaction starts, since it blocks other writes to the community.
 	outcomes := make([]*communityv1.RecordOutcome, len(req.GetRecords()))
+	found := make([][]*draftsv1.Secret, len(outcomes))
 	var valid []*communityv1.Record
 	for i, record := range req.GetRecords() {
 		if err := input.Check(record); err != nil {
@@ -23,6 +28,10 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 			continue
 		}
 		valid = append(valid, record)
+		if authz.CallerFrom(ctx).GetCommunity().GetSecrets() != secrets.Off {
+			title, content := textOf(record)
+			found[i] = append(secrets.InField("title", title), secrets.InField("content", content)...)
+		}
 	}
 	return write.Returning(ctx, s.writer, func(tx *write.Tx) (*communityv1.ImportResponse, error) {
 		b := newBatch(tx, req, s.imageQuota)
@@ -38,6 +47,10 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 				return nil, err
 			}
 			outcomes[i] = outcome
+			if status(outcome.GetStatus()) != skipped {
+				outcome.Secrets = found[i]
+				tx.Publishes(textOf(record))
+			}
 			b.changes.count(record, status(outcome.GetStatus()))
 		}
 		if len(b.changes) == 0 {

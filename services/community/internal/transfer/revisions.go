@@ -138,10 +138,15 @@ func postOf(record *communityv1.Record) *communityv1.PostRecord {
 	return cmp.Or(record.GetTopic().GetPost(), record.GetReply().GetPost())
 }
 
+// textOf is empty unless the record is a post or an article.
+func textOf(record *communityv1.Record) (title, content string) {
+	return cmp.Or(record.GetTopic().GetTitle(), record.GetArticle().GetTitle()),
+		cmp.Or(postOf(record).GetContent(), record.GetArticle().GetContent())
+}
+
 // textHash is what the SQL function text_hash will give for the record's post or article, or "" if it has neither.
 func textHash(record *communityv1.Record) string {
-	title := cmp.Or(record.GetTopic().GetTitle(), record.GetArticle().GetTitle())
-	content := cmp.Or(postOf(record).GetContent(), record.GetArticle().GetContent())
+	title, content := textOf(record)
 	if content == "" {
 		return ""
 	}

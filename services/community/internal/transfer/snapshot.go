@@ -59,12 +59,12 @@ func (s *snapshot) start(ctx context.Context) error {
 	c := &communityv1.ExportedCommunity{Id: s.communityID}
 	var createdAt, now time.Time
 	err := s.tx.QueryRow(ctx,
-		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, created_at, now()
+		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, secrets, created_at, now()
 		FROM communities WHERE id = $1`,
 		s.communityID,
 	).Scan(
 		&c.Slug, &c.Name, &c.Description, &c.Visibility, &c.Network, &c.AutoJoin, &c.Language, &c.PersonalAgents,
-		&c.RecordQuestions, &createdAt, &now,
+		&c.RecordQuestions, &c.Secrets, &createdAt, &now,
 	)
 	if err != nil {
 		return database.OrMissing(err, "community")

@@ -51,6 +51,7 @@ func Show(row db.GetUserRow) *communityv1.User {
 		Name:          row.Actor.Name,
 		Email:         row.User.Email,
 		Operator:      row.User.Operator,
+		Erased:        row.User.ErasedAt != nil,
 		Deactivated:   row.User.DeactivatedAt != nil,
 		CreatedAt:     timestamppb.New(row.Actor.CreatedAt),
 		Handle:        row.User.Handle,

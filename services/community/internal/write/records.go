@@ -25,7 +25,11 @@ func (tx *Tx) Audit(ctx context.Context, action, targetID string, details Detail
 // Announce records a change in the audit log, and publishes it as an event.
 func (tx *Tx) Announce(ctx context.Context, eventType string, subject *eventsv1.Subject, details Details) {
 	tx.records = append(tx.records, record{event: tx.event(ctx, eventType, subject, details), audited: true, published: true})
+	tx.Publishes(subject.GetTitle(), subject.GetContent())
 }
+
+// Publishes names texts that others will be able to read. [Tx.Announce] does so for its subject.
+func (tx *Tx) Publishes(texts ...string) { tx.texts = append(tx.texts, texts...) }
 
 // Publish sends an event to other services without an audit entry.
 func (tx *Tx) Publish(event *eventsv1.Event) {

@@ -13,7 +13,7 @@ import (
 // RevokeKey ends a key or a sign-in. It waits for a write that is committing with it.
 func (tx *Tx) RevokeKey(ctx context.Context, actorID, id string) error {
 	_, err := tx.DeleteKey(ctx, id, actorID)
-	tx.revokedOwnKey = id == tx.Caller.GetKeyId()
+	tx.revokedOwnKey = tx.revokedOwnKey || id == tx.Caller.GetKeyId()
 	return err
 }
 

@@ -31,6 +31,8 @@ var errUnrecorded = errors.New("the write called none of Audit, Announce and Unc
 // Writer runs changes.
 type Writer struct {
 	Pool *pgxpool.Pool
+	// CheckPublished, if set, sees each text that a change publishes, just before the commit.
+	CheckPublished func(ctx context.Context, tx *Tx, text string) error
 
 	site      links.Site
 	published func()
@@ -55,6 +57,7 @@ type Tx struct {
 	version       int64
 	versionTaken  bool
 	records       []record
+	texts         []string
 	revokedOwnKey bool
 	site          links.Site
 	// recordsAtStart counts the records from auto-joining the community, which are not part of the change itself.
@@ -199,6 +202,14 @@ func (tx *Tx) Savepoint(ctx context.Context) (undo func() error, err error) {
 func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	if tx.versionTaken {
 		if err := tx.SetContentVersion(ctx, tx.version, tx.Caller.CommunityID()); err != nil {
+			return err
+		}
+	}
+	for _, text := range tx.texts {
+		if w.CheckPublished == nil {
+			break
+		}
+		if err := w.CheckPublished(ctx, tx, text); err != nil {
 			return err
 		}
 	}

@@ -60,6 +60,26 @@ func (q *Queries) DeleteInsights(ctx context.Context, communityID string) error 
 	return nil
 }
 
+const deleteQuestionsHaving = `-- name: DeleteQuestionsHaving :exec
+WITH gone AS (
+    DELETE FROM questions q USING gaps g
+    WHERE g.id = q.gap_id AND g.community_id = $1
+      AND EXISTS (SELECT FROM unnest($2::text[]) AS needle WHERE strpos(lower(q.text), lower(needle)) > 0)
+    RETURNING q.gap_id),
+lost AS (SELECT gap_id, count(*) AS count FROM gone GROUP BY gap_id),
+emptied AS (DELETE FROM gaps g USING lost WHERE g.id = lost.gap_id AND g.count <= lost.count)
+UPDATE gaps g SET count = g.count - lost.count FROM lost WHERE g.id = lost.gap_id AND g.count > lost.count
+`
+
+// The terms and the vector of a question have the text too, so the whole question goes.
+func (q *Queries) DeleteQuestionsHaving(ctx context.Context, communityID string, texts []string) error {
+	_, err := q.db.Exec(ctx, deleteQuestionsHaving, communityID, texts)
+	if err != nil {
+		return fmt.Errorf("query DeleteQuestionsHaving: %w", err)
+	}
+	return nil
+}
+
 const listCandidateGaps = `-- name: ListCandidateGaps :many
 SELECT g.id, first.text, first.terms, first.model, first.vector FROM (
     (SELECT recent.id FROM gaps recent WHERE recent.community_id = $1 ORDER BY recent.last_asked_at DESC LIMIT 2000)

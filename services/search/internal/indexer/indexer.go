@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -36,6 +37,8 @@ type Indexer struct {
 	lag     lag
 	// written is sent when there may be segments that the merger has not seen.
 	written wake.Signal
+	// eraseBy is when the latest pass of a redaction started, in Unix seconds.
+	eraseBy atomic.Int64
 }
 
 // New returns an indexer that does nothing until it is run.

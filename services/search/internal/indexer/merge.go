@@ -48,7 +48,7 @@ func (ix *Indexer) merge(ctx context.Context, indexID int32) error {
 	ctx, cancel := context.WithTimeout(ctx, mergeTimeout)
 	defer cancel()
 	return pgx.BeginFunc(ctx, ix.pool, func(tx pgx.Tx) error {
-		merged, err := ix.store.Merge(ctx, db.New(tx), indexID)
+		merged, err := ix.store.Merge(ctx, db.New(tx), indexID, ix.eraseBy.Load())
 		if merged && err == nil {
 			ix.written.Send()
 		}

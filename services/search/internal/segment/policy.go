@@ -75,3 +75,9 @@ func (ix Index) livePlaces() map[Place]bool {
 func (s LiveSegment) hasDeadPlace(livePlaces map[Place]bool) bool {
 	return slices.ContainsFunc(s.Places, func(place Place) bool { return !livePlaces[place] })
 }
+
+// FirstWithDeadRows returns the first segment that has dead rows, and was written no later than a Unix time.
+func (ix Index) FirstWithDeadRows(writtenBy int64) (Run, bool) {
+	i := slices.IndexFunc(ix, func(s LiveSegment) bool { return s.Written <= writtenBy && s.Dead.Any() })
+	return Run{i, i + 1}, i >= 0
+}

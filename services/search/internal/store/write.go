@@ -31,8 +31,9 @@ func Append(ctx context.Context, queries *db.Queries, indexID int32, built *segm
 	return header.Numbers, w.finish(ctx, header, drawn[0])
 }
 
-// Merge runs an index's next merge. It returns false if none is due, or if another replica holds the lock.
-func (s *Store) Merge(ctx context.Context, queries *db.Queries, indexID int32) (merged bool, err error) {
+// Merge runs an index's next merge. A segment that was written by eraseBy, a Unix time, is due if it has any dead row.
+// It returns false if none is due, or if another replica holds the lock.
+func (s *Store) Merge(ctx context.Context, queries *db.Queries, indexID int32, eraseBy int64) (merged bool, err error) {
 	if locked, err := queries.TryLockSegments(ctx, indexID); !locked {
 		return false, err
 	}
@@ -41,6 +42,9 @@ func (s *Store) Merge(ctx context.Context, queries *db.Queries, indexID int32) (
 		return false, err
 	}
 	run, due := index.NextMerge(time.Now())
+	if !due {
+		run, due = index.FirstWithDeadRows(eraseBy)
+	}
 	if !due && index.HasDeadRows() {
 		return false, nil
 	}

@@ -10,6 +10,44 @@ import (
 	"fmt"
 )
 
+const lockDeliveriesHaving = `-- name: LockDeliveriesHaving :many
+SELECT d.id, d.body FROM deliveries d
+WHERE d.community_id = coalesce($1, d.community_id) AND d.id > $2
+  AND EXISTS (SELECT FROM unnest($3::bytea[]) AS needle WHERE position(needle IN d.body) > 0)
+ORDER BY d.id LIMIT 100 FOR NO KEY UPDATE
+`
+
+type LockDeliveriesHavingParams struct {
+	CommunityID *string
+	After       string
+	Needles     [][]byte
+}
+
+type LockDeliveriesHavingRow struct {
+	ID   string
+	Body []byte
+}
+
+func (q *Queries) LockDeliveriesHaving(ctx context.Context, arg LockDeliveriesHavingParams) ([]LockDeliveriesHavingRow, error) {
+	rows, err := q.db.Query(ctx, lockDeliveriesHaving, arg.CommunityID, arg.After, arg.Needles)
+	if err != nil {
+		return nil, fmt.Errorf("query LockDeliveriesHaving: %w", err)
+	}
+	defer rows.Close()
+	var items []LockDeliveriesHavingRow
+	for rows.Next() {
+		var i LockDeliveriesHavingRow
+		if err := rows.Scan(&i.ID, &i.Body); err != nil {
+			return nil, fmt.Errorf("query LockDeliveriesHaving: %w", err)
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query LockDeliveriesHaving: %w", err)
+	}
+	return items, nil
+}
+
 const lockDeliveriesQuoting = `-- name: LockDeliveriesQuoting :many
 SELECT id, body, quoted_ids FROM deliveries
 WHERE community_id = $1 AND (quoted_ids && $2::uuid[] OR quoted_ids IS NULL) AND id > $3

@@ -4,10 +4,10 @@ SELECT pg_advisory_xact_lock(hashtextextended('approvals of ' || @requester_id::
 -- name: InsertApproval :one
 INSERT INTO approvals (
     id, community_id, community_slug, requester_id, owner_id, title, cause, draft, quoted_ids, category, restricted, has_hidden_text,
-    opens_topic)
+    opens_topic, has_secrets)
 VALUES (
     @id, @community_id, @community_slug, @requester_id, @owner_id, @title, @cause, @draft, @quoted_ids, @category, @restricted, @has_hidden_text,
-    @opens_topic)
+    @opens_topic, @has_secrets)
 RETURNING *;
 
 -- name: GetApproval :one

@@ -14,7 +14,7 @@ SELECT k.id AS key_id, k.kind AS key_kind, k.scopes AS key_scopes,
            WHERE own.community_id = a.community_id AND own.user_id = a.owner_id AND home.personal_agents <> 'off'
        ))), false)::boolean AS active,
        g.community_id AS agent_community_id, g.role AS agent_role, g.scopes, g.auto_approve,
-       c.id AS community_id, c.visibility, c.network, c.auto_join, c.personal_agents, c.record_questions,
+       c.id AS community_id, c.visibility, c.network, c.auto_join, c.personal_agents, c.record_questions, c.secrets,
        (SELECT coalesce(max(w.version), 0) FROM withdrawals w WHERE w.community_id = c.id)::bigint AS withdrawn_version,
        m.role AS member_role,
        (a.owner_id IS NULL AND m.role IS NOT NULL AND coalesce(m.last_seen_at < now() - interval '1 minute', true))::boolean

@@ -1,6 +1,6 @@
 -- name: InsertCommunity :one
-INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions)
-VALUES (@id, @slug, @name, @description, @visibility, @network, @auto_join, @language, @personal_agents, @record_questions)
+INSERT INTO communities (id, slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, secrets)
+VALUES (@id, @slug, @name, @description, @visibility, @network, @auto_join, @language, @personal_agents, @record_questions, @secrets)
 RETURNING *;
 
 -- name: InsertContentVersion :exec
@@ -22,7 +22,7 @@ ORDER BY c.slug LIMIT @row_limit;
 -- name: UpdateCommunity :exec
 UPDATE communities
 SET name = @name, description = @description, visibility = @visibility, network = @network, auto_join = @auto_join, language = @language,
-    personal_agents = @personal_agents, record_questions = @record_questions
+    personal_agents = @personal_agents, record_questions = @record_questions, secrets = @secrets
 WHERE id = @id;
 
 -- name: DeleteCommunity :exec

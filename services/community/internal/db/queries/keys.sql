@@ -30,3 +30,14 @@ DELETE FROM keys WHERE actor_id = @actor_id;
 -- The lock makes a revocation wait for this transaction. A key whose revocation is in progress counts as revoked.
 -- name: LockLiveKey :one
 SELECT id FROM keys WHERE id = @id AND (expires_at IS NULL OR expires_at > clock_timestamp()) FOR KEY SHARE SKIP LOCKED;
+
+-- It also finds an OAuth grant by its refresh token.
+-- name: FindLiveKey :one
+SELECT k.id, k.actor_id, k.kind, k.name, k.prefix, a.label, a.owner_id, a.community_id
+FROM keys k JOIN actors a ON a.id = k.actor_id
+WHERE k.id = coalesce(
+    (SELECT x.id FROM keys x WHERE x.hash = @hash AND (x.expires_at IS NULL OR x.expires_at > now())),
+    (SELECT g.key_id FROM oauth_grants g WHERE g.family_hash = @hash));
+
+-- name: ListAdmins :many
+SELECT user_id FROM acting_members WHERE community_id = @community_id AND role IN ('admin', 'owner');

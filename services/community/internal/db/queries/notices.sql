@@ -51,3 +51,7 @@ WHERE same_community(community_id, @community_id) AND (subject_id = ANY(@ids::uu
 
 -- name: PruneNotices :execrows
 DELETE FROM notices WHERE id IN (SELECT x.id FROM notices x WHERE x.created_at < now() - interval '90 days' LIMIT 20 FOR UPDATE SKIP LOCKED);
+
+-- name: PutKeyNotice :exec
+INSERT INTO notices (id, community_id, event, subject_id, page_id, title, requester_id, created_at)
+VALUES (@id, sqlc.narg(community_id), 'key.revoked', @key_id, @key_id, @title, sqlc.narg(owner_id), now());

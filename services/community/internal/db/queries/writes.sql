@@ -14,6 +14,8 @@ SELECT taken.slug FROM unnest(@bases::text[]) AS base, LATERAL (
     UNION ALL
     SELECT base FROM topics t WHERE t.community_id = @community_id AND t.slug = erased_slug(@community_id, base)
     UNION ALL
+    SELECT base FROM former_slugs f WHERE f.community_id = @community_id AND f.slug = erased_slug(@community_id, base)
+    UNION ALL
     SELECT t.slug FROM topics t WHERE t.community_id = @community_id AND t.slug >= base || '-0' AND t.slug < base || '-:'
 ) AS taken;
 
@@ -22,6 +24,8 @@ SELECT taken.slug FROM unnest(@bases::text[]) AS base, LATERAL (
     SELECT a.slug FROM articles a WHERE a.community_id = @community_id AND a.slug = base
     UNION ALL
     SELECT base FROM articles a WHERE a.community_id = @community_id AND a.slug = erased_slug(@community_id, base)
+    UNION ALL
+    SELECT base FROM former_slugs f WHERE f.community_id = @community_id AND f.slug = erased_slug(@community_id, base)
     UNION ALL
     SELECT a.slug FROM articles a WHERE a.community_id = @community_id AND a.slug >= base || '-0' AND a.slug < base || '-:'
 ) AS taken;

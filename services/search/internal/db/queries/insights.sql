@@ -66,3 +66,14 @@ FROM lost WHERE g.id = lost.gap_id AND g.count > lost.count;
 -- name: DeleteInsights :exec
 WITH counts AS (DELETE FROM question_counts c WHERE c.community_id = @community_id)
 DELETE FROM gaps g WHERE g.community_id = @community_id;
+
+-- The terms and the vector of a question have the text too, so the whole question goes.
+-- name: DeleteQuestionsHaving :exec
+WITH gone AS (
+    DELETE FROM questions q USING gaps g
+    WHERE g.id = q.gap_id AND g.community_id = @community_id
+      AND EXISTS (SELECT FROM unnest(@texts::text[]) AS needle WHERE strpos(lower(q.text), lower(needle)) > 0)
+    RETURNING q.gap_id),
+lost AS (SELECT gap_id, count(*) AS count FROM gone GROUP BY gap_id),
+emptied AS (DELETE FROM gaps g USING lost WHERE g.id = lost.gap_id AND g.count <= lost.count)
+UPDATE gaps g SET count = g.count - lost.count FROM lost WHERE g.id = lost.gap_id AND g.count > lost.count;

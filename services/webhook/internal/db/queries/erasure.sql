@@ -11,3 +11,9 @@ UPDATE deliveries d SET body = @body WHERE d.id = @id;
 
 -- name: SetQuotedIDs :exec
 UPDATE deliveries SET quoted_ids = @quoted_ids WHERE id = @id;
+
+-- name: LockDeliveriesHaving :many
+SELECT d.id, d.body FROM deliveries d
+WHERE d.community_id = coalesce(sqlc.narg(community_id), d.community_id) AND d.id > @after
+  AND EXISTS (SELECT FROM unnest(@needles::bytea[]) AS needle WHERE position(needle IN d.body) > 0)
+ORDER BY d.id LIMIT 100 FOR NO KEY UPDATE;

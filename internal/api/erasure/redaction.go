@@ -1,0 +1,87 @@
+package erasure
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
+)
+
+// Redaction replaces some text, or the names of some actors, in messages. Each of its methods takes nil too.
+type Redaction struct {
+	*accessv1.DescribeRedactionResponse
+}
+
+// Text makes the replacements in a text.
+func (r Redaction) Text(text string) string {
+	for i, old := range r.GetOlds() {
+		text = strings.ReplaceAll(text, old, r.GetNews()[i])
+	}
+	return text
+}
+
+// Name returns an actor's label, which was the given one.
+func (r Redaction) Name(actorID, label string) string { return cmp.Or(r.GetLabels()[actorID], label) }
+
+// ActorIDs lists the actors that are renamed.
+func (r Redaction) ActorIDs() []string { return slices.Collect(maps.Keys(r.GetLabels())) }
+
+func (r Redaction) fromTexts(texts ...*string) {
+	for _, text := range texts {
+		if text != nil {
+			*text = r.Text(*text)
+		}
+	}
+}
+
+func (r Redaction) fromValues(values map[string]string) {
+	for name, value := range values {
+		values[name] = r.Text(value)
+	}
+}
+
+// FromEvent redacts an event in place.
+func (r Redaction) FromEvent(event *eventsv1.Event) {
+	r.FromCause(event.GetCause())
+	r.FromSubject(event.GetSubject())
+	r.fromValues(event.GetDetails())
+	r.FromDraft(event.GetRelease().GetDraft())
+	r.FromResult(event.GetSettlement().GetResult())
+}
+
+// FromCause renames whoever made and approved a request.
+func (r Redaction) FromCause(cause *eventsv1.Cause) {
+	for _, actor := range []*eventsv1.Actor{cause.GetActor(), cause.GetApprovedBy()} {
+		if actor != nil {
+			actor.Name = r.Name(actor.GetId(), actor.GetName())
+		}
+	}
+}
+
+// FromSubject also renames a subject that is a person.
+func (r Redaction) FromSubject(subject *eventsv1.Subject) {
+	if subject != nil {
+		subject.Title = r.Name(subject.GetId(), subject.GetTitle())
+		r.fromTexts(&subject.Title, &subject.Url, &subject.Content)
+	}
+}
+
+// FromDraft drops a tag that has the text, since no tag can have what replaces it.
+func (r Redaction) FromDraft(draft *draftsv1.Draft) {
+	if draft != nil {
+		r.fromTexts(draft.Title, &draft.Content, draft.Solution)
+		r.fromValues(draft.GetArguments())
+		draft.Tags = slices.DeleteFunc(draft.GetTags(), func(tag string) bool { return r.Text(tag) != tag })
+	}
+}
+
+// FromResult redacts a write's result in place.
+func (r Redaction) FromResult(result *draftsv1.Published) {
+	if result != nil {
+		r.fromTexts(result.Title, result.Slug, result.Url)
+	}
+}
