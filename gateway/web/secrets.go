@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/text/hidden"
@@ -18,13 +19,21 @@ const secretsField = "secrets_choice"
 // screenSecrets stops a form that has a secret, until the visitor has chosen what to do. If the community rejects them, the RPC does.
 func (v *visit) screenSecrets() error {
 	form := v.r.PostForm
+	if v.slug() == "" || form.Get(secretsField) == "keep" || form.Has("mask_secrets") {
+		return nil
+	}
+	var texts []string
 	for _, name := range postedTexts {
-		if isUntouched(form, name) || v.slug() == "" || form.Get(secretsField) == "keep" {
+		texts = append(texts, form.Get(name))
+	}
+	masker := sync.OnceValue(func() secrets.Masker { return secrets.MaskerOf(texts...) })
+	for _, name := range postedTexts {
+		if isUntouched(form, name) {
 			continue
 		}
 		text := form.Get(name)
 		if form.Get(secretsField) == "mask" && form.Has(name) {
-			form.Set(name, secrets.Mask(text))
+			form.Set(name, masker().Mask(text))
 			continue
 		}
 		for _, found := range secrets.Find(text) {

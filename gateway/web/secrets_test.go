@@ -37,6 +37,13 @@ func TestAnApproverMasksASecret(t *testing.T) {
 	assert.Equal(t, pastedPassword, inbox.in("mark", pastedPassword).text())
 	inbox.send("Approve ticked", typed{"selected": id}).says("decide it by itself").send("Mask and approve", nil).says("Published")
 	w.owner.open("/c/acme/t/logins").says("password=[redacted]")
+
+	_, err = w.Threads.CreateReply(w.acme.TrustedAgent().Ctx, &communityv1.CreateReplyRequest{
+		Community: "acme", TopicId: id, Content: "password=" + pastedPassword,
+	})
+	w.owner.open("/c/acme/approvals/"+stacktest.RequireCode(t, apierr.ApprovalRequired, err).Details["approval_id"]).
+		send("Mask and approve with edits", typed{"content": "Edited: password=" + pastedPassword}).says("Published")
+	w.owner.open("/c/acme/t/logins").says("Edited: password=[redacted]")
 }
 
 func TestErasingOnesOwnAccount(t *testing.T) {

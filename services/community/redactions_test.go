@@ -33,7 +33,7 @@ func TestRedactedTextLeavesEveryService(t *testing.T) {
 	topic := f.publish(f.holdTopic("Login with "+text+" fails", "I tried "+text))
 	oldSlug := f.acme.Thread(topic).GetTopic().GetSlug()
 	f.must(f.Threads.UpdateTopic(f.owner, &communityv1.UpdateTopicRequest{
-		Community: "acme", TopicId: topic, Title: new("Login fails"), Tags: []string{"kestrel-9-pw", "login"},
+		Community: "acme", TopicId: topic, Title: new("Login fails"), Tags: []string{"login"},
 	}))
 	long := f.acme.Topic(f.acme.Owner, strings.Repeat("word ", 14)+text, "See /c/acme/t/"+oldSlug)
 	cutSlug := f.acme.Thread(long).GetTopic().GetSlug()
@@ -89,6 +89,55 @@ func TestRedactedTextLeavesEveryService(t *testing.T) {
 	assert.Equal(t, "Still waiting: [redacted]", f.approval(waiting).GetDraft().GetContent())
 	again := f.acme.Topic(f.acme.Owner, "Login with "+text+" fails", "Again.")
 	assert.NotEqual(t, again, f.acme.Thread(oldSlug).GetTopic().GetId(), "an old link must not open something else")
+}
+
+func TestARedactionLeavesWhatOnlyResemblesTheText(t *testing.T) {
+	t.Parallel()
+	f := newForum(t)
+	const url = "postgres://billing_app:Kestrel9pw@billing-primary.cluster-abc123.eu-west-1.rds.internal:5432/billing?sslmode=require"
+	const untouched = "falcon is our product; see falconry, postgresql and /c/acme/t/postgres"
+	var others []string
+	for _, title := range []string{"Postgres", "Upgrading to Postgres", "The falcon"} {
+		others = append(others, f.acme.Topic(f.acme.Owner, title, untouched))
+	}
+	leak := f.acme.Topic(f.acme.Owner, "Is Falcon#! weak?", url)
+	deleted := f.acme.Topic(f.acme.Owner, "Was Falcon#! weak?", "Gone.")
+	f.must(f.Threads.DeleteTopic(f.owner, &communityv1.DeleteTopicRequest{Community: "acme", TopicId: deleted}))
+	f.acme.Reply(f.acme.Owner, leak, "See /c/acme/t/was-falcon-weak")
+	for _, text := range []string{url, "Falcon#!", "community:read"} {
+		f.must(f.Redactions.CreateRedaction(f.owner, &communityv1.CreateRedactionRequest{Community: "acme", Text: text}))
+	}
+
+	for i, slug := range []string{"postgres", "upgrading-to-postgres", "the-falcon"} {
+		assert.Equal(t, slug, f.acme.Thread(others[i]).GetTopic().GetSlug())
+		assert.Equal(t, untouched, f.acme.Thread(others[i]).GetPosts()[0].GetContent())
+	}
+	thread := f.acme.Thread(leak)
+	assert.Equal(t, "is-redacted-weak", thread.GetTopic().GetSlug())
+	assert.Equal(t, "[redacted]", thread.GetPosts()[0].GetContent())
+	assert.Equal(t, "See /c/acme/t/was-redacted-weak", thread.GetPosts()[1].GetContent())
+	assert.Zero(t, f.Count("SELECT count(*) FROM community.audit_entries WHERE details::text LIKE '%[redacted]%'"))
+}
+
+func TestRedactedTextLeavesNamesTagsAndSlugsThatHaveItAsItIs(t *testing.T) {
+	t.Parallel()
+	f := newForum(t)
+	const text = "kestrel9pw"
+	agent := f.acme.TrustedAgent()
+	f.must(f.Agents.UpdateAgent(f.owner, &communityv1.UpdateAgentRequest{Community: "acme", Id: agent.ID, Name: new("bot " + text)}))
+	f.must(f.Agents.CreateAgentKey(f.owner, &communityv1.CreateAgentKeyRequest{Community: "acme", Id: agent.ID, Name: text}))
+	f.acme.Topic(agent, "Pumps", "Why?")
+	topic := f.acme.Topic(f.acme.Owner, "Is "+text+" weak?", "See /c/acme/t/is-"+text+"-weak")
+	f.must(f.Threads.UpdateTopic(f.owner, &communityv1.UpdateTopicRequest{Community: "acme", TopicId: topic, Tags: []string{text, "login"}}))
+	f.awaitDelivery("weak?")
+	f.acme.AwaitIndex()
+
+	f.must(f.Redactions.CreateRedaction(f.owner, &communityv1.CreateRedactionRequest{Community: "acme", Text: text}))
+	stacktest.Poll(t, func(c *assert.CollectT) {
+		assert.Equal(c, []string{"community.redactions"}, stacktest.TablesWith(t, f.DB, "kestrel"))
+	})
+	assert.Equal(t, []string{"login"}, f.acme.Thread(topic).GetTopic().GetTags())
+	assert.Equal(t, "See /c/acme/t/is-redacted-weak", f.acme.Thread(topic).GetPosts()[0].GetContent())
 }
 
 func TestAnErasedPersonLeavesEveryService(t *testing.T) {

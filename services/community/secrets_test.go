@@ -2,6 +2,7 @@ package community_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,7 @@ import (
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	webhookv1 "github.com/hamlet/hamlet/proto/hamlet/webhook/v1"
 )
 
 const pastedPassword = "Zk8q" + "P2vLw9"
@@ -22,7 +24,8 @@ func TestAnAgentsSecretWaitsAndCanBeMasked(t *testing.T) {
 	agent := f.acme.TrustedAgent()
 	hold := func(title string) string {
 		return f.held(f.Threads.CreateTopic(agent.Ctx, &communityv1.CreateTopicRequest{
-			Community: "acme", Category: "general", Title: title + " with password " + pastedPassword, Content: "Log:\n  key " + agent.Key,
+			Community: "acme", Category: "general", Title: title + " with " + pastedPassword,
+			Content: "Log:\n  key " + agent.Key + "\npassword=" + pastedPassword + " is bad: app/" + pastedPassword,
 		}))
 	}
 	masked, rejected := hold("Login fails"), hold("Backup fails")
@@ -32,20 +35,23 @@ func TestAnAgentsSecretWaitsAndCanBeMasked(t *testing.T) {
 	for _, secret := range approval.GetSecrets() {
 		found = append(found, fmt.Sprint(secret.GetField(), " ", secret.GetKind(), " ", secret.GetLine(), secret.GetColumn()))
 	}
-	assert.Equal(t, []string{"title password 1 27", "content hamlet-key 2 7"}, found)
-	f.awaitDelivery("Backup fails with password [redacted]")
+	assert.Equal(t, []string{"content hamlet-key 2 7", "content password 3 10"}, found)
+	f.awaitDelivery("Backup fails with [redacted]")
 	assert.Equal(t, []string{"approvals.approvals"}, stacktest.TablesWith(t, f.DB, pastedPassword, agent.Key))
 
 	f.reject(rejected)
 	f.must(f.Approvals.Approve(f.owner, &approvalsv1.ApproveRequest{Community: "acme", Id: masked, MaskSecrets: true}))
 	f.awaitDelivery("approval.applied")
-	assert.Equal(t, "login-fails-with-password-redacted", f.acme.Thread(masked).GetTopic().GetSlug())
+	assert.Equal(t, "login-fails-with-redacted", f.acme.Thread(masked).GetTopic().GetSlug())
 
 	// What cannot be held is masked. The key was never published, so it still works.
 	f.must(f.Flags.FlagContent(agent.Ctx, &communityv1.FlagContentRequest{
 		Community: "acme", PostId: masked, Reason: "Leak", Details: "It had password=" + pastedPassword,
 	}))
 	f.awaitDelivery("flag.created")
+	hold("It expires")
+	f.must(f.Agents.DeleteAgent(f.owner, &communityv1.DeleteAgentRequest{Community: "acme", Id: agent.ID}))
+	f.awaitDelivery("approval.expired")
 	assert.Empty(t, stacktest.TablesWith(t, f.DB, pastedPassword, agent.Key))
 	assert.NotContains(t, f.received.String(), pastedPassword)
 	assert.False(t, f.StreamHas(pastedPassword))
@@ -66,6 +72,9 @@ func TestTheSettingForSecrets(t *testing.T) {
 	assert.NotContains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, pastedPassword)
 	_, err = w.Articles.CreateArticle(w.acme.Owner.Ctx, &communityv1.CreateArticleRequest{Community: "acme", Title: "Logins", Content: text})
 	assert.Contains(t, stacktest.RequireCode(t, apierr.InvalidRequest, err).Message, "content")
+	w.must(w.Webhooks.CreateWebhook(w.acme.Owner.Ctx, &webhookv1.CreateWebhookRequest{
+		Community: "acme", Url: "http://127.0.0.1:9/hook?token=Jd83kLq0" + "zPw1Hs72bXc9", Events: []string{"flag.created"},
+	}))
 
 	w.acme.Update(&communityv1.UpdateCommunityRequest{Secrets: new("off")})
 	w.acme.Reply(agent, topic, text)
@@ -79,7 +88,8 @@ func TestAPublishedKeyIsRevokedAndItsHolderTold(t *testing.T) {
 	member := w.acme.Member("member")
 	byKey, personal, shared, poster := w.WithKey(member, "api"), w.acme.PersonalAgent(member), w.acme.TrustedAgent(), other.TrustedAgent()
 	topic := other.Topic(other.Owner, "Keys", "Mine: "+byKey.Key+".")
-	other.Article("More keys", "KEY="+personal.Key+" and "+shared.Key+", "+shared.Key)
+	other.Article("More keys", "KEY="+strings.ReplaceAll(personal.Key, "_", `\_`))
+	other.Update(&communityv1.UpdateCommunityRequest{Description: new(shared.Key + ", " + shared.Key)})
 	other.Reply(poster, topic, "My own is "+poster.Key)
 
 	for _, holder := range []stacktest.Actor{byKey, personal, shared, poster} {

@@ -3,6 +3,7 @@ package erasure
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,8 +25,18 @@ func (r Redaction) Text(text string) string {
 	return text
 }
 
+// InLowerCase returns the texts as a tag would have them.
+func (r Redaction) InLowerCase() (texts []string) {
+	for _, old := range r.GetOlds() {
+		texts = append(texts, strings.ToLower(old))
+	}
+	return texts
+}
+
 // Name returns an actor's label, which was the given one.
-func (r Redaction) Name(actorID, label string) string { return cmp.Or(r.GetLabels()[actorID], label) }
+func (r Redaction) Name(actorID, label string) string {
+	return cmp.Or(r.GetLabels()[actorID], r.Text(label))
+}
 
 // ActorIDs lists the actors that are renamed.
 func (r Redaction) ActorIDs() []string { return slices.Collect(maps.Keys(r.GetLabels())) }
@@ -38,17 +49,18 @@ func (r Redaction) fromTexts(texts ...*string) {
 	}
 }
 
-func (r Redaction) fromValues(values map[string]string) {
-	for name, value := range values {
-		values[name] = r.Text(value)
-	}
-}
+// NamedDetails are the details of an event or an audit entry that people word. The others are Hamlet's own record.
+var NamedDetails = []string{"name", "former_name"}
 
 // FromEvent redacts an event in place.
 func (r Redaction) FromEvent(event *eventsv1.Event) {
 	r.FromCause(event.GetCause())
 	r.FromSubject(event.GetSubject())
-	r.fromValues(event.GetDetails())
+	for name, value := range event.GetDetails() {
+		if slices.Contains(NamedDetails, name) {
+			event.Details[name] = r.Text(value)
+		}
+	}
 	r.FromDraft(event.GetRelease().GetDraft())
 	r.FromResult(event.GetSettlement().GetResult())
 }
@@ -66,7 +78,7 @@ func (r Redaction) FromCause(cause *eventsv1.Cause) {
 func (r Redaction) FromSubject(subject *eventsv1.Subject) {
 	if subject != nil {
 		subject.Title = r.Name(subject.GetId(), subject.GetTitle())
-		r.fromTexts(&subject.Title, &subject.Url, &subject.Content)
+		r.fromTexts(&subject.Url, &subject.Content)
 	}
 }
 
@@ -74,14 +86,23 @@ func (r Redaction) FromSubject(subject *eventsv1.Subject) {
 func (r Redaction) FromDraft(draft *draftsv1.Draft) {
 	if draft != nil {
 		r.fromTexts(draft.Title, &draft.Content, draft.Solution)
-		r.fromValues(draft.GetArguments())
-		draft.Tags = slices.DeleteFunc(draft.GetTags(), func(tag string) bool { return r.Text(tag) != tag })
+		for name, value := range draft.GetArguments() {
+			draft.Arguments[name] = r.Text(value)
+		}
+		draft.Tags = slices.DeleteFunc(draft.GetTags(), func(tag string) bool {
+			return slices.ContainsFunc(r.InLowerCase(), func(old string) bool { return strings.Contains(tag, old) })
+		})
 	}
 }
 
 // FromResult redacts a write's result in place.
 func (r Redaction) FromResult(result *draftsv1.Published) {
-	if result != nil {
-		r.fromTexts(result.Title, result.Slug, result.Url)
+	if result == nil {
+		return
+	}
+	r.fromTexts(result.Title, result.Url)
+	if result.Slug != nil && !strings.Contains(result.GetUrl(), "/"+result.GetSlug()) { // A slug is replaced as part of a link.
+		page, _, _ := strings.Cut(result.GetUrl(), "#")
+		result.Slug = new(path.Base(page))
 	}
 }

@@ -84,7 +84,7 @@ func tidy(kind apiv1.Text, text string) string {
 		return withASCIIDomain(strings.ToLower(strings.TrimSpace(text)))
 	case apiv1.Text_TEXT_TAG:
 		return TidyTag(text)
-	case apiv1.Text_TEXT_LINE:
+	case apiv1.Text_TEXT_LINE, apiv1.Text_TEXT_URL:
 		return lineBreaks.Replace(strings.TrimSpace(text))
 	default:
 		return text

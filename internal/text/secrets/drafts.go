@@ -48,16 +48,24 @@ func InDraft(draft *draftsv1.Draft) []*draftsv1.Secret {
 	return listed
 }
 
+// MaskerOfDraft knows the secrets in all of a draft's fields.
+func MaskerOfDraft(draft *draftsv1.Draft) Masker {
+	return MaskerOf(
+		slices.AppendSeq([]string{draft.GetTitle(), draft.GetContent(), draft.GetSolution()}, maps.Values(draft.GetArguments()))...,
+	)
+}
+
 // MaskDraft masks a draft's secrets in place, and drops a tag that is one.
 func MaskDraft(draft *draftsv1.Draft) {
+	masker := MaskerOfDraft(draft)
 	for _, text := range []*string{draft.Title, &draft.Content, draft.Solution} {
 		if text != nil {
-			*text = Mask(*text)
+			*text = masker.Mask(*text)
 		}
 	}
-	draft.Tags = slices.DeleteFunc(draft.GetTags(), func(tag string) bool { return Mask(tag) != tag })
+	draft.Tags = slices.DeleteFunc(draft.GetTags(), func(tag string) bool { return masker.Mask(tag) != tag })
 	for name, value := range draft.GetArguments() {
-		draft.Arguments[name] = Mask(value)
+		draft.Arguments[name] = masker.Mask(value)
 	}
 }
 

@@ -8,12 +8,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/zricethezav/gitleaks/v8/config"
 )
-
-// Redacted replaces a secret.
-const Redacted = "[redacted]"
 
 // A rule reads this far on each side of a keyword, and on to the next white space.
 const reachBefore, reachAfter = 64, 128
@@ -30,7 +28,9 @@ func Find(text string) []Finding {
 	var found []Finding
 	for i, windows := range set.windows(text) {
 		for _, w := range windows {
-			found = append(found, set.match(set.rules[i], text, w)...)
+			if !isPlainWords(text[w.start:w.end]) {
+				found = append(found, set.match(set.rules[i], text, w)...)
+			}
 		}
 	}
 	// Of two kinds for the same text, the one that a specific rule gave comes first.
@@ -48,19 +48,22 @@ func Find(text string) []Finding {
 	return merged
 }
 
-func vagueness(f Finding) int {
-	return slices.Index([]string{"password", "cut-private-key", "authorization-header", "curl-auth-header", "generic-api-key"}, f.Kind)
+// isPlainWords spares the rules most prose: it has only what is too short for a secret, and words in lower case.
+func isPlainWords(text string) bool {
+	const minSecretBytes, maxWordBytes = 6, 15
+	for word := range strings.FieldsSeq(text) {
+		word = strings.TrimRight(word, ".,;:?")
+		if len(word) > maxWordBytes || len(word) >= minSecretBytes && strings.ContainsFunc(
+			word, func(r rune) bool { return !unicode.IsLower(r) },
+		) {
+			return false
+		}
+	}
+	return true
 }
 
-// Mask replaces each secret with [Redacted].
-func Mask(text string) string {
-	var masked strings.Builder
-	var copied int
-	for _, finding := range Find(text) {
-		masked.WriteString(text[copied:finding.Start] + Redacted)
-		copied = finding.End
-	}
-	return masked.String() + text[copied:]
+func vagueness(f Finding) int {
+	return slices.Index([]string{"password", "cut-private-key", "authorization-header", "curl-auth-header", "generic-api-key"}, f.Kind)
 }
 
 type window struct{ start, end int }

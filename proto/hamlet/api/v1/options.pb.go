@@ -174,6 +174,8 @@ const (
 	Text_TEXT_TAG Text = 7
 	// A remark or a description: kept exactly as written, even if it is blank.
 	Text_TEXT_NOTE Text = 8
+	// A line that may have a credential in it.
+	Text_TEXT_URL Text = 9
 )
 
 // Enum value maps for Text.
@@ -188,6 +190,7 @@ var (
 		6: "TEXT_EMAIL",
 		7: "TEXT_TAG",
 		8: "TEXT_NOTE",
+		9: "TEXT_URL",
 	}
 	Text_value = map[string]int32{
 		"TEXT_UNSPECIFIED": 0,
@@ -199,6 +202,7 @@ var (
 		"TEXT_EMAIL":       6,
 		"TEXT_TAG":         7,
 		"TEXT_NOTE":        8,
+		"TEXT_URL":         9,
 	}
 )
 
@@ -605,7 +609,7 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\fBUDGET_READS\x10\x01\x12\x11\n" +
 	"\rBUDGET_WRITES\x10\x02\x12\x14\n" +
 	"\x10BUDGET_PASSWORDS\x10\x03\x12\x11\n" +
-	"\rBUDGET_EXEMPT\x10\x04*\x9d\x01\n" +
+	"\rBUDGET_EXEMPT\x10\x04*\xab\x01\n" +
 	"\x04Text\x12\x14\n" +
 	"\x10TEXT_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tTEXT_WORD\x10\x01\x12\r\n" +
@@ -618,7 +622,8 @@ const file_hamlet_api_v1_options_proto_rawDesc = "" +
 	"\n" +
 	"TEXT_EMAIL\x10\x06\x12\f\n" +
 	"\bTEXT_TAG\x10\a\x12\r\n" +
-	"\tTEXT_NOTE\x10\b:I\n" +
+	"\tTEXT_NOTE\x10\b\x12\f\n" +
+	"\bTEXT_URL\x10\t:I\n" +
 	"\x04rule\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\v2\x13.hamlet.api.v1.RuleR\x04rule:I\n" +
 	"\x04tool\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\v2\x13.hamlet.api.v1.ToolR\x04tool:Y\n" +
 	"\n" +

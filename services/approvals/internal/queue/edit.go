@@ -43,7 +43,7 @@ func (h *held) edit(req *approvalsv1.ApproveRequest) (*draftsv1.Draft, error) {
 			return nil, apierr.Invalid(field.name, "cannot be edited in this kind of write")
 		}
 	}
-	if req.GetMaskSecrets() && h.HasSecrets {
+	if req.GetMaskSecrets() {
 		secrets.MaskDraft(edited)
 	}
 	return edited, nil

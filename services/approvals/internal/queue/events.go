@@ -31,7 +31,7 @@ func (s *Service) event(h held, eventType string) *eventsv1.Event {
 	}
 	title, content := h.threadTitle(), h.final().GetContent()
 	if h.HasSecrets && h.Status != applied { // Where one secret was found there may be others, so all the content is left out.
-		title, content = secrets.Mask(title), ""
+		title, content = secrets.MaskerOfDraft(h.draft).Mask(title), ""
 	}
 	return &eventsv1.Event{
 		Id:          events.NewID(),

@@ -46,7 +46,11 @@ func (s *Service) Settle(ctx context.Context, report *eventsv1.Event) (err error
 				return nil, err
 			}
 		}
-		return []*eventsv1.Event{s.event(h, eventOfStatus[h.Status])}, nil
+		settled := s.event(h, eventOfStatus[h.Status])
+		if h.Status == failed {
+			err = h.forgetSecrets(ctx, db.New(tx))
+		}
+		return []*eventsv1.Event{settled}, err
 	})
 }
 
@@ -59,18 +63,28 @@ func (s *Service) WakeApprover(event *eventsv1.Event) {
 
 // ExpireOfRequester expires the pending writes of a requester who has been removed. It is idempotent.
 func (s *Service) ExpireOfRequester(ctx context.Context, removal *eventsv1.Event) error {
-	return s.Outbox.Commit(ctx, func(tx pgx.Tx) (expiries []*eventsv1.Event, err error) {
+	return s.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) {
 		ended, err := decodeAll(db.New(tx).ExpireOfRequester(ctx, db.ExpireOfRequesterParams{
 			CommunityID: nullable.IfSet(removal.GetCommunityId()),
 			RequesterID: removal.GetSubject().GetId(),
 			RemovedAt:   removal.GetTime().AsTime(),
 			Reason:      "Its requester was removed.",
 		}))
-		for _, h := range ended {
-			expiries = append(expiries, s.expiryEvent(h))
+		if err != nil {
+			return nil, err
 		}
-		return expiries, err
+		return s.expire(ctx, db.New(tx), ended)
 	})
+}
+
+func (s *Service) expire(ctx context.Context, q *db.Queries, ended []held) (expiries []*eventsv1.Event, err error) {
+	for _, h := range ended {
+		expiries = append(expiries, s.expiryEvent(h))
+		if err := h.forgetSecrets(ctx, q); err != nil {
+			return nil, err
+		}
+	}
+	return expiries, nil
 }
 
 // Sweep expires overdue approvals, and resends the release event of approved writes that still have no outcome.
@@ -80,8 +94,8 @@ func (s *Service) Sweep(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		for _, h := range overdue {
-			due = append(due, s.expiryEvent(h))
+		if due, err = s.expire(ctx, db.New(tx), overdue); err != nil {
+			return nil, err
 		}
 		unsettled, err := decodeAll(db.New(tx).ClaimUnsettled(ctx))
 		if err != nil {

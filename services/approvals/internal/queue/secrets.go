@@ -26,8 +26,8 @@ func (h *held) forgetSecrets(ctx context.Context, q *db.Queries) error {
 	if !h.HasSecrets {
 		return nil
 	}
+	h.Title = secrets.MaskerOfDraft(h.draft).Mask(h.Title)
 	secrets.MaskDraft(h.draft)
-	h.Title = secrets.Mask(h.Title)
 	h.HasSecrets = false
 	return h.saveErased(ctx, q)
 }
@@ -35,7 +35,8 @@ func (h *held) forgetSecrets(ctx context.Context, q *db.Queries) error {
 // Redact implements [events.Eraser].
 func (s *Service) Redact(ctx context.Context, r erasure.Redaction) error {
 	page := db.LockApprovalsToRedactParams{
-		CommunityID: nullable.IfSet(r.GetCommunityId()), Texts: r.GetOlds(), ActorIds: r.ActorIDs(), After: uuid.Nil.String(),
+		CommunityID: nullable.IfSet(r.GetCommunityId()), Texts: append(r.InLowerCase(), r.GetOlds()...),
+		ActorIds: r.ActorIDs(), After: uuid.Nil.String(),
 	}
 	for more := true; more; {
 		err := s.Outbox.Commit(ctx, func(tx pgx.Tx) ([]*eventsv1.Event, error) {

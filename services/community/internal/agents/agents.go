@@ -69,6 +69,7 @@ func create(ctx context.Context, tx *write.Tx, req *communityv1.CreateAgentReque
 	if err := tx.InsertAgent(ctx, agent); err != nil {
 		return row, err
 	}
+	tx.Publishes(req.GetName())
 	tx.Audit(ctx, "agent.created", agent.ID, details)
 	return find(ctx, tx.Queries, agent.ID)
 }
@@ -135,6 +136,7 @@ func update(ctx context.Context, tx *write.Tx, row db.GetAgentRow, req *communit
 			return row, err
 		}
 	}
+	tx.Publishes(changes["name"])
 	tx.Announce(ctx, eventtype.AgentUpdated, &eventsv1.Subject{Id: agent.ID}, changes)
 	err := tx.UpdateAgent(ctx, db.UpdateAgentParams{
 		CommunityID:     agent.CommunityID,

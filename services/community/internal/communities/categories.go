@@ -48,6 +48,7 @@ func createCategory(ctx context.Context, tx *write.Tx, req *communityv1.CreateCa
 		return nil, err
 	}
 	groups := write.Distinct(req.GetGroups())
+	tx.Publishes(category.Name, category.Description)
 	tx.Audit(ctx, "category.created", category.ID, write.Details{"slug": category.Slug, "groups": strings.Join(groups, ",")})
 	return showCategory(db.ListCategoriesRow{Category: category, Groups: groups}), restrict(ctx, tx, category, groups)
 }
@@ -96,6 +97,7 @@ func (s *Service) UpdateCategory(ctx context.Context, req *communityv1.UpdateCat
 		if len(changes) == 0 {
 			return showCategory(row), tx.Unchanged()
 		}
+		tx.Publishes(c.Name, c.Description)
 		tx.Audit(ctx, "category.updated", c.ID, changes)
 		err = tx.UpdateCategory(ctx, db.UpdateCategoryParams{
 			CommunityID: c.CommunityID,

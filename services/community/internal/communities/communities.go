@@ -73,6 +73,7 @@ func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCo
 		}
 
 		ctx := authz.WithCaller(ctx, creator.In(community.ID, community.Slug))
+		tx.Publishes(community.Name, community.Description)
 		tx.Audit(ctx, "community.created", community.ID, write.Details{"visibility": community.Visibility, "network": community.Network})
 		for _, category := range defaultCategories {
 			if _, err := createCategory(ctx, tx, category); err != nil {
@@ -155,6 +156,7 @@ func (s *Service) UpdateCommunity(ctx context.Context, req *communityv1.UpdateCo
 		if len(changes) == 0 {
 			return s.show(c, tx.Caller.GetRole()), tx.Unchanged()
 		}
+		tx.Publishes(c.Name, c.Description)
 		tx.Audit(ctx, "community.updated", c.ID, changes)
 		return s.show(c, tx.Caller.GetRole()), tx.UpdateCommunity(ctx, db.UpdateCommunityParams{
 			ID:              c.ID,

@@ -112,10 +112,12 @@ WITH found AS (
     WHERE p.community_id = $1 AND has_any(p.content, $2::text[])
     UNION
     SELECT 'topic', t.id FROM topics t
-    WHERE t.community_id = $1 AND t.deleted_at IS NULL AND has_any(concat_ws(E'\n', t.title, t.slug, t.tags), $2::text[])
+    WHERE t.community_id = $1 AND t.deleted_at IS NULL AND (
+        has_any(concat_ws(E'\n', t.title, '/t/' || t.slug), $2::text[]) OR t.tags <> redacted_tags(t.tags, $2::text[]))
     UNION
     SELECT 'article', r.id FROM articles r
-    WHERE r.community_id = $1 AND r.deleted_at IS NULL AND has_any(concat_ws(E'\n', r.title, r.slug, r.tags, r.content), $2::text[])
+    WHERE r.community_id = $1 AND r.deleted_at IS NULL AND (
+        has_any(concat_ws(E'\n', r.title, '/kb/' || r.slug, r.content), $2::text[]) OR r.tags <> redacted_tags(r.tags, $2::text[]))
     UNION
     SELECT 'revision', v.post_id FROM revisions v
     WHERE v.community_id = $1 AND has_any(concat_ws(E'\n', v.title, v.content), $2::text[])
@@ -310,17 +312,32 @@ func (q *Queries) ListResultsHaving(ctx context.Context, communityID string, old
 }
 
 const listSlugsToCheck = `-- name: ListSlugsToCheck :many
-SELECT t.id, t.slug, false AS is_article FROM topics t
-WHERE t.community_id = $1 AND t.deleted_at IS NULL AND strpos(t.slug, $2::text) > 0
-UNION ALL
-SELECT r.id, r.slug, true FROM articles r
-WHERE r.community_id = $1 AND r.deleted_at IS NULL AND strpos(r.slug, $2::text) > 0
+WITH live AS (
+    SELECT t.id::text, '/t/' AS section, t.slug, t.title FROM topics t
+    WHERE t.community_id = $1 AND t.deleted_at IS NULL AND strpos(t.slug, $2::text) > 0
+    UNION ALL
+    SELECT r.id::text, '/kb/', r.slug, r.title FROM articles r
+    WHERE r.community_id = $1 AND r.deleted_at IS NULL AND strpos(r.slug, $2::text) > 0),
+texts AS (
+    SELECT p.content FROM posts p WHERE p.community_id = $1
+    UNION ALL SELECT r.content FROM articles r WHERE r.community_id = $1
+    UNION ALL SELECT v.content FROM revisions v WHERE v.community_id = $1
+    UNION ALL SELECT m.content FROM messages m WHERE m.community_id = $1),
+linked AS (
+    SELECT DISTINCT link[1] AS section, link[2] AS slug
+    FROM texts, communities c, regexp_matches(texts.content, '/c/' || c.slug || '(/t/|/kb/)([a-z0-9_-]+)', 'g') AS link
+    WHERE c.id = $1 AND strpos(texts.content, $2::text) > 0)
+SELECT coalesce(live.id, '')::text AS id, coalesce(live.section, linked.section)::text AS section,
+       coalesce(live.slug, linked.slug)::text AS slug, coalesce(live.title, '')::text AS title
+FROM live FULL JOIN linked ON linked.section = live.section AND linked.slug = live.slug
+ORDER BY length(coalesce(live.slug, linked.slug)) DESC
 `
 
 type ListSlugsToCheckRow struct {
-	ID        string
-	Slug      string
-	IsArticle bool
+	ID      string
+	Section string
+	Slug    string
+	Title   string
 }
 
 // A long title's slug is cut short, and may end in the start of the text. So those are listed too.
@@ -333,7 +350,12 @@ func (q *Queries) ListSlugsToCheck(ctx context.Context, communityID string, star
 	var items []ListSlugsToCheckRow
 	for rows.Next() {
 		var i ListSlugsToCheckRow
-		if err := rows.Scan(&i.ID, &i.Slug, &i.IsArticle); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Section,
+			&i.Slug,
+			&i.Title,
+		); err != nil {
 			return nil, fmt.Errorf("query ListSlugsToCheck: %w", err)
 		}
 		items = append(items, i)
@@ -346,8 +368,9 @@ func (q *Queries) ListSlugsToCheck(ctx context.Context, communityID string, star
 
 const redactArticles = `-- name: RedactArticles :many
 UPDATE articles r SET title = redacted(r.title, $1::text[], $2::text[]), content = redacted(r.content, $1::text[], $2::text[]),
-    tags = ARRAY(SELECT tag FROM unnest(r.tags) AS tag WHERE NOT has_any(tag, $1::text[])), version = $3
-WHERE r.community_id = $4 AND has_any(concat_ws(E'\n', r.title, r.tags, r.content), $1::text[])
+    tags = redacted_tags(r.tags, $1::text[]), version = $3
+WHERE r.community_id = $4
+  AND (has_any(concat_ws(E'\n', r.title, r.content), $1::text[]) OR r.tags <> redacted_tags(r.tags, $1::text[]))
 RETURNING r.id
 `
 
@@ -384,24 +407,69 @@ func (q *Queries) RedactArticles(ctx context.Context, arg RedactArticlesParams) 
 }
 
 const redactAuditEntries = `-- name: RedactAuditEntries :exec
-UPDATE audit_entries e SET details = (
-    SELECT jsonb_object_agg(d.key, redacted(d.value, $1::text[], $2::text[])) FROM jsonb_each_text(e.details) AS d)
-WHERE e.community_id = $3::uuid AND jsonb_typeof(e.details) = 'object'
-  AND EXISTS (SELECT FROM jsonb_each_text(e.details) AS d WHERE has_any(d.value, $1::text[]))
+UPDATE audit_entries e SET
+    actor_name = CASE e.actor_kind WHEN 'agent' THEN redacted(e.actor_name, $1::text[], $2::text[]) ELSE e.actor_name END,
+    details = coalesce(e.details || (
+        SELECT jsonb_object_agg(named, redacted(e.details ->> named, $1::text[], $2::text[]))
+        FROM unnest($3::text[]) AS named WHERE e.details ? named), e.details)
+WHERE e.community_id = $4::uuid AND (has_any(e.actor_name, $1::text[])
+    OR EXISTS (SELECT FROM unnest($3::text[]) AS named WHERE has_any(e.details ->> named, $1::text[])))
 `
 
 type RedactAuditEntriesParams struct {
 	Olds        []string
 	News        []string
+	Named       []string
 	CommunityID string
 }
 
+// Only names that people gave can change, so that an admin cannot hide who did what.
 func (q *Queries) RedactAuditEntries(ctx context.Context, arg RedactAuditEntriesParams) error {
-	_, err := q.db.Exec(ctx, redactAuditEntries, arg.Olds, arg.News, arg.CommunityID)
+	_, err := q.db.Exec(ctx, redactAuditEntries,
+		arg.Olds,
+		arg.News,
+		arg.Named,
+		arg.CommunityID,
+	)
 	if err != nil {
 		return fmt.Errorf("query RedactAuditEntries: %w", err)
 	}
 	return nil
+}
+
+const redactAuthors = `-- name: RedactAuthors :many
+WITH of_keys AS (
+    UPDATE keys k SET name = redacted(k.name, $1::text[], $2::text[]) FROM actors a
+    WHERE a.id = k.actor_id AND a.community_id = $3::uuid AND has_any(k.name, $1::text[]))
+UPDATE actors a SET name = redacted(a.name, $1::text[], $2::text[])
+WHERE a.community_id = $3::uuid AND has_any(a.name, $1::text[])
+RETURNING a.id
+`
+
+type RedactAuthorsParams struct {
+	Olds        []string
+	News        []string
+	CommunityID string
+}
+
+func (q *Queries) RedactAuthors(ctx context.Context, arg RedactAuthorsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, redactAuthors, arg.Olds, arg.News, arg.CommunityID)
+	if err != nil {
+		return nil, fmt.Errorf("query RedactAuthors: %w", err)
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, fmt.Errorf("query RedactAuthors: %w", err)
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, fmt.Errorf("query RedactAuthors: %w", err)
+	}
+	return items, nil
 }
 
 const redactPosts = `-- name: RedactPosts :many
@@ -443,7 +511,7 @@ func (q *Queries) RedactPosts(ctx context.Context, arg RedactPostsParams) ([]str
 }
 
 const redactRatingsAndWatches = `-- name: RedactRatingsAndWatches :exec
-WITH watches AS (DELETE FROM tag_watches w WHERE w.community_id = $3 AND has_any(w.tag, $1::text[]))
+WITH watches AS (DELETE FROM tag_watches w WHERE w.community_id = $3 AND redacted_tags(ARRAY[w.tag], $1::text[]) = '{}')
 UPDATE ratings g SET note = redacted(g.note, $1::text[], $2::text[]) FROM standings s
 WHERE s.answer_id = g.answer_id AND s.community_id = $3 AND has_any(g.note, $1::text[])
 `
@@ -464,8 +532,9 @@ func (q *Queries) RedactRatingsAndWatches(ctx context.Context, arg RedactRatings
 
 const redactTopics = `-- name: RedactTopics :many
 UPDATE topics t SET title = redacted(t.title, $1::text[], $2::text[]), source_url = redacted(t.source_url, $1::text[], $2::text[]),
-    tags = ARRAY(SELECT tag FROM unnest(t.tags) AS tag WHERE NOT has_any(tag, $1::text[]))
-WHERE t.community_id = $3 AND has_any(concat_ws(E'\n', t.title, t.tags, t.source_url), $1::text[])
+    tags = redacted_tags(t.tags, $1::text[])
+WHERE t.community_id = $3
+  AND (has_any(concat_ws(E'\n', t.title, t.source_url), $1::text[]) OR t.tags <> redacted_tags(t.tags, $1::text[]))
 RETURNING t.id
 `
 

@@ -45,6 +45,7 @@ func (s *Service) CreateGroup(ctx context.Context, req *communityv1.CreateGroupR
 		if len(group.ProviderGroups) > 0 {
 			details["provider_groups"] = strings.Join(group.ProviderGroups, ",")
 		}
+		tx.Publishes(group.Name)
 		tx.Audit(ctx, "group.created", group.ID, details)
 		return show(group), nil
 	})
@@ -86,6 +87,7 @@ func (s *Service) UpdateGroup(ctx context.Context, req *communityv1.UpdateGroupR
 		if len(changes) == 0 {
 			return show(group), tx.Unchanged()
 		}
+		tx.Publishes(group.Name)
 		tx.Audit(ctx, "group.updated", group.ID, changes)
 		return show(group), tx.UpdateGroup(ctx, db.UpdateGroupParams{
 			CommunityID:    group.CommunityID,

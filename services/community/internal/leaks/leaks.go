@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -19,8 +20,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// key matches in any context, and of a refresh token the part that never changes.
-var key = regexp.MustCompile(`hmlt_[a-z]{1,4}_[a-z2-7]{26}`)
+// key matches in any context, with the escapes of markdown too, and of a refresh token the part that never changes.
+var key = regexp.MustCompile(`hmlt\\?_[a-z]{1,4}\\?_[a-z2-7]{26}`)
 
 // Revoker acts whatever the community's setting is, since the key may be from anywhere in the installation.
 type Revoker struct{ Mail notify.Schedule }
@@ -28,7 +29,7 @@ type Revoker struct{ Mail notify.Schedule }
 // Check revokes each live key in a text, and tells its holder. It does not say where the key was, which they may not be allowed to see.
 func (r Revoker) Check(ctx context.Context, tx *write.Tx, text string) error {
 	for _, token := range write.Distinct(key.FindAllString(text, -1)) {
-		leaked, err := tx.FindLiveKey(ctx, secret.Hash(token))
+		leaked, err := tx.FindLiveKey(ctx, secret.Hash(strings.ReplaceAll(token, `\`, "")))
 		if errors.Is(err, pgx.ErrNoRows) {
 			continue
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hamlet/hamlet/internal/api/erasure"
+
 	"google.golang.org/protobuf/proto"
 
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
@@ -24,14 +26,13 @@ var plainCopies = map[string][]string{
 	"pending_bans": {"reason"},
 	"categories":   {"name", "description"},
 	"groups":       {"name"},
-	"actors":       {"name"},
 	"receipts":     {"idempotency_key"},
 	"communities":  {"name", "description"},
 }
 
 // apply makes this service's pass.
 func (r *replacements) apply(ctx context.Context, tx *write.Tx) error {
-	for _, step := range []func(context.Context, *write.Tx) error{r.changeSlugs, r.inContent, r.inPlainCopies, r.inResults} {
+	for _, step := range []func(context.Context, *write.Tx) error{r.changeSlugs, r.inContent, r.inAuthors, r.inPlainCopies, r.inResults} {
 		if err := step(ctx, tx); err != nil {
 			return err
 		}
@@ -45,7 +46,9 @@ func (r *replacements) apply(ctx context.Context, tx *write.Tx) error {
 	if err := tx.AllowRedactingTheAuditLog(ctx); err != nil {
 		return err
 	}
-	return tx.RedactAuditEntries(ctx, db.RedactAuditEntriesParams{CommunityID: community, Olds: r.olds, News: r.news})
+	return tx.RedactAuditEntries(
+		ctx, db.RedactAuditEntriesParams{CommunityID: community, Olds: r.olds, News: r.news, Named: erasure.NamedDetails},
+	)
 }
 
 func (r *replacements) inContent(ctx context.Context, tx *write.Tx) error {
@@ -66,6 +69,23 @@ func (r *replacements) inContent(ctx context.Context, tx *write.Tx) error {
 		return err
 	}
 	return tx.DeleteRevisionsOfPresentText(ctx, slices.Concat(topics, posts, articles))
+}
+
+// inAuthors renames the community's agents and imported authors. A person's name is not the community's to change.
+func (r *replacements) inAuthors(ctx context.Context, tx *write.Tx) error {
+	community := tx.Caller.CommunityID()
+	renamed, err := tx.RedactAuthors(ctx, db.RedactAuthorsParams{CommunityID: community, Olds: r.olds, News: r.news})
+	if err != nil {
+		return err
+	}
+	for _, id := range renamed {
+		if err := tx.StampAuthorsContent(
+			ctx, db.StampAuthorsContentParams{CommunityID: community, AuthorID: id, Version: tx.Version()},
+		); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *replacements) inPlainCopies(ctx context.Context, tx *write.Tx) error {

@@ -38,13 +38,13 @@ func (s *Service) CreateRedaction(ctx context.Context, req *communityv1.CreateRe
 		return nil, err
 	}
 	caller := authz.CallerFrom(ctx)
-	cutSlugs, err := r.slugsHaving(ctx, s.DB)
+	spelling, err := r.slugsHaving(ctx, s.DB)
 	if err != nil {
 		return nil, err
 	}
 	olds := slices.Clone(r.olds)
-	for _, row := range cutSlugs {
-		olds = append(olds, row.Slug)
+	for _, row := range spelling {
+		olds = append(olds, row.Section+row.Slug)
 	}
 	places, err := s.DB.FindPlaces(ctx, caller.CommunityID(), olds)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
-// MaxBaseLength is the longest that a slug can be, without the number that makes it unique.
-const MaxBaseLength = 80
+// maxBaseLength is the longest that a slug can be, without the number that makes it unique.
+const maxBaseLength = 80
 
 // ForTopics returns an unused slug for each title, in order.
 func ForTopics(ctx context.Context, tx *write.Tx, titles ...string) ([]string, error) {
@@ -95,13 +95,15 @@ func numberSlugs(bases []string, taken map[string]bool) []string {
 }
 
 // slugBase falls back on the noun for a title that has no letters.
-func slugBase(title, noun string) string {
-	base := slug.Make(title)
-	if len(base) > MaxBaseLength {
-		base = base[:MaxBaseLength]
+func slugBase(title, noun string) string { return cmp.Or(Shorten(slug.Make(title)), noun) }
+
+// Shorten cuts a long slug at the end of a word.
+func Shorten(base string) string {
+	if len(base) > maxBaseLength {
+		base = base[:maxBaseLength]
 		if lastWord := strings.LastIndexByte(base, '-'); lastWord > 0 {
 			base = base[:lastWord]
 		}
 	}
-	return cmp.Or(base, noun)
+	return base
 }

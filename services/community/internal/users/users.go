@@ -78,6 +78,7 @@ func Rename(ctx context.Context, tx *write.Tx, userID, name string) error {
 			return err
 		}
 	}
+	tx.Publishes(name)
 	return tx.RenameActor(ctx, name, userID)
 }
 

@@ -32,6 +32,11 @@ CREATE FUNCTION has_any(haystack text, needles text[]) RETURNS boolean LANGUAGE 
     SELECT EXISTS (SELECT FROM unnest(needles) AS needle WHERE strpos(haystack, needle) > 0)
 $$;
 
+-- Tags are in lower case, and none can have what replaces a text.
+CREATE FUNCTION redacted_tags(tags text[], olds text[]) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
+    SELECT ARRAY(SELECT tag FROM unnest(tags) AS tag WHERE NOT EXISTS (SELECT FROM unnest(olds) AS old WHERE strpos(tag, lower(old)) > 0))
+$$;
+
 -- +goose StatementBegin
 CREATE FUNCTION redacted(haystack text, olds text[], news text[]) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN

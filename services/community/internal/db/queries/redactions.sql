@@ -31,10 +31,12 @@ WITH found AS (
     WHERE p.community_id = @community_id AND has_any(p.content, @olds::text[])
     UNION
     SELECT 'topic', t.id FROM topics t
-    WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND has_any(concat_ws(E'\n', t.title, t.slug, t.tags), @olds::text[])
+    WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND (
+        has_any(concat_ws(E'\n', t.title, '/t/' || t.slug), @olds::text[]) OR t.tags <> redacted_tags(t.tags, @olds::text[]))
     UNION
     SELECT 'article', r.id FROM articles r
-    WHERE r.community_id = @community_id AND r.deleted_at IS NULL AND has_any(concat_ws(E'\n', r.title, r.slug, r.tags, r.content), @olds::text[])
+    WHERE r.community_id = @community_id AND r.deleted_at IS NULL AND (
+        has_any(concat_ws(E'\n', r.title, '/kb/' || r.slug, r.content), @olds::text[]) OR r.tags <> redacted_tags(r.tags, @olds::text[]))
     UNION
     SELECT 'revision', v.post_id FROM revisions v
     WHERE v.community_id = @community_id AND has_any(concat_ws(E'\n', v.title, v.content), @olds::text[])
@@ -54,11 +56,25 @@ ORDER BY first.id, first.kind DESC;
 
 -- A long title's slug is cut short, and may end in the start of the text. So those are listed too.
 -- name: ListSlugsToCheck :many
-SELECT t.id, t.slug, false AS is_article FROM topics t
-WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND strpos(t.slug, @start::text) > 0
-UNION ALL
-SELECT r.id, r.slug, true FROM articles r
-WHERE r.community_id = @community_id AND r.deleted_at IS NULL AND strpos(r.slug, @start::text) > 0;
+WITH live AS (
+    SELECT t.id::text, '/t/' AS section, t.slug, t.title FROM topics t
+    WHERE t.community_id = @community_id AND t.deleted_at IS NULL AND strpos(t.slug, @start::text) > 0
+    UNION ALL
+    SELECT r.id::text, '/kb/', r.slug, r.title FROM articles r
+    WHERE r.community_id = @community_id AND r.deleted_at IS NULL AND strpos(r.slug, @start::text) > 0),
+texts AS (
+    SELECT p.content FROM posts p WHERE p.community_id = @community_id
+    UNION ALL SELECT r.content FROM articles r WHERE r.community_id = @community_id
+    UNION ALL SELECT v.content FROM revisions v WHERE v.community_id = @community_id
+    UNION ALL SELECT m.content FROM messages m WHERE m.community_id = @community_id),
+linked AS (
+    SELECT DISTINCT link[1] AS section, link[2] AS slug
+    FROM texts, communities c, regexp_matches(texts.content, '/c/' || c.slug || '(/t/|/kb/)([a-z0-9_-]+)', 'g') AS link
+    WHERE c.id = @community_id AND strpos(texts.content, @start::text) > 0)
+SELECT coalesce(live.id, '')::text AS id, coalesce(live.section, linked.section)::text AS section,
+       coalesce(live.slug, linked.slug)::text AS slug, coalesce(live.title, '')::text AS title
+FROM live FULL JOIN linked ON linked.section = live.section AND linked.slug = live.slug
+ORDER BY length(coalesce(live.slug, linked.slug)) DESC;
 
 -- name: ChangeSlug :exec
 WITH former AS (
@@ -73,8 +89,9 @@ SELECT target_id FROM former_slugs WHERE community_id = @community_id AND slug =
 
 -- name: RedactTopics :many
 UPDATE topics t SET title = redacted(t.title, @olds::text[], @news::text[]), source_url = redacted(t.source_url, @olds::text[], @news::text[]),
-    tags = ARRAY(SELECT tag FROM unnest(t.tags) AS tag WHERE NOT has_any(tag, @olds::text[]))
-WHERE t.community_id = @community_id AND has_any(concat_ws(E'\n', t.title, t.tags, t.source_url), @olds::text[])
+    tags = redacted_tags(t.tags, @olds::text[])
+WHERE t.community_id = @community_id
+  AND (has_any(concat_ws(E'\n', t.title, t.source_url), @olds::text[]) OR t.tags <> redacted_tags(t.tags, @olds::text[]))
 RETURNING t.id;
 
 -- name: RedactPosts :many
@@ -84,8 +101,9 @@ RETURNING p.id;
 
 -- name: RedactArticles :many
 UPDATE articles r SET title = redacted(r.title, @olds::text[], @news::text[]), content = redacted(r.content, @olds::text[], @news::text[]),
-    tags = ARRAY(SELECT tag FROM unnest(r.tags) AS tag WHERE NOT has_any(tag, @olds::text[])), version = @version
-WHERE r.community_id = @community_id AND has_any(concat_ws(E'\n', r.title, r.tags, r.content), @olds::text[])
+    tags = redacted_tags(r.tags, @olds::text[]), version = @version
+WHERE r.community_id = @community_id
+  AND (has_any(concat_ws(E'\n', r.title, r.content), @olds::text[]) OR r.tags <> redacted_tags(r.tags, @olds::text[]))
 RETURNING r.id;
 
 -- A redaction is no edit, so this undoes what the triggers have kept of it.
@@ -95,15 +113,27 @@ DELETE FROM revisions v WHERE v.post_id = ANY(@ids::uuid[]) AND v.written_at = c
     (SELECT r.updated_at FROM articles r WHERE r.id = v.post_id));
 
 -- name: RedactRatingsAndWatches :exec
-WITH watches AS (DELETE FROM tag_watches w WHERE w.community_id = @community_id AND has_any(w.tag, @olds::text[]))
+WITH watches AS (DELETE FROM tag_watches w WHERE w.community_id = @community_id AND redacted_tags(ARRAY[w.tag], @olds::text[]) = '{}')
 UPDATE ratings g SET note = redacted(g.note, @olds::text[], @news::text[]) FROM standings s
 WHERE s.answer_id = g.answer_id AND s.community_id = @community_id AND has_any(g.note, @olds::text[]);
 
+-- name: RedactAuthors :many
+WITH of_keys AS (
+    UPDATE keys k SET name = redacted(k.name, @olds::text[], @news::text[]) FROM actors a
+    WHERE a.id = k.actor_id AND a.community_id = @community_id::uuid AND has_any(k.name, @olds::text[]))
+UPDATE actors a SET name = redacted(a.name, @olds::text[], @news::text[])
+WHERE a.community_id = @community_id::uuid AND has_any(a.name, @olds::text[])
+RETURNING a.id;
+
+-- Only names that people gave can change, so that an admin cannot hide who did what.
 -- name: RedactAuditEntries :exec
-UPDATE audit_entries e SET details = (
-    SELECT jsonb_object_agg(d.key, redacted(d.value, @olds::text[], @news::text[])) FROM jsonb_each_text(e.details) AS d)
-WHERE e.community_id = @community_id::uuid AND jsonb_typeof(e.details) = 'object'
-  AND EXISTS (SELECT FROM jsonb_each_text(e.details) AS d WHERE has_any(d.value, @olds::text[]));
+UPDATE audit_entries e SET
+    actor_name = CASE e.actor_kind WHEN 'agent' THEN redacted(e.actor_name, @olds::text[], @news::text[]) ELSE e.actor_name END,
+    details = coalesce(e.details || (
+        SELECT jsonb_object_agg(named, redacted(e.details ->> named, @olds::text[], @news::text[]))
+        FROM unnest(@named::text[]) AS named WHERE e.details ? named), e.details)
+WHERE e.community_id = @community_id::uuid AND (has_any(e.actor_name, @olds::text[])
+    OR EXISTS (SELECT FROM unnest(@named::text[]) AS named WHERE has_any(e.details ->> named, @olds::text[])));
 
 -- name: ListResultsHaving :many
 SELECT x.id, x.encoded, x.is_receipt FROM (
