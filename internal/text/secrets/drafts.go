@@ -58,7 +58,7 @@ func MaskerOfDraft(draft *draftsv1.Draft) Masker {
 // MaskDraft masks a draft's secrets in place, and drops a tag that is one.
 func MaskDraft(draft *draftsv1.Draft) {
 	masker := MaskerOfDraft(draft)
-	for _, text := range []*string{draft.Title, &draft.Content, draft.Solution} {
+	for _, text := range []*string{draft.Title, &draft.Content, draft.Solution} { //nolint:protogetter // They are changed in place.
 		if text != nil {
 			*text = masker.Mask(*text)
 		}

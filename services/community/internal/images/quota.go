@@ -22,7 +22,8 @@ func (q Quota) Check(ctx context.Context, tx *db.Queries, communityID string, up
 		return apierr.New(apierr.Conflict, "This community's images have reached its limit of %d MiB. An operator can raise that.", q>>20)
 	case stored.OwnUnusedBytes > maxUnusedBytes:
 		return apierr.New(apierr.Conflict,
-			"You have %d MiB of images that no post uses, which is the limit. Each is deleted 16 days after its upload.", maxUnusedBytes>>20)
+			"You have %d MiB of images that no post uses, which is the limit. Each is deleted 16 days after its upload.",
+			maxUnusedBytes>>20)
 	}
 	return nil
 }

@@ -102,7 +102,9 @@ func (s *Service) findTag(ctx context.Context, tag string) (string, error) {
 	caller := authz.CallerFrom(ctx)
 	found, err := s.DB.WatchesTag(ctx, tagWatch(ctx, tag))
 	if err == nil && !found {
-		found, err = s.DB.IsTagInUse(ctx, db.IsTagInUseParams{CommunityID: caller.CommunityID(), CategoryIDs: caller.CategoryIDs(), Tag: tag})
+		found, err = s.DB.IsTagInUse(ctx, db.IsTagInUseParams{
+			CommunityID: caller.CommunityID(), CategoryIDs: caller.CategoryIDs(), Tag: tag,
+		})
 	}
 	if err == nil && !found {
 		err = apierr.Missing("tag")

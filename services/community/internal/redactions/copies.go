@@ -64,7 +64,9 @@ func (r *replacements) inContent(ctx context.Context, tx *write.Tx) error {
 	if err != nil {
 		return err
 	}
-	articles, err := tx.RedactArticles(ctx, db.RedactArticlesParams{CommunityID: community, Olds: r.olds, News: r.news, Version: tx.Version()})
+	articles, err := tx.RedactArticles(ctx, db.RedactArticlesParams{
+		CommunityID: community, Olds: r.olds, News: r.news, Version: tx.Version(),
+	})
 	if err != nil {
 		return err
 	}

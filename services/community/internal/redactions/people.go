@@ -80,7 +80,8 @@ func (s *Service) leaveCommunities(ctx context.Context, tx *write.Tx, account db
 				return err
 			}
 			if !another {
-				return apierr.New(apierr.Conflict, "This is the last owner of %q. Make someone else an owner first, or delete it.", community.Slug)
+				return apierr.New(apierr.Conflict,
+					"This is the last owner of %q. Make someone else an owner first, or delete it.", community.Slug)
 			}
 		}
 		member := &eventsv1.Subject{Id: account.ID, Title: anonymousName, Url: s.Site.Profile(community.Slug, account.ID)}

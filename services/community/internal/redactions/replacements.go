@@ -21,7 +21,7 @@ func replacementsOf(text string) (*replacements, error) {
 	switch {
 	case utf8.RuneCountInString(text) < minChars:
 		return nil, apierr.Invalid("text", "must be at least %d characters, without the white space around them", minChars)
-	case strings.Contains(secrets.Redacted, text):
+	case strings.Contains(secrets.Redacted, text): //nolint:gocritic // The order is meant.
 		return nil, apierr.Invalid("text", "must not be part of %s, which replaces it", secrets.Redacted)
 	}
 	olds := slices.Compact([]string{text, strings.ReplaceAll(text, "\n", "\r\n")})

@@ -76,7 +76,9 @@ func (s *Service) RenameTag(ctx context.Context, req *communityv1.RenameTagReque
 		}
 		community := tx.Caller.CommunityID()
 		tx.Audit(ctx, "tag.renamed", community, write.Details{"former_name": req.GetTag(), "name": req.GetName()})
-		err = tx.RenameTag(ctx, db.RenameTagParams{CommunityID: community, Former: req.GetTag(), Name: req.GetName(), Version: tx.Version()})
+		err = tx.RenameTag(ctx, db.RenameTagParams{
+			CommunityID: community, Former: req.GetTag(), Name: req.GetName(), Version: tx.Version(),
+		})
 		if err != nil {
 			return nil, err
 		}

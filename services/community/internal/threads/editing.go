@@ -78,7 +78,8 @@ func saveTopic(ctx context.Context, tx *write.Tx, before, topic db.Topic) error 
 		}
 	}
 	err := tx.UpdateTopic(ctx, db.UpdateTopicParams{
-		CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID, Tags: topic.Tags, Locked: topic.Locked,
+		CommunityID: topic.CommunityID, ID: topic.ID, Title: topic.Title, CategoryID: topic.CategoryID,
+		Tags: topic.Tags, Locked: topic.Locked,
 	})
 	if err != nil || topic.Title == before.Title {
 		return err

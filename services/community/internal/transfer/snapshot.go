@@ -59,7 +59,8 @@ func (s *snapshot) start(ctx context.Context) error {
 	c := &communityv1.ExportedCommunity{Id: s.communityID}
 	var createdAt, now time.Time
 	err := s.tx.QueryRow(ctx,
-		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, secrets, created_at, now()
+		`SELECT slug, name, description, visibility, network, auto_join, language, personal_agents, record_questions, secrets,
+		        created_at, now()
 		FROM communities WHERE id = $1`,
 		s.communityID,
 	).Scan(
