@@ -9,6 +9,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/hamlet/hamlet/internal/importer/discourse"
+	"github.com/hamlet/hamlet/internal/importer/teams"
+
 	"github.com/spf13/cobra"
 
 	"github.com/hamlet/hamlet/internal/app/dev"
@@ -26,7 +29,7 @@ func importCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(stackExchangeCommand(), markdownCommand(), restoreCommand())
+	command.AddCommand(stackExchangeCommand(), markdownCommand(), discourseCommand(), teamsCommand(), restoreCommand())
 	return command
 }
 
@@ -56,6 +59,31 @@ func markdownCommand() *cobra.Command {
 	command.Flags().StringVar(&options.Source, "source", "",
 		"a `name` that all copies of the folder share (default: derived from its git remote, else its path)")
 	command.Flags().BoolVar(&options.Prune, "prune", false, "delete this source's articles whose files are gone")
+	return command
+}
+
+func discourseCommand() *cobra.Command {
+	options := discourse.Options{Key: os.Getenv("DISCOURSE_API_KEY"), Username: os.Getenv("DISCOURSE_API_USERNAME")}
+	open := func(ctx context.Context, address string) (importer.Source, error) {
+		return discourse.Open(ctx, address, options)
+	}
+	const short = "Import a Discourse site, with DISCOURSE_API_KEY and DISCOURSE_API_USERNAME if they are set"
+	command := sourceCommand("discourse URL", short, &importer.Destination{}, open)
+	command.Flags().StringVar(
+		&options.Source, "source", "", "a `name` that stays the same if the site moves (default: derived from its address)",
+	)
+	return command
+}
+
+func teamsCommand() *cobra.Command {
+	var to importer.Destination
+	var source string
+	open := func(_ context.Context, path string) (importer.Source, error) {
+		return teams.Open(path, source) // It stays open until the command exits.
+	}
+	command := sourceCommand("teams ZIP_OR_FOLDER", "Import an export of Stack Overflow for Teams", &to, open)
+	command.Flags().StringVar(&to.Category, "category", "", "the `slug` of the category for new topics and articles")
+	command.Flags().StringVar(&source, "source", "", "a `name` that the exports of one team share (default: derived from its first post)")
 	return command
 }
 
@@ -97,8 +125,9 @@ func sourceCommand(
 		},
 	}
 	command.Flags().StringVar(&to.Community, "community", "", "the community's `slug`; it is created if it is missing")
-	command.Flags().BoolVar(&to.Public, "public", false, "if the community is created, make it public")
+	command.Flags().BoolVar(&to.Public, "public", false, "create the community as public, or agree to publish a private source in one that is")
 	command.Flags().BoolVar(&to.Overwrite, "overwrite", false, "replace what was edited in Hamlet, which is otherwise kept and reported")
+	command.Flags().BoolVar(&to.DryRun, "dry-run", false, "report what would happen, and change nothing")
 	addDataFlag(command, &dir, "HAMLET_URL")
 	cobra.CheckErr(command.MarkFlagRequired("community"))
 	return command

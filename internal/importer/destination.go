@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/api/input"
+
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
@@ -28,7 +30,8 @@ func CommunityPath(slug string) string { return communitiesPath + "/" + url.Path
 func (d Destination) path(below string) string { return CommunityPath(d.Community) + below }
 
 // prepare returns the community, and creates it if it is missing.
-func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCommunity) (*communityv1.Community, error) {
+func (d Destination) prepare(ctx context.Context, source Description) (*communityv1.Community, error) {
+	origin := source.Origin
 	community := &communityv1.Community{}
 	err := d.Server.call(ctx, http.MethodGet, d.path(""), nil, community)
 	if apierr.Is(err, apierr.NotFound) {
@@ -47,6 +50,9 @@ func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCo
 		if d.Public {
 			create.Visibility = "public"
 		}
+		if d.DryRun {
+			return &communityv1.Community{Visibility: create.GetVisibility()}, input.Check(create)
+		}
 		err = d.Server.call(ctx, http.MethodPost, communitiesPath, create, community)
 	}
 	switch {
@@ -56,6 +62,8 @@ func (d Destination) prepare(ctx context.Context, origin *communityv1.ExportedCo
 		return nil, fmt.Errorf("this export was made from %q itself, and would double its content: name another community", d.Community)
 	case origin != nil && origin.GetVisibility() != "public" && community.GetVisibility() == "public" && !d.Public:
 		return nil, fmt.Errorf("this export is of a private community, and %q is public: pass --public to publish it there", d.Community)
+	case source.Private && community.GetVisibility() == "public" && !d.Public:
+		return nil, fmt.Errorf("this source may be private, and %q is public: pass --public to publish it there", d.Community)
 	case d.Category == "":
 		return community, nil
 	}

@@ -9,8 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
+
+	"golang.org/x/term"
 
 	"github.com/schollz/progressbar/v3"
 
@@ -36,6 +39,8 @@ type Description struct {
 	Size int64
 	// Warning, if any, is shown before the import, and Footnote at the end of its report.
 	Warning, Footnote string
+	// Private is true if its content may not be public, so that publishing it needs consent.
+	Private bool
 	// Origin is the community that it was exported from, if it was.
 	Origin *communityv1.ExportedCommunity
 }
@@ -51,18 +56,28 @@ type Item struct {
 	Optional bool
 	// RemovalReason is for a record that removes something. The report leaves it out if there is nothing to remove.
 	RemovalReason string
+	// Warnings are about a record that is imported all the same.
+	Warnings []Warning
+}
+
+// Warning is a reason that items can share, and the places in one of them.
+type Warning struct {
+	Reason string
+	Places []string
 }
 
 // Destination is a community, which need not exist yet.
 type Destination struct {
 	Server    Server
 	Community string
-	// Public is the visibility that it is created with, and consent to publishing a private community's export.
+	// Public is the visibility that it is created with, and consent to publishing a private source.
 	Public bool
 	// Category, if set, takes every new topic and article, and must exist.
 	Category string
 	// Overwrite replaces what was edited in Hamlet.
 	Overwrite bool
+	// DryRun changes nothing.
+	DryRun bool
 }
 
 // Run imports a source, and returns once it is searchable. If the source is truncated, or an item is missing
@@ -72,16 +87,23 @@ func Run(ctx context.Context, source Source, to Destination, progress io.Writer)
 	if description.Warning != "" {
 		fmt.Fprintln(progress, "Warning:", description.Warning)
 	}
-	community, err := to.prepare(ctx, description.Origin)
+	community, err := to.prepare(ctx, description)
 	if err != nil {
 		return nil, err
 	}
-	if description.Name, err = to.findSource(ctx, description); err != nil {
-		return nil, err
+	isAbsent := community.GetId() == "" // A dry run does not create it.
+	if !isAbsent {
+		if description.Name, err = to.findSource(ctx, description); err != nil {
+			return nil, err
+		}
 	}
 	fmt.Fprintf(progress, "Importing the source %s into the %s community %s\n",
-		description.Name, community.GetVisibility(), community.GetUrl())
-	s := &sender{to: to, source: description.Name, report: newReport(description), rehome: to.imageRehomer(description.Origin)}
+		description.Name, community.GetVisibility(), cmp.Or(community.GetUrl(), to.Community))
+	s := &sender{to: to, source: description.Name, isAbsent: isAbsent, report: newReport(description), rehome: to.rehomer(description)}
+	s.report.isDryRun = to.DryRun
+	if file, ok := progress.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		progress = io.Discard
+	}
 	if linked, ok := source.(LinkedSource); ok {
 		if err := s.createNewArticles(ctx, linked); err != nil {
 			return nil, err
@@ -93,8 +115,8 @@ func Run(ctx context.Context, source Source, to Destination, progress io.Writer)
 		progressbar.OptionSetPredictTime(true), progressbar.OptionSetSpinnerChangeInterval(0))
 	readErr, sendErr := s.sendAll(ctx, func(emit func(Item) error) error { return source.Read(bar, emit) }, s.count)
 	fmt.Fprintln(progress)
-	if sendErr != nil {
-		return s.report, sendErr
+	if sendErr != nil || to.DryRun {
+		return s.report, cmp.Or(sendErr, readErr, s.report.failure())
 	}
 	fmt.Fprintln(progress, "Waiting for search")
 	// Wait even after a failure, so that whatever was imported is searchable.

@@ -20,14 +20,17 @@ type LinkedSource interface {
 
 // createNewArticles creates the new articles, so that the source knows every slug for the main pass.
 func (s *sender) createNewArticles(ctx context.Context, source LinkedSource) error {
+	if s.isAbsent {
+		return source.SetImportedArticles(nil)
+	}
 	known, err := s.loadImportedArticles(ctx, source)
-	if err != nil {
+	if err != nil || s.to.DryRun {
 		return err
 	}
 	s.precreated = map[string]bool{}
 	readErr, sendErr := s.sendAll(ctx, func(emit func(Item) error) error {
 		return source.Read(io.Discard, func(item Item) error {
-			if item.Record.GetArticleRemoval() != nil || item.Record.GetAuthor() == nil && known[item.Record.GetId()] {
+			if item.Record.GetAuthor() == nil && (item.Record.GetArticle() == nil || known[item.Record.GetId()]) {
 				return nil
 			}
 			return emit(item)

@@ -19,9 +19,9 @@ type Report struct {
 	// Notes are in the order in which each first occurred.
 	Notes []*Note
 
-	description Description
-	notes       map[Cause]*Note
-	edited      bool
+	description      Description
+	notes            map[Cause]*Note
+	edited, isDryRun bool
 	// omitted are the ids of the replies that were skipped because a post above them has been deleted.
 	omitted map[string]bool
 }
@@ -34,12 +34,13 @@ type Verdict string
 
 // Missing and Exposed make an import fail.
 const (
-	Missing Verdict = "Missing"
-	Exposed Verdict = "Exposed"
-	Skipped Verdict = "Skipped"
-	Kept    Verdict = "Kept"
-	Removed Verdict = "Removed"
-	Secrets Verdict = "Found secrets in"
+	Missing     Verdict = "Missing"
+	Exposed     Verdict = "Exposed"
+	Skipped     Verdict = "Skipped"
+	Kept        Verdict = "Kept"
+	Removed     Verdict = "Removed"
+	Unconverted Verdict = "Check"
+	Secrets     Verdict = "Found secrets in"
 )
 
 // Cause is what the items of a note share.
@@ -71,6 +72,13 @@ func (r *Report) count(item Item, outcome *communityv1.RecordOutcome) {
 		located := item
 		located.Label += fmt.Sprintf(" (%s, on line %d of its %s)", secret.GetKind(), secret.GetLine(), secret.GetField())
 		r.addNote(located, Secrets, "they are imported as they are, so revoke each secret, and have an admin redact it")
+	}
+	for _, warning := range item.Warnings {
+		if len(warning.Places) > 0 {
+			located := item
+			located.Label += fmt.Sprintf(" (%.100q)", strings.Join(warning.Places, "; "))
+			r.addNote(located, Unconverted, warning.Reason)
+		}
 	}
 	counts := r.Counts[item.Noun]
 	switch outcome.GetStatus() {
@@ -170,6 +178,9 @@ func (r *Report) String() string {
 	}
 	if r.description.Footnote != "" {
 		fmt.Fprintf(&text, "\n%s\n", r.description.Footnote)
+	}
+	if r.isDryRun {
+		text.WriteString("\nThis was a dry run, and nothing has changed.\n")
 	}
 	return text.String()
 }

@@ -38,9 +38,11 @@ type sender struct {
 	source  string
 	report  *Report
 	version int64 // the community's content version after the last batch
+	// isAbsent is true in a dry run for a community that does not exist.
+	isAbsent bool
 	// precreated are the ids of the articles that this run created ahead of its main pass.
 	precreated map[string]bool
-	// rehome points the URLs of a record's images at the destination.
+	// rehome points the addresses in a record at the destination.
 	rehome func(*communityv1.Record)
 }
 
@@ -91,15 +93,24 @@ func (s *sender) sendAll(ctx context.Context, read func(emit func(Item) error) e
 }
 
 func (s *sender) send(ctx context.Context, items []Item, onOutcome outcomeFunc) error {
-	request := &communityv1.ImportRequest{Source: s.source, Overwrite: s.to.Overwrite}
+	request := &communityv1.ImportRequest{Source: s.source, Overwrite: s.to.Overwrite, DryRun: s.to.DryRun}
 	var sent []Item
 	for _, item := range items {
 		if item.Problem != nil {
 			onOutcome(item, &communityv1.RecordOutcome{Status: "skipped", Reason: item.Problem.Error(), Missing: true})
 			continue
 		}
+		if s.isAbsent {
+			if item.RemovalReason == "" {
+				onOutcome(item, &communityv1.RecordOutcome{Status: "created"})
+			}
+			continue
+		}
 		sent = append(sent, item)
 		request.Records = append(request.Records, item.Record)
+	}
+	if s.isAbsent {
+		return nil
 	}
 	response := &communityv1.ImportResponse{}
 	if err := s.to.Server.call(ctx, http.MethodPost, s.to.path("/import"), request, response); err != nil {

@@ -185,7 +185,8 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterAttachmentServiceServer(server, &attachments.Service{DB: queries, Writer: writer, Site: site, Quota: imageQuota})
 	communityv1.RegisterRedactionServiceServer(server, redactor)
 	communityv1.RegisterFlagServiceServer(server, &flags.Service{DB: queries, Writer: writer, Site: site})
-	communityv1.RegisterTransferServiceServer(server, transfer.New(writer, imageQuota))
+	transfers := transfer.New(writer, imageQuota)
+	communityv1.RegisterTransferServiceServer(server, transfers)
 	communityv1.RegisterAuditServiceServer(server, auditLog)
 	communityv1.RegisterNetworkServiceServer(server, networkService)
 	communityv1.RegisterFeedServiceServer(server, &feed.Service{Pool: pool})
@@ -201,6 +202,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		periodic.Job(node.Log, "sending mail", time.Second, mail.SendDue),
 		periodic.Job(node.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
 		periodic.Job(node.Log, "advancing redactions", time.Second, redactor.Advance),
+		periodic.Job(node.Log, "handing over imported posts", time.Second, transfers.HandOver),
 		periodic.Job(node.Log, "pruning rate limits", time.Minute, limits.Prune),
 		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
 			// These are independent, so one failure does not stop the others.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
 // verdict is the expected result for a value. No value may cause an `internal` error.
@@ -70,6 +71,8 @@ func badValues(field protoreflect.FieldDescriptor) []badValue {
 	var filler any = ""
 	if field.Message() != nil {
 		filler = object{}
+	} else if apischema.TextKindOf(field) == apiv1.Text_TEXT_TAG {
+		filler = "tag"
 	}
 	if limit := int(rules.GetRepeated().GetMaxItems()); limit > 0 {
 		bad = append(bad,

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -82,6 +84,9 @@ func (f *fixture) hamlet(args ...string) (string, error) {
 func (f *fixture) restore(path string) (report, export string) {
 	report, err := f.hamlet("import", "hamlet", path, "--community", "copy", "--public")
 	require.NoError(f.t, err, report)
+	stacktest.Eventually(f.t, func(c *assert.CollectT) {
+		assert.Zero(c, f.count("SELECT count(*) FROM community.author_addresses WHERE user_id IS NOT NULL AND NOT handed_over"))
+	})
 	export, err = f.hamlet("export", "--community", "copy")
 	require.NoError(f.t, err, export)
 	return report, export
@@ -144,7 +149,8 @@ func TestAnExportRestoresWithoutLoss(t *testing.T) {
 	assert.EqualValues(t, 1, anonymous.OK("GET /communities/copy/search?query=bleed", nil).Get("total").Int())
 	assert.Zero(t, anonymous.OK("GET /communities/copy/search?query=staff+or+percent", nil).Get("total").Int())
 	assert.Len(t, f.Operator.OK("GET /communities/copy/members", nil).Get("members").Array(), 1)
-	assert.Zero(t, f.count(`SELECT count(*) FROM community.posts p JOIN community.communities c ON c.id = p.community_id
+	// Only the operator is a member of the copy, and so has their posts back.
+	assert.Equal(t, 1, f.count(`SELECT count(DISTINCT a.id) FROM community.posts p JOIN community.communities c ON c.id = p.community_id
 		JOIN community.actors a ON a.id IN (p.author_id, p.approved_by) WHERE c.slug = 'copy' AND a.kind <> 'imported'`))
 
 	writes := "SELECT count(*) FROM community.audit_entries WHERE action = 'content.imported'"

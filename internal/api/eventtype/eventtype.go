@@ -38,6 +38,7 @@ const WebhookTest = "webhook.test"
 const (
 	AgentUpdated     = "agent.updated"
 	ApprovalApproved = "approval.approved"
+	AuthorClaimed    = "author.claimed"
 	ContentImported  = "content.imported"
 
 	// WriteReleased has community apply an approved write, and WriteSettled reports the outcome. Neither is audited.

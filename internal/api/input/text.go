@@ -81,7 +81,7 @@ func tidy(kind apiv1.Text, text string) string {
 	case apiv1.Text_TEXT_WORD, apiv1.Text_TEXT_SCOPE, apiv1.Text_TEXT_GATED_SCOPE:
 		return strings.ToLower(strings.TrimSpace(text))
 	case apiv1.Text_TEXT_EMAIL:
-		return withASCIIDomain(strings.ToLower(strings.TrimSpace(text)))
+		return TidyEmail(text)
 	case apiv1.Text_TEXT_TAG:
 		return TidyTag(text)
 	case apiv1.Text_TEXT_LINE, apiv1.Text_TEXT_URL:
@@ -159,8 +159,9 @@ func rewriteValue(
 	return "", problem
 }
 
-// withASCIIDomain leaves what is not an address as it is, for validation to refuse.
-func withASCIIDomain(address string) string {
+// TidyEmail returns an address as accounts have it: in lower case, and with its domain in ASCII.
+func TidyEmail(address string) string {
+	address = strings.ToLower(strings.TrimSpace(address))
 	name, domain, found := strings.Cut(address, "@")
 	ascii, err := idna.Lookup.ToASCII(domain)
 	if !found || err != nil {

@@ -2,7 +2,7 @@ package markdown
 
 import (
 	"cmp"
-	"io"
+	"errors"
 	"maps"
 	"path"
 	"regexp"
@@ -29,16 +29,11 @@ func (f *Folder) findDrafts() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	frontMatter := func(of file) fields {
-		text, _ := readText(f.dir, of.path, io.Discard)
-		found, _, _ := splitFrontMatter(trimBlankLines(text))
-		return found
-	}
 	// Hugo hands a section's `cascade` down to the pages below it.
 	cascades := map[string]string{}
 	for id, file := range f.byID {
 		if strings.HasPrefix(path.Base(id), "_index.") {
-			cascades[path.Dir(id)] = cmp.Or(frontMatter(file)["cascade.draft"], cascades[path.Dir(id)])
+			cascades[path.Dir(id)] = cmp.Or(f.frontMatter(file.path)["cascade.draft"], cascades[path.Dir(id)])
 		}
 	}
 	drafts := map[string]string{}
@@ -48,11 +43,22 @@ func (f *Folder) findDrafts() (map[string]string, error) {
 		if match := datedPost.FindStringSubmatch(id); match != nil {
 			page["date"] = match[1]
 		}
-		maps.Copy(page, frontMatter(file))
-		drafts[id] = cmp.Or(page.markedAsDraft(), page.outsidePublishDates(now), inDraftFolder(id), excluded(file.path))
+		maps.Copy(page, f.frontMatter(file.path))
+		drafts[id] = cmp.Or(page.markedAsDraft(), page.outsidePublishDates(now), inDraftFolder(id), excluded(file.path), f.withheld(file))
 	}
 	maps.DeleteFunc(drafts, func(_, reason string) bool { return reason == "" })
 	return drafts, nil
+}
+
+// withheld gives the reason for a file that git ignores, that links to a hidden one, or that is only a part of other pages.
+func (f *Folder) withheld(page file) string {
+	if err := f.checkout.check(path.Join(f.checkout.folder, page.path)); errors.Is(err, errIgnored) || errors.Is(err, errHidden) {
+		return err.Error()
+	}
+	if strings.Contains("/"+page.id, "/_") && (path.Ext(page.id) == ".mdx" || f.imported[path.Base(page.id)]) {
+		return "is a partial, whose text is in the pages that import it"
+	}
+	return ""
 }
 
 // inherited returns the value of the nearest folder above a file that has one.

@@ -44,6 +44,8 @@ type Folder struct {
 	options  Options
 	dir      string
 	identity identity
+	checkout checkout
+	isVault  bool
 
 	files []file
 	size  int64
@@ -51,8 +53,19 @@ type Folder struct {
 	// drafts has the reason for each page that is one, by id.
 	drafts map[string]string
 
-	links *linker
-	gone  []string // the ids of the articles to remove: pruned ones, and those that have become drafts
+	// byName has the paths of all files, by the last part of their routes.
+	byName map[string][]string
+	// addresses has what each page's front matter says of its address, by id.
+	addresses map[string][]string
+	// imported has the names of the files that pages import.
+	imported map[string]bool
+	// blank has the ids of the pages that have only front matter.
+	blank       map[string]bool
+	definitions [][]string // see sharedLinks
+
+	routes routes
+	slugs  map[string]string // by id
+	gone   []string          // the ids of the articles to remove: pruned ones, and those that have become drafts
 	// draftTitles has the titles, by id, of drafts that match another source's article, such as a restored copy, and none of this one's.
 	draftTitles map[string]string
 }
@@ -68,7 +81,11 @@ type file struct {
 // Open lists a folder's files.
 func Open(ctx context.Context, dir string, options Options) (*Folder, error) {
 	options.Source = strings.ToLower(strings.TrimSpace(options.Source))
-	f := &Folder{options: options, dir: dir, byID: map[string]file{}}
+	f := &Folder{
+		options: options, dir: dir,
+		byID: map[string]file{}, byName: map[string][]string{}, addresses: map[string][]string{},
+		imported: map[string]bool{}, blank: map[string]bool{},
+	}
 	info, err := os.Stat(dir)
 	if err != nil {
 		return nil, err
@@ -81,8 +98,12 @@ func Open(ctx context.Context, dir string, options Options) (*Folder, error) {
 		return nil, fmt.Errorf("list %s: %w", dir, err)
 	}
 	if len(f.byID) == 0 {
-		return nil, fmt.Errorf("%s has no .md or .markdown file", dir)
+		return nil, fmt.Errorf("%s has no .md, .mdx or .markdown file", dir)
 	}
+	if f.checkout, err = openCheckout(ctx, dir); err != nil {
+		return nil, err
+	}
+	f.survey()
 	if f.drafts, err = f.findDrafts(); err != nil {
 		return nil, err
 	}
@@ -103,6 +124,8 @@ func (f *Folder) list(name string, entry fs.DirEntry, err error) error {
 	}
 	found := file{path: name, id: idOf(name), symbolic: entry.Type()&fs.ModeSymlink != 0}
 	f.files = append(f.files, found)
+	last := path.Base(routeOf(name))
+	f.byName[last] = append(f.byName[last], name)
 	if _, taken := f.byID[found.id]; found.id != "" && !taken {
 		f.byID[found.id] = found
 		if info, err := entry.Info(); err == nil {
@@ -114,14 +137,14 @@ func (f *Folder) list(name string, entry fs.DirEntry, err error) error {
 
 func idOf(name string) string {
 	extension := strings.ToLower(path.Ext(name))
-	if extension != ".md" && extension != ".markdown" {
+	if extension != ".md" && extension != ".mdx" && extension != ".markdown" {
 		return ""
 	}
 	return strings.ToLower(norm.NFC.String(name))
 }
 
 func (f *Folder) Describe() importer.Description {
-	return importer.Description{Name: f.source(), Nouns: []string{Articles, Drafts, OtherFiles}, Size: f.size}
+	return importer.Description{Name: f.source(), Nouns: []string{Articles, importer.Images, Drafts, OtherFiles}, Size: f.size}
 }
 
 func (f *Folder) SetImportedArticles(articles []*communityv1.ImportedArticle) error {
@@ -145,7 +168,9 @@ func (f *Folder) SetImportedArticles(articles []*communityv1.ImportedArticle) er
 			delete(slugs, id)
 		}
 	}
-	f.links = &linker{slugs: slugs, mount: "/" + f.identity.prefix}
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(f.byID)), maps.Keys(slugs))
+	f.slugs, f.routes = slugs, routes{}
+	f.routes.add(slices.DeleteFunc(ids, func(id string) bool { return f.drafts[id] != "" || f.blank[id] && slugs[id] == "" }), f.addresses)
 	return nil
 }
 
@@ -158,7 +183,7 @@ func (f *Folder) findDraftTitles(articles []*communityv1.ImportedArticle, slugs 
 	}
 	titles := map[string]string{}
 	for id := range f.drafts {
-		page, err := readPage(f.dir, f.byID[id], io.Discard)
+		page, err := f.readPage(f.byID[id], io.Discard)
 		if err == nil && slugs[id] == "" && others[page.title] {
 			titles[id] = page.title
 		}
@@ -172,8 +197,18 @@ func (f *Folder) Read(progress io.Writer, emit func(importer.Item) error) error 
 		return err
 	}
 	for _, file := range f.files {
-		if err := emit(f.item(file, progress)); err != nil {
+		if importer.IsImage(file.path) { // It comes with the pages that show it.
+			continue
+		}
+		item, images := f.item(file, progress)
+		if err := emit(item); err != nil {
 			return err
+		}
+		for _, id := range slices.Sorted(maps.Keys(images)) {
+			data, problem := f.readImage(images[id])
+			if err := emit(importer.Image(item, id, data, problem)); err != nil {
+				return err
+			}
 		}
 	}
 	for _, id := range f.gone {
@@ -193,31 +228,39 @@ func (f *Folder) removal(id string) importer.Item {
 	return importer.Item{Noun: Articles, Label: label(id), Record: record, RemovalReason: "its file is gone"}
 }
 
-func (f *Folder) item(of file, progress io.Writer) importer.Item {
-	skip := func(noun, reason string, optional bool) importer.Item {
-		return importer.Item{Noun: noun, Label: label(of.path), Problem: errors.New(reason), Optional: optional}
+func (f *Folder) item(of file, progress io.Writer) (_ importer.Item, images map[string]string) {
+	skip := func(noun, reason string, optional bool) (importer.Item, map[string]string) {
+		return importer.Item{Noun: noun, Label: label(of.path), Problem: errors.New(reason), Optional: optional}, nil
 	}
 	switch {
 	case of.id == "" && f.linksToPagesOutside(of):
 		return skip(Articles, "is a link to a folder of markdown outside this one: import that folder too", false)
 	case of.id == "":
-		return skip(OtherFiles, "is not a .md or .markdown file", true)
+		return skip(OtherFiles, "is not a .md, .mdx or .markdown file", true)
 	case f.byID[of.id] != of:
 		return skip(Articles, "has the name of another file, but for its letter case or how an accent is written", false)
 	case f.drafts[of.id] != "":
 		return skip(Drafts, f.drafts[of.id], true)
 	}
-	page, err := readPage(f.dir, of, progress)
+	page, err := f.readPage(of, progress)
 	if err != nil {
 		// Skipping an empty page loses nothing, unless its article still has the old text.
-		return skip(Articles, err.Error(), errors.Is(err, errNoText) && f.links.slugs[of.id] == "")
+		return skip(Articles, err.Error(), errors.Is(err, errNoText) && f.slugs[of.id] == "")
 	}
-	article := &communityv1.ArticleRecord{Title: page.title, AuthorId: authorID, Content: f.links.rewrite(page, of.path)}
-	return importer.Item{Noun: Articles, Label: label(of.path), Record: &communityv1.Record{
-		Id:       of.id,
-		Revision: importer.Digest(article.GetTitle(), article.GetContent()),
-		Kind:     &communityv1.Record_Article{Article: article},
-	}}
+	links := f.link(page.body, of.path)
+	article := &communityv1.ArticleRecord{Title: page.title, AuthorId: authorID, Content: links.content}
+	return importer.Item{
+		Noun: Articles, Label: label(of.path),
+		Warnings: []importer.Warning{
+			{Reason: "something in them could not be converted", Places: page.unconverted},
+			{Reason: "a link or an image in them leads to nothing that was imported", Places: links.dead},
+		},
+		Record: &communityv1.Record{
+			Id:       of.id,
+			Revision: importer.Digest(article.GetTitle(), article.GetContent()),
+			Kind:     &communityv1.Record_Article{Article: article},
+		},
+	}, links.images
 }
 
 // linksToPagesOutside reports whether a file is a symbolic link to an outside folder of markdown, which is not imported.

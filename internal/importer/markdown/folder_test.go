@@ -77,7 +77,11 @@ func TestTitles(t *testing.T) {
 		"---\ntitle: null\ntags: [a]\n---\n# Heading":           "Heading",
 		"---\n---\n# Heading":                                   "Heading",
 		"---\n# Between rules\n---\ntext":                       "Between rules",
-		"```sh\n# a comment\n```\n## Second level\n# First":     "Second level",
+		"```sh\n# a comment\n```\n## Second level\n# First":     "my page",
+		"Intro.\n\n## Prerequisites":                            "my page",
+		"## One\n\n## Two":                                      "my page",
+		"Badges\n\n# Heading {#top}\n\n## Part":                 "Heading",
+		"+++\ntitle = \"In TOML\"\n+++\ntext":                   "In TOML",
 		"Under\nlined\n===":                                     "Under lined",
 		"# ![badge](b.svg) *The* `Vec<T>` &amp; [C\\#](x.md) #": "The Vec<T> & C#",
 		"No heading":                       "my page",
@@ -103,11 +107,11 @@ func TestLinks(t *testing.T) {
 		"[x](/guide/a.md) [y](/docs/guide/a.md) [z](../../docs/api)": "[x](../kb/a) [y](../kb/a) [z](../kb/api)",
 		"[x][r] and [r]\n\n[r]: a.md#top 'title'":                    "[x][r] and [r]\n\n[r]: ../kb/a#top 'title'",
 		"> - [![i](a.md)](\n>   a.md)\n>\n> [r]:\n> a.md":            "> - [![i](a.md)](\n>   ../kb/a)\n>\n> [r]:\n> ../kb/a",
-		"-\t[x](a.md)\n\n| h |\n|-|\n| [x](a.md) |":                  "-\t[x](../kb/a)\n\n| h |\n|-|\n| [x](../kb/a) |",
+		"-\t[y](a.md)\n\n| h |\n|-|\n| [x](a.md) |":                  "-\t[y](../kb/a)\n\n| h |\n|-|\n| [x](../kb/a) |",
 
 		"`[x](a.md)`\n\n```\n[x](a.md)\n```\n\n    [x](a.md)\n\n\\[x](a.md)":                    "",
 		"[x](https://example.com/guide/a.md) [y](//guide/a.md) [z](#top) [w]() [v](missing.md)": "",
-		"[x](../../README.md) [y](../../../docs/README.md) [z](../..)":                          "",
+		"[x](../../README.md) [y](../../../docs/README.md) [z](../../..)":                       "",
 	} {
 		if want == "" {
 			want = text
@@ -139,7 +143,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestWhatIsSkippedSaysWhy(t *testing.T) {
 	t.Parallel()
 	dir := files{
-		"good.MD": "text", "good.md": "text", "logo.png": "\x89PNG", "binary.md": "PK\x03\x04\x00", "latin.md": "caf\xe9",
+		"good.MD": "text", "good.md": "text", "logo.pdf": "%PDF", "binary.md": "PK\x03\x04\x00", "latin.md": "caf\xe9",
 		"empty.md": "---\ntitle: Empty\n---\n", "broken.md": "---\ntags: a\ntitle: a: b\n---\ntext", "huge.md": strings.Repeat("x", 2<<20),
 	}.save(t)
 	require.NoError(t, os.Symlink(filepath.Join(files{"private": "text"}.save(t), "private"), filepath.Join(dir, "outside.md")))
@@ -147,7 +151,7 @@ func TestWhatIsSkippedSaysWhy(t *testing.T) {
 	require.NoError(t, os.Symlink(files{"page.md": "text"}.save(t), filepath.Join(dir, "shared")))
 	results := read(t, dir, nil)
 	for name, want := range map[string]string{
-		"good.md": "the name of another file", "logo.png": "not a .md", "binary.md": "is not text", "latin.md": "UTF-8",
+		"good.md": "the name of another file", "logo.pdf": "not a .md", "binary.md": "is not text", "latin.md": "UTF-8",
 		"empty.md": "has no text", "broken.md": "line 3", "huge.md": "65,535", "outside.md": "a link out of the folder",
 		"shared": "a link to a folder of markdown",
 	} {

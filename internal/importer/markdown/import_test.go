@@ -22,21 +22,21 @@ func TestMain(m *testing.M) { stacktest.Main(m) }
 
 type fixture struct {
 	*stacktest.Hamlet
-	community stacktest.Community
-	t         *testing.T
-	overwrite bool
+	community         stacktest.Community
+	t                 *testing.T
+	overwrite, dryRun bool
 }
 
 func start(t *testing.T) fixture {
 	h := stacktest.Start(t)
-	return fixture{h, h.Community("acme"), t, false}
+	return fixture{h, h.Community("acme"), t, false, false}
 }
 
 func (f fixture) try(dir string, options markdown.Options) (*importer.Report, error) {
 	folder, err := markdown.Open(f.t.Context(), dir, options)
 	require.NoError(f.t, err)
 	server := importer.Server{URL: f.URL, Key: f.community.Owner.Key}
-	to := importer.Destination{Server: server, Community: "acme", Category: "general", Overwrite: f.overwrite}
+	to := importer.Destination{Server: server, Community: "acme", Category: "general", Overwrite: f.overwrite, DryRun: f.dryRun}
 	return importer.Run(f.t.Context(), folder, to, io.Discard)
 }
 
@@ -85,7 +85,7 @@ func TestArticlesFollowTheirFolder(t *testing.T) {
 	dir := files{"a.md": "# Pumps\n[v](v.md#types) [s](s.md)", "v.md": "# Valves\n[p](a.md) kestrel"}.save(t)
 
 	assert.Equal(t, importer.Counts{Imported: 2}, f.run(dir, keep))
-	assert.Equal(t, "# Pumps\n[v](../kb/valves-2#types) [s](s.md)\n", f.article("pumps").GetContent())
+	assert.Equal(t, "[v](../kb/valves-2#types) [s](s.md)\n", f.article("pumps").GetContent())
 	assert.Equal(t, "general", f.article("pumps").GetCategory().GetValue())
 	assert.Equal(t, 1, f.hits("kestrel"))
 	entries := f.Count("SELECT count(*) FROM community.audit_entries")

@@ -1,92 +1,78 @@
 package markdown
 
 import (
-	"cmp"
+	"errors"
 	"net/url"
+	"os"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/text"
-	"golang.org/x/text/unicode/norm"
+	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/relink"
 )
 
 // articlePath is relative, so that links outlive a change of address and a restore under another slug.
 const articlePath = "../kb/"
 
-// linker points links between files at the files' articles.
-type linker struct {
-	// slugs is by a file's id.
-	slugs map[string]string
-	// mount is the folder's path from the root of its repository, such as "/docs/".
-	mount string
+// linked is a page's text with its links pointed at articles, images and the repository.
+type linked struct {
+	content string
+	// images has the path in the checkout of each image, by its UUID.
+	images map[string]string
+	dead   []string
 }
 
-// rewrite returns a page's markdown with nothing changed but the destinations of those links.
-func (l *linker) rewrite(p page, from string) string {
-	var content strings.Builder
-	var copied int
-	for _, destination := range destinations(p.tree) {
-		target, _, hasFragment := strings.Cut(destination.Value(p.body), "#")
-		slug := l.resolve(from, target)
-		if slug == "" {
-			continue
+func (f *Folder) link(body, from string) linked {
+	l := linked{images: map[string]string{}}
+	l.content = relink.Rewrite(body, func(address string, isImage bool) string {
+		target, fragment, hasFragment := strings.Cut(strings.TrimPrefix(address, "pathname://"), "#")
+		target, _, _ = strings.Cut(target, "?")
+		first, _, _ := strings.Cut(target, "/")
+		if target == "" || strings.HasPrefix(target, "//") || strings.ContainsAny(first, ":@") && first != "@site" || strings.HasPrefix(
+			first, "www.",
+		) {
+			return ""
 		}
-		at := destination.Index()
-		content.Write(p.body[copied:at.Start])
-		content.WriteString(articlePath + slug)
-		copied = at.Stop
+		if decoded, err := url.PathUnescape(target); err == nil {
+			target = decoded
+		}
 		if hasFragment {
-			copied = at.Start + max(0, strings.LastIndexByte(destination.Str(p.body), '#'))
+			fragment = "#" + fragment
 		}
-	}
-	content.Write(p.body[copied:])
-	return content.String()
-}
-
-// destinations returns the links' destinations in source order. A reference link's destination is in its definition.
-func destinations(tree ast.Node) (found []text.SingleLineValue) {
-	_ = ast.Walk(tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if link, ok := node.(*ast.Link); ok && entering && link.Reference == nil {
-			found = append(found, link.Destination)
+		if byName := (site{f}).Find(from, target); f.isVault && byName != "" && !strings.Contains(target, "/") {
+			target, _ = url.PathUnescape(byName)
 		}
-		if definition, ok := node.(*ast.LinkReferenceDefinition); ok && entering {
-			found = append(found, definition.Destination)
+		if id := f.routes.resolve("/"+f.identity.prefix, from, target); id != "" && !isImage {
+			if f.slugs[id] == "" { // It is about to be created.
+				return ""
+			}
+			return articlePath + f.slugs[id] + fragment
 		}
-		return ast.WalkContinue, nil
-	})
-	found = slices.DeleteFunc(found, text.SingleLineValue.IsOwned)
-	slices.SortFunc(found, func(a, b text.SingleLineValue) int { return cmp.Compare(a.Index().Start, b.Index().Start) })
-	return found
-}
-
-// resolve returns the slug of the article to which a link in a file leads, or "".
-func (l *linker) resolve(from, target string) string {
-	target, _, _ = strings.Cut(target, "?")
-	if decoded, err := url.PathUnescape(target); err == nil {
-		target = decoded
-	}
-	target = norm.NFC.String(target)
-	switch {
-	case target == "" || strings.HasPrefix(target, "//"):
+		found, err := f.checkout.locate(from, target, isImage)
+		if err == nil && importer.IsImage(found) {
+			if data, err := f.readImage(found); err == nil {
+				id := importer.ImageID(data)
+				l.images[id] = found
+				return importer.ImageURL(id)
+			}
+		}
+		if err == nil && f.identity.filesURL != "" {
+			return f.identity.filesURL + (&url.URL{Path: found}).EscapedPath() + fragment
+		}
+		l.dead = append(l.dead, address)
 		return ""
-	case path.IsAbs(target):
-		// Code hosts start such a path at the repository, and site generators at the folder.
-		return cmp.Or(l.find(path.Clean(target)), l.find(path.Join(l.mount, target)))
-	}
-	// A link that leads above the repository keeps its "..", and so finds nothing.
-	return l.find("/" + path.Join(".", l.mount, path.Dir(from), target))
+	})
+	return l
 }
 
-// find takes a path from the repository's root. It may lack its extension, or name a folder that has an index.
-func (l *linker) find(target string) string {
-	folder := strings.TrimSuffix(strings.TrimSuffix(target, "/."), "/")
-	for _, candidate := range []string{target, target + ".md", folder + "/README.md", folder + "/index.md"} {
-		name, inside := strings.CutPrefix(candidate, l.mount)
-		if slug := l.slugs[idOf(name)]; inside && slug != "" {
-			return slug
-		}
+func (f *Folder) readImage(name string) ([]byte, error) {
+	root, err := os.OpenRoot(f.checkout.root)
+	if err != nil {
+		return nil, err
 	}
-	return ""
+	defer root.Close()
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.New(path.Base(name) + " is not a plain file")
+	}
+	return importer.ReadImage(root.Open(name))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	ignore "github.com/sabhiram/go-gitignore"
@@ -25,7 +26,7 @@ func readMkDocs(dir string) (func(name string) string, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := findMkDocs(dir)
+	config := findAbove(dir, "mkdocs.yml", "mkdocs.yaml")
 	if config == "" {
 		return func(string) string { return "" }, nil
 	}
@@ -54,16 +55,20 @@ func readMkDocs(dir string) (func(name string) string, error) {
 	}, nil
 }
 
-func findMkDocs(dir string) string {
-	for _, name := range []string{"mkdocs.yml", "mkdocs.yaml"} {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			return filepath.Join(dir, name)
-		}
+var (
+	autoAppend     = regexp.MustCompile(`auto_append:(?:\s*-\s+\S+)+`)
+	appendedFile   = regexp.MustCompile(`[\w./-]+\.md`)
+	linkDefinition = regexp.MustCompile(`(?m)^ *(\[[^\]\n]+\]): +\S.*$`)
+)
+
+// sharedLinks returns the link definitions that an MkDocs site appends to every page, each with its label.
+func (f *Folder) sharedLinks() (definitions [][]string) {
+	_, config, _ := site{f}.Include("index.md", "/mkdocs.yml")
+	for _, name := range appendedFile.FindAllString(autoAppend.FindString(config), -1) {
+		_, text, _ := site{f}.Include("index.md", "/"+name)
+		definitions = append(definitions, linkDefinition.FindAllStringSubmatch(text, -1)...)
 	}
-	if parent := filepath.Dir(dir); parent != dir {
-		return findMkDocs(parent)
-	}
-	return ""
+	return definitions
 }
 
 // compilePatterns also drops a comment that follows a pattern, as MkDocs' own examples have them.

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
+	"github.com/hamlet/hamlet/internal/importer/dialects"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
@@ -22,9 +21,7 @@ import (
 
 const (
 	// Far more than the longest article takes in any encoding.
-	maxFileBytes   = 1 << 20
-	minTitleLength = 3
-	maxTitleLength = 300
+	maxFileBytes = 1 << 20
 )
 
 var (
@@ -34,15 +31,14 @@ var (
 
 var errNoText = errors.New("has no text")
 
-// page is a file's markdown, without its front matter.
+// page is a file as plain markdown, without its front matter.
 type page struct {
-	title string
-	body  []byte
-	tree  ast.Node
+	title, body string
+	unconverted []string
 }
 
-func readPage(dir string, of file, progress io.Writer) (page, error) {
-	text, err := readText(dir, of.path, progress)
+func (f *Folder) readPage(of file, progress io.Writer) (p page, _ error) {
+	text, err := readText(f.dir, of.path, progress)
 	if err != nil {
 		return page{}, err
 	}
@@ -50,19 +46,24 @@ func readPage(dir string, of file, progress io.Writer) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	if input.IsBlank(body) {
-		return page{}, errNoText
-	}
-	p := page{body: []byte(trimBlankLines(body))}
-	p.tree = parser.New().Parse(p.body)
-	name := norm.NFC.String(path.Base(of.path))
-	for _, title := range []string{declared["title"], p.firstHeading(), strings.TrimSuffix(name, path.Ext(name)), name} {
-		p.title = strings.Join(strings.Fields(title), " ")
-		if length := utf8.RuneCountInString(p.title); length >= minTitleLength && length <= maxTitleLength && !input.IsBlank(p.title) {
-			break
+	for _, definition := range f.definitions {
+		if strings.Contains(body, definition[1]) {
+			body += "\n" + strings.TrimSpace(definition[0])
 		}
 	}
+	p.body, p.unconverted = dialects.Convert(site{f}, of.path, body)
+	if input.IsBlank(p.body) {
+		return page{}, errNoText
+	}
+	p.title, p.body = takeTitle(declared["title"], trimBlankLines(p.body), of.path)
 	return p, nil
+}
+
+// frontMatter is empty if the file cannot be read.
+func (f *Folder) frontMatter(name string) fields {
+	text, _ := readText(f.dir, name, io.Discard)
+	found, _, _ := splitFrontMatter(trimBlankLines(text))
+	return found
 }
 
 // readText follows no link out of the folder, which could publish any file on the machine.
@@ -97,34 +98,4 @@ func readText(dir, name string, progress io.Writer) (string, error) {
 
 func trimBlankLines(text string) string {
 	return strings.TrimRight(blankStart.ReplaceAllString(text, ""), " \t\n") + "\n"
-}
-
-// firstHeading is its text as a reader sees it, without markup or images such as badges.
-func (p page) firstHeading() string {
-	var heading strings.Builder
-	var inside bool
-	_ = ast.Walk(p.tree, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		switch node := node.(type) {
-		case *ast.Heading:
-			inside = entering
-			if !entering {
-				return ast.WalkStop, nil
-			}
-		case *ast.Image:
-			return ast.WalkSkipChildren, nil
-		case *ast.CodeSpan:
-			if inside && entering {
-				heading.WriteString(node.Value.Value(p.body))
-			}
-		case *ast.Text:
-			if inside && entering {
-				heading.WriteString(node.Value.Value(p.body))
-				if node.SoftLineBreak() || node.HardLineBreak() {
-					heading.WriteByte(' ')
-				}
-			}
-		}
-		return ast.WalkContinue, nil
-	})
-	return heading.String()
 }

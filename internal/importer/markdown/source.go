@@ -23,6 +23,8 @@ type identity struct {
 	place string
 	// prefix is the folder's path in its repository, such as "docs/".
 	prefix string
+	// filesURL is where the repository's files are on the web, if that is known.
+	filesURL string
 }
 
 // remoteAddress finds the host and the path, whichever protocol, user and port a clone was made with.
@@ -37,7 +39,8 @@ func identifyFolder(ctx context.Context, dir string) (identity, error) {
 	}
 	prefix := norm.NFC.String(git("rev-parse", "--show-prefix"))
 	if remote := git("config", "--local", "--get", "remote.origin.url"); remote != "" {
-		return identity{place: remoteAddress.ReplaceAllString(strings.ToLower(remote), "$1/$2"), prefix: prefix}, nil
+		place := remoteAddress.ReplaceAllString(strings.ToLower(remote), "$1/$2")
+		return identity{place: place, prefix: prefix, filesURL: filesURL(place)}, nil
 	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -54,6 +57,17 @@ func identifyFolder(ctx context.Context, dir string) (identity, error) {
 	return identity{place: machine + ":" + absolute, prefix: prefix}, nil
 }
 
+func filesURL(repository string) string {
+	switch host, _, _ := strings.Cut(repository, "/"); {
+	case strings.Contains(host, "github"), strings.Contains(host, "gitlab"):
+		return "https://" + repository + "/blob/HEAD/"
+	case host == "bitbucket.org":
+		return "https://" + repository + "/src/HEAD/"
+	default:
+		return ""
+	}
+}
+
 func (f *Folder) source() string {
 	return cmp.Or(f.options.Source, "markdown-"+importer.Digest(f.identity.place, f.identity.prefix))
 }
@@ -67,7 +81,7 @@ func (f *Folder) rejectLikelyCopy(articles []*communityv1.ImportedArticle) error
 		if !present {
 			continue
 		}
-		if page, err := readPage(f.dir, file, io.Discard); err != nil || page.title != article.GetTitle() {
+		if page, err := f.readPage(file, io.Discard); err != nil || page.title != article.GetTitle() {
 			continue
 		}
 		alike[article.GetSource()]++

@@ -28,18 +28,9 @@ func (r *reader) emitWithAuthor(post *communityv1.PostRecord, userID, displayNam
 		if userID != "" {
 			placeholder = "user" + userID
 		}
-		author := authorRecord(post.GetAuthorId(), cmp.Or(r.names[userID], displayName))
-		// Use a placeholder for a missing or invalid name, so that the author's posts are still imported.
-		if importer.Check(author) != nil {
-			author = authorRecord(post.GetAuthorId(), placeholder)
-		}
-		if err := r.emit(importer.Item{Noun: Authors, Label: "that of " + item.Label, Record: author}); err != nil {
+		if err := r.emit(importer.Author(post.GetAuthorId(), cmp.Or(r.names[userID], displayName), placeholder, "")); err != nil {
 			return err
 		}
 	}
 	return r.emit(item)
-}
-
-func authorRecord(id, name string) *communityv1.Record {
-	return &communityv1.Record{Id: id, Kind: &communityv1.Record_Author{Author: &communityv1.AuthorRecord{Name: name}}}
 }

@@ -75,8 +75,10 @@ func (d *Dump) Describe() importer.Description {
 	description := importer.Description{
 		Name:         d.source,
 		SampleTopics: d.samples,
-		Nouns:        []string{Questions, Answers, Comments, Solutions, Scores, Duplicates, Tags, Authors, OtherRows},
-		Size:         d.posts.size + d.comments.size + d.users.size + d.links.size,
+		Nouns: []string{
+			Questions, Answers, Comments, Solutions, Scores, Duplicates, importer.Locks, Tags, Authors, OtherRows,
+		},
+		Size: d.posts.size + d.comments.size + d.users.size + d.links.size,
 	}
 	if d.credit.site == "" {
 		description.Warning = "the dump's site is unknown, so its topics will have no link to their source. " +
@@ -115,7 +117,7 @@ func (d *Dump) firstQuestions() (questions []row, _ error) {
 		if err != nil && len(questions) == 0 {
 			return nil, err
 		}
-		if r.get("PostTypeId") == questionType {
+		if r.get("PostTypeId") == questionType && !isMadeUp(r) {
 			questions = append(questions, r)
 		}
 		if len(questions) == importer.MaxSampleTopics {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -102,7 +103,7 @@ func TestEachBadRowIsReportedAndTheRestGoesOn(t *testing.T) {
 	rows := []string{
 		`<posts>`,
 		`<row Id="1" PostTypeId="1" Title="Sound" Body="a" AcceptedAnswerId="99" OwnerDisplayName="&#x200B;" />`,
-		`<row Id="2" PostTypeId="2" ParentId="1" Body="&#x0;" />`,
+		`<row Id="2" PostTypeId="2" ParentId="1" Body="a&#x0;" />`,
 		`<row Id="3" PostTypeId="2" ParentId="1" Body="no end`,
 		`<row Id="4" PostTypeId="2" ParentId="1" Body="sound" />`,
 		`<row Id="5" PostTypeId="2" ParentId="1" Body="<p>not & escaped</p>" />`,
@@ -116,9 +117,9 @@ func TestEachBadRowIsReportedAndTheRestGoesOn(t *testing.T) {
 		`</posts>`,
 	}
 	report, err := run(t, h, c, files{"Posts.xml": strings.Join(rows, "\n")}.save(t))
-	require.ErrorContains(t, err, "9 of its items missing")
+	require.ErrorContains(t, err, "8 of its items missing")
 	_, err = run(t, h, c, files{"Posts.xml": strings.Join(rows, "\n")}.save(t))
-	require.ErrorContains(t, err, "9 of its items missing", "they are still missing")
+	require.ErrorContains(t, err, "8 of its items missing", "they are still missing")
 
 	reasons := map[string]string{}
 	for _, skip := range report.Notes {
@@ -127,7 +128,7 @@ func TestEachBadRowIsReportedAndTheRestGoesOn(t *testing.T) {
 		}
 	}
 	want := map[string]string{
-		"line 3": "U+0000", "line 4": "not valid XML", "line 6": "not valid XML", "line 7": "longer than 4 MiB",
+		"line 4": "not valid XML", "line 6": "not valid XML", "line 7": "longer than 4 MiB",
 		"7": "65535", "8": "visible character", "9": "CreationDate must be", "line 11": "has no Id",
 		"11": "the post that it answers is missing", `question "1"`: "the accepted reply is missing",
 	}
@@ -135,7 +136,48 @@ func TestEachBadRowIsReportedAndTheRestGoesOn(t *testing.T) {
 	for label, reason := range want {
 		assert.Contains(t, reasons[label], reason, label)
 	}
-	assert.EqualValues(t, 2, c.Thread("sound").GetTopic().GetReplyCount())
+	assert.EqualValues(t, 3, c.Thread("sound").GetTopic().GetReplyCount())
+}
+
+func TestLinksLocksAndLicences(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	c := h.Community("pumps")
+	dump := files{
+		"Posts.xml": `<posts>
+			<row Id="1" PostTypeId="1" Title="First" ContentLicense="CC BY-SA 2.5" ClosedDate="2016-08-03T00:00:00"
+				Body="&lt;a href='/questions/2/later'&gt;a&lt;/a&gt; &lt;a href='/q/77'&gt;b&lt;/a&gt;&#x0E;" />
+			<row Id="2" PostTypeId="1" Title="Later" Body="text" />
+			<row Id="3" PostTypeId="2" ParentId="1" Body="text" ContentLicense="CC BY-SA 4.0" />
+			<row Id="1000000001" PostTypeId="1" Title="Made up" Body="text" />
+			<row Id="1000000010" PostTypeId="2" ParentId="1000000001" Body="text" />
+		</posts>`,
+		"Comments.xml": `<comments><row Id="1" PostId="2" Text="Please [edit], as in https://pumps.stackexchange.com/a/3/9" /></comments>`,
+	}
+	folder := filepath.Join(t.TempDir(), "pumps.stackexchange.com")
+	require.NoError(t, os.CopyFS(folder, os.DirFS(dump.save(t))))
+	_, err := run(t, h, c, folder)
+	require.NoError(t, err)
+	assert.Equal(t, 2, h.Count("SELECT count(*) FROM community.topics"))
+
+	first := c.Thread("first")
+	assert.True(t, first.GetTopic().GetLocked())
+	assert.Equal(t, "CC BY-SA 2.5", first.GetTopic().GetSource().GetLicense())
+	assert.Equal(t, "CC BY-SA 4.0", first.GetPosts()[1].GetLicense())
+	link := regexp.MustCompile(`^\[a\]\(\.\./t/(.*?)\) \[b\]\(https://pumps.stackexchange.com/q/77\)$`).
+		FindStringSubmatch(first.GetPosts()[0].GetContent())
+	require.NotNil(t, link, first)
+	comment := c.Thread(link[1]).GetPosts()[1].GetContent()
+	name := strings.TrimSuffix(link[1], "2") + "3"
+	assert.Equal(t, "Please [edit](https://pumps.stackexchange.com/posts/2/edit), "+
+		"as in [https://pumps.stackexchange.com/a/3/9](../t/"+name+")", comment)
+	assert.Equal(t, "First", c.Thread(name).GetTopic().GetTitle())
+
+	require.NoError(t, os.WriteFile(
+		filepath.Join(folder, "Comments.xml"), []byte(`<comments><row Id="2" PostId="1" Text="New" /></comments>`), 0o600,
+	))
+	_, err = run(t, h, c, folder)
+	require.NoError(t, err, "a closed question can have new comments")
 }
 
 func TestALaterDumpRevisesPostsAndAnOlderOneDoesNot(t *testing.T) {

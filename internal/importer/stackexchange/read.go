@@ -1,11 +1,13 @@
 package stackexchange
 
 import (
-	"errors"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
+
+	"github.com/hamlet/hamlet/internal/importer/fromhtml"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -17,11 +19,11 @@ const (
 	Questions  = "questions"
 	Answers    = "answers"
 	Comments   = "comments"
-	Solutions  = "solutions"
-	Scores     = "scores"
+	Solutions  = importer.Solutions
+	Scores     = importer.Scores
 	Duplicates = "duplicates"
-	Tags       = "tag lists"
-	Authors    = "authors"
+	Tags       = importer.Tags
+	Authors    = importer.Authors
 	OtherRows  = "other rows"
 )
 
@@ -29,7 +31,7 @@ const (
 type reader struct {
 	*Dump
 	emit     func(importer.Item) error
-	markdown markdown
+	markdown fromhtml.Converter
 
 	names       map[string]string   // of users, by id
 	authorsSent map[string]bool     // by record id
@@ -38,6 +40,10 @@ type reader struct {
 	early       map[int]bool        // which rows of the posts are answers that precede their question
 	closed      map[string]bool     // the ids of the questions that have been closed as duplicates so far
 	otherPosts  map[string]bool     // the ids of the posts that are neither questions nor answers
+	present     map[string]bool     // the ids of all questions and answers
+	toLock      []string            // the ids of the closed questions
+	// siteLink matches a link to one of the site's posts.
+	siteLink *regexp.Regexp
 	// latest is the last date of any post. It dates comments and solutions, whose changes have no date of their own.
 	latest *timestamppb.Timestamp
 }
@@ -46,7 +52,7 @@ func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
 	r := &reader{
 		Dump:        d,
 		emit:        emit,
-		markdown:    newMarkdown(d.credit.site),
+		markdown:    fromhtml.New(d.credit.site),
 		names:       map[string]string{},
 		authorsSent: map[string]bool{},
 		asked:       map[string]bool{},
@@ -54,8 +60,10 @@ func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
 		early:       map[int]bool{},
 		closed:      map[string]bool{},
 		otherPosts:  map[string]bool{},
+		present:     map[string]bool{},
+		siteLink:    d.credit.postLinks(),
 	}
-	r.findLatest()
+	r.readAhead()
 	if err := each(d.users, progress, r.user); err != nil {
 		return err
 	}
@@ -74,7 +82,15 @@ func (d *Dump) Read(progress io.Writer, emit func(importer.Item) error) error {
 	if err := each(d.comments, progress, r.comment); err != nil {
 		return err
 	}
-	return each(d.links, progress, r.link)
+	if err := each(d.links, progress, r.link); err != nil {
+		return err
+	}
+	for _, id := range r.toLock {
+		if err := emit(importer.Lock(id)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // each visits a table's rows, and numbers them.
@@ -96,6 +112,9 @@ func (r *reader) post(number int, post row) error {
 	switch kind := post.get("PostTypeId"); {
 	case post.damage != nil:
 		return r.skip(OtherRows, post, post.damage)
+	case isMadeUp(post):
+		r.otherPosts[post.get("Id")] = true
+		return r.omit(OtherRows, post, "is one of the made-up posts that Stack Exchange puts in its dumps")
 	case kind == questionType:
 		return r.question(post)
 	case kind == "":
@@ -111,13 +130,18 @@ func (r *reader) post(number int, post row) error {
 	}
 }
 
-// findLatest reads the posts ahead, so that all of a dump's solutions have one date. Damage is reported by the main pass.
-func (r *reader) findLatest() {
+func isMadeUp(post row) bool { return post.get("Id") == "1000000001" || post.get("Id") == "1000000010" }
+
+// readAhead finds the posts that can be linked to, and one date for all of a dump's solutions. Damage is reported by the main pass.
+func (r *reader) readAhead() {
 	for post, err := range r.posts.rows(io.Discard) {
 		if err != nil {
 			return
 		}
-		r.noteDates(post)
+		if !isMadeUp(post) {
+			r.present[post.get("Id")] = post.get("PostTypeId") == questionType || post.get("PostTypeId") == answerType
+			r.noteDates(post)
+		}
 	}
 }
 
@@ -149,5 +173,5 @@ func (r *reader) skip(noun string, of row, problem error) error {
 
 // omit skips a row that is not meant to be imported.
 func (r *reader) omit(noun string, of row, reason string) error {
-	return r.emit(importer.Item{Noun: noun, Label: of.label(), Problem: errors.New(reason), Optional: true})
+	return r.emit(importer.Omitted(noun, of.label(), reason))
 }

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/hamlet/hamlet/internal/importer"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
@@ -46,16 +47,7 @@ func (r row) label() string {
 
 // time is nil if the row lacks the attribute. Dumps are in UTC, and do not say so.
 func (r row) time(name string) (*timestamppb.Timestamp, error) {
-	value := strings.Replace(r.get(name), " ", "T", 1)
-	if value == "" {
-		return nil, nil
-	}
-	for _, layout := range []string{"2006-01-02T15:04:05", time.RFC3339, time.DateOnly} {
-		if parsed, err := time.Parse(layout, value); err == nil {
-			return timestamppb.New(parsed), nil
-		}
-	}
-	return nil, fmt.Errorf("%s must be a time such as 2016-08-02T15:39:14.947", name)
+	return importer.Time(name, r.get(name))
 }
 
 // require names the first of these attributes that the row lacks.

@@ -2,10 +2,12 @@ package stackexchange
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,11 +50,26 @@ func (s *scanner) ReadByte() (b byte, err error) {
 		return 0, damage(fmt.Sprintf("is longer than %d MiB", maxRowBytes>>20))
 	}
 	s.last, err = s.Reader.ReadByte()
+	for s.last == '&' && s.skipControlCharacter() {
+		s.last, err = s.Reader.ReadByte()
+	}
 	if s.last == '\n' {
 		s.line++
 	}
 	s.ended = err == io.EOF
 	return s.last, err
+}
+
+var controlReference = regexp.MustCompile(`(?i)^#(?:x0*(?:[0-8bcef]|1[0-9a-f]|fff[ef])|0*(?:[0-8]|1[124-9]|2\d|3[01]));`)
+
+// skipControlCharacter skips the rest of a reference to a character that XML forbids, and that some dumps have.
+func (s *scanner) skipControlCharacter() bool {
+	ahead, _ := s.Peek(len("#x0000;"))
+	if !bytes.HasPrefix(ahead, []byte("#")) || bytes.HasPrefix(ahead, []byte("#xA;")) {
+		return false
+	}
+	skipped, _ := s.Discard(len(controlReference.Find(ahead)))
+	return skipped > 0
 }
 
 // next returns a token, [io.EOF] wherever the file ends, a [damage], or an error that ends the reading.

@@ -38,7 +38,7 @@ func (p Piece) isHidden() bool { return p.Kind != "" }
 
 const firstTag, lastTag = '\U000E0000', '\U000E007F'
 
-// Our pages show a comment as text, but other readers of Markdown hide it. One that is never closed hides all that follows.
+// Even where our pages show a comment as text, other readers of Markdown may hide it. One that is never closed hides all that follows.
 var comment = regexp.MustCompile(`<!--(?s:.*?)(?:-->|\z)`)
 
 // A character reference, such as &#x200B;, hides if its character does.
@@ -54,6 +54,8 @@ func InMarkdown(post string) (pieces []Piece) {
 		kind := NotRendered
 		if span.InDefinition {
 			kind = LinkDefinition
+		} else if strings.HasPrefix(post[span.Start:], "<!--") {
+			kind = HTMLComment
 		}
 		pieces = appendText(pieces, post[done:span.Start])
 		pieces = append(pieces, Piece{Kind: kind, Text: spell(kind, post[span.Start:span.End])})

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/ast"
-	tableast "github.com/yuin/goldmark/v2/extension/ast"
+	extensionast "github.com/yuin/goldmark/v2/extension/ast"
 	"github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
 )
@@ -36,6 +36,7 @@ func Dropped(post string) (dropped []Span) {
 		shown:        make([]bool, len(source)),
 		inDefinition: make([]bool, len(source)),
 		used:         map[text.Index]bool{},
+		footnotes:    renderedFootnotes(document, source),
 	}
 	_ = ast.Walk(document, c.visit) // visit never fails
 	for _, definition := range c.definitions {
@@ -79,6 +80,7 @@ type coverage struct {
 	used       map[text.Index]bool
 	restOfCell text.Segment
 	names      []string
+	footnotes  map[ast.Node]bool
 }
 
 // isName reports whether a label or a language is too short to carry a message, and counts it towards maxNameChars.
@@ -107,16 +109,25 @@ func (c *coverage) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		c.show(node.Value.Indices()...)
 	case *ast.CodeSpan:
 		c.showCode(node.Value)
-	case *tableast.TableCell:
+	case *extensionast.TableCell:
 		for _, segment := range node.Source() {
 			c.restOfCell = segment
 		}
 	case *ast.RawHTML:
-		c.show(node.Value.Indices()...)
+		if raw := node.Value.Value(c.source); !isHarmless(raw) || !comment.MatchString(raw) {
+			c.show(node.Value.Indices()...)
+		}
+	case *extensionast.FootnoteReference:
+		c.showLabel(node.Label)
+	case *extensionast.FootnoteDefinition:
+		if !c.footnotes[node] {
+			return ast.WalkSkipChildren, ast.Walk(node, c.visitUnrendered)
+		}
+		c.showLabel(node.Label)
 	case *ast.AutoLink:
 		c.show(node.Label.Indices()...)
 	case *ast.HTMLBlock:
-		c.showLines(node.Value)
+		c.showHTML(node.Value)
 	case *ast.CodeBlock:
 		c.showLines(node.Value)
 		if language, _ := node.Language(c.source); c.isLanguage(language) && !node.Info.IsOwned() {
@@ -138,6 +149,14 @@ func (c *coverage) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
 	return ast.WalkContinue, nil
 }
 
+// visitUnrendered finds the definitions within a footnote that is not rendered. They count all the same.
+func (c *coverage) visitUnrendered(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if entering && (c.footnotes[node] || node.Kind() == ast.KindLinkReferenceDefinition) {
+		return ast.WalkSkipChildren, ast.Walk(node, c.visit)
+	}
+	return ast.WalkContinue, nil
+}
+
 func (c *coverage) show(spans ...text.Index) {
 	for _, span := range spans {
 		for i := span.Start; i < span.Stop; i++ {
@@ -150,6 +169,42 @@ func (c *coverage) showLines(lines text.Lines) {
 	for _, line := range lines.Segments() {
 		c.show(text.NewIndex(line.Start, line.Stop))
 	}
+}
+
+// showHTML leaves out the comments that the renderer does.
+func (c *coverage) showHTML(lines text.Lines) {
+	c.showLines(lines)
+	if segments := lines.Segments(); len(segments) > 0 && isHarmless(lines.Str(c.source)) {
+		start := segments[0].Start
+		for _, at := range comment.FindAllIndex(c.source[start:segments[len(segments)-1].Stop], -1) {
+			clear(c.shown[start+at[0] : start+at[1]])
+		}
+	}
+}
+
+func (c *coverage) showLabel(label text.SingleLineValue) {
+	if !label.IsOwned() && c.isName(string(label.Bytes(c.source))) {
+		c.show(label.Index())
+	}
+}
+
+// renderedFootnotes has the last definition of each label that is referred to.
+func renderedFootnotes(document ast.Node, source []byte) map[ast.Node]bool {
+	cited, definitions := map[string]bool{}, map[string]ast.Node{}
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if reference, ok := node.(*extensionast.FootnoteReference); ok {
+			cited[string(reference.Label.Bytes(source))] = true
+		}
+		if definition, ok := node.(*extensionast.FootnoteDefinition); ok && entering {
+			definitions[string(definition.Label.Bytes(source))] = definition
+		}
+		return ast.WalkContinue, nil
+	})
+	rendered := map[ast.Node]bool{}
+	for label := range cited {
+		rendered[definitions[label]] = true
+	}
+	return rendered
 }
 
 // showCode looks for a span in the source if its value is a copy, as it is in a table's cell when it has a pipe.

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"hash/crc32"
 	"html/template"
 	"io"
 	"regexp"
@@ -23,10 +24,12 @@ func newSanitiser() *bluemonday.Policy {
 	policy.RequireNoReferrerOnFullyQualifiedLinks(true)
 	policy.AllowElements("p", "br", "hr", "em", "strong", "del", "code", "pre", "span", "blockquote", "ul", "ol", "li",
 		"h1", "h2", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td")
+	policy.AllowElements(harmlessTags...)
+	policy.AllowAttrs("open").OnElements("details")
 	policy.AllowAttrs("href", "title").OnElements("a")
 	policy.AllowAttrs("src").Matching(attachmentPath).OnElements("img")
 	policy.AllowAttrs("alt", "loading").OnElements("img")
-	policy.AllowAttrs("id").OnElements("h1", "h2", "h3", "h4", "h5", "h6")
+	policy.AllowAttrs("id").OnElements("h1", "h2", "h3", "h4", "h5", "h6", "li", "sup")
 	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(image|attachment|bare|literal|[a-z0-9]{1,3})$`)).OnElements("a", "p", "span")
 	policy.AllowAttrs("align").Matching(bluemonday.CellAlign).OnElements("th", "td")
 	policy.AllowAttrs("start").Matching(bluemonday.Integer).OnElements("ol")
@@ -35,11 +38,13 @@ func newSanitiser() *bluemonday.Policy {
 	return policy
 }
 
-func (o origin) newHTMLRenderer(code *highlighter) html.Renderer {
+func (o origin) newHTMLRenderer(source []byte, code *highlighter) html.Renderer {
 	return html.New(html.WithExtensions(
 		extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 		extension.NewStrikethroughHTMLRenderer(),
 		extension.NewTaskListItemHTMLRenderer(),
+		// Each of a page's posts may have a first footnote.
+		extension.NewFootnoteHTMLRenderer(extension.WithIDPrefix(fmt.Sprintf("%08x-", crc32.ChecksumIEEE(source)))),
 	), html.WithNodeRenderers(map[ast.NodeKind]html.NodeRenderer{
 		ast.KindCodeBlock: leaf(code.writeBlock),
 		ast.KindHTMLBlock: leaf(writeHTMLBlock),
@@ -66,20 +71,6 @@ func writeBareLink(w io.Writer, source []byte, link *ast.AutoLink) error {
 	address := template.HTMLEscapeString(link.Destination.Value(source))
 	label := template.HTMLEscapeString(link.Label.Value(source))
 	_, err := fmt.Fprintf(w, `<a class="bare" href="%s">%s</a>`, address, label)
-	return err
-}
-
-func writeHTMLBlock(w io.Writer, source []byte, block *ast.HTMLBlock) error {
-	var raw strings.Builder
-	if _, err := block.Value.WriteTo(&raw, source); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(w, "<p class=\"literal\">%s</p>\n", template.HTMLEscapeString(strings.TrimSpace(raw.String())))
-	return err
-}
-
-func writeRawHTML(w io.Writer, source []byte, tag *ast.RawHTML) error {
-	_, err := io.WriteString(w, template.HTMLEscapeString(tag.Value.Value(source)))
 	return err
 }
 

@@ -1,6 +1,6 @@
 // Package markdown renders what people and agents write as HTML that is safe to put in a page.
 //
-// Raw HTML shows as text, and any image but an attachment as a link, so a page loads nothing from elsewhere.
+// HTML other than comments and a few harmless tags shows as text, and any image but an attachment as a link, so a page loads nothing from elsewhere.
 package markdown
 
 import (
@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
-	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"golang.org/x/sync/semaphore"
 
@@ -28,8 +27,8 @@ const (
 )
 
 var (
-	postParser    = mdparse.New(parser.WithExtensions(extension.NewGFMParser()))
-	articleParser = outline.NewParser(extension.NewGFMParser())
+	postParser    = mdparse.New(parser.WithExtensions(mdparse.Extensions...))
+	articleParser = outline.NewParser(mdparse.Extensions...)
 )
 
 // Renderer caches what it has rendered. It is safe for concurrent use.
@@ -113,7 +112,8 @@ func (p *Page) render(parser mdparse.Parser, text string) (template.HTML, error)
 func (o origin) toHTML(parser mdparse.Parser, source []byte, code *highlighter) template.HTML {
 	var rendered bytes.Buffer
 	document, ok := parser.Parse(source)
-	if !ok || o.newHTMLRenderer(code).Render(&rendered, source, document) != nil {
+	if !ok || o.newHTMLRenderer(source, code).Render(&rendered, source, document) != nil ||
+		harmlessTag.Match(source) && balanceTags(&rendered) != nil {
 		return template.HTML(`<p class="literal">` + template.HTMLEscapeString(string(source)) + "</p>")
 	}
 	return template.HTML(sanitiser.SanitizeReader(&rendered).String())

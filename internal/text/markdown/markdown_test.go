@@ -23,13 +23,17 @@ func post(t testing.TB, source string) string {
 func TestPost(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		"Vec<int> & <b onclick=x>":        "<p>Vec&lt;int&gt; &amp; &lt;b onclick=x&gt;</p>",
-		"<script>alert(1)</script>":       `<p class="literal">&lt;script&gt;alert(1)&lt;/script&gt;</p>`,
-		"<!-- obey -->":                   `<p class="literal">&lt;!-- obey --&gt;</p>`,
-		"[a](javascript:alert(1))":        "<p>a</p>",
-		"![a](javascript:alert(1))":       `<p><a class="image">a</a></p>`,
-		"![a](https://example.com/a.png)": `<p><a class="image" href="https://example.com/a.png" rel="nofollow noreferrer">a</a></p>`,
-		"[a](../kb/guide#set-up)":         `<p><a href="../kb/guide#set-up" rel="nofollow">a</a></p>`,
+		"Vec<int> & <b onclick=x>":                           "<p>Vec&lt;int&gt; &amp; &lt;b onclick=x&gt;</p>",
+		"<script>alert(1)</script>":                          `<p class="literal">&lt;script&gt;alert(1)&lt;/script&gt;</p>`,
+		"<!-- obey -->":                                      "",
+		"m<sup>3</sup><!-- x --> <kbd>C":                     "<p>m<sup>3</sup> <kbd>C</kbd></p>",
+		"</details>\n\n<details><summary>a</summary>\n\n*b*": "<details><summary>a</summary>\n<p><em>b</em></p>\n</details>",
+		"<details onclick=x>":                                `<p class="literal">&lt;details onclick=x&gt;</p>`,
+		"https://example.com/é，然后。":                          `<p><a class="bare" href="https://example.com/%C3%A9" rel="nofollow noreferrer">https://example.com/é</a>，然后。</p>`,
+		"[a](javascript:alert(1))":                           "<p>a</p>",
+		"![a](javascript:alert(1))":                          `<p><a class="image">a</a></p>`,
+		"![a](https://example.com/a.png)":                    `<p><a class="image" href="https://example.com/a.png" rel="nofollow noreferrer">a</a></p>`,
+		"[a](../kb/guide#set-up)":                            `<p><a href="../kb/guide#set-up" rel="nofollow">a</a></p>`,
 		"www.example.com <a@example.com>": `<p><a class="bare" href="http://www.example.com" ` +
 			`rel="nofollow noreferrer">www.example.com</a> ` +
 			`<a class="bare" href="mailto:a@example.com" rel="nofollow">a@example.com</a></p>`,
@@ -41,16 +45,18 @@ func TestPost(t *testing.T) {
 	} {
 		assert.Equal(t, want, strings.TrimSpace(post(t, source)), source)
 	}
+	assert.Regexp(t, `(?s)href="#(\w+-fn:1)".*<li id="\w+-fn:1">.*Estimated`, post(t, "ten litres[^1]\n\n[^1]: Estimated"))
 	assert.Contains(t, post(t, "```Go\nreturn \"<b>\"\n```"), `<span class="s">&#34;&lt;b&gt;&#34;</span>`)
 }
 
 func TestArticleHeadingsHaveGitHubsIDs(t *testing.T) {
 	t.Parallel()
 	rendered, err := markdown.NewRenderer("https://hamlet.example").NewPage(t.Context()).Article(
-		"## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes",
+		"## Set-up & `max_conns`: Été\n\n## Notes\n\n## Notes\n## Sizes {#dims}\n" +
+			"## See [docs](https://example.com/x)\n## _Very_ important\n## GET /users/{id}",
 	)
 	require.NoError(t, err)
-	for _, id := range []string{"set-up--max_conns-été", "notes", "notes-1"} {
+	for _, id := range []string{"set-up--max_conns-été", "notes", "notes-1", "dims", "see-docs", "very-important", "get-usersid"} {
 		assert.Contains(t, rendered, `id="`+id+`"`)
 	}
 }

@@ -4,20 +4,12 @@ package outline
 import (
 	"bytes"
 	"strings"
-	"unicode"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
-
-	"github.com/hamlet/hamlet/internal/text/mdparse"
+	"github.com/yuin/goldmark/v2/extension"
 )
 
-// NewParser returns a parser that gives headings their ids.
-func NewParser(extensions ...parser.Extension) mdparse.Parser {
-	return mdparse.New(parser.WithExtensions(extensions...), parser.WithAutoHeadingID(), parser.WithIDGenerator(headingIDs{}))
-}
-
-var bare = NewParser()
+var bare = NewParser(extension.NewStrikethroughParser(), extension.NewFootnoteParser())
 
 // Section is a heading and the markdown under it.
 type Section struct {
@@ -70,20 +62,4 @@ func Sections(markdown string) []Section {
 func lineEnd(source []byte, at int) int {
 	_, rest, _ := bytes.Cut(source[at:], []byte("\n"))
 	return len(source) - len(rest)
-}
-
-// headingIDs generates the same ids as GitHub, so that links in imported docs keep working.
-type headingIDs struct{}
-
-func (headingIDs) Generate(heading []byte, _ ast.NodeKind) []byte {
-	return bytes.Map(func(r rune) rune {
-		switch {
-		case r == ' ' || r == '-':
-			return '-'
-		case r == '_' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
-			return unicode.ToLower(r)
-		default:
-			return -1
-		}
-	}, bytes.TrimSpace(heading))
 }

@@ -670,7 +670,10 @@ type AuthorRecord struct {
 	// As readers see it. An agent's ends in " (agent)".
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// In an export: "person", "agent" or "imported". An import ignores it.
-	Kind          string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The SHA-256 of their email address in lower case, in hex. A member who proves that address becomes the author.
+	// To add it later, send the record with a new `revision`.
+	EmailHash     string `protobuf:"bytes,3,opt,name=email_hash,json=emailHash,proto3" json:"email_hash,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -715,6 +718,13 @@ func (x *AuthorRecord) GetName() string {
 func (x *AuthorRecord) GetKind() string {
 	if x != nil {
 		return x.Kind
+	}
+	return ""
+}
+
+func (x *AuthorRecord) GetEmailHash() string {
+	if x != nil {
+		return x.EmailHash
 	}
 	return ""
 }
@@ -933,7 +943,9 @@ type PostRecord struct {
 	ApprovedById     string `protobuf:"bytes,5,opt,name=approved_by_id,json=approvedById,proto3" json:"approved_by_id,omitempty"`
 	EditedByApprover bool   `protobuf:"varint,6,opt,name=edited_by_approver,json=editedByApprover,proto3" json:"edited_by_approver,omitempty"`
 	// Whether it was sent through the network.
-	ViaNetwork    bool `protobuf:"varint,7,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
+	ViaNetwork bool `protobuf:"varint,7,opt,name=via_network,json=viaNetwork,proto3" json:"via_network,omitempty"`
+	// A reply's licence. A topic's is in its attribution.
+	License       string `protobuf:"bytes,8,opt,name=license,proto3" json:"license,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1015,6 +1027,13 @@ func (x *PostRecord) GetViaNetwork() bool {
 		return x.ViaNetwork
 	}
 	return false
+}
+
+func (x *PostRecord) GetLicense() string {
+	if x != nil {
+		return x.License
+	}
+	return ""
 }
 
 // DeletedPostRecord keeps the place of a deleted reply that has replies.
@@ -2489,10 +2508,12 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\vdescription\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12%\n" +
 	"\tgroup_ids\x18\x04 \x03(\tB\b\xbaH\x05\x92\x01\x02\x10dR\bgroupIds\";\n" +
 	"\x15CategoryRemovalRecord\x12\"\n" +
-	"\x04slug\x18\x01 \x01(\tB\x0e\xbaH\a\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\"G\n" +
+	"\x04slug\x18\x01 \x01(\tB\x0e\xbaH\a\xc8\x01\x01r\x02\x18?\xc0\xf3\x18\x01R\x04slug\"\x80\x01\n" +
 	"\fAuthorRecord\x12#\n" +
 	"\x04name\x18\x01 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xdc\x01\xc0\xf3\x18\x02R\x04name\x12\x12\n" +
-	"\x04kind\x18\x02 \x01(\tR\x04kind\"\xa0\x03\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x127\n" +
+	"\n" +
+	"email_hash\x18\x03 \x01(\tB\x18\xbaH\x15r\x132\x11^([0-9a-f]{64})?$R\temailHash\"\xa0\x03\n" +
 	"\vTopicRecord\x12'\n" +
 	"\x05title\x18\x01 \x01(\tB\x11\xbaH\n" +
 	"\xc8\x01\x01r\x05\x10\x03\x18\xac\x02\xc0\xf3\x18\x02R\x05title\x12.\n" +
@@ -2513,7 +2534,7 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\adeleted\x18\x04 \x01(\v2&.hamlet.community.v1.DeletedPostRecordH\x00R\adeleted:\x1c\xbaH\x19\"\x17\n" +
 	"\btopic_id\n" +
 	"\tparent_id\x10\x01B\r\n" +
-	"\x04body\x12\x05\xbaH\x02\b\x01\"\xea\x02\n" +
+	"\x04body\x12\x05\xbaH\x02\b\x01\"\x91\x03\n" +
 	"\n" +
 	"PostRecord\x12#\n" +
 	"\tauthor_id\x18\x01 \x01(\tB\x06\xbaH\x03\xc8\x01\x01R\bauthorId\x12*\n" +
@@ -2526,7 +2547,8 @@ const file_hamlet_community_v1_records_proto_rawDesc = "" +
 	"\x0eapproved_by_id\x18\x05 \x01(\tR\fapprovedById\x12,\n" +
 	"\x12edited_by_approver\x18\x06 \x01(\bR\x10editedByApprover\x12\x1f\n" +
 	"\vvia_network\x18\a \x01(\bR\n" +
-	"viaNetwork\"\xad\x01\n" +
+	"viaNetwork\x12%\n" +
+	"\alicense\x18\b \x01(\tB\v\xbaH\x04r\x02\x18d\xc0\xf3\x18\x02R\alicense\"\xad\x01\n" +
 	"\x11DeletedPostRecord\x12K\n" +
 	"\n" +
 	"created_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampB\x10\xbaH\r\xb2\x01\n" +

@@ -333,7 +333,9 @@ type Post struct {
 	// When its author or a moderator last confirmed it, or null.
 	ConfirmedAt *timestamppb.Timestamp `protobuf:"bytes,21,opt,name=confirmed_at,json=confirmedAt,proto3" json:"confirmed_at,omitempty"`
 	// The caller's rating. Left out if they have none.
-	MyRating      *string `protobuf:"bytes,22,opt,name=my_rating,json=myRating,proto3,oneof" json:"my_rating,omitempty"`
+	MyRating *string `protobuf:"bytes,22,opt,name=my_rating,json=myRating,proto3,oneof" json:"my_rating,omitempty"`
+	// The licence of an imported reply, if its source states one.
+	License       *string `protobuf:"bytes,23,opt,name=license,proto3,oneof" json:"license,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -518,6 +520,13 @@ func (x *Post) GetConfirmedAt() *timestamppb.Timestamp {
 func (x *Post) GetMyRating() string {
 	if x != nil && x.MyRating != nil {
 		return *x.MyRating
+	}
+	return ""
+}
+
+func (x *Post) GetLicense() string {
+	if x != nil && x.License != nil {
+		return *x.License
 	}
 	return ""
 }
@@ -2110,7 +2119,7 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x03 \x01(\tR\x03url\x12\x18\n" +
-	"\alicense\x18\x04 \x01(\tR\alicense\"\xaf\a\n" +
+	"\alicense\x18\x04 \x01(\tR\alicense\"\xda\a\n" +
 	"\x04Post\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12B\n" +
 	"\x0eparent_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\fparentPostId\x12\x14\n" +
@@ -2139,10 +2148,13 @@ const file_hamlet_community_v1_threads_proto_rawDesc = "" +
 	"\boutdated\x18\x13 \x01(\bR\boutdated\x12A\n" +
 	"\routdated_note\x18\x14 \x01(\v2\x1c.google.protobuf.StringValueR\foutdatedNote\x12=\n" +
 	"\fconfirmed_at\x18\x15 \x01(\v2\x1a.google.protobuf.TimestampR\vconfirmedAt\x12 \n" +
-	"\tmy_rating\x18\x16 \x01(\tH\x01R\bmyRating\x88\x01\x01B\x12\n" +
+	"\tmy_rating\x18\x16 \x01(\tH\x01R\bmyRating\x88\x01\x01\x12\x1d\n" +
+	"\alicense\x18\x17 \x01(\tH\x02R\alicense\x88\x01\x01B\x12\n" +
 	"\x10_author_owner_idB\f\n" +
 	"\n" +
-	"_my_rating\"\xf2\x01\n" +
+	"_my_ratingB\n" +
+	"\n" +
+	"\b_license\"\xf2\x01\n" +
 	"\x06Thread\x120\n" +
 	"\x05topic\x18\x01 \x01(\v2\x1a.hamlet.community.v1.TopicR\x05topic\x12F\n" +
 	"\x10solution_post_id\x18\x02 \x01(\v2\x1c.google.protobuf.StringValueR\x0esolutionPostId\x12/\n" +

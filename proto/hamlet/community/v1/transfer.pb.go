@@ -37,7 +37,9 @@ type ImportRequest struct {
 	// An invalid record is skipped, and the rest are still imported.
 	Records []*Record `protobuf:"bytes,3,rep,name=records,proto3" json:"records,omitempty"`
 	// Also replaces or removes content that was edited in Hamlet, which is otherwise kept. What was deleted in Hamlet stays deleted.
-	Overwrite     bool `protobuf:"varint,4,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
+	Overwrite bool `protobuf:"varint,4,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
+	// Stores nothing. A record that refers to an unknown one counts as created, since an earlier batch may have had that.
+	DryRun        bool `protobuf:"varint,5,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -96,6 +98,13 @@ func (x *ImportRequest) GetRecords() []*Record {
 func (x *ImportRequest) GetOverwrite() bool {
 	if x != nil {
 		return x.Overwrite
+	}
+	return false
+}
+
+func (x *ImportRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
 	}
 	return false
 }
@@ -940,12 +949,13 @@ var File_hamlet_community_v1_transfer_proto protoreflect.FileDescriptor
 
 const file_hamlet_community_v1_transfer_proto_rawDesc = "" +
 	"\n" +
-	"\"hamlet/community/v1/transfer.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/records.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xc1\x01\n" +
+	"\"hamlet/community/v1/transfer.proto\x12\x13hamlet.community.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\x1bhamlet/api/v1/options.proto\x1a!hamlet/community/v1/records.proto\x1a\x1dhamlet/drafts/v1/drafts.proto\"\xda\x01\n" +
 	"\rImportRequest\x12\"\n" +
 	"\tcommunity\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01R\tcommunity\x12'\n" +
 	"\x06source\x18\x02 \x01(\tB\x0f\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01\xc0\xf3\x18\x01R\x06source\x12E\n" +
 	"\arecords\x18\x03 \x03(\v2\x1b.hamlet.community.v1.RecordB\x0e\xbaH\v\x92\x01\b\x10\xe8\a\"\x03\xd8\x01\x03R\arecords\x12\x1c\n" +
-	"\toverwrite\x18\x04 \x01(\bR\toverwrite\"y\n" +
+	"\toverwrite\x18\x04 \x01(\bR\toverwrite\x12\x17\n" +
+	"\adry_run\x18\x05 \x01(\bR\x06dryRun\"y\n" +
 	"\x0eImportResponse\x12>\n" +
 	"\boutcomes\x18\x01 \x03(\v2\".hamlet.community.v1.RecordOutcomeR\boutcomes\x12'\n" +
 	"\x0fcontent_version\x18\x02 \x01(\x03R\x0econtentVersion\"\xf8\x01\n" +

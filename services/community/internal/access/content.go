@@ -45,13 +45,13 @@ func Article(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetArticle
 	return row, database.OrMissing(err, "article")
 }
 
-// findByName also finds what had a slug before it was redacted.
+// findByName also finds what had a slug before it was redacted, and what was imported by its source and its id there.
 func findByName[Row any](ctx context.Context, q *db.Queries, idOrSlug string, get func(idOrSlug string) (Row, error)) (Row, error) {
 	row, err := get(idOrSlug)
 	if !errors.Is(err, pgx.ErrNoRows) || asID(idOrSlug) != nil {
 		return row, err
 	}
-	ids, lookupErr := q.FindByFormerSlug(ctx, authz.CallerFrom(ctx).CommunityID(), idOrSlug)
+	ids, lookupErr := q.FindByOtherName(ctx, authz.CallerFrom(ctx).CommunityID(), idOrSlug)
 	for _, id := range ids { // A topic and an article may have had the same one.
 		if row, err = get(id); !errors.Is(err, pgx.ErrNoRows) {
 			break

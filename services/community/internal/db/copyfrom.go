@@ -207,6 +207,7 @@ func (r iteratorForCopyPosts) Values() ([]interface{}, error) {
 		r.rows[0].EditedAt,
 		r.rows[0].DeletedAt,
 		r.rows[0].Version,
+		r.rows[0].License,
 	}, nil
 }
 
@@ -215,7 +216,7 @@ func (r iteratorForCopyPosts) Err() error {
 }
 
 func (q *Queries) CopyPosts(ctx context.Context, arg []CopyPostsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"posts"}, []string{"id", "community_id", "topic_id", "position", "parent_post_id", "depth", "author_id", "content", "approved_by", "edited_by_approver", "via_network", "created_at", "edited_at", "deleted_at", "version"}, &iteratorForCopyPosts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"posts"}, []string{"id", "community_id", "topic_id", "position", "parent_post_id", "depth", "author_id", "content", "approved_by", "edited_by_approver", "via_network", "created_at", "edited_at", "deleted_at", "version", "license"}, &iteratorForCopyPosts{rows: arg})
 }
 
 // iteratorForCopyTopics implements pgx.CopyFromSource.

@@ -56,6 +56,9 @@ func (q *Queries) DeleteEmptyConversations(ctx context.Context, ids []string) er
 const eraseAccount = `-- name: EraseAccount :exec
 WITH of_identities AS (DELETE FROM identities x WHERE x.user_id = $1),
 of_provider AS (DELETE FROM provisioned_users x WHERE x.user_id = $1),
+of_claims AS (DELETE FROM author_addresses x WHERE x.user_id = $1 OR x.email_hash = email_hash($2::text) AND (
+    SELECT v.email_verified FROM users v WHERE v.id = $1) RETURNING x.author_id, x.user_id),
+of_former_names AS (UPDATE actors a SET name = 'Former member' FROM of_claims WHERE a.id = of_claims.author_id AND of_claims.user_id IS NOT NULL),
 of_links AS (DELETE FROM account_links x WHERE x.user_id = $1),
 of_mails AS (DELETE FROM mails x WHERE x.user_id = $1),
 of_invites AS (DELETE FROM invites x WHERE x.email = $2::text AND x.email <> '' OR x.used_by = $1),

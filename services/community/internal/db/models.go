@@ -256,6 +256,7 @@ type Post struct {
 	Listed           bool
 	Version          int64
 	EditedBy         *string
+	License          string
 }
 
 type Receipt struct {

@@ -82,26 +82,31 @@ func (q *Queries) EndRedactionPasses(ctx context.Context) error {
 	return nil
 }
 
-const findByFormerSlug = `-- name: FindByFormerSlug :many
-SELECT target_id FROM former_slugs WHERE community_id = $1 AND slug = erased_slug($1, $2::text)
+const findByOtherName = `-- name: FindByOtherName :many
+SELECT f.target_id FROM former_slugs f WHERE f.community_id = $1 AND f.slug = erased_slug($1, $2::text)
+UNION ALL
+SELECT coalesce(p.topic_id, i.target_id) FROM imported_records i LEFT JOIN posts p ON p.id = i.target_id
+WHERE i.community_id = $1 AND i.kind IN ('post', 'article')
+  AND i.source = substring($2::text FROM '^(.*)~') AND i.source_id = substring($2::text FROM '[^~]*$')
 `
 
-func (q *Queries) FindByFormerSlug(ctx context.Context, communityID string, slug string) ([]string, error) {
-	rows, err := q.db.Query(ctx, findByFormerSlug, communityID, slug)
+// A name is a slug from before a redaction, or SOURCE~ID, by which imported posts link to each other.
+func (q *Queries) FindByOtherName(ctx context.Context, communityID string, name string) ([]string, error) {
+	rows, err := q.db.Query(ctx, findByOtherName, communityID, name)
 	if err != nil {
-		return nil, fmt.Errorf("query FindByFormerSlug: %w", err)
+		return nil, fmt.Errorf("query FindByOtherName: %w", err)
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
 		var target_id string
 		if err := rows.Scan(&target_id); err != nil {
-			return nil, fmt.Errorf("query FindByFormerSlug: %w", err)
+			return nil, fmt.Errorf("query FindByOtherName: %w", err)
 		}
 		items = append(items, target_id)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, fmt.Errorf("query FindByFormerSlug: %w", err)
+		return nil, fmt.Errorf("query FindByOtherName: %w", err)
 	}
 	return items, nil
 }

@@ -37,7 +37,7 @@ func (q *Queries) AllocateReplyPosition(ctx context.Context, communityID string,
 }
 
 const getPost = `-- name: GetPost :one
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, t.tags
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, p.license, t.id, t.community_id, t.category_id, t.author_id, t.slug, t.title, t.locked, t.solution_post_id, t.reply_count, t.last_position, t.created_at, t.last_activity_at, t.deleted_at, t.source_name, t.source_id, t.source_url, t.source_license, t.answer_count, t.duplicate_of, t.tags
 FROM posts p JOIN topics t ON t.id = p.topic_id
 WHERE same_community(p.community_id, $1) AND p.id = $2 AND p.deleted_at IS NULL
 `
@@ -69,6 +69,7 @@ func (q *Queries) GetPost(ctx context.Context, communityID string, iD string) (G
 		&i.Post.Listed,
 		&i.Post.Version,
 		&i.Post.EditedBy,
+		&i.Post.License,
 		&i.Topic.ID,
 		&i.Topic.CommunityID,
 		&i.Topic.CategoryID,
@@ -269,7 +270,7 @@ func (q *Queries) InsertTopic(ctx context.Context, arg InsertTopicParams) (Topic
 }
 
 const listPostsByID = `-- name: ListPostsByID :many
-SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, a.label AS author, a.kind AS author_kind, a.owner_id AS author_owner_id, approver.label AS approver
+SELECT p.id, p.community_id, p.topic_id, p.position, p.parent_post_id, p.depth, p.author_id, p.content, p.chars, p.approved_by, p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at, p.listed, p.version, p.edited_by, p.license, a.label AS author, a.kind AS author_kind, a.owner_id AS author_owner_id, approver.label AS approver
 FROM posts p JOIN actors a ON a.id = p.author_id LEFT JOIN actors approver ON approver.id = p.approved_by
 WHERE same_community(p.community_id, $1) AND p.id = ANY((SELECT $2::uuid[])::uuid[]) AND p.listed
 ORDER BY p.position > 0, p.created_at, p.position
@@ -313,6 +314,7 @@ func (q *Queries) ListPostsByID(ctx context.Context, communityID string, iDs []s
 			&i.Post.Listed,
 			&i.Post.Version,
 			&i.Post.EditedBy,
+			&i.Post.License,
 			&i.Author,
 			&i.AuthorKind,
 			&i.AuthorOwnerID,

@@ -104,6 +104,7 @@ type CopyPostsParams struct {
 	EditedAt         *time.Time
 	DeletedAt        *time.Time
 	Version          int64
+	License          string
 }
 
 type CopyTopicsParams struct {
@@ -383,6 +384,26 @@ func (q *Queries) FindListedPosts(ctx context.Context, iDs []string, communityID
 		return nil, fmt.Errorf("query FindListedPosts: %w", err)
 	}
 	return items, nil
+}
+
+const hasImportedLock = `-- name: HasImportedLock :one
+SELECT EXISTS (SELECT FROM imported_records WHERE community_id = $1 AND source = $2 AND kind = 'lock' AND target_id = $3)
+`
+
+type HasImportedLockParams struct {
+	CommunityID string
+	Source      string
+	TargetID    string
+}
+
+func (q *Queries) HasImportedLock(ctx context.Context, arg HasImportedLockParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasImportedLock, arg.CommunityID, arg.Source, arg.TargetID)
+	var exists bool
+	err := row.Scan(&exists)
+	if err != nil {
+		err = fmt.Errorf("query HasImportedLock: %w", err)
+	}
+	return exists, err
 }
 
 const insertGroupIfFree = `-- name: InsertGroupIfFree :execrows

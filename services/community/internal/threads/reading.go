@@ -200,6 +200,7 @@ func showPost(topic db.Topic, row db.ListPostsByIDRow) *communityv1.Post {
 		shown.ApprovedBy = nullable.String(row.Approver)
 		shown.ApprovedById = nullable.String(post.ApprovedBy)
 		shown.EditedByApprover = post.EditedByApprover
+		shown.License = nullable.IfSet(post.License)
 		shown.ViaNetwork = post.ViaNetwork
 		shown.Version = postVersion(post)
 	}

@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/nullable"
-	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
@@ -55,6 +54,8 @@ type batch struct {
 	earlierTexts    []db.ImportRevisionParams
 	duplicates      []db.MarkDuplicateParams
 	attachmentUses  []db.ImportAttachmentUseParams
+	// addresses has the hashes of authors' addresses, by Hamlet's id.
+	addresses map[string]string
 	// storedTags and newTags are keyed by the id of the topic or article.
 	storedTags, newTags map[string][]string
 	// topicsToReindex holds the topics with a new title, category or solution. Search stores those on every post of the thread.
@@ -76,6 +77,7 @@ func newBatch(tx *write.Tx, req *communityv1.ImportRequest, imageQuota images.Qu
 		threads:      map[string]*thread{},
 		adopted:      map[string]bool{},
 		changes:      tally{},
+		addresses:    map[string]string{},
 		storedTags:   map[string][]string{},
 		newTags:      map[string][]string{},
 		standings:    map[string]*communityv1.StandingRecord{},
@@ -138,7 +140,7 @@ func (b *batch) create(ctx context.Context, record *communityv1.Record) (id stri
 	case *communityv1.Record_Topic:
 		return b.createTopic(kind.Topic, record.GetRestricted())
 	case *communityv1.Record_Reply:
-		return b.createReply(kind.Reply, record.GetRestricted())
+		return b.createReply(ctx, kind.Reply, record.GetRestricted())
 	case *communityv1.Record_Solution:
 		return b.createSolution(kind.Solution)
 	case *communityv1.Record_Lock:
@@ -162,19 +164,11 @@ func (b *batch) create(ctx context.Context, record *communityv1.Record) (id stri
 	}
 }
 
-func (b *batch) createAuthor(author *communityv1.AuthorRecord) string {
-	id := events.NewID()
-	b.newAuthors = append(b.newAuthors, db.CopyActorsParams{
-		ID: id, Kind: "imported", CommunityID: new(b.communityID), Name: author.GetName(),
-	})
-	return id
-}
-
 // find returns the Hamlet id of an earlier record. The role names that record in the error message.
 func (b *batch) find(k key, role string) (string, error) {
 	earlier, found := b.imported[k]
 	if !found {
-		return "", refusal(role + " is missing or was skipped")
+		return "", unknownReference(role + " is missing or was skipped")
 	}
 	return earlier.id, nil
 }

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -33,7 +34,7 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 			found[i] = append(secrets.InField("title", title), secrets.InField("content", content)...)
 		}
 	}
-	return write.Returning(ctx, s.writer, func(tx *write.Tx) (*communityv1.ImportResponse, error) {
+	response, err := write.Returning(ctx, s.writer, func(tx *write.Tx) (*communityv1.ImportResponse, error) {
 		b := newBatch(tx, req, s.imageQuota)
 		if err := b.load(ctx, valid); err != nil {
 			return nil, err
@@ -42,7 +43,11 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 			if outcomes[i] != nil {
 				continue
 			}
-			outcome, err := outcomeOf(b.add(ctx, record))
+			result, err := b.add(ctx, record)
+			if _, isUnknown := errors.AsType[unknownReference](err); isUnknown && req.GetDryRun() {
+				result, err = created, nil
+			}
+			outcome, err := outcomeOf(result, err)
 			if err != nil {
 				return nil, err
 			}
@@ -52,6 +57,9 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 				tx.Publishes(textOf(record))
 			}
 			b.changes.count(record, status(outcome.GetStatus()))
+		}
+		if req.GetDryRun() {
+			return nil, errDryRun
 		}
 		if len(b.changes) == 0 {
 			version, err := tx.GetContentVersion(ctx, tx.Caller.CommunityID())
@@ -63,7 +71,13 @@ func (s *Service) Import(ctx context.Context, req *communityv1.ImportRequest) (*
 		tx.Announce(ctx, eventtype.ContentImported, &eventsv1.Subject{Id: tx.Caller.CommunityID()}, b.changes.details(b.source))
 		return &communityv1.ImportResponse{Outcomes: outcomes, ContentVersion: tx.Version()}, b.store(ctx)
 	})
+	if errors.Is(err, errDryRun) {
+		return &communityv1.ImportResponse{Outcomes: outcomes}, nil
+	}
+	return response, err
 }
+
+var errDryRun = errors.New("a dry run is rolled back")
 
 // tally counts a batch's changes under names such as "reply.created".
 type tally map[string]int

@@ -22,6 +22,13 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
+// unknownReference is a [refusal] of a record that refers to one which has not been imported.
+type unknownReference string
+
+func (u unknownReference) Error() string { return string(u) }
+
+func (u unknownReference) Unwrap() error { return refusal(u) }
+
 // omission is the reason why a record is skipped on purpose.
 type omission string
 
@@ -47,7 +54,7 @@ const (
 	errDeleted     deletion = "was deleted in Hamlet, and stays deleted"
 )
 
-// outcomeOf converts the four error types above into a record's outcome. Any other error aborts the batch.
+// outcomeOf converts the error types above into a record's outcome. Any other error aborts the batch.
 func outcomeOf(result status, err error) (*communityv1.RecordOutcome, error) {
 	if reason, ok := errors.AsType[refusal](err); ok {
 		return &communityv1.RecordOutcome{Status: string(result), Reason: string(reason), Missing: true}, nil

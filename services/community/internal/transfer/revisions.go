@@ -25,6 +25,8 @@ func (b *batch) sync(ctx context.Context, own key, record *communityv1.Record) (
 		return b.syncSolution(own, record)
 	case b.imported[own].revision == record.GetRevision():
 		return unchanged, nil
+	case own.kind == authorKind:
+		return b.syncAuthor(own, record), nil
 	case b.imported[own].isNewerThan(record):
 		return skipped, errOutdated
 	case own.kind == banKind:

@@ -16,14 +16,18 @@ func (s *snapshot) authors(ctx context.Context) error {
 	record := &communityv1.Record{Kind: &communityv1.Record_Author{Author: a}}
 	s.named = map[string]bool{}
 	return s.each(ctx, `
-		SELECT id, label, kind FROM actors WHERE id IN (
+		SELECT id, label, kind, coalesce(
+			(SELECT email_hash FROM author_addresses WHERE author_id = actors.id),
+			(SELECT email_hash(u.email) FROM users u JOIN members m ON m.user_id = u.id AND m.community_id = $1
+			 WHERE u.id = actors.id AND u.email_verified), '')
+		FROM actors WHERE id IN (
 			SELECT unnest(ARRAY[author_id, approved_by]) FROM posts WHERE community_id = $1 AND deleted_at IS NULL
 			UNION SELECT author_id FROM articles WHERE community_id = $1 AND deleted_at IS NULL
 			UNION SELECT rater_id FROM ratings JOIN standings USING (answer_id) WHERE community_id = $1 AND rating = 'outdated'
 			UNION SELECT writer_id FROM revisions WHERE community_id = $1
 			UNION SELECT unnest(ARRAY[reporter_id, author_id, resolved_by]) FROM flags WHERE community_id = $1)
 		ORDER BY id`,
-		[]any{&record.Id, &a.Name, &a.Kind},
+		[]any{&record.Id, &a.Name, &a.Kind, &a.EmailHash},
 		func() error {
 			if a.GetKind() == "imported" {
 				s.named[record.GetId()] = true
@@ -55,7 +59,7 @@ func (s *snapshot) threads(ctx context.Context) error {
 		       t.source_name, t.source_id, t.source_url, t.source_license,
 		       p.id, coalesce(p.parent_post_id::text, ''), p.author_id, p.content,
 		       coalesce(p.approved_by::text, ''), p.edited_by_approver, p.via_network, p.created_at, p.edited_at, p.deleted_at,
-		       p.id IS NOT DISTINCT FROM t.solution_post_id, p.last
+		       p.id IS NOT DISTINCT FROM t.solution_post_id, p.last, p.license
 		FROM topics t, LATERAL (
 			SELECT *, lead(id) OVER (ORDER BY position) IS NULL AS last FROM posts WHERE topic_id = t.id AND listed
 		) AS p
@@ -66,7 +70,7 @@ func (s *snapshot) threads(ctx context.Context) error {
 			&r.credit.Name, &r.credit.Id, &r.credit.Url, &r.credit.License,
 			&r.id, &r.parentID, &r.post.AuthorId, &r.post.Content,
 			&r.post.ApprovedById, &r.post.EditedByApprover, &r.post.ViaNetwork, &r.createdAt, &r.editedAt, &r.deletedAt,
-			&r.accepted, &r.last,
+			&r.accepted, &r.last, &r.post.License,
 		},
 		func() error {
 			err := s.emit(r.record(s.restricted[r.categoryID]))

@@ -14,6 +14,9 @@ func (b *batch) store(ctx context.Context) error {
 	if _, err := b.tx.CopyActors(ctx, b.newAuthors); err != nil {
 		return fmt.Errorf("copy authors: %w", err)
 	}
+	if err := b.storeAddresses(ctx); err != nil {
+		return fmt.Errorf("store addresses: %w", err)
+	}
 	if err := b.storeNewTopics(ctx); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -67,7 +68,7 @@ func (b *batch) createTopic(topic *communityv1.TopicRecord, restricted bool) (st
 	return post.ID, nil
 }
 
-func (b *batch) createReply(reply *communityv1.ReplyRecord, restricted bool) (string, error) {
+func (b *batch) createReply(ctx context.Context, reply *communityv1.ReplyRecord, restricted bool) (string, error) {
 	answered, err := b.findPost(cmp.Or(reply.GetParentId(), reply.GetTopicId()), "the post that it answers")
 	if err != nil {
 		return "", err
@@ -80,8 +81,16 @@ func (b *batch) createReply(reply *communityv1.ReplyRecord, restricted bool) (st
 	if err := b.checkRestriction(t.categoryID, restricted); err != nil {
 		return "", err
 	}
+	isLockedHere := t.locked
+	if t.locked && t.stored { // A source that locked a topic may have had more replies before that, or have reopened it.
+		isSourcesLock, err := b.tx.HasImportedLock(ctx, db.HasImportedLockParams{CommunityID: b.communityID, Source: b.source, TargetID: t.id})
+		if err != nil {
+			return "", err
+		}
+		isLockedHere = !isSourcesLock
+	}
 	switch {
-	case t.locked:
+	case isLockedHere:
 		return "", refusal("its topic is locked")
 	// Deleted replies count, or a repeated import would refill a topic that a moderator had trimmed.
 	case t.lastPosition >= db.MaxReplies:
@@ -190,6 +199,7 @@ func (b *batch) draftPost(post *communityv1.PostRecord) (db.CopyPostsParams, err
 		Content:          post.GetContent(),
 		ApprovedBy:       nullable.IfSet(approverID),
 		EditedByApprover: post.GetEditedByApprover(),
+		License:          post.GetLicense(),
 		ViaNetwork:       post.GetViaNetwork(),
 		CreatedAt:        b.orNow(post.GetCreatedAt()),
 		EditedAt:         nullable.Time(post.GetEditedAt()),

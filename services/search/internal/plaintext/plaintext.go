@@ -9,13 +9,12 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
 	tableast "github.com/yuin/goldmark/v2/extension/ast"
-	"github.com/yuin/goldmark/v2/parser"
 
-	"github.com/hamlet/hamlet/internal/text/mdparse"
+	"github.com/hamlet/hamlet/internal/text/outline"
 )
 
-var markdownParser = mdparse.New(parser.WithExtensions(
-	extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser(), extension.NewFootnoteParser()))
+var markdownParser = outline.NewParser(
+	extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser(), extension.NewFootnoteParser())
 
 // Of returns the text without its markup, link addresses and HTML comments. Code is kept as it is.
 // Each block, list item and table row starts a line, and a row's cells are separated by " · ".

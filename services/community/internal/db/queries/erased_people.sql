@@ -20,6 +20,9 @@ ON CONFLICT DO NOTHING;
 -- name: EraseAccount :exec
 WITH of_identities AS (DELETE FROM identities x WHERE x.user_id = @user_id),
 of_provider AS (DELETE FROM provisioned_users x WHERE x.user_id = @user_id),
+of_claims AS (DELETE FROM author_addresses x WHERE x.user_id = @user_id OR x.email_hash = email_hash(@email::text) AND (
+    SELECT v.email_verified FROM users v WHERE v.id = @user_id) RETURNING x.author_id, x.user_id),
+of_former_names AS (UPDATE actors a SET name = 'Former member' FROM of_claims WHERE a.id = of_claims.author_id AND of_claims.user_id IS NOT NULL),
 of_links AS (DELETE FROM account_links x WHERE x.user_id = @user_id),
 of_mails AS (DELETE FROM mails x WHERE x.user_id = @user_id),
 of_invites AS (DELETE FROM invites x WHERE x.email = @email::text AND x.email <> '' OR x.used_by = @user_id),

@@ -84,8 +84,13 @@ its_posts AS (UPDATE posts p SET version = @version WHERE p.topic_id = @id AND p
 article AS (UPDATE articles r SET slug = @slug, version = @version WHERE r.id = @id)
 UPDATE topics t SET slug = @slug WHERE t.id = @id;
 
--- name: FindByFormerSlug :many
-SELECT target_id FROM former_slugs WHERE community_id = @community_id AND slug = erased_slug(@community_id, @slug::text);
+-- A name is a slug from before a redaction, or SOURCE~ID, by which imported posts link to each other.
+-- name: FindByOtherName :many
+SELECT f.target_id FROM former_slugs f WHERE f.community_id = @community_id AND f.slug = erased_slug(@community_id, @name::text)
+UNION ALL
+SELECT coalesce(p.topic_id, i.target_id) FROM imported_records i LEFT JOIN posts p ON p.id = i.target_id
+WHERE i.community_id = @community_id AND i.kind IN ('post', 'article')
+  AND i.source = substring(@name::text FROM '^(.*)~') AND i.source_id = substring(@name::text FROM '[^~]*$');
 
 -- name: RedactTopics :many
 UPDATE topics t SET title = redacted(t.title, @olds::text[], @news::text[]), source_url = redacted(t.source_url, @olds::text[], @news::text[]),

@@ -84,8 +84,11 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $
 -- name: CopyPosts :copyfrom
 INSERT INTO posts (
     id, community_id, topic_id, position, parent_post_id, depth, author_id, content,
-    approved_by, edited_by_approver, via_network, created_at, edited_at, deleted_at, version)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15);
+    approved_by, edited_by_approver, via_network, created_at, edited_at, deleted_at, version, license)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16);
+
+-- name: HasImportedLock :one
+SELECT EXISTS (SELECT FROM imported_records WHERE community_id = @community_id AND source = @source AND kind = 'lock' AND target_id = @target_id);
 
 -- name: CopyArticles :copyfrom
 INSERT INTO articles (id, community_id, category_id, author_id, slug, title, content, created_at, updated_at, version)

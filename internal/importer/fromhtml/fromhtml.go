@@ -1,4 +1,5 @@
-package stackexchange
+// Package fromhtml converts HTML to markdown.
+package fromhtml
 
 import (
 	"fmt"
@@ -15,13 +16,14 @@ import (
 	"golang.org/x/net/html"
 )
 
-// markdown converts the HTML of one site's posts.
-type markdown struct {
+// Converter converts the HTML of one site.
+type Converter struct {
 	converter *converter.Converter
 	site      string // for relative links
 }
 
-func newMarkdown(site string) markdown {
+// New makes links absolute, unless the site's URL is "".
+func New(site string) Converter {
 	c := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
@@ -33,15 +35,21 @@ func newMarkdown(site string) markdown {
 	))
 	c.Register.RendererFor("blockquote", converter.TagTypeBlock, renderQuote, converter.PriorityEarly)
 	c.Register.RendererFor("code", converter.TagTypeInline, renderSpacedCode, converter.PriorityEarly)
-	c.Register.RendererFor("sup", converter.TagTypeInline, renderTag, converter.PriorityEarly)
-	c.Register.RendererFor("sub", converter.TagTypeInline, renderTag, converter.PriorityEarly)
+	c.Register.RendererFor("code", converter.TagTypeInline, renderCodeInCell, converter.PriorityEarly-1)
+	for _, name := range []string{"sup", "sub", "kbd"} {
+		c.Register.RendererFor(name, converter.TagTypeInline, renderTag, converter.PriorityEarly)
+	}
+	for _, name := range []string{"strong", "b", "em", "i"} {
+		c.Register.RendererFor(name, converter.TagTypeInline, renderJoinedEmphasis, converter.PriorityEarly)
+	}
 	c.Register.TextTransformer(protectEntities, converter.PriorityEarly)
 	c.Register.TextTransformer(removeNeedlessEscapes, converter.PriorityLate)
 	c.Register.UnEscaper(opensTag, converter.PriorityStandard)
-	return markdown{converter: c, site: site}
+	return Converter{converter: c, site: site}
 }
 
-func (m markdown) convert(body string) (string, error) {
+// Convert takes a fragment.
+func (m Converter) Convert(body string) (string, error) {
 	content, err := m.converter.ConvertString(body, converter.WithDomain(m.site))
 	if err != nil {
 		return "", fmt.Errorf("its HTML cannot be read (%w)", err)
@@ -82,4 +90,35 @@ func renderTag(ctx converter.Context, w converter.Writer, node *html.Node) conve
 	ctx.RenderChildNodes(ctx, w, node)
 	fmt.Fprintf(w, "</%s>", node.Data)
 	return converter.RenderSuccess
+}
+
+// renderCodeInCell escapes a pipe, which ends a table's cell even within code.
+func renderCodeInCell(_ converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	code := dom.CollectText(node)
+	if !strings.Contains(code, "|") || strings.ContainsAny(code, "`\n") {
+		return converter.RenderTryNext
+	}
+	for above := range node.Ancestors() {
+		if above.Data == "td" || above.Data == "th" {
+			fmt.Fprintf(w, "`%s`", strings.ReplaceAll(code, "|", `\|`))
+			return converter.RenderSuccess
+		}
+	}
+	return converter.RenderTryNext
+}
+
+var punctuationMeetsWord = regexp.MustCompile(`[\pP\pS]\x00[\pL\pN]|[\pL\pN]\x01[\pP\pS]`)
+
+// renderJoinedEmphasis keeps the tag where markdown would not read asterisks as emphasis, as in **Warning:**unplug.
+func renderJoinedEmphasis(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	textOf := func(sibling *html.Node) string {
+		if sibling == nil || sibling.Type != html.TextNode {
+			return ""
+		}
+		return sibling.Data
+	}
+	if punctuationMeetsWord.MatchString(textOf(node.PrevSibling) + "\x01" + dom.CollectText(node) + "\x00" + textOf(node.NextSibling)) {
+		return renderTag(ctx, w, node)
+	}
+	return converter.RenderTryNext
 }

@@ -1,4 +1,4 @@
-package stackexchange
+package fromhtml
 
 import (
 	"regexp"
@@ -17,6 +17,7 @@ var (
 
 	entity        = regexp.MustCompile(`&(#?\w+;)`)
 	snakeCase     = regexp.MustCompile(`[\pL\pN]((` + mayEscape + `_)+[\pL\pN]+)+`)
+	formula       = regexp.MustCompile(`\$` + mayEscape + `\$[^$]+\$` + mayEscape + `\$|\$[^\s$](?:[^$\n]*[^\s$])?\$`)
 	angleBrackets = strings.NewReplacer("&lt;", mayEscape+"<", "&gt;", mayEscape+">")
 	tagStart      = regexp.MustCompile(`^<` + mayEscape + `?[A-Za-z/!?]`)
 )
@@ -32,6 +33,9 @@ func protectEntities(_ converter.Context, text string) string {
 func removeNeedlessEscapes(_ converter.Context, text string) string {
 	if strings.Contains(text, "_") {
 		text = snakeCase.ReplaceAllStringFunc(text, func(word string) string { return strings.ReplaceAll(word, mayEscape, "") })
+	}
+	if strings.Contains(text, "$") {
+		text = formula.ReplaceAllStringFunc(text, func(tex string) string { return strings.ReplaceAll(tex, mayEscape, "") })
 	}
 	return angleBrackets.Replace(text)
 }

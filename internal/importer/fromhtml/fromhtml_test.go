@@ -1,4 +1,4 @@
-package stackexchange
+package fromhtml
 
 import (
 	"testing"
@@ -33,13 +33,20 @@ func TestMarkdown(t *testing.T) {
 		"a spelt entity":           {"<p>Write &amp;lt; there</p>", "Write &amp;lt; there"},
 		"powers":                   {"<p>2<sup>10</sup> of H<sub>2</sub>O</p>", "2<sup>10</sup> of H<sub>2</sub>O"},
 		"relative link":            {`<a href="/questions/tagged/tls">tls</a>`, "[tls](https://qa.example.com/questions/tagged/tls)"},
+		"a formula": {
+			`<p>So $t_{max} = a*b \cdot c$ and $$x_1 * y_2 \\ z$$</p>`, `So $t_{max} = a*b \cdot c$ and $$x_1 * y_2 \\ z$$`,
+		},
+		"joined bold": {"<p><strong>Warning:</strong>unplug <b>it</b></p>", "<strong>Warning:</strong>unplug **it**"},
+		"a pipe in a cell": {
+			"<table><tr><th>a</th><th>b</th></tr><tr><td><code>ls | wc</code></td><td>x | y</td></tr></table>", "| a | b |\n|---|---|\n| `ls \\| wc` | x \\| y |",
+		},
 		"table": {
 			"<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><s>2</s></td></tr></table>", "| a | b |\n|---|---|\n| 1 | ~~2~~ |",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			got, err := newMarkdown("https://qa.example.com").convert(c.html)
+			got, err := New("https://qa.example.com").Convert(c.html)
 			require.NoError(t, err)
 			assert.Equal(t, c.want, got)
 		})
