@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/hamlet/hamlet/internal/importer/discourse"
@@ -101,6 +102,9 @@ func restoreCommand() *cobra.Command {
 	return sourceCommand("hamlet FILE", "Restore a community's export; the FILE - is standard input", &importer.Destination{}, open)
 }
 
+// importMemoryBytes is a soft limit, which with the program's own code keeps an import under 100 MB.
+const importMemoryBytes = 44 << 20
+
 func sourceCommand(
 	use, short string, to *importer.Destination, open func(context.Context, string) (importer.Source, error),
 ) *cobra.Command {
@@ -110,6 +114,9 @@ func sourceCommand(
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(importMemoryBytes)
+			}
 			source, err := open(command.Context(), args[0])
 			if err != nil {
 				return err
@@ -125,7 +132,8 @@ func sourceCommand(
 		},
 	}
 	command.Flags().StringVar(&to.Community, "community", "", "the community's `slug`; it is created if it is missing")
-	command.Flags().BoolVar(&to.Public, "public", false, "create the community as public, or agree to publish a private source in one that is")
+	command.Flags().BoolVar(&to.Public, "public", false,
+		"create the community as public, or agree to publish a private source in one that is")
 	command.Flags().BoolVar(&to.Overwrite, "overwrite", false, "replace what was edited in Hamlet, which is otherwise kept and reported")
 	command.Flags().BoolVar(&to.DryRun, "dry-run", false, "report what would happen, and change nothing")
 	addDataFlag(command, &dir, "HAMLET_URL")

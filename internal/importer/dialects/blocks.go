@@ -73,12 +73,12 @@ func markFences(text string) string {
 func fenceOpening(line string) string {
 	indent, rest := splitIndent(line)
 	m := fenceStart.FindStringSubmatch(rest)
-	return indent + opening(m[1], m[2]+m[3]+m[4])
+	return indent + opening(m[1], cmp.Or(m[2]+m[3]+m[4], attributesOf(strings.NewReplacer("{", " ", "}", " ").Replace(rest))["title"]))
 }
 
 var (
 	// These are MkDocs's callouts, tabs and definitions, whose bodies are indented.
-	indentedCallout = regexp.MustCompile(`^(?:!!!|\?\?\?\+?) *([\w-]*)(?: +[\w -]*?)??(?: +["'](.*)["'])? *$`)
+	indentedCallout = regexp.MustCompile(`^(?:!!!|\?\?\?\+?) *([\w-]*)(?:(?: +[\w-]+)* +["'](.*)["']| +(.+?))??(?: inline(?: end)?)? *$`)
 	indentedTab     = regexp.MustCompile(`^===[+!]* +"(.*)" *$`)
 	definition      = regexp.MustCompile(`^: {3}`)
 	// This is the first line of GitHub's alerts and Obsidian's callouts.
@@ -122,7 +122,7 @@ func blocks(lines []string, depth int) (converted []string) {
 
 func indentedOpening(line string) string {
 	if m := indentedCallout.FindStringSubmatch(line); m != nil && m[1]+m[2] != "" {
-		return callout(m[1], m[2])
+		return callout(m[1], m[2]+m[3])
 	}
 	if m := indentedTab.FindStringSubmatch(line); m != nil {
 		return titled(m[1])

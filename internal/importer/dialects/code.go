@@ -24,7 +24,8 @@ var (
 	// After one of these lines, indented text is its body and no code.
 	opensBody = regexp.MustCompile(`^(?:[ \t<>:{]|[-+*][ \t]|\d+[.)][ \t]|!!!|\?\?\?|===|\[\^)`)
 	// A comment is matched too, since it may have a backtick, and code may have its opening.
-	spanOrComment = regexp.MustCompile("\\\\[`<\\[]|<!--(?s:.*?)-->|```[^`\n]+```|``(?:[^`\n]|`[^`\n])+``|`(?:[^`\n]|\n[ \t]*[^`\\s])+`")
+	spanOrComment = regexp.MustCompile(`(?s:<!--.*?-->|\{#\s.*?#\}|\{%-? *comment *-?%\}.*?endcomment *-?%\})|` +
+		"\\\\[`<\\[]|```[^`\n]+```|``(?:[^`\n]|`[^`\n])+``|`(?:[^`\n]|\n[ \t]*[^`\\s])+`")
 )
 
 func (c *converter) hide(kind, code string) string {
@@ -36,7 +37,7 @@ func (c *converter) hide(kind, code string) string {
 func (c *converter) mask(file, text string) string {
 	lines := strings.Split(c.hugoValues(reserved.ReplaceAllString(text, "")), "\n")
 	return replace(spanOrComment, strings.Join(c.maskBlocks(file, lines), "\n"), func(m match) string {
-		if strings.HasPrefix(m.groups[0], "<!--") {
+		if isComment := m.groups[0][0] == '<' || m.groups[0][0] == '{'; isComment {
 			return ""
 		}
 		return c.hide(spanMask, c.unmask(m.groups[0]))
@@ -122,6 +123,7 @@ func (c *converter) maskFence(file, marker, info string, lines []string) string 
 
 // codeBlock returns a placeholder. It lengthens the fence if the code has one.
 func (c *converter) codeBlock(marker, language, title, code string) string {
+	code = reserved.ReplaceAllString(code, "")
 	for strings.Contains("\n"+code, "\n"+marker) {
 		marker += marker[:1]
 	}

@@ -52,8 +52,9 @@ func Convert(site Site, page, text string) (markdown string, unconverted []strin
 const maxReported = 20
 
 var (
-	blankLines        = regexp.MustCompile(`\n(?:[ \t]*\n){2,}`)
-	leftover          = regexp.MustCompile(`(?m)(?:\{%|^ *:{3,} *\w|^ *(?:--8<--|\{[*!]))[^\n]{0,60}`)
+	blankLines = regexp.MustCompile(`\n(?:[ \t]*\n){2,}`)
+	leftover   = regexp.MustCompile(`(?m)(?:\{%|\{\{ *(?:site|page)\.|\{frontMatter\.|` +
+		`^[ *-]*(?::{3,}|!!!|\?\?\?) *\w|^ *(?:--8<--|\{[*!]))[^\n]{0,60}`)
 	leftoverShortcode = regexp.MustCompile(`\{\{[<%] *\w[^\n}]{0,60}`)
 )
 

@@ -1,7 +1,9 @@
 package dialects
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -80,9 +82,9 @@ func pairUp(tags []match) map[int]int {
 			}
 			continue
 		}
-		for j := len(open) - 1; j >= 0; j-- {
-			if strings.EqualFold(tags[open[j]].groups[2], tag.groups[2]) {
-				closing[open[j]], open = i, open[:j]
+		for j, opening := range slices.Backward(open) {
+			if strings.EqualFold(tags[opening].groups[2], tag.groups[2]) {
+				closing[opening], open = i, open[:j]
 				break
 			}
 		}
@@ -98,11 +100,11 @@ func (e element) asSection(firstLine string) string {
 	return e.indented("\n"+firstLine+"\n") + e.inner + e.indented("\n"+sectionEnd+"\n")
 }
 
-var markerLine = regexp.MustCompile("(?m)^[ \t]*[" + sectionStart + sectionEnd + "].*$")
+var marker = regexp.MustCompile(sectionStart + ".|" + sectionEnd)
 
 // oneLine is for an element that cannot have blocks in it.
 func (e element) oneLine() string {
-	return strings.Join(strings.Fields(markerLine.ReplaceAllString(e.inner, "")), " ")
+	return strings.Join(strings.Fields(marker.ReplaceAllString(e.inner, "")), " ")
 }
 
 func link(label, address string) string {
@@ -110,4 +112,13 @@ func link(label, address string) string {
 		address = "<" + address + ">"
 	}
 	return "[" + label + "](" + address + ")"
+}
+
+// asLink links the element's text or, if it has a title or code too, only its title.
+func (e element) asLink(title, address string) string {
+	if text := e.oneLine(); text == "" || title == "" && !strings.Contains(text, blockMask) {
+		return link(cmp.Or(text, title, address), address)
+	}
+	e.opensLine = true
+	return e.asSection(titled(link(cmp.Or(title, address), address)))
 }

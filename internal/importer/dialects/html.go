@@ -23,7 +23,14 @@ var (
 	mdxNothing = regexp.MustCompile(`\{/\* *[^#\s](?s:.*?)\*/\}|\{/\*\n(?s:.*?)\*/\}|\{['"] ['"]\}|</?>`)
 	required   = regexp.MustCompile(`^\w+\(['"](.*)['"]\)`)
 
-	blockConverter = fromhtml.New("")
+	notDisplayed = regexp.MustCompile(`display: *['"]?none`)
+	// An anchor that names the heading after it.
+	namedAnchor = regexp.MustCompile(`(?m)^<a (?:name|id)="([\w.-]+)" */?>(?:</a>)?\s+(#{1,6} [^{\n]*)$`)
+
+	blockConverter = fromhtml.NewForMarkdown()
+	// A table of markdown cannot have these in a cell.
+	blockInCell = regexp.MustCompile(blockMask + `|(?s:.)<(?:ul|ol|pre|table)\b`)
+	tableTag    = regexp.MustCompile(`</?(?:t[rdh]|thead|tbody)\b[^<>]*>`)
 )
 
 // Imports lists what a page imports, as it names them.
@@ -45,6 +52,7 @@ func (c *converter) html(file, text string, depth int) string {
 	if isMDX {
 		text = mdxNothing.ReplaceAllString(mdxExport.ReplaceAllString(text, ""), "")
 	}
+	text = replace(namedAnchor, text, func(m match) string { return m.groups[2] + " {#" + m.groups[1] + "}" })
 	return convertElements(htmlTag, text, func(e element) (string, bool) {
 		if m := required.FindStringSubmatch(e.attributes["src"]); m != nil {
 			e.attributes["src"] = m[1]
@@ -61,7 +69,10 @@ func (c *converter) html(file, text string, depth int) string {
 
 func (c *converter) component(file string, e element, imports map[string]string, depth int) string {
 	a := e.attributes
-	title := cmp.Or(a["label"], a["title"], a["summary"], a["text"])
+	title := cmp.Or(a["label"], a["title"], a["summary"], a["text"], a["name"], a["path"])
+	if a["description"] != "" {
+		e.inner, e.isPaired = a["description"]+e.indented("\n\n")+e.inner, true
+	}
 	switch code := imports[strings.Trim(e.oneLine(), "{}")]; {
 	case strings.HasSuffix(imports[e.name], ".md") || strings.HasSuffix(imports[e.name], ".mdx"):
 		return e.indented(c.include(file, imports[e.name], depth))
@@ -76,8 +87,8 @@ func (c *converter) component(file string, e element, imports map[string]string,
 		return e.asSection(titled(cmp.Or(title, a["value"])))
 	case e.name == "Admonition" || e.name == "Callout" || e.name == "Aside":
 		return e.asSection(callout(cmp.Or(a["type"], "note"), title))
-	case a["to"] != "" || a["href"] != "":
-		return link(cmp.Or(e.oneLine(), title, a["to"], a["href"]), cmp.Or(a["to"], a["href"]))
+	case cmp.Or(a["to"], a["href"]) != "":
+		return e.asLink(title, cmp.Or(a["to"], a["href"]))
 	case a["src"] != "":
 		return "!" + link(a["alt"], a["src"])
 	case e.isPaired:
@@ -93,8 +104,14 @@ func convertHTML(e element) (string, bool) {
 	switch name := strings.ToLower(e.name); {
 	case name == "img" && a["src"] != "":
 		return "!" + link(a["alt"], a["src"]), true
+	case name == "br" && e.opensLine: // It would start a block of HTML, in which markdown is not read.
+		return "", true
 	case name == "hr":
 		return e.indented("\n\n---\n\n"), e.opensLine
+	case name == "source" && a["src"] != "":
+		return link(path.Base(a["src"]), a["src"]), true
+	case e.isPaired && (a["0"] == "hidden" || a["1"] == "hidden" || notDisplayed.MatchString(a["style"])):
+		return "", true
 	case !e.isPaired && slices.Contains([]string{"source", "input", "a", "div", "p", "span"}, name) && strings.Contains(e.whole, "="):
 		return "", true
 	case !e.isPaired && !e.closesItself:
@@ -108,7 +125,7 @@ func convertPair(name string, e element) (string, bool) {
 	a := e.attributes
 	switch name {
 	case "script", "style", "svg", "noscript":
-		return "", true
+		return "", e.opensLine || len(a) > 0 // Otherwise, a sentence is naming the tag.
 	case "iframe", "video", "audio":
 		if a["src"] == "" {
 			return e.oneLine(), true
@@ -130,11 +147,22 @@ func convertPair(name string, e element) (string, bool) {
 		e.opensLine = true
 		return e.asSection(titled(name)), true
 	case "table", "ul", "ol", "dl", "pre":
+		if name == "table" && blockInCell.MatchString(e.whole) {
+			e.inner = tableTag.ReplaceAllStringFunc(e.inner, func(tag string) string {
+				if tag[1] == '/' {
+					return e.indented("\n" + sectionEnd + "\n")
+				}
+				return e.indented("\n" + titled("") + "\n")
+			})
+			return e.asSection(titled("")), true
+		}
 		markdown, err := blockConverter.Convert(e.whole)
-		if !e.opensLine {
+		if !e.opensLine && !strings.Contains(e.whole, "\n") {
 			return strings.Join(strings.Fields(markdown), " "), err == nil
 		}
 		return e.indented("\n" + titled("") + "\n" + markdown + "\n" + sectionEnd + "\n"), err == nil
+	case "li":
+		return "- " + e.oneLine(), true
 	case "blockquote":
 		return e.asSection(callout("", "")), true
 	case "div", "p", "details", "figure", "figcaption", "center", "section", "article", "aside", "header", "footer", "picture", "form":

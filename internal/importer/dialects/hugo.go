@@ -50,8 +50,12 @@ func (c *converter) shortcodes(file, text string, depth int) string {
 			return e.indented(included), included != ""
 		case name == "comment" || name == "toc":
 			return "", true
+		case cmp.Or(a["href"], a["link"], a["url"]) != "":
+			return e.asLink(cmp.Or(title, a["text"]), cmp.Or(a["href"], a["link"], a["url"])), true
 		case !e.isPaired:
 			return a["text"], a["text"] != ""
+		case name == "mermaid":
+			return c.codeBlock("```", name, "", strings.Trim(c.unmask(e.inner), "\n")), true
 		case slices.Contains(calloutNames, name):
 			return e.asSection(callout(name, title)), true
 		case slices.Contains([]string{"alert", "callout", "hint", "notice", "admonition", "pageinfo"}, name):

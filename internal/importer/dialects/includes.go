@@ -19,9 +19,11 @@ const (
 var (
 	// This matches PyMdown's snippets on a line and in a block, and the includes of markdown-include, FastAPI and include-markdown.
 	includeLine = regexp.MustCompile(`(?m)-+8<-+[ \t]+["'](.+)["'][ \t]*$|-+8<-+[ \t]*\n((?:.*\n)+?)[ \t]*-+8<-+[ \t]*$|` +
-		`\{!>? *([^\s!]+)[^!\n]*!\}|\{\* *(\S+)(?:[^\n]*? ln\[([\d:,]+)\])?[^\n]*\*\}|\{%-?\s*include(?:-markdown|_relative)?\s+["']?([^\s"']+)[^%]*%\}`)
+		`\{!>? *([^\s!]+)[^!\n]*!\}|\{\* *(\S+)(?:[^\n]*? ln\[([\d:,]+)\])?[^\n]*\*\}|` +
+		`\{%-?\s*include(?:-markdown|_relative)?\s+["']?([^\s"']+)[^%]*%\}`)
 	// A name may end in a range of lines, or in the name of a part.
 	selection  = regexp.MustCompile(`^(.+?)(?::(\d*:?\d*(?:,\d*:\d*)*)|:([A-Za-z][\w-]*)|#L(\d+(?:-L\d+)?))?$`)
+	rawCode    = regexp.MustCompile(`(?s)^\s*\{%-? raw -?%\}\n?(.*?)\s*\{%-? endraw -?%\}\s*$`)
 	partMarker = regexp.MustCompile(`-+8<-+ +\[(start|end): *([\w-]+)\]`)
 )
 
@@ -58,10 +60,13 @@ func (c *converter) includes(file, text string, depth int) string {
 }
 
 func (c *converter) includesInCode(file, code string) string {
-	if strings.Contains(code, "{%") { // The page is showing a template.
-		return code
+	if raw := rawCode.FindStringSubmatch(code); raw != nil {
+		return raw[1]
 	}
 	return expand(code, func(name string) string {
+		if path.Ext(name) == ".html" { // The page is showing a template.
+			return ""
+		}
 		_, text, _ := c.read(file, name)
 		return text
 	})
@@ -97,6 +102,10 @@ func (c *converter) read(file, name string) (found, text string, ok bool) {
 		lines = linesIn(lines, ranges)
 	}
 	text = strings.Join(partNamed(lines, m[3]), "\n")
+	if text == "" {
+		c.unconverted = append(c.unconverted, name+", which has no such part or is empty")
+		return "", "", false
+	}
 	c.includedBytes += len(text) + 1<<10
 	return found, text, true
 }
@@ -112,6 +121,9 @@ func linesIn(lines []string, ranges string) (selected []string) {
 		}
 		last = min(cmp.Or(last, len(lines)), len(lines))
 		selected = append(selected, lines[min(max(first-1, 0), last):last]...)
+		if len(selected) >= len(lines) { // Ranges that overlap could otherwise repeat a file without limit.
+			break
+		}
 	}
 	return selected
 }

@@ -14,13 +14,15 @@ const attributeItem = `(?:[.#][\w-]+|[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[\w%.-]+))`
 var (
 	headingID = regexp.MustCompile(`(?m)^([ >]*#{1,6} .*?) *\\?\{(?::|/\*)? *(?:\.[\w-]+ +)*#([\pL\pN_.-]+)[^{}\n]*\} *$`)
 	// An attribute list follows a link, an image, an icon or a heading, or has a line to itself.
-	attributeList = regexp.MustCompile(`(?m)([)\]:]|^[ >]*|^#{1,6} .*? )\{:? *` + attributeItem + `(?:[ ,]+` + attributeItem + `)* *\}`)
-	icon          = regexp.MustCompile(`:(?:material|octicons|fontawesome|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?`)
-	keys          = regexp.MustCompile(`(^|[\s(])\+\+([a-z0-9-]+(?:\+[a-z0-9-]+)*)\+\+`)
-	abbreviation  = regexp.MustCompile(`(?m)^\*\[([^\]\n]+)\]:`)
+	attributeList = regexp.MustCompile(`(?m)(\]\([^()\n]*\)|[\]:]|^[ >]*|^#{1,6} .*? )\{:? *` +
+		attributeItem + `(?:[ ,]+` + attributeItem + `)* *\}`)
+	icon         = regexp.MustCompile(`:(?:material|octicons|fontawesome|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?`)
+	keys         = regexp.MustCompile(`(^|[\s(])\+\+([a-z0-9-]+(?:\+[a-z0-9-]+)*)\+\+`)
+	abbreviation = regexp.MustCompile(`(?m)^\*\[([^\]\n]+)\]:`)
 	// These mean nothing without their site.
 	siteOnly = regexp.MustCompile(
-		`(?m)^\[TOC\]$|^\[\[_?(?i:toc)_?\]\]$|\{%-? *(?:end)?raw *-?%\}|[ \t]*[` + sectionStart + sectionEnd + `][>=]?`,
+		`(?m)^\[TOC\]$|^\[\[_?(?i:toc)_?\]\]$|\{%-? *(?:end)?raw *-?%\}|\{\{ *site\.baseurl *\}\}|` +
+			`[ \t]*[` + sectionStart + sectionEnd + `][>=]?`,
 	)
 
 	wikiLink = regexp.MustCompile(`(!?)\[\[([^\[\]|#\s][^\[\]|#\n]*?)?(?:#([^\[\]|\n]*?))?(?:\\?\|([^\[\]\n]*))?\]\](\(?)`)
@@ -30,9 +32,9 @@ var (
 	docstring = regexp.MustCompile(`(?m)^::: (\w+(?:\.\w+)+)(?:\n[ \t]+.*)*$`)
 	reference = regexp.MustCompile(`(^|[\s(*_])\[([^\[\]]+)\]\[(\w+\.[\w.]+)\]`)
 
-	vaultComment = regexp.MustCompile(`%%(?s:.*?)%%|(?m)(?:^| )\^[A-Za-z0-9-]+$`)
-	highlight    = regexp.MustCompile(`==([^\s=](?:[^=\n]*[^\s=])?)==`)
-	inlineNote   = regexp.MustCompile(`\^\[([^\[\]\n]+)\]`)
+	vaultComment = regexp.MustCompile(`\B%%(?s:.*?)%%\B|(?m)(?:^| )\^[A-Za-z0-9-]{4,}$`)
+	highlight    = regexp.MustCompile(`\B==([^\s=](?:[^=\n]*[^\s=])?)==\B`)
+	inlineNote   = regexp.MustCompile(`\^\[([^\[\]\n]+ [^\[\]\n]+)\]`)
 )
 
 // inline converts what is within lines.

@@ -29,7 +29,9 @@ func (r *reader) category(c category) {
 	}
 	if r.restricted[c.ID] {
 		record.GroupIds, item.Record.Revision = []string{id}, "restricted"
-		item.Warnings = []importer.Warning{{Reason: "they are restricted to new groups, to which you must add people", Places: []string{name}}}
+		item.Warnings = []importer.Warning{
+			{Reason: "they are restricted to new groups, to which you must add people", Places: []string{name}},
+		}
 		group := &communityv1.Record_Group{Group: &communityv1.GroupRecord{Slug: name, Name: c.Name}}
 		r.Emit(importer.Item{Noun: "groups", Label: name, Record: &communityv1.Record{Id: id, Kind: group}})
 	}

@@ -80,6 +80,10 @@ func (r *reader) simplify(node *html.Node) {
 		node.Data, node.DataAtom = "span", 0
 	case has("onebox") && attribute("data-onebox-src") != "":
 		become("a", attribute("data-onebox-src"), html.Attribute{Key: "href", Val: attribute("data-onebox-src")})
+	case attribute("data-video-src") != "":
+		become("a", "Video", html.Attribute{Key: "href", Val: attribute("data-video-src")})
+	case has("chcklst-box"):
+		become("span", map[bool]string{true: "☑ ", false: "☐ "}[has("checked")])
 	case node.Data == "iframe":
 		become("a", attribute("src"), html.Attribute{Key: "href", Val: attribute("src")})
 	case node.Data == "img" && attribute("data-base62-sha1") != "": // The site redirects this to wherever it keeps the image.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -25,7 +26,7 @@ type forum struct {
 	*httptest.Server
 	topics, posts []object
 	calls         atomic.Int32
-	// downAt is the topic at which it stops answering, if any.
+	// downAt is the topic from which on it stops answering, if any.
 	downAt atomic.Int32
 }
 
@@ -43,9 +44,7 @@ func (f *forum) addPost(topic int, cooked string, fields object) {
 }
 
 func with(defaults, fields object) object {
-	for name, value := range fields {
-		defaults[name] = value
-	}
+	maps.Copy(defaults, fields)
 	return defaults
 }
 
@@ -65,7 +64,7 @@ func startForum(t *testing.T) *forum {
 		switch call := f.calls.Add(1); {
 		case r.Header.Get("Api-Key") != apiKey || r.Header.Get("Api-Username") != "system":
 			w.WriteHeader(http.StatusForbidden)
-		case r.URL.Path == fmt.Sprintf("/t/%d.json", f.downAt.Load()), call%7 == 0:
+		case f.downAt.Load() > 0 && topicOf(r) >= int(f.downAt.Load()), call%7 == 0:
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader([]int{http.StatusTooManyRequests, http.StatusServiceUnavailable}[call%2])
 		case call == 3:
@@ -107,8 +106,7 @@ func (f *forum) answer(r *http.Request) object {
 		}
 		return object{"latest_posts": f.posts[max(0, before-51)/3 : (before-1)/3]}
 	}
-	var id int
-	_, _ = fmt.Sscanf(r.URL.Path, "/t/%d", &id)
+	id := topicOf(r)
 	posts := f.postsOf(id)
 	var stream []any
 	for _, p := range posts {
@@ -118,4 +116,9 @@ func (f *forum) answer(r *http.Request) object {
 		posts = slices.DeleteFunc(posts, func(p object) bool { return !slices.Contains(wanted, fmt.Sprint(p["id"])) })
 	}
 	return with(object{"post_stream": object{"posts": posts[:min(20, len(posts))], "stream": stream}}, f.topics[id-1])
+}
+
+func topicOf(r *http.Request) (id int) {
+	_, _ = fmt.Sscanf(r.URL.Path, "/t/%d", &id)
+	return id
 }

@@ -62,8 +62,9 @@ func TestASiteMovesIn(t *testing.T) {
 
 	to := importer.Destination{Community: "acme", Public: true}
 	f.downAt.Store(10)
-	_, err = run(to)
-	require.ErrorContains(t, err, "stopped at topic 10")
+	report, err = run(to)
+	require.ErrorContains(t, err, "stopped at topic 12")
+	assert.Contains(t, report.String(), "Missing")
 	f.downAt.Store(0)
 	report, err = run(to)
 	require.NoError(t, err)

@@ -78,7 +78,8 @@ func (s *Site) Describe() importer.Description {
 	return importer.Description{
 		Name: s.source, Size: -1, Private: s.key != "",
 		Nouns: []string{
-			Categories, Topics, Replies, importer.Solutions, importer.Scores, importer.Tags, importer.Locks, importer.Images, importer.Authors,
+			Categories, Topics, Replies,
+			importer.Solutions, importer.Scores, importer.Tags, importer.Locks, importer.Images, importer.Authors,
 		},
 	}
 }
@@ -97,14 +98,16 @@ type reader struct {
 	restricted map[int]bool
 	slugs      map[string]bool
 	// mayReadEmails is true until the site refuses one.
-	mayReadEmails bool
+	mayReadEmails  bool
+	failuresInARow int
 }
 
 func (s *Site) Read(progress io.Writer, emit func(importer.Item) error) error {
 	r := &reader{
 		Site: s, Emitter: importer.NewEmitter(emit), html: fromhtml.New(s.site.String()), startedAt: timestamppb.Now(),
-		topicLink: regexp.MustCompile(`^https?://` + regexp.QuoteMeta(s.site.Host+s.site.Path) + `/t/(?:[^/]*[^/\d][^/]*/)?(\d+)(?:[/?#]|$)`),
-		listed:    map[int]bool{}, restricted: map[int]bool{}, slugs: map[string]bool{}, mayReadEmails: s.key != "",
+		topicLink: regexp.MustCompile(`^https?://` + regexp.QuoteMeta(s.site.Host+s.site.Path) +
+			`/t/(?:[^/]*[^/\d][^/]*/)?(\d+)(?:[/?#]|$)`),
+		listed: map[int]bool{}, restricted: map[int]bool{}, slugs: map[string]bool{}, mayReadEmails: s.key != "",
 	}
 	for _, c := range s.categories {
 		r.category(c)
@@ -140,7 +143,10 @@ func (r *reader) listTopicsOfPosts() error {
 	const pageSize = 50
 	for path, before := "/posts.json", 0; ; path = fmt.Sprintf("/posts.json?before=%d", before) {
 		list, err := fetch[postList](r.ctx, r.client, path)
-		if err != nil && !isRefusal(err) {
+		if isRefusal(err) {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
 		lowest := before - pageSize // In older versions, a page is a range of ids, and may be empty.
@@ -152,7 +158,7 @@ func (r *reader) listTopicsOfPosts() error {
 				lowest = p.ID
 			}
 		}
-		if err != nil || lowest <= 1 || before > 0 && lowest >= before {
+		if lowest <= 1 || before > 0 && lowest >= before {
 			return nil
 		}
 		before = lowest

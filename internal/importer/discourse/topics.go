@@ -16,7 +16,11 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
-const postsPerCall = 20
+const (
+	postsPerCall = 20
+	// One topic may be broken, but this many mean that the site is.
+	maxFailuresInARow = 3
+)
 
 // thread is a topic that is being read.
 type thread struct {
@@ -27,21 +31,26 @@ type thread struct {
 	accepted  string
 }
 
-// topic fails only if the site does. What it refuses is reported as missing.
+// topic fails only if the site does. A topic that it cannot give is reported as missing.
 func (r *reader) topic(id int) error {
 	t := &thread{id: strconv.Itoa(id), recordIDs: map[int]string{}}
 	var err error
 	if t.topic, err = fetch[topic](r.ctx, r.client, "/t/"+t.id+".json"); err == nil {
 		err = r.thread(t)
 	}
-	if isRefusal(err) || errors.Is(err, errNotDiscourse) {
-		if status, ok := errors.AsType[statusError](err); ok {
-			err = status
-		}
-		r.Emit(importer.Item{Noun: Topics, Label: t.id, Problem: err, Optional: !r.listed[id]})
-		return nil
+	status, hasStatus := errors.AsType[statusError](err)
+	if r.failuresInARow++; !hasStatus || isRefusal(err) {
+		r.failuresInARow = 0
 	}
-	return err
+	switch {
+	case hasStatus && r.failuresInARow < maxFailuresInARow:
+		r.Emit(importer.Item{Noun: Topics, Label: t.id, Problem: status, Optional: !r.listed[id] && isRefusal(err)})
+	case errors.Is(err, errNotDiscourse):
+		r.Emit(importer.Item{Noun: Topics, Label: t.id, Problem: errNotDiscourse})
+	default:
+		return err
+	}
+	return nil
 }
 
 func (r *reader) thread(t *thread) error {
@@ -54,7 +63,9 @@ func (r *reader) thread(t *thread) error {
 	if err := r.requireCategory(t.CategoryID); err != nil {
 		return err
 	}
-	unread := slices.DeleteFunc(t.Stream.IDs, func(id int) bool { return slices.ContainsFunc(posts, func(p post) bool { return p.ID == id }) })
+	unread := slices.DeleteFunc(t.Stream.IDs, func(id int) bool {
+		return slices.ContainsFunc(posts, func(p post) bool { return p.ID == id })
+	})
 	for {
 		for _, p := range posts {
 			if err := r.post(t, p); err != nil {
@@ -93,6 +104,9 @@ func (r *reader) post(t *thread, p post) error {
 		return nil
 	}
 	content, images, problem := r.markdown(p.Cooked)
+	if p.Number == 1 { // Its replies need it.
+		content = cmp.Or(content, t.Title)
+	}
 	body := &communityv1.PostRecord{Content: content, CreatedAt: timestamppb.New(p.CreatedAt)}
 	var err error
 	if body.AuthorId, err = r.author(p); err != nil {
@@ -109,7 +123,9 @@ func (r *reader) post(t *thread, p post) error {
 	}
 	for _, imageID := range slices.Sorted(maps.Keys(images)) {
 		data, problem := r.get(r.ctx, images[imageID])
-		r.Emit(importer.Image(item, imageID, data, problem))
+		image := importer.Image(item, imageID, data, problem)
+		image.Optional = problem == nil || isRefusal(problem) // Otherwise, another run may get it.
+		r.Emit(image)
 	}
 	return nil
 }

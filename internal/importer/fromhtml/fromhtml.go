@@ -23,8 +23,17 @@ type Converter struct {
 }
 
 // New makes links absolute, unless the site's URL is "".
-func New(site string) Converter {
-	c := converter.NewConverter(converter.WithPlugins(
+func New(site string) Converter { return newConverter(site, true) }
+
+// NewForMarkdown is for HTML whose text is markdown already.
+func NewForMarkdown() Converter { return newConverter("", false) }
+
+func newConverter(site string, escapes bool) Converter {
+	mode := converter.EscapeModeSmart
+	if !escapes {
+		mode = converter.EscapeModeDisabled
+	}
+	c := converter.NewConverter(converter.WithEscapeMode(mode), converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(commonmark.WithListEndComment(false)),
 		strikethrough.NewStrikethroughPlugin(),
@@ -41,6 +50,9 @@ func New(site string) Converter {
 	}
 	for _, name := range []string{"strong", "b", "em", "i"} {
 		c.Register.RendererFor(name, converter.TagTypeInline, renderJoinedEmphasis, converter.PriorityEarly)
+	}
+	if !escapes {
+		return Converter{converter: c}
 	}
 	c.Register.TextTransformer(protectEntities, converter.PriorityEarly)
 	c.Register.TextTransformer(removeNeedlessEscapes, converter.PriorityLate)

@@ -9,14 +9,19 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/hamlet/hamlet/internal/importer"
 )
 
 // checkout is all that pages may include: the git checkout that their folder is in, or else the folder.
 type checkout struct {
 	root string
 	// folder is the folder's path below the root.
-	folder  string
-	ignored map[string]bool
+	folder string
+	// ignoredIn lists what the repository in a folder below the root ignores. It is nil if there is no checkout.
+	ignoredIn func(dir string) (map[string]bool, error)
+	// onlyPages is set for a folder that git ignores as a whole, since nothing then tells which other files are private.
+	onlyPages bool
 }
 
 var (
@@ -39,24 +44,43 @@ func openCheckout(ctx context.Context, dir string) (checkout, error) {
 	if root == "" {
 		return alone, nil
 	}
-	c := checkout{root: filepath.Dir(root), ignored: map[string]bool{}}
-	command := exec.CommandContext(ctx, "git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	command.Dir = c.root
-	listed, err := command.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
-	if err != nil {
+	c := checkout{root: filepath.Dir(root), ignoredIn: ignoreLister(ctx, filepath.Dir(root))}
+	if _, err := c.ignoredIn("."); err != nil {
 		return alone, refuseUnlessStray(root, err)
 	}
-	for name := range strings.SplitSeq(string(listed), "\x00") {
-		c.ignored[strings.TrimSuffix(name, "/")] = true
+	c.folder = relative(c.root, dir)
+	if c.isIgnored(c.folder) { // It was named on purpose, as generated docs would be.
+		alone.onlyPages = true
+		return alone, nil
 	}
-	relative, err := filepath.Rel(c.root, dir)
-	if c.folder = filepath.ToSlash(relative); c.isIgnored(c.folder) { // It was named on purpose, as generated docs would be.
-		return alone, err
+	return c, nil
+}
+
+// ignoreLister asks git once for each repository. Git does not look inside a submodule.
+func ignoreLister(ctx context.Context, root string) func(string) (map[string]bool, error) {
+	lists := map[string]map[string]bool{}
+	return func(dir string) (map[string]bool, error) {
+		if list, isKnown := lists[dir]; isKnown {
+			return list, nil
+		}
+		list := map[string]bool{}
+		if _, err := os.Stat(filepath.Join(root, dir, ".git")); err == nil {
+			command := exec.CommandContext(ctx, "git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+			command.Dir = filepath.Join(root, dir)
+			listed, err := command.Output()
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+				err = errors.New(strings.TrimSpace(string(exit.Stderr)))
+			}
+			if err != nil {
+				return nil, err
+			}
+			for name := range strings.SplitSeq(string(listed), "\x00") {
+				list[path.Join(dir, name)] = name != ""
+			}
+		}
+		lists[dir] = list
+		return list, nil
 	}
-	return c, err
 }
 
 // refuseUnlessStray accepts a folder named .git that is no repository.
@@ -80,8 +104,20 @@ func findAbove(dir string, names ...string) string {
 	return ""
 }
 
+// isIgnored is also true if git cannot tell.
 func (c checkout) isIgnored(name string) bool {
-	return name != "." && (c.ignored[name] || c.isIgnored(path.Dir(name)))
+	if c.ignoredIn == nil {
+		return c.onlyPages && idOf(name) == "" && !importer.IsImage(name)
+	}
+	for ; name != "."; name = path.Dir(name) {
+		for dir := name; dir != "."; {
+			dir = path.Dir(dir)
+			if ignored, err := c.ignoredIn(dir); err != nil || ignored[name] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // check takes a path from the root, and says why it may not be read. It checks where a symbolic link leads too.
@@ -120,7 +156,7 @@ func (c checkout) locate(page, name string, searchAbove bool) (string, error) {
 	}
 	for dir := page; dir != "." && dir != ".." && (searchAbove || path.IsAbs(name)); {
 		dir = path.Dir(dir)
-		for _, below := range []string{"", "static", "assets", "examples", "includes", "_includes"} {
+		for _, below := range []string{"", "static", "assets", "examples", "snippets", "includes", "_includes"} {
 			candidates = append(candidates, path.Join(dir, below, name))
 		}
 	}

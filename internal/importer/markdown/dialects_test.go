@@ -44,6 +44,15 @@ func TestDialects(t *testing.T) {
 		"Intro\n\n## Sizes { #dims }\n:material-check: [a](filters.md){ .md-button }":   "Intro\n\n## Sizes {#dims}\n[a](../kb/filters)",
 		"[a](../../src/pump.py#L2)": "[a](https://github.com/acme/pumps/blob/HEAD/src/pump.py#L2)",
 
+		"!!! tip Some title\n    One":                                                      "> **Tip: Some title**\n>\n> One",
+		"!!! note \"A\" inline end\n    One":                                               "> **Note: A**\n>\n> One",
+		"One\n\n<a name=\"old\"></a>\n## New\n<div hidden>a</div>{# b #}":                  "One\n\n## New {#old}",
+		"<table><tr><th>a</th></tr><tr><td>**[b](filters.md)**</td></tr></table>":          "| a |\n|---|\n| **[b](../kb/filters)** |",
+		"<table>\n<tr>\n<td>a</td>\n<td>\n\n´´´\nb\n´´´\n\n</td>\n</tr>\n</table>":         "a\n\n´´´\nb\n´´´",
+		"import Card from 'x';\n\n<Card title=\"A\" description=\"B\" href=\"filters\" />": "**[A](../kb/filters)**\n\nB",
+		"Open a <script> with $(a){n=2}$.\n\nClose </script>.":                             "",
+		"´´´toml\n[[filters]]\n´´´\nA %% and b %% ^[c d]":                                  "",
+
 		"{* ../../src/pump.py ln[1] hl[1] *}":        "´´´py\none\ntwo\nthree\n´´´",
 		"´´´python\n--8<-- \"src/pump.py:two\"\n´´´": "´´´python\ntwo\n´´´",
 		"--8<-- \"src/pump.py:5:5\"":                 "´´´py\nthree\n´´´",
@@ -68,15 +77,20 @@ func TestNothingPrivateIsIncluded(t *testing.T) {
 	outside := files{"outside.txt": "private"}.save(t)
 	root := files{
 		".gitignore": "local*\n", ".env": "private", "local.txt": "private", "docs/local.md": "private", "docs/.hidden/a.txt": "private",
-		"docs/draft.md": "---\ndraft: true\n---\nprivate", "docs/loop.md": "Again\n--8<-- \"loop.md\"\n--8<-- \"loop.md\"",
+		"docs/_drafts/a.md": "private",
+		"docs/draft.md":     "---\ndraft: true\n---\nprivate", "docs/loop.md": "Again\n--8<-- \"loop.md\"\n--8<-- \"loop.md\"",
 	}.saveIn(t, repository(t, "https://example.com/acme/pumps"))
+	require.NoError(
+		t, os.Rename(files{".gitignore": "own*", "own.txt": "private"}.saveIn(t, repository(t, "x")), filepath.Join(root, "docs/sub")),
+	)
 	links := map[string]string{"out.txt": filepath.Join(outside, "outside.txt"), "env.txt": "../.env", "page.md": ".hidden/a.txt"}
 	for name, target := range links {
 		require.NoError(t, os.Symlink(target, filepath.Join(root, "docs", name)))
 	}
 	var page strings.Builder
 	for _, name := range []string{
-		".env", "../.env", "local.txt", ".hidden/a.txt", "draft.md", "out.txt", "env.txt", filepath.Join(outside, "outside.txt"),
+		".env", "../.env", "local.txt", ".hidden/a.txt", "draft.md", "sub/own.txt", "_drafts/a.md",
+		"out.txt", "env.txt", filepath.Join(outside, "outside.txt"),
 		"../../" + filepath.Base(outside) + "/outside.txt",
 	} {
 		page.WriteString("--8<-- \"" + name + "\"\n")

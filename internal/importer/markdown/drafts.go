@@ -13,6 +13,11 @@ import (
 	"github.com/hamlet/hamlet/internal/api/input"
 )
 
+const (
+	isPartial  = "is a partial, whose text is in the pages that import it"
+	isExcluded = "is among the exclude_docs of mkdocs.yml"
+)
+
 var (
 	yes         = []string{"true", "yes", "y", "on", "1"}
 	no          = []string{"false", "no", "n", "off", "0"}
@@ -56,7 +61,7 @@ func (f *Folder) withheld(page file) string {
 		return err.Error()
 	}
 	if strings.Contains("/"+page.id, "/_") && (path.Ext(page.id) == ".mdx" || f.imported[path.Base(page.id)]) {
-		return "is a partial, whose text is in the pages that import it"
+		return isPartial
 	}
 	return ""
 }

@@ -48,7 +48,7 @@ func readMkDocs(dir string) (func(name string) string, error) {
 		case drafts.MatchesPath(inDocs):
 			return "is among the draft_docs of mkdocs.yml"
 		case excluded.MatchesPath(inDocs):
-			return "is among the exclude_docs of mkdocs.yml"
+			return isExcluded
 		default:
 			return ""
 		}

@@ -27,8 +27,9 @@ func (s site) Include(page, name string) (found, text string, err error) {
 		return found, text, nil
 	}
 	declared, body, err := splitFrontMatter(trimBlankLines(text))
-	// Hugo's pages are marked as headless so that they can be included.
-	if reason := declared.markedAsDraft(); reason != "" && declared["headless"] == "" {
+	// Pages are marked as headless, excluded or named as partials so that they can be included.
+	reason := cmp.Or(s.drafts[idOf(found)], declared.markedAsDraft(), inDraftFolder(found))
+	if reason != "" && declared["headless"] == "" && reason != isPartial && reason != isExcluded {
 		return "", "", errors.New(reason)
 	}
 	return found, body, err

@@ -27,10 +27,11 @@ func (f *Folder) survey() {
 			f.imported[path.Base(idOf(name))] = true
 		}
 		// A vault that is in git often lacks its settings.
-		for _, link := range wikiLink.FindAllStringSubmatch(text, 5) {
-			f.isVault = f.isVault || len(f.byName[path.Base(routeOf(link[1]))]) > 0
+		for _, link := range wikiLink.FindAllStringSubmatch(text, 100) {
+			f.isVault = f.isVault || link[1] != "" && len(f.byName[path.Base(routeOf(link[1]))]) > 0
 		}
 	}
 }
 
-var wikiLink = regexp.MustCompile(`\[\[(\pL[^\[\]|#\n]*)`)
+// wikiLink matches code too, in order to skip it: TOML and shells have double brackets.
+var wikiLink = regexp.MustCompile("(?s:```.*?```|~~~.*?~~~)|`[^`\n]*`|(?m:^(?: {4}|\t).*)|" + `\[\[(\pL[^\[\]|#\n]*)`)

@@ -61,7 +61,7 @@ func Open(name, source string) (*Export, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), e.Close())
 	}
 	// The first post stays the same in later exports.
-	e.source = cmp.Or(source, "teams-"+importer.Digest(e.first.ID.String(), fmt.Sprintf("%.19s", e.first.CreationDate)))
+	e.source = cmp.Or(source, "teams-"+importer.Digest(e.first.ID.String(), cmp.Or(fmt.Sprintf("%.19s", e.first.CreationDate), e.first.Title)))
 	return e, nil
 }
 
@@ -94,7 +94,8 @@ func (e *Export) open(name string) error {
 	for _, file := range archive.File {
 		file.Name = strings.ReplaceAll(file.Name, `\`, "/") // Windows PowerShell writes those.
 		if unpacked += min(file.UncompressedSize64, limit+1); unpacked > limit {
-			return errors.Join(fmt.Errorf("at %q, it expands past %d MiB, the limit for a ZIP of its size", file.Name, limit>>20), e.Close())
+			err := fmt.Errorf("at %q, it expands past %d MiB, the limit for a ZIP of its size", file.Name, limit>>20)
+			return errors.Join(err, e.Close())
 		}
 	}
 	return nil
@@ -130,7 +131,8 @@ func (e *Export) Describe() importer.Description {
 	return importer.Description{
 		Name: e.source, Size: e.size, Private: true,
 		Nouns: []string{
-			Questions, Answers, Articles, Comments, importer.Solutions, importer.Scores, importer.Tags, importer.Images, importer.Authors, OtherPosts,
+			Questions, Answers, Articles, Comments,
+			importer.Solutions, importer.Scores, importer.Tags, importer.Images, importer.Authors, OtherPosts,
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -152,7 +153,8 @@ func (r *reader) comment(c comment, place string, problem error) error {
 		body := &communityv1.PostRecord{AuthorId: r.author(c.UserID, c.UserDisplayName), Content: content, CreatedAt: created}
 		reply := &communityv1.ReplyRecord{ParentId: c.PostID.String(), Body: &communityv1.ReplyRecord_Post{Post: body}}
 		r.emitWithImages(importer.Item{Noun: Comments, Label: c.ID.String(), Record: &communityv1.Record{
-			Id: "comment-" + c.ID.String(), Revision: importer.Digest(content), AsOf: r.latest, Kind: &communityv1.Record_Reply{Reply: reply},
+			Id: "comment-" + c.ID.String(), Revision: importer.Digest(content), AsOf: r.latest,
+			Kind: &communityv1.Record_Reply{Reply: reply},
 		}}, images)
 	}
 	return r.Err()
@@ -170,11 +172,18 @@ func (r *reader) author(userID id, name string) string {
 	return recordID
 }
 
+// A post may have these in HTML, as for an image with a width.
+var (
+	teamImage  = regexp.MustCompile(`<img\s[^<>]*?src=["']([^"'\s]*/c/[\w-]+/images/[^"'\s]+)["'][^<>]*>`)
+	teamAnchor = regexp.MustCompile(`<a\s[^<>]*?href=["']([^"'\s]*/c/[\w-]+/[^"'\s]+)["'][^<>]*>([^<]+)</a>`)
+)
+
 // relink points the team's links at what is imported, and returns the GUIDs of the images among them.
 func (r *reader) relink(markdown string) (content string, images []string) {
 	if !strings.Contains(markdown, "/c/") {
 		return markdown, nil
 	}
+	markdown = teamAnchor.ReplaceAllString(teamImage.ReplaceAllString(markdown, "![]($1)"), "[$2]($1)")
 	return relink.Rewrite(markdown, func(address string, _ bool) string {
 		m := teamLink.FindStringSubmatch(address)
 		if m == nil || !strings.HasPrefix(address, m[0]) {

@@ -30,8 +30,8 @@ const posts = `[
 {"id": 2, "postType": "answer", "parentId": 1, "body": "<p>Bleed <b>it</b>.</p>", "ownerUserId": -1, "score": 4},
 {"id": 1, "postType": "question", "title": "Pumps rattle", "tags": "|pumps|c#|", "ownerUserId": 7, "acceptedAnswerId": 2,
  "creationDate": "2020-01-02T03:04:05Z", "bodyMarkdown":
- "![café](https://stackoverflowteams.com/c/acme/images/s/0a-0b.png) [a](https://stackoverflowteams.com/c/acme/articles/3)"},
-{"id": 3, "postType": "article", "title": "All about pumps", "bodyMarkdown": "text", "tags": "|pumps|", "score": 2, "ownerUserId": 7},
+ "<img width='9' src='https://stackoverflowteams.com/c/acme/images/s/0a-0b.png'> [a](https://stackoverflowteams.com/c/acme/articles/3)"},
+{"id": 3, "postType": "article", "title": "All about pumps", "bodyMarkdown": "café", "tags": "|pumps|", "score": 2, "ownerUserId": 7},
 {"id": 4, "postType": "question", "postState": "Deleted", "title": "Deleted", "bodyMarkdown": "withheld"},
 {"id": 5, "postType": "answer", "parentId": 4, "bodyMarkdown": "withheld"},
 {"id": 6, "postType": "tagWiki", "bodyMarkdown": "withheld"}
@@ -103,7 +103,7 @@ func TestATeamMovesInAndItsPeopleGetTheirPostsBack(t *testing.T) {
 	answer := thread.GetPosts()[1]
 	assert.Equal(t, "Anonymous true 4 Bleed **it**.",
 		fmt.Sprint(answer.GetAuthor(), " ", answer.GetIsSolution(), answer.GetHelpfulCount(), " ", answer.GetContent()))
-	link := regexp.MustCompile(`^!\[café\]\(/api/v1/communities/acme/attachments/.*\(\.\./kb/(.*)\)$`).
+	link := regexp.MustCompile(`^!\[\]\(/api/v1/communities/acme/attachments/.*\(\.\./kb/(.*)\)$`).
 		FindStringSubmatch(thread.GetPosts()[0].GetContent())
 	require.NotNil(t, link, thread)
 	article, err := h.Articles.GetArticle(c.Owner.Ctx, &communityv1.GetArticleRequest{Community: "acme", Id: link[1]})

@@ -1,6 +1,7 @@
 // Package markdown renders what people and agents write as HTML that is safe to put in a page.
 //
-// HTML other than comments and a few harmless tags shows as text, and any image but an attachment as a link, so a page loads nothing from elsewhere.
+// HTML other than comments and a few harmless tags shows as text, and any image but an attachment as a link,
+// so a page loads nothing from elsewhere.
 package markdown
 
 import (

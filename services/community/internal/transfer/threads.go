@@ -83,7 +83,9 @@ func (b *batch) createReply(ctx context.Context, reply *communityv1.ReplyRecord,
 	}
 	isLockedHere := t.locked
 	if t.locked && t.stored { // A source that locked a topic may have had more replies before that, or have reopened it.
-		isSourcesLock, err := b.tx.HasImportedLock(ctx, db.HasImportedLockParams{CommunityID: b.communityID, Source: b.source, TargetID: t.id})
+		isSourcesLock, err := b.tx.HasImportedLock(ctx, db.HasImportedLockParams{
+			CommunityID: b.communityID, Source: b.source, TargetID: t.id,
+		})
 		if err != nil {
 			return "", err
 		}
