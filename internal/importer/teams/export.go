@@ -61,7 +61,8 @@ func Open(name, source string) (*Export, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), e.Close())
 	}
 	// The first post stays the same in later exports.
-	e.source = cmp.Or(source, "teams-"+importer.Digest(e.first.ID.String(), cmp.Or(fmt.Sprintf("%.19s", e.first.CreationDate), e.first.Title)))
+	mark := cmp.Or(fmt.Sprintf("%.19s", e.first.CreationDate), e.first.Title)
+	e.source = cmp.Or(source, "teams-"+importer.Digest(e.first.ID.String(), mark))
 	return e, nil
 }
 
