@@ -46,7 +46,8 @@ test-race: postgres
 	CGO_ENABLED=1 $(GO_TEST) -race -timeout 30m -skip '^Test(Load|Model)' $(RACE_PACKAGES)
 
 chaos: postgres
-	go test -count=1 -timeout 1h -v -tags chaos ./test/chaos $(ARGS)
+	@scripts/install pgbouncer
+	PATH="$$PATH:/usr/sbin" go test -count=1 -timeout 1h -v -tags chaos ./test/chaos $(ARGS)
 
 # These are apart because they need a Kubernetes API server and more, and take minutes.
 test-deploy: postgres

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,8 +20,7 @@ import (
 
 const (
 	connectTimeout = 2 * time.Second
-	// A replica that could not be reached is tried last for this long.
-	failureCooldown = time.Second
+	probeInterval  = time.Second
 )
 
 var errUnreachable = errors.New("no connection")
@@ -45,7 +45,8 @@ type bridgeList struct {
 type bridge struct {
 	replicas.Replica
 	transport *http.Transport
-	failedAt  atomic.Pointer[time.Time]
+	// A replica that has failed is tried last, until it has answered a probe.
+	failed, probing atomic.Bool
 }
 
 func newBridgePool(node rpc.Node) *bridgePool {
@@ -136,25 +137,42 @@ func (b *bridgePool) RoundTrip(request *http.Request) (response *http.Response, 
 			}
 		}
 		response, err = next.transport.RoundTrip(attempt)
+		if err != nil && request.Context().Err() == nil {
+			next.failed.Store(true)
+			b.watcher.Refresh()
+		}
 		if !errors.Is(err, errUnreachable) {
 			return response, err
 		}
-		next.failedAt.Store(new(time.Now()))
-		b.watcher.Refresh()
 	}
 	return nil, err
 }
 
-// roundRobin rotates the replicas by count, and moves those that failed recently to the end.
+// roundRobin rotates the replicas by count, and moves those that have failed to the end.
 func roundRobin(all []*bridge, count uint32) []*bridge {
-	var healthy, coolingDown []*bridge
+	var healthy, failed []*bridge
 	for i := range all {
 		next := all[(int(count%uint32(len(all)))+i)%len(all)]
-		if failed := next.failedAt.Load(); failed != nil && time.Since(*failed) < failureCooldown {
-			coolingDown = append(coolingDown, next)
-		} else {
+		if !next.failed.Load() {
 			healthy = append(healthy, next)
+			continue
+		}
+		failed = append(failed, next)
+		if !next.probing.Swap(true) {
+			go next.probe()
 		}
 	}
-	return append(healthy, coolingDown...)
+	return append(healthy, failed...)
+}
+
+// probe needs an answer, since the kernel accepts connections even for a process that is frozen.
+func (b *bridge) probe() {
+	defer time.AfterFunc(probeInterval, func() { b.probing.Store(false) })
+	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+	defer cancel()
+	request := &http.Request{Method: http.MethodOptions, URL: &url.URL{Scheme: "http", Host: b.Address, Path: "*"}, Header: http.Header{}}
+	if response, err := b.transport.RoundTrip(request.WithContext(ctx)); err == nil {
+		_ = response.Body.Close()
+		b.failed.Store(false)
+	}
 }

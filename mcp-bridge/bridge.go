@@ -81,7 +81,8 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	if node.TLS.Enabled() {
 		listener = tls.NewListener(listener, node.TLS.Server())
 	}
-	return httpserve.Serve(ctx, node.Log, listener, httpserve.Middleware(node.Telemetry, origin.MCP, clientAddress(node.ServiceToken), all))
+	handler := httpserve.Middleware(node.Telemetry, origin.MCP, clientAddress(node.AcceptedTokens()), all)
+	return httpserve.Serve(ctx, node.Log, listener, handler)
 }
 
 func noSuchServer(site links.Site) http.HandlerFunc {
@@ -92,9 +93,9 @@ func noSuchServer(site links.Site) http.HandlerFunc {
 }
 
 // clientAddress trusts the forwarded address only if the request has the service token.
-func clientAddress(serviceToken string) func(*http.Request) string {
+func clientAddress(serviceTokens []string) func(*http.Request) string {
 	return func(r *http.Request) string {
-		if origin.IsServiceToken(r.Header.Get(origin.ServiceTokenHeader), serviceToken) {
+		if origin.IsServiceToken(r.Header.Get(origin.ServiceTokenHeader), serviceTokens) {
 			return r.Header.Get(origin.ClientAddressHeader)
 		}
 		address, _, _ := net.SplitHostPort(r.RemoteAddr)

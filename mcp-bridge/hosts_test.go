@@ -46,6 +46,6 @@ func TestForwardedAddressCountsOnlyWithTheServiceToken(t *testing.T) {
 		request := &http.Request{RemoteAddr: "192.0.2.1:4711", Header: http.Header{}}
 		request.Header.Set(origin.ServiceTokenHeader, token)
 		request.Header.Set(origin.ClientAddressHeader, "203.0.113.9")
-		assert.Equal(t, want, clientAddress("right")(request), token)
+		assert.Equal(t, want, clientAddress([]string{"right", ""})(request), token)
 	}
 }

@@ -36,13 +36,13 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 
 // Run serves gRPC on the listener until ctx ends.
 func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
-	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
+	link, err := db.Schema.Link(ctx, node.Telemetry, config.Database)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	database.Observe(node.Telemetry, pool)
-	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
+	defer link.Close()
+	pool := link.Pool
+	bus, err := events.Connect(ctx, node.Telemetry, config.NATS, node.ServiceToken, link.IsUp)
 	if err != nil {
 		return err
 	}
@@ -77,11 +77,12 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	approvalsv1.RegisterApprovalServiceServer(server, service)
 	approvalsv1.RegisterHoldServiceServer(server, service)
 	return server.Serve(ctx, listener,
+		link.Watch(server.SetHealthy),
 		service.Outbox.Relay,
 		bus.Consume(events.ApprovalsSettle, service.Settle),
 		bus.Consume(events.ApprovalsExpire, service.ExpireOfRequester),
 		bus.Consume(events.ApprovalsErase, service.Outbox.Erase(service, events.RemoteRedactions(services))),
-		periodic.Job(node.Log, "sweeping approvals", 2*time.Second, service.Sweep),
-		periodic.Job(node.Log, "erasing old drafts", 10*time.Second, service.EraseOldDrafts),
+		periodic.Job(node.Telemetry, "sweeping approvals", 2*time.Second, service.Sweep),
+		periodic.Job(node.Telemetry, "erasing old drafts", 10*time.Second, service.EraseOldDrafts),
 	)
 }

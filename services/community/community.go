@@ -19,7 +19,6 @@ import (
 
 	"github.com/hamlet/hamlet/services/community/internal/ratings"
 
-	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/egress"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/keysem"
@@ -64,18 +63,17 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 
 // Run serves gRPC on the listener until ctx ends.
 func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
-	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
+	link, err := db.Schema.Link(ctx, node.Telemetry, config.Database)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	database.Observe(node.Telemetry, pool)
-	authPool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
+	defer link.Close()
+	pool := link.Pool
+	authPool, err := link.OpenPool(ctx)
 	if err != nil {
 		return err
 	}
-	defer authPool.Close()
-	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
+	bus, err := events.Connect(ctx, node.Telemetry, config.NATS, node.ServiceToken, link.IsUp)
 	if err != nil {
 		return err
 	}
@@ -194,17 +192,18 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	communityv1.RegisterSubmissionServiceServer(server, &submissions.Service{Writer: writer})
 
 	return server.Serve(ctx, listener,
+		link.Watch(server.SetHealthy),
 		outbox.Relay,
 		bus.Consume(events.CommunityApply, approvalGate.Apply),
 		bus.Consume(events.CommunityAudit, auditLog.Record),
 		bus.Consume(events.CommunityErase, outbox.Erase(notifier, resolver.DescribeRedaction)),
 		bus.Consume(events.CommunityNotify, notifier.Handle),
-		periodic.Job(node.Log, "sending mail", time.Second, mail.SendDue),
-		periodic.Job(node.Log, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
-		periodic.Job(node.Log, "advancing redactions", time.Second, redactor.Advance),
-		periodic.Job(node.Log, "handing over imported posts", time.Second, transfers.HandOver),
-		periodic.Job(node.Log, "pruning rate limits", time.Minute, limits.Prune),
-		periodic.Job(node.Log, "pruning", time.Hour, func(ctx context.Context) error {
+		periodic.Job(node.Telemetry, "sending mail", time.Second, mail.SendDue),
+		periodic.Job(node.Telemetry, "erasing deleted text", time.Second, (&eraser.Eraser{Writer: writer}).Run),
+		periodic.Job(node.Telemetry, "advancing redactions", time.Second, redactor.Advance),
+		periodic.Job(node.Telemetry, "handing over imported posts", time.Second, transfers.HandOver),
+		periodic.Job(node.Telemetry, "pruning rate limits", time.Minute, limits.Prune),
+		periodic.Job(node.Telemetry, "pruning", time.Hour, func(ctx context.Context) error {
 			// These are independent, so one failure does not stop the others.
 			return errors.Join(
 				queries.PruneGrants(ctx),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -110,8 +111,11 @@ func TestOnTheNetworkAnOwnerSeesOnlyPublicContent(t *testing.T) {
 	thread, err := r.Network.GetThread(t.Context(), &communityv1.GetThreadRequest{Id: article})
 	require.NoError(t, err)
 	assert.Equal(t, "steps", thread.GetPosts()[0].GetContent())
-	r.Community("other").Update(&communityv1.UpdateCommunityRequest{Network: new("read"), Description: new("100% Kubernetes")})
-	for query, want := range map[string][]string{"": {"acme", "other"}, "KUBERNETES other": {"other"}, "%": {"other"}, "staff": nil} {
+	r.Community("other").Update(&communityv1.UpdateCommunityRequest{Network: new("read"), Description: new("100% Kubernetes, Équipe (ΟΔΟΣ)")})
+	for query, want := range map[string][]string{
+		"": {"acme", "other"}, "KUBERNETES other": {"other"}, "%": {"other"}, "staff": nil, "équipe (οδος": {"other"}, ".": nil,
+		strings.Repeat("é", 1000): nil,
+	} {
 		list, err := r.Network.ListNetworkCommunities(owner, &communityv1.ListNetworkCommunitiesRequest{Query: query})
 		require.NoError(t, err)
 		var slugs []string

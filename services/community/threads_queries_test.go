@@ -3,7 +3,11 @@ package community_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
+
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/proxytest"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
@@ -69,4 +73,22 @@ func TestGetTopicTakesFiveQueriesHoweverLongTheThread(t *testing.T) {
 		assert.Len(t, thread.GetPosts(), 1+replies)
 		assert.Equal(t, 5, counter.queries, "with %d replies", replies)
 	}
+}
+
+func TestAReplyHoldsItsCommunitysLockForTwoRoundTrips(t *testing.T) {
+	t.Parallel()
+	databaseURL, roundTrips := proxytest.CountRoundTrips(t, stacktest.MigratedDatabase(t), "Counted reply")
+	h := stacktest.Start(t, settings.Env{"HAMLET_DATABASE_URL": databaseURL})
+	acme := h.Community("acme")
+	topic := acme.Topic(acme.Owner, "A question", "text")
+	agent, parent := acme.TrustedAgent(), acme.Reply(acme.Owner, topic, "first")
+	for i := range 20 {
+		acme.ReplyTo(parent, agent, topic, fmt.Sprint("Counted reply ", i))
+	}
+	var counts []int
+	for len(roundTrips) > 0 {
+		counts = append(counts, <-roundTrips)
+	}
+	// The first use of a connection prepares its statements, and indexing a reply takes more.
+	assert.Equal(t, 2, slices.Min(counts), "%v", counts)
 }

@@ -95,7 +95,7 @@ func TestAnExportIsOneSnapshot(t *testing.T) {
 	require.NoError(t, err)
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, 1, f.Count(`SELECT count(*) FROM pg_stat_activity
-			WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%SELECT id, label, kind FROM actors%'`))
+			WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%FROM actors WHERE id IN%'`))
 	})
 	require.NoError(t, tx.Commit(t.Context()))
 	chunk, err := stream.Recv()
@@ -128,7 +128,7 @@ func TestExportsAreLimitedAndInterruptionsAreDetectable(t *testing.T) {
 	})
 
 	f.Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-		WHERE datname = current_database() AND application_name = 'hamlet-community'`)
+		WHERE datname = current_database() AND application_name LIKE 'hamlet-community %'`)
 	body, err := io.ReadAll(running[1])
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 	assert.NotContains(t, string(body), `"end":true`)

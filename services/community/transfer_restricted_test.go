@@ -97,7 +97,7 @@ func TestSlugsAreKeptWhereTheyAreFree(t *testing.T) {
 	}
 }
 
-func TestALockAndAPlaceholderHoldAcrossBatches(t *testing.T) {
+func TestAPlaceholderHoldsAcrossBatchesAndOnlyAModeratorsLockRefusesReplies(t *testing.T) {
 	t.Parallel()
 	f := start(t)
 	placeholder := answerRecord("gone", "q", 2)
@@ -110,7 +110,11 @@ func TestALockAndAPlaceholderHoldAcrossBatches(t *testing.T) {
 		outcomes = append(outcomes, f.send(record)...)
 	}
 	assert.Equal(t, []string{
-		"created", "created", "created", "the accepted reply has been deleted", "created", "its topic is locked",
+		"created", "created", "created", "the accepted reply has been deleted", "created", "created",
 	}, outcomes)
-	assert.EqualValues(t, 1, f.community.Thread("pumps").GetTopic().GetReplyCount())
+	assert.EqualValues(t, 2, f.community.Thread("pumps").GetTopic().GetReplyCount())
+
+	f.send(topic("v", "Valves"))
+	f.community.Lock(f.community.Thread("valves").GetTopic().GetId())
+	assert.Equal(t, []string{"its topic is locked"}, f.send(answerRecord("unwanted", "v", 2)))
 }

@@ -51,18 +51,18 @@ func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
 
 // Run serves until ctx ends, and returns once the calls in flight have finished.
 func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listener) error {
-	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
+	link, err := db.Schema.Link(ctx, node.Telemetry, config.Database)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	database.Observe(node.Telemetry, pool)
+	defer link.Close()
+	pool := link.Pool
 	community, err := node.Dial(node.Addresses.Community)
 	if err != nil {
 		return err
 	}
 	defer community.Close()
-	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
+	bus, err := events.Connect(ctx, node.Telemetry, config.NATS, node.ServiceToken, link.IsUp)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	}
 	vectorIndex := newVectors(node.Telemetry, pool, config.Embedding)
 	server := node.NewServer(authz.RemoteResolver(community))
-	recorder := &insights.Recorder{Log: node.Log, Pool: pool, Vectors: vectorIndex, Feed: feed, Enqueue: ix.Enqueue}
+	recorder := &insights.Recorder{Telemetry: node.Telemetry, Pool: pool, Vectors: vectorIndex, Feed: feed, Enqueue: ix.Enqueue}
 	searchEngine := &engine.Engine{
 		Recorder: recorder,
 		Pool:     pool,
@@ -93,7 +93,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	searchv1.RegisterSearchServiceServer(server, searchEngine)
 	searchv1.RegisterInsightServiceServer(server, insights.NewService(recorder, searchEngine))
 
-	return server.Serve(ctx, listener, ix.Run, vectorIndex.Run, recorder.Run,
+	return server.Serve(ctx, listener, link.Watch(server.SetHealthy), ix.Run, vectorIndex.Run, recorder.Run,
 		bus.Consume(events.SearchRedact, events.RemoteRedactions(community).Handler(ix.Redact)),
-		periodic.Job(node.Log, "pruning questions", time.Hour, db.New(pool).PruneQuestions))
+		periodic.Job(node.Telemetry, "pruning questions", time.Hour, db.New(pool).PruneQuestions))
 }

@@ -45,13 +45,13 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	if err != nil {
 		return err
 	}
-	pool, err := db.Schema.Open(ctx, node.Log, config.Database.PoolURL())
+	link, err := db.Schema.Link(ctx, node.Telemetry, config.Database)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	database.Observe(node.Telemetry, pool)
-	bus, err := events.Connect(node.Telemetry, config.NATS, node.ServiceToken)
+	defer link.Close()
+	pool := link.Pool
+	bus, err := events.Connect(ctx, node.Telemetry, config.NATS, node.ServiceToken, link.IsUp)
 	if err != nil {
 		return err
 	}
@@ -77,10 +77,11 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		Writes: rpc.NewWriteQueue(authz.RemoteResolver(community)),
 	})
 	return server.Serve(ctx, listener,
+		link.Watch(server.SetHealthy),
 		outbox.Relay,
 		bus.Consume(events.WebhookErase, outbox.Erase(dispatcher, events.RemoteRedactions(community))),
 		bus.Consume(events.WebhookEnqueue, dispatcher.Enqueue),
 		dispatcher.Run,
-		periodic.Job(node.Log, "pruning deliveries", time.Hour, dispatcher.Prune),
+		periodic.Job(node.Telemetry, "pruning deliveries", time.Hour, dispatcher.Prune),
 	)
 }

@@ -36,8 +36,8 @@ func (s site) newClient(book *ledger, random *rand.Rand) *client {
 }
 
 // work finishes the step that it is on when ctx ends.
-func (c *client) work(ctx context.Context) (err error) {
-	for ctx.Err() == nil && err == nil {
+func (c *client) work(ctx context.Context, pause time.Duration) (err error) {
+	for ; ctx.Err() == nil && err == nil; time.Sleep(pause) {
 		switch n := c.random.IntN(10); {
 		case c.topic == "" || n < 1:
 			err = c.post("topic")

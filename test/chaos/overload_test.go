@@ -26,7 +26,7 @@ import (
 const memoryCap = 256 << 20
 
 func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
-	s := site{harness.StartCluster(t, 1, noRateLimits...), t}
+	s := site{Cluster: harness.StartCluster(t, 1, noRateLimits...), t: t}
 	probes := s.newProbes()
 	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
 	_, agent := s.Operator.NewAgent(slug, "flood", apischema.GatedScopes()...)

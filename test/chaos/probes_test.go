@@ -65,7 +65,7 @@ func (s site) newProbes() *probes {
 }
 
 func (s site) readOverGRPC() outcome {
-	conn, err := grpc.NewClient(s.Addresses(component.Community), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	conn, err := grpc.NewClient(s.Replicas[component.Community][0].Address, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if err != nil {
 		return outcome{code: noAnswer, text: err.Error()}
 	}
@@ -88,6 +88,10 @@ func (p *probes) awaitAll() {
 			require.True(c, got.accepted(), "%s: %s", probe.name, got.text)
 		}
 	}, recoveryTimeout, 50*time.Millisecond)
+}
+
+func (p *probes) allSucceed() bool {
+	return !slices.ContainsFunc(p.all, func(probe probe) bool { return !probe.try().accepted() })
 }
 
 // A call must fail fast when a dependency is down, before even the shortest RPC deadline.

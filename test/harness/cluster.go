@@ -41,10 +41,11 @@ type Replica struct {
 // PlanCluster chooses the addresses of that many replicas of each component, and starts nothing.
 func PlanCluster(tb testing.TB, replicas int) *Cluster {
 	tb.Helper()
-	return planOn(tb, pgtest.Empty(tb), replicas)
+	return PlanClusterOn(tb, pgtest.Empty(tb), replicas)
 }
 
-func planOn(tb testing.TB, databaseURL string, replicas int) *Cluster {
+// PlanClusterOn is [PlanCluster] with a database of the caller's.
+func PlanClusterOn(tb testing.TB, databaseURL string, replicas int) *Cluster {
 	tb.Helper()
 	c := &Cluster{Replicas: map[component.Name][]*Replica{}, DatabaseURL: databaseURL, tb: tb}
 	for _, name := range component.All {
@@ -69,7 +70,7 @@ func (c *Cluster) Addresses(name component.Name) string {
 // StartCluster bootstraps an operator in a migrated database, and runs that many replicas of each component.
 func StartCluster(tb testing.TB, replicas int, extraEnv ...string) *Cluster {
 	tb.Helper()
-	c := planOn(tb, stacktest.MigratedDatabase(tb), replicas)
+	c := PlanClusterOn(tb, stacktest.MigratedDatabase(tb), replicas)
 	env := append(c.PlainEnv(), extraEnv...)
 	c.Bootstrap(env)
 	c.Start(func(component.Name) []string { return env })

@@ -61,6 +61,14 @@ groups:
         annotations:
           summary: "{{ $labels.part }} is not connected to NATS."
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#events-are-not-flowing
+      - alert: HamletWorkerFailing
+        expr: |
+          min by (namespace, part, worker) (hamlet_worker_failing) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "In {{ $labels.part }}, {{ $labels.worker }} keeps failing."
+          runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#background-work-fails
       - alert: HamletOutboxStuck
         expr: |
           max by (namespace, part) (hamlet_outbox_age_seconds) > 120

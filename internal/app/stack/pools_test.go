@@ -81,7 +81,7 @@ func TestSlowWorkLeavesAConnectionInTheSmallestPools(t *testing.T) {
 	awaitStalled := func(service string, least int) {
 		stacktest.Eventually(t, func(c *assert.CollectT) {
 			assert.GreaterOrEqual(c, h.Count(`SELECT count(*) FROM pg_stat_activity
-				WHERE datname = current_database() AND application_name = $1 AND wait_event_type = 'Lock'`, "hamlet-"+service), least)
+				WHERE datname = current_database() AND application_name ^@ $1 AND wait_event_type = 'Lock'`, "hamlet-"+service), least)
 		})
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +23,7 @@ const (
 )
 
 // Incoming reads the origin of an RPC. A forwarded transport and address count only with the service token.
-func Incoming(ctx context.Context, serviceToken string) Origin {
+func Incoming(ctx context.Context, serviceTokens []string) Origin {
 	first := func(key string) string {
 		if values := metadata.ValueFromIncomingContext(ctx, key); len(values) > 0 {
 			return values[0]
@@ -33,7 +34,7 @@ func Incoming(ctx context.Context, serviceToken string) Origin {
 		RequestID:     RequestID(first(RequestIDHeader)),
 		Transport:     GRPC,
 		Authorization: first(AuthorizationHeader),
-		FromComponent: IsServiceToken(first(ServiceTokenHeader), serviceToken),
+		FromComponent: IsServiceToken(first(ServiceTokenHeader), serviceTokens),
 	}
 	if o.FromComponent {
 		o.Transport = Transport(first(TransportHeader))
@@ -62,9 +63,11 @@ func Outgoing(ctx context.Context, serviceToken string) context.Context {
 	))
 }
 
-// IsServiceToken reports, in constant time, whether shown is the service token.
-func IsServiceToken(shown, serviceToken string) bool {
-	return serviceToken != "" && subtle.ConstantTimeCompare([]byte(shown), []byte(serviceToken)) == 1
+// IsServiceToken reports whether shown is one of the service tokens. Each comparison takes constant time.
+func IsServiceToken(shown string, serviceTokens []string) bool {
+	return shown != "" && slices.ContainsFunc(serviceTokens, func(token string) bool {
+		return subtle.ConstantTimeCompare([]byte(shown), []byte(token)) == 1
+	})
 }
 
 // printable replaces the bytes that gRPC forbids in metadata, so that a mistyped credential fails authentication, not the call.

@@ -29,7 +29,15 @@ type Schema struct {
 // Open waits for Postgres, and returns a pool whose queries see only this
 // schema. It refuses a schema that is older than the migrations.
 func (s Schema) Open(ctx context.Context, log *slog.Logger, url string) (*pgxpool.Pool, error) {
-	pool, err := s.connect(ctx, log, url)
+	config, err := s.configure(url)
+	if err != nil {
+		return nil, err
+	}
+	return s.open(ctx, log, config)
+}
+
+func (s Schema) open(ctx context.Context, log *slog.Logger, config *pgxpool.Config) (*pgxpool.Pool, error) {
+	pool, err := connect(ctx, log, config)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +48,7 @@ func (s Schema) Open(ctx context.Context, log *slog.Logger, url string) (*pgxpoo
 	return pool, nil
 }
 
-func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgxpool.Pool, error) {
+func (s Schema) configure(url string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, fmt.Errorf("database URL: %w", err)
@@ -48,7 +56,10 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 	// With pgx's default timeouts, an unreachable server would block the pool for minutes after a failover.
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
 	config.PingTimeout = cmp.Or(config.PingTimeout, 5*time.Second)
-	config.AfterConnect = registerUUIDs
+	config.AfterConnect = s.prepare
+	if config.ConnConfig.ValidateConnect == nil { // During a failover, the address may lead to a standby.
+		config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
 	// pgx reads certificates as it parses the URL, and they may have been renewed since.
 	config.BeforeConnect = func(_ context.Context, next *pgx.ConnConfig) error {
 		fresh, err := pgconn.ParseConfig(url)
@@ -59,13 +70,11 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 		next.Fallbacks = fresh.Fallbacks
 		return nil
 	}
-	settings := config.ConnConfig.RuntimeParams
-	settings["search_path"] = s.Name
-	settings["application_name"] = "hamlet-" + s.Name
-	settings["jit"] = "off" // Compiling takes longer than running any of our queries.
-	// A replica whose machine vanishes would otherwise keep its locks for hours.
-	settings["idle_in_transaction_session_timeout"] = "2min"
-	maps.Copy(settings, s.Settings)
+	config.ConnConfig.RuntimeParams["application_name"] = "hamlet-" + s.Name
+	return config, nil
+}
+
+func connect(ctx context.Context, log *slog.Logger, config *pgxpool.Config) (*pgxpool.Pool, error) {
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("create the connection pool: %w", err)
@@ -75,6 +84,29 @@ func (s Schema) connect(ctx context.Context, log *slog.Logger, url string) (*pgx
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
 	return pool, nil
+}
+
+var errEncoding = errors.New("the database's encoding must be UTF8")
+
+// prepare makes the settings by a query, since a pooler such as PgBouncer refuses or drops them as startup parameters.
+func (s Schema) prepare(ctx context.Context, conn *pgx.Conn) error {
+	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
+		return fmt.Errorf("%w, and is %s", errEncoding, encoding)
+	}
+	settings := map[string]string{
+		"search_path": s.Name,
+		"jit":         "off", // Compiling takes longer than running any of our queries.
+		// A write takes a lock and then reads, and must see what was committed while it waited.
+		"default_transaction_isolation": "read committed",
+		// An abandoned snapshot would otherwise hold up vacuuming for hours. [Link] frees abandoned locks sooner.
+		"idle_in_transaction_session_timeout": "2min",
+	}
+	maps.Copy(settings, s.Settings)
+	if _, err := conn.Exec(ctx, "SELECT set_config(key, value, false) FROM jsonb_each_text($1)", settings); err != nil {
+		return fmt.Errorf("configure a connection: %w", err)
+	}
+	registerUUIDs(conn)
+	return nil
 }
 
 // waitUntilUp retries until Postgres answers, or fails with a permanent error.
@@ -96,7 +128,7 @@ func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) erro
 // isPermanent reports whether Postgres returned an error that a retry cannot fix, such as a wrong password.
 func isPermanent(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && !pgerrcode.IsOperatorIntervention(pgErr.Code) && !pgerrcode.IsInsufficientResources(pgErr.Code)
+	return errors.Is(err, errEncoding) || ok && !pgerrcode.IsOperatorIntervention(pgErr.Code) && !pgerrcode.IsInsufficientResources(pgErr.Code)
 }
 
 // OrMissing converts pgx.ErrNoRows to a `not_found` error that names the noun.

@@ -14,7 +14,11 @@ import (
 
 // Migrate creates the schema or brings it up to date. An advisory lock serialises concurrent runs.
 func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error {
-	pool, err := s.connect(ctx, log, url)
+	config, err := s.configure(url)
+	if err != nil {
+		return err
+	}
+	pool, err := connect(ctx, log, config)
 	if err != nil {
 		return err
 	}
@@ -29,7 +33,13 @@ func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error
 	if _, err := lockConn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('hamlet migrate'))"); err != nil {
 		return fmt.Errorf("take the migration lock: %w", err)
 	}
-	if _, err := lockConn.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+pgx.Identifier{s.Name}.Sanitize()); err != nil {
+	// Even CREATE SCHEMA IF NOT EXISTS needs a right that a role with only its own schema lacks.
+	var exists bool
+	err = lockConn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", s.Name).Scan(&exists)
+	if err == nil && !exists {
+		_, err = lockConn.Exec(ctx, "CREATE SCHEMA "+pgx.Identifier{s.Name}.Sanitize())
+	}
+	if err != nil {
 		return fmt.Errorf("create schema %s: %w", s.Name, err)
 	}
 

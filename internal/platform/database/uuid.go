@@ -1,8 +1,6 @@
 package database
 
 import (
-	"context"
-
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -10,11 +8,10 @@ import (
 
 // registerUUIDs encodes string ids as binary UUIDs, which COPY and arrays need.
 // pgx can do that by itself, but only after building an error for each value.
-func registerUUIDs(_ context.Context, conn *pgx.Conn) error {
+func registerUUIDs(conn *pgx.Conn) {
 	id := &pgtype.Type{Name: "uuid", OID: pgtype.UUIDOID, Codec: uuidCodec{}}
 	conn.TypeMap().RegisterType(id)
 	conn.TypeMap().RegisterType(&pgtype.Type{Name: "_uuid", OID: pgtype.UUIDArrayOID, Codec: &pgtype.ArrayCodec{ElementType: id}})
-	return nil
 }
 
 type uuidCodec struct{ pgtype.UUIDCodec }

@@ -2,8 +2,11 @@ package events
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -19,17 +22,27 @@ const (
 	resendBatch = 2000
 )
 
-// recordAcks applies consumers' acknowledgements to this service's outbox. Events are resent only to a consumer that
-// reports that it has caught up. So a consumer that is down costs nothing, and a slow one gets no duplicates of its backlog.
-func (o *Outbox) recordAcks(ctx context.Context) error {
+// readAcks subscribes once, so that no acknowledgement is lost between two turns.
+func (o *Outbox) readAcks(ctx context.Context) {
 	subscription, err := o.bus.conn.QueueSubscribeSync(o.bus.ackSubject(), o.service)
 	if err != nil {
-		return fmt.Errorf("subscribe to acknowledgements: %w", err)
+		return // The bus has been closed.
 	}
 	defer subscription.Unsubscribe() //nolint:errcheck // It fails only on a closed connection.
+	o.bus.worker("recording acknowledgements", func(ctx context.Context) error { return o.recordAcks(ctx, subscription) })(ctx)
+}
+
+// recordAcks applies consumers' acknowledgements to this service's outbox. Events are resent only to a consumer that
+// reports that it has caught up. So a consumer that is down costs nothing, and a slow one gets no duplicates of its backlog.
+func (o *Outbox) recordAcks(ctx context.Context, subscription *nats.Subscription) error {
+	turn, cancel := context.WithTimeout(ctx, turnLength)
+	defer cancel()
 	resent := map[string]time.Time{}
 	for {
-		message, err := subscription.NextMsgWithContext(ctx)
+		message, err := subscription.NextMsgWithContext(turn)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return nil
+		}
 		if err != nil {
 			return fmt.Errorf("receive an acknowledgement: %w", err)
 		}

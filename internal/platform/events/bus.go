@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hamlet/hamlet/internal/platform/periodic"
+
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
@@ -32,6 +34,8 @@ const (
 
 	natsTimeout = 5 * time.Second
 	retryWait   = 500 * time.Millisecond
+	// Each turn of a worker begins by declaring what it needs, in case NATS has lost it.
+	turnLength = 10 * time.Second
 )
 
 // Config says how to reach NATS.
@@ -65,6 +69,7 @@ type Bus struct {
 	// installation separates the events of installations that share a NATS account.
 	installation string
 	handled      *prometheus.CounterVec
+	databaseIsUp func() bool
 
 	replicas int
 	// resized limits each process to one resize, so that old and new pods do not undo each other's during an upgrade.
@@ -72,11 +77,13 @@ type Bus struct {
 }
 
 // Connect returns a bus that keeps reconnecting until it is closed. Buses with the same service token share events.
-func Connect(t telemetry.Telemetry, config Config, serviceToken string) (*Bus, error) {
+// It fails if NATS is up but cannot serve Hamlet. Its workers pause unless databaseIsUp, so that other replicas get the events.
+func Connect(ctx context.Context, t telemetry.Telemetry, config Config, serviceToken string, databaseIsUp func() bool) (*Bus, error) {
 	tokenHash := sha256.Sum256([]byte(serviceToken))
 	bus := &Bus{
 		Telemetry:    t,
 		replicas:     config.Replicas,
+		databaseIsUp: databaseIsUp,
 		installation: hex.EncodeToString(tokenHash[:4]),
 		handled: t.Counter("hamlet_events_handled_total",
 			"Events that a consumer has handled, retried or set aside.", "consumer", "outcome"),
@@ -100,58 +107,16 @@ func Connect(t telemetry.Telemetry, config Config, serviceToken string) (*Bus, e
 		conn.Close()
 		return nil, fmt.Errorf("open JetStream: %w", err)
 	}
+	if err := bus.checkServer(ctx); errors.Is(err, errUnsuitable) {
+		conn.Close()
+		return nil, err
+	}
 	t.BoolGauge("hamlet_nats_connected", "1 while NATS is connected.", func(context.Context) bool { return conn.IsConnected() })
 	return bus, nil
 }
 
 // Close ends the connection.
 func (b *Bus) Close() { b.conn.Close() }
-
-// stream returns the stream, which it creates if NATS has none.
-func (b *Bus) stream(ctx context.Context) (jetstream.Stream, error) {
-	if !b.conn.IsConnected() {
-		return nil, errors.Join(errors.New("NATS is not connected"), b.conn.LastError())
-	}
-	stream, err := b.js.Stream(ctx, streamName)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = b.js.CreateStream(ctx, withSettings(jetstream.StreamConfig{Name: streamName, Replicas: b.replicas}))
-		if err != nil {
-			return nil, fmt.Errorf("create the stream: %w", err)
-		}
-		return stream, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("look up the stream: %w", err)
-	}
-	config := stream.CachedInfo().Config
-	if config.MaxAge != StreamMaxAge {
-		config = withSettings(config)
-		if stream, err = b.js.UpdateStream(ctx, config); err != nil {
-			return nil, fmt.Errorf("configure the stream: %w", err)
-		}
-	}
-	b.resize(ctx, config)
-	return stream, nil
-}
-
-// withSettings sets what Hamlet depends on, and leaves the rest as the operator has it.
-func withSettings(config jetstream.StreamConfig) jetstream.StreamConfig {
-	config.Subjects = []string{eventSubjects}
-	config.MaxAge = StreamMaxAge
-	config.Duplicates = 0 // It may not exceed MaxAge, and no message has an id.
-	return config
-}
-
-// resize sets the stream's number of replicas. A failure is only logged, so that events keep flowing.
-func (b *Bus) resize(ctx context.Context, config jetstream.StreamConfig) {
-	if b.replicas == 0 || b.resized.Swap(true) || config.Replicas == b.replicas {
-		return
-	}
-	config.Replicas = b.replicas
-	if _, err := b.js.UpdateStream(ctx, config); err != nil {
-		b.Log.ErrorContext(ctx, "resizing the stream failed", "wanted", b.replicas, "error", err)
-	}
-}
 
 // subject returns an event's NATS subject. The arguments may be wildcards. An event type is two tokens, such as "*.*".
 func (b *Bus) subject(communityID, eventType string) string {
@@ -160,22 +125,12 @@ func (b *Bus) subject(communityID, eventType string) string {
 
 func (b *Bus) ackSubject() string { return subjectRoot + ".acks-" + b.installation }
 
-// runWithRestarts runs work until ctx ends, starting it again whenever it fails.
-func (b *Bus) runWithRestarts(ctx context.Context, name string, work func(context.Context) error) {
-	var lastLogged time.Time
-	for {
-		err := work(ctx)
-		if ctx.Err() != nil {
-			return
+// worker repeats a turn of work until its context ends.
+func (b *Bus) worker(name string, turn func(context.Context) error) func(context.Context) {
+	return periodic.Job(b.Telemetry, name, retryWait, func(ctx context.Context) error {
+		if !b.databaseIsUp() {
+			return errors.New("there is no connection to Postgres")
 		}
-		if err != nil && time.Since(lastLogged) > 30*time.Second {
-			b.Log.WarnContext(ctx, name+" is waiting", "error", err)
-			lastLogged = time.Now()
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(retryWait):
-		}
-	}
+		return turn(ctx)
+	})
 }

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,8 +30,6 @@ const (
 	fetchBatch       = 32
 	// A consumer acknowledges at least this often.
 	fetchWait = 2 * time.Second
-	// A consumer is declared again this often, in case NATS has lost it.
-	declareInterval = 10 * time.Second
 )
 
 // The values of the metric label `outcome`.
@@ -49,23 +48,16 @@ func (b *Bus) Consume(consumer Consumer, handle Handler) func(context.Context) {
 	for _, outcome := range []string{handled, retried, setAside} {
 		b.handled.WithLabelValues(consumer.Name, outcome)
 	}
-	return func(ctx context.Context) {
-		b.runWithRestarts(ctx, "the consumer "+consumer.Name, func(ctx context.Context) error { return b.consume(ctx, consumer, handle) })
-	}
-}
-
-func (b *Bus) consume(ctx context.Context, consumer Consumer, handle Handler) error {
-	for {
+	return b.worker("consuming as "+consumer.Name, func(ctx context.Context) error {
 		durable, err := b.declare(ctx, consumer)
 		if err != nil {
 			return fmt.Errorf("declare the consumer: %w", err)
 		}
-		for declared := time.Now(); time.Since(declared) < declareInterval; {
-			if err := b.consumeBatch(ctx, consumer.Name, durable, handle); err != nil {
-				return err
-			}
+		for start := time.Now(); err == nil && time.Since(start) < turnLength && b.databaseIsUp(); {
+			err = b.consumeBatch(ctx, consumer.Name, durable, handle)
 		}
-	}
+		return err
+	})
 }
 
 func (b *Bus) declare(ctx context.Context, consumer Consumer) (jetstream.Consumer, error) {
@@ -84,7 +76,8 @@ func (b *Bus) declare(ctx context.Context, consumer Consumer) (jetstream.Consume
 func (b *Bus) consumeBatch(ctx context.Context, consumer string, durable jetstream.Consumer, handle Handler) error {
 	fetchCtx, cancel := context.WithTimeout(ctx, fetchWait)
 	defer cancel()
-	batch, err := durable.Fetch(fetchBatch, jetstream.FetchContext(fetchCtx))
+	serversLimit := cmp.Or(durable.CachedInfo().Config.MaxRequestBatch, fetchBatch)
+	batch, err := durable.Fetch(min(fetchBatch, serversLimit), jetstream.FetchContext(fetchCtx))
 	if err != nil {
 		return fmt.Errorf("fetch events: %w", err)
 	}

@@ -62,8 +62,14 @@ func newRigOn(t *testing.T, natsURL string) *rig {
 	return r
 }
 
+func connect(t *testing.T, natsURL, serviceToken string) (*events.Bus, error) {
+	t.Helper()
+	silent := telemetry.LogOnly(slog.New(slog.DiscardHandler))
+	return events.Connect(t.Context(), silent, events.Config{URL: natsURL}, serviceToken, func() bool { return true })
+}
+
 func (r *rig) connect(serviceToken string) *events.Bus {
-	bus, err := events.Connect(telemetry.LogOnly(slog.New(slog.DiscardHandler)), events.Config{URL: r.natsURL}, serviceToken)
+	bus, err := connect(r.t, r.natsURL, serviceToken)
 	require.NoError(r.t, err)
 	r.t.Cleanup(bus.Close)
 	return bus

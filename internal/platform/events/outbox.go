@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -47,8 +49,13 @@ func (o *Outbox) oldestAge(ctx context.Context) (seconds float64, err error) {
 	return time.Since(time.Unix(id.Time().UnixTime())).Seconds(), nil
 }
 
+// Tx is a transaction, such as a [pgx.Tx].
+type Tx interface {
+	Exec(ctx context.Context, sql string, arguments ...any) (pgconn.CommandTag, error)
+}
+
 // Add stores an event in the transaction of the change that it describes.
-func Add(ctx context.Context, tx pgx.Tx, event *eventsv1.Event) error {
+func Add(ctx context.Context, tx Tx, event *eventsv1.Event) error {
 	event.TraceParent = telemetry.Parent(ctx)
 	payload, err := proto.Marshal(event)
 	if err != nil {

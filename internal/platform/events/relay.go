@@ -19,8 +19,8 @@ const (
 // Relay publishes the outbox, and records what consumers acknowledge, until ctx ends. Any number of replicas may run it.
 func (o *Outbox) Relay(ctx context.Context) {
 	var running sync.WaitGroup
-	running.Go(func() { o.bus.runWithRestarts(ctx, "the outbox relay", o.publishAll) })
-	running.Go(func() { o.bus.runWithRestarts(ctx, "the outbox's acknowledgement reader", o.recordAcks) })
+	running.Go(func() { o.bus.worker("publishing events", o.publishAll)(ctx) })
+	running.Go(func() { o.readAcks(ctx) })
 	running.Wait()
 }
 
@@ -30,7 +30,7 @@ func (o *Outbox) publishAll(ctx context.Context) error {
 	}
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	for o.bus.conn.IsConnected() {
+	for start := time.Now(); time.Since(start) < turnLength && o.bus.conn.IsConnected(); {
 		published, err := o.publishDue(ctx)
 		if err != nil {
 			return err

@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	budgetBytes = 80 << 20
-	// Neither one machine nor all large requests together may use more than this, so that a flood leaves room for others.
-	maxShareBytes = budgetBytes * 3 / 4
+	// Any requests may use this much.
+	commonBytes = 60 << 20
+	// Once that is used up, this much more is for machines that hold no more than modestBytes.
+	// So a flood from a few machines leaves room for the others.
+	reservedBytes = 20 << 20
+	modestBytes   = 1 << 20
 	// The fixed cost of a request, without its body. The budget fits 2,560 such requests.
 	requestBytes = 32 << 10
 	// A body is copied about this many times on its way to a service.
@@ -28,20 +31,22 @@ const (
 type budget struct {
 	mutex     sync.Mutex
 	byMachine map[string]int64
-	// total counts at most maxShareBytes per machine. A machine can exceed that by not reading its responses.
-	total int64
+	// total is what all machines hold, and modest counts only the first modestBytes of each.
+	total, modest int64
 }
 
-func (b *budget) add(machine string, bytes int64) (own, total int64) {
+// add returns whether the machine is within the common budget, and within the reserved one.
+func (b *budget) add(machine string, bytes int64) (inCommon, inReserve bool) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	own = b.byMachine[machine] + bytes
-	b.total += min(own, maxShareBytes) - min(b.byMachine[machine], maxShareBytes)
+	own := b.byMachine[machine] + bytes
+	b.total += bytes
+	b.modest += min(own, modestBytes) - min(b.byMachine[machine], modestBytes)
 	b.byMachine[machine] = own
 	if own == 0 {
 		delete(b.byMachine, machine)
 	}
-	return own, b.total
+	return b.total <= commonBytes, own <= modestBytes && b.modest <= reservedBytes
 }
 
 // reservation is the memory that one request has reserved.
@@ -69,9 +74,7 @@ func withMemoryBudget(next http.Handler) http.Handler {
 
 func (res *reservation) reserve(bytes int64) error {
 	res.bytes += bytes
-	own, total := res.budget.add(res.machine, bytes)
-	isLarge := res.bytes > 4*requestBytes
-	if total > budgetBytes || own > maxShareBytes || isLarge && total > maxShareBytes {
+	if inCommon, inReserve := res.budget.add(res.machine, bytes); !inCommon && !inReserve {
 		res.release()
 		return apierr.Overloaded
 	}

@@ -90,25 +90,49 @@ func TestSlowAndIdleClientsAreCutOff(t *testing.T) {
 	}
 }
 
-func TestASpentBudgetRefusesUntilItIsBack(t *testing.T) {
+func TestAFloodFromAFewMachinesShutsOutOnlyThoseUntilItEnds(t *testing.T) {
 	for name, flood := range map[string]struct {
 		request string
 		count   int
-	}{"of requests": {startOfUpload, 2560}, "of answers that nobody takes": {largeRequest, 10}} {
+	}{"of requests": {startOfUpload, 3000}, "of answers that nobody takes": {largeRequest, 10}} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				send := serveOnFakeTime(t)
-				for i := range flood.count - 1 {
-					send(from(i%2, flood.request))
+				for i := range flood.count {
+					send(from(i%5, flood.request))
 				}
-				assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
-				send(from(1, flood.request))
-				assert.Regexp(t, `(?s)429.*Retry-After: 1.*X-Request-Id.*"rate_limited"`, rest(t, send(lastRequest)))
+				assert.Regexp(t, `(?s)429.*Retry-After: 1.*X-Request-Id.*"rate_limited"`, rest(t, send(from(1, lastRequest))))
+				assert.Contains(t, rest(t, send(from(9, lastRequest))), "200 OK")
 				time.Sleep(time.Minute + time.Second)
-				assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
+				assert.Contains(t, rest(t, send(from(1, lastRequest))), "200 OK")
 			})
 		})
 	}
+}
+
+func TestAFloodFromManyMachinesSpendsTheBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		send := serveOnFakeTime(t)
+		for i := range 2560 {
+			send(from(i%200, startOfUpload))
+		}
+		assert.Contains(t, rest(t, send(lastRequest)), "rate_limited")
+	})
+}
+
+func TestTheLongestIdleConnectionMakesRoomForANewOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		send := serveOnFakeTime(t)
+		busy, oldest := send(startOfUpload), send("")
+		for range 4094 {
+			send("")
+		}
+		assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
+		assert.Empty(t, rest(t, oldest))
+		_, err := busy.Write(make([]byte, 1<<20))
+		require.NoError(t, err)
+		assert.Contains(t, rest(t, busy), "200 OK")
+	})
 }
 
 func TestLargeBodiesLeaveRoomForSmallRequests(t *testing.T) {
@@ -119,16 +143,5 @@ func TestLargeBodiesLeaveRoomForSmallRequests(t *testing.T) {
 		}
 		assert.Contains(t, rest(t, send(nearlyAll+" ")), "rate_limited")
 		assert.Contains(t, rest(t, send(lastRequest)), "200 OK")
-	})
-}
-
-func TestOneMachineShutsOutOnlyItself(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		send := serveOnFakeTime(t)
-		for range 10 {
-			send(from(1, largeRequest))
-		}
-		assert.Contains(t, rest(t, send(from(1, lastRequest))), "rate_limited")
-		assert.Contains(t, rest(t, send(from(2, lastRequest))), "200 OK")
 	})
 }

@@ -39,7 +39,7 @@ type replicaResolver struct{ *replicas.Watcher }
 
 func (w replicaResolver) ResolveNow(resolver.ResolveNowOptions) { w.Refresh() }
 
-// serviceConfig balances calls round-robin, and retries a read on another replica if its own is unavailable.
+// serviceConfig balances calls round-robin over the healthy replicas, and retries a read on another if its own is unavailable.
 // A write may already have been applied, so gRPC retries one only if it knows that no server received it.
 var serviceConfig = sync.OnceValue(func() string {
 	reads := []map[string]string{}
@@ -52,6 +52,7 @@ var serviceConfig = sync.OnceValue(func() string {
 	names, _ := json.Marshal(reads)
 	return `{
 		"loadBalancingConfig": [{"round_robin": {}}],
+		"healthCheckConfig": {"serviceName": ""},
 		"methodConfig": [{"name": ` + string(names) + `, "retryPolicy": {
 			"maxAttempts": 3, "initialBackoff": "0.02s", "maxBackoff": "0.1s", "backoffMultiplier": 3,
 			"retryableStatusCodes": ["UNAVAILABLE"]

@@ -75,7 +75,7 @@ func (s *Server) interceptUnary(ctx context.Context, request any, info *grpc.Una
 }
 
 func (s *Server) readOrigin(ctx context.Context, _ *call, next func(context.Context) error) error {
-	from := origin.Incoming(ctx, s.serviceToken)
+	from := origin.Incoming(ctx, s.tokens)
 	_ = grpc.SetHeader(ctx, metadata.Pairs(origin.RequestIDHeader, from.RequestID))
 	return next(origin.With(ctx, from))
 }

@@ -57,7 +57,7 @@ func (s *Server) limitCall(ctx context.Context, info *tap.Info) (context.Context
 		return ctx, nil
 	}
 	key := info.FullMethodName
-	if rule.IsInternal() && !origin.Incoming(ctx, s.serviceToken).FromComponent {
+	if rule.IsInternal() && !origin.Incoming(ctx, s.tokens).FromComponent {
 		key += " without the service token" // It will be refused, and must not take a component's slot meanwhile.
 	}
 	release, err := acquireSlot(ctx, s.slots, key, rule, 0)

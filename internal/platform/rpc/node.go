@@ -17,13 +17,17 @@ import (
 type Node struct {
 	telemetry.Telemetry `env:"-"`
 
-	PublicURL    links.Site `env:"HAMLET_PUBLIC_URL,notEmpty" format:"site" doc:"Where users reach the gateway. Every URL that Hamlet hands out starts with it."`
-	ServiceToken string     `env:"HAMLET_SERVICE_TOKEN,notEmpty" format:"secret" doc:"The secret by which components authenticate to each other, of at least 16 characters"`
-	Addresses    Addresses
-	TLS          certs.Files
+	PublicURL         links.Site `env:"HAMLET_PUBLIC_URL,notEmpty" format:"site" doc:"Where users reach the gateway. Every URL that Hamlet hands out starts with it."`
+	ServiceToken      string     `env:"HAMLET_SERVICE_TOKEN,notEmpty" format:"secret" doc:"The secret by which components authenticate to each other, of at least 16 characters"`
+	OtherServiceToken string     `env:"HAMLET_OTHER_SERVICE_TOKEN" format:"secret" doc:"A token that is accepted too, but never sent, for use during a rotation"`
+	Addresses         Addresses
+	TLS               certs.Files
 	// Resolver finds the other components' replicas. If it is nil, the system's resolver does.
 	Resolver replicas.Lookup
 }
+
+// AcceptedTokens are the service tokens that other components may show.
+func (n Node) AcceptedTokens() []string { return []string{n.ServiceToken, n.OtherServiceToken} }
 
 // Problems implements settings.Validator.
 func (n Node) Problems() []string { return n.TLS.Problems() }

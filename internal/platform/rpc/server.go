@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
@@ -31,6 +33,8 @@ const (
 	windowBytes = 1 << 20
 	// Reusing goroutines saves growing a new stack for each call. Calls beyond this number get a new goroutine.
 	streamWorkers = 16
+	// Further connections wait until one closes.
+	maxConnections = 1024
 
 	drainTimeout = 20 * time.Second
 	pingInterval = 10 * time.Second
@@ -38,18 +42,21 @@ const (
 
 // Server is a gRPC server that applies each RPC's declared rule. See [Server.interceptors].
 type Server struct {
-	grpc         *grpc.Server
-	log          *slog.Logger
-	calls        telemetry.Calls
-	serviceToken string
-	resolve      authz.Resolver
-	slots        *keysem.Semaphore
-	chain        []interceptor
+	grpc    *grpc.Server
+	log     *slog.Logger
+	calls   telemetry.Calls
+	tokens  []string
+	health  *health.Server
+	resolve authz.Resolver
+	slots   *keysem.Semaphore
+	chain   []interceptor
 }
 
 // NewServer returns a server with no services yet.
 func (n Node) NewServer(resolve authz.Resolver) *Server {
-	s := &Server{log: n.Log, calls: n.RPCs(), serviceToken: n.ServiceToken, resolve: resolve, slots: keysem.New(maxServedCalls)}
+	s := &Server{
+		log: n.Log, calls: n.RPCs(), tokens: n.AcceptedTokens(), health: health.NewServer(), resolve: resolve, slots: keysem.New(maxServedCalls),
+	}
 	s.chain = s.interceptors()
 	s.grpc = grpc.NewServer(
 		grpc.Creds(n.credentials()),
@@ -81,6 +88,15 @@ func (s *Server) RegisterService(service *grpc.ServiceDesc, implementation any) 
 	s.grpc.RegisterService(service, implementation)
 }
 
+// SetHealthy sets what the health service reports. The other components call only healthy replicas.
+func (s *Server) SetHealthy(healthy bool) {
+	if healthy {
+		s.health.Resume()
+	} else {
+		s.health.Shutdown()
+	}
+}
+
 // checkRules fails if a registered RPC does not declare who may call it.
 func (s *Server) checkRules() error {
 	for service, info := range s.grpc.GetServiceInfo() {
@@ -106,25 +122,23 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, workers ...fu
 	defer running.Wait()
 	workCtx, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
+	for name := range s.grpc.GetServiceInfo() {
+		s.health.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)
+	}
+	grpc_health_v1.RegisterHealthServer(s.grpc, s.health)
+	reflection.Register(s.grpc)
 	for _, work := range workers {
 		running.Go(func() { work(workCtx) })
 	}
 
-	healthServer := health.NewServer()
-	for name := range s.grpc.GetServiceInfo() {
-		healthServer.SetServingStatus(name, grpc_health_v1.HealthCheckResponse_SERVING)
-	}
-	grpc_health_v1.RegisterHealthServer(s.grpc, healthServer)
-	reflection.Register(s.grpc)
-
 	served := make(chan error, 1)
-	go func() { served <- s.grpc.Serve(listener) }()
+	go func() { served <- s.grpc.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	select {
 	case err := <-served:
 		return err
 	case <-ctx.Done():
 	}
-	healthServer.Shutdown()
+	s.health.Shutdown()
 	forceStop := time.AfterFunc(drainTimeout, s.grpc.Stop)
 	defer forceStop.Stop()
 	s.grpc.GracefulStop()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hamlet/hamlet/internal/platform/database"
+
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
 	"github.com/hamlet/hamlet/internal/api/nullable"
@@ -20,7 +22,8 @@ func (s *Service) ListUsers(ctx context.Context, req *communityv1.ListUsersReque
 		return nil, err
 	}
 	rows, err := s.DB.ListUsers(ctx, db.ListUsersParams{
-		Email: nullable.IfSet(req.GetEmail()), Query: req.GetQuery(), After: page.After.ID.String(), RowLimit: page.Rows(),
+		Email: nullable.IfSet(req.GetEmail()), Pattern: database.Containing(req.GetQuery()),
+		After: page.After.ID.String(), RowLimit: page.Rows(),
 	})
 	list, next := paging.Cut(page, rows, func(row db.ListUsersRow) (*communityv1.User, paging.Key) {
 		return users.Show(db.GetUserRow(row)), paging.ByID(row.User.ID)

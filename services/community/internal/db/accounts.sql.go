@@ -223,14 +223,14 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 const listUsers = `-- name: ListUsers :many
 SELECT u.id, u.email, u.password_hash, u.avatar_url, u.operator, u.deactivated_at, u.provider_groups, u.provider_groups_read_at, u.signed_out_at, u.handle, u.email_verified, u.mail, u.unsubscribe_token, u.erased_at, a.id, a.kind, a.community_id, a.name, a.created_at, a.owner_id, a.owner_name, a.label FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > $1 AND ($2::text IS NULL OR u.email = $2)
-  AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.email, lower($3::text)) > 0)
+  AND (a.name ~ $3::text OR u.email ~ $3::text)
 ORDER BY u.id LIMIT $4
 `
 
 type ListUsersParams struct {
 	After    string
 	Email    *string
-	Query    string
+	Pattern  string
 	RowLimit int32
 }
 
@@ -243,7 +243,7 @@ func (q *Queries) ListUsers(ctx context.Context, arg ListUsersParams) ([]ListUse
 	rows, err := q.db.Query(ctx, listUsers,
 		arg.After,
 		arg.Email,
-		arg.Query,
+		arg.Pattern,
 		arg.RowLimit,
 	)
 	if err != nil {

@@ -227,19 +227,17 @@ func (q *Queries) ListKeys(ctx context.Context, arg ListKeysParams) ([]Key, erro
 	return items, nil
 }
 
-const lockLiveKey = `-- name: LockLiveKey :one
-SELECT id FROM keys WHERE id = $1 AND (expires_at IS NULL OR expires_at > clock_timestamp()) FOR KEY SHARE SKIP LOCKED
+const lockLiveKey = `-- name: LockLiveKey :exec
+SELECT lock_live_key($1)
 `
 
 // The lock makes a revocation wait for this transaction. A key whose revocation is in progress counts as revoked.
-func (q *Queries) LockLiveKey(ctx context.Context, id string) (string, error) {
-	row := q.db.QueryRow(ctx, lockLiveKey, id)
-	var id_2 string
-	err := row.Scan(&id_2)
+func (q *Queries) LockLiveKey(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, lockLiveKey, id)
 	if err != nil {
-		err = fmt.Errorf("query LockLiveKey: %w", err)
+		return fmt.Errorf("query LockLiveKey: %w", err)
 	}
-	return id_2, err
+	return nil
 }
 
 const pruneSignIns = `-- name: PruneSignIns :exec

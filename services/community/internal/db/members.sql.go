@@ -213,15 +213,14 @@ const listMembers = `-- name: ListMembers :many
 SELECT m.community_id, m.user_id, m.role, m.joined_at, m.last_seen_at, a.name, u.handle, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = $1 AND m.user_id > $2
-  AND (strpos(lower(a.name), lower($3::text)) > 0 OR strpos(u.handle, lower($3::text)) > 0
-       OR $4::boolean AND strpos(u.email, lower($3::text)) > 0)
+  AND (a.name ~ $3::text OR u.handle ~ $3::text OR $4::boolean AND u.email ~ $3::text)
 ORDER BY m.user_id LIMIT $5
 `
 
 type ListMembersParams struct {
 	CommunityID string
 	After       string
-	Query       string
+	Pattern     string
 	ByEmail     bool
 	RowLimit    int32
 }
@@ -238,7 +237,7 @@ func (q *Queries) ListMembers(ctx context.Context, arg ListMembersParams) ([]Lis
 	rows, err := q.db.Query(ctx, listMembers,
 		arg.CommunityID,
 		arg.After,
-		arg.Query,
+		arg.Pattern,
 		arg.ByEmail,
 		arg.RowLimit,
 	)

@@ -128,19 +128,18 @@ func (q *Queries) ListNetwork(ctx context.Context) ([]ListNetworkRow, error) {
 
 const listNetworkCommunities = `-- name: ListNetworkCommunities :many
 SELECT id, slug, name, description, visibility, network, auto_join, created_at FROM network_communities c
-WHERE c.slug > $1 AND NOT EXISTS (
-    SELECT FROM unnest($2::text[]) AS word WHERE strpos(lower(concat_ws(' ', c.slug, c.name, c.description)), lower(word)) = 0)
+WHERE c.slug > $1 AND concat_ws(' ', c.slug, c.name, c.description) ~ ALL($2::text[])
 ORDER BY c.slug LIMIT $3
 `
 
 type ListNetworkCommunitiesParams struct {
 	After    string
-	Words    []string
+	Patterns []string
 	RowLimit int32
 }
 
 func (q *Queries) ListNetworkCommunities(ctx context.Context, arg ListNetworkCommunitiesParams) ([]NetworkCommunity, error) {
-	rows, err := q.db.Query(ctx, listNetworkCommunities, arg.After, arg.Words, arg.RowLimit)
+	rows, err := q.db.Query(ctx, listNetworkCommunities, arg.After, arg.Patterns, arg.RowLimit)
 	if err != nil {
 		return nil, fmt.Errorf("query ListNetworkCommunities: %w", err)
 	}

@@ -11,29 +11,21 @@ import (
 	"time"
 )
 
-const allocateReplyPosition = `-- name: AllocateReplyPosition :one
+const allocateReplyPosition = `-- name: AllocateReplyPosition :exec
 UPDATE topics SET
     reply_count = reply_count + 1,
     last_position = last_position + 1,
     last_activity_at = greatest(clock_timestamp(), last_activity_at)
 WHERE same_community(community_id, $1) AND id = $2
-RETURNING last_position, last_activity_at
 `
 
-type AllocateReplyPositionRow struct {
-	LastPosition   int32
-	LastActivityAt time.Time
-}
-
 // A reply is dated after all else in its thread, even if the clock has been set back.
-func (q *Queries) AllocateReplyPosition(ctx context.Context, communityID string, iD string) (AllocateReplyPositionRow, error) {
-	row := q.db.QueryRow(ctx, allocateReplyPosition, communityID, iD)
-	var i AllocateReplyPositionRow
-	err := row.Scan(&i.LastPosition, &i.LastActivityAt)
+func (q *Queries) AllocateReplyPosition(ctx context.Context, communityID string, iD string) error {
+	_, err := q.db.Exec(ctx, allocateReplyPosition, communityID, iD)
 	if err != nil {
-		err = fmt.Errorf("query AllocateReplyPosition: %w", err)
+		return fmt.Errorf("query AllocateReplyPosition: %w", err)
 	}
-	return i, err
+	return nil
 }
 
 const getPost = `-- name: GetPost :one
@@ -173,14 +165,13 @@ func (q *Queries) HasRepliesByOthers(ctx context.Context, arg HasRepliesByOthers
 
 const insertPost = `-- name: InsertPost :exec
 INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, via_network, approved_by, edited_by_approver, created_at, version)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+SELECT $1, $2, t.id, t.last_position, $3, $4, $5, $6, $7, $8, $9, t.last_activity_at, $10
+FROM topics t WHERE t.id = $11
 `
 
 type InsertPostParams struct {
 	ID               string
 	CommunityID      string
-	TopicID          string
-	Position         int32
 	ParentPostID     *string
 	Depth            int32
 	AuthorID         string
@@ -188,16 +179,15 @@ type InsertPostParams struct {
 	ViaNetwork       bool
 	ApprovedBy       *string
 	EditedByApprover bool
-	CreatedAt        time.Time
 	Version          int64
+	TopicID          string
 }
 
+// The post takes its position and its time from the topic, which has just been inserted or has allocated them.
 func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 	_, err := q.db.Exec(ctx, insertPost,
 		arg.ID,
 		arg.CommunityID,
-		arg.TopicID,
-		arg.Position,
 		arg.ParentPostID,
 		arg.Depth,
 		arg.AuthorID,
@@ -205,8 +195,8 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 		arg.ViaNetwork,
 		arg.ApprovedBy,
 		arg.EditedByApprover,
-		arg.CreatedAt,
 		arg.Version,
+		arg.TopicID,
 	)
 	if err != nil {
 		return fmt.Errorf("query InsertPost: %w", err)

@@ -66,7 +66,8 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 		return Outcome{}, err
 	}
 	for {
-		step, err := write.Returning(ctx, g.Writer, func(tx *write.Tx) (attempt, error) { return g.attempt(ctx, tx, s) })
+		step, err := write.Returning(ctx, g.Writer,
+			func(tx *write.Tx) (attempt, error) { return g.attempt(ctx, tx, s) }, func(q *db.Queries) { s.readAhead(ctx, q) })
 		switch {
 		case err != nil && !errors.Is(err, errRollBack):
 			return Outcome{}, err
@@ -83,7 +84,7 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 }
 
 func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attempt, error) {
-	earlier, err := s.findEarlier(ctx, tx)
+	earlier, err := s.findEarlier(ctx, tx.Queries)
 	switch {
 	case err != nil:
 		return attempt{}, err
@@ -113,5 +114,5 @@ func (g *Gate) publishNow(ctx context.Context, tx *write.Tx, s *submission) (*dr
 	if err != nil {
 		return nil, fmt.Errorf("encode a receipt: %w", err)
 	}
-	return published, tx.PutReceipt(ctx, receipt)
+	return published, tx.Later.PutReceipt(ctx, receipt)
 }

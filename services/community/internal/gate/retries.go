@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hamlet/hamlet/services/community/internal/access"
+
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -19,7 +21,6 @@ import (
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
-	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 
 var errKeyReused = apierr.New(apierr.Conflict, "This idempotency_key was used for a different write. Use a new key for each one.")
@@ -79,21 +80,32 @@ func (s *submission) equals(earlier *db.Receipt) bool {
 	return bytes.Equal(earlier.Fingerprint, s.fingerprint[:])
 }
 
+// readAhead asks for the rows that an attempt begins with.
+func (s *submission) readAhead(ctx context.Context, q *db.Queries) {
+	_, _ = s.findEarlier(ctx, q)
+	if id := s.draft.GetTopicId(); id != "" {
+		_, _ = access.Topic(ctx, q, id)
+	}
+	if id := s.draft.GetParentPostId(); id != "" {
+		_, _ = access.Post(ctx, q, id)
+	}
+}
+
 // findEarlier finds the write that this one retries: by idempotency key if there is one, otherwise by content.
 // Without a key, writing a deleted post again is a new write.
-func (s *submission) findEarlier(ctx context.Context, tx *write.Tx) (*db.Receipt, error) {
+func (s *submission) findEarlier(ctx context.Context, q *db.Queries) (*db.Receipt, error) {
 	community := s.caller.CommunityID()
 	actor := s.caller.GetActorId()
 	var earlier db.Receipt
 	var err error
 	if s.idempotencyKey != "" {
-		earlier, err = tx.FindReceiptByKey(ctx, db.FindReceiptByKeyParams{
+		earlier, err = q.FindReceiptByKey(ctx, db.FindReceiptByKeyParams{
 			CommunityID:    community,
 			ActorID:        actor,
 			IdempotencyKey: s.idempotencyKey,
 		})
 	} else {
-		earlier, err = tx.FindReceiptByContent(ctx, db.FindReceiptByContentParams{
+		earlier, err = q.FindReceiptByContent(ctx, db.FindReceiptByContentParams{
 			CommunityID: community,
 			ActorID:     actor,
 			Fingerprint: s.fingerprint[:],
@@ -105,7 +117,7 @@ func (s *submission) findEarlier(ctx context.Context, tx *write.Tx) (*db.Receipt
 	case err != nil:
 		return nil, err
 	case earlier.Result != nil && s.idempotencyKey == "":
-		exists, err := tx.PostExists(ctx, community, earlier.ID)
+		exists, err := q.PostExists(ctx, community, earlier.ID)
 		if err != nil || !exists {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func (s *Service) ListMembers(ctx context.Context, req *communityv1.ListMembersR
 	caller := authz.CallerFrom(ctx)
 	rows, err := s.DB.ListMembers(ctx, db.ListMembersParams{
 		CommunityID: caller.CommunityID(),
-		Query:       req.GetQuery(),
+		Pattern:     database.Containing(req.GetQuery()),
 		ByEmail:     maySeeEmails(caller),
 		After:       page.After.ID.String(),
 		RowLimit:    page.Rows(),

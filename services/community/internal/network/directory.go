@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/hamlet/hamlet/internal/platform/database"
+
 	"github.com/hamlet/hamlet/internal/api/paging"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -16,8 +18,12 @@ func (s *Service) ListNetworkCommunities(
 	if err != nil {
 		return nil, err
 	}
+	patterns := []string{}
+	for word := range strings.FieldsSeq(req.GetQuery()) {
+		patterns = append(patterns, database.Containing(word))
+	}
 	rows, err := s.DB.ListNetworkCommunities(ctx, db.ListNetworkCommunitiesParams{
-		Words:    strings.Fields(req.GetQuery()),
+		Patterns: patterns,
 		After:    page.After.Text,
 		RowLimit: page.Rows(),
 	})

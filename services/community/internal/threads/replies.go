@@ -69,12 +69,9 @@ func (s *Service) PublishReply(ctx context.Context, tx *write.Tx, id string, dra
 		post.ParentPostID = &parentID
 		post.Depth = parent.Post.Depth + 1
 	}
-	counters, err := tx.AllocateReplyPosition(ctx, topic.CommunityID, topic.ID)
-	if err != nil {
+	if err := tx.Later.AllocateReplyPosition(ctx, topic.CommunityID, topic.ID); err != nil {
 		return nil, err
 	}
-	post.Position = counters.LastPosition
-	post.CreatedAt = counters.LastActivityAt
 	if err := insertPost(ctx, tx, post); err != nil {
 		return nil, err
 	}
@@ -90,5 +87,5 @@ func insertPost(ctx context.Context, tx *write.Tx, post db.InsertPostParams) err
 	post.Version = tx.Version()
 	post.ApprovedBy = nullable.IfSet(tx.Approver.GetId())
 	post.EditedByApprover = tx.EditedByApprover
-	return tx.InsertPost(ctx, post)
+	return tx.Later.InsertPost(ctx, post)
 }

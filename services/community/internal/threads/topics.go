@@ -73,7 +73,6 @@ func (s *Service) PublishTopic(ctx context.Context, tx *write.Tx, id string, dra
 		TopicID:    id,
 		Content:    draft.GetContent(),
 		ViaNetwork: draft.GetViaNetwork(),
-		CreatedAt:  topic.CreatedAt,
 	})
 	if err != nil {
 		return nil, err

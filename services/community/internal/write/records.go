@@ -3,6 +3,8 @@ package write
 import (
 	"context"
 
+	"github.com/hamlet/hamlet/internal/platform/database"
+
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
@@ -47,7 +49,7 @@ func (tx *Tx) event(ctx context.Context, eventType string, subject *eventsv1.Sub
 func (tx *Tx) storeRecords(ctx context.Context) (announced bool, err error) {
 	for _, r := range tx.records {
 		if r.audited {
-			if err := StoreAuditEntry(ctx, tx.Queries, r.event); err != nil {
+			if err := StoreAuditEntry(ctx, tx.Later, r.event); err != nil {
 				return false, err
 			}
 		}
@@ -57,7 +59,7 @@ func (tx *Tx) storeRecords(ctx context.Context) (announced bool, err error) {
 		if tx.versionTaken {
 			r.event.ContentVersion = tx.version
 		}
-		if err := events.Add(ctx, tx.Conn, r.event); err != nil {
+		if err := events.Add(ctx, database.Queue{Pipeline: tx.Conn}, r.event); err != nil {
 			return false, err
 		}
 		announced = true

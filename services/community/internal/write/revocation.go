@@ -2,12 +2,8 @@ package write
 
 import (
 	"context"
-	"errors"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/hamlet/hamlet/internal/auth/authz"
-	"github.com/hamlet/hamlet/services/community/internal/access"
 )
 
 // RevokeKey ends a key or a sign-in. It waits for a write that is committing with it.
@@ -23,9 +19,5 @@ func (tx *Tx) lockOwnKey(ctx context.Context) error {
 	if _, isRPC := authz.RuleFrom(ctx); !isRPC || tx.Caller.IsAnonymous() || tx.revokedOwnKey {
 		return nil
 	}
-	_, err := tx.LockLiveKey(ctx, tx.Caller.GetKeyId())
-	if errors.Is(err, pgx.ErrNoRows) {
-		return access.ErrInvalidCredential
-	}
-	return err
+	return tx.Later.LockLiveKey(ctx, tx.Caller.GetKeyId())
 }

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hamlet/hamlet/internal/api/links"
@@ -47,8 +46,11 @@ func NewWriter(pool *pgxpool.Pool, site links.Site, published func()) *Writer {
 // Tx is a write transaction on behalf of the context's caller.
 type Tx struct {
 	*db.Queries
+	// Later queues a statement that has no result until the next round trip, which is often the commit's.
+	// Other writes to the community wait for each round trip.
+	Later *db.Queries
 	// Conn is for the statements that sqlc cannot express.
-	Conn   pgx.Tx
+	Conn   *database.Pipeline
 	Caller authz.Caller
 	// Approver is who approved the write, if it was held.
 	Approver         *eventsv1.Actor
@@ -68,7 +70,10 @@ type Tx struct {
 
 // Do runs change in a transaction. Changes to one community run one at a time, under its row lock,
 // so a change may read, decide and write without races. It must record what it did, or call [Tx.Unchanged].
-func (w *Writer) Do(ctx context.Context, change func(*Tx) error) error {
+//
+// Each readAhead names queries for one row that the change will begin with, by calling them and ignoring the results.
+// They are sent together with the lock.
+func (w *Writer) Do(ctx context.Context, change func(*Tx) error, readAhead ...func(*db.Queries)) error {
 	caller := authz.CallerFrom(ctx)
 	release, err := w.queues.Acquire(ctx, cmp.Or(caller.CommunityID(), caller.GetActorId()))
 	if err != nil {
@@ -79,8 +84,8 @@ func (w *Writer) Do(ctx context.Context, change func(*Tx) error) error {
 	if err != nil {
 		return err
 	}
-	defer tx.rollback(ctx)
-	if err := tx.lock(ctx); err != nil {
+	defer tx.Conn.Close(ctx)
+	if err := tx.lock(ctx, readAhead); err != nil {
 		return err
 	}
 	tx.recordsAtStart = len(tx.records)
@@ -103,7 +108,7 @@ func (w *Writer) Personal(ctx context.Context, change func(*db.Queries) error) e
 	if err != nil {
 		return err
 	}
-	defer tx.rollback(ctx)
+	defer tx.Conn.Close(ctx)
 	if err := change(tx.Queries); err != nil {
 		return err
 	}
@@ -131,11 +136,13 @@ func (tx *Tx) CheckRecorded() error {
 }
 
 // Returning is [Writer.Do] for a change with a result.
-func Returning[Result any](ctx context.Context, w *Writer, change func(*Tx) (Result, error)) (result Result, err error) {
+func Returning[Result any](
+	ctx context.Context, w *Writer, change func(*Tx) (Result, error), readAhead ...func(*db.Queries),
+) (result Result, err error) {
 	err = w.Do(ctx, func(tx *Tx) (err error) {
 		result, err = change(tx)
 		return err
-	})
+	}, readAhead...)
 	return result, err
 }
 
@@ -150,18 +157,19 @@ func (tx *Tx) Version() int64 {
 }
 
 func (w *Writer) begin(ctx context.Context) (*Tx, error) {
-	conn, err := w.Pool.Begin(ctx)
+	conn, err := database.Begin(ctx, w.Pool)
 	if err != nil {
-		return nil, fmt.Errorf("begin a transaction: %w", err)
+		return nil, err
 	}
-	return &Tx{Queries: db.New(conn), Conn: conn, Caller: authz.CallerFrom(ctx), site: w.site}, nil
+	later := db.New(database.Queue{Pipeline: conn})
+	return &Tx{Queries: db.New(conn), Later: later, Conn: conn, Caller: authz.CallerFrom(ctx), site: w.site}, nil
 }
 
 // lock takes the community's lock, or the caller's account lock if the change is outside any community.
-func (tx *Tx) lock(ctx context.Context) error {
+func (tx *Tx) lock(ctx context.Context, readAhead []func(*db.Queries)) error {
 	switch {
 	case tx.Caller.GetCommunity() != nil:
-		return tx.enterCommunity(ctx)
+		return tx.enterCommunity(ctx, readAhead)
 	case tx.Caller.IsAnonymous():
 		return nil
 	default:
@@ -169,7 +177,14 @@ func (tx *Tx) lock(ctx context.Context) error {
 	}
 }
 
-func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
+func (tx *Tx) enterCommunity(ctx context.Context, readAhead []func(*db.Queries)) (err error) {
+	// Postgres runs these in turn, so the reads see all that was committed while the lock was awaited.
+	_, _ = tx.Later.LockCommunity(ctx, tx.Caller.CommunityID())
+	_ = access.Recheck(ctx, tx.Later)
+	for _, read := range readAhead {
+		read(tx.Later)
+	}
+
 	tx.version, err = tx.LockCommunity(ctx, tx.Caller.CommunityID())
 	if err != nil {
 		return database.OrMissing(err, "community")
@@ -186,13 +201,12 @@ func (tx *Tx) enterCommunity(ctx context.Context) (err error) {
 // Savepoint returns a function that undoes all that the change does from here on.
 func (tx *Tx) Savepoint(ctx context.Context) (undo func() error, err error) {
 	before := *tx
-	nested, err := tx.Conn.Begin(ctx)
-	if err != nil {
+	if _, err := tx.Conn.Exec(ctx, "SAVEPOINT undo"); err != nil {
 		return nil, fmt.Errorf("create a savepoint: %w", err)
 	}
 	return func() error {
 		*tx = before
-		if err := nested.Rollback(ctx); err != nil {
+		if _, err := tx.Conn.Exec(ctx, "ROLLBACK TO SAVEPOINT undo"); err != nil {
 			return fmt.Errorf("roll back to a savepoint: %w", err)
 		}
 		return nil
@@ -201,7 +215,7 @@ func (tx *Tx) Savepoint(ctx context.Context) (undo func() error, err error) {
 
 func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	if tx.versionTaken {
-		if err := tx.SetContentVersion(ctx, tx.version, tx.Caller.CommunityID()); err != nil {
+		if err := tx.Later.SetContentVersion(ctx, tx.version, tx.Caller.CommunityID()); err != nil {
 			return err
 		}
 	}
@@ -220,7 +234,9 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	if err := tx.lockOwnKey(ctx); err != nil {
 		return err
 	}
-	if err := tx.Conn.Commit(ctx); err != nil {
+	if err := tx.Conn.Commit(ctx); database.Violates(err, "live_key") {
+		return access.ErrInvalidCredential
+	} else if err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
 	if announced {
@@ -228,6 +244,3 @@ func (w *Writer) commit(ctx context.Context, tx *Tx) error {
 	}
 	return nil
 }
-
-// rollback does nothing after a commit.
-func (tx *Tx) rollback(ctx context.Context) { _ = tx.Conn.Rollback(ctx) }

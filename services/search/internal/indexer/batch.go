@@ -95,7 +95,7 @@ func (ix *Indexer) pull(ctx context.Context, conn *pgx.Conn, index db.Index) (mo
 	case index.State == db.Retired:
 		return true, nil
 	case next.GetVersion() < index.Version:
-		ix.log.WarnContext(ctx, "the index is ahead of the content, as after a restore, and will be rebuilt", "community_id", communityID)
+		ix.Log.WarnContext(ctx, "the index is ahead of the content, as after a restore, and will be rebuilt", "community_id", communityID)
 		return true, queries.RetireIndexes(ctx, communityID)
 	case next.GetVersion() == index.Version && next.GetDocumentId() == index.DocumentID:
 		return false, nil

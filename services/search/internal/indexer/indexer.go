@@ -4,7 +4,6 @@ package indexer
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,7 +27,7 @@ const (
 
 // Indexer is one replica's indexing workers and background jobs.
 type Indexer struct {
-	log     *slog.Logger
+	telemetry.Telemetry
 	pool    *pgxpool.Pool
 	feed    communityv1.FeedServiceClient
 	network *network.Directory
@@ -45,7 +44,7 @@ type Indexer struct {
 func New(
 	t telemetry.Telemetry, pool *pgxpool.Pool, feed communityv1.FeedServiceClient, directory *network.Directory, segments *store.Store,
 ) *Indexer {
-	ix := &Indexer{log: t.Log, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: wake.New()}
+	ix := &Indexer{Telemetry: t, pool: pool, feed: feed, network: directory, store: segments, queue: newQueue(), written: wake.New()}
 	t.Gauge("hamlet_index_lag_seconds", "How long the oldest change has waited to be indexed, since a sweep first saw it.",
 		func(context.Context) (float64, error) { return ix.lag.at(time.Now()).Seconds(), nil })
 	return ix
@@ -67,8 +66,8 @@ func (ix *Indexer) Run(ctx context.Context) {
 	for range workers {
 		running.Go(func() { ix.work(ctx) })
 	}
-	running.Go(func() { periodic.Job(ix.log, "the sweep of the indexes", sweepInterval, ix.sweep)(ctx) })
-	running.Go(func() { periodic.Job(ix.log, "the purge of retired indexes", sweepInterval, ix.purge)(ctx) })
+	running.Go(func() { periodic.Job(ix.Telemetry, "the sweep of the indexes", sweepInterval, ix.sweep)(ctx) })
+	running.Go(func() { periodic.Job(ix.Telemetry, "the purge of retired indexes", sweepInterval, ix.purge)(ctx) })
 	running.Go(func() { ix.mergeLoop(ctx) })
 	running.Wait()
 }
@@ -81,7 +80,7 @@ func (ix *Indexer) work(ctx context.Context) {
 		}
 		more, err := ix.indexBatch(ctx, communityID)
 		if err != nil && ctx.Err() == nil {
-			ix.log.WarnContext(ctx, "indexing will be tried again", "community_id", communityID, "error", err)
+			ix.Log.WarnContext(ctx, "indexing will be tried again", "community_id", communityID, "error", err)
 		} else if more {
 			ix.queue.add(communityID)
 		}

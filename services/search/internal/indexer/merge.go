@@ -18,7 +18,7 @@ const mergeTimeout = 10 * time.Minute
 func (ix *Indexer) mergeLoop(ctx context.Context) {
 	for {
 		if err := ix.mergeEach(ctx); err != nil && ctx.Err() == nil {
-			ix.log.WarnContext(ctx, "merging will be tried again", "error", err)
+			ix.Log.WarnContext(ctx, "merging will be tried again", "error", err)
 		}
 		select {
 		case <-ctx.Done():

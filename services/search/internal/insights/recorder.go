@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -52,7 +53,7 @@ type Question struct {
 
 // Recorder stores questions in batches, away from the calls that brought them.
 type Recorder struct {
-	Log     *slog.Logger
+	telemetry.Telemetry
 	Pool    *pgxpool.Pool
 	Vectors *vectors.Index
 	Feed    communityv1.FeedServiceClient
@@ -85,7 +86,7 @@ func (r *Recorder) Record(q Question) {
 
 // Run stores what is recorded until ctx ends.
 func (r *Recorder) Run(ctx context.Context) {
-	periodic.Job(r.Log, "recording questions", 2*time.Second, r.flush)(ctx)
+	periodic.Job(r.Telemetry, "recording questions", 2*time.Second, r.flush)(ctx)
 	if err := r.flush(ctx); err != nil {
 		r.Log.WarnContext(ctx, "recording the last questions failed", "error", err)
 	}

@@ -34,9 +34,9 @@ func (ix *Index) Run(ctx context.Context) {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		periodic.Job(ix.log, "loading the embedding model and its vectors", loadInterval, ix.load)(ctx)
+		periodic.Job(ix.Telemetry, "loading the embedding model and its vectors", loadInterval, ix.load)(ctx)
 	})
-	running.Go(func() { periodic.Job(ix.log, "embedding", embedInterval, ix.embedPending)(ctx) })
+	running.Go(func() { periodic.Job(ix.Telemetry, "embedding", embedInterval, ix.embedPending)(ctx) })
 	running.Wait()
 }
 
@@ -47,7 +47,7 @@ func (ix *Index) load(ctx context.Context) (err error) {
 	var model embedding.Model
 	if current != nil {
 		model = current.model
-	} else if model, err = embedding.Open(ctx, ix.log, ix.config); err != nil {
+	} else if model, err = embedding.Open(ctx, ix.Log, ix.config); err != nil {
 		return err
 	}
 	probed, err := model.Embed(ctx, []string{probe}, backlogCores)
@@ -110,7 +110,7 @@ func (ix *Index) embedBatch(ctx context.Context, l *loaded, documents []db.Docum
 				ix.failedAt.Store(time.Now().UnixNano())
 				return err
 			}
-			ix.log.WarnContext(ctx, "the model refused a document, which will be tried again", "document_id", document.ID, "error", err)
+			ix.Log.WarnContext(ctx, "the model refused a document, which will be tried again", "document_id", document.ID, "error", err)
 			continue
 		}
 		batch.Numbers = append(batch.Numbers, document.Number)

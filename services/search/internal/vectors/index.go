@@ -3,7 +3,6 @@ package vectors
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"runtime"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ const (
 
 // Index is one replica's embedding model and vector index. It embeds no questions until Run has loaded both.
 type Index struct {
-	log    *slog.Logger
+	telemetry.Telemetry
 	pool   *pgxpool.Pool
 	config embedding.Config
 
@@ -61,7 +60,7 @@ type loaded struct {
 // New returns an index for the configured model. If config names no model, the index never finds anything.
 func New(t telemetry.Telemetry, pool *pgxpool.Pool, config embedding.Config) *Index {
 	words, _ := lru.New[string, Vector](wordCacheSize) // Only a size below 1 is refused.
-	ix := &Index{log: t.Log, pool: pool, config: config, slots: semaphore.NewWeighted(maxConcurrentQuestions), words: words}
+	ix := &Index{Telemetry: t, pool: pool, config: config, slots: semaphore.NewWeighted(maxConcurrentQuestions), words: words}
 	if config.Model != "" {
 		t.BoolGauge("hamlet_embedding_model_up",
 			"Whether the embedding model is loaded and answering. While it is not, questions are answered lexically.",
@@ -122,7 +121,7 @@ func (ix *Index) Embed(ctx context.Context, texts ...string) []Vector {
 	embedded, err := l.embed(limited, texts, min(questionCores, runtime.GOMAXPROCS(0)))
 	if err != nil && ctx.Err() == nil {
 		ix.failedAt.Store(time.Now().UnixNano())
-		ix.log.WarnContext(ctx, "the embedding model failed, so questions are answered lexically for a while", "error", err)
+		ix.Log.WarnContext(ctx, "the embedding model failed, so questions are answered lexically for a while", "error", err)
 	}
 	return embedded
 }

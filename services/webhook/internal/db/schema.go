@@ -11,8 +11,4 @@ import (
 var migrations embed.FS
 
 // Schema is where the webhook service keeps its data.
-var Schema = database.Schema{
-	Name: "webhook", Migrations: migrations,
-	// Claiming holds a lock that all replicas share, so a frozen replica must lose it quickly.
-	Settings: map[string]string{"idle_in_transaction_session_timeout": "10s"},
-}
+var Schema = database.Schema{Name: "webhook", Migrations: migrations}

@@ -43,7 +43,7 @@ SELECT id FROM users WHERE operator AND deactivated_at IS NULL ORDER BY id FOR N
 -- name: ListUsers :many
 SELECT sqlc.embed(u), sqlc.embed(a) FROM users u JOIN actors a ON a.id = u.id
 WHERE u.id > @after AND (sqlc.narg(email)::text IS NULL OR u.email = sqlc.narg(email))
-  AND (strpos(lower(a.name), lower(@query::text)) > 0 OR strpos(u.email, lower(@query::text)) > 0)
+  AND (a.name ~ @pattern::text OR u.email ~ @pattern::text)
 ORDER BY u.id LIMIT @row_limit;
 
 -- Locking the communities in order of id prevents a deadlock between two renames.

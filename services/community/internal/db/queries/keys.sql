@@ -28,8 +28,8 @@ UPDATE keys SET name = @name, expires_at = @expires_at WHERE actor_id = @actor_i
 DELETE FROM keys WHERE actor_id = @actor_id;
 
 -- The lock makes a revocation wait for this transaction. A key whose revocation is in progress counts as revoked.
--- name: LockLiveKey :one
-SELECT id FROM keys WHERE id = @id AND (expires_at IS NULL OR expires_at > clock_timestamp()) FOR KEY SHARE SKIP LOCKED;
+-- name: LockLiveKey :exec
+SELECT lock_live_key(@id);
 
 -- It also finds an OAuth grant by its refresh token.
 -- name: FindLiveKey :one

@@ -7,8 +7,7 @@ WHERE m.community_id = @community_id AND m.user_id = @user_id;
 SELECT sqlc.embed(m), a.name, u.handle, u.email, (u.deactivated_at IS NOT NULL)::boolean AS deactivated
 FROM members m JOIN users u ON u.id = m.user_id JOIN actors a ON a.id = m.user_id
 WHERE m.community_id = @community_id AND m.user_id > @after
-  AND (strpos(lower(a.name), lower(@query::text)) > 0 OR strpos(u.handle, lower(@query::text)) > 0
-       OR @by_email::boolean AND strpos(u.email, lower(@query::text)) > 0)
+  AND (a.name ~ @pattern::text OR u.handle ~ @pattern::text OR @by_email::boolean AND u.email ~ @pattern::text)
 ORDER BY m.user_id LIMIT @row_limit;
 
 -- name: InsertMember :execrows

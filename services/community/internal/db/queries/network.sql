@@ -8,8 +8,7 @@ ORDER BY c.id, o.created_at;
 
 -- name: ListNetworkCommunities :many
 SELECT * FROM network_communities c
-WHERE c.slug > @after AND NOT EXISTS (
-    SELECT FROM unnest(@words::text[]) AS word WHERE strpos(lower(concat_ws(' ', c.slug, c.name, c.description)), lower(word)) = 0)
+WHERE c.slug > @after AND concat_ws(' ', c.slug, c.name, c.description) ~ ALL(@patterns::text[])
 ORDER BY c.slug LIMIT @row_limit;
 
 -- name: ListOpenCategories :many

@@ -10,17 +10,18 @@ WHERE same_community(t.community_id, @community_id) AND t.deleted_at IS NULL AND
     sqlc.narg(id)::uuid, (SELECT s.id FROM topics s WHERE s.community_id = @community_id AND s.slug = @slug));
 
 -- A reply is dated after all else in its thread, even if the clock has been set back.
--- name: AllocateReplyPosition :one
+-- name: AllocateReplyPosition :exec
 UPDATE topics SET
     reply_count = reply_count + 1,
     last_position = last_position + 1,
     last_activity_at = greatest(clock_timestamp(), last_activity_at)
-WHERE same_community(community_id, @community_id) AND id = @id
-RETURNING last_position, last_activity_at;
+WHERE same_community(community_id, @community_id) AND id = @id;
 
+-- The post takes its position and its time from the topic, which has just been inserted or has allocated them.
 -- name: InsertPost :exec
 INSERT INTO posts (id, community_id, topic_id, position, parent_post_id, depth, author_id, content, via_network, approved_by, edited_by_approver, created_at, version)
-VALUES (@id, @community_id, @topic_id, @position, @parent_post_id, @depth, @author_id, @content, @via_network, @approved_by, @edited_by_approver, @created_at, @version);
+SELECT @id, @community_id, t.id, t.last_position, @parent_post_id, @depth, @author_id, @content, @via_network, @approved_by, @edited_by_approver, t.last_activity_at, @version
+FROM topics t WHERE t.id = @topic_id;
 
 -- name: GetPost :one
 SELECT sqlc.embed(p), sqlc.embed(t)
