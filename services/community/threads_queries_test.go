@@ -89,6 +89,6 @@ func TestAReplyHoldsItsCommunitysLockForTwoRoundTrips(t *testing.T) {
 	for len(roundTrips) > 0 {
 		counts = append(counts, <-roundTrips)
 	}
-	// The first use of a connection prepares its statements, and indexing a reply takes more.
+	// The first use of a connection prepares its statements.
 	assert.Equal(t, 2, slices.Min(counts), "%v", counts)
 }

@@ -38,7 +38,7 @@ func (r run) importing(dump string, sample corpus.Sample, stock baseline) {
 	require.NoError(r.tb, writer.Wait())
 
 	r.section(fmt.Sprintf("Importing %d posts, with %d new topics in another community meanwhile", sample.Posts, len(delays)), "Postgres",
-		figure{name: "import until searchable", unit: "s", value: took.Seconds(), baseline: stock.loading.Seconds(), atMost: 4},
+		figure{name: "import until searchable", unit: "s", value: took.Seconds(), baseline: stock.loading.Seconds(), atMost: 1.3},
 		figure{name: "new topic until searchable, p50", unit: "ms", value: harness.Percentile(delays, 50)},
 		figure{name: "new topic until searchable, worst", unit: "ms", value: harness.Percentile(delays, 100), atMost: 2000},
 	)

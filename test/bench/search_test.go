@@ -49,7 +49,7 @@ func (r run) searching(stock baseline) {
 	figures = append(figures, compare("suggest_answer, one line, misspelt", 50, t[0], t[1]).faster(0))
 	t = timeInterleaved(r.tb, r.main.Searches(*seed+forBaseline, withWarmUp(*queries)), r.main.search, stock.search)
 	figures = append(figures,
-		compare("search_community", 50, t[0], t[1]).faster(0),
+		compare("search_community", 50, t[0], t[1]).faster(1),
 		compare("search_community", 95, t[0], t[1]).faster(1),
 		figure{name: "searches with the same total on both sides", unit: "%", value: sameTotals(t[0].found, t[1].found)},
 	)

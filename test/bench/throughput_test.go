@@ -62,8 +62,10 @@ func (r run) throughput() {
 			return errorOf(c.try("create_reply", object{"topic_id": topic(n), "content": content(n)}))
 		},
 	)
+	reads[slices.Index(transports, "MCP")].atLeast = 0.75
 	heading := fmt.Sprintf("Throughput of %d clients, over %d threads", *clients, len(topics))
 	r.section(heading, transports[0], slices.Concat(reads, writes)...)
+	r.writing(writes[0].value)
 }
 
 func errorOf[T any](_ T, err error) error { return err }

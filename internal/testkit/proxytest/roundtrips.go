@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// CountRoundTrips proxies a Postgres URL. Whenever a transaction that sent the marker ends, the channel gets its number of round trips.
+// CountRoundTrips proxies a Postgres URL. Whenever one of the community service's transactions ends that sent the marker,
+// the channel gets its number of round trips.
 func CountRoundTrips(tb testing.TB, databaseURL, marker string) (proxiedURL string, counts <-chan int) {
 	tb.Helper()
 	const readyForQuery = "Z\x00\x00\x00\x05" // Its last byte is T within a transaction, and I outside one.
@@ -14,17 +15,18 @@ func CountRoundTrips(tb testing.TB, databaseURL, marker string) (proxiedURL stri
 	return Start(tb, databaseURL, func() Observer {
 		var mutex sync.Mutex
 		var roundTrips int
-		var marked bool
+		var isCommunitys, marked bool
 		return func(fromServer bool, data []byte) {
 			mutex.Lock()
 			defer mutex.Unlock()
 			switch {
 			case !fromServer:
+				isCommunitys = isCommunitys || bytes.Contains(data, []byte("hamlet-community"))
 				marked = marked || bytes.Contains(data, []byte(marker))
 			case bytes.HasSuffix(data, []byte(readyForQuery+"T")):
 				roundTrips++
 			case bytes.HasSuffix(data, []byte(readyForQuery+"I")):
-				if marked && roundTrips > 0 {
+				if isCommunitys && marked && roundTrips > 0 {
 					counted <- roundTrips + 1
 				}
 				roundTrips, marked = 0, false
