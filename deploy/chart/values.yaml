@@ -1,4 +1,4 @@
-# Where users reach the gateway. The default suits `kubectl port-forward`.
+# Where users reach the gateway, with no path. The default suits `kubectl port-forward`.
 publicURL: http://localhost:8080
 
 image:
@@ -11,6 +11,10 @@ image:
 
 # The chart creates no Secret. Each of these names a key in one that exists before the install.
 serviceToken: {name: hamlet, key: service-token}
+# Empty, or a Secret's key: a second token that is accepted but never sent, for rotating the first.
+otherServiceToken: ""
+# Empty, or a Secret's key with authorities to trust as well as the public ones, in PEM: {name: private-ca, key: ca.crt}.
+privateCA: ""
 
 database:
   url: {name: hamlet, key: database-url}
@@ -23,8 +27,8 @@ database:
 nats:
   # It may hold a user and a password, or a token. tls:// turns TLS on.
   url: {name: hamlet, key: nats-url}
-  # How many NATS servers keep the stream. Use 3 on a cluster.
-  streamReplicas: 1
+  # How many NATS servers keep the stream. Use 3 on a cluster. With 0, a new stream has one, and an existing one is left alone.
+  streamReplicas: 0
   # A .creds file, if the name is set.
   credentials: {name: "", key: user.creds}
   tls:
@@ -95,7 +99,9 @@ tracing:
   sampleRatio: 0.1
 
 # Defaults for every component, which `parts` can override. The migration Job uses those that apply to it.
+# A component's maps are merged with these, but an empty nodeSelector, tolerations or affinity clears the default.
 defaults:
+  # 0 stops a component, even one with autoscaling.
   replicas: 2
   resources:
     requests: {cpu: 50m, memory: 96Mi}
@@ -116,6 +122,8 @@ defaults:
   tolerations: []
   affinity: {}
   priorityClassName: ""
+  # One that exists before the install, such as for a cloud's workload identity. No token for Kubernetes's API is mounted.
+  serviceAccountName: ""
 
 # Settings for each component. A service may also have a `databaseURL` of its own, as {name, key}.
 # These pools keep an upgrade of two replicas within Postgres's default 100 connections. docs/deploying.md has the calculation.

@@ -121,6 +121,8 @@ func TestWrongValuesAreRefused(t *testing.T) {
 		"publicURL=example.com":                "publicURL",
 		"parts.serch.replicas=3":               "serch",
 		"parts.gateway.databaseURL.name=other": "databaseURL",
+		"publicURL=https://example.com/qa":     "publicURL",
+		"defaults.replicas=-1":                 "replicas",
 		"nats.streamReplicas=7":                "streamReplicas",
 		"tls.mutual=true":                      "tls.secret",
 		"passwordSignIn=false":                 "oidc.issuer",

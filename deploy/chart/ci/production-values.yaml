@@ -1,6 +1,7 @@
 # Behind an Ingress, with single sign-on, autoscaling, monitoring, and a database of its own for search.
 publicURL: https://hamlet.example.com
 trustedProxies: [10.0.0.0/8]
+privateCA: {name: private-ca, key: ca.crt}
 passwordSignIn: false
 oidc:
   issuer: https://id.example.com/realms/staff
@@ -14,6 +15,7 @@ webhooks:
 tracing:
   endpoint: http://collector.observability:4318
 defaults:
+  serviceAccountName: hamlet
   autoscaling: {enabled: true}
 parts:
   search:

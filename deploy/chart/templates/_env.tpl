@@ -27,8 +27,15 @@
 {{- include "hamlet.variables" $env }}
 {{- end }}
 
+{{/* Go trusts every file in these folders. The first has the public authorities. */}}
+{{- define "hamlet.trustEnv" -}}
+{{- if .privateCA }}
+{{- include "hamlet.variables" (dict "SSL_CERT_DIR" "/etc/ssl/certs:/etc/hamlet/private-ca") }}
+{{- end }}
+{{- end }}
+
 {{- define "hamlet.natsEnv" -}}
-{{- $env := dict "HAMLET_NATS_URL" .url "HAMLET_NATS_REPLICAS" (int .streamReplicas) }}
+{{- $env := dict "HAMLET_NATS_URL" .url "HAMLET_NATS_REPLICAS" (int .streamReplicas | default "") }}
 {{- if .credentials.name }}
 {{- $_ := set $env "HAMLET_NATS_CREDS_FILE" (print "/etc/hamlet/nats-credentials/" .credentials.key) }}
 {{- end }}
@@ -78,10 +85,12 @@
 {{- include "hamlet.variables" (dict
   "HAMLET_PUBLIC_URL" $values.publicURL
   "HAMLET_SERVICE_TOKEN" $values.serviceToken
+  "HAMLET_OTHER_SERVICE_TOKEN" ($values.otherServiceToken | default "")
   "HAMLET_LISTEN" (print ":" $part.port)
   "HAMLET_OPS_LISTEN" ":9091"
   "HAMLET_SHUTDOWN_DELAY" (print $part.shutdownDelaySeconds "s")
   "HAMLET_LOG_LEVEL" $values.logLevel) }}
+{{- include "hamlet.trustEnv" $values }}
 
 {{- $parts := include "hamlet.parts" $root | fromYaml }}
 {{- range $part.calls }}

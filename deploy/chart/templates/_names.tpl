@@ -29,7 +29,18 @@ Each component, as YAML: its values merged over the defaults, and its fixed sett
 }}
 {{- range $name, $part := $fixed }}
 {{- $names := dict "name" $name "fullName" (print (include "hamlet.name" $) "-" $name) }}
-{{ $name }}: {{ mergeOverwrite (dict "databaseURL" (deepCopy $.Values.database.url)) (deepCopy $.Values.defaults) (get $.Values.parts $name) $part $names | toJson }}
+{{- $own := get $.Values.parts $name }}
+{{- $merged := mergeOverwrite (dict "databaseURL" (deepCopy $.Values.database.url)) (deepCopy $.Values.defaults) $own $part $names }}
+{{- range $key, $value := pick $own "nodeSelector" "tolerations" "affinity" }}
+{{- if not $value }}
+{{- $_ := unset $merged $key }}
+{{- end }}
+{{- end }}
+{{- if not $merged.replicas }}
+{{- /* An autoscaler's minimum cannot be 0. */}}
+{{- $_ := set $merged "autoscaling" (dict "enabled" false) }}
+{{- end }}
+{{ $name }}: {{ toJson $merged }}
 {{- end }}
 {{- end }}
 

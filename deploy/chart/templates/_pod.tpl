@@ -1,4 +1,7 @@
-{{/* What every pod has. Takes (list $ $part $secrets), where $secrets maps folders in /etc/hamlet to Secrets, or to "". */}}
+{{/*
+What every pod has. Takes (list $ $part $secrets).
+$secrets maps each folder in /etc/hamlet to a Secret's name, to a {name, key} if only that key is to be mounted, or to "".
+*/}}
 {{- define "hamlet.pod" -}}
 {{- $part := index . 1 -}}
 automountServiceAccountToken: false
@@ -13,7 +16,7 @@ imagePullSecrets:
   - name: {{ quote . }}
   {{- end }}
 {{- end }}
-{{- range $key, $value := pick $part "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- range $key, $value := pick $part "nodeSelector" "tolerations" "affinity" "priorityClassName" "serviceAccountName" }}
 {{- if $value }}
 {{ $key }}: {{ toJson $value }}
 {{- end }}
@@ -23,7 +26,11 @@ volumes:
   {{- range $folder, $secret := last . }}
   {{- if $secret }}
   - name: {{ $folder }}
+    {{- if kindIs "map" $secret }}
+    secret: {secretName: {{ quote $secret.name }}, items: [{key: {{ quote $secret.key }}, path: {{ quote $secret.key }}}]}
+    {{- else }}
     secret: {secretName: {{ quote $secret }}}
+    {{- end }}
   {{- end }}
   {{- end }}
 {{- end }}

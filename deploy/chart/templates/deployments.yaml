@@ -1,5 +1,5 @@
 {{- range $part := include "hamlet.parts" . | fromYaml }}
-{{- $secrets := dict "tls" $.Values.tls.secret }}
+{{- $secrets := dict "tls" $.Values.tls.secret "private-ca" $.Values.privateCA }}
 {{- if $part.grpc }}
 {{- $_ := merge $secrets (dict "postgres" $.Values.database.tls.secret "nats" $.Values.nats.tls.secret "nats-credentials" $.Values.nats.credentials.name) }}
 {{- end }}

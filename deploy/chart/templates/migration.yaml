@@ -1,5 +1,5 @@
 {{- $job := merge (dict "name" "migrate" "fullName" (print (include "hamlet.name" .) "-migrate")) .Values.defaults }}
-{{- $secrets := dict "postgres" .Values.database.tls.secret }}
+{{- $secrets := dict "postgres" .Values.database.tls.secret "private-ca" .Values.privateCA }}
 {{- $databases := list }}
 {{- range include "hamlet.parts" . | fromYaml }}
 {{- if .grpc }}
@@ -33,7 +33,7 @@ spec:
           {{- include "hamlet.container" (list $ $job $secrets) | nindent 10 }}
           args: [migrate]
           env:
-            {{- include "hamlet.databaseEnv" (list $ $database) | trim | nindent 12 }}
+            {{- print (include "hamlet.databaseEnv" (list $ $database)) (include "hamlet.trustEnv" $.Values) | trim | nindent 12 }}
             {{- with $job.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
