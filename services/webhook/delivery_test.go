@@ -77,17 +77,22 @@ func TestRedirectIsAFailureAndRetryAfterIsHeeded(t *testing.T) {
 
 func TestOverloadedReceiverDelaysAllItsDeliveries(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, 0)
-	r.answerWith(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Retry-After", "2")
-		w.WriteHeader(http.StatusTooManyRequests)
-	})
-	r.post()
-	refused := r.await("pending:1")[0].GetAttempts()[0].GetStartedAt().AsTime()
-	r.answerStatus(http.StatusOK)
-	r.post()
-	next := r.await("succeeded:1 succeeded:2")[0].GetAttempts()[0].GetStartedAt().AsTime()
-	assert.GreaterOrEqual(t, next.Sub(refused), 2*time.Second)
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, 0)
+			r.answerWith(func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Retry-After", "2")
+				w.WriteHeader(status)
+			})
+			r.post()
+			refused := r.await("pending:1")[0].GetAttempts()[0].GetStartedAt().AsTime()
+			r.answerStatus(http.StatusOK)
+			r.post()
+			next := r.await("succeeded:1 succeeded:2")[0].GetAttempts()[0].GetStartedAt().AsTime()
+			assert.GreaterOrEqual(t, next.Sub(refused), 2*time.Second)
+		})
+	}
 }
 
 func TestFailingEndpointIsDisabledAndItsEventsWait(t *testing.T) {

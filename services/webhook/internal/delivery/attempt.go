@@ -38,6 +38,15 @@ type attempt struct {
 
 func (a attempt) succeeded() bool { return a.status/100 == 2 }
 
+func (a attempt) overloaded() bool {
+	switch a.status {
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	default:
+		return false
+	}
+}
+
 func (d *Dispatcher) attempt(ctx context.Context, delivery db.ClaimRow) attempt {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()

@@ -39,7 +39,7 @@ type data struct {
 	Details    map[string]string `json:"details,omitempty"`
 }
 
-// Body is the JSON that a receiver gets for an event.
+// Body is the JSON that is stored for an event. [Format] makes of it what a receiver gets.
 func Body(event *eventsv1.Event) ([]byte, error) { return json.Marshal(bodyOf(event)) }
 
 func bodyOf(event *eventsv1.Event) *body {

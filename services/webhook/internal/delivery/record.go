@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -119,8 +118,7 @@ func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.Clai
 // updateHealth tracks how long an endpoint has been failing, applies its Retry-After, and disables it when [reasonToDisable] says so.
 func updateHealth(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (emitted []*eventsv1.Event, err error) {
 	changed := a.succeeded() == (endpoint.FailingSince != nil) // It has just recovered, or just started failing.
-	overloaded := a.status == http.StatusTooManyRequests || a.status == http.StatusServiceUnavailable
-	if overloaded && a.retryAfter > 0 {
+	if a.overloaded() && a.retryAfter > 0 {
 		endpoint.NotBefore = time.Now().Add(a.retryAfter)
 		changed = true
 	}

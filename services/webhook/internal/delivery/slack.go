@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -25,15 +24,7 @@ var slackHeadings = map[string]string{
 	eventtype.ApprovalRequested: "Waiting for approval",
 }
 
-// Format converts a stored body to an endpoint's format.
-func Format(format string, stored []byte) ([]byte, error) {
-	if format != "slack" {
-		return stored, nil
-	}
-	var b body
-	if err := json.Unmarshal(stored, &b); err != nil {
-		return nil, fmt.Errorf("decode the delivery's body: %w", err)
-	}
+func slackMessageOf(b *body) slackMessage {
 	named := strings.ToUpper(b.Type[:1]) + strings.ReplaceAll(b.Type[1:], ".", " ")
 	text := fmt.Sprintf("*%s* in %s", cmp.Or(slackHeadings[b.Type], named), b.Community)
 	if b.Actor != nil {
@@ -42,7 +33,7 @@ func Format(format string, stored []byte) ([]byte, error) {
 	if b.Data.URL != "" {
 		text += fmt.Sprintf("\n<%s|%s>", b.Data.URL, slackText(cmp.Or(b.Data.Title, "Open it")))
 	}
-	return json.Marshal(slackMessage{Text: text})
+	return slackMessage{Text: text}
 }
 
 var (
