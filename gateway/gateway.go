@@ -72,7 +72,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 	authorization.Route(routes)
 	routes.Handle("/", headAsGet(pages))
 	handler := httpserve.Middleware(node.Telemetry, origin.REST, trustedProxies(config.TrustedProxies).clientAddress, routes)
-	return httpserve.Serve(ctx, node.Log, listener, handler)
+	return httpserve.Serve(ctx, node.Log, listener, withHealth(node.Draining, handler))
 }
 
 // headAsGet lets handlers know only GET. The server still leaves out the body.

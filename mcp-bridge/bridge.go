@@ -82,7 +82,7 @@ func Run(ctx context.Context, node rpc.Node, config Config, listener net.Listene
 		listener = tls.NewListener(listener, node.TLS.Server())
 	}
 	handler := httpserve.Middleware(node.Telemetry, origin.MCP, clientAddress(node.AcceptedTokens()), all)
-	return httpserve.Serve(ctx, node.Log, listener, handler)
+	return httpserve.Serve(ctx, node.Log, listener, followGateway(node.AcceptedTokens(), handler))
 }
 
 func noSuchServer(site links.Site) http.HandlerFunc {

@@ -44,7 +44,7 @@ func toolErrorSchema() *jsonschema.Schema {
 // toolHandler reports every failure as a tool result and not as a protocol error, so that the model can read it.
 func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, end := s.calls.Begin(telemetry.Continue(requestContext(ctx), traceParent(request)), t.GetName())
+		ctx, end := s.calls.Begin(telemetry.ContinueUntrusted(requestContext(ctx), traceParent(request)), t.GetName())
 		content, err := s.call(ctx, t, request.Params.RawArguments)
 		end(err)
 		failed := err != nil

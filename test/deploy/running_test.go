@@ -24,7 +24,7 @@ import (
 func TestTheChartsPodsAsProcesses(t *testing.T) {
 	t.Parallel()
 	spans := startCollector(t)
-	r := install(t, "defaults.shutdownDelaySeconds=2", "tracing.endpoint="+spans.URL, "tracing.sampleRatio=0")
+	r := install(t, "defaults.shutdownDelaySeconds=2", "tracing.endpoint="+spans.URL, "tracing.sampleRatio=1")
 	harness.MainWorkflow(t, r.Operator)
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(receiver.Close)

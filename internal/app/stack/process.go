@@ -21,10 +21,16 @@ type Process struct {
 	OpsListen     string        `env:"HAMLET_OPS_LISTEN" format:"address" doc:"The address for /metrics, /healthz and /readyz"`
 	ShutdownDelay time.Duration `env:"HAMLET_SHUTDOWN_DELAY" envDefault:"0s" format:"delay" doc:"How long it keeps serving after SIGTERM, while it reports not ready"`
 	LogLevel      slog.Level    `env:"HAMLET_LOG_LEVEL" envDefault:"info" oneof:"debug,info,warn,error" doc:"The least severe level that is logged"`
+	Profiles      bool          `env:"HAMLET_PPROF" envDefault:"false" oneof:"true,false" doc:"Whether HAMLET_OPS_LISTEN serves Go's profiles at /debug/pprof/, to anyone who can reach it. A profile can hold secrets."`
+	Tracing       ops.Tracing
+}
 
-	Collector      string `env:"OTEL_EXPORTER_OTLP_ENDPOINT" format:"url" doc:"Where traces go. OpenTelemetry's other variables, such as OTEL_TRACES_SAMPLER, apply too."`
-	TraceCollector string `env:"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT" format:"url" doc:"Where traces go, as a whole URL"`
-	TraceProtocol  string `env:"OTEL_EXPORTER_OTLP_PROTOCOL" envDefault:"http/protobuf" oneof:"http/protobuf,grpc" doc:"How traces are sent"`
+// Problems implements settings.Validator.
+func (p Process) Problems() []string {
+	if p.Profiles && p.OpsListen == "" {
+		return []string{"HAMLET_OPS_LISTEN is required with HAMLET_PPROF"}
+	}
+	return nil
 }
 
 // Address is where the replica should listen.
@@ -55,10 +61,14 @@ func (p Process) startMonitor(ctx context.Context, log *slog.Logger) (_ *ops.Mon
 	if err != nil {
 		return nil, nil, fmt.Errorf("HAMLET_OPS_LISTEN: %w", err)
 	}
+	handler := monitor.Handler()
+	if p.Profiles {
+		handler = ops.WithProfiles(handler)
+	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var serving sync.WaitGroup
 	serving.Go(func() {
-		if err := httpserve.Serve(ctx, log, listener, monitor.Handler()); err != nil {
+		if err := httpserve.Serve(ctx, log, listener, handler); err != nil {
 			log.ErrorContext(ctx, "serving probes and metrics failed", "error", err)
 		}
 	})
@@ -74,9 +84,10 @@ func (r Replica) runWithMonitor(ctx context.Context, monitor *ops.Monitor, log *
 	node := r.node
 	node.Telemetry = telemetry.LogOnly(log.With("part", r.name))
 	node.Metrics = status.Metrics
-	if r.Collector != "" || r.TraceCollector != "" {
+	node.Draining = ctx.Done()
+	if r.Tracing.Enabled() {
 		var flush func()
-		if node.Tracer, flush, err = ops.ExportTraces(ctx, node.Log, string(r.name), r.TraceProtocol == "grpc"); err != nil {
+		if node.Tracer, flush, err = r.Tracing.Export(ctx, node.Log, string(r.name)); err != nil {
 			return fmt.Errorf("%s: traces: %w", r.name, err)
 		}
 		defer flush()

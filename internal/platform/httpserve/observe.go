@@ -2,9 +2,12 @@ package httpserve
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/felixge/httpsnoop"
+	semconv "go.opentelemetry.io/otel/semconv/v1.43.0"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hamlet/hamlet/internal/auth/origin"
@@ -17,7 +20,7 @@ func withTelemetry(t telemetry.Telemetry, routes *http.ServeMux, next http.Handl
 	count := t.Counter("hamlet_http_requests_total", "HTTP requests that have been answered.", "route", "status")
 	durations := t.Durations("hamlet_http_request_duration_seconds", "How long HTTP requests took.", "route")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx := telemetry.Continue(r.Context(), r.Header.Get(telemetry.ParentHeader))
+		ctx := telemetry.ContinueUntrusted(r.Context(), r.Header.Get(telemetry.ParentHeader))
 		ctx, span := t.Tracer.Start(ctx, "HTTP", trace.WithSpanKind(trace.SpanKindServer))
 		r = r.WithContext(ctx)
 		var route string
@@ -33,6 +36,25 @@ func withTelemetry(t telemetry.Telemetry, routes *http.ServeMux, next http.Handl
 		}
 		count.WithLabelValues(route, status).Inc()
 		durations.WithLabelValues(route).Observe(response.Duration.Seconds())
+		if span.IsRecording() {
+			describe(span, r.Method, route, response.Code)
+		}
 		telemetry.End(span, origin.From(ctx).RequestID, status, ctx.Err() == nil && response.Code >= http.StatusInternalServerError)
 	})
+}
+
+var knownMethods = []string{
+	http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch,
+	http.MethodDelete, http.MethodOptions, http.MethodConnect, http.MethodTrace,
+}
+
+// describe gives a span those of OpenTelemetry's conventional attributes that hold no text of the caller's.
+func describe(span trace.Span, method, pattern string, status int) {
+	if !slices.Contains(knownMethods, method) {
+		method = "_OTHER"
+	}
+	span.SetAttributes(semconv.HTTPRequestMethodKey.String(method), semconv.HTTPResponseStatusCode(status))
+	if path := strings.Index(pattern, "/"); path >= 0 { // A pattern may start with a method.
+		span.SetAttributes(semconv.HTTPRoute(pattern[path:]))
+	}
 }

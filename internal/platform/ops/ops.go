@@ -1,4 +1,4 @@
-// Package ops serves a process's health probes and metrics, and exports its traces.
+// Package ops serves a process's health probes, metrics and profiles, and exports its traces.
 package ops
 
 import (

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
@@ -96,7 +95,7 @@ func convertError(ctx context.Context, _ *call, next func(context.Context) error
 // observe records a call's metrics, span and log line.
 func (s *Server) observe(ctx context.Context, c *call, next func(context.Context) error) error {
 	start := time.Now()
-	ctx, end := s.calls.Begin(continueTrace(ctx, c), c.method[1:], trace.WithSpanKind(trace.SpanKindServer))
+	ctx, end := s.calls.BeginRPC(continueTrace(ctx, c), c.method[1:])
 	err := next(ctx)
 	s.logCall(ctx, c, time.Since(start), err)
 	end(err)
@@ -106,7 +105,10 @@ func (s *Server) observe(ctx context.Context, c *call, next func(context.Context
 // continueTrace joins the caller's trace. An internal call without one, such as a poll, does not start a trace.
 func continueTrace(ctx context.Context, c *call) context.Context {
 	if parents := metadata.ValueFromIncomingContext(ctx, telemetry.ParentHeader); len(parents) > 0 {
-		return telemetry.Continue(ctx, parents[0])
+		if origin.From(ctx).FromComponent {
+			return telemetry.Continue(ctx, parents[0])
+		}
+		return telemetry.ContinueUntrusted(ctx, parents[0])
 	}
 	if c.rule.IsInternal() {
 		return telemetry.Untraced(ctx)

@@ -24,6 +24,8 @@ type Node struct {
 	TLS               certs.Files
 	// Resolver finds the other components' replicas. If it is nil, the system's resolver does.
 	Resolver replicas.Lookup
+	// Draining is closed when the component is told to stop. It serves on for HAMLET_SHUTDOWN_DELAY.
+	Draining <-chan struct{}
 }
 
 // AcceptedTokens are the service tokens that other components may show.

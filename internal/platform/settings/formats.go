@@ -40,6 +40,7 @@ var formats = map[string]format{
 	"postgres":  postgresURL,
 	"ranges":    listOf(ipRange),
 	"secret":    secret,
+	"share":     share,
 	"site":      siteURL,
 	"url":       httpURL,
 	"waits":     listOf(durationUpTo(7 * 24 * time.Hour)),
@@ -47,6 +48,13 @@ var formats = map[string]format{
 
 func splitList(value string) []string {
 	return strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+func share(value string) (string, error) {
+	if number, err := strconv.ParseFloat(value, 64); err == nil && number >= 0 && number <= 1 {
+		return value, nil
+	}
+	return "", errors.New("must be a number from 0 to 1")
 }
 
 func listOf(item format) format {

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	semconv "go.opentelemetry.io/otel/semconv/v1.43.0"
 	"go.opentelemetry.io/otel/trace"
 	"go.opentelemetry.io/otel/trace/noop"
+	rpccode "google.golang.org/genproto/googleapis/rpc/code"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/origin"
@@ -61,6 +63,29 @@ func (c Calls) Begin(ctx context.Context, name string, options ...trace.SpanStar
 		c.count.WithLabelValues(name, code).Inc()
 		c.durations.WithLabelValues(name).Observe(time.Since(start).Seconds())
 		End(span, origin.From(ctx).RequestID, code, code == string(apierr.Internal))
+	}
+}
+
+// BeginRPC is [Calls.Begin] for a gRPC server, with OpenTelemetry's conventional attributes. The method is service/name.
+func (c Calls) BeginRPC(ctx context.Context, method string) (_ context.Context, end func(error)) {
+	ctx, endCall := c.Begin(ctx, method,
+		trace.WithSpanKind(trace.SpanKindServer), trace.WithAttributes(semconv.RPCSystemNameGRPC, semconv.RPCMethod(method)))
+	return ctx, func(err error) {
+		if span := trace.SpanFromContext(ctx); span.IsRecording() {
+			span.SetAttributes(semconv.RPCResponseStatusCode(grpcCode(ctx, err).String()))
+		}
+		endCall(err)
+	}
+}
+
+func grpcCode(ctx context.Context, err error) rpccode.Code {
+	switch outcome(ctx, err) {
+	case "ok":
+		return rpccode.Code_OK
+	case "canceled":
+		return rpccode.Code_CANCELLED
+	default:
+		return rpccode.Code(apierr.From(err).GRPCStatus().Code())
 	}
 }
 

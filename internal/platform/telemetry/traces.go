@@ -19,12 +19,32 @@ func Parent(ctx context.Context) string {
 	return carrier[ParentHeader]
 }
 
-// Continue puts the context in the trace of a [Parent]. It ignores one that is empty or malformed.
+// Continue puts the context in the trace of another component's [Parent]. It ignores one that is empty or malformed.
 func Continue(ctx context.Context, parent string) context.Context {
 	if parent == "" {
 		return ctx
 	}
 	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{ParentHeader: parent})
+}
+
+type undecidedKey struct{}
+
+// ContinueUntrusted is [Continue] for a parent that anyone may have written. It takes the ids, but not the caller's word on
+// whether the trace is kept: what has been decided for the context stands, and otherwise the trace is [Undecided].
+func ContinueUntrusted(ctx context.Context, parent string) context.Context {
+	theirs := trace.SpanContextFromContext(Continue(ctx, parent))
+	if !theirs.IsRemote() {
+		return ctx
+	}
+	ours := trace.SpanContextFromContext(ctx)
+	ctx = context.WithValue(ctx, undecidedKey{}, Undecided(ctx))
+	return trace.ContextWithSpanContext(ctx, theirs.WithTraceFlags(theirs.TraceFlags().WithSampled(ours.IsSampled())))
+}
+
+// Undecided reports whether no component has yet decided whether the context's trace is kept.
+func Undecided(ctx context.Context) bool {
+	parent := trace.SpanContextFromContext(ctx)
+	return !parent.IsValid() || parent.IsRemote() && ctx.Value(undecidedKey{}) == true
 }
 
 type untracedKey struct{}
