@@ -3,6 +3,7 @@
 package deploy_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,11 +19,15 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 
-// compose returns the services, as Compose makes them with these variables.
+// compose returns the services, as Compose makes them with these variables in .env.
 func compose(t *testing.T, variables ...string) map[string]gjson.Result {
 	t.Helper()
-	file := write(t, filepath.Join(t.TempDir(), "env"), strings.Join(variables, "\n"))
-	return gjson.Get(run(t, "docker-compose", "--env-file", file, "config", "--format", "json"), "services").Map()
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, ".env"), strings.Join(variables, "\n"))
+	// The shell's variables would take the place of those in the file.
+	config := run(t, "env", "-i", "PATH="+os.Getenv("PATH"),
+		"docker-compose", "--file", "docker-compose.yml", "--project-directory", dir, "config", "--format", "json")
+	return gjson.Get(config, "services").Map()
 }
 
 func envOf(services map[string]gjson.Result, name component.Name) settings.Env {
@@ -70,4 +75,46 @@ func TestComposeNeedsRealSecretsBehindAPublicURL(t *testing.T) {
 	s, err := settings.Load[community.Config](envOf(services, component.Community))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"example.com"}, s.OIDCAllowedDomains)
+}
+
+func TestComposeGivesEachComponentWhatItReadsFromDotEnvAndNothingElse(t *testing.T) {
+	t.Parallel()
+	const fromFile = "from-the-file"
+	variables := []string{"POSTGRES_PASSWORD=" + fromFile, "HAMLET_KEY=" + fromFile}
+	reads := map[component.Name][]string{component.Search: {"HF_ENDPOINT", "HF_TOKEN", "HF_HUB_DOWNLOAD_TIMEOUT"}}
+	for _, name := range component.All {
+		// These are documented, and read by libraries.
+		reads[name] = append(reads[name], "GOMEMLIMIT", "SSL_CERT_FILE", "OTEL_EXPORTER_OTLP_HEADERS", "OTEL_RESOURCE_ATTRIBUTES")
+		for _, setting := range stack.Settings(name) {
+			// Addresses are the compose file's to choose.
+			if !strings.HasSuffix(setting.Name, "_ADDR") && !strings.HasSuffix(setting.Name, "_LISTEN") {
+				reads[name] = append(reads[name], setting.Name)
+			}
+		}
+		for _, variable := range reads[name] {
+			variables = append(variables, variable+"="+fromFile)
+		}
+	}
+
+	services := compose(t, variables...)
+	given := func(name component.Name) (names []string) {
+		for variable, value := range envOf(services, name) {
+			if value == fromFile {
+				names = append(names, variable)
+			}
+		}
+		return names
+	}
+	for _, name := range component.All {
+		assert.ElementsMatch(t, reads[name], given(name), name)
+	}
+	assert.ElementsMatch(t, []string{"HAMLET_DATABASE_URL", "SSL_CERT_FILE"}, given("migrate"))
+}
+
+func TestComposeGivesEveryComponentTheOtherServiceToken(t *testing.T) {
+	t.Parallel()
+	services := compose(t, "HAMLET_OTHER_SERVICE_TOKEN=next")
+	for _, name := range component.All {
+		assert.Equal(t, "next", envOf(services, name)["HAMLET_OTHER_SERVICE_TOKEN"], name)
+	}
 }
