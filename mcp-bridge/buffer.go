@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"strconv"
 )
 
 // bufferedResponse is an [http.ResponseWriter] that holds a response back.
@@ -26,6 +27,7 @@ func (b *bufferedResponse) WriteHeader(status int) { b.status = status }
 
 func (b *bufferedResponse) sendTo(w http.ResponseWriter) {
 	maps.Copy(w.Header(), b.header)
+	w.Header().Set("Content-Length", strconv.Itoa(b.Len())) // Without it, the gateway would flush each part.
 	w.WriteHeader(cmp.Or(b.status, http.StatusOK))
 	_, _ = b.WriteTo(w)
 }

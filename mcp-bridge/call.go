@@ -56,11 +56,7 @@ func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHa
 				return nil, fmt.Errorf("encode the tool's error: %w", err)
 			}
 		}
-		return &mcp.CallToolResult{
-			Content:              []mcp.Content{mcp.NewTextContent(string(content))},
-			RawStructuredContent: content,
-			IsError:              failed,
-		}, nil
+		return toolResult(ctx, content, failed), nil
 	}
 }
 

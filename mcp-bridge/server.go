@@ -64,11 +64,11 @@ func (s server) handler(log *slog.Logger) (http.Handler, error) {
 		s.calls.Expect(t.GetName())
 		core.AddTool(definition, s.toolHandler(log, t))
 	}
-	return requireJSONPost(withBatches(isolateRequests(mcpserver.NewStreamableHTTPServer(core,
+	return requireJSONPost(withBatches(withResults(isolateRequests(mcpserver.NewStreamableHTTPServer(core,
 		mcpserver.WithStateLess(true),
 		mcpserver.WithDisableStreaming(true),
 		mcpserver.WithStreamableHTTPLogger(log),
 		// mcp-go's host list cannot cover a subdomain per community, so hosts.guard does this check.
 		mcpserver.WithDisableLocalhostProtection(true),
-	)))), nil
+	))))), nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -119,8 +121,6 @@ func renderCodeInCell(_ converter.Context, w converter.Writer, node *html.Node) 
 	return converter.RenderTryNext
 }
 
-var punctuationMeetsWord = regexp.MustCompile(`[\pP\pS]\x00[\pL\pN]|[\pL\pN]\x01[\pP\pS]`)
-
 // renderJoinedEmphasis keeps the tag where markdown would not read asterisks as emphasis, as in **Warning:**unplug.
 func renderJoinedEmphasis(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
 	textOf := func(sibling *html.Node) string {
@@ -129,7 +129,15 @@ func renderJoinedEmphasis(ctx converter.Context, w converter.Writer, node *html.
 		}
 		return sibling.Data
 	}
-	if punctuationMeetsWord.MatchString(textOf(node.PrevSibling) + "\x01" + dom.CollectText(node) + "\x00" + textOf(node.NextSibling)) {
+	text := dom.CollectText(node)
+	before, _ := utf8.DecodeLastRuneInString(textOf(node.PrevSibling))
+	first, _ := utf8.DecodeRuneInString(text)
+	last, _ := utf8.DecodeLastRuneInString(text)
+	after, _ := utf8.DecodeRuneInString(textOf(node.NextSibling))
+	meets := func(inside, outside rune) bool {
+		return text != "" && unicode.In(inside, unicode.P, unicode.S) && unicode.In(outside, unicode.L, unicode.N)
+	}
+	if meets(first, before) || meets(last, after) {
 		return renderTag(ctx, w, node)
 	}
 	return converter.RenderTryNext

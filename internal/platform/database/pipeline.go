@@ -26,14 +26,23 @@ type Pipeline struct {
 	failure error
 }
 
+// Mode is the kind of a transaction.
+type Mode string
+
+// In a Snapshot, every query sees the same state.
+const (
+	ReadWrite Mode = "READ WRITE"
+	Snapshot  Mode = "ISOLATION LEVEL REPEATABLE READ READ ONLY"
+)
+
 // Begin starts a transaction, which the caller must end with [Pipeline.Close].
-func Begin(ctx context.Context, pool *pgxpool.Pool) (*Pipeline, error) {
+func Begin(ctx context.Context, pool *pgxpool.Pool, mode Mode) (*Pipeline, error) {
 	conn, err := pool.Acquire(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("begin a transaction: %w", err)
 	}
 	p := &Pipeline{conn: conn}
-	p.batch.Queue("BEGIN")
+	p.batch.Queue("BEGIN " + string(mode))
 	return p, nil
 }
 
@@ -88,18 +97,22 @@ func (p *Pipeline) Query(ctx context.Context, sql string, arguments ...any) (pgx
 	return conn.Query(ctx, sql, arguments...)
 }
 
-// QueryRow takes the result of the same query if that was queued, and otherwise runs it now.
+// QueryRow takes the result of the same query if that was queued, and otherwise sends it now, with whatever is queued.
 func (p *Pipeline) QueryRow(ctx context.Context, sql string, arguments ...any) pgx.Row {
-	if err := p.flush(ctx); err != nil {
-		return &storedRow{err: err}
-	}
 	at := slices.IndexFunc(p.ahead, func(row *storedRow) bool { return row.sql == sql && reflect.DeepEqual(row.arguments, arguments) })
-	if at < 0 {
+	if at < 0 && p.batch.Len() == 0 && p.failure == nil {
 		p.ahead = nil
 		return p.conn.QueryRow(ctx, sql, arguments...)
 	}
+	if at < 0 {
+		Queue{p}.QueryRow(ctx, sql, arguments...)
+		at = len(p.ahead) - 1
+	}
 	row := p.ahead[at]
 	p.ahead = p.ahead[at+1:]
+	if err := p.flush(ctx); err != nil {
+		return &storedRow{err: err}
+	}
 	return row
 }
 

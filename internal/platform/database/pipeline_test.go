@@ -26,7 +26,7 @@ func TestAPipelineBehavesAsIfNothingWereQueued(t *testing.T) {
 		return n
 	}
 
-	tx, err := database.Begin(ctx, pool)
+	tx, err := database.Begin(ctx, pool, database.ReadWrite)
 	require.NoError(t, err)
 	later := database.Queue{Pipeline: tx}
 	later.QueryRow(ctx, count, 0)
@@ -40,7 +40,7 @@ func TestAPipelineBehavesAsIfNothingWereQueued(t *testing.T) {
 	tx.Close(ctx)
 
 	for name, fails := range map[string]any{"in Postgres": 1, "while it is encoded": struct{}{}} {
-		tx, err = database.Begin(ctx, pool)
+		tx, err = database.Begin(ctx, pool, database.ReadWrite)
 		require.NoError(t, err)
 		_, _ = database.Queue{Pipeline: tx}.Exec(ctx, insert, 2)
 		_, _ = database.Queue{Pipeline: tx}.Exec(ctx, insert, fails)

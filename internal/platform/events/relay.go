@@ -12,6 +12,8 @@ import (
 
 const (
 	relayBatch = 100
+	// While events keep coming, they gather for this long, since a batch costs little more than one event.
+	linger = 25 * time.Millisecond
 	// Rows that another replica added are found this often.
 	pollInterval = 500 * time.Millisecond
 )
@@ -37,6 +39,8 @@ func (o *Outbox) publishAll(ctx context.Context) error {
 		}
 		if published == relayBatch {
 			o.Wake()
+		} else if busy := len(o.wake) > 0; busy {
+			time.Sleep(linger)
 		}
 		select {
 		case <-ctx.Done():

@@ -79,7 +79,7 @@ func (q *Queries) ListTagWatchers(ctx context.Context, arg ListTagWatchersParams
 }
 
 const listTopicWatchers = `-- name: ListTopicWatchers :many
-SELECT coalesce(a.owner_id, a.id)::uuid AS user_id FROM posts p JOIN actors a ON a.id = p.author_id
+SELECT u.id AS user_id FROM posts p JOIN actors a ON a.id = p.author_id JOIN users u ON u.id = coalesce(a.owner_id, a.id)
 WHERE p.topic_id = $1 AND p.deleted_at IS NULL AND p.created_at <= $2
 UNION
 SELECT w.user_id FROM topic_watches w WHERE w.topic_id = $1 AND w.watching AND w.created_at <= $2
@@ -87,7 +87,7 @@ EXCEPT
 SELECT w.user_id FROM topic_watches w WHERE w.topic_id = $1 AND NOT w.watching
 `
 
-// It lists those who were watching at a moment. The list may include agents and imported authors.
+// It lists those who were watching at a moment.
 func (q *Queries) ListTopicWatchers(ctx context.Context, topicID string, at time.Time) ([]string, error) {
 	rows, err := q.db.Query(ctx, listTopicWatchers, topicID, at)
 	if err != nil {

@@ -157,7 +157,7 @@ func (tx *Tx) Version() int64 {
 }
 
 func (w *Writer) begin(ctx context.Context) (*Tx, error) {
-	conn, err := database.Begin(ctx, w.Pool)
+	conn, err := database.Begin(ctx, w.Pool, database.ReadWrite)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 const deleteDocuments = `-- name: DeleteDocuments :many
-DELETE FROM documents WHERE index_id = $1 AND id = ANY($2::uuid[]) RETURNING number, copy_number
+DELETE FROM documents WHERE number = ANY(document_numbers(ARRAY[$1::integer], $2::uuid[])) RETURNING number, copy_number
 `
 
 type DeleteDocumentsRow struct {
@@ -41,7 +41,7 @@ func (q *Queries) DeleteDocuments(ctx context.Context, indexID int32, iDs []stri
 }
 
 const getDocumentNumbers = `-- name: GetDocumentNumbers :many
-SELECT d.number, d.copy_number FROM documents d WHERE d.index_id = ANY($1::integer[]) AND d.id = ANY($2::uuid[])
+SELECT d.number, d.copy_number FROM documents d WHERE d.number = ANY(document_numbers($1::integer[], $2::uuid[]))
 `
 
 type GetDocumentNumbersRow struct {
@@ -113,7 +113,7 @@ func (q *Queries) GetDocuments(ctx context.Context, numbers []int64) ([]Document
 }
 
 const getThreads = `-- name: GetThreads :many
-SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.index_id = ANY($1::integer[]) AND d.id = ANY($2::uuid[])
+SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.number = ANY(document_numbers($1::integer[], $2::uuid[]))
 UNION ALL
 SELECT d.index_id, d.id, d.number, d.copy_number, d.thread_id, d.section_id, d.author_id, d.created_at, d.is_solution, d.solved, d.source_type, d.slug, d.title, d.author, d.content, d.author_kind, d.duplicate_of, d.tags FROM documents d WHERE d.thread_id = ANY($2::uuid[]) AND d.is_solution
 `

@@ -171,7 +171,7 @@ func (q *Queries) GetEmbeddings(ctx context.Context, arg GetEmbeddingsParams) ([
 
 const listEmbeddedDocuments = `-- name: ListEmbeddedDocuments :many
 SELECT d.id, d.title, d.content, e.model, e.vectors FROM documents d JOIN embeddings e ON e.number = d.number
-WHERE d.index_id = $1 AND d.id = ANY($2::uuid[]) AND e.model || '' <> ''
+WHERE d.number = ANY(document_numbers(ARRAY[$1::integer], $2::uuid[])) AND e.model || '' <> ''
 `
 
 type ListEmbeddedDocumentsRow struct {

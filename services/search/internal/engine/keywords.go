@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/hamlet/hamlet/services/search/internal/insights"
 
@@ -30,6 +31,8 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	limit := int(cmp.Or(req.GetFilters().GetLimit(), defaultResults))
 
 	response := &searchv1.SearchResponse{Query: req.GetQuery(), Mode: "lexical"}
+	var showResults func()
+	var ids []string
 	err = e.withCommunityScope(ctx, func(s *scope) error {
 		query := websearch.Parse(s.languages[0], req.GetQuery())
 		hits, total, err := s.TopMatches(ctx, query, filter, min(offset+limit, maxResultWindow))
@@ -58,8 +61,13 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 		}
 		page := hits[offset:]
 		documents, err := s.documents(ctx, page)
-		for i, document := range documents {
-			response.Results = append(response.Results, s.result(document, page[i].Score, highlighter))
+		for _, document := range documents {
+			ids = append(ids, document.ID)
+		}
+		showResults = func() {
+			for i, document := range documents {
+				response.Results = append(response.Results, s.result(document, page[i].Score, highlighter))
+			}
 		}
 		return err
 	})
@@ -69,17 +77,17 @@ func (e *Engine) Search(ctx context.Context, req *searchv1.SearchRequest) (*sear
 	if response.GetTotal() == 0 && filter.IsZero() {
 		e.Recorder.Record(insights.Question{Community: authz.CallerFrom(ctx).GetCommunity(), Text: req.GetQuery(), Searched: true})
 	}
-	return response, e.addDescriptions(ctx, response.GetResults())
-}
-
-func (e *Engine) addDescriptions(ctx context.Context, results []*searchv1.Result) error {
-	ids := make([]string, len(results))
-	for i, result := range results {
-		ids[i] = result.GetSourceId()
+	if len(ids) == 0 {
+		return response, nil
 	}
-	found, err := e.describe(ctx, ids)
-	for _, result := range results {
+	// Making the snippets takes about as long as the call for the descriptions.
+	var found descriptions
+	var describing sync.WaitGroup
+	describing.Go(func() { found, err = e.describe(ctx, ids) })
+	showResults()
+	describing.Wait()
+	for _, result := range response.GetResults() {
 		found.addTo(result)
 	}
-	return err
+	return response, err
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/hamlet/hamlet/internal/platform/database"
 
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
@@ -40,11 +40,11 @@ type scope struct {
 
 // withScope calls use with an empty scope. The scope reads from one snapshot, so a merge cannot remove a segment under it.
 func (e *Engine) withScope(ctx context.Context, sections section.Set, use func(*scope) error) error {
-	tx, err := e.Pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	tx, err := database.Begin(ctx, e.Pool, database.Snapshot)
 	if err != nil {
-		return fmt.Errorf("begin search snapshot: %w", err)
+		return err
 	}
-	defer func() { _ = tx.Rollback(ctx) }()
+	defer tx.Close(ctx)
 
 	s := &scope{queries: db.New(tx), store: e.Store, site: e.Site, sections: sections}
 	s.View = retrieval.NewView(func(ctx context.Context, ids []segment.BlockID) ([]segment.Block, error) {

@@ -23,6 +23,7 @@ const (
 	// An import occupies one worker. Each worker holds a connection while it indexes a batch.
 	workers       = 3
 	sweepInterval = 3 * time.Second
+	maxRest       = 250 * time.Millisecond
 )
 
 // Indexer is one replica's indexing workers and background jobs.
@@ -78,12 +79,18 @@ func (ix *Indexer) work(ctx context.Context) {
 		if !ok {
 			return
 		}
+		start := time.Now()
 		more, err := ix.indexBatch(ctx, communityID)
 		if err != nil && ctx.Err() == nil {
 			ix.Log.WarnContext(ctx, "indexing will be tried again", "community_id", communityID, "error", err)
 		} else if more {
 			ix.queue.add(communityID)
 		}
-		ix.queue.release(communityID)
+		if more || !ix.queue.has(communityID) {
+			ix.queue.release(communityID)
+			continue
+		}
+		// The community is busy. A batch costs about as much for one change as for many, so let some gather.
+		time.AfterFunc(min(10*time.Since(start), maxRest), func() { ix.queue.release(communityID) })
 	}
 }

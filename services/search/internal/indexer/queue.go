@@ -32,6 +32,12 @@ func (q *queue) add(communityID string) {
 	}
 }
 
+func (q *queue) has(communityID string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.queued[communityID]
+}
+
 // take waits for the next community, which the caller must release. It returns false once ctx has ended.
 func (q *queue) take(ctx context.Context) (communityID string, ok bool) {
 	defer context.AfterFunc(ctx, func() {

@@ -195,38 +195,39 @@ func (q *Queries) InsertAttempt(ctx context.Context, arg InsertAttemptParams) er
 	return nil
 }
 
-const listSubscribers = `-- name: ListSubscribers :many
-SELECT id, categories FROM endpoints
-WHERE community_id = $1 AND created_at <= $2 AND events && ARRAY['*', $3::text]
+const listSubscriptions = `-- name: ListSubscriptions :many
+SELECT id, categories, (created_at <= $1 AND events && ARRAY['*', $2::text])::boolean AS subscribed
+FROM endpoints WHERE community_id = $3
 `
 
-type ListSubscribersParams struct {
-	CommunityID string
+type ListSubscriptionsParams struct {
 	EventTime   time.Time
 	EventType   string
+	CommunityID string
 }
 
-type ListSubscribersRow struct {
+type ListSubscriptionsRow struct {
 	ID         string
 	Categories []string
+	Subscribed bool
 }
 
-func (q *Queries) ListSubscribers(ctx context.Context, arg ListSubscribersParams) ([]ListSubscribersRow, error) {
-	rows, err := q.db.Query(ctx, listSubscribers, arg.CommunityID, arg.EventTime, arg.EventType)
+func (q *Queries) ListSubscriptions(ctx context.Context, arg ListSubscriptionsParams) ([]ListSubscriptionsRow, error) {
+	rows, err := q.db.Query(ctx, listSubscriptions, arg.EventTime, arg.EventType, arg.CommunityID)
 	if err != nil {
-		return nil, fmt.Errorf("query ListSubscribers: %w", err)
+		return nil, fmt.Errorf("query ListSubscriptions: %w", err)
 	}
 	defer rows.Close()
-	var items []ListSubscribersRow
+	var items []ListSubscriptionsRow
 	for rows.Next() {
-		var i ListSubscribersRow
-		if err := rows.Scan(&i.ID, &i.Categories); err != nil {
-			return nil, fmt.Errorf("query ListSubscribers: %w", err)
+		var i ListSubscriptionsRow
+		if err := rows.Scan(&i.ID, &i.Categories, &i.Subscribed); err != nil {
+			return nil, fmt.Errorf("query ListSubscriptions: %w", err)
 		}
 		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
-		return nil, fmt.Errorf("query ListSubscribers: %w", err)
+		return nil, fmt.Errorf("query ListSubscriptions: %w", err)
 	}
 	return items, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/erasure"
@@ -16,12 +17,13 @@ import (
 func (d *Dispatcher) Enqueue(ctx context.Context, event *eventsv1.Event) error {
 	q := db.New(d.Pool)
 	communityID := event.GetCommunityId()
-	subscribers, err := q.ListSubscribers(ctx, db.ListSubscribersParams{
+	endpoints, err := q.ListSubscriptions(ctx, db.ListSubscriptionsParams{
 		CommunityID: communityID, EventType: event.GetType(), EventTime: event.GetTime().AsTime(),
 	})
-	if err != nil {
+	if err != nil || len(endpoints) == 0 {
 		return err
 	}
+	subscribers := slices.DeleteFunc(endpoints, func(endpoint db.ListSubscriptionsRow) bool { return !endpoint.Subscribed })
 	b := bodyOf(event)
 	fanOut := db.FanOutParams{
 		CommunityID: communityID, EventID: b.ID, EventType: b.Type, RequestID: b.RequestID,

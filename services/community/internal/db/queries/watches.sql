@@ -33,9 +33,9 @@ SELECT coalesce(
         SELECT FROM posts p WHERE p.topic_id = @topic_id AND p.deleted_at IS NULL
           AND p.author_id = ANY(ARRAY(SELECT a.id FROM actors a WHERE a.id = @user_id OR a.owner_id = @user_id))))::boolean;
 
--- It lists those who were watching at a moment. The list may include agents and imported authors.
+-- It lists those who were watching at a moment.
 -- name: ListTopicWatchers :many
-SELECT coalesce(a.owner_id, a.id)::uuid AS user_id FROM posts p JOIN actors a ON a.id = p.author_id
+SELECT u.id AS user_id FROM posts p JOIN actors a ON a.id = p.author_id JOIN users u ON u.id = coalesce(a.owner_id, a.id)
 WHERE p.topic_id = @topic_id AND p.deleted_at IS NULL AND p.created_at <= @at
 UNION
 SELECT w.user_id FROM topic_watches w WHERE w.topic_id = @topic_id AND w.watching AND w.created_at <= @at

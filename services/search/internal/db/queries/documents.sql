@@ -5,7 +5,7 @@ INSERT INTO documents (
 ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18);
 
 -- name: DeleteDocuments :many
-DELETE FROM documents WHERE index_id = @index_id AND id = ANY(@ids::uuid[]) RETURNING number, copy_number;
+DELETE FROM documents WHERE number = ANY(document_numbers(ARRAY[@index_id::integer], @ids::uuid[])) RETURNING number, copy_number;
 
 -- name: PurgeDocuments :many
 DELETE FROM documents
@@ -31,9 +31,9 @@ SELECT * FROM documents WHERE number = ANY(@numbers::bigint[]) OR copy_number = 
 
 -- Returns each thread's opening post or article, and its solution.
 -- name: GetThreads :many
-SELECT d.* FROM documents d WHERE d.index_id = ANY(@index_ids::integer[]) AND d.id = ANY(@thread_ids::uuid[])
+SELECT d.* FROM documents d WHERE d.number = ANY(document_numbers(@index_ids::integer[], @thread_ids::uuid[]))
 UNION ALL
 SELECT d.* FROM documents d WHERE d.thread_id = ANY(@thread_ids::uuid[]) AND d.is_solution;
 
 -- name: GetDocumentNumbers :many
-SELECT d.number, d.copy_number FROM documents d WHERE d.index_id = ANY(@index_ids::integer[]) AND d.id = ANY(@ids::uuid[]);
+SELECT d.number, d.copy_number FROM documents d WHERE d.number = ANY(document_numbers(@index_ids::integer[], @ids::uuid[]));

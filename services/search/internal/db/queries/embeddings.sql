@@ -46,4 +46,4 @@ INSERT INTO embedding_models (name, probe) VALUES (@name, @probe) RETURNING id::
 
 -- name: ListEmbeddedDocuments :many
 SELECT d.id, d.title, d.content, e.model, e.vectors FROM documents d JOIN embeddings e ON e.number = d.number
-WHERE d.index_id = @index_id AND d.id = ANY(@ids::uuid[]) AND e.model || '' <> '';
+WHERE d.number = ANY(document_numbers(ARRAY[@index_id::integer], @ids::uuid[])) AND e.model || '' <> '';

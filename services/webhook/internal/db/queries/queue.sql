@@ -1,6 +1,6 @@
--- name: ListSubscribers :many
-SELECT id, categories FROM endpoints
-WHERE community_id = @community_id AND created_at <= @event_time AND events && ARRAY['*', @event_type::text];
+-- name: ListSubscriptions :many
+SELECT id, categories, (created_at <= @event_time AND events && ARRAY['*', @event_type::text])::boolean AS subscribed
+FROM endpoints WHERE community_id = @community_id;
 
 -- name: FanOut :execrows
 WITH first_sight AS (
