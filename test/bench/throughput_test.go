@@ -87,7 +87,7 @@ func (r run) overTransports(tool string, requests ...request) []figure {
 	figures := make([]figure, len(transports))
 	var sent atomic.Int64
 	for i, send := range requests {
-		r.rate(*duration/10, &sent, send) // This opens the connections.
+		r.rate(*duration, &sent, send) // This opens the connections, and fills the caches.
 		figures[i] = figure{name: tool + " over " + transports[i], unit: "/s", value: r.rate(*duration, &sent, send)}
 		if i > 0 {
 			figures[i].baseline = figures[0].value

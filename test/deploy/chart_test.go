@@ -171,6 +171,8 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	assert.False(t, objects["Deployment/hamlet-search"].Get("spec.replicas").Exists(), "an upgrade must not undo the autoscaler")
 	assert.JSONEq(t, `["database-url", "search-database-url"]`,
 		objects["Job/hamlet-migrate"].Get("spec.template.spec.containers.#.env.0.valueFrom.secretKeyRef.key").Raw)
+	assert.JSONEq(t, `[["migrate", "approvals", "community", "webhook"], ["migrate", "search"]]`,
+		objects["Job/hamlet-migrate"].Get("spec.template.spec.containers.#.args").Raw)
 	assert.JSONEq(t, `["service-token"]`,
 		objects["Deployment/hamlet-gateway"].Get("spec.template.spec.containers.0.env.#.valueFrom.secretKeyRef.key").Raw)
 	assert.Equal(t, "example.com,eu.example.com", variable(objects["Deployment/hamlet-community"], "HAMLET_OIDC_ALLOWED_DOMAINS"))

@@ -62,7 +62,11 @@ func install(t *testing.T, overrides ...string) *release {
 
 func (r *release) migrate() error {
 	pod := r.objects["Job/hamlet-migrate"].Get("spec.template.spec")
-	if output, err := harness.Run(r.t, r.env(pod), pod.Get("containers.0.args.0").Str); err != nil {
+	var args []string
+	for _, arg := range pod.Get("containers.0.args").Array() {
+		args = append(args, arg.Str)
+	}
+	if output, err := harness.Run(r.t, r.env(pod), args...); err != nil {
 		return errors.New(output)
 	}
 	return nil

@@ -1,9 +1,11 @@
 {{- $job := merge (dict "name" "migrate" "fullName" (print (include "hamlet.name" .) "-migrate")) .Values.defaults }}
 {{- $secrets := dict "postgres" .Values.database.tls.secret "private-ca" .Values.privateCA }}
 {{- $databases := list }}
+{{- $services := dict }}
 {{- range include "hamlet.parts" . | fromYaml }}
 {{- if .grpc }}
 {{- $databases = append $databases .databaseURL | uniq }}
+{{- $_ := set $services (toJson .databaseURL) (append (get $services (toJson .databaseURL) | default list) .name) }}
 {{- end }}
 {{- end -}}
 apiVersion: batch/v1
@@ -31,7 +33,7 @@ spec:
         {{- range $i, $database := $databases }}
         - name: migrate-{{ $i }}
           {{- include "hamlet.container" (list $ $job $secrets) | nindent 10 }}
-          args: [migrate]
+          args: {{ prepend (get $services (toJson $database)) "migrate" | toJson }}
           env:
             {{- print (include "hamlet.databaseEnv" (list $ $database)) (include "hamlet.trustEnv" $.Values) | trim | nindent 12 }}
             {{- with $job.extraEnv }}

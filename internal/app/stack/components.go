@@ -4,6 +4,7 @@ package stack
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"net"
 	"slices"
 
@@ -91,11 +92,18 @@ func Settings(name component.Name) []settings.Setting {
 	return declared
 }
 
-// Migrate creates or upgrades every service's schema in one database.
+// Migrations create or upgrade each service's schema.
+var Migrations = map[component.Name]func(ctx context.Context, log *slog.Logger, databaseURL string) error{
+	component.Community: community.Migrate,
+	component.Search:    search.Migrate,
+	component.Approvals: approvals.Migrate,
+	component.Webhook:   webhook.Migrate,
+}
+
+// Migrate runs all of the [Migrations] in one database.
 func Migrate(ctx context.Context, log *slog.Logger, databaseURL string) error {
-	migrations := []func(context.Context, *slog.Logger, string) error{community.Migrate, search.Migrate, approvals.Migrate, webhook.Migrate}
-	for _, migrate := range migrations {
-		if err := migrate(ctx, log, databaseURL); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(Migrations)) {
+		if err := Migrations[name](ctx, log, databaseURL); err != nil {
 			return err
 		}
 	}

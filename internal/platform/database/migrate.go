@@ -34,13 +34,14 @@ func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error
 		return fmt.Errorf("take the migration lock: %w", err)
 	}
 	// Even CREATE SCHEMA IF NOT EXISTS needs a right that a role with only its own schema lacks.
-	var exists bool
-	err = lockConn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", s.Name).Scan(&exists)
-	if err == nil && !exists {
-		_, err = lockConn.Exec(ctx, "CREATE SCHEMA "+pgx.Identifier{s.Name}.Sanitize())
-	}
+	exists, err := s.checkPrivilege(ctx, pool, "CREATE")
 	if err != nil {
-		return fmt.Errorf("create schema %s: %w", s.Name, err)
+		return fmt.Errorf("%w: with a role for each service, run `hamlet migrate SERVICE` as each", err)
+	}
+	if !exists {
+		if _, err := lockConn.Exec(ctx, "CREATE SCHEMA "+pgx.Identifier{s.Name}.Sanitize()); err != nil {
+			return fmt.Errorf("create schema %s: %w", s.Name, err)
+		}
 	}
 
 	provider, err := s.provider(pool)
@@ -58,8 +59,25 @@ func (s Schema) Migrate(ctx context.Context, log *slog.Logger, url string) error
 	return nil
 }
 
+// checkPrivilege fails if the schema exists and the role lacks the privilege. Postgres would just leave it out of the search path.
+func (s Schema) checkPrivilege(ctx context.Context, pool *pgxpool.Pool, privilege string) (exists bool, err error) {
+	var role string
+	var granted *bool
+	err = pool.QueryRow(ctx, "SELECT current_user, has_schema_privilege(to_regnamespace($1), $2)", s.Name, privilege).Scan(&role, &granted)
+	if err != nil {
+		return false, fmt.Errorf("look for schema %s: %w", s.Name, err)
+	}
+	if granted != nil && !*granted {
+		return true, fmt.Errorf("the role %s lacks %s on the schema %s", role, privilege, s.Name)
+	}
+	return granted != nil, nil
+}
+
 // checkVersion accepts a newer schema, because old replicas keep running during a rolling upgrade.
 func (s Schema) checkVersion(ctx context.Context, pool *pgxpool.Pool) error {
+	if _, err := s.checkPrivilege(ctx, pool, "USAGE"); err != nil {
+		return err
+	}
 	provider, err := s.provider(pool)
 	if err != nil {
 		return err

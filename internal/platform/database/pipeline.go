@@ -100,20 +100,18 @@ func (p *Pipeline) Query(ctx context.Context, sql string, arguments ...any) (pgx
 // QueryRow takes the result of the same query if that was queued, and otherwise sends it now, with whatever is queued.
 func (p *Pipeline) QueryRow(ctx context.Context, sql string, arguments ...any) pgx.Row {
 	at := slices.IndexFunc(p.ahead, func(row *storedRow) bool { return row.sql == sql && reflect.DeepEqual(row.arguments, arguments) })
-	if at < 0 && p.batch.Len() == 0 && p.failure == nil {
-		p.ahead = nil
-		return p.conn.QueryRow(ctx, sql, arguments...)
-	}
 	if at < 0 {
+		defer func() { p.ahead = nil }()
+		if p.batch.Len() == 0 && p.failure == nil {
+			return p.conn.QueryRow(ctx, sql, arguments...)
+		}
+		at = len(p.ahead)
 		Queue{p}.QueryRow(ctx, sql, arguments...)
-		at = len(p.ahead) - 1
 	}
-	row := p.ahead[at]
-	p.ahead = p.ahead[at+1:]
 	if err := p.flush(ctx); err != nil {
 		return &storedRow{err: err}
 	}
-	return row
+	return p.ahead[at]
 }
 
 // CopyFrom copies rows now.

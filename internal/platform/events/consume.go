@@ -65,7 +65,11 @@ func (b *Bus) declare(ctx context.Context, consumer Consumer) (jetstream.Consume
 	if err != nil {
 		return nil, err
 	}
-	config := jetstream.ConsumerConfig{Durable: consumer.Name + "-" + b.installation, MaxAckPending: -1, InactiveThreshold: time.Minute}
+	config := jetstream.ConsumerConfig{
+		Durable:           consumer.Name + "-" + b.installation,
+		AckPolicy:         jetstream.AckNonePolicy, // The outbox is responsible for redelivery.
+		InactiveThreshold: time.Minute,
+	}
 	for _, eventType := range consumer.Types {
 		config.FilterSubjects = append(config.FilterSubjects, b.subject("*", eventType))
 	}
@@ -83,7 +87,6 @@ func (b *Bus) consumeBatch(ctx context.Context, consumer string, durable jetstre
 	}
 	ack := &eventsv1.Acknowledgement{Consumer: consumer, CaughtUp: true}
 	for message := range batch.Messages() {
-		_ = message.Ack() // The outbox is responsible for redelivery. A duplicate from NATS is harmless.
 		if id, done := b.handle(ctx, consumer, message, handle); done {
 			ack.EventIds = append(ack.EventIds, id)
 		}

@@ -26,6 +26,15 @@ func Topic(ctx context.Context, q *db.Queries, idOrSlug string) (db.GetTopicRow,
 	return row, unlessHidden(caller, row.Topic, "topic", err)
 }
 
+// TopicID returns the id of a topic that is given by its id, slug or URL. It takes an id on trust.
+func TopicID(ctx context.Context, q *db.Queries, idOrSlug string) (string, error) {
+	if id := asID(idOrSlug); id != nil {
+		return *id, nil
+	}
+	row, err := Topic(ctx, q, idOrSlug)
+	return row.Topic.ID, err
+}
+
 // Post finds an opening post or a reply that the caller may see.
 func Post(ctx context.Context, q *db.Queries, id string) (db.GetPostRow, error) {
 	caller := authz.CallerFrom(ctx)

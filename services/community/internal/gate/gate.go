@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/hamlet/hamlet/services/community/internal/access"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apischema"
@@ -84,6 +86,11 @@ func (g *Gate) Submit(ctx context.Context, draft *draftsv1.Draft, idempotencyKey
 }
 
 func (g *Gate) attempt(ctx context.Context, tx *write.Tx, s *submission) (attempt, error) {
+	if id := s.draft.GetTopicId(); id != "" { // Even a retry's result is only for those who can see the topic.
+		if _, err := access.Topic(ctx, tx.Queries, id); err != nil {
+			return attempt{}, err
+		}
+	}
 	earlier, err := s.findEarlier(ctx, tx.Queries)
 	switch {
 	case err != nil:

@@ -18,12 +18,12 @@ import (
 
 func (s *Service) CreateReply(ctx context.Context, req *communityv1.CreateReplyRequest) (*communityv1.CreateReplyResponse, error) {
 	// The draft names the topic by id, so that a retry is recognized whether it used the id or the slug.
-	thread, err := access.Topic(ctx, s.DB, req.GetTopicId())
+	topicID, err := access.TopicID(ctx, s.DB, req.GetTopicId())
 	if err != nil {
 		return nil, err
 	}
 	draft := &draftsv1.Draft{
-		TopicId: &thread.Topic.ID, ParentPostId: nullable.IfSet(req.GetParentPostId()), Content: req.GetContent(),
+		TopicId: &topicID, ParentPostId: nullable.IfSet(req.GetParentPostId()), Content: req.GetContent(),
 	}
 	out, err := s.Gate.Submit(ctx, draft, req.GetIdempotencyKey())
 	if err != nil {

@@ -128,7 +128,8 @@ func FuzzContext(f *testing.F) {
 func checkContext(t *testing.T, text, next string) {
 	require.Equal(t, append(unplaced(text), unplaced(next)...), unplaced(text+" "+next),
 		"a space does not separate %+q from %+q", text, next)
-	for _, word := range analysis.Words(text) {
+	for i, word := range analysis.Words(text) {
+		require.Equal(t, word, analysis.English.Skim(text, word.Term[:1]).Words[i], "skimming misses it in %+q", text)
 		alone := text[word.Start:word.End]
 		require.Equal(t, []string{word.Term}, slices.Collect(analysis.Terms(analysis.Words(alone))), "%+q in %+q", alone, text)
 	}

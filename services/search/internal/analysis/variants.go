@@ -30,9 +30,22 @@ const (
 )
 
 // Analyse returns a text's words, and the other ways in which a query may spell them.
-func (l Language) Analyse(text string) Text {
+func (l Language) Analyse(text string) Text { return l.withVariants(text, l.Words(text)) }
+
+// Skim is a faster [Language.Analyse] for finding terms whose first bytes are among initials. Other terms may be wrong.
+func (l Language) Skim(text, initials string) Text {
+	if l != English { // Its stemmer never changes a word's first letter, as Irish's does.
+		return l.Analyse(text)
+	}
+	const lowerCase = 'a' - 'A'
+	return l.withVariants(text, l.words(text, func(written string) bool {
+		return !mayHaveVariants(written) && strings.IndexByte(initials, written[0]|lowerCase) < 0
+	}))
+}
+
+func (l Language) withVariants(text string, words []Word) Text {
 	g := l.grammar()
-	t := Text{Words: l.Words(text)}
+	t := Text{Words: words}
 	for i, word := range t.Words {
 		written := text[word.Start:word.End]
 		if i+1 < len(t.Words) && t.Words[i+1].Bond == Hyphenated {

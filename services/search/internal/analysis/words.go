@@ -36,14 +36,19 @@ const (
 func Words(text string) []Word { return English.Words(text) }
 
 // Words splits text into its words.
-func (l Language) Words(text string) []Word {
+func (l Language) Words(text string) []Word { return l.words(text, nil) }
+
+// words leaves a word as it is written if skip says so.
+func (l Language) words(text string, skip func(written string) bool) []Word {
 	const usualBytesPerWord = 5
 	g := l.grammar()
 	var words []Word
 	for at := nextWord(text, 0); at < len(text); at = nextWord(text, at) {
 		word := Word{Start: at, End: at + wordLength(text[at:])}
-		known := g.lookUp(text[word.Start:word.End])
-		word.Term, word.StopWord = known.term, known.stopWord
+		if word.Term = text[word.Start:word.End]; skip == nil || !skip(word.Term) {
+			known := g.lookUp(word.Term)
+			word.Term, word.StopWord = known.term, known.stopWord
+		}
 		if sign := languageSign(word.Term, text[word.End:]); sign != "" {
 			word.Term += sign
 			word.StopWord = false

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/hamlet/hamlet/internal/platform/database"
@@ -44,19 +43,13 @@ func (e *Engine) withScope(ctx context.Context, sections section.Set, use func(*
 	if err != nil {
 		return err
 	}
-	defer tx.Close(ctx)
+	defer func() { go tx.Close(context.WithoutCancel(ctx)) }() // It has changed nothing, so the caller need not wait.
 
 	s := &scope{queries: db.New(tx), store: e.Store, site: e.Site, sections: sections}
 	s.View = retrieval.NewView(func(ctx context.Context, ids []segment.BlockID) ([]segment.Block, error) {
 		return s.store.Blocks(ctx, s.queries, ids)
 	})
-	if err := use(s); err != nil {
-		return err
-	}
-	if err := tx.Commit(ctx); err != nil {
-		return fmt.Errorf("end search snapshot: %w", err)
-	}
-	return nil
+	return use(s)
 }
 
 // withCommunityScope calls use with the caller's community. If the index lacks an edit, a move or a deletion, it asks the

@@ -22,13 +22,17 @@ const (
 
 // Highlighter makes the snippets of one query.
 type Highlighter struct {
-	phrases map[string][][]analysis.Word // by first term
+	phrases  map[string][][]analysis.Word // by first term
+	initials string
 }
 
 // Mark adds a phrase to highlight.
 func (h *Highlighter) Mark(phrase ...analysis.Word) {
 	if h.phrases == nil {
 		h.phrases = map[string][][]analysis.Word{}
+	}
+	for _, word := range phrase {
+		h.initials += word.Term[:1]
 	}
 	first := phrase[0].Term
 	if !slices.ContainsFunc(h.phrases[first], func(known []analysis.Word) bool { return analysis.SameTerms(known, phrase) }) {
@@ -40,7 +44,7 @@ func (h *Highlighter) Mark(phrase ...analysis.Word) {
 // The language is that of the document's index.
 func (h *Highlighter) Snippet(language analysis.Language, markdown string) string {
 	text := oneLine(plaintext.Of(markdown))
-	analysed := language.Analyse(text)
+	analysed := language.Skim(text, h.initials)
 	matches := h.matchesOfAnySpelling(analysed)
 	start, end := passage(text, analysed.Words, densest(matches))
 
