@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strings"
 
-	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
-
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -17,6 +15,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/input"
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
+	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )
 
 type originalRequestKey struct{}

@@ -3,12 +3,11 @@ package mcpbridge_test
 import (
 	"testing"
 
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 func TestANewTopicIsToldOfThoseLikeIt(t *testing.T) {

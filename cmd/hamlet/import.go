@@ -10,16 +10,15 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/importer/discourse"
-	"github.com/hamlet/hamlet/internal/importer/teams"
-
 	"github.com/spf13/cobra"
 
 	"github.com/hamlet/hamlet/internal/app/dev"
 	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/discourse"
 	"github.com/hamlet/hamlet/internal/importer/export"
 	"github.com/hamlet/hamlet/internal/importer/markdown"
 	"github.com/hamlet/hamlet/internal/importer/stackexchange"
+	"github.com/hamlet/hamlet/internal/importer/teams"
 )
 
 func importCommand() *cobra.Command {

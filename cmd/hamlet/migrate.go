@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hamlet/hamlet/internal/platform/component"
-
 	"github.com/hamlet/hamlet/internal/app/stack"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 )
 

@@ -6,16 +6,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/api/apischema"
-	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
-
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/apischema"
 	"github.com/hamlet/hamlet/internal/api/input"
 	"github.com/hamlet/hamlet/internal/api/jsonwire"
 	"github.com/hamlet/hamlet/internal/platform/httpserve"
+	apiv1 "github.com/hamlet/hamlet/proto/hamlet/api/v1"
 )
 
 // readForm parses the body into PostForm, and converts the CRLF line endings that browsers send to LF.

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/api/links"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
 	"github.com/hamlet/hamlet/internal/api/input"
+	"github.com/hamlet/hamlet/internal/api/links"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )

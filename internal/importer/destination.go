@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/api/input"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/api/input"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 )

@@ -13,9 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 )

@@ -9,16 +9,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/hamlet/hamlet/services/community/internal/leaks"
-	"github.com/hamlet/hamlet/services/community/internal/redactions"
-
-	"github.com/hamlet/hamlet/services/community/internal/attachments"
-	"github.com/hamlet/hamlet/services/community/internal/images"
-
-	"github.com/hamlet/hamlet/services/community/internal/tags"
-
-	"github.com/hamlet/hamlet/services/community/internal/ratings"
-
 	"github.com/hamlet/hamlet/internal/platform/egress"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	"github.com/hamlet/hamlet/internal/platform/keysem"
@@ -31,6 +21,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/accounts"
 	"github.com/hamlet/hamlet/services/community/internal/agents"
 	"github.com/hamlet/hamlet/services/community/internal/articles"
+	"github.com/hamlet/hamlet/services/community/internal/attachments"
 	"github.com/hamlet/hamlet/services/community/internal/audit"
 	"github.com/hamlet/hamlet/services/community/internal/communities"
 	"github.com/hamlet/hamlet/services/community/internal/db"
@@ -39,8 +30,10 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/flags"
 	"github.com/hamlet/hamlet/services/community/internal/gate"
 	"github.com/hamlet/hamlet/services/community/internal/groups"
+	"github.com/hamlet/hamlet/services/community/internal/images"
 	"github.com/hamlet/hamlet/services/community/internal/inbox"
 	"github.com/hamlet/hamlet/services/community/internal/invites"
+	"github.com/hamlet/hamlet/services/community/internal/leaks"
 	"github.com/hamlet/hamlet/services/community/internal/mailer"
 	"github.com/hamlet/hamlet/services/community/internal/members"
 	"github.com/hamlet/hamlet/services/community/internal/messages"
@@ -50,7 +43,10 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/provisioning"
 	"github.com/hamlet/hamlet/services/community/internal/questions"
 	"github.com/hamlet/hamlet/services/community/internal/ratelimit"
+	"github.com/hamlet/hamlet/services/community/internal/ratings"
+	"github.com/hamlet/hamlet/services/community/internal/redactions"
 	"github.com/hamlet/hamlet/services/community/internal/submissions"
+	"github.com/hamlet/hamlet/services/community/internal/tags"
 	"github.com/hamlet/hamlet/services/community/internal/threads"
 	"github.com/hamlet/hamlet/services/community/internal/transfer"
 	"github.com/hamlet/hamlet/services/community/internal/write"

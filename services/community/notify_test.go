@@ -10,9 +10,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hamlet/hamlet/internal/platform/component"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
+	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/settings"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"

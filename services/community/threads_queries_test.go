@@ -6,15 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hamlet/hamlet/internal/platform/settings"
-	"github.com/hamlet/hamlet/internal/testkit/proxytest"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/auth/origin"
+	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/internal/testkit/proxytest"
 	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"

@@ -7,12 +7,10 @@ import (
 	"net"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/platform/periodic"
-	"github.com/hamlet/hamlet/services/search/internal/insights"
-
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/platform/periodic"
 	"github.com/hamlet/hamlet/internal/platform/rpc"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
@@ -20,6 +18,7 @@ import (
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/engine"
 	"github.com/hamlet/hamlet/services/search/internal/indexer"
+	"github.com/hamlet/hamlet/services/search/internal/insights"
 	"github.com/hamlet/hamlet/services/search/internal/network"
 	"github.com/hamlet/hamlet/services/search/internal/store"
 )

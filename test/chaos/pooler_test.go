@@ -12,12 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/hamlet/hamlet/internal/app/localpg"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/testkit/smtptest"
-
-	"github.com/stretchr/testify/require"
-
 	"github.com/hamlet/hamlet/test/harness"
 )
 

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hamlet/hamlet/services/community"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -17,6 +15,7 @@ import (
 	"github.com/hamlet/hamlet/internal/app/stack"
 	"github.com/hamlet/hamlet/internal/platform/component"
 	"github.com/hamlet/hamlet/internal/platform/settings"
+	"github.com/hamlet/hamlet/services/community"
 )
 
 // compose returns the services, as Compose makes them with these variables in .env.

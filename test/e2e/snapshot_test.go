@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -44,6 +45,10 @@ func saveSnapshot(t *testing.T, dir string) {
 	f.populate()
 	f.renew()
 	admin := f.Operator
+	image := admin.OK("POST "+acme+"/attachments", object{"data": base64.StdEncoding.EncodeToString(stacktest.Image())})
+	graphs := object{"category": "general", "title": "Graphs", "content": "![](" + image.Get("url").Str + ")", "tags": []string{"c#"}}
+	admin.OK("POST "+acme+"/topics", graphs)
+	admin.OK("PUT "+acme+"/watches/categories/ideas", nil)
 	m := clientState{OperatorKey: admin.Key, AgentKey: f.agent.Key, Password: stacktest.Password}
 	m.PendingApproval = f.holdReply("Held over the upgrade.")
 	m.Email = f.person("moderator").OK("GET /me", nil).Get("email").Str
@@ -77,6 +82,7 @@ func saveSnapshot(t *testing.T, dir string) {
 		"", "/categories", "/groups", "/groups/staff/members", "/members", "/bans", "/invites", "/agents",
 		"/topics", "/topics/rattle-2", "/topics/valves", "/topics/our-discount", "/articles", "/articles/price-list",
 		"/flags", "/approvals", "/webhooks", "/conversations/" + conversation + "/messages", "/audit",
+		"/tags", "/topics/graphs", "/watches/categories/ideas",
 	} {
 		routes = append(routes, acme+route)
 	}

@@ -9,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 	"github.com/hamlet/hamlet/test/harness"
 )
 
@@ -100,6 +99,7 @@ var (
 // content returns the lines of any release's export that a restore must preserve. Ids are replaced by numbers, in order of appearance.
 func content(export string) (lines []string) {
 	numbers := map[string]int{}
+	export = strings.ReplaceAll(export, "/communities/copy/", acme+"/") // A restore points images at their new community.
 	for line := range strings.Lines(authorKind.ReplaceAllString(export, "")) {
 		switch record := gjson.Parse(line); {
 		case record.Get("format").Exists():

@@ -10,13 +10,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/hamlet/hamlet/internal/importer/dialects"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/hamlet/hamlet/internal/api/input"
+	"github.com/hamlet/hamlet/internal/importer/dialects"
 )
 
 const (

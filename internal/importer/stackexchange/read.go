@@ -7,11 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/importer/fromhtml"
-
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/importer"
+	"github.com/hamlet/hamlet/internal/importer/fromhtml"
 )
 
 // What the report calls a dump's items.

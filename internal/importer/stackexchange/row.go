@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/importer"
-
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/hamlet/hamlet/internal/importer"
 )
 
 // The values of PostTypeId that are imported.

@@ -128,7 +128,10 @@ func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) erro
 // isPermanent reports whether Postgres returned an error that a retry cannot fix, such as a wrong password.
 func isPermanent(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return errors.Is(err, errEncoding) || ok && !pgerrcode.IsOperatorIntervention(pgErr.Code) && !pgerrcode.IsInsufficientResources(pgErr.Code)
+	if !ok {
+		return errors.Is(err, errEncoding)
+	}
+	return !pgerrcode.IsOperatorIntervention(pgErr.Code) && !pgerrcode.IsInsufficientResources(pgErr.Code)
 }
 
 // OrMissing converts pgx.ErrNoRows to a `not_found` error that names the noun.

@@ -8,15 +8,13 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/hamlet/hamlet/internal/testkit/stacktest"
-
 	"github.com/jackc/pgx/v5"
-
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/testkit/pgtest"
+	"github.com/hamlet/hamlet/internal/testkit/stacktest"
 )
 
 func TestMain(m *testing.M) { stacktest.Main(m) }

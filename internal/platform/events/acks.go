@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/jackc/pgx/v5"
+	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
 
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"

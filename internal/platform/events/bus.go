@@ -15,12 +15,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/platform/periodic"
-
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/hamlet/hamlet/internal/platform/periodic"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 )
 

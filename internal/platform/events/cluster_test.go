@@ -5,12 +5,11 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/hamlet/hamlet/internal/testkit/natstest"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/testkit/natstest"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 

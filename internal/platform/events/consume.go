@@ -8,13 +8,12 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/api/eventtype"
-
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hamlet/hamlet/internal/api/nullable"
-
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/erasure"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 

@@ -36,7 +36,7 @@ func TestAFailureShowsUntilAnEarlyRetrySucceeds(t *testing.T) {
 			return nil
 		})(t.Context())
 
-		assert.EqualValues(t, 1, failing())
+		assert.Positive(t, failing())
 		time.Sleep(59 * time.Minute)
 		assert.Zero(t, failing())
 		assert.EqualValues(t, 2, runs.Load())

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/net/netutil"
-
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
@@ -55,7 +54,8 @@ type Server struct {
 // NewServer returns a server with no services yet.
 func (n Node) NewServer(resolve authz.Resolver) *Server {
 	s := &Server{
-		log: n.Log, calls: n.RPCs(), tokens: n.AcceptedTokens(), health: health.NewServer(), resolve: resolve, slots: keysem.New(maxServedCalls),
+		log: n.Log, calls: n.RPCs(), tokens: n.AcceptedTokens(), resolve: resolve,
+		health: health.NewServer(), slots: keysem.New(maxServedCalls),
 	}
 	s.chain = s.interceptors()
 	s.grpc = grpc.NewServer(

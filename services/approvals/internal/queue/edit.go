@@ -5,12 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/text/secrets"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/text/secrets"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"

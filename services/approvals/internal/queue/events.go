@@ -5,14 +5,13 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/hamlet/hamlet/internal/text/secrets"
-
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/auth/origin"
 	"github.com/hamlet/hamlet/internal/platform/events"
+	"github.com/hamlet/hamlet/internal/text/secrets"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 )
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/hamlet/hamlet/internal/auth/authz"
-
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"google.golang.org/protobuf/types/known/emptypb"
-
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"

@@ -4,12 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/platform/database"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/api/paging"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/users"

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/services/community/internal/standings"
-
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -24,6 +22,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/slugs"
+	"github.com/hamlet/hamlet/services/community/internal/standings"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 

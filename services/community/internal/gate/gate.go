@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/hamlet/hamlet/services/community/internal/access"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/hamlet/hamlet/internal/api/apischema"
@@ -17,6 +15,7 @@ import (
 	"github.com/hamlet/hamlet/internal/platform/events"
 	approvalsv1 "github.com/hamlet/hamlet/proto/hamlet/approvals/v1"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )

@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/services/community/internal/access"
-
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -20,6 +18,7 @@ import (
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
+	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )
 

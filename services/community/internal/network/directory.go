@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/platform/database"
-
 	"github.com/hamlet/hamlet/internal/api/paging"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 )

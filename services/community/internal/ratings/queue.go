@@ -4,14 +4,13 @@ import (
 	"context"
 	"math"
 
-	"github.com/hamlet/hamlet/services/community/internal/standings"
-
 	"github.com/google/uuid"
 
 	"github.com/hamlet/hamlet/internal/api/paging"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/standings"
 )
 
 // muchUsed is how many must have found an answer helpful for it to need confirming each year.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hamlet/hamlet/services/community/internal/standings"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
@@ -16,6 +14,7 @@ import (
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
 	"github.com/hamlet/hamlet/services/community/internal/notify"
+	"github.com/hamlet/hamlet/services/community/internal/standings"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/api/erasure"
-
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hamlet/hamlet/internal/api/erasure"
 	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"

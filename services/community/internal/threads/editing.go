@@ -6,11 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/api/nullable"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/etag"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hamlet/hamlet/services/community/internal/standings"
-
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -19,6 +17,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/access"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/standings"
 )
 
 const (

@@ -3,12 +3,11 @@ package threads
 import (
 	"context"
 
-	"github.com/hamlet/hamlet/internal/api/nullable"
-
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
+	"github.com/hamlet/hamlet/internal/api/nullable"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"

@@ -5,13 +5,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/hamlet/hamlet/services/community/internal/images"
-
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/hamlet/hamlet/internal/api/nullable"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"
+	"github.com/hamlet/hamlet/services/community/internal/images"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/platform/rpc"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/genproto/googleapis/api/httpbody"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/rpc"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )

@@ -6,14 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hamlet/hamlet/internal/auth/authz"
-	"github.com/hamlet/hamlet/internal/text/secrets"
-	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/api/eventtype"
 	"github.com/hamlet/hamlet/internal/api/input"
+	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/text/secrets"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
+	draftsv1 "github.com/hamlet/hamlet/proto/hamlet/drafts/v1"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )

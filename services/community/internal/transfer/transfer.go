@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hamlet/hamlet/services/community/internal/images"
-
 	"github.com/hamlet/hamlet/services/community/internal/write"
 )
 

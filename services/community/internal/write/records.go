@@ -3,9 +3,8 @@ package write
 import (
 	"context"
 
-	"github.com/hamlet/hamlet/internal/platform/database"
-
 	"github.com/hamlet/hamlet/internal/api/nullable"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/internal/platform/events"
 	eventsv1 "github.com/hamlet/hamlet/proto/hamlet/events/v1"
 	"github.com/hamlet/hamlet/services/community/internal/db"

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/hamlet/hamlet/services/search/internal/insights"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,6 +16,7 @@ import (
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/db"
+	"github.com/hamlet/hamlet/services/search/internal/insights"
 	"github.com/hamlet/hamlet/services/search/internal/network"
 	"github.com/hamlet/hamlet/services/search/internal/store"
 	"github.com/hamlet/hamlet/services/search/internal/vectors"

@@ -6,11 +6,10 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/hamlet/hamlet/services/search/internal/insights"
-
 	"github.com/hamlet/hamlet/internal/api/apierr"
 	"github.com/hamlet/hamlet/internal/auth/authz"
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
+	"github.com/hamlet/hamlet/services/search/internal/insights"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/snippet"
 	"github.com/hamlet/hamlet/services/search/internal/websearch"

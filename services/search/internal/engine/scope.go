@@ -6,10 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hamlet/hamlet/internal/platform/database"
-
 	"github.com/hamlet/hamlet/internal/api/links"
 	"github.com/hamlet/hamlet/internal/auth/authz"
+	"github.com/hamlet/hamlet/internal/platform/database"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/db"
 	"github.com/hamlet/hamlet/services/search/internal/retrieval"

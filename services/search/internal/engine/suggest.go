@@ -5,18 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hamlet/hamlet/services/search/internal/retrieval"
-	"github.com/hamlet/hamlet/services/search/internal/websearch"
-
 	"github.com/hamlet/hamlet/internal/auth/authz"
-	"github.com/hamlet/hamlet/services/search/internal/insights"
-
 	searchv1 "github.com/hamlet/hamlet/proto/hamlet/search/v1"
 	"github.com/hamlet/hamlet/services/search/internal/analysis"
 	"github.com/hamlet/hamlet/services/search/internal/framing"
+	"github.com/hamlet/hamlet/services/search/internal/insights"
+	"github.com/hamlet/hamlet/services/search/internal/retrieval"
 	"github.com/hamlet/hamlet/services/search/internal/section"
 	"github.com/hamlet/hamlet/services/search/internal/vectors"
 	"github.com/hamlet/hamlet/services/search/internal/verdict"
+	"github.com/hamlet/hamlet/services/search/internal/websearch"
 )
 
 func (e *Engine) SuggestAnswer(ctx context.Context, req *searchv1.SuggestAnswerRequest) (*searchv1.SuggestAnswerResponse, error) {

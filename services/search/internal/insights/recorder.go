@@ -9,12 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hamlet/hamlet/internal/platform/telemetry"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hamlet/hamlet/internal/platform/periodic"
+	"github.com/hamlet/hamlet/internal/platform/telemetry"
 	"github.com/hamlet/hamlet/internal/text/secrets"
 	accessv1 "github.com/hamlet/hamlet/proto/hamlet/access/v1"
 	communityv1 "github.com/hamlet/hamlet/proto/hamlet/community/v1"
