@@ -46,7 +46,8 @@ func saveSnapshot(t *testing.T, dir string) {
 	f.renew()
 	admin := f.Operator
 	image := admin.OK("POST "+acme+"/attachments", object{"data": base64.StdEncoding.EncodeToString(stacktest.Image())})
-	graphs := object{"category": "general", "title": "Graphs", "content": "![](" + image.Get("url").Str + ")", "tags": []string{"c#"}}
+	shows := "![](/api/v1" + acme + "/attachments/" + image.Get("id").Str + ")"
+	graphs := object{"category": "general", "title": "Graphs", "content": shows, "tags": []string{"c#"}}
 	admin.OK("POST "+acme+"/topics", graphs)
 	admin.OK("PUT "+acme+"/watches/categories/ideas", nil)
 	m := clientState{OperatorKey: admin.Key, AgentKey: f.agent.Key, Password: stacktest.Password}
