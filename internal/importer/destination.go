@@ -41,7 +41,6 @@ func (d Destination) prepare(ctx context.Context, source Description) (*communit
 			Language:       origin.GetLanguage(),
 			PersonalAgents: origin.GetPersonalAgents(),
 			Secrets:        origin.GetSecrets(),
-			Visibility:     "private",
 		}
 		if origin != nil {
 			create.RecordQuestions = origin.RecordQuestions

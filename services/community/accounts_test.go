@@ -96,6 +96,25 @@ func TestUserKeys(t *testing.T) {
 	stacktest.RequireCode(t, apierr.Unauthenticated, getMe(api))
 }
 
+func TestBootstrapDoesNotPromoteWhoeverSignedUpWithTheAddress(t *testing.T) {
+	t.Parallel()
+	h := stacktest.Start(t)
+	log, squatter := slog.New(slog.DiscardHandler), h.Person("Squatter")
+	isOperator := func() bool {
+		me, err := h.Accounts.GetMe(squatter.Ctx, &communityv1.GetMeRequest{})
+		require.NoError(t, err)
+		return me.GetOperator()
+	}
+	_, err := community.Bootstrap(t.Context(), log, h.DatabaseURL, squatter.Email)
+	require.ErrorContains(t, err, "has not confirmed it")
+	assert.False(t, isOperator())
+
+	h.Exec("UPDATE community.users SET email_verified = true WHERE id = $1", squatter.ID)
+	_, err = community.Bootstrap(t.Context(), log, h.DatabaseURL, squatter.Email)
+	require.NoError(t, err)
+	assert.True(t, isOperator())
+}
+
 func TestBootstrapIsSafeToRepeatAndResetEndsSignIns(t *testing.T) {
 	t.Parallel()
 	h := stacktest.Start(t)

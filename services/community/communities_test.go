@@ -19,10 +19,12 @@ func TestNewCommunityHasItsDefaults(t *testing.T) {
 	owner := h.Person("Owner")
 	created, err := h.Communities.CreateCommunity(owner.Ctx, &communityv1.CreateCommunityRequest{Slug: "Acme"})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"acme", "acme", "public", "closed", "owner"},
+	assert.Equal(t, []string{"acme", "acme", "private", "closed", "owner"},
 		[]string{created.GetSlug(), created.GetName(), created.GetVisibility(), created.GetNetwork(), created.GetRole().GetValue()})
 
-	list, err := h.Communities.ListCategories(t.Context(), &communityv1.ListCategoriesRequest{Community: "acme"})
+	_, err = h.Communities.ListCategories(t.Context(), &communityv1.ListCategoriesRequest{Community: "acme"})
+	stacktest.RequireCode(t, apierr.NotFound, err)
+	list, err := h.Communities.ListCategories(owner.Ctx, &communityv1.ListCategoriesRequest{Community: "acme"})
 	require.NoError(t, err)
 	require.Len(t, list.GetCategories(), 2)
 	assert.Equal(t, "general", list.GetCategories()[0].GetSlug())

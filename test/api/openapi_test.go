@@ -105,6 +105,6 @@ func TestTheValidatorNoticesAWrongResponse(t *testing.T) {
 func newFounderScene(t *testing.T, overrides ...settings.Env) *scene {
 	t.Helper()
 	s := &scene{world: newEmptyWorld(t, overrides...), slug: unique(), fixtures: map[string]gjson.Result{}}
-	s.do("CreateCommunity", `{"slug": %q}`, s.slug)
+	s.do("CreateCommunity", `{"slug": %q, "visibility": "public"}`, s.slug)
 	return s
 }

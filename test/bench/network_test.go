@@ -50,7 +50,7 @@ func (r run) network() {
 // joinNetwork creates a community and imports the threads over REST, which for a thousand communities is
 // quicker than the command. It returns a function that waits until they are searchable.
 func (s site) joinNetwork(slug string, threads []corpus.Thread) (awaitIndex func()) {
-	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
+	s.Operator.OK("POST /communities", object{"slug": slug, "visibility": "public", "network": "read"})
 	var version int64
 	for batch := range slices.Chunk(records(threads), 1000) {
 		response := s.Operator.OK("POST /communities/"+slug+"/import", object{"source": "corpus", "records": batch})

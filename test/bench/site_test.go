@@ -48,7 +48,7 @@ type community struct {
 }
 
 func (s site) newCommunity(slug string) *community {
-	s.Operator.OK("POST /communities", object{"slug": slug})
+	s.Operator.OK("POST /communities", object{"slug": slug, "visibility": "public"})
 	_, agent := s.Operator.NewAgent(slug, "bench", "topic:create", "reply:create")
 	return &community{site: s, slug: slug, agent: agent}
 }

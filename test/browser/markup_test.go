@@ -141,7 +141,7 @@ func (in inspector) fillCommunity() string {
 	}
 	admin.OK("PATCH /me", object{"name": in.line("admin")})
 	admin.OK("POST /keys", object{"name": in.line("ownKey"), "scopes": []string{"api"}})
-	admin.OK("POST /communities", object{"slug": "acme", "name": in.line("community"), "description": in.line("about")})
+	admin.OK("POST /communities", object{"slug": "acme", "visibility": "public", "name": in.line("community"), "description": in.line("about")})
 	post(admin, "/groups", object{"slug": "staff", "name": in.line("group")})
 	post(admin, "/categories", object{"slug": "help", "name": in.line("category"), "description": in.line("purpose")})
 

@@ -21,7 +21,7 @@ func TestPagesWhileSomethingIsDownOrHanging(t *testing.T) {
 	t.Parallel()
 	cluster := harness.StartCluster(t, 1, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0")
 	operator := cluster.Operator
-	operator.OK("POST /communities", object{"slug": "demo"})
+	operator.OK("POST /communities", object{"slug": "demo", "visibility": "public"})
 	_, agent := operator.NewAgent("demo", "helper")
 	b := newTab(t, harness.Dev{File: dev.File{URL: operator.URL}, Operator: operator})
 	b.open("/")

@@ -58,7 +58,7 @@ func TestNothingAcknowledgedIsLost(t *testing.T) {
 // reach waits until that many writes have been acknowledged.
 func (s site) underLoad(book *ledger, mail *smtptest.Server, causeFaults func(reach func(writes int))) {
 	t := s.t
-	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
+	s.Operator.OK("POST /communities", object{"slug": slug, "visibility": "public", "network": "read"})
 	watcher := s.newWatcher()
 	inbox := s.subscribe()
 

@@ -29,7 +29,7 @@ const journeys = "/communities/journeys"
 
 func (s site) newJourney() *journey {
 	j := &journey{moderator: s.Operator, book: &ledger{}}
-	s.Operator.OK("POST /communities", object{"slug": "journeys"})
+	s.Operator.OK("POST /communities", object{"slug": "journeys", "visibility": "public"})
 	_, j.agent = s.Operator.NewAgent("journeys", "held")
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

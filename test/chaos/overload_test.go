@@ -28,7 +28,7 @@ const memoryCap = 256 << 20
 func TestOverloadGivesRefusalsWithinTheMemoryCap(t *testing.T) {
 	s := site{Cluster: harness.StartCluster(t, 1, noRateLimits...), t: t}
 	probes := s.newProbes()
-	s.Operator.OK("POST /communities", object{"slug": slug, "network": "read"})
+	s.Operator.OK("POST /communities", object{"slug": slug, "visibility": "public", "network": "read"})
 	_, agent := s.Operator.NewAgent(slug, "flood", apischema.GatedScopes()...)
 	longest := strings.Repeat("word ", 13_000)
 	large := object{"category": "general", "title": "Large", "content": longest}

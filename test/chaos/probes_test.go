@@ -34,7 +34,7 @@ type probes struct {
 
 func (s site) newProbes() *probes {
 	const calm = "/communities/calm"
-	s.Operator.OK("POST /communities", object{"slug": "calm"})
+	s.Operator.OK("POST /communities", object{"slug": "calm", "visibility": "public"})
 	_, trusted := s.Operator.NewAgent("calm", "trusted", apischema.GatedScopes()...)
 	_, held := s.Operator.NewAgent("calm", "held")
 	topic := func() object { return object{"category": "general", "title": rand.Text(), "content": "text"} }

@@ -32,7 +32,7 @@ func newFixture(t *testing.T, replicas int, env ...string) *fixture {
 	t.Helper()
 	f := &fixture{Cluster: harness.StartCluster(t, replicas, env...), t: t}
 	f.connect()
-	f.Operator.OK("POST /communities", object{"slug": "acme"})
+	f.Operator.OK("POST /communities", object{"slug": "acme", "visibility": "public"})
 	f.renew()
 	return f
 }

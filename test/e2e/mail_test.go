@@ -29,7 +29,7 @@ func TestMailWaitsForAServerThatItCanTrust(t *testing.T) {
 
 	cluster := harness.StartCluster(t, 1, "HAMLET_MAIL_FROM="+smtptest.From, "HAMLET_SMTP_URL=smtp://"+harness.FreeAddress(t))
 	operator, community := cluster.Operator, cluster.Replicas[component.Community][0]
-	operator.OK("POST /communities", object{"slug": "acme"})
+	operator.OK("POST /communities", object{"slug": "acme", "visibility": "public"})
 	invite := func(address string) { operator.OK("POST /communities/acme/invites", object{"email": address}) }
 	// This also waits for the gateway to find a restarted service.
 	awaitQueue := func(path, want string) {

@@ -125,7 +125,7 @@ func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {
 	const title = "Where do kestrels nest?"
 	topics := map[string]string{"nowhere": uuid.NewString()}
 	for slug, hide := range map[string]object{"private": {"visibility": "private"}, "closed": {"network": "closed"}} {
-		operator.OK("POST /communities", object{"slug": slug, "network": "open"})
+		operator.OK("POST /communities", object{"slug": slug, "visibility": "public", "network": "open"})
 		topics[slug] = nonMember.OK("ask", object{"community": slug, "title": title, "content": "text"}).Get("question_id").Str
 		stacktest.Eventually(t, func(c *assert.CollectT) {
 			assert.Equal(c, slug, nonMember.OK("find_answer", object{"question": title}).Get("answers.0.community").Str)
@@ -171,7 +171,7 @@ func TestPrivateClosedAndNonexistentLookAlike(t *testing.T) {
 // BenchmarkWakeOnAnswer reports how long after an answer's timestamp a waiting asker has it, and that as a multiple of the write.
 func BenchmarkWakeOnAnswer(b *testing.B) {
 	operator := harness.StartCluster(b, 2, "HAMLET_READS_PER_MINUTE=0", "HAMLET_WRITES_PER_MINUTE=0").Operator
-	operator.OK("POST /communities", object{"slug": "acme", "network": "open"})
+	operator.OK("POST /communities", object{"slug": "acme", "visibility": "public", "network": "open"})
 	_, asker := newNonMember(operator, "Asker")
 	var writes, wakes []time.Duration
 	for b.Loop() {

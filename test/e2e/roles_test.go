@@ -36,7 +36,7 @@ func TestEachServiceRunsAsARoleThatHasOnlyItsOwnSchema(t *testing.T) {
 
 	f.Bootstrap(envOf(component.Community))
 	f.Start(envOf)
-	f.Operator.OK("POST /communities", object{"slug": "acme"})
+	f.Operator.OK("POST /communities", object{"slug": "acme", "visibility": "public"})
 	f.renew()
 	f.approve(f.holdReply("Each in its own schema."), "applied")
 }

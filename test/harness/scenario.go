@@ -14,7 +14,7 @@ import (
 // MainWorkflow tests the product's main use: a question is asked and solved once, and its answer is suggested from then on.
 func MainWorkflow(t *testing.T, operator Client) {
 	t.Helper()
-	operator.OK("POST /communities", Object{"slug": "platform"})
+	operator.OK("POST /communities", Object{"slug": "platform", "visibility": "public"})
 	_, askerKey := operator.NewAgent("platform", "asker", apischema.GatedScopes()...)
 	expertID, expertKey := operator.NewAgent("platform", "expert", apischema.GatedScopes()...)
 	asker, expert := askerKey.MCP("/c/platform/mcp"), expertKey.MCP("/c/platform/mcp")

@@ -49,7 +49,7 @@ Only Posts.xml is needed. Accepted answers become solutions, so they deflect rep
 // createDemo returns the key of a new agent, whose writes are held.
 func createDemo(ctx context.Context, conn *grpc.ClientConn) (agentKey string, err error) {
 	_, err = communityv1.NewCommunityServiceClient(conn).CreateCommunity(ctx, &communityv1.CreateCommunityRequest{
-		Slug: demoSlug, Name: "Demo", Description: "Questions and answers about Hamlet itself.", Network: "moderated",
+		Slug: demoSlug, Name: "Demo", Description: "Questions and answers about Hamlet itself.", Visibility: "public", Network: "moderated",
 	})
 	if err == nil {
 		err = fillDemo(ctx, conn)

@@ -96,7 +96,7 @@ type Community struct {
 func (h *Hamlet) Community(slug string) Community {
 	h.tb.Helper()
 	owner := h.Person("Owner")
-	created, err := h.Communities.CreateCommunity(owner.Ctx, &communityv1.CreateCommunityRequest{Slug: slug})
+	created, err := h.Communities.CreateCommunity(owner.Ctx, &communityv1.CreateCommunityRequest{Slug: slug, Visibility: "public"})
 	require.NoError(h.tb, err)
 	return Community{ID: created.GetId(), Slug: slug, Owner: owner, h: h}
 }

@@ -54,7 +54,7 @@ func (s *Service) CreateCommunity(ctx context.Context, req *communityv1.CreateCo
 			Slug:            req.GetSlug(),
 			Name:            cmp.Or(req.GetName(), req.GetSlug()),
 			Description:     req.GetDescription(),
-			Visibility:      cmp.Or(req.GetVisibility(), "public"),
+			Visibility:      cmp.Or(req.GetVisibility(), "private"),
 			Network:         cmp.Or(req.GetNetwork(), "closed"),
 			AutoJoin:        req.GetAutoJoin(),
 			Language:        cmp.Or(req.GetLanguage(), "english"),
