@@ -219,7 +219,7 @@ type CreateCommunityRequest struct {
 	// The default is the slug.
 	Name        string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Description string `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
-	// The default is "public".
+	// The default is "private". Anyone can read a "public" one, without an account.
 	Visibility string `protobuf:"bytes,4,opt,name=visibility,proto3" json:"visibility,omitempty"`
 	// The default is "closed".
 	Network  string `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
