@@ -31,9 +31,10 @@ type bridgePool struct {
 	tls     certs.Files
 	watcher *replicas.Watcher
 	// resolved is closed after the first lookup.
-	resolved chan struct{}
-	current  atomic.Pointer[bridgeList]
-	requests atomic.Uint32
+	resolved    chan struct{}
+	current     atomic.Pointer[bridgeList]
+	requests    atomic.Uint32
+	stopProbing context.CancelFunc
 }
 
 type bridgeList struct {
@@ -46,7 +47,7 @@ type bridge struct {
 	replicas.Replica
 	transport *http.Transport
 	// A replica that has failed is tried last, until it has answered a probe.
-	failed, probing atomic.Bool
+	failed atomic.Bool
 }
 
 func newBridgePool(node rpc.Node) *bridgePool {
@@ -57,10 +58,14 @@ func newBridgePool(node rpc.Node) *bridgePool {
 		b.replace(found, err)
 		markResolved()
 	})
+	var ctx context.Context
+	ctx, b.stopProbing = context.WithCancel(context.Background())
+	go b.keepProbing(ctx)
 	return b
 }
 
 func (b *bridgePool) close() {
+	b.stopProbing()
 	b.watcher.Close()
 	b.replace(nil, net.ErrClosed)
 }
@@ -153,26 +158,36 @@ func roundRobin(all []*bridge, count uint32) []*bridge {
 	var healthy, failed []*bridge
 	for i := range all {
 		next := all[(int(count%uint32(len(all)))+i)%len(all)]
-		if !next.failed.Load() {
+		if next.failed.Load() {
+			failed = append(failed, next)
+		} else {
 			healthy = append(healthy, next)
-			continue
-		}
-		failed = append(failed, next)
-		if !next.probing.Swap(true) {
-			go next.probe()
 		}
 	}
 	return append(healthy, failed...)
 }
 
-// probe needs an answer, since the kernel accepts connections even for a process that is frozen.
-func (b *bridge) probe() {
-	defer time.AfterFunc(probeInterval, func() { b.probing.Store(false) })
-	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+// keepProbing finds a replica that has frozen before a user's request does, and one that has recovered.
+func (b *bridgePool) keepProbing(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(probeInterval):
+		}
+		var probes sync.WaitGroup
+		for _, next := range b.current.Load().bridges {
+			probes.Go(func() { next.failed.Store(!next.answers(ctx)) })
+		}
+		probes.Wait()
+	}
+}
+
+// answers sends a request, since the kernel accepts connections even for a process that is frozen.
+func (b *bridge) answers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	request := &http.Request{Method: http.MethodOptions, URL: &url.URL{Scheme: "http", Host: b.Address, Path: "*"}, Header: http.Header{}}
-	if response, err := b.transport.RoundTrip(request.WithContext(ctx)); err == nil {
-		_ = response.Body.Close()
-		b.failed.Store(false)
-	}
+	response, err := b.transport.RoundTrip(request.WithContext(ctx))
+	return err == nil && response.Body.Close() == nil
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,8 +21,8 @@ import (
 	"github.com/hamlet/hamlet/test/harness"
 )
 
-// startPgBouncer puts PgBouncer, in session mode and otherwise as it comes, in front of a database. It returns the new URL.
-func startPgBouncer(t *testing.T, databaseURL string) string {
+// startPgBouncer puts PgBouncer in front of a database, with room for all of Hamlet's connections. It returns the new URL.
+func startPgBouncer(t *testing.T, databaseURL string, settings ...string) string {
 	t.Helper()
 	address, err := url.Parse(databaseURL)
 	require.NoError(t, err)
@@ -36,8 +37,9 @@ func startPgBouncer(t *testing.T, databaseURL string) string {
 	config := fmt.Sprintf("[databases]\n* = host=%s port=%s\n[pgbouncer]\nlisten_addr = %s\nlisten_port = %s\nunix_socket_dir =\n"+
 		"auth_type = scram-sha-256\nauth_file = %s/users\ndefault_pool_size = 90\n", serverHost, serverPort, address.Hostname(), address.Port(), dir)
 	if os.Geteuid() == 0 {
-		config += "user = nobody\n"
+		settings = append(settings, "user = nobody")
 	}
+	config += strings.Join(settings, "\n")
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "users"), fmt.Appendf(nil, "%q %q\n", address.User.Username(), password), 0o644))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "config.ini"), []byte(config), 0o644))
 
@@ -71,4 +73,18 @@ func TestNothingIsLostBehindAPoolerAndUnderLogicalReplication(t *testing.T) {
 	s.underLoad(&ledger{}, mail, func(reach func(writes int)) { reach(300) })
 	require.NotContains(t, s.Log(), `"level":"ERROR"`)
 	require.NotContains(t, s.Log(), `SQLSTATE`)
+}
+
+func TestAPoolerThatSharesSessionsIsRefused(t *testing.T) {
+	server, err := localpg.Start(t.Context(), t.TempDir(), "fsync=off")
+	require.NoError(t, err)
+	t.Cleanup(server.Stop)
+	for _, order := range []string{"server_round_robin = 0", "server_round_robin = 1"} {
+		env := []string{"HAMLET_DATABASE_URL=" + startPgBouncer(t, server.URL, "pool_mode = transaction", order)}
+		for range 2 { // The second run meets a session that the first has used.
+			output, err := harness.Run(t, env, "migrate")
+			require.Error(t, err)
+			require.Contains(t, output, "the pooler must run in session mode")
+		}
+	}
 }

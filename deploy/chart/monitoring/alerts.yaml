@@ -63,7 +63,7 @@ groups:
           runbook_url: https://github.com/hamlet/hamlet/blob/main/docs/runbook.md#events-are-not-flowing
       - alert: HamletWorkerFailing
         expr: |
-          min by (namespace, part, worker) (hamlet_worker_failing) == 1
+          max by (namespace, part, worker) (hamlet_worker_failing) == 1
         for: 10m
         labels: {severity: warning}
         annotations:

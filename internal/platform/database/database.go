@@ -4,6 +4,7 @@ package database
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -102,7 +103,10 @@ func (s Schema) prepare(ctx context.Context, conn *pgx.Conn) error {
 		"idle_in_transaction_session_timeout": "2min",
 	}
 	maps.Copy(settings, s.Settings)
-	if _, err := conn.Exec(ctx, "SELECT set_config(key, value, false) FROM jsonb_each_text($1)", settings); err != nil {
+	encoded, _ := json.Marshal(settings) // Strings always encode.
+	// Through the wrong kind of pooler, a prepared statement would fail before checkPooler has said why.
+	_, err := conn.Exec(ctx, "SELECT set_config(key, value, false) FROM jsonb_each_text($1)", pgx.QueryExecModeExec, string(encoded))
+	if err != nil {
 		return fmt.Errorf("configure a connection: %w", err)
 	}
 	registerUUIDs(conn)
@@ -112,7 +116,7 @@ func (s Schema) prepare(ctx context.Context, conn *pgx.Conn) error {
 // waitUntilUp retries until Postgres answers, or fails with a permanent error.
 func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) error {
 	for {
-		err := pool.Ping(ctx)
+		err := checkPooler(ctx, pool)
 		if err == nil || ctx.Err() != nil || isPermanent(err) {
 			return err
 		}
@@ -129,7 +133,7 @@ func waitUntilUp(ctx context.Context, log *slog.Logger, pool *pgxpool.Pool) erro
 func isPermanent(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
-		return errors.Is(err, errEncoding)
+		return errors.Is(err, errEncoding) || errors.Is(err, errSharedSession)
 	}
 	return !pgerrcode.IsOperatorIntervention(pgErr.Code) && !pgerrcode.IsInsufficientResources(pgErr.Code)
 }

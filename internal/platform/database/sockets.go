@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"crypto/tls"
-	"fmt"
 	"maps"
 	"net"
 	"slices"
@@ -19,8 +18,8 @@ import (
 type sockets struct {
 	mutex sync.Mutex
 	open  map[*socket]struct{}
-	// received counts the bytes that have arrived on any of them.
-	received atomic.Int64
+	// heardAt is when a byte last arrived on any of them, in Unix nanoseconds.
+	heardAt atomic.Int64
 }
 
 type socket struct {
@@ -28,8 +27,8 @@ type socket struct {
 	set *sockets
 	// pid is that of the server's process, once it is known.
 	pid atomic.Int32
-	// blockedAt is when the read or write in progress began, in Unix nanoseconds, or 0.
-	blockedAt atomic.Int64
+	// When the read and the write in progress began, in Unix nanoseconds, or 0. pgx reads during a slow write.
+	readingSince, writingSince atomic.Int64
 }
 
 func (set *sockets) tracking(dial pgconn.DialFunc) pgconn.DialFunc {
@@ -47,11 +46,11 @@ func (set *sockets) tracking(dial pgconn.DialFunc) pgconn.DialFunc {
 	}
 }
 
-// identify asks for the pid, since a pooler makes up the one in the handshake.
+// identify tells a connection's socket the pid of its session.
 func identify(ctx context.Context, conn *pgx.Conn) error {
-	var pid int32
-	if err := conn.QueryRow(ctx, "SELECT pg_backend_pid()").Scan(&pid); err != nil {
-		return fmt.Errorf("identify a connection: %w", err)
+	pid, err := sessionPID(ctx, conn)
+	if err != nil {
+		return err
 	}
 	transport := conn.PgConn().Conn()
 	if encrypted, ok := transport.(*tls.Conn); ok {
@@ -69,23 +68,30 @@ func (set *sockets) all() []*socket {
 	return slices.Collect(maps.Keys(set.open))
 }
 
+func (set *sockets) silence() time.Duration { return time.Since(time.Unix(0, set.heardAt.Load())) }
+
 // isBlockedSince reports whether a read or a write of a session has been waiting since before the given time.
 func (s *socket) isBlockedSince(moment time.Time) bool {
-	at := s.blockedAt.Load()
-	return at != 0 && at < moment.UnixNano() && s.pid.Load() != 0
+	isEarlier := func(since *atomic.Int64) bool {
+		at := since.Load()
+		return at != 0 && at < moment.UnixNano()
+	}
+	return s.pid.Load() != 0 && (isEarlier(&s.readingSince) || isEarlier(&s.writingSince))
 }
 
 func (s *socket) Read(buffer []byte) (int, error) {
-	s.blockedAt.Store(time.Now().UnixNano())
-	defer s.blockedAt.Store(0)
+	s.readingSince.Store(time.Now().UnixNano())
+	defer s.readingSince.Store(0)
 	n, err := s.Conn.Read(buffer)
-	s.set.received.Add(int64(n))
+	if n > 0 {
+		s.set.heardAt.Store(time.Now().UnixNano())
+	}
 	return n, err
 }
 
 func (s *socket) Write(buffer []byte) (int, error) {
-	s.blockedAt.Store(time.Now().UnixNano())
-	defer s.blockedAt.Store(0)
+	s.writingSince.Store(time.Now().UnixNano())
+	defer s.writingSince.Store(0)
 	return s.Conn.Write(buffer)
 }
 

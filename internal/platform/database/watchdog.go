@@ -23,6 +23,7 @@ const (
 //
 // Postgres's own timeouts miss a client that freezes in the middle of a COPY or of a large result. The sessions
 // that a frozen replica has queued for a lock are ended too, or each would take the lock and hold it in turn.
+// Advisory locks are tried and not queued for, so whoever holds one counts as keeping others waiting.
 const inspection = `
 	WITH sessions AS (
 		SELECT pid, application_name AS replica, wait_event_type IS NOT DISTINCT FROM 'Lock' AS queued,
@@ -35,7 +36,8 @@ const inspection = `
 			SELECT unnest(pg_blocking_pids(pid)) FROM sessions WHERE queued
 			UNION SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted)
 	)
-	SELECT ARRAY(SELECT pid FROM sessions WHERE silence < $1),
+	SELECT current_setting('transaction_read_only')::boolean,
+	       ARRAY(SELECT pid FROM sessions WHERE silence < $1),
 	       ARRAY(SELECT pg_terminate_backend(pid) FROM sessions
 	             WHERE pid IN (SELECT pid FROM frozen) OR queued AND replica IN (SELECT replica FROM frozen))`
 
@@ -43,11 +45,10 @@ const inspection = `
 func (l *Link) Watch(onChange func(up bool)) func(context.Context) {
 	return periodic.Job(l.telemetry, "watching Postgres", time.Second, func(ctx context.Context) error {
 		err := l.inspect(ctx, l.Pool.QueryRow)
-		received := l.sockets.received.Load()
 		if err != nil { // The pool may be merely busy.
 			err = l.inspectOnNewConnection(ctx)
 		}
-		isSilent := err != nil && received == l.sockets.received.Load()
+		isSilent := err != nil && l.sockets.silence() > 2*stallTimeout
 		if ctx.Err() != nil || err != nil && !isSilent {
 			return err
 		}
@@ -66,10 +67,15 @@ func (l *Link) inspect(ctx context.Context, queryRow func(context.Context, strin
 	defer cancel()
 	longAgo := time.Now().Add(-stallTimeout)
 	blocked := slices.DeleteFunc(l.sockets.all(), func(s *socket) bool { return !s.isBlockedSince(longAgo) })
+	var isReadOnly bool
 	var alive []int32
 	var ended []bool
-	if err := queryRow(ctx, inspection, stallTimeout, freezeTimeout).Scan(&alive, &ended); err != nil {
+	if err := queryRow(ctx, inspection, stallTimeout, freezeTimeout).Scan(&isReadOnly, &alive, &ended); err != nil {
 		return fmt.Errorf("inspect sessions: %w", err)
+	}
+	if isReadOnly { // As a managed server's old primary is, once its address leads to the new one.
+		l.telemetry.Log.WarnContext(ctx, "reconnecting to Postgres, since it has become read-only")
+		l.disconnect(nil)
 	}
 	if len(ended) > 0 {
 		l.telemetry.Log.WarnContext(ctx, "ended the sessions of a replica that froze while it held a lock", "sessions", len(ended))

@@ -21,14 +21,20 @@ const (
 	resendBatch = 2000
 )
 
-// readAcks subscribes once, so that no acknowledgement is lost between two turns.
+// readAcks stays subscribed between turns, so that no acknowledgement is lost. After a failure it leaves them to the other replicas.
 func (o *Outbox) readAcks(ctx context.Context) {
-	subscription, err := o.bus.conn.QueueSubscribeSync(o.bus.ackSubject(), o.service)
-	if err != nil {
-		return // The bus has been closed.
-	}
-	defer subscription.Unsubscribe() //nolint:errcheck // It fails only on a closed connection.
-	o.bus.worker("recording acknowledgements", func(ctx context.Context) error { return o.recordAcks(ctx, subscription) })(ctx)
+	var subscription *nats.Subscription
+	o.bus.worker("recording acknowledgements", func(ctx context.Context) (err error) {
+		if !subscription.IsValid() {
+			if subscription, err = o.bus.conn.QueueSubscribeSync(o.bus.ackSubject(), o.service); err != nil {
+				return fmt.Errorf("subscribe to acknowledgements: %w", err)
+			}
+		}
+		if err = o.recordAcks(ctx, subscription); err != nil || !o.bus.databaseIsUp() {
+			_ = subscription.Unsubscribe() // It fails only on a closed connection.
+		}
+		return err
+	})(ctx)
 }
 
 // recordAcks applies consumers' acknowledgements to this service's outbox. Events are resent only to a consumer that

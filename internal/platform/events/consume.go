@@ -65,7 +65,7 @@ func (b *Bus) declare(ctx context.Context, consumer Consumer) (jetstream.Consume
 		return nil, err
 	}
 	config := jetstream.ConsumerConfig{
-		Durable:           consumer.Name + "-" + b.installation,
+		Durable:           b.installation + "-" + consumer.Name,
 		AckPolicy:         jetstream.AckNonePolicy, // The outbox is responsible for redelivery.
 		InactiveThreshold: time.Minute,
 	}

@@ -41,6 +41,14 @@ func TestAnUnsuitableServerIsRefusedAtStart(t *testing.T) {
 	_, err := connect(t, startLimited(t, 5), "token")
 	require.ErrorContains(t, err, "its account has max_consumers 5, and Hamlet has 10")
 
+	plain, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true})
+	require.NoError(t, err)
+	plain.Start()
+	t.Cleanup(plain.Shutdown)
+	require.True(t, plain.ReadyForConnections(time.Minute))
+	_, err = connect(t, plain.ClientURL(), "token")
+	require.ErrorContains(t, err, "has no JetStream")
+
 	current := []byte(`"version":"` + server.VERSION)
 	old := append([]byte(`"version":"2.9.`), bytes.Repeat([]byte("1"), len(server.VERSION)-len("2.9."))...)
 	disguised := proxytest.Start(t, startLimited(t, 10), func() proxytest.Observer {

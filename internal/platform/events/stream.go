@@ -23,13 +23,17 @@ func (b *Bus) checkServer(ctx context.Context) error {
 		return err
 	}
 	account, err := b.js.AccountInfo(ctx)
-	if errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
-		return fmt.Errorf("%w: its account has no JetStream", errUnsuitable)
+	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
+		return fmt.Errorf("%w: it, or its account, has no JetStream", errUnsuitable)
 	}
 	if err != nil {
 		return fmt.Errorf("read the NATS account's limits: %w", err)
 	}
-	if limit := account.Limits.MaxConsumers; limit > 0 && limit < len(consumers) {
+	tier, isTiered := account.Tiers[fmt.Sprint("R", max(b.replicas, 1))]
+	if !isTiered {
+		tier = account.Tier
+	}
+	if limit := tier.Limits.MaxConsumers; limit > 0 && limit < len(consumers) {
 		return fmt.Errorf("%w: its account has max_consumers %d, and Hamlet has %d", errUnsuitable, limit, len(consumers))
 	}
 	return nil

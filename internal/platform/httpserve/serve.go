@@ -30,7 +30,7 @@ func Serve(ctx context.Context, log *slog.Logger, listener net.Listener, handler
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      11 * time.Minute, // Longer than any unary RPC's deadline. Each write sets a shorter one.
 		IdleTimeout:       2 * time.Minute,
-		ConnState:         newConnections(maxConnections).track,
+		ConnState:         newConnections().track,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 	}

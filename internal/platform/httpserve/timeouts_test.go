@@ -135,6 +135,16 @@ func TestTheLongestIdleConnectionMakesRoomForANewOne(t *testing.T) {
 	})
 }
 
+func TestRefusedRequestsThatNeverEndShutNobodyOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		send := serveOnFakeTime(t)
+		for range 4096 {
+			send(from(1, startOfUpload))
+		}
+		assert.Contains(t, rest(t, send(from(2, lastRequest))), "200 OK")
+	})
+}
+
 func TestLargeBodiesLeaveRoomForSmallRequests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		send, nearlyAll := serveOnFakeTime(t), startOfUpload+strings.Repeat(" ", 1<<20-1)

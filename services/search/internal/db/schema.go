@@ -2,8 +2,12 @@
 package db
 
 import (
+	"context"
 	"embed"
 	"strconv"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hamlet/hamlet/internal/platform/database"
 )
@@ -39,6 +43,12 @@ var Schema = database.Schema{
 		// The trigger lower_format reads it.
 		"hamlet.index_format": strconv.Itoa(Format),
 	},
+}
+
+// Durably runs a transaction whose commit waits for the disk, for a change that would not be pulled again.
+func Durably(ctx context.Context, pool *pgxpool.Pool, change func(*Queries) error) error {
+	options := pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL synchronous_commit = on"}
+	return pgx.BeginTxFunc(ctx, pool, options, func(tx pgx.Tx) error { return change(New(tx)) })
 }
 
 // WholeVersion is the last content version that is completely indexed.

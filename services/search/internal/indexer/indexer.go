@@ -69,7 +69,7 @@ func (ix *Indexer) Run(ctx context.Context) {
 	}
 	running.Go(func() { periodic.Job(ix.Telemetry, "the sweep of the indexes", sweepInterval, ix.sweep)(ctx) })
 	running.Go(func() { periodic.Job(ix.Telemetry, "the purge of retired indexes", sweepInterval, ix.purge)(ctx) })
-	running.Go(func() { ix.mergeLoop(ctx) })
+	running.Go(func() { periodic.Job(ix.Telemetry, "merging the indexes", 0, ix.mergeWhenDue)(ctx) })
 	running.Wait()
 }
 

@@ -14,19 +14,14 @@ import (
 // mergeTimeout frees the merger from a database that has stopped answering. The largest merges take seconds.
 const mergeTimeout = 10 * time.Minute
 
-// mergeLoop runs in its own goroutine, so that no new post waits for a merge.
-func (ix *Indexer) mergeLoop(ctx context.Context) {
-	for {
-		if err := ix.mergeEach(ctx); err != nil && ctx.Err() == nil {
-			ix.Log.WarnContext(ctx, "merging will be tried again", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ix.written:
-		case <-time.After(sweepInterval):
-		}
+// mergeWhenDue has its own goroutine, so that no new post waits for a merge.
+func (ix *Indexer) mergeWhenDue(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+	case <-ix.written:
+	case <-time.After(sweepInterval):
 	}
+	return ix.mergeEach(ctx)
 }
 
 // mergeEach makes one merge in each index that needs any, so that a large one does not hold up the others.

@@ -18,7 +18,8 @@ func (ix *Indexer) Redact(ctx context.Context, r erasure.Redaction) error {
 	if r.GetCommunityId() == "" {
 		return nil
 	}
-	if err := db.New(ix.pool).DeleteQuestionsHaving(ctx, r.GetCommunityId(), r.GetOlds()); err != nil {
+	err := db.Durably(ctx, ix.pool, func(q *db.Queries) error { return q.DeleteQuestionsHaving(ctx, r.GetCommunityId(), r.GetOlds()) })
+	if err != nil {
 		return err
 	}
 	ix.eraseBy.Store(max(ix.eraseBy.Load(), r.GetPassStartedAt().GetSeconds()))

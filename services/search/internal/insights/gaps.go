@@ -78,11 +78,13 @@ func (r *Recorder) addToGaps(ctx context.Context, queries *db.Queries, community
 }
 
 func (s *Service) CloseGap(ctx context.Context, req *searchv1.CloseGapRequest) (*emptypb.Empty, error) {
-	deleted, err := s.DB.DeleteGap(ctx, req.GetId(), authz.CallerFrom(ctx).CommunityID())
-	if err == nil && deleted == 0 {
-		err = apierr.Missing("gap")
-	}
-	return &emptypb.Empty{}, err
+	return &emptypb.Empty{}, db.Durably(ctx, s.Pool, func(q *db.Queries) error {
+		deleted, err := q.DeleteGap(ctx, req.GetId(), authz.CallerFrom(ctx).CommunityID())
+		if err == nil && deleted == 0 {
+			return apierr.Missing("gap")
+		}
+		return err
+	})
 }
 
 // openGaps lists the commonest gaps, after closing those of them that have been answered.
