@@ -77,12 +77,20 @@ func TestRedirectIsAFailureAndRetryAfterIsHeeded(t *testing.T) {
 
 func TestOverloadedReceiverDelaysAllItsDeliveries(t *testing.T) {
 	t.Parallel()
-	for _, status := range []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout} {
+	for status, asked := range map[int]struct {
+		retryAfter string
+		wait       time.Duration
+	}{
+		http.StatusTooManyRequests:    {"3", 3 * time.Second},
+		http.StatusServiceUnavailable: {"3", 3 * time.Second},
+		http.StatusBadGateway:         {"", 2 * time.Second},
+		http.StatusGatewayTimeout:     {"", 2 * time.Second},
+	} {
 		t.Run(http.StatusText(status), func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, 0)
+			r := newRig(t, 2*time.Second)
 			r.answerWith(func(w http.ResponseWriter, _ *http.Request) {
-				w.Header().Set("Retry-After", "2")
+				w.Header().Set("Retry-After", asked.retryAfter)
 				w.WriteHeader(status)
 			})
 			r.post()
@@ -90,7 +98,7 @@ func TestOverloadedReceiverDelaysAllItsDeliveries(t *testing.T) {
 			r.answerStatus(http.StatusOK)
 			r.post()
 			next := r.await("succeeded:1 succeeded:2")[0].GetAttempts()[0].GetStartedAt().AsTime()
-			assert.GreaterOrEqual(t, next.Sub(refused), 2*time.Second)
+			assert.GreaterOrEqual(t, next.Sub(refused), asked.wait)
 		})
 	}
 }

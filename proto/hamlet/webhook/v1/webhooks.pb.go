@@ -54,7 +54,7 @@ type Webhook struct {
 	Version string `protobuf:"bytes,13,opt,name=version,proto3" json:"version,omitempty"`
 	// How many of the waiting deliveries have failed, and will be tried again.
 	RetryingCount int32 `protobuf:"varint,14,opt,name=retrying_count,json=retryingCount,proto3" json:"retrying_count,omitempty"`
-	// Nothing is sent until this time, which the receiver set with `Retry-After`. Otherwise null.
+	// Nothing is sent until this time, because the receiver said that it was overloaded. Otherwise null.
 	WaitingUntil *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=waiting_until,json=waitingUntil,proto3" json:"waiting_until,omitempty"`
 	// "standard" for the event as JSON, or "slack" for a message in the form of Slack's incoming webhooks.
 	Format        string `protobuf:"bytes,16,opt,name=format,proto3" json:"format,omitempty"`

@@ -112,14 +112,17 @@ func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.Clai
 	if a.withheld || endpoint.URL != delivery.URL {
 		return nil, nil
 	}
-	return updateHealth(ctx, q, endpoint, a)
+	return d.updateHealth(ctx, q, endpoint, a)
 }
 
-// updateHealth tracks how long an endpoint has been failing, applies its Retry-After, and disables it when [reasonToDisable] says so.
-func updateHealth(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (emitted []*eventsv1.Event, err error) {
+// updateHealth tracks how long an endpoint has been failing, spares it if it is overloaded, and disables it when [reasonToDisable] says so.
+func (d *Dispatcher) updateHealth(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (emitted []*eventsv1.Event, err error) {
 	changed := a.succeeded() == (endpoint.FailingSince != nil) // It has just recovered, or just started failing.
-	if a.overloaded() && a.retryAfter > 0 {
-		endpoint.NotBefore = time.Now().Add(a.retryAfter)
+	// A proxy's 502 or 504 seldom has Retry-After.
+	firstWait, _ := nextWait(d.RetrySchedule, 1, 0)
+	wait := cmp.Or(a.retryAfter, min(firstWait, maxOverloadWait))
+	if until := time.Now().Add(wait); a.overloaded() && until.After(endpoint.NotBefore) {
+		endpoint.NotBefore = until
 		changed = true
 	}
 	if a.succeeded() {

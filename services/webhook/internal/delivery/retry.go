@@ -10,6 +10,7 @@ import (
 
 const (
 	maxRetryAfter      = 24 * time.Hour
+	maxOverloadWait    = 5 * time.Second
 	maxFailingDuration = 5 * 24 * time.Hour
 )
 

@@ -236,7 +236,7 @@ func toProto(endpoint db.Endpoint, backlog db.CountBacklogRow) *webhookv1.Webhoo
 	}
 }
 
-// waitingUntil returns when the receiver's Retry-After ends, or nil if there is none.
+// waitingUntil returns when the wait for an overloaded receiver ends, or nil if there is none.
 func waitingUntil(e db.Endpoint) *time.Time {
 	if time.Until(e.NotBefore) < time.Second {
 		return nil
