@@ -41,9 +41,10 @@ test-all: test node chromium $(NODE_MODULES) $(PYTHON_CLIENT)
 # These have the most concurrency, and most of their tests run the whole product in their own process.
 RACE_PACKAGES := ./internal/platform/... ./internal/app/... ./internal/text/... ./services/... ./gateway/... ./mcp-bridge
 
+# FuzzGrowth counts allocations, and under the race detector sync.Pool drops what it is given.
 test-race: postgres
 	@scripts/install cc
-	CGO_ENABLED=1 $(GO_TEST) -race -timeout 30m -skip '^Test(Load|Model)' $(RACE_PACKAGES)
+	CGO_ENABLED=1 $(GO_TEST) -race -timeout 30m -skip '^(TestLoad|TestModel|FuzzGrowth)' $(RACE_PACKAGES)
 
 chaos: postgres
 	@scripts/install pgbouncer
