@@ -103,9 +103,12 @@ func (s Schema) prepare(ctx context.Context, conn *pgx.Conn) error {
 		"idle_in_transaction_session_timeout": "2min",
 	}
 	maps.Copy(settings, s.Settings)
-	encoded, _ := json.Marshal(settings) // Strings always encode.
+	encoded, err := json.Marshal(settings)
+	if err != nil {
+		return err
+	}
 	// Through the wrong kind of pooler, a prepared statement would fail before checkPooler has said why.
-	_, err := conn.Exec(ctx, "SELECT set_config(key, value, false) FROM jsonb_each_text($1)", pgx.QueryExecModeExec, string(encoded))
+	_, err = conn.Exec(ctx, "SELECT set_config(key, value, false) FROM jsonb_each_text($1)", pgx.QueryExecModeExec, string(encoded))
 	if err != nil {
 		return fmt.Errorf("configure a connection: %w", err)
 	}

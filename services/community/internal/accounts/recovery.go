@@ -46,8 +46,9 @@ func (s *Service) Bootstrap(ctx context.Context, email string) (Operator, error)
 			return operator, err
 		}
 		if operator.Password == "" && !user.EmailVerified && !user.Operator {
-			return operator, apierr.New(apierr.Conflict, "An account has the address %s, but has not confirmed it, so it may be someone else's. "+
-				"Bootstrap another address. That operator can then make this account one, under Operator.", user.Email)
+			return operator, apierr.New(apierr.Conflict,
+				"An account has the address %s, but has not confirmed it, so it may be someone else's. "+
+					"Bootstrap another address. That operator can then make this account one, under Operator.", user.Email)
 		}
 		if err := tx.SetUserStatus(ctx, db.SetUserStatusParams{ID: user.ID, Operator: true}); err != nil {
 			return operator, err

@@ -116,7 +116,9 @@ func (d *Dispatcher) record(ctx context.Context, q *db.Queries, delivery db.Clai
 }
 
 // updateHealth tracks how long an endpoint has been failing, spares it if it is overloaded, and disables it when [reasonToDisable] says so.
-func (d *Dispatcher) updateHealth(ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt) (emitted []*eventsv1.Event, err error) {
+func (d *Dispatcher) updateHealth(
+	ctx context.Context, q *db.Queries, endpoint db.Endpoint, a attempt,
+) (emitted []*eventsv1.Event, err error) {
 	changed := a.succeeded() == (endpoint.FailingSince != nil) // It has just recovered, or just started failing.
 	// A proxy's 502 or 504 seldom has Retry-After.
 	firstWait, _ := nextWait(d.RetrySchedule, 1, 0)
