@@ -49,7 +49,13 @@ func saveSnapshot(t *testing.T, dir string) {
 	shows := "![](/api/v1" + acme + "/attachments/" + image.Get("id").Str + ")"
 	graphs := object{"category": "general", "title": "Graphs", "content": shows, "tags": []string{"c#"}}
 	admin.OK("POST "+acme+"/topics", graphs)
-	admin.OK("PUT "+acme+"/watches/categories/ideas", nil)
+	for _, watched := range []string{"categories/ideas", "topics/valves", "tags/c%23"} {
+		admin.OK("PUT "+acme+"/watches/"+watched, nil)
+	}
+	admin.OK("POST "+acme+"/topics", object{"category": "general", "title": "The code is swordfish", "content": "It is swordfish."})
+	redaction := "/redactions/" + admin.OK("POST "+acme+"/redactions", object{"text": "swordfish"}).Get("id").Str
+	admin.OK("POST "+acme+"/suggest", object{"question": "Who repairs the lift?"})
+	admin.RegisterClient("Editor", "http://localhost/back")
 	m := clientState{OperatorKey: admin.Key, AgentKey: f.agent.Key, Password: stacktest.Password}
 	m.PendingApproval = f.holdReply("Held over the upgrade.")
 	m.Email = f.person("moderator").OK("GET /me", nil).Get("email").Str
@@ -65,6 +71,8 @@ func saveSnapshot(t *testing.T, dir string) {
 	admin.OK("POST "+acme+"/flags", object{"post_id": f.topic, "reason": "spam"})
 	stacktest.Eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, 1, f.count("SELECT count(*) FROM webhook.deliveries"))
+		assert.Equal(c, 1, f.count("SELECT count(*) FROM search.questions"))
+		assert.Equal(c, 1, f.count("SELECT count(*) FROM community.redactions WHERE pass = 2 AND pass_ended_at IS NOT NULL"))
 		assert.Zero(c, f.count(`SELECT count(*) FROM search.indexes JOIN community.content_versions v USING (community_id)
 			WHERE indexes.version < v.version`))
 		assert.Zero(c, f.count(`SELECT count(*) FROM (TABLE approvals.outbox UNION ALL TABLE webhook.outbox) e
@@ -83,7 +91,7 @@ func saveSnapshot(t *testing.T, dir string) {
 		"", "/categories", "/groups", "/groups/staff/members", "/members", "/bans", "/invites", "/agents",
 		"/topics", "/topics/rattle-2", "/topics/valves", "/topics/our-discount", "/articles", "/articles/price-list",
 		"/flags", "/approvals", "/webhooks", "/conversations/" + conversation + "/messages", "/audit",
-		"/tags", "/topics/graphs", "/watches/categories/ideas",
+		"/tags", "/topics/graphs", "/watches/categories/ideas", "/watches/topics/valves", "/watches/tags/c%23", redaction,
 	} {
 		routes = append(routes, acme+route)
 	}
