@@ -69,9 +69,8 @@ func (r run) hybridMemory() figure {
 // The given threads get real vectors, and any others without vectors get random ones.
 func (r run) withModel(c *community, threadIDs []string, measure func()) {
 	r.earlierPeaks[component.Search] = max(r.earlierPeaks[component.Search], c.peakMegabytes(component.Search))
-	search := c.Replicas[component.Search][0]
-	search.Restart("HAMLET_EMBEDDING_MODEL=" + model)
-	defer search.Restart()
+	c.restart(component.Search, "HAMLET_EMBEDDING_MODEL="+model)
+	defer c.restart(component.Search)
 
 	await := func(what string, holds func(status gjson.Result) bool) {
 		deadline := time.Now().Add(10 * time.Minute)
@@ -87,7 +86,7 @@ func (r run) withModel(c *community, threadIDs []string, measure func()) {
 	c.exec(storeRandomVectors, append([]string{}, threadIDs...))
 	await("the embeddings", func(status gjson.Result) bool { return loaded(status) && status.Get("embeddings_pending").Int() == 0 })
 	// A replica that starts reads all the vectors before it uses the model.
-	search.Restart("HAMLET_EMBEDDING_MODEL=" + model)
+	c.restart(component.Search, "HAMLET_EMBEDDING_MODEL="+model)
 	await("the vectors", loaded)
 	settle(r.tb, c.DatabaseURL)
 	measure()

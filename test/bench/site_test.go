@@ -84,6 +84,14 @@ func (s site) communityOf(slug string, threads corpus.Threads) *community {
 	return c
 }
 
+// restart waits until the others have reconnected, since no second replica serves them meanwhile.
+func (c *community) restart(name component.Name, env ...string) {
+	c.Replicas[name][0].Restart(env...)
+	require.Eventually(c.tb, func() bool {
+		return errorOf(c.try("list_categories", object{})) == nil && errorOf(c.try("search_community", object{"query": "anything"})) == nil
+	}, time.Minute, 100*time.Millisecond)
+}
+
 func (c *community) try(tool string, arguments object) (gjson.Result, error) {
 	return c.agent.CallTool("/c/"+c.slug+"/mcp", tool, arguments)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -55,10 +54,8 @@ func (r run) insertRate() float64 {
 func (r run) roundTrips() float64 {
 	const marker = "A counted reply"
 	url, counted := proxytest.CountRoundTrips(r.tb, r.main.DatabaseURL, marker)
-	replica := r.main.Replicas[component.Community][0]
 	r.earlierPeaks[component.Community] = r.main.peakMegabytes(component.Community)
-	replica.Restart("HAMLET_DATABASE_URL=" + url)
-	require.Eventually(r.tb, func() bool { return errorOf(r.main.timeToSearchable()) == nil }, time.Minute, 100*time.Millisecond)
+	r.main.restart(component.Community, "HAMLET_DATABASE_URL="+url)
 	topic := r.someTopics()[0]
 	for i := range 100 {
 		r.main.call("create_reply", object{"topic_id": topic, "content": fmt.Sprint(marker, " ", i)})
