@@ -101,8 +101,8 @@ func restoreCommand() *cobra.Command {
 	return sourceCommand("hamlet FILE", "Restore a community's export; the FILE - is standard input", &importer.Destination{}, open)
 }
 
-// importMemoryBytes is a soft limit, which with the program's own code keeps an import under 100 MB.
-const importMemoryBytes = 44 << 20
+// importGCPercent keeps an import of 100,000 posts under 100 MB. A limit in bytes would make the collector thrash on a larger one.
+const importGCPercent = 35
 
 func sourceCommand(
 	use, short string, to *importer.Destination, open func(context.Context, string) (importer.Source, error),
@@ -113,8 +113,8 @@ func sourceCommand(
 		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if os.Getenv("GOMEMLIMIT") == "" {
-				debug.SetMemoryLimit(importMemoryBytes)
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(importGCPercent)
 			}
 			source, err := open(command.Context(), args[0])
 			if err != nil {

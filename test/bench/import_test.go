@@ -33,12 +33,12 @@ func (r run) importing(dump string, sample corpus.Sample, stock baseline) {
 			}
 		}
 	})
-	took := r.main.fill(dump, sample)
+	r.main.fill(dump, sample)
 	stop()
 	require.NoError(r.tb, writer.Wait())
 
 	r.section(fmt.Sprintf("Importing %d posts, with %d new topics in another community meanwhile", sample.Posts, len(delays)), "Postgres",
-		figure{name: "import until searchable", unit: "s", value: took.Seconds(), baseline: stock.loading.Seconds(), atMost: 1.3},
+		figure{name: "import until searchable", unit: "s", value: r.main.importTime.Seconds(), baseline: stock.loading.Seconds(), atMost: 1.3},
 		figure{name: "new topic until searchable, p50", unit: "ms", value: harness.Percentile(delays, 50)},
 		figure{name: "new topic until searchable, worst", unit: "ms", value: harness.Percentile(delays, 100), atMost: 2000},
 	)

@@ -2,7 +2,6 @@ package bench_test
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/hamlet/hamlet/test/bench/corpus"
 )
@@ -51,11 +50,13 @@ func (r run) growth(hybrid bool) (large *community) {
 
 	threads := corpus.Synthetic(*seed+1, *largePosts)
 	large = r.main.newCommunity("large")
-	took := large.fill(writeDump(r.tb, threads), sampleOf(r.tb, threads))
+	large.fill(writeDump(r.tb, threads), sampleOf(r.tb, threads))
 	settle(r.tb, large.DatabaseURL)
 	short, longer, keywords := measure(large)
 
+	linear := float64(large.Posts) / float64(r.main.Posts)
 	figures := []figure{
+		{name: "import until searchable", unit: "s", value: large.importTime.Seconds(), baseline: r.main.importTime.Seconds(), atMost: 1.3 * linear},
 		compare(suggestName(oneLine), 50, short, shortBefore),
 		compare(suggestName(oneLine), 95, short, shortBefore).within(4),
 		compare(suggestName(long), 50, longer, longBefore),
@@ -63,7 +64,7 @@ func (r run) growth(hybrid bool) (large *community) {
 		compare("search_community", 50, keywords, keywordsBefore),
 		compare("search_community", 95, keywords, keywordsBefore),
 	}
-	heading := fmt.Sprintf("A community of %d posts, searchable after %s", large.Posts, took.Round(time.Second))
+	heading := fmt.Sprintf("A community of %d posts", large.Posts)
 	r.section(heading, fmt.Sprint("At ", r.main.Posts), append(figures, topFiveFound(large, threads, 95)...)...)
 
 	if hybrid {

@@ -43,6 +43,8 @@ type community struct {
 
 	slug  string
 	agent harness.Client
+	// importTime is until its threads were searchable.
+	importTime time.Duration
 	// lexicalAnswers counts the hybrid questions that fell back to lexical search, as some do during a backlog.
 	lexicalAnswers int
 }
@@ -63,17 +65,15 @@ func (c *community) newMember(name string) (string, harness.Client) {
 	return id, member
 }
 
-// fill imports the dump, and returns how long it took until its threads were searchable.
-func (c *community) fill(dump string, sample corpus.Sample) time.Duration {
+func (c *community) fill(dump string, sample corpus.Sample) {
 	c.Sample = sample
 	env := []string{"HAMLET_URL=" + c.Operator.URL, "HAMLET_KEY=" + c.Operator.Key}
 	start := time.Now()
 	output, err := harness.Run(c.tb, env, "import", "stackexchange", dump, "--community", c.slug)
-	took := time.Since(start)
+	c.importTime = time.Since(start)
 	require.NoError(c.tb, err, output)
 	lastTitle := `"` + strings.ReplaceAll(sample.LastTitle, `"`, " ") + `"`
 	require.Positive(c.tb, c.search(lastTitle), "the import returned before its last thread was searchable:\n%s", output)
-	return took
 }
 
 func (s site) communityOf(slug string, threads corpus.Threads) *community {
