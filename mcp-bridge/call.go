@@ -50,7 +50,7 @@ func (s server) toolHandler(log *slog.Logger, t apischema.Tool) mcpserver.ToolHa
 		failed := err != nil
 		if failed {
 			failure := httpserve.Report(ctx, log, err)
-			message := s.withKeyAdvice(ctx, failure)
+			message := s.withAdvice(ctx, failure)
 			content, err = json.Marshal(toolError{message, failure.Code, failure.DetailsJSON()})
 			if err != nil {
 				return nil, fmt.Errorf("encode the tool's error: %w", err)
@@ -107,9 +107,12 @@ func (s server) invoke(ctx context.Context, t apischema.Tool, request, response 
 	return s.services.Invoke(ctx, method, request, response)
 }
 
-func (s server) withKeyAdvice(ctx context.Context, failure *apierr.Error) string {
+// withAdvice adds what a model needs in order to act on an error, since it sees no headers.
+func (s server) withAdvice(ctx context.Context, failure *apierr.Error) string {
 	wrongKind := failure.Code == apierr.Forbidden && strings.HasPrefix(origin.From(ctx).Bearer(), origin.AgentKeyPrefix)
 	switch {
+	case failure.Code == apierr.Internal:
+		return failure.Message + " (Request id: " + origin.From(ctx).RequestID + ")"
 	case s.keyAdvice == "" || failure.Code != apierr.Unauthenticated && !wrongKind:
 		return failure.Message
 	case origin.From(ctx).Authorization == "":

@@ -62,5 +62,6 @@ func TestEveryToolAnswersInternalWhenItsServiceIsDown(t *testing.T) {
 		assert.True(t, answer.Result.IsError, tool.GetName())
 		assert.EqualValues(t, "internal", answer.Result.StructuredContent.Code, tool.GetName())
 		assert.NotContains(t, answer.Result.StructuredContent.Error, "127.0.0.1", "the cause is for the log only")
+		assert.Contains(t, answer.Result.StructuredContent.Error, "(Request id: "+response.Header.Get("X-Request-Id")+")")
 	}
 }
