@@ -34,17 +34,21 @@ func (q *Queries) IsTagInUse(ctx context.Context, arg IsTagInUseParams) (bool, e
 }
 
 const listTags = `-- name: ListTags :many
-SELECT tag::text AS name, count(*)::integer AS count FROM tagged x, unnest(x.tags) AS tag
-WHERE x.community_id = $1 AND (x.category_id IS NULL OR x.category_id = ANY($2::uuid[]))
-  AND ($3::text[] IS NULL OR x.tags && $3::text[] AND tag = ANY($3::text[]))
+SELECT tag::text AS name, count(*)::integer AS count FROM (
+    SELECT t.community_id, t.category_id, t.tags FROM tagged t WHERE $1::text[] IS NULL
+    UNION ALL
+    SELECT t.community_id, t.category_id, t.tags FROM tagged t WHERE t.tags && $1::text[]
+) AS x, unnest(x.tags) AS tag
+WHERE x.community_id = $2::uuid AND (x.category_id IS NULL OR x.category_id = ANY($3::uuid[]))
+  AND ($1::text[] IS NULL OR tag = ANY($1::text[]))
 GROUP BY tag HAVING count(*) < $4::bigint OR count(*) = $4::bigint AND tag > $5::text
 ORDER BY count(*) DESC, tag LIMIT $6
 `
 
 type ListTagsParams struct {
+	Names       []string
 	CommunityID string
 	CategoryIDs []string
-	Names       []string
 	AfterCount  int64
 	AfterName   string
 	RowLimit    int32
@@ -55,11 +59,12 @@ type ListTagsRow struct {
 	Count int32
 }
 
+// With an OR in place of the union, a prepared plan could not use the index to find the named tags.
 func (q *Queries) ListTags(ctx context.Context, arg ListTagsParams) ([]ListTagsRow, error) {
 	rows, err := q.db.Query(ctx, listTags,
+		arg.Names,
 		arg.CommunityID,
 		arg.CategoryIDs,
-		arg.Names,
 		arg.AfterCount,
 		arg.AfterName,
 		arg.RowLimit,

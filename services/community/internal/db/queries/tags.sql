@@ -1,7 +1,12 @@
+-- With an OR in place of the union, a prepared plan could not use the index to find the named tags.
 -- name: ListTags :many
-SELECT tag::text AS name, count(*)::integer AS count FROM tagged x, unnest(x.tags) AS tag
-WHERE x.community_id = @community_id AND (x.category_id IS NULL OR x.category_id = ANY(@category_ids::uuid[]))
-  AND (sqlc.narg(names)::text[] IS NULL OR x.tags && sqlc.narg(names)::text[] AND tag = ANY(sqlc.narg(names)::text[]))
+SELECT tag::text AS name, count(*)::integer AS count FROM (
+    SELECT t.community_id, t.category_id, t.tags FROM tagged t WHERE sqlc.narg(names)::text[] IS NULL
+    UNION ALL
+    SELECT t.community_id, t.category_id, t.tags FROM tagged t WHERE t.tags && sqlc.narg(names)::text[]
+) AS x, unnest(x.tags) AS tag
+WHERE x.community_id = @community_id::uuid AND (x.category_id IS NULL OR x.category_id = ANY(@category_ids::uuid[]))
+  AND (sqlc.narg(names)::text[] IS NULL OR tag = ANY(sqlc.narg(names)::text[]))
 GROUP BY tag HAVING count(*) < @after_count::bigint OR count(*) = @after_count::bigint AND tag > @after_name::text
 ORDER BY count(*) DESC, tag LIMIT @row_limit;
 
